@@ -1,0 +1,87 @@
+package dev.flinkps.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.BufferedOutputStream;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.util.Arrays;
+import java.util.SplittableRandom;
+import java.util.UUID;
+import java.util.zip.GZIPOutputStream;
+
+/**
+ * A seeded click log in LIBSVM form. Each row has one feature from each of 39 fields, drawn with a Zipf-like tail, and a
+ * label drawn from a hidden logistic model. That model depends on the feature count alone, so another seed gives a test
+ * set.
+ */
+final class ClickLog {
+    static final int FIELDS = 39;
+
+    private static final double WEIGHT_LIMIT = 0.5;
+    /** The log odds of the average row, which gives about one click in four. */
+    private static final double MEAN_MARGIN = -1.5;
+
+    private static final int CALIBRATION_ROWS = 2000;
+
+    private final long[] firstKey = new long[FIELDS + 1];
+    private final double[] logSize = new double[FIELDS];
+    private final long[] row = new long[FIELDS];
+    private final double bias;
+
+    ClickLog(long features) {
+        Arrays.setAll(firstKey, field -> 1 + features * field / FIELDS);
+        Arrays.setAll(logSize, field -> StrictMath.log((double) (firstKey[field + 1] - firstKey[field] + 1)));
+        SplittableRandom random = new SplittableRandom(0);
+        double total = 0;
+        for (int i = 0; i < CALIBRATION_ROWS; i++) {
+            total += drawRow(random);
+        }
+        bias = MEAN_MARGIN - total / CALIBRATION_ROWS;
+    }
+
+    /** Fills {@link #row}, and returns the sum of its hidden weights. */
+    private double drawRow(SplittableRandom random) {
+        double sum = 0;
+        for (int field = 0; field < FIELDS; field++) {
+            long rank = (long) StrictMath.exp(random.nextDouble() * logSize[field]) - 1;
+            row[field] = Math.min(firstKey[field] + rank, firstKey[field + 1] - 1);
+            sum += WEIGHT_LIMIT * (2 * new SplittableRandom(row[field]).nextDouble() - 1);
+        }
+        return sum;
+    }
+
+    /** Writes the file under another name first, so that it never exists in part. A name ending in .gz is gzipped. */
+    void write(Path file, long rows, long seed) throws IOException {
+        Path target = file.toAbsolutePath();
+        Files.createDirectories(target.getParent());
+        Path partial = target.resolveSibling("." + UUID.randomUUID() + ".tmp");
+        partial.toFile().deleteOnExit();
+        try {
+            try (OutputStream raw = Files.newOutputStream(partial);
+                    OutputStream out = new BufferedOutputStream(
+                            file.toString().endsWith(".gz") ? new GZIPOutputStream(raw, 1 << 16) : raw, 1 << 16)) {
+                writeRows(out, rows, new SplittableRandom(seed).split());
+            }
+            Files.move(partial, target, StandardCopyOption.ATOMIC_MOVE);
+        } finally {
+            Files.deleteIfExists(partial);
+        }
+    }
+
+    private void writeRows(OutputStream out, long rows, SplittableRandom random) throws IOException {
+        StringBuilder line = new StringBuilder();
+        for (long i = 0; i < rows; i++) {
+            double click = 1 / (1 + StrictMath.exp(-bias - drawRow(random)));
+            line.setLength(0);
+            line.append(random.nextDouble() < click ? "1" : "-1");
+            for (long key : row) {
+                line.append(' ').append(key).append(":1");
+            }
+            out.write(line.append('\n').toString().getBytes(UTF_8));
+        }
+    }
+}

@@ -1,0 +1,122 @@
+package dev.flinkps.cli;
+
+import dev.flinkps.ml.data.SparseExample;
+import dev.flinkps.ml.linear.LogisticRegression;
+import dev.flinkps.update.UpdateFunction;
+import dev.flinkps.update.Updates;
+import dev.flinkps.worker.Consistency;
+import dev.flinkps.worker.TrainingPlan;
+import java.util.Locale;
+import java.util.Map;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+
+/** The options that decide what is learned, and the plan that they make. */
+final class LearningOptions {
+    enum ModelKind {
+        LOGISTIC
+    }
+
+    enum Optimizer {
+        FTRL,
+        ADAGRAD,
+        SGD,
+        MOMENTUM,
+        NESTEROV,
+        RMSPROP,
+        ADAM,
+        ADAMW
+    }
+
+    @Option(
+            names = "--model",
+            paramLabel = "NAME",
+            description = "The model: logistic (the default), for labels 1 and 0 or -1.")
+    ModelKind model = ModelKind.LOGISTIC;
+
+    @Option(
+            names = "--optimizer",
+            paramLabel = "NAME",
+            description = "ftrl (the default), adagrad, sgd, momentum, nesterov, rmsprop, adam or adamw.")
+    Optimizer optimizer = Optimizer.FTRL;
+
+    @Option(
+            names = "--lr",
+            paramLabel = "X",
+            description =
+                    "The learning rate, for gradients summed over a batch. The default suits the optimizer: 0.1 for ftrl and adagrad.")
+    @Nullable
+    Double rate;
+
+    @Option(names = "--epochs", paramLabel = "N", description = "Passes over the data (default: ${DEFAULT-VALUE}).")
+    int epochs = 1;
+
+    @Option(
+            names = "--batch-size",
+            paramLabel = "N",
+            description = "Examples for each worker and round (default: ${DEFAULT-VALUE}).")
+    int batchSize = 256;
+
+    @Option(
+            names = "--consistency",
+            paramLabel = "MODE",
+            description =
+                    "bsp (the default) is synchronous and reproducible, ssp:K lets reads lag by K rounds, and async never waits.")
+    Consistency consistency = Consistency.synchronous();
+
+    @Option(
+            names = "--seed",
+            paramLabel = "N",
+            description = "Seeds random initial values; logistic starts from zeros (default: ${DEFAULT-VALUE}).")
+    long seed;
+
+    TrainingPlan<SparseExample, Void> plan(int workers) {
+        Require.between("--epochs", epochs, 1, 1_000_000);
+        Require.between("--batch-size", batchSize, 1, 1 << 20);
+        Require.that(rate == null || (rate > 0 && Double.isFinite(rate)), "--lr must be above 0, but is " + rate + ".");
+        double lr = rate == null ? defaultRate(workers) : rate;
+        UpdateFunction update =
+                switch (optimizer) {
+                    case FTRL -> Updates.ftrl(lr, 1, 0, 0);
+                    case ADAGRAD -> Updates.adagrad(lr);
+                    case SGD -> Updates.sgd(lr);
+                    case MOMENTUM -> Updates.momentum(lr, 0.9);
+                    case NESTEROV -> Updates.nesterov(lr, 0.9);
+                    case RMSPROP -> Updates.rmsprop(lr);
+                    case ADAM -> Updates.adam(lr);
+                    case ADAMW -> Updates.adamW(lr, 0.01);
+                };
+        return LogisticRegression.plan(update)
+                .withEpochs(epochs)
+                .withBatchSize(batchSize)
+                .withConsistency(consistency)
+                .withSeed(seed);
+    }
+
+    private double defaultRate(int workers) {
+        // Plain SGD steps grow with the summed gradient, so its rate must shrink as a round takes in more examples.
+        double perRound = Math.min(0.02, 0.4 / batchSize / workers);
+        return switch (optimizer) {
+            case FTRL, ADAGRAD -> 0.1;
+            case SGD -> perRound;
+            case MOMENTUM, NESTEROV -> perRound / 4;
+            case RMSPROP, ADAM, ADAMW -> 0.01;
+        };
+    }
+
+    /** Each option with its value, as a user would type it. */
+    Map<String, String> asOptions() {
+        Map<String, String> options = new TreeMap<>(Map.of(
+                "--model", model.name().toLowerCase(Locale.ROOT),
+                "--optimizer", optimizer.name().toLowerCase(Locale.ROOT),
+                "--epochs", String.valueOf(epochs),
+                "--batch-size", String.valueOf(batchSize),
+                "--consistency", consistency.toString(),
+                "--seed", String.valueOf(seed)));
+        if (rate != null) {
+            options.put("--lr", rate.toString());
+        }
+        return options;
+    }
+}

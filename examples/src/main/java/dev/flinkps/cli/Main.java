@@ -1,0 +1,117 @@
+package dev.flinkps.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.flinkps.data.BadInputException;
+import dev.flinkps.worker.Consistency;
+import java.io.FileDescriptor;
+import java.io.FileNotFoundException;
+import java.io.FileOutputStream;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.io.UncheckedIOException;
+import java.nio.file.FileSystemException;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.function.Function;
+import org.apache.flink.configuration.MemorySize;
+import org.apache.flink.util.ExceptionUtils;
+import org.apache.flink.util.TimeUtils;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+/** The {@code flink-ps} command. */
+@Command(
+        name = "flink-ps",
+        description = "A parameter server for Apache Flink. Start with: flink-ps demo",
+        subcommands = {
+            DemoCommand.class,
+            GenerateCommand.class,
+            TrainCommand.class,
+            PredictCommand.class,
+            InspectCommand.class
+        },
+        scope = CommandLine.ScopeType.INHERIT,
+        sortOptions = false,
+        sortSynopsis = false,
+        abbreviateSynopsis = true,
+        usageHelpWidth = 100,
+        footer = "%nExits with 0 on success, 2 on bad usage or input, and 1 on any other failure.")
+public final class Main {
+    static final int BAD_INPUT = 2;
+
+    @Option(
+            names = {"-h", "--help"},
+            usageHelp = true,
+            scope = CommandLine.ScopeType.INHERIT,
+            description = "Show this help.")
+    boolean help;
+
+    private Main() {}
+
+    public static void main(String[] args) {
+        // Not System.out, which would hide a full disk or a closed pipe.
+        PrintWriter out = new PrintWriter(new FileOutputStream(FileDescriptor.out), false, UTF_8);
+        System.exit(run(out, new PrintWriter(System.err, true, UTF_8), args));
+    }
+
+    /** Runs a command, and returns its exit code. */
+    public static int run(PrintWriter out, PrintWriter err, String... args) {
+        CommandLine commands = new CommandLine(new Main())
+                .setOut(out)
+                .setErr(err)
+                .setExpandAtFiles(false)
+                .setCaseInsensitiveEnumValuesAllowed(true)
+                .registerConverter(Consistency.class, parser(Consistency::parse))
+                .registerConverter(MemorySize.class, parser(MemorySize::parse))
+                .registerConverter(Duration.class, parser(TimeUtils::parseDuration))
+                .setParameterExceptionHandler((failure, unused) -> badUsage(failure, err))
+                .setExecutionExceptionHandler((failure, command, parsed) -> failed(failure, err));
+        if (args.length == 0) {
+            commands.usage(err);
+            return BAD_INPUT;
+        }
+        int code = commands.execute(args);
+        return out.checkError() && code == 0 ? 1 : code;
+    }
+
+    private static <T> CommandLine.ITypeConverter<T> parser(Function<String, T> parse) {
+        return text -> {
+            try {
+                return parse.apply(text);
+            } catch (IllegalArgumentException e) {
+                throw new CommandLine.TypeConversionException(e.getMessage());
+            }
+        };
+    }
+
+    private static int badUsage(CommandLine.ParameterException failure, PrintWriter err) {
+        err.println(failure.getMessage());
+        CommandLine.UnmatchedArgumentException.printSuggestions(failure, err);
+        err.println("See: " + failure.getCommandLine().getCommandSpec().qualifiedName() + " --help");
+        return BAD_INPUT;
+    }
+
+    private static int failed(Exception failure, PrintWriter err) {
+        ClassLoader loader = Main.class.getClassLoader();
+        Optional<BadInputException> badInput =
+                ExceptionUtils.findThrowableSerializedAware(failure, BadInputException.class, loader);
+        if (badInput.isPresent()) {
+            err.println(badInput.get().getMessage());
+            return BAD_INPUT;
+        }
+        if (ExceptionUtils.findThrowableSerializedAware(failure, OutOfMemoryError.class, loader)
+                .isPresent()) {
+            err.println("Out of memory. Lower --cache-memory or --batch-size, or set FLINK_PS_JAVA_OPTS=-Xmx8g.");
+            return 1;
+        }
+        Throwable cause = failure instanceof UncheckedIOException unchecked ? unchecked.getCause() : failure;
+        if (cause instanceof IOException) {
+            err.println("Could not read or write a file: " + cause);
+            return cause instanceof FileSystemException || cause instanceof FileNotFoundException ? BAD_INPUT : 1;
+        }
+        failure.printStackTrace(err);
+        return 1;
+    }
+}

@@ -1,0 +1,53 @@
+package dev.flinkps.cli;
+
+import dev.flinkps.ml.data.Labels;
+import dev.flinkps.ml.data.LibSvm;
+import dev.flinkps.ml.linear.LogisticModel;
+import dev.flinkps.model.Model;
+import java.io.BufferedReader;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.concurrent.Callable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+@Command(
+        name = "predict",
+        description =
+                "Print the probability of label 1 for each example, in input order. Labels may be missing. Nothing is printed unless all of the input could be read.")
+final class PredictCommand implements Callable<Integer> {
+    @Option(names = "--model-dir", required = true, paramLabel = "DIR", description = "A model that train saved.")
+    private Path modelDirectory = Path.of("");
+
+    @Mixin
+    private DataOptions data = new DataOptions();
+
+    @Mixin
+    private Terminal terminal = new Terminal();
+
+    @Override
+    public Integer call() throws IOException {
+        Model saved = Model.open(modelDirectory);
+        LibSvm examples = data.open(data.path, Labels.OPTIONAL);
+        LogisticModel model = LogisticModel.load(saved);
+        try (ScratchDirectory scratch = new ScratchDirectory()) {
+            Path spool = scratch.path().resolve("predictions");
+            try (PrintWriter lines = new PrintWriter(Files.newBufferedWriter(spool))) {
+                long badLines = examples.forEach(example -> lines.println((float) model.probability(example)));
+                if (lines.checkError()) {
+                    throw new IOException(spool + " could not be written");
+                }
+                if (badLines > 0) {
+                    terminal.err().println("Bad lines skipped, which have no prediction: " + badLines);
+                }
+            }
+            try (BufferedReader lines = Files.newBufferedReader(spool)) {
+                lines.transferTo(terminal.out());
+            }
+        }
+        return 0;
+    }
+}

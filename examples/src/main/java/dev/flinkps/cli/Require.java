@@ -1,0 +1,33 @@
+package dev.flinkps.cli;
+
+import dev.flinkps.data.BadInputException;
+import java.nio.file.Files;
+import java.nio.file.LinkOption;
+import java.nio.file.Path;
+
+/** Checks of options, with messages that name them. */
+final class Require {
+    private Require() {}
+
+    static void that(boolean holds, String message) {
+        if (!holds) {
+            throw new BadInputException(message);
+        }
+    }
+
+    static void between(String option, long value, long least, long most) {
+        that(
+                value >= least && value <= most,
+                option + " must be from " + least + " to " + most + ", but is " + value + ".");
+    }
+
+    /** The directory exists or could be created, and can be written to. Nothing is created. */
+    static void writableDirectory(String option, Path directory) {
+        Path existing = directory.toAbsolutePath();
+        while (!Files.exists(existing, LinkOption.NOFOLLOW_LINKS) && existing.getParent() != null) {
+            existing = existing.getParent();
+        }
+        that(Files.isDirectory(existing), option + ": " + existing + " is not a directory.");
+        that(Files.isWritable(existing), option + ": " + existing + " cannot be written to.");
+    }
+}

@@ -1,0 +1,133 @@
+package dev.flinkps.ml.data;
+
+import dev.flinkps.data.BadInputException;
+import java.io.File;
+import java.io.FileNotFoundException;
+import java.io.IOException;
+import java.io.Serializable;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Locale;
+import java.util.zip.CRC32C;
+import org.apache.flink.core.fs.FSDataInputStream;
+import org.apache.flink.core.fs.FileStatus;
+import org.apache.flink.core.fs.FileSystem;
+import org.apache.flink.core.fs.Path;
+import org.apache.flink.core.fs.UnsupportedFileSystemSchemeException;
+
+/** The files below a path, as they were when the job was built. */
+record InputFiles(List<Entry> entries, String fingerprint) implements Serializable {
+    private static final int MAX_FILES = 100_000;
+    private static final int MAX_DEPTH = 32;
+    private static final int SAMPLE_BYTES = 1 << 16;
+    private static final int SAMPLES = 256;
+
+    /** A file, with its name as the user would write it. */
+    record Entry(String name, Path path, long bytes) implements Serializable {}
+
+    static InputFiles list(String location) throws IOException {
+        boolean hasScheme = location.matches("[a-zA-Z][\\w+.-]+:/.*");
+        File local = new File(location);
+        if (location.isEmpty() || (!hasScheme && !local.exists())) {
+            throw new BadInputException(location + ": no such file or folder.");
+        }
+        if (!hasScheme && !local.isFile() && !local.isDirectory()) {
+            throw new BadInputException(
+                    location + " is a pipe or a device, which cannot be read again. Save the data to a file.");
+        }
+        Path root = hasScheme ? new Path(location) : Path.fromLocalFile(local.getCanonicalFile());
+        List<Entry> entries = new ArrayList<>();
+        try {
+            FileSystem system = root.getFileSystem();
+            collect(system, system.getFileStatus(root), location, 0, entries);
+            InputFiles files = new InputFiles(entries, fingerprint(entries));
+            if (!files.hasContent()) {
+                throw new BadInputException(location + " is empty: it holds no examples.");
+            }
+            return files;
+        } catch (FileNotFoundException | UnsupportedFileSystemSchemeException e) {
+            throw new BadInputException(location + " cannot be read: " + e.getMessage(), e);
+        }
+    }
+
+    private static void collect(FileSystem system, FileStatus status, String name, int depth, List<Entry> entries)
+            throws IOException {
+        if (entries.size() >= MAX_FILES || depth > MAX_DEPTH) {
+            throw new BadInputException(
+                    name + " is past the limit of " + MAX_FILES + " files, " + MAX_DEPTH + " folders deep.");
+        }
+        if (!status.isDir()) {
+            entries.add(new Entry(name, status.getPath(), status.getLen()));
+            return;
+        }
+        FileStatus[] children = system.listStatus(status.getPath());
+        if (children == null) {
+            throw new BadInputException(name + " cannot be listed.");
+        }
+        Arrays.sort(children, Comparator.comparing(child -> child.getPath().getName()));
+        for (FileStatus child : children) {
+            String childName = child.getPath().getName();
+            if (!childName.startsWith(".") && !childName.startsWith("_")) {
+                collect(system, child, name + (name.endsWith("/") ? "" : "/") + childName, depth + 1, entries);
+            }
+        }
+    }
+
+    /** Covers the sizes, and 16 MiB of the content: all of it, or samples spread evenly. Names do not count. */
+    private static String fingerprint(List<Entry> entries) throws IOException {
+        CRC32C crc = new CRC32C();
+        long total = entries.stream().mapToLong(Entry::bytes).sum();
+        long step = Math.max(SAMPLE_BYTES, total / SAMPLES);
+        for (Entry entry : entries) {
+            crc.update(ByteBuffer.allocate(Long.BYTES).putLong(0, entry.bytes));
+            try (FSDataInputStream in = entry.path.getFileSystem().open(entry.path)) {
+                for (long offset = 0; offset < entry.bytes; offset += step) {
+                    in.seek(offset);
+                    crc.update(in.readNBytes(SAMPLE_BYTES));
+                }
+            }
+        }
+        return String.format(
+                Locale.ROOT,
+                "%d bytes in %d %s with checksum %08x",
+                total,
+                entries.size(),
+                entries.size() == 1 ? "file" : "files",
+                crc.getValue());
+    }
+
+    private boolean hasContent() throws IOException {
+        for (int file = 0; file < count(); file++) {
+            try (TextFile text = open(file, 0)) {
+                if (new LineScanner(text, 0, 0).nextWithContent()) {
+                    return true;
+                }
+            }
+        }
+        return false;
+    }
+
+    int count() {
+        return entries.size();
+    }
+
+    String name(int file) {
+        return entries.get(file).name;
+    }
+
+    long totalBytes() {
+        return entries.stream().mapToLong(Entry::bytes).sum();
+    }
+
+    TextFile open(int file, long offset) throws IOException {
+        Entry entry = entries.get(file);
+        FileSystem system = entry.path.getFileSystem();
+        if (!system.exists(entry.path) || system.getFileStatus(entry.path).getLen() != entry.bytes) {
+            throw new BadInputException(entry.name + " was changed or removed while the job was running.");
+        }
+        return new TextFile(entry.name, system.open(entry.path), offset);
+    }
+}

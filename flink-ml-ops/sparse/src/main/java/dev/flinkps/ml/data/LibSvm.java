@@ -1,0 +1,93 @@
+package dev.flinkps.ml.data;
+
+import dev.flinkps.data.BadInputException;
+import dev.flinkps.data.Codec;
+import dev.flinkps.data.Dataset;
+import dev.flinkps.metric.MetricRecorder;
+import java.io.IOException;
+import java.io.Reader;
+import java.util.List;
+import java.util.concurrent.atomic.LongAdder;
+import java.util.function.Consumer;
+import java.util.stream.LongStream;
+
+/**
+ * Examples in LIBSVM files, plain or gzip: {@code label index:value index:value ...}. Indices are used as keys.
+ *
+ * <p>Workers take turns by line, not by byte range, so that line ends, blanks and compression cannot change which worker
+ * learns what. With many files, fewer workers share each.
+ */
+public final class LibSvm implements Dataset<SparseExample> {
+    private static final long serialVersionUID = 1L;
+
+    /** The metric that counts the lines which {@link #skippingBadLines} left out. */
+    public static final String BAD_LINES = "bad_lines";
+
+    /** The longest line that is read. */
+    public static final int MAX_LINE_BYTES = LineScanner.MAX_LINE_BYTES;
+
+    private static final int STRIPES_PER_WORKER = 4;
+
+    private final InputFiles files;
+    private final Labels labels;
+    private final boolean skipBadLines;
+
+    private LibSvm(InputFiles files, Labels labels, boolean skipBadLines) {
+        this.files = files;
+        this.labels = labels;
+        this.skipBadLines = skipBadLines;
+    }
+
+    /**
+     * The examples in a file, or in all files below a folder, in the order of their names. Names that start with a dot
+     * or an underscore are left out.
+     *
+     * @throws BadInputException if the path is missing or holds no example
+     */
+    public static LibSvm at(String path, Labels labels) throws IOException {
+        return new LibSvm(InputFiles.list(path), labels, false);
+    }
+
+    /** Counts and skips bad lines. By default the first one fails the job, with its file and line. */
+    public LibSvm skippingBadLines() {
+        return new LibSvm(files, labels, true);
+    }
+
+    @Override
+    public List<byte[]> share(int worker, int workers) {
+        int stripes = Math.min(workers, (STRIPES_PER_WORKER * workers + files.count() - 1) / files.count());
+        return LongStream.iterate(worker, i -> i < (long) files.count() * stripes, i -> i + workers)
+                .mapToObj(i -> new StripePosition((int) (i / stripes), stripes, (int) (i % stripes), 0, 0).encode())
+                .toList();
+    }
+
+    @Override
+    public Reader<SparseExample> open(byte[] position, MetricRecorder metrics) throws IOException {
+        return new StripeReader(
+                files, StripePosition.decode(position), new LibSvmParser(labels), skipBadLines, metrics);
+    }
+
+    /** Reads every example in order, in this thread, and returns how many bad lines it skipped. */
+    public long forEach(Consumer<SparseExample> action) throws IOException {
+        LongAdder badLines = new LongAdder();
+        for (byte[] position : share(0, 1)) {
+            try (Reader<SparseExample> reader =
+                    open(position, (name, sum, count) -> badLines.add(name.equals(BAD_LINES) ? count : 0))) {
+                for (SparseExample example = reader.next(); example != null; example = reader.next()) {
+                    action.accept(example);
+                }
+            }
+        }
+        return badLines.sum();
+    }
+
+    @Override
+    public Codec<SparseExample> codec() {
+        return SparseExample.CODEC;
+    }
+
+    @Override
+    public String fingerprint() {
+        return files.fingerprint();
+    }
+}

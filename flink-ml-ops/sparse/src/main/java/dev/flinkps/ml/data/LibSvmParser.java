@@ -1,0 +1,197 @@
+package dev.flinkps.ml.data;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.util.Arrays;
+import java.util.regex.Pattern;
+import java.util.stream.DoubleStream;
+
+/** Turns a line into an example: the usual spellings straight from the bytes, and all others through strings. */
+final class LibSvmParser {
+    /** Says what is wrong with a line. The reader adds where it is. */
+    static final class BadLine extends Exception {
+        private static final long serialVersionUID = 1L;
+
+        BadLine(String reason) {
+            super(reason, null, false, false);
+        }
+    }
+
+    private static final Pattern NUMBER =
+            Pattern.compile("[+-]?+(?:[0-9]++\\.?+[0-9]*+|\\.[0-9]++)(?:[eE][+-]?+[0-9]++)?+");
+    private static final Pattern INTEGER = Pattern.compile("[+-]?+[0-9]++");
+    private static final Pattern DECIMAL_COMMA = Pattern.compile("[+-]?+[0-9]++,[0-9]++");
+    /** Up to this many digits, a decimal and its power of ten are exact doubles, so one division rounds correctly. */
+    private static final int EXACT_DIGITS = 15;
+
+    private static final int SAFE_KEY_DIGITS = 18;
+    private static final int QUOTED_CHARS = 40;
+    private static final double[] POWERS_OF_TEN =
+            DoubleStream.iterate(1, power -> power * 10).limit(EXACT_DIGITS + 1).toArray();
+
+    private final Labels labels;
+    private long[] keys = new long[64];
+    private float[] values = new float[64];
+    private int size;
+    private float plainValue;
+
+    LibSvmParser(Labels labels) {
+        this.labels = labels;
+    }
+
+    /** Parses a line that starts with something other than a blank. */
+    SparseExample parse(byte[] text, int start, int end) throws BadLine {
+        size = 0;
+        int at = plainNumber(text, start, end);
+        float label = plainValue;
+        if (at < 0) {
+            at = fieldEnd(text, start, end);
+            String field = fieldOf(text, start, at);
+            boolean missing = field.contains(":") && !field.contains(",") && !field.contains(";");
+            label = missing ? Float.NaN : spelledLabel(field);
+            at = missing ? start : at;
+        }
+        label = checked(label);
+        for (at = Blanks.skip(text, at, end); at < end && text[at] != '#'; at = Blanks.skip(text, at, end)) {
+            int after = plainFeature(text, at, end);
+            if (after < 0) {
+                after = fieldEnd(text, at, end);
+                spelledFeature(fieldOf(text, at, after));
+            }
+            at = after;
+        }
+        return new SparseExample(label, Arrays.copyOf(keys, size), Arrays.copyOf(values, size));
+    }
+
+    /** Reads digits, a colon and a plain number, and returns where they end. Returns -1 for anything else. */
+    private int plainFeature(byte[] text, int start, int end) {
+        long key = 0;
+        int at = start;
+        for (; at < end && (char) (text[at] - '0') <= 9; at++) {
+            key = key * 10 + (text[at] - '0');
+        }
+        if (at == start || at - start > SAFE_KEY_DIGITS || at == end || text[at] != ':') {
+            return -1;
+        }
+        if (at + 2 < end && text[at + 1] == '1' && text[at + 2] == ' ') {
+            add(key, 1);
+            return at + 3;
+        }
+        int after = plainNumber(text, at + 1, end);
+        if (after >= 0) {
+            add(key, plainValue);
+        }
+        return after;
+    }
+
+    /** Reads a short decimal that ends its field into {@link #plainValue}, and returns its end. Otherwise -1. */
+    private int plainNumber(byte[] text, int start, int end) {
+        boolean negative = start < end && text[start] == '-';
+        int at = negative || (start < end && text[start] == '+') ? start + 1 : start;
+        long mantissa = 0;
+        int digits = 0;
+        int digitsBeforePoint = -1;
+        for (; at < end && text[at] != ' ' && text[at] != '\t'; at++) {
+            if ((char) (text[at] - '0') <= 9) {
+                mantissa = mantissa * 10 + (text[at] - '0');
+                digits++;
+            } else if (text[at] == '.' && digitsBeforePoint < 0) {
+                digitsBeforePoint = digits;
+            } else {
+                return -1;
+            }
+        }
+        if (digits == 0 || digits > EXACT_DIGITS) {
+            return -1;
+        }
+        double value = digitsBeforePoint < 0 ? (double) mantissa : mantissa / POWERS_OF_TEN[digits - digitsBeforePoint];
+        plainValue = (float) (negative ? -value : value);
+        return at;
+    }
+
+    private static int fieldEnd(byte[] text, int start, int end) {
+        int at = start;
+        while (at < end && text[at] != '#' && Blanks.lengthAt(text, at, end) == 0) {
+            at++;
+        }
+        return at;
+    }
+
+    private static String fieldOf(byte[] text, int start, int end) {
+        return new String(text, start, end - start, UTF_8).replace('\u2212', '-');
+    }
+
+    private static float spelledLabel(String field) throws BadLine {
+        if (field.contains(",") || field.contains(";")) {
+            throw new BadLine(quoted(field)
+                    + " is not a label. Is this CSV? A LIBSVM line is \"label index:value ...\", with a decimal point");
+        }
+        return number(field, "the label " + quoted(field));
+    }
+
+    private float checked(float label) throws BadLine {
+        if (labels == Labels.OPTIONAL) {
+            return label;
+        }
+        if (Float.isNaN(label)) {
+            throw new BadLine("the line has no label (expected \"label index:value ...\")");
+        }
+        if (label != 1 && label != 0 && label != -1) {
+            throw new BadLine("the label is " + label + ", but two classes must be labelled 1 and 0, or 1 and -1");
+        }
+        return label == 1 ? 1 : 0;
+    }
+
+    private void spelledFeature(String field) throws BadLine {
+        int colon = field.indexOf(':');
+        if (colon < 0 || colon == field.length() - 1) {
+            throw new BadLine(quoted(field) + " has no value (expected index:value)");
+        }
+        String index = field.substring(0, colon);
+        String value = field.substring(colon + 1);
+        if (index.equals("qid") && INTEGER.matcher(value).matches()) {
+            return;
+        }
+        if (!INTEGER.matcher(index).matches()) {
+            throw new BadLine("the index of " + quoted(field) + " is not a whole number");
+        }
+        try {
+            add(Long.parseLong(index), number(value, "the value of " + quoted(field)));
+        } catch (NumberFormatException e) {
+            throw new BadLine("the index of " + quoted(field) + " does not fit a signed 64-bit key");
+        }
+    }
+
+    private static float number(String text, String what) throws BadLine {
+        if (!NUMBER.matcher(text).matches()) {
+            throw new BadLine(what
+                    + (DECIMAL_COMMA.matcher(text).matches()
+                            ? " has a comma; write numbers with a decimal point"
+                            : " is not a finite number"));
+        }
+        float value = (float) Double.parseDouble(text);
+        if (Float.isInfinite(value)) {
+            throw new BadLine(what + " is too large for a 32-bit float");
+        }
+        return value;
+    }
+
+    /** Keeps a binary file's bytes from reaching the terminal. */
+    private static String quoted(String field) {
+        String shown = field.length() > QUOTED_CHARS ? field.substring(0, QUOTED_CHARS) + "..." : field;
+        return "\"" + shown.replaceAll("\\p{C}", "?") + "\"";
+    }
+
+    private void add(long key, float value) {
+        // A zero that is written out must give the same model as one that is left out.
+        if (value == 0) {
+            return;
+        }
+        if (size == keys.length) {
+            keys = Arrays.copyOf(keys, 2 * size);
+            values = Arrays.copyOf(values, 2 * size);
+        }
+        keys[size] = key;
+        values[size++] = value;
+    }
+}

@@ -1,0 +1,129 @@
+package dev.flinkps.ml.data;
+
+import java.io.IOException;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.nio.ByteOrder;
+
+/** Finds lines in place, in a buffer of bounded size. They end with LF, CRLF or CR. */
+final class LineScanner {
+    static final int MAX_LINE_BYTES = 16 << 20;
+
+    private static final VarHandle EIGHT_BYTES =
+            MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
+
+    private final TextFile text;
+    private byte[] buffer = new byte[1 << 16];
+    private int filled;
+    private boolean textEnded;
+    /** The offset in the text of the buffer's first byte. */
+    private long bufferOffset;
+
+    private int start;
+    private int end;
+    private int next;
+    private long lines;
+    private boolean tooLong;
+
+    LineScanner(TextFile text, long offset, long lines) {
+        this.text = text;
+        this.lines = lines;
+        bufferOffset = offset;
+    }
+
+    /** Moves to the next line that is neither blank nor a comment, if there is one. */
+    boolean nextWithContent() throws IOException {
+        while (nextLine()) {
+            start = Blanks.skip(buffer, start, end);
+            if (tooLong || (start < end && buffer[start] != '#')) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    private boolean nextLine() throws IOException {
+        start = next;
+        end = next;
+        tooLong = false;
+        while (true) {
+            end = findLineEnd(end);
+            // One byte past the line end is needed, to tell CR from CRLF.
+            if (end + 1 < filled || textEnded) {
+                break;
+            }
+            refill();
+        }
+        if (start == filled && !tooLong) {
+            return false;
+        }
+        boolean crlf = end + 1 < filled && buffer[end] == '\r' && buffer[end + 1] == '\n';
+        next = Math.min(filled, end + (crlf ? 2 : 1));
+        tooLong |= end - start > MAX_LINE_BYTES;
+        lines++;
+        return true;
+    }
+
+    private int findLineEnd(int from) {
+        byte[] bytes = buffer;
+        for (int at = from; at < filled; at++) {
+            for (; at + Long.BYTES < filled; at += Long.BYTES) {
+                // Looks at eight bytes at once for one below 14, as LF and CR are.
+                long word = (long) EIGHT_BYTES.get(bytes, at);
+                long low = (word - 0x0e0e0e0e0e0e0e0eL) & ~word & 0x8080808080808080L;
+                if (low != 0) {
+                    at += Long.numberOfTrailingZeros(low) >>> 3;
+                    break;
+                }
+            }
+            if (bytes[at] == '\n' || bytes[at] == '\r') {
+                return at;
+            }
+        }
+        return filled;
+    }
+
+    private void refill() throws IOException {
+        if (end - start > MAX_LINE_BYTES) {
+            // Only the end of this line is still of interest.
+            tooLong = true;
+            start = end;
+        }
+        int kept = filled - start;
+        byte[] target = kept == buffer.length ? new byte[Math.min(2 * kept, MAX_LINE_BYTES + 2)] : buffer;
+        System.arraycopy(buffer, start, target, 0, kept);
+        buffer = target;
+        bufferOffset += start;
+        end -= start;
+        start = 0;
+        filled = kept + text.read(buffer, kept, buffer.length - kept);
+        textEnded = filled < buffer.length;
+    }
+
+    byte[] buffer() {
+        return buffer;
+    }
+
+    int start() {
+        return start;
+    }
+
+    int end() {
+        return end;
+    }
+
+    /** If so, the buffer does not hold the line. */
+    boolean isTooLong() {
+        return tooLong;
+    }
+
+    /** The lines so far, the current one included. */
+    long lines() {
+        return lines;
+    }
+
+    /** Where the line after the current one starts in the text. */
+    long offset() {
+        return bufferOffset + next;
+    }
+}

@@ -1,0 +1,129 @@
+package dev.flinkps.ml.data;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.flinkps.data.BadInputException;
+import java.io.Closeable;
+import java.io.EOFException;
+import java.io.FilterInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.InputStreamReader;
+import java.io.PushbackInputStream;
+import java.nio.charset.Charset;
+import java.nio.charset.StandardCharsets;
+import java.util.HexFormat;
+import java.util.Map;
+import java.util.zip.GZIPInputStream;
+import java.util.zip.ZipException;
+import org.apache.commons.io.input.ReaderInputStream;
+import org.apache.flink.core.fs.FSDataInputStream;
+import org.jspecify.annotations.Nullable;
+
+/** The text of a file as UTF-8, whether it is stored plain, as gzip or as UTF-16. The content decides, not the name. */
+final class TextFile implements Closeable {
+    private static final int BUFFER_BYTES = 1 << 16;
+    private static final Map<String, String> OTHER_FORMATS =
+            Map.of("425a68", "bzip2", "fd377a58", "xz", "28b52ffd", "zstd", "504b0304", "zip", "50415231", "Parquet");
+
+    private final String name;
+    private final FSDataInputStream stored;
+    private final InputStream text;
+    private long storedBytesRead;
+
+    /** Takes over the stream, and moves to an offset in the text. */
+    TextFile(String name, FSDataInputStream stored, long offset) throws IOException {
+        this.name = name;
+        this.stored = stored;
+        try {
+            text = decode(offset);
+            storedBytesRead = stored.getPos();
+        } catch (ZipException | EOFException e) {
+            stored.close();
+            throw damaged(e);
+        } catch (IOException | RuntimeException e) {
+            stored.close();
+            throw e;
+        }
+    }
+
+    private InputStream decode(long offset) throws IOException {
+        String magic = HexFormat.of().formatHex(stored.readNBytes(4));
+        stored.seek(0);
+        OTHER_FORMATS.forEach((prefix, format) -> {
+            if (magic.startsWith(prefix)) {
+                throw new BadInputException(name + " is a " + format + " file. Convert it to plain text or gzip.");
+            }
+        });
+        boolean gzip = magic.startsWith("1f8b");
+        PushbackInputStream bytes = new PushbackInputStream(
+                gzip ? new GZIPInputStream(new AlwaysAvailable(stored), BUFFER_BYTES) : stored, 2);
+        byte[] head = bytes.readNBytes(2);
+        bytes.unread(head);
+        Charset wide = wideCharset(head);
+        if (wide == null && !gzip) {
+            stored.seek(offset);
+            return stored;
+        }
+        InputStream decoded = wide == null
+                ? bytes
+                : ReaderInputStream.builder()
+                        .setReader(new InputStreamReader(bytes, wide))
+                        .setCharset(UTF_8)
+                        .get();
+        decoded.skipNBytes(offset);
+        return decoded;
+    }
+
+    /** UTF-16 shows by its byte order mark, or by the zero half of a first ASCII character. */
+    private static @Nullable Charset wideCharset(byte[] head) {
+        if (head.length < 2) {
+            return null;
+        }
+        if ((head[0] == (byte) 0xff && head[1] == (byte) 0xfe) || (head[0] > 0 && head[1] == 0)) {
+            return StandardCharsets.UTF_16LE;
+        }
+        return (head[0] == (byte) 0xfe && head[1] == (byte) 0xff) || (head[0] == 0 && head[1] > 0)
+                ? StandardCharsets.UTF_16BE
+                : null;
+    }
+
+    /** Fills as much of the range as the text allows, and returns how much. */
+    int read(byte[] into, int offset, int length) throws IOException {
+        try {
+            int count = text.readNBytes(into, offset, length);
+            storedBytesRead = stored.getPos();
+            return count;
+        } catch (ZipException | EOFException e) {
+            throw damaged(e);
+        }
+    }
+
+    private BadInputException damaged(IOException cause) {
+        return new BadInputException(
+                name + " is a damaged or truncated gzip file"
+                        + (cause.getMessage() == null ? "." : ": " + cause.getMessage() + "."),
+                cause);
+    }
+
+    long storedBytesRead() {
+        return storedBytesRead;
+    }
+
+    @Override
+    public void close() throws IOException {
+        text.close();
+    }
+
+    /** The JDK looks for a further gzip member only if bytes are "available", and would silently stop without. */
+    private static final class AlwaysAvailable extends FilterInputStream {
+        AlwaysAvailable(InputStream in) {
+            super(in);
+        }
+
+        @Override
+        public int available() {
+            return 1;
+        }
+    }
+}

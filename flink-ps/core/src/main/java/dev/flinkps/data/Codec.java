@@ -1,0 +1,25 @@
+package dev.flinkps.data;
+
+import dev.flinkps.internal.wire.Codecs;
+import java.io.DataInput;
+import java.io.DataOutput;
+import java.io.IOException;
+import java.io.Serializable;
+
+/** Writes values into checkpoints and reads them back. */
+public interface Codec<T> extends Serializable {
+    void write(T value, DataOutput out) throws IOException;
+
+    /** Reads a value that was written when {@link #version()} was {@code version}. */
+    T read(DataInput in, int version) throws IOException;
+
+    /** Stored beside the values. Raise it when the layout changes. */
+    default int version() {
+        return 1;
+    }
+
+    /** The codec of {@code long} values. */
+    static Codec<Long> longs() {
+        return new Codecs.Longs();
+    }
+}

@@ -1,0 +1,29 @@
+package dev.flinkps.internal;
+
+/** Checks of arguments, with messages that name them. */
+public final class Check {
+    private Check() {}
+
+    public static void that(boolean holds, String message) {
+        if (!holds) {
+            throw new IllegalArgumentException(message);
+        }
+    }
+
+    public static void positive(String name, double value) {
+        that(value > 0 && Double.isFinite(value), name + " must be above 0, but is " + value);
+    }
+
+    public static void notNegative(String name, double value) {
+        that(value >= 0 && Double.isFinite(value), name + " must be 0 or more, but is " + value);
+    }
+
+    public static void fraction(String name, double value) {
+        that(value >= 0 && value < 1, name + " must be at least 0 and below 1, but is " + value);
+    }
+
+    public static int between(String name, int value, int least, int most) {
+        that(value >= least && value <= most, name + " must be from " + least + " to " + most + ", but is " + value);
+        return value;
+    }
+}

@@ -1,0 +1,149 @@
+package dev.flinkps.internal.model;
+
+import com.fasterxml.jackson.annotation.JsonSetter;
+import com.fasterxml.jackson.annotation.Nulls;
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.DeserializationFeature;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.PropertyNamingStrategies;
+import com.fasterxml.jackson.databind.json.JsonMapper;
+import dev.flinkps.data.BadInputException;
+import dev.flinkps.internal.Check;
+import dev.flinkps.internal.store.TableShape;
+import dev.flinkps.metric.Epoch;
+import dev.flinkps.metric.Metrics;
+import dev.flinkps.metric.Progress;
+import dev.flinkps.table.ParameterTable;
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.regex.Pattern;
+
+/** The content of {@code manifest.json}. A directory is a model from the moment that this file is there. */
+public record Manifest(
+        String format,
+        int version,
+        String run,
+        String modelSha256,
+        Map<String, String> properties,
+        long rounds,
+        long examples,
+        Map<String, Total> metrics,
+        List<EpochEntry> epochs,
+        List<Table> tables) {
+    public static final String FILE = "manifest.json";
+    static final String FORMAT = "flink-ps-model";
+    static final int VERSION = 1;
+    private static final int MAX_BYTES = 64 << 20;
+
+    static final ObjectMapper JSON = JsonMapper.builder()
+            .propertyNamingStrategy(PropertyNamingStrategies.SNAKE_CASE)
+            .disable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES)
+            .enable(
+                    DeserializationFeature.FAIL_ON_MISSING_CREATOR_PROPERTIES,
+                    DeserializationFeature.FAIL_ON_NULL_CREATOR_PROPERTIES)
+            .defaultSetterInfo(JsonSetter.Value.forContentNulls(Nulls.FAIL))
+            .build();
+
+    public record Total(double sum, long count) {}
+
+    public record EpochEntry(int number, long examples, Map<String, Total> metrics) {}
+
+    public record Part(String file, int rows, String sha256) {
+        /** Also keeps a manifest from naming files outside its directory. */
+        static final Pattern FILE_NAME = Pattern.compile("parts/[\\w.-]+-[0-9a-f]{32}\\.safetensors");
+
+        public Part {
+            Check.that(FILE_NAME.matcher(file).matches(), "\"" + file + "\" is not the name of a part");
+            Check.between("the row count of a part", rows, 1, Integer.MAX_VALUE);
+        }
+    }
+
+    public record Table(String name, int width, int slots, String optimizer, List<Part> parts) {
+        public Table {
+            Check.between("the width", width, 1, ParameterTable.MAX_WIDTH);
+            Check.between("the slot count", slots, 0, 16 * ParameterTable.MAX_WIDTH);
+        }
+
+        public TableShape shape() {
+            return new TableShape(name, width, slots, optimizer);
+        }
+
+        public long rows() {
+            return parts.stream().mapToLong(Part::rows).sum();
+        }
+    }
+
+    static Manifest of(
+            String run, String sha256, Map<String, String> properties, Progress progress, List<Table> tables) {
+        List<EpochEntry> epochs = progress.recentEpochs().stream()
+                .map(epoch -> new EpochEntry(epoch.number(), epoch.examples(), totalsOf(epoch.metrics())))
+                .toList();
+        return new Manifest(
+                FORMAT,
+                VERSION,
+                run,
+                sha256,
+                new TreeMap<>(properties),
+                progress.rounds(),
+                progress.examples(),
+                totalsOf(progress.metrics()),
+                epochs,
+                tables);
+    }
+
+    public Progress progress() {
+        return new Progress(
+                rounds,
+                examples,
+                metricsOf(metrics),
+                epochs.stream()
+                        .map(epoch -> new Epoch(epoch.number, epoch.examples, metricsOf(epoch.metrics)))
+                        .toList());
+    }
+
+    private static Map<String, Total> totalsOf(Metrics metrics) {
+        Map<String, Total> totals = new TreeMap<>();
+        metrics.names().forEach(name -> totals.put(name, new Total(metrics.sum(name), metrics.count(name))));
+        return totals;
+    }
+
+    private static Metrics metricsOf(Map<String, Total> totals) {
+        Metrics metrics = Metrics.NONE;
+        for (Map.Entry<String, Total> total : totals.entrySet()) {
+            metrics = metrics.plus(total.getKey(), total.getValue().sum, total.getValue().count);
+        }
+        return metrics;
+    }
+
+    byte[] encode() throws IOException {
+        return JSON.writerWithDefaultPrettyPrinter().writeValueAsBytes(this);
+    }
+
+    public static Manifest read(Folder folder) throws IOException {
+        if (!folder.exists(FILE)) {
+            throw new BadInputException(folder.location() + " is not a model: it has no " + FILE + ".");
+        }
+        String where = folder.location() + "/" + FILE;
+        try (InputStream in = folder.open(FILE)) {
+            byte[] bytes = in.readNBytes(MAX_BYTES + 1);
+            if (bytes.length > MAX_BYTES) {
+                throw new BadInputException(where + " is larger than the limit of 64 MiB.");
+            }
+            JsonNode json = JSON.readTree(bytes);
+            if (!json.path("format").asText().equals(FORMAT)) {
+                throw new BadInputException(where + " is not the manifest of a flink-ps model.");
+            }
+            if (json.path("version").asInt() != VERSION) {
+                throw new BadInputException(where + " has format version " + json.path("version")
+                        + ", but this release reads version " + VERSION + ". Upgrade flink-ps.");
+            }
+            return JSON.treeToValue(json, Manifest.class);
+        } catch (JsonProcessingException e) {
+            throw new BadInputException(where + " is damaged: " + e.getOriginalMessage(), e);
+        }
+    }
+}

@@ -1,0 +1,140 @@
+package dev.flinkps.internal.model;
+
+import dev.flinkps.data.BadInputException;
+import dev.flinkps.internal.store.RowVisitor;
+import dev.flinkps.internal.store.TableShape;
+import java.io.Closeable;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.security.DigestInputStream;
+import java.security.MessageDigest;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.PriorityQueue;
+
+/** Streams the rows of one part file in key order, after checking the whole file against the manifest. */
+public final class PartReader implements Closeable {
+    private static final int BUFFER_BYTES = 1 << 14;
+
+    /** One tensor of the file. */
+    private static final class Column {
+        private final InputStream in;
+        private final ByteBuffer buffer =
+                ByteBuffer.allocate(BUFFER_BYTES).order(ByteOrder.LITTLE_ENDIAN).limit(0);
+
+        Column(InputStream in) {
+            this.in = in;
+        }
+
+        /** A buffer with at least one more number. Its size is a multiple of theirs, so none is ever split. */
+        ByteBuffer next() throws IOException {
+            return buffer.hasRemaining()
+                    ? buffer
+                    : buffer.clear().limit(in.readNBytes(buffer.array(), 0, BUFFER_BYTES));
+        }
+    }
+
+    private final List<Column> columns = new ArrayList<>();
+    private final int width;
+    private final float[] cells;
+    private int rowsLeft;
+    private long key;
+
+    /** Reads each row's values, and if asked its slots after them. */
+    public PartReader(Folder folder, TableShape shape, Manifest.Part part, boolean withSlots) throws IOException {
+        PartLayout layout = new PartLayout(shape, part.rows());
+        verify(folder, part, layout);
+        width = shape.width();
+        cells = new float[withSlots ? shape.stride() : width];
+        rowsLeft = part.rows();
+        long[] offsets = {layout.keysOffset(), layout.valuesOffset(), layout.slotsOffset()};
+        try {
+            for (int i = 0; i < (withSlots ? 3 : 2); i++) {
+                columns.add(new Column(folder.open(part.file())));
+                columns.get(i).in.skipNBytes(offsets[i]);
+            }
+        } catch (IOException e) {
+            close();
+            throw e;
+        }
+    }
+
+    private static void verify(Folder folder, Manifest.Part part, PartLayout layout) throws IOException {
+        String where = folder.location() + "/" + part.file();
+        if (!folder.exists(part.file())) {
+            throw new BadInputException(where + " is missing from the model.");
+        }
+        MessageDigest digest = ModelDigest.sha256();
+        byte[] header = layout.header();
+        try (InputStream in = new DigestInputStream(folder.open(part.file()), digest)) {
+            boolean sameHeader = Arrays.equals(in.readNBytes(header.length), header);
+            long size = header.length + in.transferTo(OutputStream.nullOutputStream());
+            if (!HexFormat.of().formatHex(digest.digest()).equals(part.sha256())) {
+                throw new BadInputException(where + " is damaged: its checksum is not the one in the manifest.");
+            }
+            if (!sameHeader || size != layout.size()) {
+                throw new BadInputException(where + " does not have the shape that the manifest states.");
+            }
+        }
+    }
+
+    /** Moves to the next row, if there is one. */
+    public boolean advance() throws IOException {
+        if (rowsLeft == 0) {
+            return false;
+        }
+        rowsLeft--;
+        key = columns.get(0).next().getLong();
+        for (int cell = 0; cell < cells.length; cell++) {
+            cells[cell] = columns.get(cell < width ? 1 : 2).next().getFloat();
+        }
+        return true;
+    }
+
+    public long key() {
+        return key;
+    }
+
+    public float[] cells() {
+        return cells;
+    }
+
+    @Override
+    public void close() throws IOException {
+        for (Column column : columns) {
+            column.in.close();
+        }
+    }
+
+    /** Visits the values of a table's rows in key order, by merging its parts. */
+    public static void forEachInKeyOrder(Folder folder, Manifest.Table table, RowVisitor visitor) throws IOException {
+        List<PartReader> readers = new ArrayList<>();
+        try {
+            PriorityQueue<PartReader> queue = new PriorityQueue<>(Comparator.comparingLong(PartReader::key));
+            for (Manifest.Part part : table.parts()) {
+                PartReader reader = new PartReader(folder, table.shape(), part, false);
+                readers.add(reader);
+                if (reader.advance()) {
+                    queue.add(reader);
+                }
+            }
+            while (!queue.isEmpty()) {
+                PartReader reader = queue.remove();
+                visitor.visit(reader.key, reader.cells, 0);
+                if (reader.advance()) {
+                    queue.add(reader);
+                }
+            }
+        } finally {
+            for (PartReader reader : readers) {
+                reader.close();
+            }
+        }
+    }
+}

@@ -1,0 +1,93 @@
+package dev.flinkps.internal.model;
+
+import dev.flinkps.internal.store.RowVisitor;
+import dev.flinkps.internal.store.TableShape;
+import dev.flinkps.internal.store.TableShard;
+import it.unimi.dsi.fastutil.floats.FloatArrayList;
+import it.unimi.dsi.fastutil.ints.IntArrays;
+import it.unimi.dsi.fastutil.longs.LongArrayList;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.util.ArrayList;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.UUID;
+import java.util.stream.IntStream;
+
+/** Writes rows as safetensors files of bounded size, each sorted by key, with tensors keys, values and slots. */
+public final class PartWriter implements RowVisitor {
+    private static final int PART_BYTES = 32 << 20;
+
+    private final Folder folder;
+    private final TableShape shape;
+    private final int rowsPerPart;
+    private final LongArrayList keys = new LongArrayList();
+    private final FloatArrayList cells = new FloatArrayList();
+    private final List<Manifest.Part> parts = new ArrayList<>();
+
+    PartWriter(Folder folder, TableShape shape, int partBytes) {
+        this.folder = folder;
+        this.shape = shape;
+        rowsPerPart = Math.max(1, partBytes / (Long.BYTES + shape.stride() * Float.BYTES));
+    }
+
+    /** Writes one server's rows of a table. They stay invisible until a manifest names them. */
+    public static Manifest.Table write(Folder folder, TableShard table) {
+        PartWriter writer = new PartWriter(folder, table.shape(), PART_BYTES);
+        table.forEachRow(writer);
+        return writer.finish();
+    }
+
+    @Override
+    public void visit(long key, float[] source, int offset) {
+        keys.add(key);
+        cells.addElements(cells.size(), source, offset, shape.stride());
+        if (keys.size() == rowsPerPart) {
+            writePart();
+        }
+    }
+
+    Manifest.Table finish() {
+        if (!keys.isEmpty()) {
+            writePart();
+        }
+        return new Manifest.Table(shape.name(), shape.width(), shape.slots(), shape.optimizer(), parts);
+    }
+
+    private void writePart() {
+        int rows = keys.size();
+        long[] unsorted = keys.elements();
+        int[] order = IntStream.range(0, rows).toArray();
+        IntArrays.quickSort(order, (a, b) -> Long.compare(unsorted[a], unsorted[b]));
+        PartLayout layout = new PartLayout(shape, rows);
+        ByteBuffer out = ByteBuffer.allocate(Math.toIntExact(layout.size())).order(ByteOrder.LITTLE_ENDIAN);
+        out.put(layout.header());
+        for (int row : order) {
+            out.putLong(unsorted[row]);
+        }
+        putCells(out, order, 0, shape.width());
+        putCells(out, order, shape.width(), shape.stride());
+        // A name of its own, so that neither an older model nor a failed attempt is disturbed.
+        String file =
+                "parts/" + shape.name() + "-" + UUID.randomUUID().toString().replace("-", "") + ".safetensors";
+        try {
+            folder.write(file, out.array());
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+        parts.add(new Manifest.Part(
+                file, rows, HexFormat.of().formatHex(ModelDigest.sha256().digest(out.array()))));
+        keys.clear();
+        cells.clear();
+    }
+
+    private void putCells(ByteBuffer out, int[] order, int from, int to) {
+        for (int row : order) {
+            for (int cell = from; cell < to; cell++) {
+                out.putFloat(cells.getFloat(row * shape.stride() + cell));
+            }
+        }
+    }
+}

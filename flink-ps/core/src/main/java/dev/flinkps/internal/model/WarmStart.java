@@ -1,0 +1,63 @@
+package dev.flinkps.internal.model;
+
+import dev.flinkps.data.BadInputException;
+import dev.flinkps.internal.server.ServerTables;
+import dev.flinkps.internal.store.TableShard;
+import dev.flinkps.table.ParameterTable;
+import java.io.IOException;
+import java.io.Serializable;
+import java.util.List;
+
+/**
+ * Starts training from a saved model.
+ *
+ * @param sha256 of the model when the job was built, so that a restart cannot load one that has replaced it
+ */
+public record WarmStart(String location, String sha256) implements Serializable {
+    /** Fails unless the model fits these tables. They may be more than it has. */
+    public static WarmStart of(Folder folder, List<ParameterTable> tables) throws IOException {
+        Manifest manifest = Manifest.read(folder);
+        for (Manifest.Table saved : manifest.tables()) {
+            ParameterTable table = tables.stream()
+                    .filter(candidate -> candidate.name().equals(saved.name()))
+                    .findAny()
+                    .orElseThrow(() -> new BadInputException("The model in " + folder.location() + " has table "
+                            + saved.name() + ", which this job does not have."));
+            if (table.width() != saved.width()) {
+                throw new BadInputException("Table " + saved.name() + " has width " + saved.width() + " in "
+                        + folder.location() + ", but " + table.width() + " in this job.");
+            }
+        }
+        return new WarmStart(folder.location(), manifest.modelSha256());
+    }
+
+    /** Loads the rows that this server owns, and returns the round at which the model was saved. */
+    public long load(Folder folder, ServerTables server) throws IOException {
+        Manifest manifest = Manifest.read(folder);
+        if (!manifest.modelSha256().equals(sha256)) {
+            throw new BadInputException("The model in " + location + " has changed since this job was submitted.");
+        }
+        for (Manifest.Table saved : manifest.tables()) {
+            for (TableShard table : server.all()) {
+                if (table.shape().name().equals(saved.name())) {
+                    load(folder, saved, table, server);
+                }
+            }
+        }
+        return manifest.rounds();
+    }
+
+    private static void load(Folder folder, Manifest.Table saved, TableShard table, ServerTables server)
+            throws IOException {
+        boolean withSlots = saved.shape().equals(table.shape());
+        for (Manifest.Part part : saved.parts()) {
+            try (PartReader rows = new PartReader(folder, saved.shape(), part, withSlots)) {
+                while (rows.advance()) {
+                    if (server.sharding().serverOf(rows.key()) == server.server()) {
+                        table.load(rows.key(), rows.cells(), withSlots);
+                    }
+                }
+            }
+        }
+    }
+}

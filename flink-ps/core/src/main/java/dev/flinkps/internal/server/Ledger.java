@@ -1,0 +1,70 @@
+package dev.flinkps.internal.server;
+
+import dev.flinkps.internal.wire.WireReader;
+import dev.flinkps.internal.wire.WireWriter;
+import dev.flinkps.metric.Epoch;
+import dev.flinkps.metric.Metrics;
+import dev.flinkps.metric.Progress;
+import java.util.ArrayDeque;
+import java.util.List;
+
+/** Counts examples, metrics and epochs as their pushes are applied. Only server 0 is told of them. */
+public final class Ledger {
+    private static final int RECENT_EPOCHS = 100;
+
+    private final ArrayDeque<Epoch> recent = new ArrayDeque<>();
+    private long rounds;
+    private long examples;
+    private Metrics metrics = Metrics.NONE;
+    private long epochExamples;
+    private Metrics epochMetrics = Metrics.NONE;
+
+    public void add(int moreExamples, Metrics moreMetrics) {
+        examples += moreExamples;
+        metrics = metrics.plus(moreMetrics);
+        epochExamples += moreExamples;
+        epochMetrics = epochMetrics.plus(moreMetrics);
+    }
+
+    /** Notes the closed rounds, and says whether they have passed a multiple of {@code roundsPerEpoch}. */
+    public boolean advanceTo(long closed, int roundsPerEpoch) {
+        boolean passed = roundsPerEpoch > 0 && closed / roundsPerEpoch > rounds / roundsPerEpoch;
+        rounds = closed;
+        return passed;
+    }
+
+    boolean epochIsEmpty() {
+        return epochExamples == 0;
+    }
+
+    public Epoch endEpoch() {
+        Epoch ended = new Epoch(recent.isEmpty() ? 0 : recent.getLast().number() + 1, epochExamples, epochMetrics);
+        recent.add(ended);
+        if (recent.size() > RECENT_EPOCHS) {
+            recent.remove();
+        }
+        epochExamples = 0;
+        epochMetrics = Metrics.NONE;
+        return ended;
+    }
+
+    public Progress progress() {
+        return new Progress(rounds, examples, metrics, List.copyOf(recent));
+    }
+
+    void write(WireWriter out) {
+        out.progress(progress()).number(epochExamples).metrics(epochMetrics);
+    }
+
+    static Ledger read(WireReader in) {
+        Ledger ledger = new Ledger();
+        Progress progress = in.progress();
+        ledger.rounds = progress.rounds();
+        ledger.examples = progress.examples();
+        ledger.metrics = progress.metrics();
+        ledger.recent.addAll(progress.recentEpochs());
+        ledger.epochExamples = in.number();
+        ledger.epochMetrics = in.metrics();
+        return ledger;
+    }
+}

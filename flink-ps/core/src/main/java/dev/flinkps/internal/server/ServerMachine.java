@@ -1,0 +1,227 @@
+package dev.flinkps.internal.server;
+
+import dev.flinkps.internal.store.TableShard;
+import dev.flinkps.internal.wire.ToServer;
+import dev.flinkps.internal.wire.ToWorker;
+import dev.flinkps.metric.Epoch;
+import dev.flinkps.metric.Progress;
+import dev.flinkps.worker.TrainingPlan;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.TreeMap;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** A server's side of the protocol: messages in, messages out, with no thread or clock of its own. */
+public final class ServerMachine {
+    /** What runs the machine: a Flink operator or the simulator. */
+    public interface Host {
+        void send(int worker, ToWorker message);
+
+        /** Called on server 0 alone. */
+        void onEpoch(Epoch epoch);
+
+        /** Every worker has finished, and every push is applied. */
+        void onFinished();
+    }
+
+    /** A worker's pulls, oldest first: those that wait for a round, and those that wait for their push. */
+    private static final class Pulls {
+        final ArrayDeque<ToServer.Pull> parked = new ArrayDeque<>();
+        final ArrayDeque<ServerTables.Served> served = new ArrayDeque<>();
+        boolean greeted;
+    }
+
+    private final TrainingPlan<?, ?> plan;
+    private final boolean streaming;
+    private final ServerTables tables;
+    private final Host host;
+    private final List<Pulls> pulls = new ArrayList<>();
+    private final TreeMap<Long, List<Contribution>> pending = new TreeMap<>();
+
+    private Roster roster = new Roster(0, 0);
+    private Ledger ledger = new Ledger();
+    private long closed;
+    private long announcedAlignment = ToWorker.Aligning.NONE;
+
+    public ServerMachine(TrainingPlan<?, ?> plan, boolean streaming, ServerTables tables, Host host) {
+        this.plan = plan;
+        this.streaming = streaming;
+        this.tables = tables;
+        this.host = host;
+    }
+
+    /** Continues the rounds of a saved model. */
+    public void startAt(long round) {
+        closed = round;
+    }
+
+    /** Takes over this server's shards, in order, from whichever servers stored them. */
+    public void restore(List<byte[]> shards) {
+        List<ShardSnapshot> snapshots = shards.stream()
+                .map(bytes -> ShardSnapshot.decode(bytes, tables.shapes()))
+                .toList();
+        tables.all().forEach(TableShard::preload);
+        for (ShardSnapshot snapshot : snapshots) {
+            snapshot.pending().forEach(this::hold);
+            // A worker that was joining held some servers back. It joins again, at no earlier round than any reached.
+            closed = Math.max(closed, snapshot.closed());
+        }
+        if (tables.server() == 0 && !snapshots.isEmpty()) {
+            ledger = snapshots.get(0).ledger();
+        }
+    }
+
+    /** The state of each of this server's shards, in order. The rows are in the store once the tables are flushed. */
+    public List<byte[]> snapshot() {
+        int first = tables.sharding().firstShard(tables.server());
+        int count = tables.sharding().firstShard(tables.server() + 1) - first;
+        List<List<Contribution>> parts = pending.values().stream()
+                .flatMap(List::stream)
+                .map(push -> push.split(tables.sharding(), first, count))
+                .toList();
+        return IntStream.range(0, count)
+                .mapToObj(i -> new ShardSnapshot(
+                        tables.shapes(),
+                        closed,
+                        parts.stream()
+                                .map(part -> part.get(i))
+                                .filter(push -> !push.isEmpty())
+                                .toList(),
+                        first + i == 0 ? ledger : new Ledger()))
+                .map(ShardSnapshot::encode)
+                .toList();
+    }
+
+    /** Only server 0 knows more than the rounds. */
+    public Progress progress() {
+        return ledger.progress();
+    }
+
+    public void receive(ToServer message) {
+        int worker = message.worker();
+        if (message instanceof ToServer.Pull pull) {
+            roster.set(worker, Roster.Status.ACTIVE, pull.clock());
+            pulls.get(worker).parked.add(pull);
+        } else if (message instanceof ToServer.Push push) {
+            onPush(push);
+        } else if (message instanceof ToServer.Hello hello) {
+            expect(hello.workers());
+            pulls.get(worker).greeted = true;
+            host.send(
+                    worker,
+                    new ToWorker.Layout(tables.sharding().servers(), progress().recentEpochs()));
+            host.send(worker, new ToWorker.Aligning(announcedAlignment));
+        } else if (message instanceof ToServer.Join join) {
+            expect(join.workers());
+            welcome(worker);
+        } else if (message instanceof ToServer.Leave leave) {
+            roster.set(worker, Roster.Status.IDLE, leave.clock());
+        } else if (message instanceof ToServer.EpochEnd end) {
+            onEpochEnd(end);
+        } else if (message instanceof ToServer.Finish finish) {
+            onFinish(finish);
+        } else if (message instanceof ToServer.Jam) {
+            broadcast(new ToWorker.PeerJammed());
+        } else {
+            roster.mark(worker, message instanceof ToServer.Mark mark ? mark.checkpoint() : ToWorker.Aligning.NONE);
+            announceAlignment();
+        }
+        closeRounds();
+        servePulls();
+    }
+
+    private void expect(int workers) {
+        if (roster.size() == 0) {
+            roster = new Roster(workers, closed);
+            Stream.generate(Pulls::new).limit(workers).forEach(pulls::add);
+        }
+    }
+
+    private void welcome(int worker) {
+        roster.set(worker, Roster.Status.ACTIVE, closed);
+        host.send(worker, new ToWorker.Welcome(closed));
+    }
+
+    private void onPush(ToServer.Push push) {
+        Contribution contribution = pulls.get(push.worker()).served.remove().complete(push);
+        if (plan.consistency().isSynchronous()) {
+            hold(contribution);
+        } else {
+            tables.apply(List.of(contribution), ledger);
+        }
+        roster.set(push.worker(), Roster.Status.ACTIVE, push.round() + 1);
+    }
+
+    private void hold(Contribution push) {
+        pending.computeIfAbsent(push.round(), unused -> new ArrayList<>()).add(push);
+    }
+
+    private void onEpochEnd(ToServer.EpochEnd end) {
+        roster.set(end.worker(), Roster.Status.AT_EPOCH_END, end.clock());
+        ledger.add(0, end.metrics());
+        if (roster.allAre(Roster.Status.AT_EPOCH_END)) {
+            closeRounds();
+            endEpoch();
+            IntStream.range(0, roster.size()).forEach(this::welcome);
+        }
+    }
+
+    private void onFinish(ToServer.Finish finish) {
+        roster.set(finish.worker(), Roster.Status.FINISHED, finish.clock());
+        if (roster.allAre(Roster.Status.FINISHED)) {
+            closeRounds();
+            host.onFinished();
+        }
+    }
+
+    private void closeRounds() {
+
+        closed = Math.max(closed, roster.completeRounds());
+        while (!pending.isEmpty() && pending.firstKey() < closed) {
+            tables.apply(pending.pollFirstEntry().getValue(), ledger);
+        }
+        // No pull of the next epoch is served before this point, so the ledger holds none of its pushes.
+        if (ledger.advanceTo(closed, plan.roundsPerEpoch())) {
+            endEpoch();
+        }
+    }
+
+    private void endEpoch() {
+        // A stream can end twice: when it is drained, and again after a restore.
+        if (tables.server() == 0 && !(streaming && ledger.epochIsEmpty())) {
+            Epoch epoch = ledger.endEpoch();
+            broadcast(new ToWorker.EpochEnded(epoch));
+            host.onEpoch(epoch);
+        }
+    }
+
+    private void servePulls() {
+        for (Pulls waiting : pulls) {
+            while (!waiting.parked.isEmpty() && waiting.parked.element().needs() <= closed) {
+                ToServer.Pull pull = waiting.parked.remove();
+                ServerTables.Served served = tables.read(pull.keys());
+                waiting.served.add(served);
+                host.send(pull.worker(), new ToWorker.Reply(tables.server(), pull.round(), served.values()));
+            }
+        }
+    }
+
+    private void announceAlignment() {
+        boolean workersWaitForEachOther = plan.consistency().staleness().isPresent() || plan.roundsPerEpoch() > 0;
+        if (streaming && workersWaitForEachOther && roster.aligning() != announcedAlignment) {
+            announcedAlignment = roster.aligning();
+            broadcast(new ToWorker.Aligning(announcedAlignment));
+        }
+    }
+
+    /** A worker that has not said hello may not be running yet. Its layout will tell it what it missed. */
+    private void broadcast(ToWorker message) {
+        for (int worker = 0; worker < pulls.size(); worker++) {
+            if (pulls.get(worker).greeted) {
+                host.send(worker, message);
+            }
+        }
+    }
+}

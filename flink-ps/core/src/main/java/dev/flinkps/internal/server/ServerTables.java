@@ -1,0 +1,101 @@
+package dev.flinkps.internal.server;
+
+import dev.flinkps.internal.store.CacheBudget;
+import dev.flinkps.internal.store.RowStore;
+import dev.flinkps.internal.store.Sharding;
+import dev.flinkps.internal.store.TableShape;
+import dev.flinkps.internal.store.TableShard;
+import dev.flinkps.internal.wire.RowBatch;
+import dev.flinkps.internal.wire.ToServer;
+import dev.flinkps.worker.TrainingPlan;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.function.Function;
+
+/** One server's part of every table. */
+public final class ServerTables {
+    /** A pull that was served, kept so that its push needs neither keys nor lookups. */
+    public record Served(List<long[]> keys, List<int[]> hints, List<float[]> values) {
+        /** Completes the push that answers this pull. */
+        public Contribution complete(ToServer.Push push) {
+            List<TableShard.Pushed> tables = new ArrayList<>();
+            for (int table = 0; table < keys.size(); table++) {
+                RowBatch rows = push.rows().get(table);
+                tables.add(
+                        rows.isForPulledKeys()
+                                ? new TableShard.Pushed(new RowBatch(keys.get(table), rows.values()), hints.get(table))
+                                : new TableShard.Pushed(rows, TableShard.Pushed.NO_HINTS));
+            }
+            return new Contribution(push.worker(), push.round(), push.examples(), push.metrics(), tables);
+        }
+    }
+
+    private final Sharding sharding;
+    private final int server;
+    private final List<TableShard> tables;
+
+    public ServerTables(
+            TrainingPlan<?, ?> plan,
+            Sharding sharding,
+            int server,
+            long cacheBytes,
+            Function<String, RowStore> storeOfTable) {
+        this.sharding = sharding;
+        this.server = server;
+        CacheBudget budget = new CacheBudget(cacheBytes);
+        tables = plan.tables().stream()
+                .map(table ->
+                        new TableShard(table, plan.seed(), storeOfTable.apply(table.name()), sharding, server, budget))
+                .toList();
+    }
+
+    public Sharding sharding() {
+        return sharding;
+    }
+
+    public int server() {
+        return server;
+    }
+
+    public List<TableShard> all() {
+        return tables;
+    }
+
+    List<TableShape> shapes() {
+        return tables.stream().map(TableShard::shape).toList();
+    }
+
+    public Served read(List<long[]> keys) {
+        List<int[]> hints = new ArrayList<>();
+        List<float[]> values = new ArrayList<>();
+        for (int table = 0; table < tables.size(); table++) {
+            hints.add(new int[keys.get(table).length]);
+            values.add(tables.get(table).read(keys.get(table), hints.get(table)));
+        }
+        return new Served(keys, hints, values);
+    }
+
+    /** Applies pushes of one round as one update, and counts them. */
+    public void apply(List<Contribution> pushes, Ledger ledger) {
+        // Float addition is not associative: only a fixed order makes a round reproducible.
+        List<Contribution> ordered = pushes.stream()
+                .sorted(Comparator.comparingInt(Contribution::worker))
+                .toList();
+        for (int i = 0; i < tables.size(); i++) {
+            int table = i;
+            tables.get(table)
+                    .apply(
+                            ordered.stream()
+                                    .map(push -> push.tables().get(table))
+                                    .toList(),
+                            ordered.get(0).round());
+        }
+        ordered.forEach(push -> ledger.add(push.examples(), push.metrics()));
+    }
+
+    /** Writes every changed row to the store. A checkpoint is complete only with this. */
+    public void flush() {
+        tables.forEach(TableShard::flush);
+    }
+}

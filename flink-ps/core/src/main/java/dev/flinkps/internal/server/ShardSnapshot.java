@@ -1,0 +1,74 @@
+package dev.flinkps.internal.server;
+
+import dev.flinkps.data.BadInputException;
+import dev.flinkps.internal.store.TableShape;
+import dev.flinkps.internal.store.TableShard;
+import dev.flinkps.internal.wire.RowBatch;
+import dev.flinkps.internal.wire.WireReader;
+import dev.flinkps.internal.wire.WireWriter;
+import java.util.List;
+
+/**
+ * The stored form of one logical shard, apart from its rows.
+ *
+ * @param closed how many rounds are closed
+ * @param pending the pushes of synchronous rounds that are still open
+ * @param ledger empty but for shard 0
+ */
+record ShardSnapshot(List<TableShape> tables, long closed, List<Contribution> pending, Ledger ledger) {
+    private static final int VERSION = 1;
+
+    byte[] encode() {
+        WireWriter out = new WireWriter().number(VERSION);
+        out.list(
+                tables,
+                table -> out.text(table.name())
+                        .number(table.width())
+                        .number(table.slots())
+                        .text(table.optimizer()));
+        out.number(closed);
+        out.list(
+                pending,
+                push -> out.number(push.worker())
+                        .number(push.round())
+                        .number(push.examples())
+                        .metrics(push.metrics())
+                        .list(push.tables(), table -> table.rows().write(out)));
+        ledger.write(out);
+        return out.toBytes();
+    }
+
+    /** Reads a snapshot for a job with these tables, which may be in another order, and more. */
+    static ShardSnapshot decode(byte[] bytes, List<TableShape> tables) {
+        WireReader in = new WireReader(bytes).version("A shard's state", VERSION);
+        List<TableShape> stored = in.list(() -> new TableShape(in.text(), in.integer(), in.integer(), in.text()));
+        stored.forEach(table -> requireAmong(table, tables));
+        long closed = in.number();
+        List<Contribution> pending = in.list(() -> new Contribution(
+                in.integer(),
+                in.number(),
+                in.integer(),
+                in.metrics(),
+                arrange(in.list(() -> RowBatch.read(in)), stored, tables)));
+        return new ShardSnapshot(tables, closed, pending, Ledger.read(in));
+    }
+
+    private static void requireAmong(TableShape stored, List<TableShape> tables) {
+        TableShape now = tables.stream()
+                .filter(table -> table.name().equals(stored.name()))
+                .findAny()
+                .orElseThrow(() -> new BadInputException(
+                        "The checkpoint holds table " + stored.name() + ", which this job does not have."));
+        if (!now.equals(stored)) {
+            throw new BadInputException("Table " + stored.name() + " was checkpointed with " + stored.describe()
+                    + ", but this job has " + now.describe() + ".");
+        }
+    }
+
+    private static List<TableShard.Pushed> arrange(List<RowBatch> rows, List<TableShape> from, List<TableShape> to) {
+        return to.stream()
+                .map(table -> from.contains(table) ? rows.get(from.indexOf(table)) : RowBatch.EMPTY)
+                .map(batch -> new TableShard.Pushed(batch, TableShard.Pushed.NO_HINTS))
+                .toList();
+    }
+}

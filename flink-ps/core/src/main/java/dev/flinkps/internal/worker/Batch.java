@@ -1,0 +1,118 @@
+package dev.flinkps.internal.worker;
+
+import dev.flinkps.data.BadInputException;
+import dev.flinkps.internal.store.Sharding;
+import dev.flinkps.internal.wire.RowBatch;
+import dev.flinkps.metric.MetricRecorder;
+import dev.flinkps.metric.Metrics;
+import dev.flinkps.table.ParameterTable;
+import dev.flinkps.worker.Rows;
+import dev.flinkps.worker.Step;
+import dev.flinkps.worker.Worker;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+
+/** One round of one worker, from its request to its push. Reused from round to round. */
+public final class Batch<I> {
+    private final List<BatchRows> tables = new ArrayList<>();
+    private final Map<String, BatchRows> byName = new HashMap<>();
+    private final int servers;
+    private List<I> examples = List.of();
+    private long round;
+    private int missingReplies;
+
+    public Batch(List<ParameterTable> tables, Sharding sharding) {
+        servers = sharding.servers();
+        for (ParameterTable table : tables) {
+            BatchRows rows = new BatchRows(table, sharding);
+            this.tables.add(rows);
+            byName.put(table.name(), rows);
+        }
+    }
+
+    private BatchRows rowsOf(ParameterTable table) {
+        BatchRows rows = byName.get(table.name());
+        if (rows == null) {
+            throw new BadInputException(
+                    "The worker uses table " + table.name() + ", which its TrainingPlan does not list.");
+        }
+        return rows;
+    }
+
+    /** Asks the worker for the keys of these examples. */
+    public void request(Worker<I, ?> worker, List<I> examples, long round) {
+        this.examples = Collections.unmodifiableList(examples);
+        this.round = round;
+        missingReplies = servers;
+        tables.forEach(BatchRows::clear);
+        worker.request(this.examples, this::rowsOf);
+        tables.forEach(BatchRows::closeRequest);
+    }
+
+    public List<I> examples() {
+        return examples;
+    }
+
+    public long round() {
+        return round;
+    }
+
+    public List<long[]> keysFor(int server) {
+        return tables.stream().map(rows -> rows.keysFor(server)).toList();
+    }
+
+    public void receive(int server, List<float[]> values) {
+        for (int table = 0; table < tables.size(); table++) {
+            tables.get(table).receive(server, values.get(table));
+        }
+        missingReplies--;
+    }
+
+    public boolean hasAllReplies() {
+        return missingReplies == 0;
+    }
+
+    /** Has the worker turn the values into pushes. */
+    public <O> void compute(Worker<I, O> worker, int epoch, Consumer<O> outputs, MetricRecorder metrics) {
+        worker.compute(examples, new Step<>() {
+            @Override
+            public Rows rows(ParameterTable table) {
+                return rowsOf(table);
+            }
+
+            @Override
+            public void emit(O output) {
+                outputs.accept(output);
+            }
+
+            @Override
+            public long round() {
+                return round;
+            }
+
+            @Override
+            public int epoch() {
+                return epoch;
+            }
+
+            @Override
+            public void record(String name, double sum, long count) {
+                metrics.record(name, sum, count);
+            }
+        });
+        for (BatchRows rows : tables) {
+            int dropped = rows.dropNonFinite(round);
+            if (dropped > 0) {
+                metrics.record(Metrics.SKIPPED_PUSHES, dropped, dropped);
+            }
+        }
+    }
+
+    public List<RowBatch> pushFor(int server) {
+        return tables.stream().map(rows -> rows.pushFor(server)).toList();
+    }
+}

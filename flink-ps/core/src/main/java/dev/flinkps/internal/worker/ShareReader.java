@@ -1,0 +1,74 @@
+package dev.flinkps.internal.worker;
+
+import dev.flinkps.data.Dataset;
+import dev.flinkps.metric.MetricRecorder;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Reads a list of positions in a dataset to their ends, one after the other. */
+public final class ShareReader<I> implements AutoCloseable {
+    private final Dataset<I> dataset;
+    private final MetricRecorder metrics;
+    private final ArrayDeque<byte[]> waiting = new ArrayDeque<>();
+    private Dataset.@Nullable Reader<I> current;
+
+    public ShareReader(Dataset<I> dataset, MetricRecorder metrics) {
+        this.dataset = dataset;
+        this.metrics = metrics;
+    }
+
+    void addPositions(List<byte[]> positions) {
+        waiting.addAll(positions);
+    }
+
+    public void addShare(int worker, int workers) {
+        addPositions(dataset.share(worker, workers));
+    }
+
+    /** The next example, or null when all positions are read. */
+    public @Nullable I next() {
+        try {
+            while (current != null || !waiting.isEmpty()) {
+                if (current == null) {
+                    current = dataset.open(waiting.remove(), metrics);
+                }
+                I example = current.next();
+                if (example != null) {
+                    return example;
+                }
+                current.close();
+                current = null;
+            }
+            return null;
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    List<byte[]> positions() {
+        List<byte[]> positions = new ArrayList<>(waiting);
+        if (current != null) {
+            positions.add(0, current.position());
+        }
+        return positions;
+    }
+
+    /** Gives up what is left to read. */
+    @Override
+    public void close() {
+        waiting.clear();
+        Dataset.Reader<I> open = current;
+        current = null;
+        try {
+            if (open != null) {
+                open.close();
+            }
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+}

@@ -1,0 +1,300 @@
+package dev.flinkps.internal.worker;
+
+import dev.flinkps.internal.store.Sharding;
+import dev.flinkps.internal.wire.ToServer;
+import dev.flinkps.internal.wire.ToWorker;
+import dev.flinkps.metric.Epoch;
+import dev.flinkps.metric.Metrics;
+import dev.flinkps.worker.TrainingPlan;
+import java.util.ArrayDeque;
+import java.util.List;
+import java.util.OptionalInt;
+import java.util.function.IntFunction;
+
+/** A worker's side of the protocol: events in, messages out, with no thread or clock of its own. */
+public final class WorkerMachine<I, O> implements AutoCloseable {
+    /** The most batches that a worker has between request and push. */
+    public static final int MAX_IN_FLIGHT = 3;
+    /** The batches that a worker takes from a stream beyond those in flight. */
+    public static final int BACKLOG_BATCHES = 2;
+
+    /** What runs the machine: a Flink operator or the simulator. */
+    public interface Host<O> {
+        /** Sends to the server that owns {@code shard}, in order with checkpoint barriers. */
+        void send(int shard, ToServer message);
+
+        void emit(O output);
+
+        /** Makes every task give the checkpoint up, which ends its alignment. */
+        void abortCheckpoint(long checkpoint);
+    }
+
+    private enum Phase {
+        /** Waits for the layout. */
+        STARTING,
+        /** Waits for a welcome from every server. */
+        JOINING,
+        RUNNING,
+        IDLE,
+        FINISHED
+    }
+
+    private final TrainingPlan<I, O> plan;
+    private final int index;
+    private final int workers;
+    private final int alignmentLimit;
+    private final int depth;
+    private final Host<O> host;
+    private final Intake<I> intake;
+    private final Patience patience;
+    private final LocalStates states;
+    private final MetricTally unsent = new MetricTally();
+    private final ArrayDeque<Batch<I>> inFlight = new ArrayDeque<>();
+    private final ArrayDeque<Batch<I>> spare = new ArrayDeque<>();
+
+    private Sharding sharding;
+    private Phase phase = Phase.STARTING;
+    private int missingWelcomes;
+    private int epoch;
+    private boolean endedAnEpoch;
+    private long nextRound;
+    private long aligning = ToWorker.Aligning.NONE;
+    private long lastPassedCheckpoint = ToWorker.Aligning.NONE;
+
+    public WorkerMachine(
+            TrainingPlan<I, O> plan, int index, int workers, int shards, WorkerInput<I> input, Host<O> host) {
+        this.plan = plan;
+        this.index = index;
+        this.workers = workers;
+        this.host = host;
+        alignmentLimit = input.alignmentLimit();
+        // Without staleness a second pull cannot be served early, but it can be prepared and wait at the server.
+        depth = plan.consistency().staleness().orElse(1) == 0 ? 2 : MAX_IN_FLIGHT;
+        sharding = new Sharding(shards, 1);
+        intake = new Intake<>(index, workers, input, plan.epochs(), unsent);
+        patience = new Patience(input.starvation());
+        states = new LocalStates(index, workers);
+    }
+
+    /** Takes over the snapshots of any number of earlier workers. Call it before {@link #start}. */
+    public void restore(List<byte[]> stored) {
+        List<WorkerSnapshot> snapshots =
+                stored.stream().map(WorkerSnapshot::decode).toList();
+        intake.restore(snapshots);
+        for (WorkerSnapshot snapshot : snapshots) {
+            nextRound = Math.max(nextRound, snapshot.clock());
+            unsent.record(snapshot.unsent());
+            states.restore(snapshot.states());
+        }
+    }
+
+    public void start() {
+        plan.worker().open(states);
+        host.send(0, new ToServer.Hello(index, workers));
+    }
+
+    /** Whether to offer the next example of a stream now. Not offering it is what slows the source. */
+    public boolean wantsInput() {
+        // Rounds that wait for an alignment would never free room, and the barrier is behind the input.
+        return !backlogFull() || (blocksAlignment() && intake.size() < alignmentLimit);
+    }
+
+    private boolean backlogFull() {
+        return intake.size() >= BACKLOG_BATCHES * plan.batchSize();
+    }
+
+    private boolean blocksAlignment() {
+        return aligning > lastPassedCheckpoint;
+    }
+
+    public void offer(I example) {
+        intake.add(example);
+        patience.onExample(backlogFull());
+        advance();
+    }
+
+    public void endInput() {
+        intake.endStream();
+        advance();
+    }
+
+    /** Tells the machine that some time has passed. */
+    public void tick() {
+        boolean lacksBatch = intake.size() < plan.batchSize();
+        if (patience.onTick(
+                lacksBatch && inFlight.isEmpty(),
+                lacksBatch && intake.size() > 0,
+                !wantsInput() && !inFlight.isEmpty())) {
+            host.send(0, new ToServer.Jam(index));
+        }
+        advance();
+    }
+
+    public void receive(ToWorker message) {
+        if (message instanceof ToWorker.Reply reply) {
+            onReply(reply);
+        } else if (message instanceof ToWorker.Layout layout) {
+            onLayout(layout);
+        } else if (message instanceof ToWorker.Welcome welcome) {
+            // Servers may be at different rounds. Each waits at its own, so the latest suits them all.
+            nextRound = Math.max(nextRound, welcome.round());
+            phase = --missingWelcomes == 0 ? Phase.RUNNING : phase;
+        } else if (message instanceof ToWorker.EpochEnded ended) {
+            onEpochEnded(ended.epoch());
+        } else if (message instanceof ToWorker.Aligning notice) {
+            aligning = notice.checkpoint();
+        } else {
+            patience.onPeerJammed();
+        }
+        advance();
+    }
+
+    private void onLayout(ToWorker.Layout layout) {
+        sharding = new Sharding(sharding.shards(), layout.servers());
+        int firstUnheard = intake.epoch().orElse(Integer.MAX_VALUE);
+        for (Epoch ended : layout.recentEpochs()) {
+            if (ended.number() >= firstUnheard) {
+                plan.worker().onEpochEnd(ended, host::emit);
+            }
+            epoch = ended.number() + 1;
+        }
+        intake.enterEpoch(epoch);
+        awaitWelcomes(server -> new ToServer.Join(index, workers));
+    }
+
+    private void onEpochEnded(Epoch ended) {
+        plan.worker().onEpochEnd(ended, host::emit);
+        epoch = ended.number() + 1;
+        intake.enterEpoch(epoch);
+    }
+
+    private void onReply(ToWorker.Reply reply) {
+        for (Batch<I> batch : inFlight) {
+            if (batch.round() == reply.round()) {
+                batch.receive(reply.server(), reply.values());
+            }
+        }
+        while (!inFlight.isEmpty() && inFlight.element().hasAllReplies()) {
+            Batch<I> batch = inFlight.remove();
+            batch.compute(plan.worker(), epoch, host::emit, unsent);
+            broadcast(server -> new ToServer.Push(
+                    index,
+                    batch.round(),
+                    server == 0 ? batch.examples().size() : 0,
+                    metricsFor(server),
+                    batch.pushFor(server)));
+            spare.add(batch);
+        }
+    }
+
+    private Metrics metricsFor(int server) {
+        return server == 0 ? unsent.drain() : Metrics.NONE;
+    }
+
+    private void advance() {
+        if (phase == Phase.IDLE && hasBatch()) {
+            awaitWelcomes(server -> new ToServer.Join(index, workers));
+        }
+        while (phase == Phase.RUNNING && inFlight.size() < depth && hasBatch()) {
+            pull();
+        }
+        if (inFlight.isEmpty() && (phase == Phase.RUNNING || phase == Phase.IDLE)) {
+            leaveIfDue();
+        }
+        if (blocksAlignment() && !wantsInput()) {
+            // The barrier lies further behind than memory allows. Losing one checkpoint is better than a deadlock.
+            lastPassedCheckpoint = aligning;
+            host.abortCheckpoint(aligning);
+        }
+    }
+
+    private boolean hasBatch() {
+        return intake.hasBatch(plan.batchSize()) || patience.partialBatchDue();
+    }
+
+    private void pull() {
+        Batch<I> batch = spare.isEmpty() ? new Batch<>(plan.tables(), sharding) : spare.remove();
+        long round = nextRound++;
+        batch.request(plan.worker(), intake.take(plan.batchSize()), round);
+        inFlight.add(batch);
+        patience.onBatch();
+        long needs = roundsNeededBefore(round);
+        broadcast(server -> new ToServer.Pull(index, clock(), round, needs, batch.keysFor(server)));
+    }
+
+    private long roundsNeededBefore(long round) {
+        OptionalInt staleness = plan.consistency().staleness();
+        long epochStart = plan.roundsPerEpoch() == 0 ? 0 : round - round % plan.roundsPerEpoch();
+        return Math.max(epochStart, staleness.isPresent() ? round - staleness.getAsInt() : 0);
+    }
+
+    private void leaveIfDue() {
+        if (!intake.isDrained()) {
+            if (phase == Phase.RUNNING && !patience.waits()) {
+                phase = Phase.IDLE;
+                broadcast(server -> new ToServer.Leave(index, nextRound));
+            }
+        } else if (intake.isStream() ? endedAnEpoch : epoch >= plan.epochs()) {
+            phase = Phase.FINISHED;
+            broadcast(server -> new ToServer.Finish(index, nextRound));
+        } else {
+            endedAnEpoch = true;
+            awaitWelcomes(server -> new ToServer.EpochEnd(index, nextRound, metricsFor(server)));
+        }
+    }
+
+    private void awaitWelcomes(IntFunction<ToServer> request) {
+        phase = Phase.JOINING;
+        missingWelcomes = sharding.servers();
+        broadcast(request);
+    }
+
+    private void broadcast(IntFunction<ToServer> message) {
+        for (int server = 0; server < sharding.servers(); server++) {
+            host.send(sharding.firstShard(server), message.apply(server));
+        }
+    }
+
+    /** The next round that this worker will push. */
+    public long clock() {
+        return inFlight.isEmpty() ? nextRound : inFlight.element().round();
+    }
+
+    /** The examples that are held in memory. */
+    public int pendingExamples() {
+        return intake.size()
+                + inFlight.stream().mapToInt(batch -> batch.examples().size()).sum();
+    }
+
+    /** True once the last push of every worker is applied. */
+    public boolean isFinished() {
+        return phase == Phase.FINISHED;
+    }
+
+    /** Call it just before the barrier goes out. */
+    public void beforeBarrier(long checkpoint) {
+        lastPassedCheckpoint = Math.max(lastPassedCheckpoint, checkpoint);
+        if (!isFinished()) {
+            host.send(0, new ToServer.Mark(index, checkpoint));
+        }
+    }
+
+    /** Call it just after the barrier went out. */
+    public void afterBarrier() {
+        if (!isFinished()) {
+            host.send(0, new ToServer.Unmark(index));
+        }
+    }
+
+    public byte[] snapshot() {
+        List<I> unpushed =
+                inFlight.stream().flatMap(batch -> batch.examples().stream()).toList();
+        return intake.snapshot(clock(), unpushed, unsent.peek(), states.snapshot())
+                .encode();
+    }
+
+    @Override
+    public void close() {
+        intake.close();
+    }
+}

@@ -1,0 +1,56 @@
+package dev.flinkps.internal.worker;
+
+import dev.flinkps.internal.wire.WireReader;
+import dev.flinkps.internal.wire.WireWriter;
+import dev.flinkps.metric.Metrics;
+import java.util.List;
+
+/**
+ * The stored form of a worker. After rescaling, a worker has any number of these, or none.
+ *
+ * @param input the dataset's fingerprint, or {@link #STREAM}
+ * @param clock the next round to push
+ * @param positions where reading goes on in the current epoch
+ * @param pending the examples that were taken in but not pushed, in order
+ */
+record WorkerSnapshot(
+        String input,
+        long clock,
+        List<Claim> claims,
+        List<byte[]> positions,
+        byte[] pending,
+        Metrics unsent,
+        List<LocalStates.Stored> states) {
+    static final String STREAM = "a stream";
+    private static final int VERSION = 1;
+
+    /**
+     * Worker {@code worker} of {@code workers} last knew of {@code epoch}. If a later one has begun, others may have
+     * started on their shares of it, so whoever holds the claim must read that worker's share.
+     */
+    record Claim(int worker, int workers, int epoch) {}
+
+    byte[] encode() {
+        WireWriter out = new WireWriter().number(VERSION).text(input).number(clock);
+        return out.list(
+                        claims,
+                        claim -> out.number(claim.worker).number(claim.workers).number(claim.epoch))
+                .list(positions, out::bytes)
+                .bytes(pending)
+                .metrics(unsent)
+                .list(states, state -> out.text(state.name()).bytes(state.bytes()))
+                .toBytes();
+    }
+
+    static WorkerSnapshot decode(byte[] bytes) {
+        WireReader in = new WireReader(bytes).version("A worker's state", VERSION);
+        return new WorkerSnapshot(
+                in.text(),
+                in.number(),
+                in.list(() -> new Claim(in.integer(), in.integer(), in.integer())),
+                in.list(in::bytes),
+                in.bytes(),
+                in.metrics(),
+                in.list(() -> new LocalStates.Stored(in.text(), in.bytes())));
+    }
+}

@@ -1,0 +1,28 @@
+package dev.flinkps.metric;
+
+import java.io.Serializable;
+import java.util.List;
+
+/**
+ * What has been learned since training began, through all restores.
+ *
+ * @param rounds that every worker has completed
+ * @param examples over all epochs
+ * @param metrics over all epochs
+ * @param recentEpochs the last 100 that ended, oldest first
+ */
+public record Progress(long rounds, long examples, Metrics metrics, List<Epoch> recentEpochs) implements Serializable {
+    /** The progress before the first push. */
+    public static final Progress NONE = new Progress(0, 0, Metrics.NONE, List.of());
+
+    public Progress {
+        recentEpochs = List.copyOf(recentEpochs);
+    }
+
+    /** How many epochs have ended. */
+    public int epochs() {
+        return recentEpochs.isEmpty()
+                ? 0
+                : recentEpochs.get(recentEpochs.size() - 1).number() + 1;
+    }
+}

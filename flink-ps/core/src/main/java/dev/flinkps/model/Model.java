@@ -1,0 +1,103 @@
+package dev.flinkps.model;
+
+import dev.flinkps.data.BadInputException;
+import dev.flinkps.internal.model.Folder;
+import dev.flinkps.internal.model.LocalFolder;
+import dev.flinkps.internal.model.Manifest;
+import dev.flinkps.internal.model.PartReader;
+import dev.flinkps.metric.Progress;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+
+/** A saved model, read without Flink. Damage is reported as a {@link BadInputException} that names the file. */
+public final class Model {
+    /** Receives a row. The array is reused for the next. */
+    @FunctionalInterface
+    public interface RowConsumer {
+        void accept(long key, float[] values);
+    }
+
+    private final Folder folder;
+    private final Manifest manifest;
+
+    private Model(Folder folder, Manifest manifest) {
+        this.folder = folder;
+        this.manifest = manifest;
+    }
+
+    /** Whether a model has been saved to the directory. */
+    public static boolean existsIn(Path directory) {
+        return new LocalFolder(directory).exists(Manifest.FILE);
+    }
+
+    /** Reads the manifest. Rows are read, and their checksums verified, when they are asked for. */
+    public static Model open(Path directory) throws IOException {
+        Folder folder = new LocalFolder(directory);
+        return new Model(folder, Manifest.read(folder));
+    }
+
+    /** The hash of all keys and values in table and key order. It does not depend on how they were sharded. */
+    public String sha256() {
+        return manifest.modelSha256();
+    }
+
+    /** Identifies the run that saved the model. */
+    public String runId() {
+        return manifest.run();
+    }
+
+    /** What the job chose to save beside the rows. */
+    public Map<String, String> properties() {
+        return Collections.unmodifiableMap(manifest.properties());
+    }
+
+    /** The progress of the run that saved the model, at its end. */
+    public Progress progress() {
+        return manifest.progress();
+    }
+
+    /** The names of the tables, sorted. */
+    public List<String> tables() {
+        return manifest.tables().stream().map(Manifest.Table::name).toList();
+    }
+
+    public int width(String table) {
+        return table(table).width();
+    }
+
+    public long rows(String table) {
+        return table(table).rows();
+    }
+
+    /** The name of the table's update function. */
+    public String optimizer(String table) {
+        return table(table).optimizer();
+    }
+
+    /** Streams a table in key order, in bounded memory. */
+    public void forEachRow(String table, RowConsumer consumer) throws IOException {
+        PartReader.forEachInKeyOrder(folder, table(table), (key, cells, offset) -> consumer.accept(key, cells));
+    }
+
+    /** Reads a table into memory, for lookups. It may hold at most 2^29 values. */
+    public LoadedTable load(String table) throws IOException {
+        if (rows(table) > LoadedTable.MAX_VALUES / width(table)) {
+            throw new BadInputException(
+                    "Table " + table + " has " + rows(table) + " rows, too many to load. Stream it with forEachRow.");
+        }
+        LoadedTable loaded = new LoadedTable(width(table));
+        forEachRow(table, loaded::add);
+        return loaded;
+    }
+
+    private Manifest.Table table(String name) {
+        return manifest.tables().stream()
+                .filter(table -> table.name().equals(name))
+                .findAny()
+                .orElseThrow(() -> new BadInputException(
+                        "The model in " + folder.location() + " has no table " + name + ", only " + tables() + "."));
+    }
+}

@@ -1,0 +1,50 @@
+package dev.flinkps.update;
+
+import dev.flinkps.internal.Check;
+
+/** FTRL-Proximal. Slots: z of each column, then n of each column. */
+record Ftrl(double alpha, double beta, double l1, double l2) implements UpdateFunction {
+    Ftrl {
+        Check.positive("alpha", alpha);
+        Check.notNegative("beta", beta);
+        Check.notNegative("l1", l1);
+        Check.notNegative("l2", l2);
+    }
+
+    @Override
+    public void update(Row row) {
+        int width = row.width();
+        for (int c = 0; c < width; c++) {
+            double gradient = row.push(c);
+            double before = row.slot(width + c);
+            double after = before + gradient * gradient;
+            double root = Math.sqrt(after);
+            double z = row.slot(c) + gradient - (root - Math.sqrt(before)) / alpha * row.value(c);
+            row.setSlot(c, (float) z);
+            row.setSlot(width + c, (float) after);
+            row.setValue(
+                    c, Math.abs(z) <= l1 ? 0 : (float) (-(z - Math.copySign(l1, z)) / ((beta + root) / alpha + l2)));
+        }
+    }
+
+    /** The value derives from z, so without a matching z the first update would forget it. */
+    @Override
+    public void initializeSlots(Row row) {
+        for (int c = 0; c < row.width(); c++) {
+            double value = row.value(c);
+            if (value != 0) {
+                row.setSlot(c, (float) (-value * (beta / alpha + l2) - Math.copySign(l1, value)));
+            }
+        }
+    }
+
+    @Override
+    public int slots(int width) {
+        return 2 * width;
+    }
+
+    @Override
+    public String name() {
+        return "ftrl";
+    }
+}

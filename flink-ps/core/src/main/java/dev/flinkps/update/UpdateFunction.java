@@ -1,0 +1,37 @@
+package dev.flinkps.update;
+
+import java.io.Serializable;
+
+/**
+ * Applies a push to a row, on the server that owns it. {@link Updates} has the built-in ones.
+ *
+ * <p>Keep all that must be remembered in the row's slots: they are checkpointed, rescaled and saved with it. Fields of
+ * the function are not.
+ */
+@FunctionalInterface
+public interface UpdateFunction extends Serializable {
+    /** Changes the row in place. Called once for each key of a synchronous round, and otherwise of a batch. */
+    void update(Row row);
+
+    /** How many floats each row of this width keeps beside its values. */
+    default int slots(int width) {
+        return 0;
+    }
+
+    /** Derives the slots, which are zero, from the values of a new row or of one trained by another function. */
+    default void initializeSlots(Row row) {}
+
+    default Merge merge() {
+        return Merge.SUM;
+    }
+
+    /**
+     * Says whose slots a stored row holds. A restore under another name is refused; a warm start under another name
+     * keeps the values alone. The default is the class name, or "custom" for a lambda or an anonymous class.
+     */
+    default String name() {
+        return getClass().isSynthetic() || getClass().isAnonymousClass()
+                ? "custom"
+                : getClass().getName();
+    }
+}

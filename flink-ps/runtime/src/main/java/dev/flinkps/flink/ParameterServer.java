@@ -1,0 +1,144 @@
+package dev.flinkps.flink;
+
+import dev.flinkps.data.BadInputException;
+import dev.flinkps.data.Dataset;
+import dev.flinkps.flink.internal.LoopGraph;
+import dev.flinkps.flink.internal.LoopInput;
+import dev.flinkps.flink.internal.LoopSettings;
+import dev.flinkps.internal.Check;
+import dev.flinkps.model.Model;
+import dev.flinkps.worker.TrainingPlan;
+import dev.flinkps.worker.Worker;
+import java.time.Duration;
+import org.apache.flink.api.common.typeinfo.TypeInformation;
+import org.apache.flink.api.java.typeutils.TypeExtractor;
+import org.apache.flink.configuration.MemorySize;
+import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+
+/**
+ * Adds a parameter server to a Flink job.
+ *
+ * <pre>{@code
+ * Training<Void> training = ParameterServer.on(examples).workers(4).servers(2).saveTo("model").run(plan);
+ * }</pre>
+ *
+ * @param <I> an example
+ */
+public final class ParameterServer<I> {
+    private final StreamExecutionEnvironment env;
+    private final LoopInput<I> input;
+    private final LoopSettings settings = new LoopSettings();
+
+    private ParameterServer(StreamExecutionEnvironment env, LoopInput<I> input, int parallelism) {
+        this.env = env;
+        this.input = input;
+        settings.workers = Math.max(1, parallelism);
+        settings.servers = Math.min(settings.workers, settings.shards);
+    }
+
+    /** Learns from a stream, bounded or not. By default there is a worker and a server for each of its subtasks. */
+    public static <I> ParameterServer<I> on(DataStream<I> examples) {
+        return new ParameterServer<>(
+                examples.getExecutionEnvironment(), new LoopInput.OfStream<>(examples), examples.getParallelism());
+    }
+
+    /** Learns from a dataset, for as many epochs as the plan says. The default parallelism is the environment's. */
+    public static <I> ParameterServer<I> on(StreamExecutionEnvironment env, Dataset<I> examples) {
+        return new ParameterServer<>(env, new LoopInput.OfDataset<>(examples), env.getParallelism());
+    }
+
+    /** Starts the names and uids of the operators; "flink-ps" by default. Two loops in one job need two names. */
+    public ParameterServer<I> name(String name) {
+        Check.that(!name.isBlank(), "the name must not be blank");
+        settings.name = name;
+        return this;
+    }
+
+    public ParameterServer<I> workers(int workers) {
+        settings.workers = Check.between("the number of workers", workers, 1, LoopSettings.MAX_PARALLELISM);
+        return this;
+    }
+
+    public ParameterServer<I> servers(int servers) {
+        settings.servers = Check.between("the number of servers", servers, 1, LoopSettings.MAX_PARALLELISM);
+        return this;
+    }
+
+    /** The logical shards, and so the most servers that the job can ever have; 128 by default. Fixed in savepoints. */
+    public ParameterServer<I> shards(int shards) {
+        settings.shards = Check.between("the number of shards", shards, 1, LoopSettings.MAX_PARALLELISM);
+        return this;
+    }
+
+    /** The heap that each server may use to cache rows; 128 MiB by default. It changes speed, never results. */
+    public ParameterServer<I> cacheMemory(MemorySize size) {
+        settings.cacheBytes = size.getBytes();
+        return this;
+    }
+
+    /**
+     * How long a worker waits for a stream to fill a batch, before it learns what it has and lets rounds go on without
+     * it. The default is 50 ms for an unbounded stream. For a bounded one it waits as long as it safely can.
+     */
+    public ParameterServer<I> linger(Duration linger) {
+        Check.that(linger.toMillis() >= 2, "the linger time must be at least 2 ms, but is " + linger);
+        settings.lingerMillis = linger.toMillis();
+        return this;
+    }
+
+    /**
+     * The most examples of a stream that a worker takes in to reach a checkpoint barrier; 500,000 by default. If the
+     * barrier lies further behind, that checkpoint is declined and training goes on.
+     */
+    public ParameterServer<I> alignmentLimit(int examples) {
+        settings.alignmentLimit = Check.between("the alignment limit", examples, 1, Integer.MAX_VALUE);
+        return this;
+    }
+
+    /** Starts from a saved model, with its optimizer slots and its round. A restore from a checkpoint ignores it. */
+    public ParameterServer<I> warmStartFrom(String directory) {
+        settings.warmStart = directory;
+        return this;
+    }
+
+    /** Saves the model when the input has ended, to any path that Flink's file systems can reach. */
+    public ParameterServer<I> saveTo(String directory) {
+        settings.output = directory;
+        return this;
+    }
+
+    /** Whether the saved model may replace one from another run. By default that is refused. */
+    public ParameterServer<I> overwrite(boolean overwrite) {
+        settings.overwrite = overwrite;
+        return this;
+    }
+
+    /** Adds to the saved model's {@link Model#properties}. */
+    public ParameterServer<I> modelProperty(String name, String value) {
+        settings.properties.put(name, value);
+        return this;
+    }
+
+    /** Sets the saved model's {@link Model#runId}, which is random by default. Give a resumed job its earlier id. */
+    public ParameterServer<I> runId(String id) {
+        settings.runId = id;
+        return this;
+    }
+
+    /**
+     * Adds the loop to the job, taking the type of the outputs from the worker's class.
+     *
+     * @throws BadInputException for settings of the job that the loop cannot work with
+     */
+    public <O> Training<O> run(TrainingPlan<I, O> plan) {
+        return run(
+                plan, TypeExtractor.createTypeInfo(Worker.class, plan.worker().getClass(), 1, null, null));
+    }
+
+    /** As {@link #run(TrainingPlan)}, for a worker whose class does not show the type of its outputs. */
+    public <O> Training<O> run(TrainingPlan<I, O> plan, TypeInformation<O> outputType) {
+        LoopGraph<O> graph = LoopGraph.build(env, input, plan, outputType, settings);
+        return new Training<>(graph.outputs(), graph.epochs(), settings.name);
+    }
+}

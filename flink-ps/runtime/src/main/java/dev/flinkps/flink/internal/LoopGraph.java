@@ -1,0 +1,124 @@
+package dev.flinkps.flink.internal;
+
+import dev.flinkps.data.BadInputException;
+import dev.flinkps.internal.wire.ToServer;
+import dev.flinkps.internal.wire.ToWorker;
+import dev.flinkps.internal.worker.WorkerInput;
+import dev.flinkps.metric.Epoch;
+import dev.flinkps.worker.TrainingPlan;
+import org.apache.flink.api.common.eventtime.WatermarkStrategy;
+import org.apache.flink.api.common.typeinfo.TypeInformation;
+import org.apache.flink.api.common.typeinfo.Types;
+import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.flink.streaming.api.datastream.MultipleConnectedStreams;
+import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.apache.flink.streaming.api.operators.ChainingStrategy;
+import org.apache.flink.streaming.api.transformations.MultipleInputTransformation;
+import org.apache.flink.util.InstantiationUtil;
+import org.apache.flink.util.OutputTag;
+
+/** Lays out the operators of a loop. The job graph stays acyclic: the tail closes the loop inside the JVM. */
+public record LoopGraph<O>(DataStream<O> outputs, DataStream<Epoch> epochs) {
+    private static final long DEFAULT_LINGER_MILLIS = 50;
+    private static final long JAM_TICK_MILLIS = 250;
+
+    public static <I, O> LoopGraph<O> build(
+            StreamExecutionEnvironment env,
+            LoopInput<I> input,
+            TrainingPlan<I, O> plan,
+            TypeInformation<O> outputType,
+            LoopSettings settings) {
+        JobRequirements.check(env.getConfiguration());
+        JobRequirements.preferRocksDb(env);
+        if (settings.servers > settings.shards) {
+            throw new BadInputException("There can be at most one server for each of the " + settings.shards
+                    + " shards, but " + settings.servers + " were asked for.");
+        }
+        if (!InstantiationUtil.isSerializable(plan)) {
+            throw new BadInputException(
+                    "The worker, an update function or an initializer is not serializable. Look for a field or a captured variable that is not.");
+        }
+        ModelFiles files = ModelFiles.check(settings, plan.tables());
+        OutputTag<O> outputTag = new OutputTag<>("outputs", outputType);
+        SingleOutputStreamOperator<Addressed<ToServer>> workers = workers(env, input, plan, outputTag, settings);
+
+        ServerOperator server =
+                new ServerOperator(settings.name, plan, input.stream().isPresent(), settings.cacheBytes, files);
+        SingleOutputStreamOperator<Addressed<ToWorker>> servers = named(
+                        workers.keyBy(new ShardKeys(settings.shards), Types.INT)
+                                .transform("server", WireType.TO_WORKER, server),
+                        settings,
+                        "server",
+                        settings.servers)
+                .setMaxParallelism(settings.shards)
+                .setBufferTimeout(0);
+
+        SingleOutputStreamOperator<Void> tail = named(
+                servers.partitionCustom((Integer worker, int workerCount) -> worker, new Addressed.Target<ToWorker>())
+                        .transform("tail", Types.VOID, new TailOperator(settings.name)),
+                settings,
+                "tail",
+                settings.workers);
+        tail.getTransformation().setCoLocationGroupKey(settings.name);
+
+        if (files.output() != null) {
+            named(
+                            servers.getSideOutput(ServerOperator.SAVED)
+                                    .transform("commit", Types.VOID, new CommitOperator(files)),
+                            settings,
+                            "commit",
+                            1)
+                    .setMaxParallelism(1);
+        }
+        // Edges take their buffer timeout from the operator before them. This one keeps the loop's 0 off the outputs.
+        DataStream<O> outputs = named(
+                workers.getSideOutput(outputTag).map(output -> output, outputType),
+                settings,
+                "outputs",
+                settings.workers);
+        return new LoopGraph<>(outputs, servers.getSideOutput(ServerOperator.EPOCHS));
+    }
+
+    private static <I, O> SingleOutputStreamOperator<Addressed<ToServer>> workers(
+            StreamExecutionEnvironment env,
+            LoopInput<I> input,
+            TrainingPlan<I, O> plan,
+            OutputTag<O> outputTag,
+            LoopSettings settings) {
+        WorkerInput<I> workerInput = input.forWorkers(plan, settings);
+        long tickMillis =
+                switch (workerInput.starvation()) {
+                    case WAIT -> 0;
+                    case LEAVE_IF_JAMMED -> JAM_TICK_MILLIS;
+                    case LEAVE_AFTER_LINGER ->
+                        (settings.lingerMillis > 0 ? settings.lingerMillis : DEFAULT_LINGER_MILLIS) / 2;
+                };
+        DataStream<String> keepAlive = named(
+                env.fromSource(new KeepAliveSource(), WatermarkStrategy.noWatermarks(), "keep-alive", Types.STRING),
+                settings,
+                "keep-alive",
+                settings.workers);
+        keepAlive.getTransformation().setCoLocationGroupKey(settings.name);
+
+        WorkerOperatorFactory<I, O> factory = new WorkerOperatorFactory<>(
+                new WorkerOperator.Spec<>(settings.name, plan, workerInput, settings.shards, tickMillis, outputTag));
+        MultipleInputTransformation<Addressed<ToServer>> worker =
+                new MultipleInputTransformation<>("worker", factory, WireType.TO_SERVER, settings.workers);
+        worker.addInput(keepAlive.getTransformation());
+        input.stream().ifPresent(examples -> worker.addInput(examples.getTransformation()));
+        // A source in the worker's own thread leaves no buffered input for a barrier to queue behind.
+        worker.setChainingStrategy(ChainingStrategy.HEAD_WITH_SOURCES);
+        worker.setCoLocationGroupKey(settings.name);
+        env.addOperator(worker);
+        return named(new MultipleConnectedStreams(env).transform(worker), settings, "worker", settings.workers)
+                .setBufferTimeout(0);
+    }
+
+    private static <T> SingleOutputStreamOperator<T> named(
+            SingleOutputStreamOperator<T> operator, LoopSettings settings, String role, int parallelism) {
+        return operator.name(settings.name + " " + role)
+                .uid(settings.name + "/" + role)
+                .setParallelism(parallelism);
+    }
+}

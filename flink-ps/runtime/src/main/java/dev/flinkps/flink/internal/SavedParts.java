@@ -1,0 +1,38 @@
+package dev.flinkps.flink.internal;
+
+import dev.flinkps.internal.model.Manifest;
+import dev.flinkps.internal.wire.WireReader;
+import dev.flinkps.internal.wire.WireWriter;
+import dev.flinkps.metric.Progress;
+import java.util.List;
+
+/** What one server has written of the model. Server 0's progress is the job's. */
+record SavedParts(int server, int servers, Progress progress, List<Manifest.Table> tables) {
+    void write(WireWriter out) {
+        out.number(server).number(servers).progress(progress);
+        out.list(
+                tables,
+                table -> out.text(table.name())
+                        .number(table.width())
+                        .number(table.slots())
+                        .text(table.optimizer())
+                        .list(
+                                table.parts(),
+                                part -> out.text(part.file())
+                                        .number(part.rows())
+                                        .text(part.sha256())));
+    }
+
+    static SavedParts read(WireReader in) {
+        return new SavedParts(
+                in.integer(),
+                in.integer(),
+                in.progress(),
+                in.list(() -> new Manifest.Table(
+                        in.text(),
+                        in.integer(),
+                        in.integer(),
+                        in.text(),
+                        in.list(() -> new Manifest.Part(in.text(), in.integer(), in.text())))));
+    }
+}

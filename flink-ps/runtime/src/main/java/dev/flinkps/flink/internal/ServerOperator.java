@@ -1,0 +1,168 @@
+package dev.flinkps.flink.internal;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.flinkps.internal.model.Folder;
+import dev.flinkps.internal.model.Manifest;
+import dev.flinkps.internal.model.PartWriter;
+import dev.flinkps.internal.model.WarmStart;
+import dev.flinkps.internal.server.ServerMachine;
+import dev.flinkps.internal.server.ServerTables;
+import dev.flinkps.internal.store.Sharding;
+import dev.flinkps.internal.wire.ToServer;
+import dev.flinkps.internal.wire.ToWorker;
+import dev.flinkps.metric.Epoch;
+import dev.flinkps.worker.TrainingPlan;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import org.apache.flink.api.common.TaskInfo;
+import org.apache.flink.api.common.state.KeyedStateStore;
+import org.apache.flink.api.common.state.ValueState;
+import org.apache.flink.api.common.state.ValueStateDescriptor;
+import org.apache.flink.api.common.typeutils.base.array.BytePrimitiveArraySerializer;
+import org.apache.flink.runtime.state.StateInitializationContext;
+import org.apache.flink.runtime.state.StateSnapshotContext;
+import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
+import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
+import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
+import org.apache.flink.util.OutputTag;
+import org.jspecify.annotations.Nullable;
+
+/** Drives a {@link ServerMachine} over keyed state, in which each key group is one shard. */
+final class ServerOperator extends AbstractStreamOperator<Addressed<ToWorker>>
+        implements OneInputStreamOperator<Addressed<ToServer>, Addressed<ToWorker>> {
+    private static final long serialVersionUID = 1L;
+
+    static final OutputTag<Epoch> EPOCHS = new OutputTag<>("epochs", WireType.EPOCH);
+    static final OutputTag<SavedParts> SAVED = new OutputTag<>("saved", WireType.SAVED_PARTS);
+
+    private final String loop;
+    private final TrainingPlan<?, ?> plan;
+    private final boolean streaming;
+    private final long cacheBytes;
+    private final ModelFiles files;
+    private transient @Nullable Running running;
+
+    ServerOperator(String loop, TrainingPlan<?, ?> plan, boolean streaming, long cacheBytes, ModelFiles files) {
+        this.loop = loop;
+        this.plan = plan;
+        this.streaming = streaming;
+        this.cacheBytes = cacheBytes;
+        this.files = files;
+    }
+
+    @Override
+    public void initializeState(StateInitializationContext context) throws Exception {
+        Running server = new Running(context.getKeyedStateStore());
+        running = server;
+        Fatal.ifBadInput(context.isRestored() ? server::restore : server::warmStart);
+    }
+
+    @Override
+    public void processElement(StreamRecord<Addressed<ToServer>> record) {
+        Fatal.ifBadInput(() -> requireNonNull(running).receive(record.getValue().message()));
+    }
+
+    @Override
+    public void snapshotState(StateSnapshotContext context) throws IOException {
+        requireNonNull(running).store();
+    }
+
+    private final class Running implements ServerMachine.Host {
+        private final ShardKeys keys;
+        private final int firstShard;
+        private final int endShard;
+        private final ValueState<byte[]> shardState;
+        private final ServerTables tables;
+        private final ServerMachine machine;
+        private final ProgressAccumulator progress = new ProgressAccumulator();
+        private final ProgressAccumulator restored = new ProgressAccumulator();
+
+        Running(KeyedStateStore state) {
+            TaskInfo task = getRuntimeContext().getTaskInfo();
+            Sharding sharding = new Sharding(task.getMaxNumberOfParallelSubtasks(), task.getNumberOfParallelSubtasks());
+            int server = task.getIndexOfThisSubtask();
+            keys = new ShardKeys(sharding.shards());
+            firstShard = sharding.firstShard(server);
+            endShard = sharding.firstShard(server + 1);
+            shardState = state.getState(new ValueStateDescriptor<>("shard", BytePrimitiveArraySerializer.INSTANCE));
+            tables = new ServerTables(
+                    plan,
+                    sharding,
+                    server,
+                    cacheBytes,
+                    table -> new KeyedRowStore(state.getMapState(KeyedRowStore.descriptor(table)), this::select));
+            machine = new ServerMachine(plan, streaming, tables, this);
+            if (server == 0) {
+                getRuntimeContext().addAccumulator(ProgressAccumulator.latestOf(loop), progress);
+                getRuntimeContext().addAccumulator(ProgressAccumulator.restoredOf(loop), restored);
+            }
+        }
+
+        private void select(int shard) {
+            setCurrentKey(keys.of(shard));
+        }
+
+        void warmStart() throws IOException {
+            WarmStart start = files.warmStart();
+            if (start != null) {
+                machine.startAt(start.load(FlinkFolder.of(start.location()), tables));
+            }
+        }
+
+        void restore() throws IOException {
+            List<byte[]> shards = new ArrayList<>();
+            for (int shard = firstShard; shard < endShard; shard++) {
+                select(shard);
+                // Flink drops the state of a subtask that has ended, which happens only after the model is saved.
+                Optional.ofNullable(shardState.value()).ifPresent(shards::add);
+            }
+            machine.restore(shards);
+            restored.add(machine.progress());
+            progress.add(machine.progress());
+        }
+
+        void receive(ToServer message) {
+            machine.receive(message);
+            if (firstShard == 0 && !(message instanceof ToServer.Pull)) {
+                progress.add(machine.progress());
+            }
+        }
+
+        void store() throws IOException {
+            tables.flush();
+            List<byte[]> shards = machine.snapshot();
+            for (int shard = firstShard; shard < endShard; shard++) {
+                select(shard);
+                shardState.update(shards.get(shard - firstShard));
+            }
+        }
+
+        @Override
+        public void send(int worker, ToWorker message) {
+            output.collect(new StreamRecord<>(new Addressed<>(worker, message)));
+        }
+
+        @Override
+        public void onEpoch(Epoch epoch) {
+            output.collect(EPOCHS, new StreamRecord<>(epoch));
+        }
+
+        @Override
+        public void onFinished() {
+            String directory = files.output();
+            if (directory != null) {
+                Folder folder = FlinkFolder.of(directory);
+                List<Manifest.Table> written = tables.all().stream()
+                        .map(table -> PartWriter.write(folder, table))
+                        .toList();
+                output.collect(
+                        SAVED,
+                        new StreamRecord<>(new SavedParts(
+                                tables.server(), tables.sharding().servers(), machine.progress(), written)));
+            }
+        }
+    }
+}

@@ -1,0 +1,35 @@
+package dev.flinkps.flink.internal;
+
+import dev.flinkps.internal.wire.ToServer;
+import java.util.Arrays;
+import org.apache.flink.api.java.functions.KeySelector;
+import org.apache.flink.runtime.state.KeyGroupRangeAssignment;
+
+/** For each shard, the Flink key that falls into the key group of the same number. */
+final class ShardKeys implements KeySelector<Addressed<ToServer>, Integer> {
+    private static final long serialVersionUID = 1L;
+
+    private final int[] keys;
+
+    ShardKeys(int shards) {
+        keys = new int[shards];
+        Arrays.fill(keys, -1);
+        int found = 0;
+        for (int key = 0; found < shards; key++) {
+            int group = KeyGroupRangeAssignment.assignToKeyGroup(key, shards);
+            if (keys[group] < 0) {
+                keys[group] = key;
+                found++;
+            }
+        }
+    }
+
+    Integer of(int shard) {
+        return keys[shard];
+    }
+
+    @Override
+    public Integer getKey(Addressed<ToServer> message) {
+        return of(message.target());
+    }
+}

@@ -1,0 +1,135 @@
+package dev.flinkps.flink.internal;
+
+import dev.flinkps.internal.wire.WireReader;
+import dev.flinkps.internal.wire.WireWriter;
+import java.io.IOException;
+import org.apache.flink.api.common.typeutils.TypeSerializer;
+import org.apache.flink.api.common.typeutils.TypeSerializerSchemaCompatibility;
+import org.apache.flink.api.common.typeutils.TypeSerializerSnapshot;
+import org.apache.flink.core.memory.DataInputView;
+import org.apache.flink.core.memory.DataOutputView;
+import org.jspecify.annotations.Nullable;
+
+/** Carries a {@link WireType} as a length and its bytes. */
+public final class WireSerializer<T> extends TypeSerializer<T> {
+    private static final long serialVersionUID = 1L;
+
+    private final WireType<T> type;
+    private transient @Nullable WireWriter buffer;
+
+    WireSerializer(WireType<T> type) {
+        this.type = type;
+    }
+
+    @Override
+    public void serialize(T value, DataOutputView target) throws IOException {
+        if (buffer == null) {
+            buffer = new WireWriter();
+        }
+        type.writer.accept(value, buffer.clear());
+        target.writeInt(buffer.size());
+        target.write(buffer.array(), 0, buffer.size());
+    }
+
+    @Override
+    public T deserialize(DataInputView source) throws IOException {
+        byte[] bytes = new byte[source.readInt()];
+        source.readFully(bytes);
+        return type.reader.apply(new WireReader(bytes));
+    }
+
+    @Override
+    public T deserialize(T reuse, DataInputView source) throws IOException {
+        return deserialize(source);
+    }
+
+    @Override
+    public void copy(DataInputView source, DataOutputView target) throws IOException {
+        int length = source.readInt();
+        target.writeInt(length);
+        target.write(source, length);
+    }
+
+    @Override
+    public T copy(T from) {
+        return from;
+    }
+
+    @Override
+    public T copy(T from, T reuse) {
+        return from;
+    }
+
+    @Override
+    public boolean isImmutableType() {
+        return true;
+    }
+
+    @Override
+    public TypeSerializer<T> duplicate() {
+        return new WireSerializer<>(type);
+    }
+
+    @Override
+    public @Nullable T createInstance() {
+        return null;
+    }
+
+    @Override
+    public int getLength() {
+        return -1;
+    }
+
+    @Override
+    public boolean equals(@Nullable Object other) {
+        return other instanceof WireSerializer<?> that && type.equals(that.type);
+    }
+
+    @Override
+    public int hashCode() {
+        return type.hashCode();
+    }
+
+    @Override
+    public TypeSerializerSnapshot<T> snapshotConfiguration() {
+        Snapshot<T> snapshot = new Snapshot<>();
+        snapshot.name = type.name;
+        return snapshot;
+    }
+
+    /** Users can keep epochs in their own state, so the format is stored with a version. */
+    public static final class Snapshot<T> implements TypeSerializerSnapshot<T> {
+        private String name = "";
+
+        /** Flink creates it by reflection. */
+        public Snapshot() {}
+
+        @Override
+        public int getCurrentVersion() {
+            return 1;
+        }
+
+        @Override
+        public void writeSnapshot(DataOutputView out) throws IOException {
+            out.writeUTF(name);
+        }
+
+        @Override
+        public void readSnapshot(int version, DataInputView in, ClassLoader loader) throws IOException {
+            name = in.readUTF();
+        }
+
+        @Override
+        @SuppressWarnings("unchecked") // The name was written by a serializer of T.
+        public TypeSerializer<T> restoreSerializer() {
+            return new WireSerializer<>((WireType<T>) WireType.named(name));
+        }
+
+        @Override
+        public TypeSerializerSchemaCompatibility<T> resolveSchemaCompatibility(TypeSerializerSnapshot<T> old) {
+            return old instanceof Snapshot<T> that && name.equals(that.name)
+                    ? TypeSerializerSchemaCompatibility.compatibleAsIs()
+                    : TypeSerializerSchemaCompatibility.incompatible();
+        }
+    }
+}

@@ -1,0 +1,114 @@
+package dev.flinkps.flink.internal;
+
+import dev.flinkps.internal.wire.ToServer;
+import dev.flinkps.internal.wire.ToWorker;
+import dev.flinkps.internal.wire.WireReader;
+import dev.flinkps.internal.wire.WireWriter;
+import dev.flinkps.metric.Epoch;
+import java.io.Serializable;
+import java.util.function.BiConsumer;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.apache.flink.api.common.serialization.SerializerConfig;
+import org.apache.flink.api.common.typeinfo.TypeInformation;
+import org.apache.flink.api.common.typeutils.TypeSerializer;
+import org.jspecify.annotations.Nullable;
+
+/** Flink's view of the immutable types that have a wire format of their own, which keeps them away from Kryo. */
+final class WireType<T> extends TypeInformation<T> {
+    private static final long serialVersionUID = 1L;
+
+    interface Writer<T> extends BiConsumer<T, WireWriter>, Serializable {}
+
+    interface Reader<T> extends Function<WireReader, T>, Serializable {}
+
+    static final WireType<Addressed<ToServer>> TO_SERVER = new WireType<>(
+            "ToServer",
+            Addressed.class,
+            (value, out) -> value.message().write(out.number(value.target())),
+            in -> new Addressed<>(in.integer(), ToServer.read(in)));
+    static final WireType<Addressed<ToWorker>> TO_WORKER = new WireType<>(
+            "ToWorker",
+            Addressed.class,
+            (value, out) -> value.message().write(out.number(value.target())),
+            in -> new Addressed<>(in.integer(), ToWorker.read(in)));
+    static final WireType<Epoch> EPOCH =
+            new WireType<>("Epoch", Epoch.class, (value, out) -> out.epoch(value), WireReader::epoch);
+    static final WireType<SavedParts> SAVED_PARTS =
+            new WireType<>("SavedParts", SavedParts.class, SavedParts::write, SavedParts::read);
+
+    final String name;
+    final Writer<T> writer;
+    final Reader<T> reader;
+    private final Class<?> type;
+
+    private WireType(String name, Class<?> type, Writer<T> writer, Reader<T> reader) {
+        this.name = name;
+        this.type = type;
+        this.writer = writer;
+        this.reader = reader;
+    }
+
+    static WireType<?> named(String name) {
+        return Stream.<WireType<?>>of(TO_SERVER, TO_WORKER, EPOCH, SAVED_PARTS)
+                .filter(type -> type.name.equals(name))
+                .findAny()
+                .orElseThrow();
+    }
+
+    @Override
+    public TypeSerializer<T> createSerializer(SerializerConfig config) {
+        return new WireSerializer<>(this);
+    }
+
+    @Override
+    @SuppressWarnings("unchecked") // A class literal cannot carry type arguments.
+    public Class<T> getTypeClass() {
+        return (Class<T>) type;
+    }
+
+    @Override
+    public boolean isBasicType() {
+        return false;
+    }
+
+    @Override
+    public boolean isTupleType() {
+        return false;
+    }
+
+    @Override
+    public int getArity() {
+        return 1;
+    }
+
+    @Override
+    public int getTotalFields() {
+        return 1;
+    }
+
+    @Override
+    public boolean isKeyType() {
+        return false;
+    }
+
+    @Override
+    public String toString() {
+        return name;
+    }
+
+    @Override
+    public boolean equals(@Nullable Object other) {
+        return other instanceof WireType<?> that && name.equals(that.name);
+    }
+
+    @Override
+    public int hashCode() {
+        return name.hashCode();
+    }
+
+    @Override
+    public boolean canEqual(Object other) {
+        return other instanceof WireType;
+    }
+}

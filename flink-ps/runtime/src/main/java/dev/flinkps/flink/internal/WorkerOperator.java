@@ -1,0 +1,222 @@
+package dev.flinkps.flink.internal;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.flinkps.internal.wire.ToServer;
+import dev.flinkps.internal.wire.ToWorker;
+import dev.flinkps.internal.worker.WorkerInput;
+import dev.flinkps.internal.worker.WorkerMachine;
+import dev.flinkps.worker.TrainingPlan;
+import java.io.IOException;
+import java.io.Serializable;
+import java.io.UncheckedIOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.RejectedExecutionException;
+import java.util.function.UnaryOperator;
+import org.apache.flink.api.common.operators.MailboxExecutor;
+import org.apache.flink.api.common.state.ListState;
+import org.apache.flink.api.common.state.ListStateDescriptor;
+import org.apache.flink.api.common.typeutils.base.array.BytePrimitiveArraySerializer;
+import org.apache.flink.runtime.checkpoint.CheckpointException;
+import org.apache.flink.runtime.checkpoint.CheckpointFailureReason;
+import org.apache.flink.runtime.state.StateInitializationContext;
+import org.apache.flink.runtime.state.StateSnapshotContext;
+import org.apache.flink.streaming.api.operators.AbstractInput;
+import org.apache.flink.streaming.api.operators.AbstractStreamOperatorV2;
+import org.apache.flink.streaming.api.operators.BoundedMultiInput;
+import org.apache.flink.streaming.api.operators.Input;
+import org.apache.flink.streaming.api.operators.MultipleInputStreamOperator;
+import org.apache.flink.streaming.api.operators.StreamOperatorParameters;
+import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
+import org.apache.flink.streaming.runtime.tasks.ProcessingTimeService;
+import org.apache.flink.streaming.runtime.tasks.StreamTask;
+import org.apache.flink.util.OutputTag;
+import org.apache.flink.util.function.ThrowingRunnable;
+import org.jspecify.annotations.Nullable;
+
+/** Drives a {@link WorkerMachine} in a task's thread. Input 1 is the {@link KeepAliveSource}, input 2 a stream. */
+@SuppressWarnings("serial") // The factory is what travels.
+final class WorkerOperator<I, O> extends AbstractStreamOperatorV2<Addressed<ToServer>>
+        implements MultipleInputStreamOperator<Addressed<ToServer>>, BoundedMultiInput {
+    private static final int KEEP_ALIVE = 1;
+    private static final int EXAMPLES = 2;
+
+    /** What a worker is made from. With {@code tickMillis} 0 it never needs the time. */
+    record Spec<I, O>(
+            String loop,
+            TrainingPlan<I, O> plan,
+            WorkerInput<I> input,
+            int shards,
+            long tickMillis,
+            OutputTag<O> outputs)
+            implements Serializable {}
+
+    private final Spec<I, O> spec;
+    private final StreamTask<?, ?> task;
+    private final MailboxExecutor mailbox;
+    private final Feedback.Key feedback;
+    private final WorkerMachine<I, O> machine;
+    private @Nullable ListState<byte[]> state;
+    private @Nullable String keepAliveToken;
+    /** After the barrier of a stop, and after the end, nothing more may be emitted. */
+    private boolean stopped;
+
+    WorkerOperator(StreamOperatorParameters<Addressed<ToServer>> parameters, Spec<I, O> spec) {
+        super(parameters, spec.input.dataset() == null ? EXAMPLES : KEEP_ALIVE);
+        this.spec = spec;
+        task = parameters.getContainingTask();
+        mailbox = parameters.getMailboxExecutor();
+        feedback = Feedback.Key.of(spec.loop, getRuntimeContext());
+        int workers = getRuntimeContext().getTaskInfo().getNumberOfParallelSubtasks();
+        machine = new WorkerMachine<>(spec.plan, feedback.subtask(), workers, spec.shards, spec.input, new Host());
+    }
+
+    @Override
+    public void initializeState(StateInitializationContext context) throws Exception {
+        state = context.getOperatorStateStore()
+                .getListState(new ListStateDescriptor<>("worker", BytePrimitiveArraySerializer.INSTANCE));
+        if (context.isRestored()) {
+            List<byte[]> stored = new ArrayList<>();
+            state.get().forEach(stored::add);
+            Fatal.ifBadInput(() -> machine.restore(stored));
+        }
+    }
+
+    @Override
+    public void open() {
+        // Again, for settings that were made after the loop was added to the job.
+        Fatal.ifBadInput(() -> JobRequirements.check(task.getJobConfiguration()));
+        Feedback.register(feedback, this::post);
+        drive(machine::start);
+        scheduleTick();
+    }
+
+    /** Runs in the tail's thread. */
+    private void post(ToWorker message) {
+        try {
+            mailbox.execute(() -> drive(() -> machine.receive(message)), "feedback");
+        } catch (RejectedExecutionException e) {
+            LOG.debug("Dropped a message to a worker that is closing.", e);
+        }
+    }
+
+    @SuppressWarnings("FutureReturnValueIgnored") // A failure of the callback fails the task.
+    private void scheduleTick() {
+        if (spec.tickMillis > 0 && !stopped) {
+            ProcessingTimeService time = getProcessingTimeService();
+            // Not at a fixed rate: after a pause, a burst of ticks would look like a long time without input.
+            time.registerTimer(time.getCurrentProcessingTime() + spec.tickMillis, now -> {
+                drive(machine::tick);
+                scheduleTick();
+            });
+        }
+    }
+
+    private void drive(ThrowingRunnable<RuntimeException> event) {
+        if (!stopped) {
+            Fatal.ifBadInput(event);
+            releaseIfFinished();
+        }
+    }
+
+    private void releaseIfFinished() {
+        if (keepAliveToken != null && machine.isFinished()) {
+            KeepAliveSource.release(keepAliveToken);
+        }
+    }
+
+    @Override
+    @SuppressWarnings({"rawtypes", "unchecked"}) // Flink's signatures.
+    public List<Input> getInputs() {
+        Input<String> keepAlive = new AbstractInput<>(this, KEEP_ALIVE) {
+            @Override
+            public void processElement(StreamRecord<String> token) {
+                keepAliveToken = token.getValue();
+                releaseIfFinished();
+            }
+        };
+        return spec.input.dataset() == null ? List.of(keepAlive, examples()) : List.of(keepAlive);
+    }
+
+    @SuppressWarnings("unchecked") // Inherited from AbstractInput.
+    private Input<I> examples() {
+        // With object reuse on, an upstream operator may change an example that is still pending here.
+        UnaryOperator<I> own =
+                getExecutionConfig().isObjectReuseEnabled() && spec.input.codec() instanceof SerializerCodec<I> codec
+                        ? codec.serializer()::copy
+                        : UnaryOperator.identity();
+        return new AbstractInput<>(this, EXAMPLES) {
+            @Override
+            public void processElement(StreamRecord<I> example) throws InterruptedException {
+                drive(() -> machine.offer(own.apply(example.getValue())));
+                // Waiting here is the back pressure. Replies and ticks go on arriving through the mailbox.
+                while (!machine.wantsInput()) {
+                    mailbox.yield();
+                }
+            }
+        };
+    }
+
+    @Override
+    public void endInput(int input) {
+        if (input == EXAMPLES) {
+            drive(machine::endInput);
+        }
+    }
+
+    @Override
+    public void finish() throws InterruptedException {
+        // Only a stop with drain ends the keep-alive input early. It ends every worker's stream too, and no new
+        // checkpoint starts, so waiting is safe. A dataset just stops where it is.
+        while (spec.input.dataset() == null && !machine.isFinished()) {
+            mailbox.yield();
+        }
+        stopped = true;
+    }
+
+    @Override
+    public void prepareSnapshotPreBarrier(long checkpoint) {
+        drive(() -> machine.beforeBarrier(checkpoint));
+    }
+
+    @Override
+    public void snapshotState(StateSnapshotContext context) throws Exception {
+        requireNonNull(state).update(List.of(machine.snapshot()));
+        drive(machine::afterBarrier);
+    }
+
+    @Override
+    public void close() throws Exception {
+        Feedback.remove(feedback);
+        machine.close();
+        super.close();
+    }
+
+    private final class Host implements WorkerMachine.Host<O> {
+        @Override
+        public void send(int shard, ToServer message) {
+            output.collect(new StreamRecord<>(new Addressed<>(shard, message)));
+        }
+
+        @Override
+        public void emit(O value) {
+            output.collect(spec.outputs, new StreamRecord<>(value));
+        }
+
+        @Override
+        public void abortCheckpoint(long checkpoint) {
+            LOG.warn(
+                    "Declined checkpoint {}: its barrier is more than {} examples behind. Turn on buffer debloating, or raise the alignment limit.",
+                    checkpoint,
+                    spec.input.alignmentLimit());
+            try {
+                task.abortCheckpointOnBarrier(
+                        checkpoint,
+                        new CheckpointException(CheckpointFailureReason.CHECKPOINT_DECLINED_ON_CANCELLATION_BARRIER));
+            } catch (IOException e) {
+                throw new UncheckedIOException(e);
+            }
+        }
+    }
+}
