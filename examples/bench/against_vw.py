@@ -30,7 +30,8 @@ def timed(command: list) -> tuple[float, subprocess.CompletedProcess]:
 def install_vw(work: Path) -> Path:
     if not shutil.which("micromamba"):
         sys.exit("Install micromamba, or pass --vw-python.")
-    timed(["micromamba", "create", "-y", "-p", work / "vw", "-c", "conda-forge", "vowpalwabbit"])
+    # Its Python package imports pkg_resources, which later setuptools dropped.
+    timed(["micromamba", "create", "-y", "-p", work / "vw", "-c", "conda-forge", "vowpalwabbit", "setuptools<81"])
     return work / "vw" / "bin" / "python"
 
 

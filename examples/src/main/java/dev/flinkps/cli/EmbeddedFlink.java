@@ -2,6 +2,7 @@ package dev.flinkps.cli;
 
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.List;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.CoreOptions;
 import org.apache.flink.configuration.HeartbeatManagerOptions;
@@ -11,6 +12,8 @@ import org.apache.flink.configuration.RestOptions;
 import org.apache.flink.configuration.RestartStrategyOptions;
 import org.apache.flink.configuration.TaskManagerOptions;
 import org.apache.flink.configuration.WebOptions;
+import org.apache.flink.state.rocksdb.RocksDBConfigurableOptions;
+import org.rocksdb.CompressionType;
 import picocli.CommandLine.Option;
 
 /** The size of the job, and the Flink in this process that runs it. */
@@ -56,6 +59,10 @@ final class EmbeddedFlink {
                 .set(
                         TaskManagerOptions.MANAGED_MEMORY_SIZE,
                         MemorySize.ofMebiBytes(Math.max(512, 32L * Math.max(workers, servers))))
+                // Floats hardly compress, and fresh files are soon compacted away.
+                .set(
+                        RocksDBConfigurableOptions.COMPRESSION_PER_LEVEL,
+                        List.of(CompressionType.NO_COMPRESSION, CompressionType.LZ4_COMPRESSION))
                 // Heartbeats carry the progress line. Within one process, a missed one means only a pause.
                 .set(HeartbeatManagerOptions.HEARTBEAT_INTERVAL, Duration.ofMillis(500))
                 .set(HeartbeatManagerOptions.HEARTBEAT_TIMEOUT, Duration.ofDays(1))

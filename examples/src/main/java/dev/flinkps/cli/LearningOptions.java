@@ -55,8 +55,10 @@ final class LearningOptions {
     @Option(
             names = "--batch-size",
             paramLabel = "N",
-            description = "Examples for each worker and round (default: ${DEFAULT-VALUE}).")
-    int batchSize = 256;
+            description =
+                    "Examples for each worker and round. By default, batches grow from 128 to 8192 for ftrl and adagrad, and are 128 otherwise.")
+    @Nullable
+    Integer batchSize;
 
     @Option(
             names = "--consistency",
@@ -73,9 +75,10 @@ final class LearningOptions {
 
     TrainingPlan<SparseExample, Void> plan(int workers) {
         Require.between("--epochs", epochs, 1, 1_000_000);
-        Require.between("--batch-size", batchSize, 1, 1 << 20);
+        int size = batchSize == null ? 128 : batchSize;
+        Require.between("--batch-size", size, 1, 1 << 20);
         Require.that(rate == null || (rate > 0 && Double.isFinite(rate)), "--lr must be above 0, but is " + rate + ".");
-        double lr = rate == null ? defaultRate(workers) : rate;
+        double lr = rate == null ? defaultRate(size * workers) : rate;
         UpdateFunction update =
                 switch (optimizer) {
                     case FTRL -> Updates.ftrl(lr, 1, 0, 0);
@@ -87,16 +90,18 @@ final class LearningOptions {
                     case ADAM -> Updates.adam(lr);
                     case ADAMW -> Updates.adamW(lr, 0.01);
                 };
-        return LogisticRegression.plan(update)
+        TrainingPlan<SparseExample, Void> plan = LogisticRegression.plan(update)
                 .withEpochs(epochs)
-                .withBatchSize(batchSize)
                 .withConsistency(consistency)
                 .withSeed(seed);
+        // These two scale their steps by all gradients so far, so a larger batch needs no other rate.
+        boolean grows = batchSize == null && (optimizer == Optimizer.FTRL || optimizer == Optimizer.ADAGRAD);
+        return grows ? plan.withBatchesGrowingTo(8192) : plan.withBatchSize(size);
     }
 
-    private double defaultRate(int workers) {
+    private double defaultRate(int examplesPerRound) {
         // Plain SGD steps grow with the summed gradient, so its rate must shrink as a round takes in more examples.
-        double perRound = Math.min(0.02, 0.4 / batchSize / workers);
+        double perRound = Math.min(0.02, 0.4 / examplesPerRound);
         return switch (optimizer) {
             case FTRL, ADAGRAD -> 0.1;
             case SGD -> perRound;
@@ -111,9 +116,11 @@ final class LearningOptions {
                 "--model", model.name().toLowerCase(Locale.ROOT),
                 "--optimizer", optimizer.name().toLowerCase(Locale.ROOT),
                 "--epochs", String.valueOf(epochs),
-                "--batch-size", String.valueOf(batchSize),
                 "--consistency", consistency.toString(),
                 "--seed", String.valueOf(seed)));
+        if (batchSize != null) {
+            options.put("--batch-size", batchSize.toString());
+        }
         if (rate != null) {
             options.put("--lr", rate.toString());
         }

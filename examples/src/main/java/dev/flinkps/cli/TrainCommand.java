@@ -55,7 +55,7 @@ final class TrainCommand implements Callable<Integer> {
     private EmbeddedFlink flink = new EmbeddedFlink();
 
     @Mixin
-    private CheckpointOptions checkpoints = new CheckpointOptions();
+    private Checkpoints checkpoints = new Checkpoints();
 
     @Mixin
     private Report report = new Report();

@@ -79,7 +79,7 @@ public final class Model {
 
     /** Streams a table in key order, in bounded memory. */
     public void forEachRow(String table, RowConsumer consumer) throws IOException {
-        PartReader.forEachInKeyOrder(folder, table(table), (key, cells, offset) -> consumer.accept(key, cells));
+        PartReader.forEachInKeyOrder(folder, table(table), consumer::accept);
     }
 
     /** Reads a table into memory, for lookups. It may hold at most 2^29 values. */

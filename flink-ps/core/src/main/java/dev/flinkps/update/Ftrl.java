@@ -13,18 +13,23 @@ record Ftrl(double alpha, double beta, double l1, double l2) implements UpdateFu
 
     @Override
     public void update(Row row) {
-        int width = row.width();
-        for (int c = 0; c < width; c++) {
-            double gradient = row.push(c);
-            double before = row.slot(width + c);
-            double after = before + gradient * gradient;
-            double root = Math.sqrt(after);
-            double z = row.slot(c) + gradient - (root - Math.sqrt(before)) / alpha * row.value(c);
-            row.setSlot(c, (float) z);
-            row.setSlot(width + c, (float) after);
-            row.setValue(
-                    c, Math.abs(z) <= l1 ? 0 : (float) (-(z - Math.copySign(l1, z)) / ((beta + root) / alpha + l2)));
+        // Setting up a loop costs as much as the update of the common row of one value.
+        update(row, 0);
+        for (int c = 1; c < row.width(); c++) {
+            update(row, c);
         }
+    }
+
+    private void update(Row row, int c) {
+        double gradient = row.push(c);
+        double before = row.slot(row.width() + c);
+        double after = before + gradient * gradient;
+        double root = Math.sqrt(after);
+        double z = row.slot(c) + gradient - (root - Math.sqrt(before)) * row.value(c) / alpha;
+        row.setSlot(c, (float) z);
+        row.setSlot(row.width() + c, (float) after);
+        row.setValue(
+                c, Math.abs(z) <= l1 ? 0 : (float) (alpha * (Math.copySign(l1, z) - z) / (beta + root + alpha * l2)));
     }
 
     /** The value derives from z, so without a matching z the first update would forget it. */

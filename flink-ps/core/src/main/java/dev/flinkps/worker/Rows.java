@@ -8,6 +8,9 @@ public interface Rows {
     /** Pushes to one cell. A pushed row's other cells get a push of 0. */
     void push(int position, int column, float value);
 
-    /** A position of {@code key}. If the key was not requested, the position can be pushed to but not read. */
+    /**
+     * A position of {@code key}, to be used as it is, without arithmetic. If the key was not requested, the position can
+     * be pushed to but not read.
+     */
     int positionOf(long key);
 }

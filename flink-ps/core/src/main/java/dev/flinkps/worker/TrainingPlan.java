@@ -7,6 +7,7 @@ import java.io.Serializable;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Consumer;
 
 /**
  * What to train and how, apart from the input and the machines. The same plan runs on Flink and in the test harness.
@@ -15,29 +16,34 @@ import java.util.Set;
 public final class TrainingPlan<I, O> implements Serializable {
     private static final long serialVersionUID = 1L;
 
+    private static final int FIRST_GROWING_BATCH = 128;
+    private static final int ROUNDS_PER_DOUBLING = 64;
+
     private final Worker<I, O> worker;
     private final ParameterTable[] tables;
-    private final Consistency consistency;
-    private final int batchSize;
-    private final int epochs;
-    private final int roundsPerEpoch;
-    private final long seed;
+    // Set only on a fresh copy, before anyone else sees it.
+    private Consistency consistency = Consistency.synchronous();
+    private int batchSize = 256;
+    private boolean batchesGrow;
+    private int epochs = 1;
+    private int roundsPerEpoch;
+    private long seed;
 
-    private TrainingPlan(
-            Worker<I, O> worker,
-            ParameterTable[] tables,
-            Consistency consistency,
-            int batchSize,
-            int epochs,
-            int roundsPerEpoch,
-            long seed) {
+    private TrainingPlan(Worker<I, O> worker, ParameterTable[] tables) {
         this.worker = worker;
         this.tables = tables;
-        this.consistency = consistency;
-        this.batchSize = batchSize;
-        this.epochs = epochs;
-        this.roundsPerEpoch = roundsPerEpoch;
-        this.seed = seed;
+    }
+
+    private TrainingPlan<I, O> with(Consumer<TrainingPlan<I, O>> change) {
+        TrainingPlan<I, O> copy = new TrainingPlan<>(worker, tables);
+        copy.consistency = consistency;
+        copy.batchSize = batchSize;
+        copy.batchesGrow = batchesGrow;
+        copy.epochs = epochs;
+        copy.roundsPerEpoch = roundsPerEpoch;
+        copy.seed = seed;
+        change.accept(copy);
+        return copy;
     }
 
     /** One synchronous epoch in batches of 256, with seed 0. */
@@ -47,34 +53,46 @@ public final class TrainingPlan<I, O> implements Serializable {
         for (ParameterTable table : tables) {
             Check.that(names.add(table.name()), "two tables are named " + table.name());
         }
-        return new TrainingPlan<>(worker, tables.clone(), Consistency.synchronous(), 256, 1, 0, 0);
+        return new TrainingPlan<>(worker, tables.clone());
     }
 
     public TrainingPlan<I, O> withConsistency(Consistency consistency) {
-        return new TrainingPlan<>(worker, tables, consistency, batchSize, epochs, roundsPerEpoch, seed);
+        return with(plan -> plan.consistency = consistency);
     }
 
     /** The most examples that one worker learns in one round. */
     public TrainingPlan<I, O> withBatchSize(int batchSize) {
-        Check.between("the batch size", batchSize, 1, 1 << 20);
-        return new TrainingPlan<>(worker, tables, consistency, batchSize, epochs, roundsPerEpoch, seed);
+        return withBatches(batchSize, false);
+    }
+
+    /**
+     * Batches that start at 128 examples and double every 64 rounds, up to {@code batchSize}. Small ones learn faster
+     * while the model changes much; large ones share more keys, and so cost less for each example.
+     */
+    public TrainingPlan<I, O> withBatchesGrowingTo(int batchSize) {
+        return withBatches(batchSize, true);
+    }
+
+    private TrainingPlan<I, O> withBatches(int size, boolean grow) {
+        return with(plan -> {
+            plan.batchSize = Check.between("the batch size", size, 1, 1 << 20);
+            plan.batchesGrow = grow;
+        });
     }
 
     /** How often a {@link Dataset} is read. A stream is read once. */
     public TrainingPlan<I, O> withEpochs(int epochs) {
-        Check.between("the number of epochs", epochs, 1, Integer.MAX_VALUE);
-        return new TrainingPlan<>(worker, tables, consistency, batchSize, epochs, roundsPerEpoch, seed);
+        return with(plan -> plan.epochs = Check.between("the number of epochs", epochs, 1, Integer.MAX_VALUE));
     }
 
     /** Ends an epoch of a stream after every {@code rounds} rounds. With 0, the default, only its end does. */
     public TrainingPlan<I, O> withRoundsPerEpoch(int rounds) {
-        Check.between("the rounds per epoch", rounds, 0, Integer.MAX_VALUE);
-        return new TrainingPlan<>(worker, tables, consistency, batchSize, epochs, rounds, seed);
+        return with(plan -> plan.roundsPerEpoch = Check.between("the rounds per epoch", rounds, 0, Integer.MAX_VALUE));
     }
 
     /** Seeds the initial values of the rows. */
     public TrainingPlan<I, O> withSeed(long seed) {
-        return new TrainingPlan<>(worker, tables, consistency, batchSize, epochs, roundsPerEpoch, seed);
+        return with(plan -> plan.seed = seed);
     }
 
     public Worker<I, O> worker() {
@@ -89,8 +107,11 @@ public final class TrainingPlan<I, O> implements Serializable {
         return consistency;
     }
 
-    public int batchSize() {
-        return batchSize;
+    /** The size of a full batch in this round. */
+    public int batchSize(long round) {
+        return batchesGrow
+                ? Math.min(batchSize, FIRST_GROWING_BATCH << Math.min(20, round / ROUNDS_PER_DOUBLING))
+                : batchSize;
     }
 
     public int epochs() {

@@ -25,6 +25,7 @@ final class LibSvmParser {
     private static final int EXACT_DIGITS = 15;
 
     private static final int SAFE_KEY_DIGITS = 18;
+    private static final int COLON_ONE_SPACE = ':' | '1' << 8 | ' ' << 16;
     private static final int QUOTED_CHARS = 40;
     private static final double[] POWERS_OF_TEN =
             DoubleStream.iterate(1, power -> power * 10).limit(EXACT_DIGITS + 1).toArray();
@@ -52,7 +53,7 @@ final class LibSvmParser {
             at = missing ? start : at;
         }
         label = checked(label);
-        for (at = Blanks.skip(text, at, end); at < end && text[at] != '#'; at = Blanks.skip(text, at, end)) {
+        for (at = nextField(text, at, end); at < end && text[at] != '#'; at = nextField(text, at, end)) {
             int after = plainFeature(text, at, end);
             if (after < 0) {
                 after = fieldEnd(text, at, end);
@@ -61,6 +62,28 @@ final class LibSvmParser {
             at = after;
         }
         return new SparseExample(label, Arrays.copyOf(keys, size), Arrays.copyOf(values, size));
+    }
+
+    /** Reads on through features such as "123:1 ", of which most sparse data consists, eight bytes at a time. */
+    private int nextField(byte[] text, int from, int end) {
+        int at = Blanks.skip(text, from, end);
+        while (at + 2 * Long.BYTES <= text.length) {
+            long digits = LineScanner.eightBytes(text, at) ^ 0x3030303030303030L;
+            int count =
+                    Long.numberOfTrailingZeros((digits | (digits + 0x7676767676767676L)) & 0x8080808080808080L) >>> 3;
+            if (count == 0
+                    || at + count + 3 > end
+                    || (LineScanner.eightBytes(text, at + count) & 0xffffff) != COLON_ONE_SPACE) {
+                break;
+            }
+            // Neighbouring digits combine into pairs, the pairs into fours, and those into the number.
+            long number = digits << (Long.SIZE - Byte.SIZE * count);
+            number = (number * 10 + (number >>> 8)) & 0x00ff00ff00ff00ffL;
+            number = (number * 100 + (number >>> 16)) & 0x0000ffff0000ffffL;
+            add((number * 10_000 + (number >>> 32)) & 0xffffffffL, 1);
+            at += count + 3;
+        }
+        return Blanks.skip(text, at, end);
     }
 
     /** Reads digits, a colon and a plain number, and returns where they end. Returns -1 for anything else. */
@@ -73,10 +96,7 @@ final class LibSvmParser {
         if (at == start || at - start > SAFE_KEY_DIGITS || at == end || text[at] != ':') {
             return -1;
         }
-        if (at + 2 < end && text[at + 1] == '1' && text[at + 2] == ' ') {
-            add(key, 1);
-            return at + 3;
-        }
+
         int after = plainNumber(text, at + 1, end);
         if (after >= 0) {
             add(key, plainValue);

@@ -69,7 +69,7 @@ final class LineScanner {
         for (int at = from; at < filled; at++) {
             for (; at + Long.BYTES < filled; at += Long.BYTES) {
                 // Looks at eight bytes at once for one below 14, as LF and CR are.
-                long word = (long) EIGHT_BYTES.get(bytes, at);
+                long word = eightBytes(bytes, at);
                 long low = (word - 0x0e0e0e0e0e0e0e0eL) & ~word & 0x8080808080808080L;
                 if (low != 0) {
                     at += Long.numberOfTrailingZeros(low) >>> 3;
@@ -81,6 +81,11 @@ final class LineScanner {
             }
         }
         return filled;
+    }
+
+    /** The first byte is the lowest. */
+    static long eightBytes(byte[] bytes, int at) {
+        return (long) EIGHT_BYTES.get(bytes, at);
     }
 
     private void refill() throws IOException {

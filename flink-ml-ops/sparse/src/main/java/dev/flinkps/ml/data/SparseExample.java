@@ -1,6 +1,8 @@
 package dev.flinkps.ml.data;
 
 import dev.flinkps.data.Codec;
+import dev.flinkps.table.ParameterTable;
+import dev.flinkps.worker.Request;
 import java.io.DataInput;
 import java.io.DataOutput;
 import java.io.IOException;
@@ -45,6 +47,11 @@ public final class SparseExample {
 
     public float value(int feature) {
         return values[feature];
+    }
+
+    /** Requests the row of each feature, in order. */
+    public void pullFrom(ParameterTable table, Request request) {
+        request.pull(table, keys);
     }
 
     @Override

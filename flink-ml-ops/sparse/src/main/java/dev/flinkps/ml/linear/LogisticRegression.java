@@ -9,7 +9,6 @@ import dev.flinkps.worker.Step;
 import dev.flinkps.worker.TrainingPlan;
 import dev.flinkps.worker.Worker;
 import java.util.List;
-import java.util.function.LongConsumer;
 
 /**
  * Logistic regression with a bias, for labels 1 and 0. It pushes the gradient of the log loss summed over the batch, so
@@ -42,12 +41,9 @@ public final class LogisticRegression implements Worker<SparseExample, Void> {
 
     @Override
     public void request(List<SparseExample> batch, Request request) {
-        request.keys(bias).accept(BIAS_KEY);
-        LongConsumer keys = request.keys(weights);
+        request.pull(bias, BIAS_KEY);
         for (SparseExample example : batch) {
-            for (int i = 0; i < example.size(); i++) {
-                keys.accept(example.key(i));
-            }
+            example.pullFrom(weights, request);
         }
     }
 

@@ -25,10 +25,10 @@ public final class ModelDigest {
     public RowVisitor table(String name, int width, long rows) {
         digest.update((name + " " + width + " " + rows + "\n").getBytes(UTF_8));
         ByteBuffer row = ByteBuffer.allocate(Long.BYTES + width * Float.BYTES).order(ByteOrder.LITTLE_ENDIAN);
-        return (key, cells, offset) -> {
+        return (key, cells) -> {
             row.clear().putLong(key);
             for (int c = 0; c < width; c++) {
-                row.putFloat(cells[offset + c]);
+                row.putFloat(cells[c]);
             }
             digest.update(row.array());
         };

@@ -126,7 +126,7 @@ public final class PartReader implements Closeable {
             }
             while (!queue.isEmpty()) {
                 PartReader reader = queue.remove();
-                visitor.visit(reader.key, reader.cells, 0);
+                visitor.visit(reader.key, reader.cells);
                 if (reader.advance()) {
                     queue.add(reader);
                 }

@@ -4,8 +4,8 @@ import dev.flinkps.internal.store.RowVisitor;
 import dev.flinkps.internal.store.TableShape;
 import dev.flinkps.internal.store.TableShard;
 import it.unimi.dsi.fastutil.floats.FloatArrayList;
-import it.unimi.dsi.fastutil.ints.IntArrays;
 import it.unimi.dsi.fastutil.longs.LongArrayList;
+import it.unimi.dsi.fastutil.longs.LongArrays;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
@@ -14,7 +14,7 @@ import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.UUID;
-import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 
 /** Writes rows as safetensors files of bounded size, each sorted by key, with tensors keys, values and slots. */
 public final class PartWriter implements RowVisitor {
@@ -41,9 +41,9 @@ public final class PartWriter implements RowVisitor {
     }
 
     @Override
-    public void visit(long key, float[] source, int offset) {
+    public void visit(long key, float[] row) {
         keys.add(key);
-        cells.addElements(cells.size(), source, offset, shape.stride());
+        cells.addElements(cells.size(), row);
         if (keys.size() == rowsPerPart) {
             writePart();
         }
@@ -58,14 +58,14 @@ public final class PartWriter implements RowVisitor {
 
     private void writePart() {
         int rows = keys.size();
-        long[] unsorted = keys.elements();
-        int[] order = IntStream.range(0, rows).toArray();
-        IntArrays.quickSort(order, (a, b) -> Long.compare(unsorted[a], unsorted[b]));
+        long[] sorted = keys.toLongArray();
+        long[] order = LongStream.range(0, rows).toArray();
+        LongArrays.radixSort(sorted, order);
         PartLayout layout = new PartLayout(shape, rows);
         ByteBuffer out = ByteBuffer.allocate(Math.toIntExact(layout.size())).order(ByteOrder.LITTLE_ENDIAN);
         out.put(layout.header());
-        for (int row : order) {
-            out.putLong(unsorted[row]);
+        for (long key : sorted) {
+            out.putLong(key);
         }
         putCells(out, order, 0, shape.width());
         putCells(out, order, shape.width(), shape.stride());
@@ -83,10 +83,10 @@ public final class PartWriter implements RowVisitor {
         cells.clear();
     }
 
-    private void putCells(ByteBuffer out, int[] order, int from, int to) {
-        for (int row : order) {
+    private void putCells(ByteBuffer out, long[] order, int from, int to) {
+        for (long row : order) {
             for (int cell = from; cell < to; cell++) {
-                out.putFloat(cells.getFloat(row * shape.stride() + cell));
+                out.putFloat(cells.getFloat((int) row * shape.stride() + cell));
             }
         }
     }

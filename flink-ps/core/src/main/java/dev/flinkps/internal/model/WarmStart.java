@@ -54,7 +54,7 @@ public record WarmStart(String location, String sha256) implements Serializable 
             try (PartReader rows = new PartReader(folder, saved.shape(), part, withSlots)) {
                 while (rows.advance()) {
                     if (server.sharding().serverOf(rows.key()) == server.server()) {
-                        table.load(rows.key(), rows.cells(), withSlots);
+                        table.load(rows.key(), rows.cells());
                     }
                 }
             }

@@ -24,7 +24,7 @@ public record Contribution(int worker, long round, int examples, Metrics metrics
                         first + i == 0 ? examples : 0,
                         first + i == 0 ? metrics : Metrics.NONE,
                         byTable.stream()
-                                .map(parts -> new TableShard.Pushed(parts.get(i), TableShard.Pushed.NO_HINTS))
+                                .map(parts -> new TableShard.Pushed(parts.get(i)))
                                 .toList()))
                 .toList();
     }

@@ -25,7 +25,7 @@ public final class ServerTables {
                 tables.add(
                         rows.isForPulledKeys()
                                 ? new TableShard.Pushed(new RowBatch(keys.get(table), rows.values()), hints.get(table))
-                                : new TableShard.Pushed(rows, TableShard.Pushed.NO_HINTS));
+                                : new TableShard.Pushed(rows));
             }
             return new Contribution(push.worker(), push.round(), push.examples(), push.metrics(), tables);
         }

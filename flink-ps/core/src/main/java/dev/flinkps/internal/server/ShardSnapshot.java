@@ -68,7 +68,7 @@ record ShardSnapshot(List<TableShape> tables, long closed, List<Contribution> pe
     private static List<TableShard.Pushed> arrange(List<RowBatch> rows, List<TableShape> from, List<TableShape> to) {
         return to.stream()
                 .map(table -> from.contains(table) ? rows.get(from.indexOf(table)) : RowBatch.EMPTY)
-                .map(batch -> new TableShard.Pushed(batch, TableShard.Pushed.NO_HINTS))
+                .map(batch -> new TableShard.Pushed(batch))
                 .toList();
     }
 }

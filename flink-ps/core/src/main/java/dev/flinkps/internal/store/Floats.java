@@ -4,8 +4,24 @@ package dev.flinkps.internal.store;
 public final class Floats {
     private Floats() {}
 
+    /** Copies rows {@code selected[0..count)} of {@code rows} into a new array. */
+    public static float[] gather(float[] rows, int width, int[] selected, int count) {
+        float[] result = new float[count * width];
+        for (int i = 0; i < count; i++) {
+            copy(rows, selected[i] * width, result, i * width, width);
+        }
+        return result;
+    }
+
+    /** The reverse of {@link #gather}. */
+    public static void scatter(float[] packed, int width, int[] selected, float[] rows) {
+        for (int i = 0; i < packed.length / width; i++) {
+            copy(packed, i * width, rows, selected[i] * width, width);
+        }
+    }
+
     /** {@code System.arraycopy}, without its cost for the common rows of one float. */
-    public static void copy(float[] from, int fromOffset, float[] to, int toOffset, int length) {
+    private static void copy(float[] from, int fromOffset, float[] to, int toOffset, int length) {
         if (length == 1) {
             to[toOffset] = from[fromOffset];
         } else {
@@ -13,15 +29,13 @@ public final class Floats {
         }
     }
 
-    public static boolean allFinite(float[] values, int offset, int length) {
-        if (length == 1) {
-            return Float.isFinite(values[offset]);
-        }
-        for (int i = 0; i < length; i++) {
-            if (!Float.isFinite(values[offset + i])) {
-                return false;
+    /** The first index in the range whose value is NaN or infinite, or -1. */
+    public static int firstNonFinite(float[] values, int from, int to) {
+        for (int i = from; i < to; i++) {
+            if (!Float.isFinite(values[i])) {
+                return i;
             }
         }
-        return true;
+        return -1;
     }
 }

@@ -2,8 +2,7 @@ package dev.flinkps.internal.store;
 
 import it.unimi.dsi.fastutil.ints.Int2ObjectMap;
 import it.unimi.dsi.fastutil.ints.Int2ObjectOpenHashMap;
-import it.unimi.dsi.fastutil.ints.IntArrayList;
-import it.unimi.dsi.fastutil.longs.Long2IntOpenHashMap;
+import it.unimi.dsi.fastutil.longs.LongArrayList;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.Iterator;
@@ -25,117 +24,118 @@ final class RowCache {
     /** Part of the model. A row that was only pulled is not, and is never stored. */
     private static final byte EXISTS = 4;
 
-    /** A key, flags and an entry of the index at its emptiest. */
-    private static final int OVERHEAD_BYTES = 8 + 1 + 32;
-
-    private static final int MAX_ARRAY_LENGTH = 1 << 29;
     private static final int WRITE_BACK_SPAN = 4096;
-    private static final int WRITE_BATCH_CELLS = 1 << 15;
+    private static final int WRITE_BATCH_BYTES = 1 << 18;
 
+    /** Sets up the row of a key that the store does not have. */
+    interface NewRow {
+        void initialize(int place, long key);
+    }
+
+    private final RowArray rows;
+    private final PlaceIndex index;
     private final RowStore store;
     private final Sharding sharding;
     private final int server;
-    private final int stride;
     private final CacheBudget budget;
-    private final RowVisitor initializer;
-    private final Long2IntOpenHashMap index = new Long2IntOpenHashMap();
+    private final NewRow newRow;
 
-    // One row lies outside the budget, so that every table can work.
-    private long[] keys = new long[1];
-    private byte[] flags = new byte[1];
-    private float[] cells;
     private int size;
     private int hand;
+    private boolean evicting;
     /** While every stored row is also cached, a miss needs no read. */
     private boolean complete = true;
 
-    RowCache(RowStore store, Sharding sharding, int server, int stride, CacheBudget budget, RowVisitor initializer) {
+    /** The first row of {@code rows} lies outside the budget, so that every table can work. */
+    RowCache(RowArray rows, RowStore store, Sharding sharding, int server, CacheBudget budget, NewRow newRow) {
+        this.rows = rows;
         this.store = store;
         this.sharding = sharding;
         this.server = server;
-        this.stride = stride;
         this.budget = budget;
-        this.initializer = initializer;
-        cells = new float[stride];
-        index.defaultReturnValue(-1);
+        this.newRow = newRow;
+        index = new PlaceIndex(rows);
     }
 
     /** Fills an empty cache from a restored store: one scan is far cheaper than a read for each key. */
     void preload() {
-        for (Iterator<Map.Entry<Long, float[]>> rows = storedRows(); rows.hasNext(); ) {
-            if (size == keys.length && !grow()) {
+        for (Iterator<Map.Entry<Long, float[]>> stored = storedRows(); stored.hasNext(); ) {
+            if (!hasRoom()) {
                 complete = false;
                 return;
             }
-            Map.Entry<Long, float[]> row = rows.next();
+            Map.Entry<Long, float[]> row = stored.next();
             occupy(size++, row.getKey(), row.getValue());
         }
     }
 
-    float[] cells() {
-        return cells;
+    /** Writes hints for a range of keys, and fetches their rows. */
+    void guess(long[] keys, int from, int to, int[] hints) {
+        index.guess(keys, from, to, hints);
+        rows.prefetch(hints, from, to);
     }
 
-    /** The row's place, where {@code hint} is a place that it had earlier, or -1. */
-    int find(long key, int hint) {
-        return hint >= 0 && keys[hint] == key ? hint : find(key);
-    }
-
-    int find(long key) {
-        int place = index.get(key);
-        if (place < 0) {
-            return load(key);
+    /** Spares the row from the next eviction. Until the cache is full, that would only be a write to memory. */
+    void markUsed(int place) {
+        if (evicting) {
+            rows.setFlags(place, rows.flags(place) | USED);
         }
-        flags[place] |= USED;
-        return place;
+    }
+
+    /** The row's place, where {@code hint} is a place that it may have, or -1. */
+    int find(long key, int hint) {
+        return hint >= 0 && rows.key(hint) == key ? hint : findOrLoad(key);
     }
 
     void markChanged(int place) {
-        flags[place] = DIRTY | USED | EXISTS;
+        rows.setFlags(place, DIRTY | USED | EXISTS);
     }
 
-    private int load(long key) {
-        int place = size < keys.length || grow() ? size++ : evict();
-        occupy(place, key, complete ? null : store.read(sharding.shardOf(key), key));
+    private int findOrLoad(long key) {
+        int place = index.find(key);
+        if (place < 0) {
+            place = hasRoom() ? size++ : evict();
+            occupy(place, key, complete ? null : store.read(sharding.shardOf(key), key));
+        }
         return place;
     }
 
     private void occupy(int place, long key, float @Nullable [] stored) {
-        keys[place] = key;
-        index.put(key, place);
         if (stored == null) {
-            flags[place] = USED;
-            initializer.visit(key, cells, place * stride);
+            newRow.initialize(place, key);
         } else {
-            flags[place] = USED | EXISTS;
-            System.arraycopy(stored, 0, cells, place * stride, stride);
+            rows.set(place, key, stored);
         }
+        rows.setFlags(place, stored == null ? USED : USED | EXISTS);
+        index.add(key, place);
     }
 
-    private boolean grow() {
-        int wanted = Math.min(Math.max(16, size / 2), MAX_ARRAY_LENGTH / stride - size);
-        int granted = budget.take(wanted, (long) stride * Float.BYTES + OVERHEAD_BYTES);
-        if (granted > 0) {
-            keys = Arrays.copyOf(keys, size + granted);
-            flags = Arrays.copyOf(flags, size + granted);
-            cells = Arrays.copyOf(cells, (size + granted) * stride);
+    private boolean hasRoom() {
+        if (size == rows.capacity()) {
+            int granted = budget.take(
+                    Math.min(size, rows.maxCapacity() - size), rows.bytesPerRow() + PlaceIndex.BYTES_PER_ROW);
+            if (granted > 0) {
+                rows.growBy(granted);
+                index.grow(size);
+            }
         }
-        return granted > 0;
+        return size < rows.capacity();
     }
 
     private int evict() {
-        while ((flags[hand] & USED) != 0) {
-            flags[hand] &= ~USED;
+        evicting = true;
+        while ((rows.flags(hand) & USED) != 0) {
+            rows.setFlags(hand, rows.flags(hand) & ~USED);
             hand = (hand + 1) % size;
         }
         int victim = hand;
         hand = (hand + 1) % size;
-        if ((flags[victim] & DIRTY) != 0) {
+        if ((rows.flags(victim) & DIRTY) != 0) {
             // The next victims go in the same write, which costs much less for each row.
             writeBack(victim, Math.min(size, victim + WRITE_BACK_SPAN), DIRTY | USED);
         }
-        complete &= (flags[victim] & EXISTS) == 0;
-        index.remove(keys[victim]);
+        complete &= (rows.flags(victim) & EXISTS) == 0;
+        index.remove(victim);
         return victim;
     }
 
@@ -146,28 +146,29 @@ final class RowCache {
 
     /** Writes the rows in a range of places which have, of the flags in {@code mask}, only DIRTY. */
     private void writeBack(int from, int to, int mask) {
-        Int2ObjectMap<IntArrayList> placesByShard = new Int2ObjectOpenHashMap<>();
+        Int2ObjectMap<LongArrayList> keysByShard = new Int2ObjectOpenHashMap<>();
         for (int place = from; place < to; place++) {
-            if ((flags[place] & mask) == DIRTY) {
-                flags[place] &= ~DIRTY;
-                placesByShard
-                        .computeIfAbsent(sharding.shardOf(keys[place]), unused -> new IntArrayList())
-                        .add(place);
+            if ((rows.flags(place) & mask) == DIRTY) {
+                rows.setFlags(place, rows.flags(place) & ~DIRTY);
+                keysByShard
+                        .computeIfAbsent(sharding.shardOf(rows.key(place)), unused -> new LongArrayList())
+                        .add(rows.key(place));
             }
         }
-        placesByShard.int2ObjectEntrySet().forEach(entry -> writeShard(entry.getIntKey(), entry.getValue()));
+        keysByShard
+                .int2ObjectEntrySet()
+                .forEach(entry -> writeShard(entry.getIntKey(), entry.getValue().toLongArray()));
     }
 
-    private void writeShard(int shard, IntArrayList places) {
-        // RocksDB inserts fastest in its own key order.
-        places.unstableSort((a, b) -> Long.compareUnsigned(keys[a], keys[b]));
-        Map<Long, float[]> rows = new LinkedHashMap<>();
-        for (int i = 0; i < places.size(); i++) {
-            int place = places.getInt(i);
-            rows.put(keys[place], Arrays.copyOfRange(cells, place * stride, (place + 1) * stride));
-            if (i == places.size() - 1 || rows.size() * stride >= WRITE_BATCH_CELLS) {
-                store.write(shard, rows);
-                rows.clear();
+    private void writeShard(int shard, long[] keys) {
+        // RocksDB inserts fastest in key order.
+        Arrays.sort(keys);
+        Map<Long, float[]> changed = new LinkedHashMap<>();
+        for (int i = 0; i < keys.length; i++) {
+            changed.put(keys[i], rows.copy(index.find(keys[i])));
+            if (i == keys.length - 1 || changed.size() * rows.bytesPerRow() >= WRITE_BATCH_BYTES) {
+                store.write(shard, changed);
+                changed.clear();
             }
         }
     }
@@ -176,12 +177,12 @@ final class RowCache {
     void forEachRow(RowVisitor visitor) {
         if (!complete) {
             flush();
-            storedRows().forEachRemaining(row -> visitor.visit(row.getKey(), row.getValue(), 0));
+            storedRows().forEachRemaining(row -> visitor.visit(row.getKey(), row.getValue()));
             return;
         }
         for (int place = 0; place < size; place++) {
-            if ((flags[place] & EXISTS) != 0) {
-                visitor.visit(keys[place], cells, place * stride);
+            if ((rows.flags(place) & EXISTS) != 0) {
+                visitor.visit(rows.key(place), rows.copy(place));
             }
         }
     }
@@ -190,14 +191,14 @@ final class RowCache {
     private Iterator<Map.Entry<Long, float[]>> storedRows() {
         return new Iterator<>() {
             private int shard = sharding.firstShard(server);
-            private Iterator<Map.Entry<Long, float[]>> rows = Collections.emptyIterator();
+            private Iterator<Map.Entry<Long, float[]>> current = Collections.emptyIterator();
 
             @Override
             public boolean hasNext() {
-                while (!rows.hasNext() && shard < sharding.firstShard(server + 1)) {
-                    rows = store.scan(shard++);
+                while (!current.hasNext() && shard < sharding.firstShard(server + 1)) {
+                    current = store.scan(shard++);
                 }
-                return rows.hasNext();
+                return current.hasNext();
             }
 
             @Override
@@ -205,7 +206,7 @@ final class RowCache {
                 if (!hasNext()) {
                     throw new NoSuchElementException();
                 }
-                return rows.next();
+                return current.next();
             }
         };
     }

@@ -5,45 +5,43 @@ import java.util.Objects;
 
 /** The {@link Row} that update functions see: a window that moves over the cache and the push. */
 final class RowCursor implements Row {
+    private final RowArray rows;
     private final int width;
     private final int slots;
-    private final float[] noPush;
-    private float[] cells;
-    private float[] pushes;
-    private int cellOffset;
-    private int pushOffset;
-    private long key;
+    private float[] pushes = {};
     private long round;
+    private int place;
+    private int pushOffset;
 
-    RowCursor(int width, int slots) {
-        this.width = width;
-        this.slots = slots;
-        noPush = new float[width];
-        cells = noPush;
-        pushes = noPush;
+    RowCursor(RowArray rows, TableShape shape) {
+        this.rows = rows;
+        width = shape.width();
+        slots = shape.slots();
     }
 
-    RowCursor at(long key, float[] cells, int offset) {
-        this.key = key;
-        this.cells = cells;
-        cellOffset = offset;
-        return this;
-    }
-
-    RowCursor withPush(long round, float[] pushes, int offset) {
-        this.round = round;
+    RowCursor over(float[] pushes, long round) {
         this.pushes = pushes;
-        pushOffset = offset;
+        this.round = round;
         return this;
     }
 
-    RowCursor withoutPush() {
-        return withPush(0, noPush, 0);
+    RowCursor at(int place, int pushedRow) {
+        this.place = place;
+        pushOffset = pushedRow * width;
+        return this;
+    }
+
+    boolean valuesAreFinite() {
+        boolean finite = Float.isFinite(rows.cell(place, 0));
+        for (int column = 1; column < width; column++) {
+            finite &= Float.isFinite(rows.cell(place, column));
+        }
+        return finite;
     }
 
     @Override
     public long key() {
-        return key;
+        return rows.key(place);
     }
 
     @Override
@@ -64,21 +62,21 @@ final class RowCursor implements Row {
 
     @Override
     public float value(int column) {
-        return cells[cellOffset + Objects.checkIndex(column, width)];
+        return rows.cell(place, Objects.checkIndex(column, width));
     }
 
     @Override
     public void setValue(int column, float value) {
-        cells[cellOffset + Objects.checkIndex(column, width)] = value;
+        rows.setCell(place, Objects.checkIndex(column, width), value);
     }
 
     @Override
     public float slot(int index) {
-        return cells[cellOffset + width + Objects.checkIndex(index, slots)];
+        return rows.cell(place, width + Objects.checkIndex(index, slots));
     }
 
     @Override
     public void setSlot(int index, float value) {
-        cells[cellOffset + width + Objects.checkIndex(index, slots)] = value;
+        rows.setCell(place, width + Objects.checkIndex(index, slots), value);
     }
 }

@@ -1,7 +1,7 @@
 package dev.flinkps.internal.store;
 
-/** Receives rows whose cells start at {@code offset}. The array is only lent. */
+/** Receives rows. The array is only lent. */
 @FunctionalInterface
 public interface RowVisitor {
-    void visit(long key, float[] cells, int offset);
+    void visit(long key, float[] cells);
 }

@@ -49,7 +49,7 @@ public final class Batch<I> {
         this.round = round;
         missingReplies = servers;
         tables.forEach(BatchRows::clear);
-        worker.request(this.examples, this::rowsOf);
+        worker.request(this.examples, (table, keys) -> rowsOf(table).request(keys));
         tables.forEach(BatchRows::closeRequest);
     }
 

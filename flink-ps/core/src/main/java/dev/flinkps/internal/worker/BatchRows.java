@@ -2,38 +2,42 @@ package dev.flinkps.internal.worker;
 
 import dev.flinkps.data.BadInputException;
 import dev.flinkps.internal.store.Floats;
+import dev.flinkps.internal.store.KeyNumbers;
 import dev.flinkps.internal.store.Sharding;
 import dev.flinkps.internal.wire.RowBatch;
 import dev.flinkps.table.NonFinite;
 import dev.flinkps.table.ParameterTable;
 import dev.flinkps.update.Merge;
 import dev.flinkps.worker.Rows;
-import it.unimi.dsi.fastutil.ints.IntArrayList;
-import it.unimi.dsi.fastutil.longs.Long2IntOpenHashMap;
+import it.unimi.dsi.fastutil.booleans.BooleanArrays;
+import it.unimi.dsi.fastutil.floats.FloatArrays;
+import it.unimi.dsi.fastutil.ints.IntArrays;
+import it.unimi.dsi.fastutil.longs.LongArrays;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.Objects;
-import java.util.function.LongConsumer;
-import java.util.stream.Stream;
 
 /** One batch's keys, values and pushes for one table, with each key once. Reused from batch to batch. */
-final class BatchRows implements LongConsumer, Rows {
+final class BatchRows implements Rows {
     private static final int MAX_CELLS = 1 << 28;
 
     private final ParameterTable table;
     private final Sharding sharding;
     private final int width;
     private final Merge merge;
-    private final Long2IntOpenHashMap firstPosition = new Long2IntOpenHashMap(16, 0.5f);
-    private final IntArrayList[] rowsOfServer;
+    private final KeyNumbers rows;
 
-    private int[] rowAt = new int[16];
-    private int positions;
-    private long[] keys = new long[16];
-    private int rows;
-    /** Rows from here on were added for pushes alone. Negative while the request is open. */
-    private int pulledRows = -1;
+    /** The requested keys, by position, until the request is closed. */
+    private long[] requested = {};
 
+    private int requestedCount;
+
+    private int[] rowAt = {};
+    /** Rows from here on were added for pushes alone. */
+    private int pulledRows;
+
+    private final int[][] rowsOfServer;
+    private final int[] countOfServer;
     private float[] values = {};
     private float[] pushes = {};
     private boolean[] rowPushed = {};
@@ -45,102 +49,90 @@ final class BatchRows implements LongConsumer, Rows {
         this.sharding = sharding;
         width = table.width();
         merge = table.update().merge();
-        firstPosition.defaultReturnValue(-1);
-        rowsOfServer =
-                Stream.generate(IntArrayList::new).limit(sharding.servers()).toArray(IntArrayList[]::new);
+        rows = new KeyNumbers();
+        rowsOfServer = new int[sharding.servers()][0];
+        countOfServer = new int[sharding.servers()];
     }
 
     void clear() {
-        firstPosition.clear();
-        Arrays.stream(rowsOfServer).forEach(IntArrayList::clear);
-        Arrays.fill(pushes, 0, rows * width, 0);
-        Arrays.fill(rowPushed, 0, rows, false);
+        Arrays.fill(pushes, 0, rows.size() * width, 0);
+        Arrays.fill(rowPushed, 0, rows.size(), false);
+        Arrays.fill(countOfServer, 0);
         cellPushed.clear();
-        positions = 0;
-        rows = 0;
-        pulledRows = -1;
+        rows.clear();
+        requestedCount = 0;
     }
 
-    @Override
-    public void accept(long key) {
-        if (pulledRows >= 0) {
-            throw new IllegalStateException("Keys can be requested only during Worker.request.");
-        }
-        add(key);
-    }
-
-    private void add(long key) {
-        int first = firstPosition.putIfAbsent(key, positions);
-        if (positions == rowAt.length) {
-            rowAt = Arrays.copyOf(rowAt, 2 * positions);
-        }
-        if (first < 0) {
-            if (rows == keys.length) {
-                keys = Arrays.copyOf(keys, 2 * rows);
-            }
-            keys[rows] = key;
-        }
-        rowAt[positions++] = first < 0 ? rows++ : rowAt[first];
+    void request(long[] keys) {
+        requested = LongArrays.grow(requested, Math.addExact(requestedCount, keys.length));
+        System.arraycopy(keys, 0, requested, requestedCount, keys.length);
+        requestedCount += keys.length;
     }
 
     void closeRequest() {
-        pulledRows = rows;
-        makeRoom();
-        for (int row = 0; row < rows; row++) {
-            route(row);
-        }
+        rowAt = IntArrays.grow(rowAt, requestedCount);
+        rows.addAll(requested, requestedCount, rowAt);
+        pulledRows = rows.size();
+        admitRowsFrom(0);
     }
 
-    private void route(int row) {
-        rowsOfServer[rowsOfServer.length == 1 ? 0 : sharding.serverOf(keys[row])].add(row);
-    }
-
-    private void makeRoom() {
-        if (rows <= rowPushed.length) {
-            return;
-        }
-        if (rows > MAX_CELLS / width) {
-            throw new BadInputException("One batch touches " + rows + " rows of table " + table.name()
+    /** Gives new rows their cells and their server. */
+    private void admitRowsFrom(int first) {
+        if (rows.size() > MAX_CELLS / width) {
+            throw new BadInputException("One batch touches " + rows.size() + " rows of table " + table.name()
                     + ", past the limit of 1 GiB. Use smaller batches.");
         }
-        int capacity = Math.min(MAX_CELLS / width, rows + rows / 2);
-        values = Arrays.copyOf(values, capacity * width);
-        pushes = Arrays.copyOf(pushes, capacity * width);
-        rowPushed = Arrays.copyOf(rowPushed, capacity);
+        values = FloatArrays.grow(values, rows.size() * width);
+        pushes = FloatArrays.grow(pushes, rows.size() * width);
+        rowPushed = BooleanArrays.grow(rowPushed, rows.size());
+        long[] keys = rows.keys();
+        for (int row = first; row < rows.size(); row++) {
+            int server = sharding.serverOf(keys[row]);
+            int count = countOfServer[server]++;
+            if (count == rowsOfServer[server].length) {
+                rowsOfServer[server] = IntArrays.grow(rowsOfServer[server], count + 1);
+            }
+            rowsOfServer[server][count] = row;
+        }
     }
 
     long[] keysFor(int server) {
-        return keysOf(rowsOfServer[server]);
+        return keysOf(rowsOfServer[server], countOfServer[server]);
     }
 
-    private long[] keysOf(IntArrayList selected) {
-        long[] result = new long[selected.size()];
-        for (int i = 0; i < result.length; i++) {
-            result[i] = keys[selected.getInt(i)];
+    private long[] keysOf(int[] selected, int count) {
+        long[] keys = rows.keys();
+        long[] result = new long[count];
+        for (int i = 0; i < count; i++) {
+            result[i] = keys[selected[i]];
         }
         return result;
     }
 
     void receive(int server, float[] received) {
-        IntArrayList selected = rowsOfServer[server];
-        for (int i = 0; i < selected.size(); i++) {
-            Floats.copy(received, i * width, values, selected.getInt(i) * width, width);
-        }
+        Floats.scatter(received, width, rowsOfServer[server], values);
+    }
+
+    private int rowAt(int position) {
+        // Those of positionOf are negative, so that a position just past the request is an error, not some other row.
+        return position >= 0
+                ? rowAt[Objects.checkIndex(position, requestedCount)]
+                : Objects.checkIndex(~position, rows.size());
     }
 
     @Override
     public float value(int position, int column) {
-        int row = rowAt[Objects.checkIndex(position, positions)];
+        int row = rowAt(position);
         if (row >= pulledRows) {
-            throw new IllegalStateException(
-                    "Key " + keys[row] + " of table " + table.name() + " was read but not requested.");
+            throw new BadInputException("The worker read key " + rows.keys()[row] + " of table " + table.name()
+                    + " without requesting it.");
         }
         return values[row * width + Objects.checkIndex(column, width)];
     }
 
     @Override
     public void push(int position, int column, float value) {
-        int row = rowAt[Objects.checkIndex(position, positions)];
+        int row = rowAt(position);
         int cell = row * width + Objects.checkIndex(column, width);
         rowPushed[row] = true;
         if (merge == Merge.SUM) {
@@ -153,50 +145,44 @@ final class BatchRows implements LongConsumer, Rows {
 
     @Override
     public int positionOf(long key) {
-        int position = firstPosition.get(key);
-        if (position >= 0) {
-            return position;
+        int known = rows.size();
+        int[] row = new int[1];
+        rows.addAll(new long[] {key}, 1, row);
+        if (row[0] == known) {
+            admitRowsFrom(known);
         }
-        add(key);
-        makeRoom();
-        route(rows - 1);
-        return positions - 1;
+        return ~row[0];
     }
 
     /** Takes back the pushes that are not finite and counts them, or fails, as the table asks. */
     int dropNonFinite(long round) {
-        if (Floats.allFinite(pushes, 0, rows * width)) {
-            return 0;
-        }
         int dropped = 0;
-        for (int row = 0; row < rows; row++) {
-            if (!Floats.allFinite(pushes, row * width, width)) {
-                if (table.nonFinite() == NonFinite.FAIL) {
-                    throw new BadInputException(
-                            "The push to table " + table.name() + ", key " + keys[row] + " in round " + round
-                                    + " is NaN or infinite. Lower the learning rate or scale the features.");
-                }
-                rowPushed[row] = false;
-                dropped++;
+        int end = rows.size() * width;
+        for (int cell = Floats.firstNonFinite(pushes, 0, end);
+                cell >= 0;
+                cell = Floats.firstNonFinite(pushes, (cell / width + 1) * width, end)) {
+            if (table.nonFinite() == NonFinite.FAIL) {
+                throw new BadInputException("The push to table " + table.name() + ", key " + rows.keys()[cell / width]
+                        + " in round " + round + " is NaN or infinite. Lower the learning rate or scale the features.");
             }
+            rowPushed[cell / width] = false;
+            dropped++;
         }
         return dropped;
     }
 
     RowBatch pushFor(int server) {
-        IntArrayList routed = rowsOfServer[server];
-        IntArrayList pushed = new IntArrayList(routed.size());
-        for (int i = 0; i < routed.size(); i++) {
-            if (rowPushed[routed.getInt(i)]) {
-                pushed.add(routed.getInt(i));
+        int[] routed = rowsOfServer[server];
+        int count = 0;
+        // The list is not needed again, so it shrinks in place to the rows that were pushed to.
+        for (int i = 0; i < countOfServer[server]; i++) {
+            if (rowPushed[routed[i]]) {
+                routed[count++] = routed[i];
             }
         }
-        float[] result = new float[pushed.size() * width];
-        for (int i = 0; i < pushed.size(); i++) {
-            Floats.copy(pushes, pushed.getInt(i) * width, result, i * width, width);
-        }
-        return rows == pulledRows && pushed.size() == routed.size()
-                ? RowBatch.forPulledKeys(result)
-                : new RowBatch(keysOf(pushed), result);
+        float[] pushed = Floats.gather(pushes, width, routed, count);
+        return rows.size() == pulledRows && count == countOfServer[server]
+                ? RowBatch.forPulledKeys(pushed)
+                : new RowBatch(keysOf(routed, count), pushed);
     }
 }

@@ -100,7 +100,7 @@ public final class WorkerMachine<I, O> implements AutoCloseable {
     }
 
     private boolean backlogFull() {
-        return intake.size() >= BACKLOG_BATCHES * plan.batchSize();
+        return intake.size() >= BACKLOG_BATCHES * plan.batchSize(nextRound);
     }
 
     private boolean blocksAlignment() {
@@ -120,7 +120,7 @@ public final class WorkerMachine<I, O> implements AutoCloseable {
 
     /** Tells the machine that some time has passed. */
     public void tick() {
-        boolean lacksBatch = intake.size() < plan.batchSize();
+        boolean lacksBatch = intake.size() < plan.batchSize(nextRound);
         if (patience.onTick(
                 lacksBatch && inFlight.isEmpty(),
                 lacksBatch && intake.size() > 0,
@@ -209,13 +209,13 @@ public final class WorkerMachine<I, O> implements AutoCloseable {
     }
 
     private boolean hasBatch() {
-        return intake.hasBatch(plan.batchSize()) || patience.partialBatchDue();
+        return intake.hasBatch(plan.batchSize(nextRound)) || patience.partialBatchDue();
     }
 
     private void pull() {
         Batch<I> batch = spare.isEmpty() ? new Batch<>(plan.tables(), sharding) : spare.remove();
         long round = nextRound++;
-        batch.request(plan.worker(), intake.take(plan.batchSize()), round);
+        batch.request(plan.worker(), intake.take(plan.batchSize(round)), round);
         inFlight.add(batch);
         patience.onBatch();
         long needs = roundsNeededBefore(round);

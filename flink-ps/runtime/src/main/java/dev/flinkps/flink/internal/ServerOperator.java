@@ -2,6 +2,7 @@ package dev.flinkps.flink.internal;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.flinkps.data.BadInputException;
 import dev.flinkps.internal.model.Folder;
 import dev.flinkps.internal.model.Manifest;
 import dev.flinkps.internal.model.PartWriter;
@@ -21,11 +22,14 @@ import org.apache.flink.api.common.TaskInfo;
 import org.apache.flink.api.common.state.KeyedStateStore;
 import org.apache.flink.api.common.state.ValueState;
 import org.apache.flink.api.common.state.ValueStateDescriptor;
+import org.apache.flink.api.common.typeutils.base.BooleanSerializer;
 import org.apache.flink.api.common.typeutils.base.array.BytePrimitiveArraySerializer;
+import org.apache.flink.runtime.checkpoint.CheckpointOptions;
+import org.apache.flink.runtime.state.CheckpointStreamFactory;
 import org.apache.flink.runtime.state.StateInitializationContext;
-import org.apache.flink.runtime.state.StateSnapshotContext;
 import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
 import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
+import org.apache.flink.streaming.api.operators.OperatorSnapshotFutures;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 import org.apache.flink.util.OutputTag;
 import org.jspecify.annotations.Nullable;
@@ -66,8 +70,15 @@ final class ServerOperator extends AbstractStreamOperator<Addressed<ToWorker>>
     }
 
     @Override
-    public void snapshotState(StateSnapshotContext context) throws IOException {
-        requireNonNull(running).store();
+    public OperatorSnapshotFutures snapshotState(
+            long checkpoint, long time, CheckpointOptions options, CheckpointStreamFactory streams) throws Exception {
+        requireNonNull(running).store(options.getCheckpointType().isSavepoint());
+        return super.snapshotState(checkpoint, time, options, streams);
+    }
+
+    @Override
+    public void finish() {
+        requireNonNull(running).inputEnded = true;
     }
 
     private final class Running implements ServerMachine.Host {
@@ -75,10 +86,15 @@ final class ServerOperator extends AbstractStreamOperator<Addressed<ToWorker>>
         private final int firstShard;
         private final int endShard;
         private final ValueState<byte[]> shardState;
+        private final ValueState<Boolean> rowsLeftOut;
         private final ServerTables tables;
         private final ServerMachine machine;
         private final ProgressAccumulator progress = new ProgressAccumulator();
         private final ProgressAccumulator restored = new ProgressAccumulator();
+
+        private boolean saved;
+        private boolean inputEnded;
+        private boolean restoredWithoutRows;
 
         Running(KeyedStateStore state) {
             TaskInfo task = getRuntimeContext().getTaskInfo();
@@ -88,6 +104,7 @@ final class ServerOperator extends AbstractStreamOperator<Addressed<ToWorker>>
             firstShard = sharding.firstShard(server);
             endShard = sharding.firstShard(server + 1);
             shardState = state.getState(new ValueStateDescriptor<>("shard", BytePrimitiveArraySerializer.INSTANCE));
+            rowsLeftOut = state.getState(new ValueStateDescriptor<>("rows left out", BooleanSerializer.INSTANCE));
             tables = new ServerTables(
                     plan,
                     sharding,
@@ -118,6 +135,7 @@ final class ServerOperator extends AbstractStreamOperator<Addressed<ToWorker>>
                 select(shard);
                 // Flink drops the state of a subtask that has ended, which happens only after the model is saved.
                 Optional.ofNullable(shardState.value()).ifPresent(shards::add);
+                restoredWithoutRows |= Boolean.TRUE.equals(rowsLeftOut.value());
             }
             machine.restore(shards);
             restored.add(machine.progress());
@@ -125,18 +143,27 @@ final class ServerOperator extends AbstractStreamOperator<Addressed<ToWorker>>
         }
 
         void receive(ToServer message) {
+            if (restoredWithoutRows && message instanceof ToServer.Pull) {
+                throw new BadInputException(
+                        "This checkpoint was taken after training had ended, and leaves the rows to the saved model. Warm-start from that model.");
+            }
             machine.receive(message);
             if (firstShard == 0 && !(message instanceof ToServer.Pull)) {
                 progress.add(machine.progress());
             }
         }
 
-        void store() throws IOException {
-            tables.flush();
+        void store(boolean savepoint) throws IOException {
+            // The checkpoint that Flink takes as the job ends is deleted moments later, and the model has the rows.
+            boolean withoutRows = restoredWithoutRows || (saved && inputEnded && !savepoint);
+            if (!withoutRows) {
+                tables.flush();
+            }
             List<byte[]> shards = machine.snapshot();
             for (int shard = firstShard; shard < endShard; shard++) {
                 select(shard);
                 shardState.update(shards.get(shard - firstShard));
+                rowsLeftOut.update(withoutRows ? true : null);
             }
         }
 
@@ -153,7 +180,8 @@ final class ServerOperator extends AbstractStreamOperator<Addressed<ToWorker>>
         @Override
         public void onFinished() {
             String directory = files.output();
-            if (directory != null) {
+            if (directory != null && !restoredWithoutRows) {
+                saved = true;
                 Folder folder = FlinkFolder.of(directory);
                 List<Manifest.Table> written = tables.all().stream()
                         .map(table -> PartWriter.write(folder, table))

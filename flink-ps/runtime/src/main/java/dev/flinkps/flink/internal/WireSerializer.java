@@ -16,6 +16,7 @@ public final class WireSerializer<T> extends TypeSerializer<T> {
 
     private final WireType<T> type;
     private transient @Nullable WireWriter buffer;
+    private transient byte @Nullable [] received;
 
     WireSerializer(WireType<T> type) {
         this.type = type;
@@ -33,9 +34,12 @@ public final class WireSerializer<T> extends TypeSerializer<T> {
 
     @Override
     public T deserialize(DataInputView source) throws IOException {
-        byte[] bytes = new byte[source.readInt()];
-        source.readFully(bytes);
-        return type.reader.apply(new WireReader(bytes));
+        int length = source.readInt();
+        if (received == null || received.length < length) {
+            received = new byte[length + length / 8];
+        }
+        source.readFully(received, 0, length);
+        return type.reader.apply(new WireReader(received, length));
     }
 
     @Override

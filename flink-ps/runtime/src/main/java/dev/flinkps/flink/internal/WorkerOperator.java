@@ -20,13 +20,16 @@ import org.apache.flink.api.common.state.ListStateDescriptor;
 import org.apache.flink.api.common.typeutils.base.array.BytePrimitiveArraySerializer;
 import org.apache.flink.runtime.checkpoint.CheckpointException;
 import org.apache.flink.runtime.checkpoint.CheckpointFailureReason;
+import org.apache.flink.runtime.checkpoint.CheckpointOptions;
+import org.apache.flink.runtime.checkpoint.SavepointType;
+import org.apache.flink.runtime.state.CheckpointStreamFactory;
 import org.apache.flink.runtime.state.StateInitializationContext;
-import org.apache.flink.runtime.state.StateSnapshotContext;
 import org.apache.flink.streaming.api.operators.AbstractInput;
 import org.apache.flink.streaming.api.operators.AbstractStreamOperatorV2;
 import org.apache.flink.streaming.api.operators.BoundedMultiInput;
 import org.apache.flink.streaming.api.operators.Input;
 import org.apache.flink.streaming.api.operators.MultipleInputStreamOperator;
+import org.apache.flink.streaming.api.operators.OperatorSnapshotFutures;
 import org.apache.flink.streaming.api.operators.StreamOperatorParameters;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 import org.apache.flink.streaming.runtime.tasks.ProcessingTimeService;
@@ -151,7 +154,7 @@ final class WorkerOperator<I, O> extends AbstractStreamOperatorV2<Addressed<ToSe
             public void processElement(StreamRecord<I> example) throws InterruptedException {
                 drive(() -> machine.offer(own.apply(example.getValue())));
                 // Waiting here is the back pressure. Replies and ticks go on arriving through the mailbox.
-                while (!machine.wantsInput()) {
+                while (!stopped && !machine.wantsInput()) {
                     mailbox.yield();
                 }
             }
@@ -181,9 +184,12 @@ final class WorkerOperator<I, O> extends AbstractStreamOperatorV2<Addressed<ToSe
     }
 
     @Override
-    public void snapshotState(StateSnapshotContext context) throws Exception {
+    public OperatorSnapshotFutures snapshotState(
+            long checkpoint, long time, CheckpointOptions options, CheckpointStreamFactory streams) throws Exception {
         requireNonNull(state).update(List.of(machine.snapshot()));
+        stopped |= options.getCheckpointType() instanceof SavepointType savepoint && savepoint.isSynchronous();
         drive(machine::afterBarrier);
+        return super.snapshotState(checkpoint, time, options, streams);
     }
 
     @Override

@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
 /** Where and how often {@code train} takes checkpoints. */
-final class CheckpointOptions {
+final class Checkpoints {
     private static final Duration DEFAULT_INTERVAL = Duration.ofSeconds(10);
 
     @Option(

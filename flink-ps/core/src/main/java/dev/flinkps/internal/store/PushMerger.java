@@ -1,0 +1,63 @@
+package dev.flinkps.internal.store;
+
+import dev.flinkps.internal.wire.RowBatch;
+import dev.flinkps.update.Merge;
+import it.unimi.dsi.fastutil.floats.FloatArrays;
+import it.unimi.dsi.fastutil.ints.IntArrays;
+import java.util.Arrays;
+import java.util.List;
+
+/** Merges pushes to one table into one with distinct keys. Its arrays are reused from round to round. */
+final class PushMerger {
+    private final int width;
+    private final Merge merge;
+    private final KeyNumbers rows = new KeyNumbers();
+    private int[] rowOf = {};
+    private int[] hints = {};
+    private float[] values = {};
+
+    PushMerger(int width, Merge merge) {
+        this.width = width;
+        this.merge = merge;
+    }
+
+    /** The result is valid for {@link #size} rows, and until the next call. */
+    TableShard.Pushed merge(List<TableShard.Pushed> pushes) {
+        Arrays.fill(values, 0, size() * width, 0);
+        rows.clear();
+        for (TableShard.Pushed push : pushes) {
+            long[] keys = push.rows().keys();
+            int known = size();
+            rowOf = IntArrays.grow(rowOf, keys.length);
+            rows.addAll(keys, keys.length, rowOf);
+            hints = IntArrays.grow(hints, size());
+            values = FloatArrays.grow(values, Math.multiplyExact(size(), width));
+            add(push, known);
+        }
+        return new TableShard.Pushed(new RowBatch(rows.keys(), values), hints);
+    }
+
+    private void add(TableShard.Pushed push, int knownRows) {
+        float[] pushed = push.rows().values();
+        int count = push.rows().keys().length;
+        if (width == 1 && merge == Merge.SUM) {
+            for (int i = 0; i < count; i++) {
+                hints[rowOf[i]] = push.hint(i);
+                values[rowOf[i]] += pushed[i];
+            }
+            return;
+        }
+        for (int i = 0; i < count; i++) {
+            int row = rowOf[i];
+            hints[row] = push.hint(i);
+            for (int c = 0; c < width; c++) {
+                float value = pushed[i * width + c];
+                values[row * width + c] = row < knownRows ? merge.apply(values[row * width + c], value) : value;
+            }
+        }
+    }
+
+    int size() {
+        return rows.size();
+    }
+}
