@@ -12,6 +12,7 @@
     <module>flink-ps/core</module>
     <module>flink-ps/runtime</module>
     <module>flink-ml-ops/sparse</module>
+    <module>test-harness</module>
     <module>examples</module>
     <module>deploy</module>
   </modules>

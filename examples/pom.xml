@@ -18,6 +18,10 @@
       <artifactId>flink-ml-ops</artifactId>
     </dependency>
     <dependency>
+      <groupId>dev.flinkps</groupId>
+      <artifactId>flink-ps-test-harness</artifactId>
+    </dependency>
+    <dependency>
       <groupId>info.picocli</groupId>
       <artifactId>picocli</artifactId>
     </dependency>

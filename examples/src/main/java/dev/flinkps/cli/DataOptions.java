@@ -5,7 +5,10 @@ import dev.flinkps.data.Dataset;
 import dev.flinkps.ml.data.Labels;
 import dev.flinkps.ml.data.LibSvm;
 import dev.flinkps.ml.data.SparseExample;
+import java.io.File;
 import java.io.IOException;
+import java.util.Locale;
+import java.util.Map;
 import picocli.CommandLine.Option;
 
 /** How a command reads LIBSVM files. */
@@ -27,6 +30,12 @@ final class DataOptions {
             paramLabel = "fail|skip",
             description = "Stop at a bad line (the default), or count and skip it.")
     OnBadLine onBadLine = OnBadLine.FAIL;
+
+    /** The options as a user would type them from any directory. */
+    Map<String, String> asOptions() {
+        String absolute = new File(path).exists() ? new File(path).getAbsolutePath() : path;
+        return Map.of("--data", absolute, "--on-bad-line", onBadLine.name().toLowerCase(Locale.ROOT));
+    }
 
     LibSvm open(String location, Labels labels) throws IOException {
         LibSvm files = LibSvm.at(location, labels);

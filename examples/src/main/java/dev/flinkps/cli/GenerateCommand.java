@@ -48,11 +48,9 @@ final class GenerateCommand implements Callable<Integer> {
     public Integer call() throws IOException {
         Require.between("--rows", rows, 1, 1_000_000_000_000L);
         Require.between("--features", features, ClickLog.FIELDS, 1_000_000_000_000L);
-        Require.that(
-                !Files.exists(output) || Files.isRegularFile(output),
-                "--output: " + output + " is not a regular file.");
+        Require.writableFile("--output", output);
         Require.that(overwrite || !Files.exists(output), output + " exists. Pass --overwrite to replace it.");
-        Require.writableDirectory("--output", output.toAbsolutePath().resolveSibling(""));
+
         new ClickLog(features).write(output, rows, seed);
         report.put("examples", rows).put("bytes", Files.size(output)).print(terminal.out());
         return 0;

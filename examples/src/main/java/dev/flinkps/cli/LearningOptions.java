@@ -75,10 +75,9 @@ final class LearningOptions {
 
     TrainingPlan<SparseExample, Void> plan(int workers) {
         Require.between("--epochs", epochs, 1, 1_000_000);
-        int size = batchSize == null ? 128 : batchSize;
-        Require.between("--batch-size", size, 1, 1 << 20);
+        Require.between("--batch-size", fixedBatchSize(), 1, 1 << 20);
         Require.that(rate == null || (rate > 0 && Double.isFinite(rate)), "--lr must be above 0, but is " + rate + ".");
-        double lr = rate == null ? defaultRate(size * workers) : rate;
+        double lr = rate(workers);
         UpdateFunction update =
                 switch (optimizer) {
                     case FTRL -> Updates.ftrl(lr, 1, 0, 0);
@@ -96,12 +95,19 @@ final class LearningOptions {
                 .withSeed(seed);
         // These two scale their steps by all gradients so far, so a larger batch needs no other rate.
         boolean grows = batchSize == null && (optimizer == Optimizer.FTRL || optimizer == Optimizer.ADAGRAD);
-        return grows ? plan.withBatchesGrowingTo(8192) : plan.withBatchSize(size);
+        return grows ? plan.withBatchesGrowingTo(8192) : plan.withBatchSize(fixedBatchSize());
     }
 
-    private double defaultRate(int examplesPerRound) {
+    private int fixedBatchSize() {
+        return batchSize == null ? 128 : batchSize;
+    }
+
+    private double rate(int workers) {
+        if (rate != null) {
+            return rate;
+        }
         // Plain SGD steps grow with the summed gradient, so its rate must shrink as a round takes in more examples.
-        double perRound = Math.min(0.02, 0.4 / examplesPerRound);
+        double perRound = Math.min(0.02, 0.4 / fixedBatchSize() / workers);
         return switch (optimizer) {
             case FTRL, ADAGRAD -> 0.1;
             case SGD -> perRound;
@@ -111,7 +117,7 @@ final class LearningOptions {
     }
 
     /** Each option with its value, as a user would type it. */
-    Map<String, String> asOptions() {
+    Map<String, String> asOptions(int workers) {
         Map<String, String> options = new TreeMap<>(Map.of(
                 "--model", model.name().toLowerCase(Locale.ROOT),
                 "--optimizer", optimizer.name().toLowerCase(Locale.ROOT),
@@ -121,9 +127,7 @@ final class LearningOptions {
         if (batchSize != null) {
             options.put("--batch-size", batchSize.toString());
         }
-        if (rate != null) {
-            options.put("--lr", rate.toString());
-        }
+        options.put("--lr", String.valueOf(rate(workers)));
         return options;
     }
 }

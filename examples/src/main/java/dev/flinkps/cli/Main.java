@@ -30,7 +30,9 @@ import picocli.CommandLine.Option;
             GenerateCommand.class,
             TrainCommand.class,
             PredictCommand.class,
-            InspectCommand.class
+            InspectCommand.class,
+            SimulateCommand.class,
+            ReplayCommand.class
         },
         scope = CommandLine.ScopeType.INHERIT,
         sortOptions = false,
@@ -58,14 +60,9 @@ public final class Main {
 
     /** Runs a command, and returns its exit code. */
     public static int run(PrintWriter out, PrintWriter err, String... args) {
-        CommandLine commands = new CommandLine(new Main())
+        CommandLine commands = parserOf(new Main())
                 .setOut(out)
                 .setErr(err)
-                .setExpandAtFiles(false)
-                .setCaseInsensitiveEnumValuesAllowed(true)
-                .registerConverter(Consistency.class, parser(Consistency::parse))
-                .registerConverter(MemorySize.class, parser(MemorySize::parse))
-                .registerConverter(Duration.class, parser(TimeUtils::parseDuration))
                 .setParameterExceptionHandler((failure, unused) -> badUsage(failure, err))
                 .setExecutionExceptionHandler((failure, command, parsed) -> failed(failure, err));
         if (args.length == 0) {
@@ -74,6 +71,15 @@ public final class Main {
         }
         int code = commands.execute(args);
         return out.checkError() && code == 0 ? 1 : code;
+    }
+
+    static CommandLine parserOf(Object command) {
+        return new CommandLine(command)
+                .setExpandAtFiles(false)
+                .setCaseInsensitiveEnumValuesAllowed(true)
+                .registerConverter(Consistency.class, parser(Consistency::parse))
+                .registerConverter(MemorySize.class, parser(MemorySize::parse))
+                .registerConverter(Duration.class, parser(TimeUtils::parseDuration));
     }
 
     private static <T> CommandLine.ITypeConverter<T> parser(Function<String, T> parse) {

@@ -21,6 +21,11 @@ final class Require {
                 option + " must be from " + least + " to " + most + ", but is " + value + ".");
     }
 
+    static void writableFile(String option, Path file) {
+        that(!Files.exists(file) || Files.isRegularFile(file), option + ": " + file + " is not a regular file.");
+        writableDirectory(option, file.toAbsolutePath().resolveSibling(""));
+    }
+
     /** The directory exists or could be created, and can be written to. Nothing is created. */
     static void writableDirectory(String option, Path directory) {
         Path existing = directory.toAbsolutePath();

@@ -89,6 +89,7 @@ final class RunDirectory implements AutoCloseable {
 
     private void requireIdentity(Map<String, String> identity) {
         String differences = identity.keySet().stream()
+                .filter(option -> run.identity.containsKey(option))
                 .filter(option -> !Objects.equals(identity.get(option), run.identity.get(option)))
                 .map(option -> option + " was " + run.identity.get(option) + ", and is now " + identity.get(option))
                 .collect(Collectors.joining("; "));

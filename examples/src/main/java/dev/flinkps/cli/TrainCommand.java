@@ -13,7 +13,6 @@ import dev.flinkps.model.Model;
 import dev.flinkps.worker.TrainingPlan;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.Callable;
@@ -33,7 +32,9 @@ final class TrainCommand implements Callable<Integer> {
     @Option(names = "--output", required = true, paramLabel = "DIR", description = "Where to save the model.")
     private Path output = Path.of("");
 
-    @Option(names = "--overwrite", description = "Replace a model that is already in --output.")
+    @Option(
+            names = "--overwrite",
+            description = "Replace a model that is already in --output, and a trace in --record.")
     private boolean overwrite;
 
     @Option(
@@ -47,6 +48,12 @@ final class TrainCommand implements Callable<Integer> {
             paramLabel = "DIR",
             description = "Continue from a saved model, with its optimizer slots.")
     private @Nullable Path warmStart;
+
+    @Option(
+            names = "--record",
+            paramLabel = "FILE",
+            description = "Write a trace, from which replay repeats this run bit for bit.")
+    private @Nullable Path trace;
 
     @Mixin
     private LearningOptions learning = new LearningOptions();
@@ -69,6 +76,9 @@ final class TrainCommand implements Callable<Integer> {
         flink.check();
         TrainingPlan<SparseExample, Void> plan = learning.plan(flink.workers);
         Require.writableDirectory("--output", output);
+        if (trace != null) {
+            Require.writableFile("--record", trace);
+        }
         LibSvm examples = data.open(data.path, Labels.BINARY);
         LibSvm test = testPath == null ? null : data.open(testPath, Labels.BINARY);
         if (test != null) {
@@ -115,8 +125,17 @@ final class TrainCommand implements Callable<Integer> {
 
     /** What a resumed run must share with the one that took the checkpoint. */
     private Map<String, String> identity(LibSvm examples) {
-        Map<String, String> identity = learning.asOptions();
-        identity.keySet().retainAll(Set.of("--model", "--optimizer", "--epochs", "--seed"));
+        Map<String, String> identity = learning.asOptions(flink.workers);
+        if (trace == null) {
+            identity.keySet().retainAll(Set.of("--model", "--optimizer", "--epochs", "--seed"));
+        } else {
+            // A trace describes one job, so nothing about it may change.
+            identity.putAll(
+                    Map.of("--workers", String.valueOf(flink.workers), "--servers", String.valueOf(flink.servers)));
+        }
+        identity.put(
+                "--record",
+                trace == null ? "not given" : trace.toAbsolutePath().normalize().toString());
         identity.put("--data", examples.fingerprint());
         return identity;
     }
@@ -137,8 +156,12 @@ final class TrainCommand implements Callable<Integer> {
                 .cacheMemory(flink.cacheMemory)
                 .saveTo(output.toAbsolutePath().toString())
                 .overwrite(overwrite)
-                .runId(run.id())
-                .modelProperty("model", learning.model.name().toLowerCase(Locale.ROOT));
+                .runId(run.id());
+        learning.asOptions(flink.workers).forEach(server::property);
+        data.asOptions().forEach(server::property);
+        if (trace != null) {
+            server.recordTo(trace);
+        }
         if (warmStart != null) {
             server.warmStartFrom(warmStart.toAbsolutePath().toString());
         }

@@ -35,14 +35,20 @@ public final class TrainingPlan<I, O> implements Serializable {
     }
 
     private TrainingPlan<I, O> with(Consumer<TrainingPlan<I, O>> change) {
-        TrainingPlan<I, O> copy = new TrainingPlan<>(worker, tables);
+        TrainingPlan<I, O> copy = withWorker(worker, tables);
+        change.accept(copy);
+        return copy;
+    }
+
+    /** A plan with these settings, for another worker and its tables. */
+    public <J, P> TrainingPlan<J, P> withWorker(Worker<J, P> worker, ParameterTable... tables) {
+        TrainingPlan<J, P> copy = of(worker, tables);
         copy.consistency = consistency;
         copy.batchSize = batchSize;
         copy.batchesGrow = batchesGrow;
         copy.epochs = epochs;
         copy.roundsPerEpoch = roundsPerEpoch;
         copy.seed = seed;
-        change.accept(copy);
         return copy;
     }
 

@@ -9,6 +9,7 @@ import dev.flinkps.internal.Check;
 import dev.flinkps.model.Model;
 import dev.flinkps.worker.TrainingPlan;
 import dev.flinkps.worker.Worker;
+import java.nio.file.Path;
 import java.time.Duration;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.api.java.typeutils.TypeExtractor;
@@ -108,14 +109,23 @@ public final class ParameterServer<I> {
         return this;
     }
 
-    /** Whether the saved model may replace one from another run. By default that is refused. */
+    /**
+     * Records what timing decides, so that the test harness can replay the run bit for bit. The file is written by one
+     * task, on a mounted file system that it must find again after a restore. A recorded job cannot be rescaled.
+     */
+    public ParameterServer<I> recordTo(Path file) {
+        settings.trace = file.toAbsolutePath().toString();
+        return this;
+    }
+
+    /** Whether the saved model and the trace may replace those of another run. By default that is refused. */
     public ParameterServer<I> overwrite(boolean overwrite) {
         settings.overwrite = overwrite;
         return this;
     }
 
-    /** Adds to the saved model's {@link Model#properties}. */
-    public ParameterServer<I> modelProperty(String name, String value) {
+    /** Adds to the saved model's {@link Model#properties}, and to the trace's. */
+    public ParameterServer<I> property(String name, String value) {
         settings.properties.put(name, value);
         return this;
     }

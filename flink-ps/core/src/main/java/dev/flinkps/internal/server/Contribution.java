@@ -3,12 +3,14 @@ package dev.flinkps.internal.server;
 import dev.flinkps.internal.store.Sharding;
 import dev.flinkps.internal.store.TableShard;
 import dev.flinkps.internal.wire.RowBatch;
+import dev.flinkps.internal.wire.WireWriter;
 import dev.flinkps.metric.Metrics;
 import it.unimi.dsi.fastutil.floats.FloatArrayList;
 import it.unimi.dsi.fastutil.longs.LongArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import java.util.zip.CRC32C;
 
 /** One worker's push to one server, with its keys filled in. There is one entry for each table. */
 public record Contribution(int worker, long round, int examples, Metrics metrics, List<TableShard.Pushed> tables) {
@@ -44,6 +46,17 @@ public record Contribution(int worker, long round, int examples, Metrics metrics
                 .mapToObj(i ->
                         new RowBatch(keys.get(i).toLongArray(), values.get(i).toFloatArray()))
                 .toList();
+    }
+
+    /** Covers the pushed keys and values. */
+    public int checksum() {
+        CRC32C crc = new CRC32C();
+        WireWriter bytes = new WireWriter();
+        for (TableShard.Pushed table : tables) {
+            table.rows().write(bytes.clear());
+            crc.update(bytes.array(), 0, bytes.size());
+        }
+        return (int) crc.getValue();
     }
 
     boolean isEmpty() {

@@ -1,17 +1,22 @@
 package dev.flinkps.internal.server;
 
 import dev.flinkps.internal.store.TableShard;
+import dev.flinkps.internal.trace.TraceEvent;
+import dev.flinkps.internal.trace.TraceLog;
 import dev.flinkps.internal.wire.ToServer;
 import dev.flinkps.internal.wire.ToWorker;
 import dev.flinkps.metric.Epoch;
 import dev.flinkps.metric.Progress;
 import dev.flinkps.worker.TrainingPlan;
+import it.unimi.dsi.fastutil.longs.LongArrayFIFOQueue;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.TreeMap;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** A server's side of the protocol: messages in, messages out, with no thread or clock of its own. */
 public final class ServerMachine {
@@ -30,6 +35,9 @@ public final class ServerMachine {
     private static final class Pulls {
         final ArrayDeque<ToServer.Pull> parked = new ArrayDeque<>();
         final ArrayDeque<ServerTables.Served> served = new ArrayDeque<>();
+        /** For each served pull, how many updates came before it. */
+        final LongArrayFIFOQueue servedAt = new LongArrayFIFOQueue();
+
         boolean greeted;
     }
 
@@ -42,6 +50,8 @@ public final class ServerMachine {
 
     private Roster roster = new Roster(0, 0);
     private Ledger ledger = new Ledger();
+    private @Nullable TraceLog trace;
+    private long updates;
     private long closed;
     private long announcedAlignment = ToWorker.Aligning.NONE;
 
@@ -50,6 +60,15 @@ public final class ServerMachine {
         this.streaming = streaming;
         this.tables = tables;
         this.host = host;
+    }
+
+    /** Logs from now on what timing decides on this server. */
+    public void recordTo(TraceLog log) {
+        trace = log;
+    }
+
+    public int workers() {
+        return roster.size();
     }
 
     /** Continues the rounds of a saved model. */
@@ -145,13 +164,28 @@ public final class ServerMachine {
     }
 
     private void onPush(ToServer.Push push) {
-        Contribution contribution = pulls.get(push.worker()).served.remove().complete(push);
+        Pulls answered = pulls.get(push.worker());
+        Contribution contribution = answered.served.remove().complete(push);
+        long readAge = updates - answered.servedAt.dequeueLong();
+        log(() ->
+                new TraceEvent.Pushed(push.worker(), push.round(), push.examples(), readAge, contribution.checksum()));
         if (plan.consistency().isSynchronous()) {
             hold(contribution);
         } else {
-            tables.apply(List.of(contribution), ledger);
+            apply(List.of(contribution));
         }
         roster.set(push.worker(), Roster.Status.ACTIVE, push.round() + 1);
+    }
+
+    private void apply(List<Contribution> pushes) {
+        tables.apply(pushes, ledger);
+        updates++;
+    }
+
+    private void log(Supplier<TraceEvent> event) {
+        if (trace != null) {
+            trace.add(event.get());
+        }
     }
 
     private void hold(Contribution push) {
@@ -172,6 +206,7 @@ public final class ServerMachine {
         roster.set(finish.worker(), Roster.Status.FINISHED, finish.clock());
         if (roster.allAre(Roster.Status.FINISHED)) {
             closeRounds();
+            log(TraceEvent.Finished::new);
             host.onFinished();
         }
     }
@@ -180,7 +215,8 @@ public final class ServerMachine {
 
         closed = Math.max(closed, roster.completeRounds());
         while (!pending.isEmpty() && pending.firstKey() < closed) {
-            tables.apply(pending.pollFirstEntry().getValue(), ledger);
+            log(() -> new TraceEvent.RoundApplied(pending.firstKey()));
+            apply(pending.pollFirstEntry().getValue());
         }
         // No pull of the next epoch is served before this point, so the ledger holds none of its pushes.
         if (ledger.advanceTo(closed, plan.roundsPerEpoch())) {
@@ -192,6 +228,7 @@ public final class ServerMachine {
         // A stream can end twice: when it is drained, and again after a restore.
         if (tables.server() == 0 && !(streaming && ledger.epochIsEmpty())) {
             Epoch epoch = ledger.endEpoch();
+            log(TraceEvent.EpochEnded::new);
             broadcast(new ToWorker.EpochEnded(epoch));
             host.onEpoch(epoch);
         }
@@ -203,6 +240,7 @@ public final class ServerMachine {
                 ToServer.Pull pull = waiting.parked.remove();
                 ServerTables.Served served = tables.read(pull.keys());
                 waiting.served.add(served);
+                waiting.servedAt.enqueue(updates);
                 host.send(pull.worker(), new ToWorker.Reply(tables.server(), pull.round(), served.values()));
             }
         }

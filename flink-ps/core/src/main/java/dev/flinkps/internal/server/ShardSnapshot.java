@@ -20,12 +20,7 @@ record ShardSnapshot(List<TableShape> tables, long closed, List<Contribution> pe
 
     byte[] encode() {
         WireWriter out = new WireWriter().number(VERSION);
-        out.list(
-                tables,
-                table -> out.text(table.name())
-                        .number(table.width())
-                        .number(table.slots())
-                        .text(table.optimizer()));
+        out.list(tables, table -> table.write(out));
         out.number(closed);
         out.list(
                 pending,
@@ -41,7 +36,7 @@ record ShardSnapshot(List<TableShape> tables, long closed, List<Contribution> pe
     /** Reads a snapshot for a job with these tables, which may be in another order, and more. */
     static ShardSnapshot decode(byte[] bytes, List<TableShape> tables) {
         WireReader in = new WireReader(bytes).version("A shard's state", VERSION);
-        List<TableShape> stored = in.list(() -> new TableShape(in.text(), in.integer(), in.integer(), in.text()));
+        List<TableShape> stored = in.list(() -> TableShape.read(in));
         stored.forEach(table -> requireAmong(table, tables));
         long closed = in.number();
         List<Contribution> pending = in.list(() -> new Contribution(

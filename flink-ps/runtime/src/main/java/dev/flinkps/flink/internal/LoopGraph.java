@@ -1,6 +1,8 @@
 package dev.flinkps.flink.internal;
 
 import dev.flinkps.data.BadInputException;
+import dev.flinkps.internal.store.Sharding;
+import dev.flinkps.internal.trace.TraceHeader;
 import dev.flinkps.internal.wire.ToServer;
 import dev.flinkps.internal.wire.ToWorker;
 import dev.flinkps.internal.worker.WorkerInput;
@@ -43,8 +45,8 @@ public record LoopGraph<O>(DataStream<O> outputs, DataStream<Epoch> epochs) {
         OutputTag<O> outputTag = new OutputTag<>("outputs", outputType);
         SingleOutputStreamOperator<Addressed<ToServer>> workers = workers(env, input, plan, outputTag, settings);
 
-        ServerOperator server =
-                new ServerOperator(settings.name, plan, input.stream().isPresent(), settings.cacheBytes, files);
+        ServerOperator server = new ServerOperator(
+                settings.name, plan, input.stream().isPresent(), settings.cacheBytes, files, settings.trace != null);
         SingleOutputStreamOperator<Addressed<ToWorker>> servers = named(
                         workers.keyBy(new ShardKeys(settings.shards), Types.INT)
                                 .transform("server", WireType.TO_WORKER, server),
@@ -68,6 +70,26 @@ public record LoopGraph<O>(DataStream<O> outputs, DataStream<Epoch> epochs) {
                                     .transform("commit", Types.VOID, new CommitOperator(files)),
                             settings,
                             "commit",
+                            1)
+                    .setMaxParallelism(1);
+        }
+        if (settings.trace != null) {
+            TraceHeader header = TraceHeader.of(
+                    settings.runId,
+                    plan,
+                    input.stream().isPresent(),
+                    new Sharding(settings.shards, settings.servers),
+                    settings.workers,
+                    files.warmStart(),
+                    settings.properties);
+            named(
+                            servers.getSideOutput(ServerOperator.TRACE)
+                                    .transform(
+                                            "trace",
+                                            Types.VOID,
+                                            TraceOperator.check(settings.trace, header, settings.overwrite)),
+                            settings,
+                            "trace",
                             1)
                     .setMaxParallelism(1);
         }

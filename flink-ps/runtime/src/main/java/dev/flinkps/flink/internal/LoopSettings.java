@@ -21,6 +21,7 @@ public final class LoopSettings {
     public int alignmentLimit = 500_000;
     public @Nullable String warmStart;
     public @Nullable String output;
+    public @Nullable String trace;
     public boolean overwrite;
     public String runId = UUID.randomUUID().toString();
     public final Map<String, String> properties = new TreeMap<>();

@@ -10,6 +10,7 @@ import dev.flinkps.internal.model.WarmStart;
 import dev.flinkps.internal.server.ServerMachine;
 import dev.flinkps.internal.server.ServerTables;
 import dev.flinkps.internal.store.Sharding;
+import dev.flinkps.internal.trace.TraceLog;
 import dev.flinkps.internal.wire.ToServer;
 import dev.flinkps.internal.wire.ToWorker;
 import dev.flinkps.metric.Epoch;
@@ -42,24 +43,34 @@ final class ServerOperator extends AbstractStreamOperator<Addressed<ToWorker>>
     static final OutputTag<Epoch> EPOCHS = new OutputTag<>("epochs", WireType.EPOCH);
     static final OutputTag<SavedParts> SAVED = new OutputTag<>("saved", WireType.SAVED_PARTS);
 
+    static final OutputTag<TraceChunk> TRACE = new OutputTag<>("trace", WireType.TRACE_CHUNK);
+
     private final String loop;
     private final TrainingPlan<?, ?> plan;
     private final boolean streaming;
     private final long cacheBytes;
     private final ModelFiles files;
+    private final boolean recording;
     private transient @Nullable Running running;
 
-    ServerOperator(String loop, TrainingPlan<?, ?> plan, boolean streaming, long cacheBytes, ModelFiles files) {
+    ServerOperator(
+            String loop,
+            TrainingPlan<?, ?> plan,
+            boolean streaming,
+            long cacheBytes,
+            ModelFiles files,
+            boolean recording) {
         this.loop = loop;
         this.plan = plan;
         this.streaming = streaming;
         this.cacheBytes = cacheBytes;
         this.files = files;
+        this.recording = recording;
     }
 
     @Override
     public void initializeState(StateInitializationContext context) throws Exception {
-        Running server = new Running(context.getKeyedStateStore());
+        Running server = new Running(context.getKeyedStateStore(), context.isRestored());
         running = server;
         Fatal.ifBadInput(context.isRestored() ? server::restore : server::warmStart);
     }
@@ -67,6 +78,11 @@ final class ServerOperator extends AbstractStreamOperator<Addressed<ToWorker>>
     @Override
     public void processElement(StreamRecord<Addressed<ToServer>> record) {
         Fatal.ifBadInput(() -> requireNonNull(running).receive(record.getValue().message()));
+    }
+
+    @Override
+    public void prepareSnapshotPreBarrier(long checkpoint) {
+        requireNonNull(running).trace.flush();
     }
 
     @Override
@@ -89,6 +105,7 @@ final class ServerOperator extends AbstractStreamOperator<Addressed<ToWorker>>
         private final ValueState<Boolean> rowsLeftOut;
         private final ServerTables tables;
         private final ServerMachine machine;
+        private final TraceLog trace;
         private final ProgressAccumulator progress = new ProgressAccumulator();
         private final ProgressAccumulator restored = new ProgressAccumulator();
 
@@ -96,7 +113,7 @@ final class ServerOperator extends AbstractStreamOperator<Addressed<ToWorker>>
         private boolean inputEnded;
         private boolean restoredWithoutRows;
 
-        Running(KeyedStateStore state) {
+        Running(KeyedStateStore state, boolean isRestored) {
             TaskInfo task = getRuntimeContext().getTaskInfo();
             Sharding sharding = new Sharding(task.getMaxNumberOfParallelSubtasks(), task.getNumberOfParallelSubtasks());
             int server = task.getIndexOfThisSubtask();
@@ -112,6 +129,15 @@ final class ServerOperator extends AbstractStreamOperator<Addressed<ToWorker>>
                     cacheBytes,
                     table -> new KeyedRowStore(state.getMapState(KeyedRowStore.descriptor(table)), this::select));
             machine = new ServerMachine(plan, streaming, tables, this);
+            trace = new TraceLog(
+                    server,
+                    events -> output.collect(
+                            TRACE,
+                            new StreamRecord<>(
+                                    new TraceChunk(machine.workers(), sharding.servers(), isRestored, events))));
+            if (recording) {
+                machine.recordTo(trace);
+            }
             if (server == 0) {
                 getRuntimeContext().addAccumulator(ProgressAccumulator.latestOf(loop), progress);
                 getRuntimeContext().addAccumulator(ProgressAccumulator.restoredOf(loop), restored);

@@ -37,6 +37,9 @@ final class WireType<T> extends TypeInformation<T> {
     static final WireType<SavedParts> SAVED_PARTS =
             new WireType<>("SavedParts", SavedParts.class, SavedParts::write, SavedParts::read);
 
+    static final WireType<TraceChunk> TRACE_CHUNK =
+            new WireType<>("TraceChunk", TraceChunk.class, TraceChunk::write, TraceChunk::read);
+
     final String name;
     final Writer<T> writer;
     final Reader<T> reader;
@@ -50,7 +53,7 @@ final class WireType<T> extends TypeInformation<T> {
     }
 
     static WireType<?> named(String name) {
-        return Stream.<WireType<?>>of(TO_SERVER, TO_WORKER, EPOCH, SAVED_PARTS)
+        return Stream.<WireType<?>>of(TO_SERVER, TO_WORKER, EPOCH, SAVED_PARTS, TRACE_CHUNK)
                 .filter(type -> type.name.equals(name))
                 .findAny()
                 .orElseThrow();

@@ -1,0 +1,158 @@
+package dev.flinkps.cli;
+
+import dev.flinkps.data.BadInputException;
+import dev.flinkps.harness.Outcome;
+import dev.flinkps.harness.Replay;
+import dev.flinkps.ml.data.Labels;
+import dev.flinkps.ml.data.SparseExample;
+import dev.flinkps.ml.linear.LogisticRegression;
+import dev.flinkps.worker.TrainingPlan;
+import java.io.IOException;
+import java.math.BigInteger;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.concurrent.Callable;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(
+        name = "replay",
+        description =
+                "Repeat a run of train --record on one thread, to the same bits, and show how a row got its value.")
+final class ReplayCommand implements Callable<Integer> {
+    private static final Pattern ROW = Pattern.compile("(?:(.+):)?([+-]?[0-9]+)");
+
+    /** The options that the trace keeps of its run. */
+    @Command
+    static final class Recorded {
+        @Mixin
+        DataOptions data = new DataOptions();
+
+        @Mixin
+        LearningOptions learning = new LearningOptions();
+    }
+
+    @Parameters(paramLabel = "FILE", description = "The trace, of up to 256 MiB.")
+    private Path trace = Path.of("");
+
+    @Option(names = "--data", paramLabel = "PATH", description = "The run's input, if it has moved.")
+    private @Nullable String dataPath;
+
+    @Option(
+            names = "--until-round",
+            paramLabel = "N",
+            description = "Stop before round N, counting from 0. This also works on the trace of a run that failed.")
+    private long untilRound = Long.MAX_VALUE;
+
+    @Option(
+            names = "--key",
+            paramLabel = "[TABLE:]KEY",
+            description = "List every update of this row; the default table is weights. May be repeated.")
+    private List<String> keys = new ArrayList<>();
+
+    @Mixin
+    private Report report = new Report();
+
+    @Mixin
+    private Terminal terminal = new Terminal();
+
+    @Override
+    public Integer call() throws IOException {
+        long start = System.nanoTime();
+        Require.between("--until-round", untilRound, 0, Long.MAX_VALUE);
+        Recorded run = recordedOptions();
+        // The trace has the learning rate, which is all that the worker count would decide.
+        TrainingPlan<SparseExample, Void> plan = run.learning.plan(1);
+        Replay<SparseExample, Void> replay = Replay.of(
+                        trace, plan, run.data.open(dataPath == null ? run.data.path : dataPath, Labels.BINARY))
+                .stopAtRound(untilRound);
+        List<Map<String, Object>> updates = new ArrayList<>();
+        keys.forEach(key -> watch(replay, key, updates));
+        Outcome<Void> outcome = replay.run();
+        if (report.isJson() && !keys.isEmpty()) {
+            report.put("updates", updates);
+        }
+        report.put("examples", outcome.progress().examples())
+                .put("rounds", outcome.progress().rounds())
+                .put(
+                        "rows",
+                        plan.tables().stream()
+                                .mapToLong(table -> outcome.rows(table.name()).size())
+                                .sum())
+                .put("model_sha256", outcome.modelSha256())
+                .put("progressive_logloss", outcome.progress().metrics().mean(LogisticRegression.LOG_LOSS))
+                .put("seconds", (System.nanoTime() - start) / 1e9)
+                .print(terminal.out());
+        return 0;
+    }
+
+    private Recorded recordedOptions() throws IOException {
+        String[] options = Replay.propertiesOf(trace).entrySet().stream()
+                .map(option -> option.getKey() + "=" + option.getValue())
+                .toArray(String[]::new);
+        Recorded run = new Recorded();
+        try {
+            Main.parserOf(run).parseArgs(options);
+            return run;
+        } catch (CommandLine.ParameterException e) {
+            throw new BadInputException(
+                    trace
+                            + " was not recorded by train. Replay it from Java, with its own plan: see dev.flinkps.harness.Replay.",
+                    e);
+        }
+    }
+
+    private void watch(Replay<SparseExample, Void> replay, String option, List<Map<String, Object>> updates) {
+        Matcher row = ROW.matcher(option);
+        Require.that(
+                row.matches() && new BigInteger(row.group(2)).bitLength() < Long.SIZE,
+                "--key takes a 64-bit key or TABLE:KEY, such as weights:17, but got \"" + option + "\".");
+        String table = row.group(1) == null ? "weights" : row.group(1);
+        long key = Long.parseLong(row.group(2));
+        replay.watch(table, key, update -> {
+            if (report.isJson()) {
+                updates.add(new TreeMap<>(Map.of(
+                        "table",
+                        table,
+                        "key",
+                        key,
+                        "round",
+                        update.round(),
+                        "push",
+                        update.push(),
+                        "before",
+                        update.before(),
+                        "after",
+                        update.after(),
+                        "sources",
+                        update.sources())));
+            } else {
+                String sources =
+                        update.sources().stream().map(Replay.Source::toString).collect(Collectors.joining("; "));
+                terminal.out()
+                        .printf(
+                                Locale.ROOT,
+                                "%s:%d  round %d  push %s  %s -> %s  from %s%n",
+                                table,
+                                key,
+                                update.round(),
+                                Arrays.toString(update.push()),
+                                Arrays.toString(update.before()),
+                                Arrays.toString(update.after()),
+                                sources);
+            }
+        });
+    }
+}

@@ -1,0 +1,49 @@
+package dev.flinkps.internal.trace;
+
+import dev.flinkps.internal.wire.WireReader;
+import dev.flinkps.internal.wire.WireWriter;
+
+/** Something that happened on one server. The order of these events is all that timing decides about a model. */
+public sealed interface TraceEvent {
+    /**
+     * A push arrived. Unless rounds are synchronous, it was applied at once.
+     *
+     * @param examples the size of its batch, which only server 0 knows
+     * @param readAge how many updates the server made between serving its pull and now. A pull that a failure left
+     *     without a push thus leaves nothing in the trace.
+     */
+    record Pushed(int worker, long round, int examples, long readAge, int checksum) implements TraceEvent {}
+
+    /** The pushes of a synchronous round were applied. */
+    record RoundApplied(long round) implements TraceEvent {}
+
+    /** On server 0. */
+    record EpochEnded() implements TraceEvent {}
+
+    /** The input ended. More may follow if the job was drained and restored. */
+    record Finished() implements TraceEvent {}
+
+    default void write(WireWriter out) {
+        if (this instanceof Pushed push) {
+            out.number(3L + push.worker)
+                    .number(push.round)
+                    .number(push.examples)
+                    .number(push.readAge)
+                    .fixedInt(push.checksum);
+        } else if (this instanceof RoundApplied applied) {
+            out.number(0).number(applied.round);
+        } else {
+            out.number(this instanceof EpochEnded ? 1 : 2);
+        }
+    }
+
+    static TraceEvent read(WireReader in) {
+        int tag = in.integer();
+        return switch (tag) {
+            case 0 -> new RoundApplied(in.number());
+            case 1 -> new EpochEnded();
+            case 2 -> new Finished();
+            default -> new Pushed(tag - 3, in.number(), in.integer(), in.number(), in.fixedInt());
+        };
+    }
+}

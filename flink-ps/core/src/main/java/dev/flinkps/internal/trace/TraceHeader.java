@@ -1,0 +1,82 @@
+package dev.flinkps.internal.trace;
+
+import dev.flinkps.internal.model.WarmStart;
+import dev.flinkps.internal.store.Sharding;
+import dev.flinkps.internal.store.TableShape;
+import dev.flinkps.internal.wire.WireReader;
+import dev.flinkps.internal.wire.WireWriter;
+import dev.flinkps.worker.Consistency;
+import dev.flinkps.worker.TrainingPlan;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** The job that a trace belongs to. */
+public record TraceHeader(
+        String run,
+        int workers,
+        int servers,
+        int shards,
+        boolean streaming,
+        Consistency consistency,
+        long seed,
+        List<TableShape> tables,
+        @Nullable WarmStart warmStart,
+        Map<String, String> properties) {
+    private static final int VERSION = 1;
+
+    public static TraceHeader of(
+            String run,
+            TrainingPlan<?, ?> plan,
+            boolean streaming,
+            Sharding sharding,
+            int workers,
+            @Nullable WarmStart warmStart,
+            Map<String, String> properties) {
+        List<TableShape> tables = plan.tables().stream().map(TableShape::of).toList();
+        return new TraceHeader(
+                run,
+                workers,
+                sharding.servers(),
+                sharding.shards(),
+                streaming,
+                plan.consistency(),
+                plan.seed(),
+                tables,
+                warmStart,
+                properties);
+    }
+
+    public byte[] encode() {
+        WireWriter out = new WireWriter()
+                .number(VERSION)
+                .text(run)
+                .number(workers)
+                .number(servers)
+                .number(shards);
+        out.flag(streaming).text(consistency.toString()).number(seed).list(tables, table -> table.write(out));
+        out.flag(warmStart != null);
+        if (warmStart != null) {
+            out.text(warmStart.location()).text(warmStart.sha256());
+        }
+        return out.list(properties.entrySet(), entry -> out.text(entry.getKey()).text(entry.getValue()))
+                .toBytes();
+    }
+
+    public static TraceHeader decode(String file, byte[] bytes) {
+        WireReader in = new WireReader(bytes).version(file, VERSION);
+        return new TraceHeader(
+                in.text(),
+                in.integer(),
+                in.integer(),
+                in.integer(),
+                in.flag(),
+                Consistency.parse(in.text()),
+                in.number(),
+                in.list(() -> TableShape.read(in)),
+                in.flag() ? new WarmStart(in.text(), in.text()) : null,
+                in.list(() -> Map.entry(in.text(), in.text())).stream()
+                        .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue)));
+    }
+}

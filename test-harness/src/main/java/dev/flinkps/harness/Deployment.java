@@ -1,0 +1,179 @@
+package dev.flinkps.harness;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.flinkps.internal.store.Sharding;
+import dev.flinkps.internal.wire.WireWriter;
+import dev.flinkps.internal.worker.WorkerInput;
+import dev.flinkps.metric.Progress;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** One life of the simulated tasks, from a start or a restore to the next crash. */
+final class Deployment<I, O> {
+    private static final int TICK_MILLIS = 60;
+
+    /** A checkpoint's trigger on its way to one worker's source. */
+    private record Trigger<O>(Checkpoint<O> checkpoint, long dueMillis) {}
+
+    final World world;
+    final int workerCount;
+    final Sharding sharding;
+    final WireWriter wire = new WireWriter();
+    final List<SimulatedWorker<I, O>> workers = new ArrayList<>();
+    final List<SimulatedServer<I, O>> servers = new ArrayList<>();
+    boolean hasCheckpointed;
+
+    private final Feed feed;
+    private final int lanes;
+    private final long examples;
+    private final SimulatedSource<I, O> source;
+    private final List<Emitted<O>> restoredOutput;
+    private final Map<Long, Checkpoint<O>> checkpoints = new HashMap<>();
+    private final List<ArrayDeque<Trigger<O>>> triggers;
+    /** By task: the workers, then the servers. */
+    private final long[] stalledUntilMillis;
+
+    private long nextTickMillis;
+
+    Deployment(SimulatedJob<I, O> job, int workerCount, int serverCount, @Nullable Checkpoint<O> from) {
+        world = job.world;
+        this.workerCount = workerCount;
+        sharding = new Sharding(Scenario.SHARDS, serverCount);
+        feed = job.scenario.feed;
+        lanes = job.lanes.size();
+        examples = job.lanes.stream().mapToLong(List::size).sum();
+        restoredOutput = from == null ? List.of() : from.emitted;
+        triggers = Stream.generate(() -> new ArrayDeque<Trigger<O>>())
+                .limit(workerCount)
+                .toList();
+        stalledUntilMillis = new long[workerCount + serverCount];
+        start(job, from);
+        source = new SimulatedSource<>(
+                world, feed, job.lanes, from == null ? new int[lanes] : from.lanePositions.clone(), workers);
+    }
+
+    /** Creates the tasks, each with its own copy of the user's code, as on Flink. */
+    private void start(SimulatedJob<I, O> job, @Nullable Checkpoint<O> from) {
+        for (int server = 0; server < sharding.servers(); server++) {
+            servers.add(new SimulatedServer<>(
+                    this, server, job.copyOfPlan(), job.scenario.isStream(), job.drawCacheBytes()));
+        }
+        WorkerInput<I> input = job.drawInput();
+        for (int worker = 0; worker < workerCount; worker++) {
+            workers.add(new SimulatedWorker<>(this, worker, job.copyOfPlan(), input));
+        }
+        if (from != null) {
+            servers.forEach(server -> server.restore(from));
+            workers.forEach(worker -> worker.restore(from.statesFor(worker.index, workerCount)));
+        }
+        workers.forEach(worker -> worker.machine.start());
+    }
+
+    Checkpoint<O> trigger(long id) {
+        Checkpoint<O> checkpoint = new Checkpoint<>(id, sharding, lanes, restoredOutput);
+        checkpoints.put(id, checkpoint);
+        hasCheckpointed = true;
+        for (int worker = 0; worker < workerCount; worker++) {
+            if (feed == Feed.SHARED_STREAM) {
+                source.sendBarrier(worker, checkpoint);
+            } else {
+                triggers.get(worker).add(new Trigger<>(checkpoint, world.arrivalMillis()));
+            }
+        }
+        return checkpoint;
+    }
+
+    /** Gives a checkpoint up. As on Flink, a task may hear of that in time, too late or never, or miss the trigger. */
+    void abort(Checkpoint<O> checkpoint, boolean mayLoseTriggers) {
+        checkpoint.aborted = true;
+        for (int worker = 0; worker < workerCount; worker++) {
+            checkpoint.abortNoticed.set(worker, checkpoint.abortNoticed.get(worker) || world.oneIn(2));
+            if (mayLoseTriggers && world.oneIn(4)) {
+                triggers.get(worker).removeIf(trigger -> trigger.checkpoint == checkpoint);
+            }
+        }
+    }
+
+    Checkpoint<O> checkpoint(long id) {
+        return requireNonNull(checkpoints.get(id));
+    }
+
+    void stallATask() {
+        int task = world.random.nextInt(stalledUntilMillis.length);
+        int millis = world.random.nextInt(300);
+        stalledUntilMillis[task] = world.nowMillis + millis;
+        world.noteFault((task < workerCount ? "worker " + task : "server " + (task - workerCount)) + " stalls for "
+                + millis + " ms");
+    }
+
+    /** Does one of the things that are due, or else lets time pass until one is. */
+    void step(Predicate<Message> held) {
+        world.nowMillis++;
+        Choice choice = new Choice(world);
+        choice.offer(nextTickMillis, this::tick);
+        for (SimulatedWorker<I, O> worker : workers) {
+            int w = worker.index;
+            long awake = stalledUntilMillis[w];
+            Trigger<O> trigger = triggers.get(w).peek();
+            if (trigger != null) {
+                choice.offer(
+                        trigger.dueMillis,
+                        () -> source.sendBarrier(w, triggers.get(w).remove().checkpoint));
+            }
+            choice.offer(source.dueMillis(w, () -> progress().examples() >= examples), () -> source.send(w));
+            choice.offer(worker.canTakeInput() ? awake : Long.MAX_VALUE, worker::takeInput);
+            for (SimulatedServer<I, O> server : servers) {
+                Channel forward = server.inputs.get(w);
+                Channel back = server.replies.get(w);
+                choice.offer(
+                        Math.max(stalledUntilMillis[workerCount + server.index], forward.dueMillis(held)),
+                        () -> server.receive(deliver(forward, " -> ")));
+                choice.offer(Math.max(awake, back.dueMillis(held)), () -> worker.receive(deliver(back, " <- ")));
+            }
+        }
+        choice.act();
+    }
+
+    private void tick() {
+        nextTickMillis = world.nowMillis + TICK_MILLIS;
+        workers.stream()
+                .filter(worker -> stalledUntilMillis[worker.index] <= world.nowMillis)
+                .forEach(worker -> worker.machine.tick());
+    }
+
+    private Channel.Item deliver(Channel channel, String arrow) {
+        Channel.Item item = channel.remove();
+        Message message = item.message();
+        world.note(() -> "worker " + message.worker() + arrow + "server " + message.server() + "  " + item.label()
+                + (message.round() < 0 ? "" : " of round " + message.round()));
+        return item;
+    }
+
+    Progress progress() {
+        return servers.get(0).machine.progress();
+    }
+
+    boolean isFinished() {
+        return servers.stream().allMatch(server -> server.finished);
+    }
+
+    ModelRows rows() {
+        return ModelRows.of(servers.stream().map(server -> server.tables).toList());
+    }
+
+    List<Emitted<O>> emitted() {
+        return Stream.concat(restoredOutput.stream(), workers.stream().flatMap(worker -> worker.emitted.stream()))
+                .toList();
+    }
+
+    void close() {
+        workers.forEach(worker -> worker.machine.close());
+    }
+}

@@ -1,0 +1,34 @@
+package dev.flinkps.harness;
+
+import dev.flinkps.table.ParameterTable;
+import dev.flinkps.worker.Rows;
+import dev.flinkps.worker.Step;
+import java.util.function.Function;
+
+/** A step for a worker that another one wraps, with other outputs. */
+record MappedStep<O, P>(Step<P> step, Function<O, P> wrap) implements Step<O> {
+    @Override
+    public Rows rows(ParameterTable table) {
+        return step.rows(table);
+    }
+
+    @Override
+    public void emit(O output) {
+        step.emit(wrap.apply(output));
+    }
+
+    @Override
+    public long round() {
+        return step.round();
+    }
+
+    @Override
+    public int epoch() {
+        return step.epoch();
+    }
+
+    @Override
+    public void record(String name, double sum, long count) {
+        step.record(name, sum, count);
+    }
+}

@@ -1,0 +1,150 @@
+package dev.flinkps.harness;
+
+import dev.flinkps.data.BadInputException;
+import dev.flinkps.data.Dataset;
+import dev.flinkps.internal.Check;
+import dev.flinkps.internal.store.Sharding;
+import dev.flinkps.internal.store.TableShape;
+import dev.flinkps.internal.trace.TraceFile;
+import dev.flinkps.internal.trace.TraceHeader;
+import dev.flinkps.table.ParameterTable;
+import dev.flinkps.worker.TrainingPlan;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
+
+/**
+ * Repeats a run that Flink recorded, on one thread and to the same bits. It needs the run's plan and input, and memory
+ * for the model. For a job that read a stream, share {@code i} of the dataset must be what worker {@code i} received.
+ */
+public final class Replay<I, O> {
+    /**
+     * One call of a row's update function.
+     *
+     * @param sources the batches that pushed to the row in it
+     */
+    public record Update(long round, float[] push, float[] before, float[] after, List<Source> sources) {}
+
+    /** A batch: examples {@code first} to {@code last}, counting from 1, of what a worker read in an epoch. */
+    public record Source(int worker, int epoch, long first, long last) {
+        @Override
+        public String toString() {
+            return "worker " + worker + ", examples " + first + " to " + last + " of its epoch " + (epoch + 1);
+        }
+    }
+
+    /** A row to report on. */
+    record Watch(String table, long key, Consumer<Update> updates) {}
+
+    private final Path trace;
+    private final TrainingPlan<I, O> plan;
+    private final Dataset<I> input;
+    private final List<Watch> watches = new ArrayList<>();
+    private long stopRound = Long.MAX_VALUE;
+
+    private Replay(Path trace, TrainingPlan<I, O> plan, Dataset<I> input) {
+        this.trace = trace;
+        this.plan = plan;
+        this.input = input;
+    }
+
+    public static <I, O> Replay<I, O> of(Path trace, TrainingPlan<I, O> plan, Dataset<I> input) {
+        return new Replay<>(trace, plan, input);
+    }
+
+    /** The properties that the recorded job set, from which a program can rebuild its plan. */
+    public static Map<String, String> propertiesOf(Path trace) throws IOException {
+        return TraceFile.readHeader(trace).properties();
+    }
+
+    /**
+     * Stops each server before its first push of this round or a later one. For synchronous rounds that is the model
+     * after {@code round} of them. The trace need not be whole beyond that point.
+     */
+    public Replay<I, O> stopAtRound(long round) {
+        Check.notNegative("the round", (double) round);
+        stopRound = round;
+        return this;
+    }
+
+    /** Reports each update of a row as it is made, and so also before a replay fails. */
+    public Replay<I, O> watch(String table, long key, Consumer<Update> updates) {
+        if (plan.tables().stream().noneMatch(candidate -> candidate.name().equals(table))) {
+            throw new BadInputException("There is no table " + table + ", only "
+                    + plan.tables().stream().map(ParameterTable::name).toList() + ".");
+        }
+        watches.add(new Watch(table, key, updates));
+        return this;
+    }
+
+    /**
+     * Replays the trace.
+     *
+     * @throws BadInputException naming the first divergence, if the trace is not whole or the input or the code differs
+     */
+    public Outcome<O> run() throws IOException {
+        TraceFile file = TraceFile.read(trace);
+        TraceHeader header = file.header();
+        requireSame("consistency", header.consistency(), plan.consistency());
+        requireSame("seed", header.seed(), plan.seed());
+        requireSame(
+                "tables",
+                header.tables(),
+                plan.tables().stream().map(TableShape::of).toList());
+
+        Sharding sharding = new Sharding(header.shards(), header.servers());
+        byte[] code = Copies.serialize(plan);
+        List<O> outputs = new ArrayList<>();
+        List<ReplayedWorker<I, O>> workers = IntStream.range(0, header.workers())
+                .mapToObj(worker -> new ReplayedWorker<>(
+                        worker, file, sharding, Copies.<TrainingPlan<I, O>>deserialize(code), input, outputs::add))
+                .toList();
+        List<ReplayedServer> servers = new ArrayList<>();
+        try {
+            for (int server = 0; server < header.servers(); server++) {
+                servers.add(new ReplayedServer(
+                        server, file, sharding, Copies.deserialize(code), workers, watches, stopRound));
+            }
+            boolean moved = true;
+            while (moved) {
+                // One event for each in turn, so that the first divergence found is also an early one.
+                moved = false;
+                for (ReplayedServer server : servers) {
+                    moved |= server.advance();
+                }
+            }
+            if (servers.stream().noneMatch(ReplayedServer::reachedStop)) {
+                requireWhole(file, servers);
+                workers.forEach(ReplayedWorker::finish);
+            }
+        } finally {
+            workers.forEach(ReplayedWorker::close);
+        }
+        return new Outcome<>(
+                ModelRows.of(servers.stream().map(ReplayedServer::tables).toList()),
+                servers.get(0).progress(),
+                outputs,
+                0);
+    }
+
+    private void requireSame(String what, Object recorded, Object planned) {
+        if (!recorded.equals(planned)) {
+            throw new BadInputException(
+                    trace + " was recorded with " + what + " " + recorded + ", but the plan has " + planned + ".");
+        }
+    }
+
+    private void requireWhole(TraceFile file, List<ReplayedServer> servers) {
+        if (file.damage().isPresent() || !servers.stream().allMatch(ReplayedServer::isFinished)) {
+            long round =
+                    servers.stream().mapToLong(ReplayedServer::lastRound).min().orElse(0);
+            throw new BadInputException(
+                    trace + " is truncated: it " + file.damage().orElse("ends before its run did")
+                            + ", and the replay cannot get past round " + round + ". Stop it at that round or before.");
+        }
+    }
+}

@@ -1,0 +1,22 @@
+package dev.flinkps.harness;
+
+import dev.flinkps.internal.wire.ToServer;
+import java.util.List;
+
+/** Plants a protocol bug, so that the harness's own tests can show that its checkers catch it. */
+interface Sabotage {
+    Sabotage NONE = new Sabotage() {};
+
+    /** What is sent in place of a message. */
+    default List<ToServer> onSend(ToServer message) {
+        return List.of(message);
+    }
+
+    default boolean flushesCache() {
+        return true;
+    }
+
+    default boolean obeysBackPressure() {
+        return true;
+    }
+}

@@ -1,0 +1,148 @@
+package dev.flinkps.harness;
+
+import dev.flinkps.internal.wire.Codecs;
+import dev.flinkps.internal.worker.Starvation;
+import dev.flinkps.internal.worker.WorkerInput;
+import dev.flinkps.metric.Progress;
+import dev.flinkps.worker.TrainingPlan;
+import java.util.List;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/** Plays Flink's JobManager: deploys the tasks, coordinates checkpoints, restores, and watches for progress. */
+final class SimulatedJob<I, O> {
+    private static final long PATIENCE_MILLIS = 60_000;
+
+    final Scenario<I, O> scenario;
+    final long seed;
+    final World world;
+    final List<List<I>> lanes;
+    Predicate<Message> held = message -> false;
+
+    private final byte[] serializedPlan;
+    private final @Nullable RandomFaults faults;
+    private Deployment<I, O> tasks;
+    private @Nullable Checkpoint<O> pending;
+    private @Nullable Checkpoint<O> latest;
+    private long nextCheckpoint = 1;
+    private int crashes;
+    private Progress lastProgress = Progress.NONE;
+    private long lastProgressMillis;
+
+    SimulatedJob(Scenario<I, O> scenario, long seed, Sabotage sabotage) {
+        WorkerInput.checkEpochs(scenario.plan, scenario.isStream());
+        this.scenario = scenario;
+        this.seed = seed;
+        world = new World(seed, sabotage);
+        lanes = scenario.lanes();
+        serializedPlan = Copies.serialize(AuditedWorker.plan(scenario, true));
+        faults = scenario.faults ? new RandomFaults(this) : null;
+        tasks = deploy(scenario.workers, scenario.servers);
+    }
+
+    private Deployment<I, O> deploy(int workers, int servers) {
+        return new Deployment<>(this, workers, servers, latest);
+    }
+
+    Deployment<I, O> tasks() {
+        return tasks;
+    }
+
+    TrainingPlan<I, Emitted<O>> copyOfPlan() {
+        return Copies.deserialize(serializedPlan);
+    }
+
+    long drawCacheBytes() {
+        return faults != null && world.oneIn(2)
+                ? Math.min(scenario.cacheBytes, world.random.nextInt(2000))
+                : scenario.cacheBytes;
+    }
+
+    WorkerInput<I> drawInput() {
+        if (!scenario.isStream()) {
+            return WorkerInput.of(scenario.dataset);
+        }
+        Starvation starvation = scenario.feed == Feed.STREAM
+                ? Starvation.WAIT
+                : scenario.feed == Feed.SHARED_STREAM ? Starvation.LEAVE_IF_JAMMED : Starvation.LEAVE_AFTER_LINGER;
+        int alignmentLimit = faults != null && world.oneIn(3) ? 1 + world.random.nextInt(20) : 500_000;
+        return new WorkerInput<>(null, new Codecs.Lists<>(scenario.dataset.codec()), starvation, alignmentLimit);
+    }
+
+    void step() {
+        if (faults != null) {
+            faults.step();
+        }
+        tasks.step(held);
+        if (pending != null && pending.isComplete()) {
+            world.noteFault("checkpoint " + pending.id + " completes");
+            latest = pending;
+        }
+        if (pending != null && (pending.isComplete() || pending.aborted)) {
+            pending = null;
+        }
+        checkProgress();
+    }
+
+    private void checkProgress() {
+        Progress progress = tasks.progress();
+        if (progress.examples() != lastProgress.examples() || progress.epochs() != lastProgress.epochs()) {
+            lastProgress = progress;
+            resetPatience();
+        }
+        // Steps take a millisecond each, and a larger job needs more of them for a round.
+        long patience = PATIENCE_MILLIS
+                + 10L * tasks.workerCount * (tasks.servers.size() + scenario.plan.batchSize(Long.MAX_VALUE));
+        if (world.nowMillis - lastProgressMillis > patience) {
+            throw new Violation(
+                    "progress",
+                    "nothing was learned for " + patience / 1000 + " virtual seconds, after " + progress.examples()
+                            + " examples; the workers' clocks are "
+                            + tasks.workers.stream()
+                                    .map(worker -> worker.machine.clock())
+                                    .toList()
+                            + (pending == null ? "" : ", and checkpoint " + pending.id + " is stuck"));
+        }
+    }
+
+    void resetPatience() {
+        lastProgressMillis = world.nowMillis;
+    }
+
+    boolean isCheckpointing() {
+        return pending != null;
+    }
+
+    Checkpoint<O> startCheckpoint() {
+        if (pending != null) {
+            throw new IllegalStateException("Checkpoint " + pending.id + " is still in progress.");
+        }
+        world.noteFault("checkpoint " + nextCheckpoint + " starts");
+        pending = tasks.trigger(nextCheckpoint++);
+        return pending;
+    }
+
+    /** Aborts the checkpoint that was started last, again if it is aborted already. */
+    void abortCheckpoint() {
+        if (tasks.hasCheckpointed && !tasks.checkpoint(nextCheckpoint - 1).isComplete()) {
+            world.noteFault("checkpoint " + (nextCheckpoint - 1) + " is aborted");
+            // A lost trigger leaves an alignment open until the next checkpoint, which only random faults promise.
+            tasks.abort(tasks.checkpoint(nextCheckpoint - 1), faults != null);
+            pending = null;
+        }
+    }
+
+    void restart(int workers, int servers) {
+        world.noteFault("crash; " + workers + " workers and " + servers + " servers "
+                + (latest == null ? "start afresh" : "restore checkpoint " + latest.id));
+        tasks.close();
+        pending = null;
+        crashes++;
+        resetPatience();
+        tasks = deploy(workers, servers);
+    }
+
+    Outcome<O> audit() {
+        return Audit.check(scenario, lanes, tasks.rows(), tasks.progress(), tasks.emitted(), crashes);
+    }
+}

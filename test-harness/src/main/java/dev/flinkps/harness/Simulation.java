@@ -1,0 +1,151 @@
+package dev.flinkps.harness;
+
+import dev.flinkps.data.BadInputException;
+import dev.flinkps.metric.Progress;
+import java.time.Duration;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
+
+/**
+ * A job running on one thread in virtual time, on the production state machines and wire format.
+ *
+ * <p>Memory and progress are checked at each step, and exactly-once and staleness at the end. A broken guarantee or an
+ * exception throws an {@link AssertionError} with the seed and a timeline. Only a {@link BadInputException} passes as it
+ * is.
+ */
+public final class Simulation<O> {
+    private final SimulatedJob<?, O> job;
+
+    Simulation(SimulatedJob<?, O> job) {
+        this.job = job;
+    }
+
+    /** Runs to the end, and checks the result. */
+    public Outcome<O> run() {
+        while (!isFinished()) {
+            step();
+        }
+        return reporting(job::audit);
+    }
+
+    /** Does one thing, such as delivering one message. */
+    public Simulation<O> step() {
+        return act(job::step);
+    }
+
+    /** Steps until the condition holds. Fails if the job ends or hangs first. */
+    public Simulation<O> runUntil(Predicate<Simulation<O>> condition) {
+        while (!condition.test(this)) {
+            if (isFinished()) {
+                throw failure(new Violation("runUntil", "the job ended before the condition held"));
+            }
+            step();
+        }
+        return this;
+    }
+
+    /** Steps through some virtual time, or to the end of the job. It is no failure if nothing moves. */
+    public Simulation<O> runFor(Duration time) {
+        long until = job.world.nowMillis + time.toMillis();
+        while (job.world.nowMillis < until && !isFinished()) {
+            job.resetPatience();
+            step();
+        }
+        return this;
+    }
+
+    /** Holds back the messages that match, and those behind them on their channels, until {@link #release}. */
+    public Simulation<O> hold(Predicate<Message> messages) {
+        job.held = job.held.or(messages);
+        return this;
+    }
+
+    public Simulation<O> release() {
+        job.held = message -> false;
+        return this;
+    }
+
+    /** Starts a checkpoint, and returns at once. */
+    public Simulation<O> startCheckpoint() {
+        job.startCheckpoint();
+        return this;
+    }
+
+    /** Aborts the checkpoint that was started last, unless it has completed. */
+    public Simulation<O> abortCheckpoint() {
+        return act(job::abortCheckpoint);
+    }
+
+    /** Starts a checkpoint unless one is in progress, and steps until it is over. Training goes on meanwhile. */
+    public Simulation<O> checkpoint() {
+        if (!job.isCheckpointing()) {
+            job.startCheckpoint();
+        }
+        while (job.isCheckpointing()) {
+            step();
+        }
+        return this;
+    }
+
+    /** Loses all that is in memory and on the channels, and restores the last checkpoint, or starts afresh. */
+    public Simulation<O> crash() {
+        return act(
+                () -> job.restart(job.tasks().workerCount, job.tasks().servers.size()));
+    }
+
+    /** Takes a checkpoint, and restores it with other counts. */
+    public Simulation<O> rescale(int workers, int servers) {
+        Scenario.checkWorkers(workers);
+        Scenario.checkServers(servers);
+        return checkpoint().act(() -> job.restart(workers, servers));
+    }
+
+    public boolean isFinished() {
+        return job.tasks().isFinished();
+    }
+
+    /** What server 0 has applied so far. */
+    public Progress progress() {
+        return job.tasks().progress();
+    }
+
+    /** The next round that this worker will push. */
+    public long clock(int worker) {
+        return job.tasks().workers.get(worker).machine.clock();
+    }
+
+    /** A row's values now. Fails if it has not been pushed to. */
+    public float[] row(String table, long key) {
+        return job.tasks().rows().row(table, key);
+    }
+
+    /** The latest checkpoints, faults and messages, a line each. */
+    public String timeline() {
+        return job.world.timeline();
+    }
+
+    private Simulation<O> act(Runnable action) {
+        return reporting(() -> {
+            action.run();
+            return this;
+        });
+    }
+
+    private <T> T reporting(Supplier<T> action) {
+        try {
+            return action.get();
+        } catch (BadInputException e) {
+            throw e;
+        } catch (Violation | RuntimeException e) {
+            throw failure(e);
+        }
+    }
+
+    private AssertionError failure(Throwable cause) {
+        String what = cause instanceof Violation ? cause.getMessage() : cause.toString();
+        return new AssertionError(
+                "Seed " + job.seed + " failed. " + what + "\nReproduce it with scenario.start(" + job.seed + "L)\n"
+                        + timeline(),
+                cause);
+    }
+}

@@ -1,0 +1,119 @@
+package dev.flinkps.harness;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.flinkps.data.BadInputException;
+import dev.flinkps.data.Dataset;
+import dev.flinkps.worker.Consistency;
+import dev.flinkps.worker.TrainingPlan;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+
+class ReplayTest {
+    @RegisterExtension
+    static final FlinkCluster FLINK = new FlinkCluster();
+
+    private static final Dataset<Long> INPUT = Jobs.keys(1500, 1200, 403);
+
+    @TempDir
+    Path folder;
+
+    private Path trace() {
+        return folder.resolve("trace");
+    }
+
+    @ParameterizedTest
+    @MethodSource("dev.flinkps.harness.Jobs#modesAndFeeds")
+    void aRunThatCrashedAndWasStoppedReplaysToItsBits(Consistency mode, Feed feed) throws Exception {
+        TrainingPlan<Long, Void> plan = feed == Feed.DATASET
+                ? Jobs.mixing(mode).withEpochs(2)
+                : Jobs.mixing(mode).withRoundsPerEpoch(50);
+        Outcome<Void> real = FLINK.record(
+                Scenario.of(plan, INPUT).withWorkers(3).withFeed(feed),
+                trace(),
+                Disturbance.crash(),
+                Disturbance.drainAndRestore(3, 2));
+        Outcome<Void> replayed = Replay.of(trace(), plan, INPUT).run();
+        assertThat(replayed.modelSha256()).isEqualTo(real.modelSha256());
+        assertThat(replayed.progress().recentEpochs()).isEqualTo(real.progress().recentEpochs());
+    }
+
+    @Test
+    void workerStateAndOutputsAreReplayedToo() throws Exception {
+        TrainingPlan<Long, Long> plan = Jobs.counting(Consistency.async()).withEpochs(2);
+        FLINK.record(Scenario.of(plan, Jobs.keys(70, 30)), trace());
+        assertThat(Replay.of(trace(), plan, Jobs.keys(70, 30)).run().outputs()).containsExactly(70L, 30L, 70L, 30L);
+    }
+
+    @Test
+    void aReplayStopsAtARoundAndListsWhatTouchedAKey() throws Exception {
+        TrainingPlan<Long, Float> plan = Jobs.toKeySeven(Jobs.COUNTS, 1);
+        Dataset<Long> input = Jobs.values(new long[] {1, 500, 3}, new long[] {10});
+        FLINK.record(Scenario.of(plan, input), trace());
+        List<Replay.Update> updates = new ArrayList<>();
+        assertThat(Replay.of(trace(), plan, input)
+                        .watch("w", 7, updates::add)
+                        .stopAtRound(2)
+                        .run()
+                        .row("w", 7))
+                .containsExactly(511);
+        assertThat(updates)
+                .extracting(update -> List.of(update.before()[0], update.push()[0], update.after()[0]))
+                .containsExactly(List.of(0f, 11f, 11f), List.of(11f, 500f, 511f));
+        assertThat(updates.get(0).sources()).hasSize(2);
+        assertThat(updates.get(1).sources()).containsExactly(new Replay.Source(0, 0, 2, 2));
+    }
+
+    @Test
+    void otherInputOrAnotherPlanNamesTheFirstDivergence() throws Exception {
+        TrainingPlan<Long, Float> plan = Jobs.toKeySeven(Jobs.COUNTS, 1);
+        FLINK.record(Scenario.of(plan, Jobs.ones(4, 4)), trace());
+        assertThatThrownBy(Replay.of(trace(), plan, Jobs.values(new long[] {1, 1, 1, 2}, new long[] {1, 1, 2, 1}))::run)
+                .hasMessageContaining("round 2: the push of worker 1, examples 3 to 3");
+        assertThatThrownBy(Replay.of(trace(), plan, Jobs.ones(4, 3))::run)
+                .hasMessageContaining("worker 1's share ends after 3 examples");
+        assertThatThrownBy(Replay.of(trace(), plan, Jobs.ones(5, 4))::run)
+                .hasMessageContaining("worker 0's share goes on after the 4");
+        assertThatThrownBy(Replay.of(trace(), plan.withConsistency(Consistency.async()), Jobs.ones(4, 4))::run)
+                .hasMessageContaining("recorded with consistency bsp");
+    }
+
+    @Test
+    void aTraceCutOrDamagedAtAnyByteIsRefusedButItsStartStillReplays() throws Exception {
+        TrainingPlan<Long, Float> plan = Jobs.toKeySeven(Jobs.COUNTS, 1);
+        FLINK.record(Scenario.of(plan, Jobs.ones(20, 20)), trace());
+        byte[] whole = Files.readAllBytes(trace());
+        for (int at = 0; at < whole.length; at++) {
+            byte[] flipped = whole.clone();
+            flipped[at] ^= 0x10;
+            for (byte[] bytes : List.of(flipped, Arrays.copyOf(whole, at))) {
+                Files.write(trace(), bytes);
+                assertThatThrownBy(Replay.of(trace(), plan, Jobs.ones(20, 20))::run)
+                        .isInstanceOf(BadInputException.class)
+                        .hasMessageMatching(".*(truncated|not a flink-ps trace).*");
+            }
+        }
+        assertThat(Replay.of(trace(), plan, Jobs.ones(20, 20))
+                        .stopAtRound(5)
+                        .run()
+                        .row("w", 7))
+                .containsExactly(10);
+    }
+
+    @Test
+    void aRecordedJobRefusesToBeRescaled() {
+        Scenario<Long, Void> scenario =
+                Scenario.of(Jobs.mixing(Consistency.async()), INPUT).withFeed(Feed.STREAM);
+        assertThatThrownBy(() -> FLINK.record(scenario, trace(), Disturbance.stopAndRestore(3, 2)))
+                .hasStackTraceContaining("cannot be rescaled");
+    }
+}
