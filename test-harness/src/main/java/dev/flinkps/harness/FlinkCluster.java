@@ -6,24 +6,21 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
-import org.apache.flink.api.common.JobID;
 import org.apache.flink.configuration.CheckpointingOptions;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.CoreOptions;
+import org.apache.flink.configuration.DeploymentOptions;
 import org.apache.flink.configuration.HeartbeatManagerOptions;
+import org.apache.flink.configuration.JobManagerOptions;
 import org.apache.flink.configuration.MemorySize;
 import org.apache.flink.configuration.RestOptions;
 import org.apache.flink.configuration.RestartStrategyOptions;
 import org.apache.flink.configuration.TaskManagerOptions;
 import org.apache.flink.configuration.WebOptions;
-import org.apache.flink.core.execution.JobClient;
 import org.apache.flink.runtime.client.JobStatusMessage;
-import org.apache.flink.runtime.jobgraph.SavepointRestoreSettings;
 import org.apache.flink.runtime.minicluster.MiniCluster;
 import org.apache.flink.runtime.minicluster.MiniClusterConfiguration;
-import org.apache.flink.runtime.minicluster.MiniClusterJobClient;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
-import org.apache.flink.streaming.api.graph.StreamGraph;
 import org.apache.flink.util.FileUtils;
 import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.extension.AfterAllCallback;
@@ -42,6 +39,7 @@ import org.junit.jupiter.api.extension.ExtensionContext;
  */
 public final class FlinkCluster implements BeforeAllCallback, AfterEachCallback, AfterAllCallback {
     private static final int SLOTS = 16;
+    private static final String LOOPBACK = "127.0.0.1";
 
     private record Running(MiniCluster flink, Path folder) {}
 
@@ -57,6 +55,8 @@ public final class FlinkCluster implements BeforeAllCallback, AfterEachCallback,
                 .set(CoreOptions.TMP_DIRS, folder.toString())
                 .set(WebOptions.TMP_DIR, folder.toString())
                 .set(RestOptions.BIND_PORT, "0")
+                .set(RestOptions.BIND_ADDRESS, LOOPBACK)
+                .set(JobManagerOptions.BIND_HOST, LOOPBACK)
                 .set(HeartbeatManagerOptions.HEARTBEAT_INTERVAL, Duration.ofMillis(100))
                 .set(HeartbeatManagerOptions.HEARTBEAT_TIMEOUT, Duration.ofMinutes(10))
                 .set(TaskManagerOptions.MANAGED_MEMORY_SIZE, MemorySize.ofMebiBytes(512))
@@ -64,7 +64,7 @@ public final class FlinkCluster implements BeforeAllCallback, AfterEachCallback,
                 .set(TaskManagerOptions.MEMORY_SEGMENT_SIZE, MemorySize.parse("4kb"));
         MiniCluster flink = new MiniCluster(new MiniClusterConfiguration.Builder()
                 .setConfiguration(config)
-                .setCommonBindAddress("127.0.0.1")
+                .setCommonBindAddress(LOOPBACK)
                 .setNumSlotsPerTaskManager(SLOTS)
                 .build());
         running = new Running(flink, folder);
@@ -102,8 +102,9 @@ public final class FlinkCluster implements BeforeAllCallback, AfterEachCallback,
 
     /** As {@link #environment()}, with settings that take precedence. */
     public StreamExecutionEnvironment environment(Configuration settings) {
-        MiniCluster flink = running().flink;
         Configuration config = new Configuration()
+                .set(DeploymentOptions.TARGET, MiniClusterExecutor.NAME)
+                .set(DeploymentOptions.ATTACHED, true)
                 .set(CoreOptions.DEFAULT_PARALLELISM, 2)
                 .set(CheckpointingOptions.CHECKPOINTING_INTERVAL, Duration.ofMillis(50))
                 .set(
@@ -113,15 +114,10 @@ public final class FlinkCluster implements BeforeAllCallback, AfterEachCallback,
                 .set(RestartStrategyOptions.RESTART_STRATEGY_FIXED_DELAY_ATTEMPTS, 10)
                 .set(RestartStrategyOptions.RESTART_STRATEGY_FIXED_DELAY_DELAY, Duration.ZERO);
         config.addAll(settings);
-        return new StreamExecutionEnvironment(config) {
-            @Override
-            public JobClient executeAsync(StreamGraph graph) throws Exception {
-                graph.setSavepointRestoreSettings(SavepointRestoreSettings.fromConfiguration(getConfiguration()));
-                JobID job = flink.submitJob(graph.getJobGraph()).get().getJobID();
-                return new MiniClusterJobClient(
-                        job, flink, getUserClassloader(), MiniClusterJobClient.JobFinalizationBehavior.NOTHING);
-            }
-        };
+        return new StreamExecutionEnvironment(
+                new MiniClusterExecutor(running().flink),
+                config,
+                Thread.currentThread().getContextClassLoader());
     }
 
     /**

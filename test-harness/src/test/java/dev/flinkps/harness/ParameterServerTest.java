@@ -73,8 +73,8 @@ class ParameterServerTest {
     void aSettingThatIsMadeAfterTheLoopIsRefusedToo() {
         StreamExecutionEnvironment env = FLINK.environment();
         ParameterServer.on(env, Jobs.ones(1)).run(COUNTING);
-        env.getCheckpointConfig().enableUnalignedCheckpoints();
-        assertRefused(env::execute, "unaligned");
+        env.configure(Configuration.fromMap(Map.of("execution.checkpointing.mode", "AT_LEAST_ONCE")));
+        assertRefused(env::execute, "execution.checkpointing.mode");
     }
 
     @Test

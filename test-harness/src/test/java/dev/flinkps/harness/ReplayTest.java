@@ -41,7 +41,8 @@ class ReplayTest {
                 Scenario.of(plan, INPUT).withWorkers(3).withFeed(feed),
                 trace(),
                 Disturbance.crash(),
-                Disturbance.drainAndRestore(3, 2));
+                Disturbance.drainAndRestore(3, 2),
+                Disturbance.stopAndRestore(3, 2));
         Outcome<Void> replayed = Replay.of(trace(), plan, INPUT).run();
         assertThat(replayed.modelSha256()).isEqualTo(real.modelSha256());
         assertThat(replayed.progress().recentEpochs()).isEqualTo(real.progress().recentEpochs());

@@ -16,6 +16,7 @@ import org.apache.flink.streaming.api.datastream.MultipleConnectedStreams;
 import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.streaming.api.operators.ChainingStrategy;
+import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
 import org.apache.flink.streaming.api.transformations.MultipleInputTransformation;
 import org.apache.flink.util.InstantiationUtil;
 import org.apache.flink.util.OutputTag;
@@ -65,13 +66,7 @@ public record LoopGraph<O>(DataStream<O> outputs, DataStream<Epoch> epochs) {
         tail.getTransformation().setCoLocationGroupKey(settings.name);
 
         if (files.output() != null) {
-            named(
-                            servers.getSideOutput(ServerOperator.SAVED)
-                                    .transform("commit", Types.VOID, new CommitOperator(files)),
-                            settings,
-                            "commit",
-                            1)
-                    .setMaxParallelism(1);
+            single(servers.getSideOutput(ServerOperator.SAVED), new CommitOperator(files), settings, "commit");
         }
         if (settings.trace != null) {
             TraceHeader header = TraceHeader.of(
@@ -82,16 +77,11 @@ public record LoopGraph<O>(DataStream<O> outputs, DataStream<Epoch> epochs) {
                     settings.workers,
                     files.warmStart(),
                     settings.properties);
-            named(
-                            servers.getSideOutput(ServerOperator.TRACE)
-                                    .transform(
-                                            "trace",
-                                            Types.VOID,
-                                            TraceOperator.check(settings.trace, header, settings.overwrite)),
-                            settings,
-                            "trace",
-                            1)
-                    .setMaxParallelism(1);
+            single(
+                    servers.getSideOutput(ServerOperator.TRACE),
+                    TraceOperator.check(settings.trace, header, settings.overwrite),
+                    settings,
+                    "trace");
         }
         // Edges take their buffer timeout from the operator before them. This one keeps the loop's 0 off the outputs.
         DataStream<O> outputs = named(
@@ -129,12 +119,20 @@ public record LoopGraph<O>(DataStream<O> outputs, DataStream<Epoch> epochs) {
                 new MultipleInputTransformation<>("worker", factory, WireType.TO_SERVER, settings.workers);
         worker.addInput(keepAlive.getTransformation());
         input.stream().ifPresent(examples -> worker.addInput(examples.getTransformation()));
-        // A source in the worker's own thread leaves no buffered input for a barrier to queue behind.
-        worker.setChainingStrategy(ChainingStrategy.HEAD_WITH_SOURCES);
+        // Not HEAD_WITH_SOURCES: Flink triggers no checkpoint on a chained source whose task also has a network input.
+        worker.setChainingStrategy(ChainingStrategy.HEAD);
         worker.setCoLocationGroupKey(settings.name);
         env.addOperator(worker);
         return named(new MultipleConnectedStreams(env).transform(worker), settings, "worker", settings.workers)
                 .setBufferTimeout(0);
+    }
+
+    private static <T> void single(
+            DataStream<T> input, OneInputStreamOperator<T, Void> operator, LoopSettings settings, String role) {
+        // Chained to a lone server, it would take on its maximum parallelism, and savepoints would not rescale.
+        named(input.transform(role, Types.VOID, operator), settings, role, 1)
+                .setMaxParallelism(1)
+                .disableChaining();
     }
 
     private static <T> SingleOutputStreamOperator<T> named(

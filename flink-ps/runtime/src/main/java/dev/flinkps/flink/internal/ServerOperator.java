@@ -95,6 +95,8 @@ final class ServerOperator extends AbstractStreamOperator<Addressed<ToWorker>>
     @Override
     public void finish() {
         requireNonNull(running).inputEnded = true;
+        // After a drain, Flink drops whatever is emitted later, even before the savepoint's barrier.
+        running.trace.flush();
     }
 
     private final class Running implements ServerMachine.Host {

@@ -62,6 +62,7 @@ final class WorkerOperator<I, O> extends AbstractStreamOperatorV2<Addressed<ToSe
     private final WorkerMachine<I, O> machine;
     private @Nullable ListState<byte[]> state;
     private @Nullable String keepAliveToken;
+    private boolean restored;
     /** After the barrier of a stop, and after the end, nothing more may be emitted. */
     private boolean stopped;
 
@@ -79,7 +80,8 @@ final class WorkerOperator<I, O> extends AbstractStreamOperatorV2<Addressed<ToSe
     public void initializeState(StateInitializationContext context) throws Exception {
         state = context.getOperatorStateStore()
                 .getListState(new ListStateDescriptor<>("worker", BytePrimitiveArraySerializer.INSTANCE));
-        if (context.isRestored()) {
+        restored = context.isRestored();
+        if (restored) {
             List<byte[]> stored = new ArrayList<>();
             state.get().forEach(stored::add);
             Fatal.ifBadInput(() -> machine.restore(stored));
@@ -170,9 +172,11 @@ final class WorkerOperator<I, O> extends AbstractStreamOperatorV2<Addressed<ToSe
 
     @Override
     public void finish() throws InterruptedException {
-        // Only a stop with drain ends the keep-alive input early. It ends every worker's stream too, and no new
+        // A stop with drain ends the keep-alive input early. It ends every worker's stream too, and no new
         // checkpoint starts, so waiting is safe. A dataset just stops where it is.
-        while (spec.input.dataset() == null && !machine.isFinished()) {
+        // The other way here is a restore after training had ended, when the keep-alive input no longer runs at all.
+        boolean endedBefore = restored && keepAliveToken == null;
+        while (spec.input.dataset() == null && !endedBefore && !machine.isFinished()) {
             mailbox.yield();
         }
         stopped = true;

@@ -1,0 +1,74 @@
+package dev.flinkps.deploy;
+
+/** Kills a training process with SIGKILL at ten random moments, and resumes it each time. */
+class KillAndResumeIT {
+    private static final int KILLS = 10;
+
+    @TempDir
+    Path folder;
+
+    private final Random random = new Random(1);
+
+    private static long numberOf(Path checkpoint) {
+        return Long.parseLong(checkpoint.getFileName().toString().substring("chk-".length()));
+    }
+
+    /** {@code File} does not mind that checkpoints vanish while they are listed. */
+    private static Stream<Path> checkpointsIn(File directory) {
+        if (directory.getName().startsWith("chk-")) {
+            return new File(directory, "_metadata").exists() ? Stream.of(directory.toPath()) : Stream.empty();
+        }
+        File[] children = directory.listFiles(File::isDirectory);
+        return children == null ? Stream.empty() : Arrays.stream(children).flatMap(KillAndResumeIT::checkpointsIn);
+    }
+
+    private Optional<Path> latestCheckpoint() {
+        return checkpointsIn(folder.resolve("checkpoints").toFile()).max(Comparator.comparingLong(KillAndResumeIT::numberOf));
+    }
+
+    /** Most kills come soon after a new checkpoint, so that the run moves on. The others hit its start or restore. */
+    private void killRepeatedly(Processes processes, Supplier<List<String>> command) throws Exception {
+        for (int kill = 0; kill < KILLS; kill++) {
+            long before = latestCheckpoint().map(KillAndResumeIT::numberOf).orElse(0L);
+            boolean early = kill % 4 == 0;
+            Process process = processes.start(command.get());
+            try {
+                while (!early && latestCheckpoint().map(KillAndResumeIT::numberOf).orElse(0L) <= before) {
+                    assertThat(process.waitFor(10, TimeUnit.MILLISECONDS)).as(processes::err).isFalse();
+                }
+                assertThat(process.waitFor(random.nextInt(early ? 2500 : 600), TimeUnit.MILLISECONDS)).as(processes::err).isFalse();
+            } finally {
+                process.destroyForcibly().waitFor();
+            }
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"bsp", "async"})
+    void trainEndsWithTheBitsOfAnUndisturbedRunOrOfItsOwnReplay(String mode) throws Exception {
+        Processes processes = new Processes(folder);
+        processes.json("generate --rows 100000 --features 5000 --output clicks");
+        String train = "train --data clicks --epochs 30 --batch-size 256 --consistency " + mode;
+        String resumed = train + " --output model --checkpoint-dir checkpoints --checkpoint-interval 200ms --resume --record trace";
+        killRepeatedly(processes, () -> Processes.flinkPs(resumed));
+        JsonNode result = processes.json(resumed);
+        assertThat(result.get("resumed_from_examples").asLong()).isPositive();
+        assertThat(result.get("examples").asLong()).isEqualTo(3_000_000);
+        assertThat(result.get("model_sha256")).isEqualTo(processes.json(mode.equals("bsp") ? train + " --output undisturbed" : "replay trace").get("model_sha256"));
+        assertThat(latestCheckpoint()).isEmpty();
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"ssp:2", "async"})
+    void aCountingTableIsExact(String mode) throws Exception {
+        Processes processes = new Processes(folder);
+        List<String> java = List.of(Path.of(System.getProperty("java.home"), "bin", "java").toString(), "-XX:TieredStopAtLevel=1", "-Djava.io.tmpdir=" + folder.resolve("tmp"), "-cp", System.getProperty("java.class.path"), CountingJob.class.getName(), mode);
+        Supplier<List<String>> command = () -> Stream.concat(java.stream(), latestCheckpoint().map(Path::toString).stream()).toList();
+        killRepeatedly(processes, command);
+        assertThat(latestCheckpoint()).isPresent();
+        processes.run(command.get());
+        Model model = Model.open(folder.resolve("model"));
+        assertThat(model.rows("counts")).isEqualTo(CountingJob.KEYS);
+        model.forEachRow("counts", (key, values) -> assertThat(values).containsExactly(CountingJob.EPOCHS));
+    }
+}

@@ -1,0 +1,36 @@
+package dev.flinkps.deploy;
+
+/** Runs programs as separate processes, in a folder of the test's. */
+record Processes(Path folder) {
+    static final Path ROOT = Path.of(System.getProperty("flinkps.root"));
+
+    static List<String> flinkPs(String arguments) {
+        return Stream.concat(Stream.of(ROOT.resolve("deploy/bin/flink-ps").toString()), Arrays.stream(arguments.split(" ", -1))).toList();
+    }
+
+    Process start(List<String> command) throws IOException {
+        ProcessBuilder builder = new ProcessBuilder(command).directory(folder.toFile()).redirectOutput(folder.resolve("out").toFile()).redirectError(folder.resolve("err").toFile());
+        // A killed process cannot clean up after itself.
+        builder.environment().put("FLINK_PS_JAVA_OPTS", "-Djava.io.tmpdir=" + Files.createDirectories(folder.resolve("tmp")));
+        return builder.start();
+    }
+
+    /** Runs to a successful end, and returns standard output. */
+    String run(List<String> command) throws Exception {
+        Process process = start(command);
+        try {
+            assertThat(process.waitFor()).as(() -> err()).isZero();
+        } finally {
+            process.destroyForcibly();
+        }
+        return Files.readString(folder.resolve("out"));
+    }
+
+    JsonNode json(String arguments) throws Exception {
+        return new ObjectMapper().enable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS).readTree(run(flinkPs(arguments + " --json")));
+    }
+
+    String err() {
+        return Assertions.assertDoesNotThrow(() -> Files.readString(folder.resolve("err")));
+    }
+}

@@ -1,0 +1,62 @@
+package dev.flinkps.cli;
+
+/** The main job on real data: the a9a census set. */
+class A9aTest {
+    @RegisterExtension
+    static final FlinkCluster FLINK = new FlinkCluster();
+
+    private static final Path A9A = Path.of(System.getProperty("flinkps.data"), "a9a");
+
+    @TempDir
+    Path folder;
+
+    @BeforeEach
+    void needsTheData() {
+        Assumptions.assumeTrue(Files.isDirectory(A9A) || Boolean.getBoolean("flinkps.data.required"), A9A + " is missing");
+    }
+
+    private Run train(String options) {
+        return Run.of("train --model logistic --epochs 5 --json --overwrite " + options, "--data", A9A.resolve("a9a.gz"), "--test", A9A.resolve("a9a.t.gz"), "--output", folder.resolve("model"));
+    }
+
+    private static LibSvm data() throws IOException {
+        return LibSvm.at(A9A.resolve("a9a.gz").toString(), Labels.BINARY);
+    }
+
+    private static TrainingPlan<SparseExample, Void> defaultPlan() {
+        return new LearningOptions().plan(2).withEpochs(5);
+    }
+
+    /** liblinear reaches a log loss of 0.3241 and an AUC of 0.9022. */
+    @ParameterizedTest
+    @ValueSource(strings = {"bsp", "ssp:2", "async"})
+    void theDefaultsComeCloseToLiblinear(String consistency) throws IOException {
+        JsonNode result = train("--workers 2 --servers 2 --consistency " + consistency).json();
+        assertThat(result.get("examples").asInt()).isEqualTo(5 * 32_561);
+        assertThat(result.get("test_logloss").asDouble()).isLessThanOrEqualTo(0.326);
+        assertThat(result.get("test_auc").asDouble()).isGreaterThanOrEqualTo(0.901);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"adagrad", "sgd", "momentum", "nesterov", "rmsprop", "adam", "adamw"})
+    void everyOptimizerWorksUntuned(String optimizer) throws IOException {
+        assertThat(train("--optimizer " + optimizer).json().get("test_logloss").asDouble()).isLessThan(0.335);
+    }
+
+    @Test
+    void synchronousBitsDependOnNeitherServersCheckpointsCacheNorFailures() throws Exception {
+        Scenario<SparseExample, Void> scenario = Scenario.of(defaultPlan(), data());
+        String simulated = scenario.start(0).run().modelSha256();
+        for (String options : List.of("--servers 1", "--servers 2", "--servers 2", "--servers 3", "--checkpoint-interval 200ms", "--cache-memory 256b")) {
+            assertThat(train(options).sha256()).as(options).isEqualTo(simulated);
+        }
+        assertThat(FLINK.run(scenario, Disturbance.crash()).modelSha256()).isEqualTo(simulated);
+    }
+
+    @Test
+    void anAsyncRunThatCrashedReplaysToItsBits() throws Exception {
+        TrainingPlan<SparseExample, Void> plan = defaultPlan().withBatchSize(64).withConsistency(Consistency.async());
+        Outcome<Void> real = FLINK.record(Scenario.of(plan, data()).withWorkers(3), folder.resolve("trace"), Disturbance.crash(), Disturbance.crash());
+        assertThat(Replay.of(folder.resolve("trace"), plan, data()).run().modelSha256()).isEqualTo(real.modelSha256());
+    }
+}

@@ -1,0 +1,28 @@
+package dev.flinkps.cli;
+
+/** One call of the command line, in this JVM. */
+record Run(int code, String out, String err) {
+    static Run of(Object... args) {
+        StringWriter out = new StringWriter();
+        StringWriter err = new StringWriter();
+        String[] words = Arrays.stream(args).flatMap(arg -> arg instanceof String text ? Arrays.stream(text.split(" ", -1)) : Stream.of(arg.toString())).toArray(String[]::new);
+        int code = Main.run(new PrintWriter(out), new PrintWriter(err), words);
+        return new Run(code, out.toString(), err.toString());
+    }
+
+    JsonNode json() throws IOException {
+        assertThat(code).as(err).isZero();
+        return new ObjectMapper().enable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS).readTree(out);
+    }
+
+    String sha256() throws IOException {
+        assertThat(json().path("model_sha256").asText()).hasSize(64);
+        return json().get("model_sha256").asText();
+    }
+
+    void isRefused(String cause) {
+        assertThat(code).as(err).isEqualTo(2);
+        assertThat(err).contains(cause).doesNotContain("\tat ");
+        assertThat(out).isEmpty();
+    }
+}

@@ -1,0 +1,44 @@
+package dev.flinkps.examples;
+
+/** The examples of the page on testing. */
+class TestingGuideTest {
+    private final ParameterTable counts = ParameterTable.sparse("counts", 1);
+    private final Dataset<String> words = Dataset.of(new Words(), List.of(Collections.nCopies(300, "to"), Collections.nCopies(100, "be")));
+    private final TrainingPlan<String, String> plan = TrainingPlan.of(new CountWords.Counter(counts), counts).withBatchSize(2);
+
+    record Words() implements Codec<String> {
+        @Override
+        public void write(String word, DataOutput out) throws IOException {
+            out.writeUTF(word);
+        }
+
+        @Override
+        public String read(DataInput in, int version) throws IOException {
+            return in.readUTF();
+        }
+    }
+
+    @SeedTest(seeds = 50)
+    void countsSurviveAnyFault(long seed) {
+        Outcome<String> outcome = Scenario.of(plan, words).withRandomFaultsAndRescaling().start(seed).run();
+        assertThat(outcome.row("counts", "to".hashCode())).containsExactly(300);
+    }
+
+    @Test
+    void aHeldReplyStopsTheRound() {
+        Simulation<String> run = Scenario.of(plan, words).start(1);
+        run.hold(message -> message.kind() == Message.Kind.REPLY && message.round() == 3);
+        assertThat(run.runFor(Duration.ofSeconds(10)).clock(0)).isEqualTo(3);
+        assertThat(run.checkpoint().crash().release().run().outputs()).hasSize(400);
+    }
+
+    @RegisterExtension
+    static final FlinkCluster FLINK = new FlinkCluster();
+
+    @Test
+    void countsSurviveOnFlink() throws Exception {
+        Scenario<String, String> scenario = Scenario.of(plan, words).withFeed(Feed.STREAM);
+        Outcome<String> outcome = FLINK.run(scenario, Disturbance.crash(), Disturbance.stopAndRestore(5, 3));
+        assertThat(outcome.row("counts", "be".hashCode())).containsExactly(100);
+    }
+}
