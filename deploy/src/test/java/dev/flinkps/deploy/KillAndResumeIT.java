@@ -1,5 +1,23 @@
 package dev.flinkps.deploy;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.flinkps.model.Model;
+import java.io.File;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.Random;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
 /** Kills a training process with SIGKILL at ten random moments, and resumes it each time. */
 class KillAndResumeIT {
     private static final int KILLS = 10;
@@ -23,7 +41,8 @@ class KillAndResumeIT {
     }
 
     private Optional<Path> latestCheckpoint() {
-        return checkpointsIn(folder.resolve("checkpoints").toFile()).max(Comparator.comparingLong(KillAndResumeIT::numberOf));
+        return checkpointsIn(folder.resolve("checkpoints").toFile())
+                .max(Comparator.comparingLong(KillAndResumeIT::numberOf));
     }
 
     /** Most kills come soon after a new checkpoint, so that the run moves on. The others hit its start or restore. */
@@ -33,10 +52,15 @@ class KillAndResumeIT {
             boolean early = kill % 4 == 0;
             Process process = processes.start(command.get());
             try {
-                while (!early && latestCheckpoint().map(KillAndResumeIT::numberOf).orElse(0L) <= before) {
-                    assertThat(process.waitFor(10, TimeUnit.MILLISECONDS)).as(processes::err).isFalse();
+                while (!early
+                        && latestCheckpoint().map(KillAndResumeIT::numberOf).orElse(0L) <= before) {
+                    assertThat(process.waitFor(10, TimeUnit.MILLISECONDS))
+                            .as(processes::err)
+                            .isFalse();
                 }
-                assertThat(process.waitFor(random.nextInt(early ? 2500 : 600), TimeUnit.MILLISECONDS)).as(processes::err).isFalse();
+                assertThat(process.waitFor(random.nextInt(early ? 2500 : 600), TimeUnit.MILLISECONDS))
+                        .as(processes::err)
+                        .isFalse();
             } finally {
                 process.destroyForcibly().waitFor();
             }
@@ -49,12 +73,16 @@ class KillAndResumeIT {
         Processes processes = new Processes(folder);
         processes.json("generate --rows 100000 --features 5000 --output clicks");
         String train = "train --data clicks --epochs 30 --batch-size 256 --consistency " + mode;
-        String resumed = train + " --output model --checkpoint-dir checkpoints --checkpoint-interval 200ms --resume --record trace";
+        String resumed = train
+                + " --output model --checkpoint-dir checkpoints --checkpoint-interval 200ms --resume --record trace";
         killRepeatedly(processes, () -> Processes.flinkPs(resumed));
         JsonNode result = processes.json(resumed);
         assertThat(result.get("resumed_from_examples").asLong()).isPositive();
         assertThat(result.get("examples").asLong()).isEqualTo(3_000_000);
-        assertThat(result.get("model_sha256")).isEqualTo(processes.json(mode.equals("bsp") ? train + " --output undisturbed" : "replay trace").get("model_sha256"));
+        assertThat(result.get("model_sha256"))
+                .isEqualTo(processes
+                        .json(mode.equals("bsp") ? train + " --output undisturbed" : "replay trace")
+                        .get("model_sha256"));
         assertThat(latestCheckpoint()).isEmpty();
     }
 
@@ -62,8 +90,17 @@ class KillAndResumeIT {
     @ValueSource(strings = {"ssp:2", "async"})
     void aCountingTableIsExact(String mode) throws Exception {
         Processes processes = new Processes(folder);
-        List<String> java = List.of(Path.of(System.getProperty("java.home"), "bin", "java").toString(), "-XX:TieredStopAtLevel=1", "-Djava.io.tmpdir=" + folder.resolve("tmp"), "-cp", System.getProperty("java.class.path"), CountingJob.class.getName(), mode);
-        Supplier<List<String>> command = () -> Stream.concat(java.stream(), latestCheckpoint().map(Path::toString).stream()).toList();
+        List<String> java = List.of(
+                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+                "-XX:TieredStopAtLevel=1",
+                "-Djava.io.tmpdir=" + folder.resolve("tmp"),
+                "-cp",
+                System.getProperty("java.class.path"),
+                CountingJob.class.getName(),
+                mode);
+        Supplier<List<String>> command =
+                () -> Stream.concat(java.stream(), latestCheckpoint().map(Path::toString).stream())
+                        .toList();
         killRepeatedly(processes, command);
         assertThat(latestCheckpoint()).isPresent();
         processes.run(command.get());

@@ -1,5 +1,17 @@
 package dev.flinkps.deploy;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Comparator;
+import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.junit.jupiter.api.Assumptions;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
 class LauncherIT {
     @TempDir
     Path folder;
@@ -8,8 +20,14 @@ class LauncherIT {
     void theDemoShowsOnlyItsFallingLossAndLeavesNothingBehind() throws Exception {
         Processes processes = new Processes(folder);
         assertThat(processes.json("demo").get("test_auc").asDouble()).isGreaterThan(0.8);
-        assertThat(processes.err().lines()).allMatch(line -> line.matches("Building.*|Generating.*|epoch.*|.*examples/s.*"));
-        List<Double> losses = processes.err().lines().filter(line -> line.startsWith("epoch")).map(line -> Double.valueOf(line.replaceFirst(".*loss ", ""))).toList();
+        assertThat(processes.err().lines())
+                .allMatch(line -> line.matches("Building.*|Generating.*|epoch.*|.*examples/s.*"));
+        List<Double> losses = processes
+                .err()
+                .lines()
+                .filter(line -> line.startsWith("epoch"))
+                .map(line -> Double.valueOf(line.replaceFirst(".*loss ", "")))
+                .toList();
         assertThat(losses).hasSize(4).doesNotHaveDuplicates().isSortedAccordingTo(Comparator.reverseOrder());
         assertThat(folder.resolve("tmp")).isEmptyDirectory();
     }
@@ -21,9 +39,14 @@ class LauncherIT {
         Assumptions.assumeTrue(python != null, "FLINK_PS_PYTHON does not name a Python with numpy and safetensors");
         Processes processes = new Processes(folder);
         processes.json("generate --rows 2000 --output clicks");
-        String sha256 = processes.json("train --data clicks --output model --servers 3").get("model_sha256").asText();
-        Matcher example = Pattern.compile("```python\n(.*?)```", Pattern.DOTALL).matcher(Files.readString(Processes.ROOT.resolve("docs/formats.md")));
+        String sha256 = processes
+                .json("train --data clicks --output model --servers 3")
+                .get("model_sha256")
+                .asText();
+        Matcher example = Pattern.compile("```python\n(.*?)```", Pattern.DOTALL)
+                .matcher(Files.readString(Processes.ROOT.resolve("docs/formats.md")));
         assertThat(example.find()).isTrue();
-        assertThat(processes.run(List.of(python, "-c", example.group(1))).strip()).isEqualTo(sha256);
+        assertThat(processes.run(List.of(python, "-c", example.group(1))).strip())
+                .isEqualTo(sha256);
     }
 }

@@ -1,5 +1,16 @@
 package dev.flinkps.deploy;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+
 class ManualTest {
     private static final Path ROOT = Path.of(System.getProperty("flinkps.root"));
 
@@ -16,9 +27,13 @@ class ManualTest {
             }
         }
         List<String> examples = new ArrayList<>();
-        try (Stream<Path> pages = Stream.concat(Stream.of(ROOT.resolve("README.md")), Files.list(ROOT.resolve("docs")))) {
-            for (Path page : pages.toList()) {
-                Pattern.compile("```java\n(.*?)```", Pattern.DOTALL).matcher(Files.readString(page)).results().forEach(block -> examples.add(block.group(1)));
+        try (Stream<Path> pages = Files.list(ROOT.resolve("docs"))) {
+            for (Path page :
+                    Stream.concat(Stream.of(ROOT.resolve("README.md")), pages).toList()) {
+                Pattern.compile("```java\n(.*?)```", Pattern.DOTALL)
+                        .matcher(Files.readString(page))
+                        .results()
+                        .forEach(block -> examples.add(block.group(1)));
             }
         }
         assertThat(examples).isNotEmpty().allMatch(example -> sources.indexOf(withoutBlanks(example)) >= 0);

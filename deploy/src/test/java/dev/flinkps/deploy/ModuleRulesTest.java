@@ -4,12 +4,22 @@ import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
 import com.tngtech.archunit.lang.syntax.ArchRuleDefinition;
+import java.util.Arrays;
+import java.util.Map;
+import java.util.Random;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
 /** Each module uses only what the architecture allows it. */
 class ModuleRulesTest {
-    private static final JavaClasses CLASSES = new ClassFileImporter().withImportOption(new ImportOption.DoNotIncludeTests()).importPackages("dev.flinkps");
+    private static final JavaClasses CLASSES = new ClassFileImporter()
+            .withImportOption(new ImportOption.DoNotIncludeTests())
+            .importPackages("dev.flinkps");
 
     private static final Map<String, String> PACKAGES = Map.of(
-            "api", "dev.flinkps.data dev.flinkps.metric dev.flinkps.model dev.flinkps.table dev.flinkps.update dev.flinkps.worker",
+            "api",
+                    "dev.flinkps.data dev.flinkps.metric dev.flinkps.model dev.flinkps.table dev.flinkps.update dev.flinkps.worker",
             "internals", "dev.flinkps.internal..",
             "flink-api", "dev.flinkps.flink",
             "flink-internals", "dev.flinkps.flink.internal",
@@ -18,7 +28,9 @@ class ModuleRulesTest {
             "examples", "dev.flinkps.cli dev.flinkps.examples");
 
     private static String[] packagesOf(String names) {
-        return Arrays.stream(names.split(" ", -1)).flatMap(name -> Arrays.stream(PACKAGES.getOrDefault(name, name).split(" ", -1))).toArray(String[]::new);
+        return Arrays.stream(names.split(" ", -1))
+                .flatMap(name -> Arrays.stream(PACKAGES.getOrDefault(name, name).split(" ", -1)))
+                .toArray(String[]::new);
     }
 
     @ParameterizedTest
@@ -30,23 +42,39 @@ class ModuleRulesTest {
         "examples, api flink-api ml harness org.apache.flink.. org.rocksdb org.slf4j picocli com.fasterxml.jackson.."
     })
     void aModuleDependsOnlyOn(String module, String allowed) {
-        ArchRuleDefinition.classes().that().resideInAnyPackage(packagesOf(module))
-                .should().onlyDependOnClassesThat().resideInAnyPackage(packagesOf(module + " " + allowed + " java.. org.jspecify.. it.unimi.dsi.."))
+        ArchRuleDefinition.classes()
+                .that()
+                .resideInAnyPackage(packagesOf(module))
+                .should()
+                .onlyDependOnClassesThat()
+                .resideInAnyPackage(packagesOf(module + " " + allowed + " java.. org.jspecify.. it.unimi.dsi.."))
                 .check(CLASSES);
     }
 
     @Test
     void everyClassBelongsToAModule() {
-        ArchRuleDefinition.classes().should().resideInAnyPackage(packagesOf(String.join(" ", PACKAGES.keySet()))).check(CLASSES);
+        ArchRuleDefinition.classes()
+                .should()
+                .resideInAnyPackage(packagesOf(String.join(" ", PACKAGES.keySet())))
+                .check(CLASSES);
     }
 
     @Test
     void theStateMachinesHaveNoThreadsClocksOrFiles() {
-        ArchRuleDefinition.noClasses().that().resideInAnyPackage("dev.flinkps.internal.worker", "dev.flinkps.internal.server", "dev.flinkps.internal.store")
-                .should().dependOnClassesThat().resideInAnyPackage("java.util.concurrent..", "java.time..", "java.nio.file..", "java.net..")
-                .orShould().dependOnClassesThat().belongToAnyOf(Thread.class, Random.class)
-                .orShould().callMethod(System.class, "nanoTime")
-                .orShould().callMethod(System.class, "currentTimeMillis")
+        ArchRuleDefinition.noClasses()
+                .that()
+                .resideInAnyPackage(
+                        "dev.flinkps.internal.worker", "dev.flinkps.internal.server", "dev.flinkps.internal.store")
+                .should()
+                .dependOnClassesThat()
+                .resideInAnyPackage("java.util.concurrent..", "java.time..", "java.nio.file..", "java.net..")
+                .orShould()
+                .dependOnClassesThat()
+                .belongToAnyOf(Thread.class, Random.class)
+                .orShould()
+                .callMethod(System.class, "nanoTime")
+                .orShould()
+                .callMethod(System.class, "currentTimeMillis")
                 .check(CLASSES);
     }
 }

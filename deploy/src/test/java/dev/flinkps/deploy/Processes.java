@@ -1,17 +1,37 @@
 package dev.flinkps.deploy;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.DeserializationFeature;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Assertions;
+
 /** Runs programs as separate processes, in a folder of the test's. */
 record Processes(Path folder) {
     static final Path ROOT = Path.of(System.getProperty("flinkps.root"));
 
     static List<String> flinkPs(String arguments) {
-        return Stream.concat(Stream.of(ROOT.resolve("deploy/bin/flink-ps").toString()), Arrays.stream(arguments.split(" ", -1))).toList();
+        return Stream.concat(
+                        Stream.of(ROOT.resolve("deploy/bin/flink-ps").toString()),
+                        Arrays.stream(arguments.split(" ", -1)))
+                .toList();
     }
 
     Process start(List<String> command) throws IOException {
-        ProcessBuilder builder = new ProcessBuilder(command).directory(folder.toFile()).redirectOutput(folder.resolve("out").toFile()).redirectError(folder.resolve("err").toFile());
+        ProcessBuilder builder = new ProcessBuilder(command)
+                .directory(folder.toFile())
+                .redirectOutput(folder.resolve("out").toFile())
+                .redirectError(folder.resolve("err").toFile());
         // A killed process cannot clean up after itself.
-        builder.environment().put("FLINK_PS_JAVA_OPTS", "-Djava.io.tmpdir=" + Files.createDirectories(folder.resolve("tmp")));
+        builder.environment()
+                .put("FLINK_PS_JAVA_OPTS", "-Djava.io.tmpdir=" + Files.createDirectories(folder.resolve("tmp")));
         return builder.start();
     }
 
@@ -27,7 +47,9 @@ record Processes(Path folder) {
     }
 
     JsonNode json(String arguments) throws Exception {
-        return new ObjectMapper().enable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS).readTree(run(flinkPs(arguments + " --json")));
+        return new ObjectMapper()
+                .enable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS)
+                .readTree(run(flinkPs(arguments + " --json")));
     }
 
     String err() {

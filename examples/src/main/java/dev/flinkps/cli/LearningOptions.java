@@ -56,7 +56,7 @@ final class LearningOptions {
             names = "--batch-size",
             paramLabel = "N",
             description =
-                    "Examples for each worker and round. By default, batches grow from 128 to 8192 for ftrl and adagrad, and are 128 otherwise.")
+                    "Examples for each worker and round. The default is 128, which in bsp with ftrl or adagrad grows to 8192.")
     @Nullable
     Integer batchSize;
 
@@ -93,8 +93,11 @@ final class LearningOptions {
                 .withEpochs(epochs)
                 .withConsistency(consistency)
                 .withSeed(seed);
-        // These two scale their steps by all gradients so far, so a larger batch needs no other rate.
-        boolean grows = batchSize == null && (optimizer == Optimizer.FTRL || optimizer == Optimizer.ADAGRAD);
+        // These two scale their steps by all gradients so far, so a larger batch needs no other rate. With stale reads
+        // on top, though, large batches overshoot.
+        boolean grows = batchSize == null
+                && consistency.isSynchronous()
+                && (optimizer == Optimizer.FTRL || optimizer == Optimizer.ADAGRAD);
         return grows ? plan.withBatchesGrowingTo(8192) : plan.withBatchSize(fixedBatchSize());
     }
 

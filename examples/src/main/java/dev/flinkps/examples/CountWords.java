@@ -1,5 +1,17 @@
 package dev.flinkps.examples;
 
+import dev.flinkps.flink.ParameterServer;
+import dev.flinkps.table.ParameterTable;
+import dev.flinkps.update.Updates;
+import dev.flinkps.worker.Request;
+import dev.flinkps.worker.Rows;
+import dev.flinkps.worker.Step;
+import dev.flinkps.worker.TrainingPlan;
+import dev.flinkps.worker.Worker;
+import java.util.List;
+import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+
 /** The smallest job with a worker of its own: it counts words by their hash codes, on a parameter server. */
 public final class CountWords {
     private CountWords() {}
@@ -22,7 +34,8 @@ public final class CountWords {
 
     static DataStream<String> count(DataStream<String> words) {
         ParameterTable counts = ParameterTable.sparse("counts", 1).updatedBy(Updates.add());
-        TrainingPlan<String, String> plan = TrainingPlan.of(new Counter(counts), counts).withBatchSize(2);
+        TrainingPlan<String, String> plan =
+                TrainingPlan.of(new Counter(counts), counts).withBatchSize(2);
         return ParameterServer.on(words).servers(2).run(plan).outputs();
     }
 

@@ -1,5 +1,30 @@
 package dev.flinkps.cli;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.flinkps.harness.Disturbance;
+import dev.flinkps.harness.FlinkCluster;
+import dev.flinkps.harness.Outcome;
+import dev.flinkps.harness.Replay;
+import dev.flinkps.harness.Scenario;
+import dev.flinkps.ml.data.Labels;
+import dev.flinkps.ml.data.LibSvm;
+import dev.flinkps.ml.data.SparseExample;
+import dev.flinkps.worker.Consistency;
+import dev.flinkps.worker.TrainingPlan;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import org.junit.jupiter.api.Assumptions;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
 /** The main job on real data: the a9a census set. */
 class A9aTest {
     @RegisterExtension
@@ -12,11 +37,19 @@ class A9aTest {
 
     @BeforeEach
     void needsTheData() {
-        Assumptions.assumeTrue(Files.isDirectory(A9A) || Boolean.getBoolean("flinkps.data.required"), A9A + " is missing");
+        Assumptions.assumeTrue(
+                Files.isDirectory(A9A) || Boolean.getBoolean("flinkps.data.required"), A9A + " is missing");
     }
 
     private Run train(String options) {
-        return Run.of("train --model logistic --epochs 5 --json --overwrite " + options, "--data", A9A.resolve("a9a.gz"), "--test", A9A.resolve("a9a.t.gz"), "--output", folder.resolve("model"));
+        return Run.of(
+                "train --model logistic --epochs 5 --json --overwrite " + options,
+                "--data",
+                A9A.resolve("a9a.gz"),
+                "--test",
+                A9A.resolve("a9a.t.gz"),
+                "--output",
+                folder.resolve("model"));
     }
 
     private static LibSvm data() throws IOException {
@@ -31,7 +64,8 @@ class A9aTest {
     @ParameterizedTest
     @ValueSource(strings = {"bsp", "ssp:2", "async"})
     void theDefaultsComeCloseToLiblinear(String consistency) throws IOException {
-        JsonNode result = train("--workers 2 --servers 2 --consistency " + consistency).json();
+        JsonNode result =
+                train("--workers 2 --servers 2 --consistency " + consistency).json();
         assertThat(result.get("examples").asInt()).isEqualTo(5 * 32_561);
         assertThat(result.get("test_logloss").asDouble()).isLessThanOrEqualTo(0.326);
         assertThat(result.get("test_auc").asDouble()).isGreaterThanOrEqualTo(0.901);
@@ -40,14 +74,21 @@ class A9aTest {
     @ParameterizedTest
     @ValueSource(strings = {"adagrad", "sgd", "momentum", "nesterov", "rmsprop", "adam", "adamw"})
     void everyOptimizerWorksUntuned(String optimizer) throws IOException {
-        assertThat(train("--optimizer " + optimizer).json().get("test_logloss").asDouble()).isLessThan(0.335);
+        assertThat(train("--optimizer " + optimizer).json().get("test_logloss").asDouble())
+                .isLessThan(0.335);
     }
 
     @Test
     void synchronousBitsDependOnNeitherServersCheckpointsCacheNorFailures() throws Exception {
         Scenario<SparseExample, Void> scenario = Scenario.of(defaultPlan(), data());
         String simulated = scenario.start(0).run().modelSha256();
-        for (String options : List.of("--servers 1", "--servers 2", "--servers 2", "--servers 3", "--checkpoint-interval 200ms", "--cache-memory 256b")) {
+        for (String options : List.of(
+                "--servers 1",
+                "--servers 2",
+                "--servers 2",
+                "--servers 3",
+                "--checkpoint-interval 200ms",
+                "--cache-memory 256b")) {
             assertThat(train(options).sha256()).as(options).isEqualTo(simulated);
         }
         assertThat(FLINK.run(scenario, Disturbance.crash()).modelSha256()).isEqualTo(simulated);
@@ -56,7 +97,12 @@ class A9aTest {
     @Test
     void anAsyncRunThatCrashedReplaysToItsBits() throws Exception {
         TrainingPlan<SparseExample, Void> plan = defaultPlan().withBatchSize(64).withConsistency(Consistency.async());
-        Outcome<Void> real = FLINK.record(Scenario.of(plan, data()).withWorkers(3), folder.resolve("trace"), Disturbance.crash(), Disturbance.crash());
-        assertThat(Replay.of(folder.resolve("trace"), plan, data()).run().modelSha256()).isEqualTo(real.modelSha256());
+        Outcome<Void> real = FLINK.record(
+                Scenario.of(plan, data()).withWorkers(3),
+                folder.resolve("trace"),
+                Disturbance.crash(),
+                Disturbance.crash());
+        assertThat(Replay.of(folder.resolve("trace"), plan, data()).run().modelSha256())
+                .isEqualTo(real.modelSha256());
     }
 }

@@ -1,5 +1,23 @@
 package dev.flinkps.cli;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import java.io.IOException;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
 class CommandLineTest {
     @TempDir
     Path folder;
@@ -11,11 +29,16 @@ class CommandLineTest {
     void generate() throws IOException {
         data = folder.resolve("my clicks #1 %20.svm");
         model = folder.resolve("my model %41");
-        assertThat(Run.of("generate --rows 3000 --features 500 --json --output", data).json().get("examples").asInt()).isEqualTo(3000);
+        assertThat(Run.of("generate --rows 3000 --features 500 --json --output", data)
+                        .json()
+                        .get("examples")
+                        .asInt())
+                .isEqualTo(3000);
     }
 
     private Run train(Object... options) {
-        return Run.of(Stream.concat(Stream.of("train --json --output", model, "--data", data), Arrays.stream(options)).toArray());
+        return Run.of(Stream.concat(Stream.of("train --json --output", model, "--data", data), Arrays.stream(options))
+                .toArray());
     }
 
     @Test
@@ -27,17 +50,21 @@ class CommandLineTest {
         Run.of("generate --rows 3000 --features 500 --seed 2 --overwrite --output", other);
         List<String> lines = Files.readAllLines(other);
         assertThat(lines).isNotEqualTo(Files.readAllLines(data)).allMatch(line -> line.matches("-?1( [0-9]+:1){39}"));
-        assertThat(lines.stream().filter(line -> line.contains(" 1:1")).count()).isGreaterThan(5 * lines.stream().filter(line -> line.contains(" 12:1")).count());
+        assertThat(lines.stream().filter(line -> line.contains(" 1:1")).count())
+                .isGreaterThan(5
+                        * lines.stream().filter(line -> line.contains(" 12:1")).count());
     }
 
     @Test
     void oneStepOfSgdGivesTheWeightsAndPredictionsWorkedOutOnPaper() throws IOException {
         Files.writeString(data, "1 5:2\n0 9:1\n0 9:1\n");
         String sha256 = train("--optimizer sgd --lr 1").sha256();
-        assertThat(Run.of("inspect --dump", model).out().lines()).containsExactly("bias\t0\t-0.5", "weights\t5\t1.0", "weights\t9\t-1.0");
+        assertThat(Run.of("inspect --dump", model).out().lines())
+                .containsExactly("bias\t0\t-0.5", "weights\t5\t1.0", "weights\t9\t-1.0");
         assertThat(Run.of("inspect --json", model).sha256()).isEqualTo(sha256);
         Files.writeString(data, "5:0.5 77:1\n3 9:1\n");
-        assertThat(Run.of("predict --model-dir", model, "--data", data).out().lines()).containsExactly("0.5", "0.18242553");
+        assertThat(Run.of("predict --model-dir", model, "--data", data).out().lines())
+                .containsExactly("0.5", "0.18242553");
         Files.writeString(data, "5:1\n9:\n");
         Run.of("predict --model-dir", model, "--data", data).isRefused(":2: ");
     }
@@ -45,7 +72,11 @@ class CommandLineTest {
     @Test
     void aFileAsWindowsSavesItGivesTheSameModel() throws IOException {
         String clean = train().sha256();
-        Files.writeString(data, "\ufeff# clicks\r\n" + Files.readString(data).replace("\n", " \r\n\r\n").replace(":1 ", ":1.0\t"), StandardCharsets.UTF_16LE);
+        Files.writeString(
+                data,
+                "\ufeff# clicks\r\n"
+                        + Files.readString(data).replace("\n", " \r\n\r\n").replace(":1 ", ":1.0\t"),
+                StandardCharsets.UTF_16LE);
         train().isRefused("--overwrite");
         assertThat(train("--overwrite").sha256()).isEqualTo(clean);
     }
@@ -74,7 +105,8 @@ class CommandLineTest {
         assertThat(first.err()).contains("starting afresh");
         assertThat(first.json().get("resumed_from_examples").asInt()).isZero();
         assertThat(train("--resume --checkpoint-dir", checkpoints).sha256()).isEqualTo(first.sha256());
-        train("--optimizer adam --resume --checkpoint-dir", checkpoints).isRefused("--optimizer was ftrl, and is now adam");
+        train("--optimizer adam --resume --checkpoint-dir", checkpoints)
+                .isRefused("--optimizer was ftrl, and is now adam");
         Files.writeString(data, "1 7:1\n", StandardOpenOption.APPEND);
         train("--resume --checkpoint-dir", checkpoints).isRefused("--data was");
     }
@@ -82,18 +114,39 @@ class CommandLineTest {
     @Test
     void aRecordedRunReplaysAndNamesWhatDiffers() throws IOException {
         Path trace = folder.resolve("trace");
-        String sha256 = train("--workers 3 --consistency async --optimizer sgd --record", trace).sha256();
+        String sha256 = train("--workers 3 --consistency async --optimizer sgd --record", trace)
+                .sha256();
         assertThat(Run.of("replay --json", trace).sha256()).isEqualTo(sha256);
-        assertThat(Run.of("replay --key bias:0", trace).out().lines().filter(line -> line.startsWith("bias:0"))).hasSize(24);
+        assertThat(Run.of("replay --key bias:0", trace).out().lines().filter(line -> line.startsWith("bias:0")))
+                .hasSize(24);
         List<String> lines = new ArrayList<>(Files.readAllLines(data));
         lines.set(1000, "1 3:1");
-        Run.of("replay", trace, "--data", Files.write(folder.resolve("changed"), lines)).isRefused("round 2: the push of worker 1, examples 257 to 384");
+        Run.of("replay", trace, "--data", Files.write(folder.resolve("changed"), lines))
+                .isRefused("round 2: the push of worker 1, examples 257 to 384");
         Run.of("replay", data).isRefused("not a flink-ps trace");
     }
 
     @ParameterizedTest
-    @CsvSource(delimiter = '|', value = {"--epochs 0|--epochs", "--workers 0|--workers", "--servers 999|--servers", "--lr -1|--lr", "--lr NaN|--lr", "--batch-size 0|--batch-size", "--consistency ssp|ssp:K", "--optimizer nope|--optimizer", "--model nope|--model",
-            "--cache-memory lots|--cache-memory", "--checkpoint-interval soon|--checkpoint-interval", "--resume|--checkpoint-dir", "--test nowhere|nowhere: no such file", "--warm-start nowhere|is not a model", "--nope|--nope", "--optimizer sgd --lr 1e38|not finite"})
+    @CsvSource(
+            delimiter = '|',
+            value = {
+                "--epochs 0|--epochs",
+                "--workers 0|--workers",
+                "--servers 999|--servers",
+                "--lr -1|--lr",
+                "--lr NaN|--lr",
+                "--batch-size 0|--batch-size",
+                "--consistency ssp|ssp:K",
+                "--optimizer nope|--optimizer",
+                "--model nope|--model",
+                "--cache-memory lots|--cache-memory",
+                "--checkpoint-interval soon|--checkpoint-interval",
+                "--resume|--checkpoint-dir",
+                "--test nowhere|nowhere: no such file",
+                "--warm-start nowhere|is not a model",
+                "--nope|--nope",
+                "--optimizer sgd --lr 1e38|not finite"
+            })
     void badUsageIsNamedAndWritesNoModel(String options, String cause) {
         train(options).isRefused(cause);
         assertThat(model).doesNotExist();

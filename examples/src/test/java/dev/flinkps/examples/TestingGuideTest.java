@@ -1,10 +1,35 @@
 package dev.flinkps.examples;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.flinkps.data.Codec;
+import dev.flinkps.data.Dataset;
+import dev.flinkps.harness.Disturbance;
+import dev.flinkps.harness.Feed;
+import dev.flinkps.harness.FlinkCluster;
+import dev.flinkps.harness.Message;
+import dev.flinkps.harness.Outcome;
+import dev.flinkps.harness.Scenario;
+import dev.flinkps.harness.SeedTest;
+import dev.flinkps.harness.Simulation;
+import dev.flinkps.table.ParameterTable;
+import dev.flinkps.worker.TrainingPlan;
+import java.io.DataInput;
+import java.io.DataOutput;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+
 /** The examples of the page on testing. */
 class TestingGuideTest {
     private final ParameterTable counts = ParameterTable.sparse("counts", 1);
-    private final Dataset<String> words = Dataset.of(new Words(), List.of(Collections.nCopies(300, "to"), Collections.nCopies(100, "be")));
-    private final TrainingPlan<String, String> plan = TrainingPlan.of(new CountWords.Counter(counts), counts).withBatchSize(2);
+    private final Dataset<String> words =
+            Dataset.of(new Words(), List.of(Collections.nCopies(300, "to"), Collections.nCopies(100, "be")));
+    private final TrainingPlan<String, String> plan =
+            TrainingPlan.of(new CountWords.Counter(counts), counts).withBatchSize(2);
 
     record Words() implements Codec<String> {
         @Override
@@ -20,7 +45,10 @@ class TestingGuideTest {
 
     @SeedTest(seeds = 50)
     void countsSurviveAnyFault(long seed) {
-        Outcome<String> outcome = Scenario.of(plan, words).withRandomFaultsAndRescaling().start(seed).run();
+        Outcome<String> outcome = Scenario.of(plan, words)
+                .withRandomFaultsAndRescaling()
+                .start(seed)
+                .run();
         assertThat(outcome.row("counts", "to".hashCode())).containsExactly(300);
     }
 

@@ -1,5 +1,6 @@
 package dev.flinkps.harness;
 
+import java.util.List;
 import java.util.SplittableRandom;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -38,7 +39,7 @@ class EndOfInputIT {
         Scenario<Long, Long> scenario = Scenario.of(
                         Jobs.counting(Jobs.MODES.get(random.nextInt(3))),
                         Jobs.keys(first, second, 100 * hundreds - first - second))
-                .withFeed(Feed.values()[random.nextInt(3)])
+                .withFeed(List.of(Feed.DATASET, Feed.STREAM, Feed.SHARED_STREAM).get(random.nextInt(3)))
                 .withWorkers(2 + random.nextInt(2))
                 .withServers(1 + random.nextInt(2));
         Jobs.assertCounts(FLINK.run(scenario), hundreds);

@@ -12,6 +12,7 @@ import dev.flinkps.update.Updates;
 import dev.flinkps.worker.Consistency;
 import dev.flinkps.worker.TrainingPlan;
 import java.time.Duration;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -19,7 +20,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 class SimulationTest {
     @SeedTest(seeds = 240)
     void countsAndEpochsStayExactInEveryModeAndFeed(long seed) {
-        Feed feed = Feed.values()[(int) seed % 4];
+        Feed feed = List.of(Feed.values()).get((int) seed % 4);
         TrainingPlan<Long, Long> plan = Jobs.counting(Jobs.MODES.get((int) seed % 3));
         int passes = feed == Feed.DATASET ? 2 : 1;
         plan = plan.withEpochs(passes).withRoundsPerEpoch(feed == Feed.DATASET ? 0 : (int) seed % 5);

@@ -73,7 +73,8 @@ public final class TrainingPlan<I, O> implements Serializable {
 
     /**
      * Batches that start at 128 examples and double every 64 rounds, up to {@code batchSize}. Small ones learn faster
-     * while the model changes much; large ones share more keys, and so cost less for each example.
+     * while the model changes much; large ones share more keys, and so cost less for each example. It suits
+     * synchronous rounds and optimizers whose steps shrink by themselves, such as FTRL.
      */
     public TrainingPlan<I, O> withBatchesGrowingTo(int batchSize) {
         return withBatches(batchSize, true);
