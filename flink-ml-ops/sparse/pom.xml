@@ -32,7 +32,13 @@
       <artifactId>flink-statebackend-rocksdb</artifactId>
       <scope>provided</scope>
     </dependency>
-    <!-- Part of every Flink distribution. -->
+    <!-- These two are part of every Flink distribution. -->
+    <dependency>
+      <groupId>org.apache.commons</groupId>
+      <artifactId>commons-compress</artifactId>
+      <version>1.26.0</version>
+      <scope>provided</scope>
+    </dependency>
     <dependency>
       <groupId>commons-io</groupId>
       <artifactId>commons-io</artifactId>

@@ -72,13 +72,13 @@ class KillAndResumeIT {
     void trainEndsWithTheBitsOfAnUndisturbedRunOrOfItsOwnReplay(String mode) throws Exception {
         Processes processes = new Processes(folder);
         processes.json("generate --rows 100000 --features 5000 --output clicks");
-        String train = "train --data clicks --epochs 30 --batch-size 256 --consistency " + mode;
+        String train = "train --data clicks --epochs 60 --batch-size 256 --consistency " + mode;
         String resumed = train
                 + " --output model --checkpoint-dir checkpoints --checkpoint-interval 200ms --resume --record trace";
         killRepeatedly(processes, () -> Processes.flinkPs(resumed));
         JsonNode result = processes.json(resumed);
         assertThat(result.get("resumed_from_examples").asLong()).isPositive();
-        assertThat(result.get("examples").asLong()).isEqualTo(3_000_000);
+        assertThat(result.get("examples").asLong()).isEqualTo(6_000_000);
         assertThat(result.get("model_sha256"))
                 .isEqualTo(processes
                         .json(mode.equals("bsp") ? train + " --output undisturbed" : "replay trace")

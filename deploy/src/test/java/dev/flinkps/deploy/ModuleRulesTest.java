@@ -37,7 +37,7 @@ class ModuleRulesTest {
     @CsvSource({
         "api internals, com.fasterxml.jackson..",
         "flink-api flink-internals, api internals org.apache.flink.. org.slf4j",
-        "ml, api flink-api org.apache.flink.. org.apache.commons.io..",
+        "ml, api flink-api org.apache.flink.. org.apache.commons..",
         "harness, api internals flink-api org.apache.flink.. org.junit.. org.opentest4j",
         "examples, api flink-api ml harness org.apache.flink.. org.rocksdb org.slf4j picocli com.fasterxml.jackson.."
     })

@@ -4,16 +4,18 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.flinkps.data.BadInputException;
 import dev.flinkps.worker.Consistency;
+import java.io.EOFException;
 import java.io.FileDescriptor;
 import java.io.FileNotFoundException;
 import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.PrintWriter;
-import java.io.UncheckedIOException;
 import java.nio.file.FileSystemException;
 import java.time.Duration;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.apache.flink.configuration.MemorySize;
 import org.apache.flink.util.ExceptionUtils;
 import org.apache.flink.util.TimeUtils;
@@ -112,10 +114,18 @@ public final class Main {
             err.println("Out of memory. Lower --cache-memory or --batch-size, or set FLINK_PS_JAVA_OPTS=-Xmx8g.");
             return 1;
         }
-        Throwable cause = failure instanceof UncheckedIOException unchecked ? unchecked.getCause() : failure;
-        if (cause instanceof IOException) {
-            err.println("Could not read or write a file: " + cause);
-            return cause instanceof FileSystemException || cause instanceof FileNotFoundException ? BAD_INPUT : 1;
+        Optional<IOException> io = ExceptionUtils.findThrowableSerializedAware(failure, IOException.class, loader);
+        if (io.isPresent()) {
+            // The innermost one says what went wrong, such as a full disk or a damaged checkpoint.
+            Throwable cause = Stream.iterate((Throwable) io.get(), Objects::nonNull, Throwable::getCause)
+                    .reduce((outer, inner) -> inner)
+                    .orElseThrow();
+            err.println("Could not read or write a file: " + cause + ". Set FLINK_PS_LOG=FILE for details.");
+            return cause instanceof FileSystemException
+                            || cause instanceof FileNotFoundException
+                            || cause instanceof EOFException
+                    ? BAD_INPUT
+                    : 1;
         }
         failure.printStackTrace(err);
         return 1;

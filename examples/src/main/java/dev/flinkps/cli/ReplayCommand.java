@@ -73,6 +73,8 @@ final class ReplayCommand implements Callable<Integer> {
         long start = System.nanoTime();
         Require.between("--until-round", untilRound, 0, Long.MAX_VALUE);
         Recorded run = recordedOptions();
+        // The run may have been resumed with this option. If the input differs, the trace's checksums say so.
+        run.data.onBadLine = DataOptions.OnBadLine.SKIP;
         // The trace has the learning rate, which is all that the worker count would decide.
         TrainingPlan<SparseExample, Void> plan = run.learning.plan(1);
         Replay<SparseExample, Void> replay = Replay.of(

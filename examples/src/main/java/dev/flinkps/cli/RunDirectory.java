@@ -41,8 +41,11 @@ final class RunDirectory implements AutoCloseable {
         this.run = run;
     }
 
-    static RunDirectory open(Path root, Map<String, String> identity, boolean resume) throws IOException {
-        Files.createDirectories(root);
+    static RunDirectory open(Path root, Map<String, String> options, boolean resume) throws IOException {
+        Map<String, String> identity = new TreeMap<>(options);
+        // Flink's checkpoints name their files by absolute path, and a copy would delete those of its original.
+        identity.put(
+                "--checkpoint-dir", Files.createDirectories(root).toRealPath().toString());
         FileChannel lock =
                 FileChannel.open(root.resolve("run.lock"), StandardOpenOption.CREATE, StandardOpenOption.WRITE);
         try {
@@ -59,7 +62,7 @@ final class RunDirectory implements AutoCloseable {
                                 + " holds checkpoints of an unfinished run. Pass --resume to continue it, or choose another directory.");
                 earlier.discardCheckpoints();
             }
-            Run run = new Run(VERSION, UUID.randomUUID().toString(), new TreeMap<>(identity));
+            Run run = new Run(VERSION, UUID.randomUUID().toString(), identity);
             Path partial = Files.write(
                     root.resolve(FILE + ".tmp"),
                     new ObjectMapper().writerWithDefaultPrettyPrinter().writeValueAsBytes(run));

@@ -130,6 +130,7 @@ final class TrainCommand implements Callable<Integer> {
             identity.keySet().retainAll(Set.of("--model", "--optimizer", "--epochs", "--seed"));
         } else {
             // A trace describes one job, so nothing about it may change.
+            identity.putIfAbsent("--batch-size", "not given");
             identity.putAll(
                     Map.of("--workers", String.valueOf(flink.workers), "--servers", String.valueOf(flink.servers)));
         }

@@ -107,6 +107,9 @@ class CommandLineTest {
         assertThat(train("--resume --checkpoint-dir", checkpoints).sha256()).isEqualTo(first.sha256());
         train("--optimizer adam --resume --checkpoint-dir", checkpoints)
                 .isRefused("--optimizer was ftrl, and is now adam");
+        train("--resume --checkpoint-dir", Files.move(checkpoints, folder.resolve("moved")))
+                .isRefused("--checkpoint-dir was");
+        Files.move(folder.resolve("moved"), checkpoints);
         Files.writeString(data, "1 7:1\n", StandardOpenOption.APPEND);
         train("--resume --checkpoint-dir", checkpoints).isRefused("--data was");
     }
@@ -150,6 +153,16 @@ class CommandLineTest {
     void badUsageIsNamedAndWritesNoModel(String options, String cause) {
         train(options).isRefused(cause);
         assertThat(model).doesNotExist();
+    }
+
+    @Test
+    void evenOverwriteLeavesOtherFilesAlone() throws IOException {
+        long size = Files.size(data);
+        train("--overwrite --record", data).isRefused("not a flink-ps trace");
+        assertThat(data).hasSize(size);
+        Path manifest = Files.writeString(Files.createDirectory(model).resolve("manifest.json"), "{}");
+        train("--overwrite").isRefused("not the manifest of a flink-ps model");
+        assertThat(manifest).hasContent("{}");
     }
 
     @Test

@@ -117,7 +117,8 @@ public final class Replay<I, O> {
                     moved |= server.advance();
                 }
             }
-            if (servers.stream().noneMatch(ReplayedServer::reachedStop)) {
+            if (servers.stream().noneMatch(ReplayedServer::reachedStop)
+                    || servers.stream().anyMatch(ReplayedServer::ranOutBeforeStop)) {
                 requireWhole(file, servers);
                 workers.forEach(ReplayedWorker::finish);
             }

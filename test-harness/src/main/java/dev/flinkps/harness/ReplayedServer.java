@@ -173,6 +173,11 @@ final class ReplayedServer {
                 && push.round() >= stopRound;
     }
 
+    /** Whether the trace has too few of this server's events to tell what it held at the stop. */
+    boolean ranOutBeforeStop() {
+        return nextEvent == events.size() && !isFinished();
+    }
+
     boolean isFinished() {
         return nextEvent == events.size() && nextEvent > 0 && events.get(nextEvent - 1) instanceof TraceEvent.Finished;
     }

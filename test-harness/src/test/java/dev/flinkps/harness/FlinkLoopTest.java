@@ -66,6 +66,14 @@ class FlinkLoopTest {
     }
 
     @Test
+    void aSlowAsyncWorkerStopsInTheMiddleOfItsShare() throws Exception {
+        // The harness slows batches until the stop is done. One that came only at the share's end would find no job.
+        Scenario<Long, Long> scenario = Scenario.of(Jobs.counting(Consistency.async()), Jobs.keys(10_000))
+                .withWorkers(1);
+        Jobs.assertCounts(FLINK.run(scenario, Disturbance.stopAndRestore(1, 1), Disturbance.crash()), 100);
+    }
+
+    @Test
     void aUsersOwnUpdateFunctionRunsOnTheServers() throws Exception {
         assertThat(FLINK.run(KnownFailuresTest.maximum(Consistency.synchronous()))
                         .outputs())

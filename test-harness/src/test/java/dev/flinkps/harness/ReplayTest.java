@@ -111,6 +111,29 @@ class ReplayTest {
     }
 
     @Test
+    void stoppingInATruncatedTraceNeverGivesATornModel() throws Exception {
+        TrainingPlan<Long, Long> plan = Jobs.counting(Consistency.synchronous()).withBatchSize(10);
+        FLINK.record(Scenario.of(plan, Jobs.keys(200, 200)), trace());
+        byte[] whole = Files.readAllBytes(trace());
+        for (int length = whole.length; length > 0; length -= 40) {
+            Files.write(trace(), Arrays.copyOf(whole, length));
+            for (int round = 1; round < 20; round++) {
+                try {
+                    Outcome<Long> outcome = Replay.of(trace(), plan, Jobs.keys(200, 200))
+                            .stopAtRound(round)
+                            .run();
+                    assertThat(outcome.rows("w").values().stream()
+                                    .mapToDouble(row -> row[0])
+                                    .sum())
+                            .isEqualTo(20.0 * round);
+                } catch (BadInputException refused) {
+                    assertThat(length).isLessThan(whole.length);
+                }
+            }
+        }
+    }
+
+    @Test
     void aRecordedJobRefusesToBeRescaled() {
         Scenario<Long, Void> scenario =
                 Scenario.of(Jobs.mixing(Consistency.async()), INPUT).withFeed(Feed.STREAM);

@@ -10,7 +10,10 @@ import java.io.Serializable;
  */
 @FunctionalInterface
 public interface UpdateFunction extends Serializable {
-    /** Changes the row in place. Called once for each key of a synchronous round, and otherwise of a batch. */
+    /**
+     * Changes the row in place. Called once for each key of a synchronous round, and otherwise of a batch. Setting a value
+     * or a slot to NaN or infinity fails the job.
+     */
     void update(Row row);
 
     /** How many floats each row of this width keeps beside its values. */

@@ -81,6 +81,12 @@ class UpdatesTest {
     }
 
     @Test
+    void soDoesASlotThatOverflows() {
+        TableShard shard = shard(Updates.adagrad(0.1), 1, 0, new MemoryRowStore());
+        assertThatThrownBy(() -> push(shard, 1e21f)).hasMessageContaining("table w, key 7");
+    }
+
+    @Test
     void aFunctionCannotReachPastItsOwnRow() {
         TableShard shard = shard(row -> row.setSlot(0, 1), 1, 0, new MemoryRowStore());
         assertThatThrownBy(() -> push(shard, 1)).isInstanceOf(IndexOutOfBoundsException.class);

@@ -11,6 +11,7 @@ import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
+import java.util.stream.Stream;
 import java.util.zip.CRC32C;
 import org.apache.flink.core.fs.FSDataInputStream;
 import org.apache.flink.core.fs.FileStatus;
@@ -19,7 +20,7 @@ import org.apache.flink.core.fs.Path;
 import org.apache.flink.core.fs.UnsupportedFileSystemSchemeException;
 
 /** The files below a path, as they were when the job was built. */
-record InputFiles(List<Entry> entries, String fingerprint) implements Serializable {
+record InputFiles(List<Entry> entries) implements Serializable {
     private static final int MAX_FILES = 100_000;
     private static final int MAX_DEPTH = 32;
     private static final int SAMPLE_BYTES = 1 << 16;
@@ -43,7 +44,7 @@ record InputFiles(List<Entry> entries, String fingerprint) implements Serializab
         try {
             FileSystem system = root.getFileSystem();
             collect(system, system.getFileStatus(root), location, 0, entries);
-            InputFiles files = new InputFiles(entries, fingerprint(entries));
+            InputFiles files = new InputFiles(entries);
             if (!files.hasContent()) {
                 throw new BadInputException(location + " is empty: it holds no examples.");
             }
@@ -60,35 +61,53 @@ record InputFiles(List<Entry> entries, String fingerprint) implements Serializab
                     name + " is past the limit of " + MAX_FILES + " files, " + MAX_DEPTH + " folders deep.");
         }
         if (!status.isDir()) {
-            entries.add(new Entry(name, status.getPath(), status.getLen()));
+            // An empty file would still change how the others are shared out.
+            if (status.getLen() > 0) {
+                entries.add(new Entry(name, status.getPath(), status.getLen()));
+            }
             return;
         }
-        FileStatus[] children = system.listStatus(status.getPath());
-        if (children == null) {
-            throw new BadInputException(name + " cannot be listed.");
-        }
-        Arrays.sort(children, Comparator.comparing(child -> child.getPath().getName()));
-        for (FileStatus child : children) {
-            String childName = child.getPath().getName();
-            if (!childName.startsWith(".") && !childName.startsWith("_")) {
-                collect(system, child, name + (name.endsWith("/") ? "" : "/") + childName, depth + 1, entries);
+        for (Path child : childrenOf(system, status.getPath(), name)
+                .sorted(Comparator.comparing(Path::getName))
+                .toList()) {
+            if (!child.getName().startsWith(".") && !child.getName().startsWith("_")) {
+                collect(
+                        system,
+                        system.getFileStatus(child),
+                        name + (name.endsWith("/") ? "" : "/") + child.getName(),
+                        depth + 1,
+                        entries);
             }
         }
     }
 
+    private static Stream<Path> childrenOf(FileSystem system, Path folder, String name) throws IOException {
+        if (!system.getUri().getScheme().equals("file")) {
+            return Arrays.stream(system.listStatus(folder)).map(FileStatus::getPath);
+        }
+        // Flink's own listing takes a colon in a name for the end of a scheme, and trips over hidden dead links.
+        File[] children = new File(folder.getPath()).listFiles();
+        if (children == null) {
+            throw new BadInputException(name + " cannot be listed.");
+        }
+        return Arrays.stream(children).map(child -> new Path("file", null, child.getPath()));
+    }
+
     /** Covers the sizes, and 16 MiB of the content: all of it, or samples spread evenly. Names do not count. */
-    private static String fingerprint(List<Entry> entries) throws IOException {
+    String fingerprint() throws IOException {
         CRC32C crc = new CRC32C();
-        long total = entries.stream().mapToLong(Entry::bytes).sum();
+        long total = totalBytes();
         long step = Math.max(SAMPLE_BYTES, total / SAMPLES);
+        long offset = 0;
         for (Entry entry : entries) {
             crc.update(ByteBuffer.allocate(Long.BYTES).putLong(0, entry.bytes));
-            try (FSDataInputStream in = entry.path.getFileSystem().open(entry.path)) {
-                for (long offset = 0; offset < entry.bytes; offset += step) {
+            for (; offset < entry.bytes; offset += step) {
+                try (FSDataInputStream in = entry.path.getFileSystem().open(entry.path)) {
                     in.seek(offset);
                     crc.update(in.readNBytes(SAMPLE_BYTES));
                 }
             }
+            offset = step == SAMPLE_BYTES ? 0 : offset - entry.bytes;
         }
         return String.format(
                 Locale.ROOT,

@@ -29,10 +29,12 @@ public final class LibSvm implements Dataset<SparseExample> {
     private static final int STRIPES_PER_WORKER = 4;
 
     private final InputFiles files;
+    private final String fingerprint;
     private final Labels labels;
     private final boolean skipBadLines;
 
-    private LibSvm(InputFiles files, Labels labels, boolean skipBadLines) {
+    private LibSvm(InputFiles files, String fingerprint, Labels labels, boolean skipBadLines) {
+        this.fingerprint = fingerprint;
         this.files = files;
         this.labels = labels;
         this.skipBadLines = skipBadLines;
@@ -45,12 +47,13 @@ public final class LibSvm implements Dataset<SparseExample> {
      * @throws BadInputException if the path is missing or holds no example
      */
     public static LibSvm at(String path, Labels labels) throws IOException {
-        return new LibSvm(InputFiles.list(path), labels, false);
+        InputFiles files = InputFiles.list(path);
+        return new LibSvm(files, files.fingerprint(), labels, false);
     }
 
     /** Counts and skips bad lines. By default the first one fails the job, with its file and line. */
     public LibSvm skippingBadLines() {
-        return new LibSvm(files, labels, true);
+        return new LibSvm(files, fingerprint, labels, true);
     }
 
     @Override
@@ -88,6 +91,6 @@ public final class LibSvm implements Dataset<SparseExample> {
 
     @Override
     public String fingerprint() {
-        return files.fingerprint();
+        return fingerprint;
     }
 }

@@ -33,6 +33,7 @@ final class LibSvmParser {
     private final Labels labels;
     private long[] keys = new long[64];
     private float[] values = new float[64];
+    private float[] lastValues = {};
     private int size;
     private float plainValue;
 
@@ -61,28 +62,35 @@ final class LibSvmParser {
             }
             at = after;
         }
-        return new SparseExample(label, Arrays.copyOf(keys, size), Arrays.copyOf(values, size));
+        // Examples never change, so those with the same values, often all ones, can share them.
+        if (!Arrays.equals(values, 0, size, lastValues, 0, lastValues.length)) {
+            lastValues = Arrays.copyOf(values, size);
+        }
+        return new SparseExample(label, Arrays.copyOf(keys, size), lastValues);
     }
 
     /** Reads on through features such as "123:1 ", of which most sparse data consists, eight bytes at a time. */
     private int nextField(byte[] text, int from, int end) {
         int at = Blanks.skip(text, from, end);
-        while (at + 2 * Long.BYTES <= text.length) {
+        int count = size;
+        while (at + 2 * Long.BYTES <= text.length && count < keys.length) {
             long digits = LineScanner.eightBytes(text, at) ^ 0x3030303030303030L;
-            int count =
+            int length =
                     Long.numberOfTrailingZeros((digits | (digits + 0x7676767676767676L)) & 0x8080808080808080L) >>> 3;
-            if (count == 0
-                    || at + count + 3 > end
-                    || (LineScanner.eightBytes(text, at + count) & 0xffffff) != COLON_ONE_SPACE) {
+            if (length == 0
+                    || at + length + 3 > end
+                    || (LineScanner.eightBytes(text, at + length) & 0xffffff) != COLON_ONE_SPACE) {
                 break;
             }
             // Neighbouring digits combine into pairs, the pairs into fours, and those into the number.
-            long number = digits << (Long.SIZE - Byte.SIZE * count);
-            number = (number * 10 + (number >>> 8)) & 0x00ff00ff00ff00ffL;
-            number = (number * 100 + (number >>> 16)) & 0x0000ffff0000ffffL;
-            add((number * 10_000 + (number >>> 32)) & 0xffffffffL, 1);
-            at += count + 3;
+            long number = digits << (Long.SIZE - Byte.SIZE * length);
+            number = ((number * (1 + (10 << 8))) >>> 8) & 0x00ff00ff00ff00ffL;
+            number = ((number * (1 + (100 << 16))) >>> 16) & 0x0000ffff0000ffffL;
+            keys[count++] = (number * (1 + (10_000L << 32))) >>> 32;
+            at += length + 3;
         }
+        Arrays.fill(values, size, count, 1);
+        size = count;
         return Blanks.skip(text, at, end);
     }
 

@@ -3,19 +3,19 @@ package dev.flinkps.ml.data;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.flinkps.data.BadInputException;
+import java.io.BufferedInputStream;
 import java.io.Closeable;
 import java.io.EOFException;
-import java.io.FilterInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.InputStreamReader;
 import java.io.PushbackInputStream;
 import java.nio.charset.Charset;
 import java.nio.charset.StandardCharsets;
+import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.Map;
-import java.util.zip.GZIPInputStream;
-import java.util.zip.ZipException;
+import org.apache.commons.compress.compressors.gzip.GzipCompressorInputStream;
 import org.apache.commons.io.input.ReaderInputStream;
 import org.apache.flink.core.fs.FSDataInputStream;
 import org.jspecify.annotations.Nullable;
@@ -29,6 +29,7 @@ final class TextFile implements Closeable {
     private final String name;
     private final FSDataInputStream stored;
     private final InputStream text;
+    private boolean gzip;
     private long storedBytesRead;
 
     /** Takes over the stream, and moves to an offset in the text. */
@@ -38,10 +39,10 @@ final class TextFile implements Closeable {
         try {
             text = decode(offset);
             storedBytesRead = stored.getPos();
-        } catch (ZipException | EOFException e) {
+        } catch (IOException e) {
             stored.close();
-            throw damaged(e);
-        } catch (IOException | RuntimeException e) {
+            throw explained(e);
+        } catch (RuntimeException e) {
             stored.close();
             throw e;
         }
@@ -55,9 +56,10 @@ final class TextFile implements Closeable {
                 throw new BadInputException(name + " is a " + format + " file. Convert it to plain text or gzip.");
             }
         });
-        boolean gzip = magic.startsWith("1f8b");
+        // Not the JDK's gzip, which silently stops at a later member whose header is damaged.
+        gzip = magic.startsWith("1f8b");
         PushbackInputStream bytes = new PushbackInputStream(
-                gzip ? new GZIPInputStream(new AlwaysAvailable(stored), BUFFER_BYTES) : stored, 2);
+                gzip ? new GzipCompressorInputStream(new BufferedInputStream(stored, BUFFER_BYTES), true) : stored, 2);
         byte[] head = bytes.readNBytes(2);
         bytes.unread(head);
         Charset wide = wideCharset(head);
@@ -94,16 +96,21 @@ final class TextFile implements Closeable {
             int count = text.readNBytes(into, offset, length);
             storedBytesRead = stored.getPos();
             return count;
-        } catch (ZipException | EOFException e) {
-            throw damaged(e);
+        } catch (IOException e) {
+            throw explained(e);
         }
     }
 
-    private BadInputException damaged(IOException cause) {
-        return new BadInputException(
-                name + " is a damaged or truncated gzip file"
-                        + (cause.getMessage() == null ? "." : ": " + cause.getMessage() + "."),
-                cause);
+    /** Throws for damage that no retry can mend, and returns any other failure. */
+    private IOException explained(IOException failure) {
+        // The decompressor has no exception type of its own, so its failures are told from the file's by their origin.
+        boolean fromDecompressor = Arrays.stream(failure.getStackTrace())
+                .limit(1)
+                .anyMatch(frame -> frame.getClassName().startsWith("org.apache.commons.compress"));
+        if (gzip && (fromDecompressor || failure instanceof EOFException)) {
+            throw new BadInputException(name + " is a damaged or truncated gzip file.", failure);
+        }
+        return failure;
     }
 
     long storedBytesRead() {
@@ -113,17 +120,5 @@ final class TextFile implements Closeable {
     @Override
     public void close() throws IOException {
         text.close();
-    }
-
-    /** The JDK looks for a further gzip member only if bytes are "available", and would silently stop without. */
-    private static final class AlwaysAvailable extends FilterInputStream {
-        AlwaysAvailable(InputStream in) {
-            super(in);
-        }
-
-        @Override
-        public int available() {
-            return 1;
-        }
     }
 }

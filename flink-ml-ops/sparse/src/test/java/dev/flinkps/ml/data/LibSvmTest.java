@@ -134,19 +134,28 @@ class LibSvmTest {
     }
 
     @Test
-    void unusableFilesAreRefused() {
+    void unusableFilesAreRefused() throws IOException {
         assertThatThrownBy(() -> LibSvm.at(folder + "/none", Labels.BINARY)).hasMessageContaining("no such file");
         assertThatThrownBy(() -> LibSvm.at(folder.toString(), Labels.BINARY)).hasMessageContaining("is empty");
         assertThatThrownBy(() -> open(new byte[0])).hasMessageContaining("is empty");
         assertThatThrownBy(() -> open("\n# nothing\n".getBytes(UTF_8))).hasMessageContaining("is empty");
         assertThatThrownBy(() -> open("BZh91AY".getBytes(UTF_8))).hasMessageContaining("bzip2");
         assertThatThrownBy(() -> readAll(open(Arrays.copyOf(gzip(CLEAN), 30)))).hasMessageContaining("truncated gzip");
+        assertThatThrownBy(() -> readAll(open(Arrays.copyOf(gzip(CLEAN, CLEAN), gzip(CLEAN).length + 3))))
+                .hasMessageContaining("truncated gzip");
+        byte[] flipped = gzip(CLEAN);
+        for (int at : List.of(10, flipped.length - 6)) {
+            flipped[at] ^= 0x07;
+            assertThatThrownBy(() -> readAll(open(flipped))).hasMessageContaining("damaged or truncated gzip");
+            flipped[at] ^= 0x07;
+        }
     }
 
     @Test
     void aFolderIsReadByNameWithoutHiddenFiles() throws IOException {
         Path odd = Files.createDirectories(folder.resolve("my data %20#1: x").resolve("b"));
-        Files.writeString(odd.resolve("part"), "1\n");
+        Files.writeString(odd.resolve("part-T10:00 %41"), "1\n");
+        Files.createSymbolicLink(odd.resolve(".#lock"), odd.resolve("gone"));
         Files.write(odd.resolveSibling("a.gz"), gzip(CLEAN.substring(0, CLEAN.length() - 2)));
         Files.writeString(odd.resolveSibling("_SUCCESS"), "junk");
         Files.writeString(odd.resolveSibling(".DS_Store"), "junk");

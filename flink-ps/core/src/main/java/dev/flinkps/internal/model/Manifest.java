@@ -124,10 +124,32 @@ public record Manifest(
     }
 
     public static Manifest read(Folder folder) throws IOException {
+        JsonNode json = readJson(folder);
+        if (json.path("version").asInt() != VERSION) {
+            throw new BadInputException(pathIn(folder) + " has format version " + json.path("version")
+                    + ", but this release reads version " + VERSION + ". Upgrade flink-ps.");
+        }
+        try {
+            return JSON.treeToValue(json, Manifest.class);
+        } catch (JsonProcessingException e) {
+            throw damaged(folder, e);
+        }
+    }
+
+    private static String pathIn(Folder folder) {
+        return folder.location() + "/" + FILE;
+    }
+
+    private static BadInputException damaged(Folder folder, JsonProcessingException cause) {
+        return new BadInputException(pathIn(folder) + " is damaged: " + cause.getOriginalMessage(), cause);
+    }
+
+    /** Fails unless the file is there and is one of ours, of whatever version. */
+    static JsonNode readJson(Folder folder) throws IOException {
         if (!folder.exists(FILE)) {
             throw new BadInputException(folder.location() + " is not a model: it has no " + FILE + ".");
         }
-        String where = folder.location() + "/" + FILE;
+        String where = pathIn(folder);
         try (InputStream in = folder.open(FILE)) {
             byte[] bytes = in.readNBytes(MAX_BYTES + 1);
             if (bytes.length > MAX_BYTES) {
@@ -137,13 +159,9 @@ public record Manifest(
             if (!json.path("format").asText().equals(FORMAT)) {
                 throw new BadInputException(where + " is not the manifest of a flink-ps model.");
             }
-            if (json.path("version").asInt() != VERSION) {
-                throw new BadInputException(where + " has format version " + json.path("version")
-                        + ", but this release reads version " + VERSION + ". Upgrade flink-ps.");
-            }
-            return JSON.treeToValue(json, Manifest.class);
+            return json;
         } catch (JsonProcessingException e) {
-            throw new BadInputException(where + " is damaged: " + e.getOriginalMessage(), e);
+            throw damaged(folder, e);
         }
     }
 }

@@ -19,9 +19,12 @@ import java.util.stream.Stream;
 public record ModelCommit(String run, boolean overwrite, Map<String, String> properties) implements Serializable {
     /** Fails if the folder holds a model that must stay. */
     public void checkAllowed(Folder folder) throws IOException {
-        if (!overwrite
-                && folder.exists(Manifest.FILE)
-                && !Manifest.read(folder).run().equals(run)) {
+        if (!folder.exists(Manifest.FILE)) {
+            return;
+        }
+        // Even overwriting leaves alone a file of that name which belongs to something else.
+        Manifest.readJson(folder);
+        if (!overwrite && !Manifest.read(folder).run().equals(run)) {
             throw new BadInputException(
                     folder.location() + " already holds a model. Choose another directory, or ask to overwrite it.");
         }

@@ -7,58 +7,97 @@ import java.util.Arrays;
  * Numbers distinct keys from 0 in the order in which they first come.
  *
  * <p>Whether a key is new is a coin toss in real batches, and a general map pays a mispredicted branch for it. This one
- * is sparse, and branches only on a collision.
+ * branches only on a collision. Where keys are small indices, as in most files, it has a slot for each and no collisions.
  */
 public final class KeyNumbers {
-    private static final int SLOTS_PER_KEY = 2;
     private static final int CHUNK = 128;
-    private static final int MAX_KEYS = 1 << 27;
+    private static final int HASHED_SLOTS_PER_KEY = 2;
+    private static final int MOST_DIRECT_SLOTS_PER_KEY = 16;
+    private static final int MAX_KEYS = 1 << 26;
 
     private long[] keys = new long[16];
     /** A key's number plus one, or 0. */
-    private int[] slots = new int[keys.length * SLOTS_PER_KEY];
+    private int[] slots = new int[keys.length * HASHED_SLOTS_PER_KEY];
+    /** Whether each key is its own slot. */
+    private boolean direct;
+    /** The bits of all keys so far, which bound them. */
+    private long usedBits;
 
-    private int shift = Integer.numberOfLeadingZeros(slots.length - 1);
     private int size;
 
     @SuppressWarnings("UnusedVariable") // Keeps the compiler from dropping the loads that warm the CPU's cache.
     private int sink;
 
-    /** Writes the number of each of the first {@code count} keys. */
-    public void addAll(long[] added, int count, int[] numbers) {
+    /** Writes the number of each of the first {@code count} keys, from {@code offset} on. */
+    public void addAll(long[] added, int count, int[] numbers, int offset) {
+        for (int i = 0; i < count; i++) {
+            usedBits |= added[i];
+        }
+        if (direct && (usedBits & -slots.length) != 0) {
+            rebuild(keys.length);
+        }
         for (int done = 0; done < count; ) {
             if (size == keys.length) {
-                grow();
+                rebuild(2 * keys.length);
             }
             int end = Math.min(count, done + Math.min(CHUNK, keys.length - size));
-            addWithRoom(added, done, end, numbers);
+            addWithRoom(added, done, end, numbers, offset);
             done = end;
         }
     }
 
-    private void addWithRoom(long[] added, int from, int to, int[] numbers) {
+    private void addWithRoom(long[] added, int from, int to, int[] numbers, int offset) {
+        if (direct) {
+            addDirect(added, from, to, numbers, offset);
+        } else {
+            addHashed(added, from, to, numbers, offset);
+        }
+    }
+
+    private void addDirect(long[] added, int from, int to, int[] numbers, int offset) {
         long[] known = keys;
         int[] table = slots;
-        int next = size;
-
         // Each key's number depends on the last one's, so a cache miss there would stall all. These loads overlap.
         int touched = 0;
         for (int i = from; i < to; i++) {
-            touched += table[home(added[i]) & (table.length - 1)];
+            touched += table[(int) added[i]];
         }
         sink = touched;
+        int next = size;
+        for (int i = from; i < to; i++) {
+            int found = table[(int) added[i]] - 1;
+            int number = orElse(found, next);
+            table[(int) added[i]] = number + 1;
+            numbers[offset + i] = number;
+            known[next] = added[i];
+            next += found >>> 31;
+        }
+        size = next;
+    }
+
+    private void addHashed(long[] added, int from, int to, int[] numbers, int offset) {
+        long[] known = keys;
+        int[] table = slots;
+        int last = table.length - 1;
+        int shift = Integer.numberOfLeadingZeros(last);
+        int touched = 0;
+        for (int i = from; i < to; i++) {
+            touched += table[(spread(added[i]) >>> shift) & last];
+        }
+        sink = touched;
+        int next = size;
         for (int i = from; i < to; i++) {
             long key = added[i];
-            int slot = home(key) & (table.length - 1);
+            int slot = (spread(key) >>> shift) & last;
             // An empty slot stands for the next number, whose key is written in advance, so that it always matches.
             known[next] = key;
             int number = orElse(table[slot] - 1, next);
             while (known[number] != key) {
-                slot = (slot + 1) & (table.length - 1);
+                slot = (slot + 1) & last;
                 number = orElse(table[slot] - 1, next);
             }
             table[slot] = number + 1;
-            numbers[i] = number;
+            numbers[offset + i] = number;
             next += (next - 1 - number) >>> 31;
         }
         size = next;
@@ -68,26 +107,23 @@ public final class KeyNumbers {
         return numberOrMinusOne + ((numberOrMinusOne >> 31) & (fallback + 1));
     }
 
-    private int home(long key) {
-        return spread(key) >>> shift;
-    }
-
     /** Fibonacci hashing, whose high bits are the good ones. Keys in a dense range hardly collide at all. */
     static int spread(long key) {
         return (int) ((key * 0x9e3779b97f4a7c15L) >>> Integer.SIZE);
     }
 
-    private void grow() {
-        if (size == MAX_KEYS) {
+    private void rebuild(int capacity) {
+        if (capacity > MAX_KEYS) {
             throw new BadInputException(
                     "One round touches more than " + MAX_KEYS + " rows of a table. Use smaller batches.");
         }
         long[] old = keys;
-        keys = new long[2 * old.length];
-        slots = new int[keys.length * SLOTS_PER_KEY];
-        shift--;
+        int count = size;
+        direct = usedBits >= 0 && usedBits < (long) capacity * MOST_DIRECT_SLOTS_PER_KEY;
+        keys = new long[capacity];
+        slots = new int[direct ? Integer.highestOneBit((int) usedBits | 1) << 1 : capacity * HASHED_SLOTS_PER_KEY];
         size = 0;
-        addWithRoom(old, 0, old.length, new int[old.length]);
+        addWithRoom(old, 0, count, new int[count], 0);
     }
 
     public int size() {

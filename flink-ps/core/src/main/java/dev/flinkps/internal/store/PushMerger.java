@@ -29,7 +29,7 @@ final class PushMerger {
             long[] keys = push.rows().keys();
             int known = size();
             rowOf = IntArrays.grow(rowOf, keys.length);
-            rows.addAll(keys, keys.length, rowOf);
+            rows.addAll(keys, keys.length, rowOf, 0);
             hints = IntArrays.grow(hints, size());
             values = FloatArrays.grow(values, Math.multiplyExact(size(), width));
             add(push, known);

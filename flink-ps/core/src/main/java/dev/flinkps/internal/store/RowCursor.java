@@ -12,6 +12,7 @@ final class RowCursor implements Row {
     private long round;
     private int place;
     private int pushOffset;
+    private boolean onlyFinite = true;
 
     RowCursor(RowArray rows, TableShape shape) {
         this.rows = rows;
@@ -31,12 +32,16 @@ final class RowCursor implements Row {
         return this;
     }
 
-    boolean valuesAreFinite() {
-        boolean finite = Float.isFinite(rows.cell(place, 0));
-        for (int column = 1; column < width; column++) {
-            finite &= Float.isFinite(rows.cell(place, column));
+    /** Whether every value and slot that was set through this cursor is finite. */
+    boolean wroteOnlyFinite() {
+        return onlyFinite;
+    }
+
+    private void set(int cell, float value) {
+        if (!Float.isFinite(value)) {
+            onlyFinite = false;
         }
-        return finite;
+        rows.setCell(place, cell, value);
     }
 
     @Override
@@ -67,7 +72,7 @@ final class RowCursor implements Row {
 
     @Override
     public void setValue(int column, float value) {
-        rows.setCell(place, Objects.checkIndex(column, width), value);
+        set(Objects.checkIndex(column, width), value);
     }
 
     @Override
@@ -77,6 +82,6 @@ final class RowCursor implements Row {
 
     @Override
     public void setSlot(int index, float value) {
-        rows.setCell(place, width + Objects.checkIndex(index, slots), value);
+        set(width + Objects.checkIndex(index, slots), value);
     }
 }

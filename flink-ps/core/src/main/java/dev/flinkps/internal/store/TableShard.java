@@ -100,7 +100,7 @@ public final class TableShard {
         for (int i = from; i < to; i++) {
             int place = cache.find(keys[i], push.hint(i));
             update.update(cursor.at(place, i));
-            if (!cursor.valuesAreFinite()) {
+            if (!cursor.wroteOnlyFinite()) {
                 throw overflow("The updated row", keys[i], round);
             }
             cache.markChanged(place);

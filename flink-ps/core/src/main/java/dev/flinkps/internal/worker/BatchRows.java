@@ -12,7 +12,6 @@ import dev.flinkps.worker.Rows;
 import it.unimi.dsi.fastutil.booleans.BooleanArrays;
 import it.unimi.dsi.fastutil.floats.FloatArrays;
 import it.unimi.dsi.fastutil.ints.IntArrays;
-import it.unimi.dsi.fastutil.longs.LongArrays;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.Objects;
@@ -26,9 +25,6 @@ final class BatchRows implements Rows {
     private final int width;
     private final Merge merge;
     private final KeyNumbers rows;
-
-    /** The requested keys, by position, until the request is closed. */
-    private long[] requested = {};
 
     private int requestedCount;
 
@@ -64,14 +60,13 @@ final class BatchRows implements Rows {
     }
 
     void request(long[] keys) {
-        requested = LongArrays.grow(requested, Math.addExact(requestedCount, keys.length));
-        System.arraycopy(keys, 0, requested, requestedCount, keys.length);
+        rowAt = IntArrays.grow(rowAt, Math.addExact(requestedCount, keys.length));
+        rows.addAll(keys, keys.length, rowAt, requestedCount);
         requestedCount += keys.length;
     }
 
     void closeRequest() {
-        rowAt = IntArrays.grow(rowAt, requestedCount);
-        rows.addAll(requested, requestedCount, rowAt);
+
         pulledRows = rows.size();
         admitRowsFrom(0);
     }
@@ -147,7 +142,7 @@ final class BatchRows implements Rows {
     public int positionOf(long key) {
         int known = rows.size();
         int[] row = new int[1];
-        rows.addAll(new long[] {key}, 1, row);
+        rows.addAll(new long[] {key}, 1, row, 0);
         if (row[0] == known) {
             admitRowsFrom(known);
         }

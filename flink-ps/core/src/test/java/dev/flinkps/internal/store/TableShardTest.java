@@ -76,12 +76,12 @@ class TableShardTest {
             numbers.clear();
             Map<Long, Integer> expected = new LinkedHashMap<>();
             for (int call = 0; call < 3; call++) {
-                int shift = random.nextInt(3) * 27;
-                long[] keys = random.longs(random.nextInt(700), -random.nextInt(2), 500)
+                int shift = List.of(0, 0, 0, 3, 27, 54).get(random.nextInt(6));
+                long[] keys = random.longs(random.nextInt(700), random.nextInt(8) == 0 ? -1 : 0, 500)
                         .map(key -> key << shift)
                         .toArray();
                 int[] actual = new int[keys.length];
-                numbers.addAll(keys, keys.length, actual);
+                numbers.addAll(keys, keys.length, actual, 0);
                 assertThat(actual)
                         .isEqualTo(Arrays.stream(keys)
                                 .mapToInt(key -> expected.computeIfAbsent(key, unused -> expected.size()))

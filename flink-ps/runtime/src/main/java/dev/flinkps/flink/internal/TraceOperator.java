@@ -47,10 +47,11 @@ final class TraceOperator extends AbstractStreamOperator<Void> implements OneInp
     static TraceOperator check(String file, TraceHeader header, boolean overwrite) {
         try {
             Path path = Path.of(file);
-            if (!overwrite
-                    && Files.exists(path)
+            // Reading the header refuses a file that is no trace at all, which even overwriting must leave alone.
+            if (Files.exists(path)
                     && Files.size(path) > 0
-                    && !TraceFile.readHeader(path).run().equals(header.run())) {
+                    && !TraceFile.readHeader(path).run().equals(header.run())
+                    && !overwrite) {
                 throw new BadInputException(
                         file + " holds the trace of another run. Choose another file, or ask to overwrite it.");
             }

@@ -100,7 +100,13 @@ final class WorkerOperator<I, O> extends AbstractStreamOperatorV2<Addressed<ToSe
     /** Runs in the tail's thread. */
     private void post(ToWorker message) {
         try {
-            mailbox.execute(() -> drive(() -> machine.receive(message)), "feedback");
+            // As a job stops, Flink runs all mail that cannot be deferred before it reads on to the savepoint's
+            // barrier.
+            // With a dataset, each reply brings another.
+            MailboxExecutor.MailOptions options = spec.input.dataset() == null
+                    ? MailboxExecutor.MailOptions.options()
+                    : MailboxExecutor.MailOptions.deferrable();
+            mailbox.execute(options, () -> drive(() -> machine.receive(message)), "feedback");
         } catch (RejectedExecutionException e) {
             LOG.debug("Dropped a message to a worker that is closing.", e);
         }
