@@ -35,8 +35,11 @@ def install_vw(work: Path) -> Path:
     return work / "vw" / "bin" / "python"
 
 
-def write_rows(work: Path, rows: int, features: int) -> None:
+def generate(work: Path, rows: int, features: int) -> None:
     timed([FLINK_PS, "generate", "--rows", rows, "--features", features, "--seed", 1, "--output", work / "clicks.svm"])
+
+
+def convert_for_vw(work: Path) -> None:
     with open(work / "clicks.svm", "rb") as libsvm, open(work / "clicks.vw", "wb") as vw:
         vw.writelines(line.replace(b" ", b" | ", 1) for line in libsvm)
 
@@ -65,14 +68,15 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, epilog="Other options go to flink-ps train.")
     parser.add_argument("--rows", type=int, default=5_000_000)
     parser.add_argument("--features", type=int, default=1_000_000)
-    parser.add_argument("--repeats", type=int, default=3)
+    parser.add_argument("--repeats", type=int, default=5)
     parser.add_argument("--vw-python", type=Path)
     args, train_options = parser.parse_known_args()
     runs: dict[str, list[tuple[float, float, int]]] = {"flink-ps": [], "Vowpal Wabbit": []}
     with tempfile.TemporaryDirectory(prefix="flink-ps-bench-") as folder:
         work = Path(folder)
         python = args.vw_python or install_vw(work)
-        write_rows(work, args.rows, args.features)
+        generate(work, args.rows, args.features)
+        convert_for_vw(work)
         for _ in range(args.repeats):
             runs["flink-ps"].append(run_flink_ps(work, train_options))
             runs["Vowpal Wabbit"].append(run_vw(work, python))

@@ -1,18 +1,21 @@
 package dev.flinkps.cli;
 
-import dev.flinkps.data.BadInputException;
 import dev.flinkps.data.Dataset;
 import dev.flinkps.ml.data.Labels;
 import dev.flinkps.ml.data.LibSvm;
 import dev.flinkps.ml.data.SparseExample;
 import java.io.File;
 import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import picocli.CommandLine.Option;
 
 /** How a command reads LIBSVM files. */
 final class DataOptions {
+    private static final int SAMPLE_SIZE = 100;
+
     enum OnBadLine {
         FAIL,
         SKIP
@@ -41,14 +44,31 @@ final class DataOptions {
         LibSvm files = LibSvm.at(location, labels);
         LibSvm data = onBadLine == OnBadLine.SKIP ? files.skippingBadLines() : files;
         // A file in another format fails here, before Flink starts.
+        Require.that(
+                !firstExamples(data).isEmpty(),
+                location + " holds only bad lines. Leave out --on-bad-line skip to see what is wrong with them.");
+        return data;
+    }
+
+    static double featuresPerExample(LibSvm data) throws IOException {
+        return firstExamples(data).stream()
+                .mapToInt(SparseExample::size)
+                .average()
+                .orElse(0);
+    }
+
+    private static List<SparseExample> firstExamples(LibSvm data) throws IOException {
+        List<SparseExample> examples = new ArrayList<>();
         for (byte[] position : data.share(0, 1)) {
             try (Dataset.Reader<SparseExample> reader = data.open(position, (name, sum, count) -> {})) {
-                if (reader.next() != null) {
-                    return data;
+                for (SparseExample example = reader.next(); example != null; example = reader.next()) {
+                    examples.add(example);
+                    if (examples.size() == SAMPLE_SIZE) {
+                        return examples;
+                    }
                 }
             }
         }
-        throw new BadInputException(
-                location + " holds only bad lines. Leave out --on-bad-line skip to see what is wrong with them.");
+        return examples;
     }
 }

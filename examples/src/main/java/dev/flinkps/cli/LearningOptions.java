@@ -14,6 +14,9 @@ import picocli.CommandLine.Option;
 
 /** The options that decide what is learned, and the plan that they make. */
 final class LearningOptions {
+    private static final int LARGEST_BATCH = 16_384;
+    private static final int FEATURES_IN_LARGEST_BATCH = 1_000_000;
+
     enum ModelKind {
         LOGISTIC
     }
@@ -56,7 +59,7 @@ final class LearningOptions {
             names = "--batch-size",
             paramLabel = "N",
             description =
-                    "Examples for each worker and round. The default is 128, which in bsp with ftrl or adagrad grows to 8192.")
+                    "Examples for each worker and round. The default is 128, which in bsp with ftrl or adagrad grows as far as 16384.")
     @Nullable
     Integer batchSize;
 
@@ -73,7 +76,7 @@ final class LearningOptions {
             description = "Seeds random initial values; logistic starts from zeros (default: ${DEFAULT-VALUE}).")
     long seed;
 
-    TrainingPlan<SparseExample, Void> plan(int workers) {
+    TrainingPlan<SparseExample, Void> plan(int workers, double featuresPerExample) {
         Require.between("--epochs", epochs, 1, 1_000_000);
         Require.between("--batch-size", fixedBatchSize(), 1, 1 << 20);
         Require.that(rate == null || (rate > 0 && Double.isFinite(rate)), "--lr must be above 0, but is " + rate + ".");
@@ -98,7 +101,8 @@ final class LearningOptions {
         boolean grows = batchSize == null
                 && consistency.isSynchronous()
                 && (optimizer == Optimizer.FTRL || optimizer == Optimizer.ADAGRAD);
-        return grows ? plan.withBatchesGrowingTo(8192) : plan.withBatchSize(fixedBatchSize());
+        int largest = (int) Math.max(1, Math.min(LARGEST_BATCH, FEATURES_IN_LARGEST_BATCH / featuresPerExample));
+        return grows ? plan.withBatchesGrowingTo(largest) : plan.withBatchSize(fixedBatchSize());
     }
 
     private int fixedBatchSize() {

@@ -75,8 +75,8 @@ final class ReplayCommand implements Callable<Integer> {
         Recorded run = recordedOptions();
         // The run may have been resumed with this option. If the input differs, the trace's checksums say so.
         run.data.onBadLine = DataOptions.OnBadLine.SKIP;
-        // The trace has the learning rate, which is all that the worker count would decide.
-        TrainingPlan<SparseExample, Void> plan = run.learning.plan(1);
+        // The trace has the learning rate and the batch sizes, which are all that these arguments decide.
+        TrainingPlan<SparseExample, Void> plan = run.learning.plan(1, 1);
         Replay<SparseExample, Void> replay = Replay.of(
                         trace, plan, run.data.open(dataPath == null ? run.data.path : dataPath, Labels.BINARY))
                 .stopAtRound(untilRound);

@@ -74,12 +74,13 @@ final class TrainCommand implements Callable<Integer> {
     public Integer call() throws Exception {
         long start = System.nanoTime();
         flink.check();
-        TrainingPlan<SparseExample, Void> plan = learning.plan(flink.workers);
+
         Require.writableDirectory("--output", output);
         if (trace != null) {
             Require.writableFile("--record", trace);
         }
         LibSvm examples = data.open(data.path, Labels.BINARY);
+        TrainingPlan<SparseExample, Void> plan = learning.plan(flink.workers, DataOptions.featuresPerExample(examples));
         LibSvm test = testPath == null ? null : data.open(testPath, Labels.BINARY);
         if (test != null) {
             // A bad line must not surface only after hours of training.

@@ -57,7 +57,7 @@ class A9aTest {
     }
 
     private static TrainingPlan<SparseExample, Void> defaultPlan() {
-        return new LearningOptions().plan(2).withEpochs(5);
+        return new LearningOptions().plan(2, 14).withEpochs(5);
     }
 
     /** liblinear reaches a log loss of 0.3241 and an AUC of 0.9022. */

@@ -13,6 +13,8 @@ import dev.flinkps.worker.Consistency;
 import dev.flinkps.worker.TrainingPlan;
 import java.time.Duration;
 import java.util.List;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -98,13 +100,15 @@ class SimulationTest {
 
     @Test
     void batchesGrowWithTheRounds() {
-        Outcome<Long> outcome = Scenario.of(
-                        Jobs.counting(Consistency.synchronous()).withBatchesGrowingTo(300),
-                        Jobs.keys(64 * 128 + 64 * 256 + 600))
-                .withWorkers(1)
-                .start(1)
-                .run();
-        assertThat(outcome.progress().rounds()).isEqualTo(130);
+        TrainingPlan<Long, Long> plan = Jobs.counting(Consistency.synchronous()).withBatchesGrowingTo(300);
+        assertThat(LongStream.of(0, 16, 32, 64, Long.MAX_VALUE).map(plan::batchSize))
+                .containsExactly(128L, 181L, 256L, 300L, 300L);
+        Scenario<Long, Long> scenario = Scenario.of(
+                        plan,
+                        Jobs.keys(IntStream.range(0, 50).map(plan::batchSize).sum()))
+                .withWorkers(1);
+        assertThat(scenario.withRandomFaults().start(1).run().progress().rounds())
+                .isEqualTo(50);
     }
 
     @Test

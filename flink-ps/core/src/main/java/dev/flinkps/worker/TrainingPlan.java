@@ -17,7 +17,7 @@ public final class TrainingPlan<I, O> implements Serializable {
     private static final long serialVersionUID = 1L;
 
     private static final int FIRST_GROWING_BATCH = 128;
-    private static final int ROUNDS_PER_DOUBLING = 64;
+    private static final double ROUNDS_PER_DOUBLING = 32;
 
     private final Worker<I, O> worker;
     private final ParameterTable[] tables;
@@ -72,7 +72,7 @@ public final class TrainingPlan<I, O> implements Serializable {
     }
 
     /**
-     * Batches that start at 128 examples and double every 64 rounds, up to {@code batchSize}. Small ones learn faster
+     * Batches that start at 128 examples and double over every 32 rounds, up to {@code batchSize}. Small ones learn faster
      * while the model changes much; large ones share more keys, and so cost less for each example. It suits
      * synchronous rounds and optimizers whose steps shrink by themselves, such as FTRL.
      */
@@ -116,8 +116,9 @@ public final class TrainingPlan<I, O> implements Serializable {
 
     /** The size of a full batch in this round. */
     public int batchSize(long round) {
+        // In small steps: after a sudden doubling, correlated features overshoot for dozens of rounds.
         return batchesGrow
-                ? Math.min(batchSize, FIRST_GROWING_BATCH << Math.min(20, round / ROUNDS_PER_DOUBLING))
+                ? (int) Math.min(batchSize, FIRST_GROWING_BATCH * StrictMath.pow(2, round / ROUNDS_PER_DOUBLING))
                 : batchSize;
     }
 

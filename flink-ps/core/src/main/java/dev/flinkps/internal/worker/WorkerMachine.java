@@ -58,6 +58,9 @@ public final class WorkerMachine<I, O> implements AutoCloseable {
     private int epoch;
     private boolean endedAnEpoch;
     private long nextRound;
+    /** The size of a full batch in the next round. */
+    private int batchSize;
+
     private long aligning = ToWorker.Aligning.NONE;
     private long lastPassedCheckpoint = ToWorker.Aligning.NONE;
 
@@ -74,6 +77,7 @@ public final class WorkerMachine<I, O> implements AutoCloseable {
         intake = new Intake<>(index, workers, input, plan.epochs(), unsent);
         patience = new Patience(input.starvation());
         states = new LocalStates(index, workers);
+        batchSize = plan.batchSize(0);
     }
 
     /** Takes over the snapshots of any number of earlier workers. Call it before {@link #start}. */
@@ -82,7 +86,7 @@ public final class WorkerMachine<I, O> implements AutoCloseable {
                 stored.stream().map(WorkerSnapshot::decode).toList();
         intake.restore(snapshots);
         for (WorkerSnapshot snapshot : snapshots) {
-            nextRound = Math.max(nextRound, snapshot.clock());
+            advanceRoundTo(snapshot.clock());
             unsent.record(snapshot.unsent());
             states.restore(snapshot.states());
         }
@@ -100,7 +104,7 @@ public final class WorkerMachine<I, O> implements AutoCloseable {
     }
 
     private boolean backlogFull() {
-        return intake.size() >= BACKLOG_BATCHES * plan.batchSize(nextRound);
+        return intake.size() >= BACKLOG_BATCHES * batchSize;
     }
 
     private boolean blocksAlignment() {
@@ -120,7 +124,7 @@ public final class WorkerMachine<I, O> implements AutoCloseable {
 
     /** Tells the machine that some time has passed. */
     public void tick() {
-        boolean lacksBatch = intake.size() < plan.batchSize(nextRound);
+        boolean lacksBatch = intake.size() < batchSize;
         if (patience.onTick(
                 lacksBatch && inFlight.isEmpty(),
                 lacksBatch && intake.size() > 0,
@@ -137,7 +141,7 @@ public final class WorkerMachine<I, O> implements AutoCloseable {
             onLayout(layout);
         } else if (message instanceof ToWorker.Welcome welcome) {
             // Servers may be at different rounds. Each waits at its own, so the latest suits them all.
-            nextRound = Math.max(nextRound, welcome.round());
+            advanceRoundTo(welcome.round());
             phase = --missingWelcomes == 0 ? Phase.RUNNING : phase;
         } else if (message instanceof ToWorker.EpochEnded ended) {
             onEpochEnded(ended.epoch());
@@ -209,17 +213,23 @@ public final class WorkerMachine<I, O> implements AutoCloseable {
     }
 
     private boolean hasBatch() {
-        return intake.hasBatch(plan.batchSize(nextRound)) || patience.partialBatchDue();
+        return intake.hasBatch(batchSize) || patience.partialBatchDue();
     }
 
     private void pull() {
         Batch<I> batch = spare.isEmpty() ? new Batch<>(plan.tables(), sharding) : spare.remove();
-        long round = nextRound++;
-        batch.request(plan.worker(), intake.take(plan.batchSize(round)), round);
+        long round = nextRound;
+        batch.request(plan.worker(), intake.take(batchSize), round);
+        advanceRoundTo(round + 1);
         inFlight.add(batch);
         patience.onBatch();
         long needs = roundsNeededBefore(round);
         broadcast(server -> new ToServer.Pull(index, clock(), round, needs, batch.keysFor(server)));
+    }
+
+    private void advanceRoundTo(long round) {
+        nextRound = Math.max(nextRound, round);
+        batchSize = plan.batchSize(nextRound);
     }
 
     private long roundsNeededBefore(long round) {
