@@ -3,8 +3,12 @@ package dev.flinkps.harness;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
+import dev.flinkps.table.ParameterTable;
+import dev.flinkps.update.Schedule;
 import dev.flinkps.update.UpdateFunction;
+import dev.flinkps.update.Updates;
 import dev.flinkps.worker.Consistency;
+import dev.flinkps.worker.TrainingPlan;
 import java.util.concurrent.FutureTask;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -76,15 +80,25 @@ class FlinkLoopTest {
     @Test
     void aScheduleGoesOnThroughSavepoints() throws Exception {
         ParameterTable table = Jobs.COUNTS.updatedBy(Updates.sgd(Schedule.stepDecay(0.1, 2, 0.1), 0));
-        Scenario<Long, Float> scenario = Scenario.of(Jobs.toKeySeven(table, 1), Jobs.ones(4)).withWorkers(1).withFeed(Feed.STREAM);
-        Outcome<Float> outcome = FLINK.run(scenario, Disturbance.stopAndRestore(1, 3), Disturbance.stopAndRestore(1, 1), Disturbance.drainAndRestore(3, 5));
+        Scenario<Long, Float> scenario = Scenario.of(Jobs.toKeySeven(table, 1), Jobs.ones(4))
+                .withWorkers(1)
+                .withFeed(Feed.STREAM);
+        Outcome<Float> outcome = FLINK.run(
+                scenario,
+                Disturbance.stopAndRestore(1, 3),
+                Disturbance.stopAndRestore(1, 1),
+                Disturbance.drainAndRestore(3, 5));
         assertThat(outcome.row("w", 7)).containsExactly(new float[] {-0.22f}, within(1e-6f));
     }
 
     @Test
     void aTableWithoutRowsRestoresOntoMoreServers() throws Exception {
         TrainingPlan<Long, Float> onlyReads = TrainingPlan.of(new KnownFailuresTest.Reader(Jobs.COUNTS), Jobs.COUNTS);
-        assertThat(FLINK.run(Scenario.of(onlyReads, Jobs.ones(4, 4)).withFeed(Feed.STREAM), Disturbance.stopAndRestore(5, 5)).rows("w")).isEmpty();
+        assertThat(FLINK.run(
+                                Scenario.of(onlyReads, Jobs.ones(4, 4)).withFeed(Feed.STREAM),
+                                Disturbance.stopAndRestore(5, 5))
+                        .rows("w"))
+                .isEmpty();
     }
 
     @Test

@@ -146,16 +146,26 @@ class ParameterServerTest {
                         .modelSha256());
     }
 
+    private String stopOnceTraining(JobClient job, Training<?> training) throws Exception {
+        String savepoint = null;
+        while (savepoint == null) {
+            assertThat(job.getJobStatus().get().isTerminalState()).isFalse();
+            if (training.progress(job).get().examples() > 0) {
+                // Flink refuses while any task is still starting.
+                savepoint = job.stopWithSavepoint(false, folder.toUri().toString(), SavepointFormatType.CANONICAL)
+                        .exceptionally(refused -> null)
+                        .get();
+            }
+        }
+        return savepoint;
+    }
+
     @Test
     void aSavepointRefusesOtherDataShapesAndOptimizers() throws Exception {
         StreamExecutionEnvironment env = FLINK.environment();
         Training<Long> training = ParameterServer.on(env, Jobs.ones(9)).run(COUNTING.withEpochs(Integer.MAX_VALUE));
         JobClient job = env.executeAsync();
-        while (training.progress(job).get().examples() == 0) {
-            assertThat(job.getJobStatus().get().isTerminalState()).isFalse();
-        }
-        String savepoint = job.stopWithSavepoint(false, folder.toUri().toString(), SavepointFormatType.CANONICAL)
-                .get();
+        String savepoint = stopOnceTraining(job, training);
         BiFunction<Dataset<Long>, ParameterTable, Callable<?>> restore = (data, table) -> () -> {
             StreamExecutionEnvironment next =
                     FLINK.environment(new Configuration().set(StateRecoveryOptions.SAVEPOINT_PATH, savepoint));

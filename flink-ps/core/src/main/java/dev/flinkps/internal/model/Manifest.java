@@ -64,6 +64,7 @@ public record Manifest(
 
     public record Table(String name, int width, int slots, String optimizer, List<Part> parts) {
         public Table {
+            Check.that(!name.isEmpty(), "a table has no name");
             Check.between("the width", width, 1, ParameterTable.MAX_WIDTH);
             Check.between("the slot count", slots, 0, 16 * ParameterTable.MAX_WIDTH);
         }
@@ -141,7 +142,9 @@ public record Manifest(
     }
 
     private static BadInputException damaged(Folder folder, JsonProcessingException cause) {
-        return new BadInputException(pathIn(folder) + " is damaged: " + cause.getOriginalMessage(), cause);
+        // Jackson goes on with advice for programmers.
+        String reason = cause.getOriginalMessage().replaceFirst("(?s)(: enable|; `|: maybe).*", "");
+        return new BadInputException(pathIn(folder) + " is damaged: " + reason, cause);
     }
 
     /** Fails unless the file is there and is one of ours, of whatever version. */
