@@ -25,6 +25,10 @@ final class RowArray {
         words = new int[wordsPerRow];
     }
 
+    int stride() {
+        return stride;
+    }
+
     int capacity() {
         return words.length / wordsPerRow;
     }

@@ -2,6 +2,7 @@ package dev.flinkps.internal.store;
 
 import it.unimi.dsi.fastutil.ints.Int2ObjectMap;
 import it.unimi.dsi.fastutil.ints.Int2ObjectOpenHashMap;
+import it.unimi.dsi.fastutil.ints.IntArrayList;
 import it.unimi.dsi.fastutil.longs.LongArrayList;
 import java.util.Arrays;
 import java.util.Collections;
@@ -23,6 +24,8 @@ final class RowCache {
     private static final byte USED = 2;
     /** Part of the model. A row that was only pulled is not, and is never stored. */
     private static final byte EXISTS = 4;
+    /** Changed since the last checkpoint. */
+    private static final byte UNLOGGED = 8;
 
     private static final int WRITE_BACK_SPAN = 4096;
     private static final int WRITE_BATCH_BYTES = 1 << 18;
@@ -35,6 +38,7 @@ final class RowCache {
     private final RowArray rows;
     private final PlaceIndex index;
     private final RowStore store;
+    private final RowLog log;
     private final Sharding sharding;
     private final int server;
     private final CacheBudget budget;
@@ -55,10 +59,22 @@ final class RowCache {
         this.budget = budget;
         this.newRow = newRow;
         index = new PlaceIndex(rows);
+        log = new RowLog(store, rows.stride());
     }
 
     /** Fills an empty cache from a restored store: one scan is far cheaper than a read for each key. */
     void preload() {
+        preloadRows();
+        for (int shard = sharding.firstShard(server); shard < sharding.firstShard(server + 1); shard++) {
+            log.replay(shard, (key, cells) -> {
+                int place = findOrLoad(key);
+                rows.set(place, key, cells);
+                rows.setFlags(place, DIRTY | USED | EXISTS);
+            });
+        }
+    }
+
+    private void preloadRows() {
         for (Iterator<Map.Entry<Long, float[]>> stored = storedRows(); stored.hasNext(); ) {
             if (!hasRoom()) {
                 complete = false;
@@ -88,7 +104,7 @@ final class RowCache {
     }
 
     void markChanged(int place) {
-        rows.setFlags(place, DIRTY | USED | EXISTS);
+        rows.setFlags(place, DIRTY | USED | EXISTS | UNLOGGED);
     }
 
     private int findOrLoad(long key) {
@@ -139,9 +155,30 @@ final class RowCache {
         return victim;
     }
 
-    /** Writes every changed row to the store. */
+    /** Makes the store hold every change. While the whole model is cached, no row is read back, and the log will do. */
     void flush() {
-        writeBack(0, size, DIRTY);
+        if (evicting || !complete) {
+            writeBack(0, size, DIRTY);
+            log.clear();
+        } else if (log.isWorthRewriting(size)) {
+            log.clear();
+            appendToLog(DIRTY);
+        } else {
+            appendToLog(UNLOGGED);
+        }
+    }
+
+    private void appendToLog(int flag) {
+        Int2ObjectMap<IntArrayList> placesByShard = new Int2ObjectOpenHashMap<>();
+        for (int place = 0; place < size; place++) {
+            if ((rows.flags(place) & flag) != 0) {
+                rows.setFlags(place, rows.flags(place) & ~UNLOGGED);
+                placesByShard
+                        .computeIfAbsent(sharding.shardOf(rows.key(place)), unused -> new IntArrayList())
+                        .add(place);
+            }
+        }
+        placesByShard.int2ObjectEntrySet().forEach(entry -> log.append(entry.getIntKey(), rows, entry.getValue()));
     }
 
     /** Writes the rows in a range of places which have, of the flags in {@code mask}, only DIRTY. */

@@ -13,4 +13,11 @@ public interface RowStore {
 
     /** The shard's rows in any order. Nothing is written while it is in use. */
     Iterator<Map.Entry<Long, float[]>> scan(int shard);
+
+    /** A block of the shard's {@link RowLog}. They are numbered from 0, without gaps. */
+    byte @Nullable [] readBlock(int shard, int number);
+
+    void writeBlock(int shard, int number, byte[] block);
+
+    void clearBlocks(int shard);
 }

@@ -8,9 +8,7 @@ import dev.flinkps.table.Initializer;
 import dev.flinkps.table.ParameterTable;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.Collections;
 import java.util.HashMap;
-import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -57,10 +55,12 @@ class TableShardTest {
             shard.apply(pushes, round);
             pushes.forEach(
                     push -> Arrays.stream(push.rows().keys()).forEach(key -> expected.merge(key, 1f, Float::sum)));
-            if (random.nextInt(4) == 0) {
+            if (random.nextBoolean()) {
                 shard.flush();
-                shard = open.get();
-                shard.preload();
+                if (random.nextBoolean()) {
+                    shard = open.get();
+                    shard.preload();
+                }
             }
         }
         Map<Long, Float> actual = new HashMap<>();
@@ -94,24 +94,33 @@ class TableShardTest {
 
     @Test
     void aShardThatNeverEvictedReadsNothingFromItsStore() {
-        RowStore unreadable = new RowStore() {
+        RowStore unreadable = new MemoryRowStore() {
             @Override
             public float[] read(int shard, long key) {
                 throw new AssertionError("read key " + key);
-            }
-
-            @Override
-            public void write(int shard, Map<Long, float[]> rows) {}
-
-            @Override
-            public Iterator<Map.Entry<Long, float[]>> scan(int shard) {
-                return Collections.emptyIterator();
             }
         };
         TableShard shard = new TableShard(
                 ParameterTable.sparse("t", 1), 0, unreadable, new Sharding(8, 1), 0, new CacheBudget(1 << 20));
         assertThat(shard.read(LongStream.range(0, 5000).toArray(), new int[5000]))
                 .containsOnly(0);
+    }
+
+    @Test
+    void theLogOfACachedModelStaysWithinAFewTimesItsSize() {
+        RowStore store = new MemoryRowStore();
+        TableShard shard = new TableShard(
+                ParameterTable.sparse("t", 1), 0, store, new Sharding(1, 1), 0, new CacheBudget(1 << 20));
+        for (int round = 0; round < 50; round++) {
+            shard.apply(
+                    List.of(new TableShard.Pushed(
+                            new RowBatch(LongStream.range(0, 1000).toArray(), new float[1000]))),
+                    round);
+            shard.flush();
+            assertThat(store.readBlock(0, 0)).isNotNull();
+            assertThat(store.readBlock(0, 3)).isNull();
+        }
+        assertThat(store.scan(0)).isExhausted();
     }
 
     @Test

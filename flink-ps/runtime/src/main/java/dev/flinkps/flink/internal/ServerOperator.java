@@ -129,7 +129,7 @@ final class ServerOperator extends AbstractStreamOperator<Addressed<ToWorker>>
                     sharding,
                     server,
                     cacheBytes,
-                    table -> new KeyedRowStore(state.getMapState(KeyedRowStore.descriptor(table)), this::select));
+                    table -> KeyedRowStore.of(state, table, this::select));
             machine = new ServerMachine(plan, streaming, tables, this);
             trace = new TraceLog(
                     server,
