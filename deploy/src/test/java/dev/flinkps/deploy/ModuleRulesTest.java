@@ -19,7 +19,7 @@ class ModuleRulesTest {
 
     private static final Map<String, String> PACKAGES = Map.of(
             "api",
-                    "dev.flinkps.data dev.flinkps.metric dev.flinkps.model dev.flinkps.table dev.flinkps.update dev.flinkps.worker",
+                    "dev.flinkps.data dev.flinkps.kv dev.flinkps.metric dev.flinkps.model dev.flinkps.table dev.flinkps.update dev.flinkps.worker",
             "internals", "dev.flinkps.internal..",
             "flink-api", "dev.flinkps.flink",
             "flink-internals", "dev.flinkps.flink.internal",

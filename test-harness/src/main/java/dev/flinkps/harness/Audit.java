@@ -1,6 +1,7 @@
 package dev.flinkps.harness;
 
 import dev.flinkps.metric.Progress;
+import dev.flinkps.worker.Consistency;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -12,8 +13,15 @@ import java.util.stream.IntStream;
 final class Audit {
     private Audit() {}
 
+    /** For a run without an audited worker. */
+    static <O> Outcome<O> unchecked(ModelRows rows, Progress progress, List<Emitted<O>> emitted, int crashes) {
+        List<O> outputs = new ArrayList<>();
+        emitted.forEach(output -> outputs.add(((Emitted.Output<O>) output).value()));
+        return new Outcome<>(rows, progress, outputs, crashes);
+    }
+
     static <I, O> Outcome<O> check(
-            Scenario<I, O> scenario,
+            Workload.Learning<I, O> job,
             List<List<I>> lanes,
             ModelRows rows,
             Progress progress,
@@ -28,24 +36,22 @@ final class Audit {
                 batches.add((Emitted.Learned<O>) next);
             }
         }
-        checkExamples(scenario, lanes, rows.remove(AuditedWorker.EXAMPLES.name()), progress);
+        checkExamples(job, lanes, rows.remove(AuditedWorker.EXAMPLES.name()), progress);
         checkPushes(batches.size(), rows.remove(AuditedWorker.ROUNDS.name()));
-        scenario.plan
-                .consistency()
-                .staleness()
-                .ifPresent(bound -> checkStaleness(
-                        batches, bound, scenario.plan.consistency().isSynchronous()));
+        Consistency consistency = job.plan().consistency();
+        consistency.staleness().ifPresent(bound -> checkStaleness(batches, bound, consistency.isSynchronous()));
         return new Outcome<>(rows, progress, outputs, crashes);
     }
 
     private static <I> void checkExamples(
-            Scenario<I, ?> scenario, List<List<I>> lanes, Map<Long, float[]> counted, Progress progress) {
+            Workload.Learning<I, ?> job, List<List<I>> lanes, Map<Long, float[]> counted, Progress progress) {
         Map<Long, List<I>> alike = lanes.stream()
                 .flatMap(List::stream)
-                .collect(Collectors.groupingBy(example -> AuditedWorker.keyOf(scenario.dataset.codec(), example)));
+                .collect(Collectors.groupingBy(
+                        example -> AuditedWorker.keyOf(job.dataset().codec(), example)));
         long total = 0;
         for (Map.Entry<Long, List<I>> entry : alike.entrySet()) {
-            long expected = (long) entry.getValue().size() * scenario.plan.epochs();
+            long expected = (long) entry.getValue().size() * job.plan().epochs();
             long applied = (long) counted.getOrDefault(entry.getKey(), new float[1])[0];
             if (applied != expected) {
                 throw new Violation(

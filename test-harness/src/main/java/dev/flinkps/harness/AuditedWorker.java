@@ -43,12 +43,13 @@ record AuditedWorker<I, O>(Worker<I, O> worker, Codec<I> codec, boolean audits) 
                 .toArray();
     }
 
-    static <I, O> TrainingPlan<I, Emitted<O>> plan(Scenario<I, O> scenario, boolean audits) {
-        List<ParameterTable> tables = new ArrayList<>(scenario.plan.tables());
+    static <I, O> TrainingPlan<I, Emitted<O>> plan(Workload.Learning<I, O> job, boolean audits) {
+        List<ParameterTable> tables = new ArrayList<>(job.plan().tables());
         tables.addAll(audits ? List.of(EXAMPLES, ROUNDS) : List.of());
-        return scenario.plan.withWorker(
-                new AuditedWorker<>(scenario.plan.worker(), scenario.dataset.codec(), audits),
-                tables.toArray(ParameterTable[]::new));
+        return job.plan()
+                .withWorker(
+                        new AuditedWorker<>(job.plan().worker(), job.dataset().codec(), audits),
+                        tables.toArray(ParameterTable[]::new));
     }
 
     static <I> long keyOf(Codec<I> codec, I example) {

@@ -1,6 +1,5 @@
 package dev.flinkps.harness;
 
-import dev.flinkps.internal.worker.WorkerMachine;
 import java.util.ArrayDeque;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -19,15 +18,19 @@ final class Channel {
             @Nullable Barrier barrier) {}
 
     private final ArrayDeque<Item> items = new ArrayDeque<>();
+    private final int mayQueue;
     private int rowMessages;
     /** Held back by barrier alignment. */
     boolean blocked;
 
+    Channel(int mayQueue) {
+        this.mayQueue = mayQueue;
+    }
+
     void add(Item item) {
         items.add(item);
         rowMessages += item.message.round() >= 0 ? 1 : 0;
-        // Each batch in flight has a pull or a reply under way, and at most one earlier push.
-        if (rowMessages > 2 * WorkerMachine.MAX_IN_FLIGHT) {
+        if (rowMessages > mayQueue) {
             throw new Violation(
                     "bounded memory",
                     rowMessages + " messages with rows are queued between worker " + item.message.worker()

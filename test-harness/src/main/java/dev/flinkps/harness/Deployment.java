@@ -2,9 +2,11 @@ package dev.flinkps.harness;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.flinkps.internal.kv.ProgramMachine;
 import dev.flinkps.internal.store.Sharding;
 import dev.flinkps.internal.wire.WireWriter;
-import dev.flinkps.internal.worker.WorkerInput;
+import dev.flinkps.internal.worker.Work;
+import dev.flinkps.internal.worker.WorkerMachine;
 import dev.flinkps.metric.Progress;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -17,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 
 /** One life of the simulated tasks, from a start or a restore to the next crash. */
 final class Deployment<I, O> {
-    private static final int TICK_MILLIS = 60;
+    private static final int IDLE_TICK_MILLIS = 60;
 
     /** A checkpoint's trigger on its way to one worker's source. */
     private record Trigger<O>(Checkpoint<O> checkpoint, long dueMillis) {}
@@ -25,6 +27,9 @@ final class Deployment<I, O> {
     final World world;
     final int workerCount;
     final Sharding sharding;
+    /** Each batch in flight has a pull or a reply under way, and at most one earlier push. */
+    final int mayQueue;
+
     final WireWriter wire = new WireWriter();
     final List<SimulatedWorker<I, O>> workers = new ArrayList<>();
     final List<SimulatedServer<I, O>> servers = new ArrayList<>();
@@ -40,12 +45,16 @@ final class Deployment<I, O> {
     /** By task: the workers, then the servers. */
     private final long[] stalledUntilMillis;
 
+    private long tickMillis;
     private long nextTickMillis;
 
     Deployment(SimulatedJob<I, O> job, int workerCount, int serverCount, @Nullable Checkpoint<O> from) {
         world = job.world;
         this.workerCount = workerCount;
         sharding = new Sharding(Scenario.SHARDS, serverCount);
+        mayQueue = job.scenario.workload instanceof Workload.Program
+                ? ProgramMachine.MAX_IN_FLIGHT
+                : 2 * WorkerMachine.MAX_IN_FLIGHT;
         feed = job.scenario.feed;
         lanes = job.lanes.size();
         examples = job.lanes.stream().mapToLong(List::size).sum();
@@ -63,11 +72,12 @@ final class Deployment<I, O> {
     private void start(SimulatedJob<I, O> job, @Nullable Checkpoint<O> from) {
         for (int server = 0; server < sharding.servers(); server++) {
             servers.add(new SimulatedServer<>(
-                    this, server, job.copyOfPlan(), job.scenario.isStream(), job.drawCacheBytes()));
+                    this, server, job.scenario.workload.simulated(job).serverPlan(), job.drawCacheBytes()));
         }
-        WorkerInput<I> input = job.drawInput();
         for (int worker = 0; worker < workerCount; worker++) {
-            workers.add(new SimulatedWorker<>(this, worker, job.copyOfPlan(), input));
+            Work<I, Emitted<O>> work = job.scenario.workload.simulated(job);
+            tickMillis = work.tickMillis() > 0 ? work.tickMillis() : IDLE_TICK_MILLIS;
+            workers.add(new SimulatedWorker<>(this, worker, work, job.scenario.workload.batchSize(Long.MAX_VALUE)));
         }
         if (from != null) {
             servers.forEach(server -> server.restore(from));
@@ -142,7 +152,7 @@ final class Deployment<I, O> {
     }
 
     private void tick() {
-        nextTickMillis = world.nowMillis + TICK_MILLIS;
+        nextTickMillis = world.nowMillis + tickMillis;
         workers.stream()
                 .filter(worker -> stalledUntilMillis[worker.index] <= world.nowMillis)
                 .forEach(worker -> worker.machine.tick());
@@ -158,6 +168,14 @@ final class Deployment<I, O> {
 
     Progress progress() {
         return servers.get(0).machine.progress();
+    }
+
+    long programWaits() {
+        long waits = 0;
+        for (SimulatedWorker<I, O> worker : workers) {
+            waits += worker.machine instanceof ProgramMachine<?> program ? program.waits() : 0;
+        }
+        return waits;
     }
 
     boolean isFinished() {

@@ -2,6 +2,7 @@ package dev.flinkps.harness;
 
 import dev.flinkps.flink.ParameterServer;
 import dev.flinkps.flink.Training;
+import dev.flinkps.kv.KVPlan;
 import dev.flinkps.model.Model;
 import dev.flinkps.table.ParameterTable;
 import dev.flinkps.worker.TrainingPlan;
@@ -50,7 +51,8 @@ final class FlinkRun<I, O> implements AutoCloseable {
         this.scenario = scenario;
         this.trace = trace;
         this.folder = folder;
-        control = new RunControl<>(scenario);
+        control = new RunControl<>(
+                scenario.workload.lanes(scenario.workers), scenario.workload.size(scenario), scenario.isStream());
     }
 
     Outcome<O> toEnd(List<Disturbance> disturbances) throws Exception {
@@ -77,15 +79,9 @@ final class FlinkRun<I, O> implements AutoCloseable {
         List<Emitted<O>> emitted =
                 control.delivered.stream().map(control.emitted::get).toList();
         if (trace != null) {
-            return new Outcome<>(
-                    rows,
-                    model.progress(),
-                    emitted.stream()
-                            .map(output -> ((Emitted.Output<O>) output).value())
-                            .toList(),
-                    disturbances.size());
+            return Audit.unchecked(rows, model.progress(), emitted, disturbances.size());
         }
-        return Audit.check(scenario, control.lanes, rows, model.progress(), emitted, disturbances.size());
+        return scenario.workload.audit(control.lanes, rows, model.progress(), emitted, disturbances.size());
     }
 
     private Job disturb(Job job, Disturbance disturbance, double nextGate) throws Exception {
@@ -156,9 +152,7 @@ final class FlinkRun<I, O> implements AutoCloseable {
 
     private Job submit(int workers, int servers, Configuration config) throws Exception {
         StreamExecutionEnvironment env = cluster.environment(config);
-        Training<Integer> training = scenario.isStream()
-                ? train(ParameterServer.on(stream(env, workers)), laneDecoder(control.id), workers, servers)
-                : train(ParameterServer.on(env, scenario.dataset), example -> example, workers, servers);
+        Training<Integer> training = addLoop(env, workers, servers);
         training.outputs()
                 .process(new ExactlyOnceSink(control.id), Types.VOID)
                 .uid("sink")
@@ -166,6 +160,20 @@ final class FlinkRun<I, O> implements AutoCloseable {
                 .disableChaining();
         JobClient client = env.executeAsync("scenario");
         return new Job(client, training, client.getJobExecutionResult());
+    }
+
+    private Training<Integer> addLoop(StreamExecutionEnvironment env, int workers, int servers) {
+        if (scenario.workload instanceof Workload.Learning<I, O> job) {
+            return scenario.isStream()
+                    ? train(
+                            sized(ParameterServer.on(stream(env, workers)), workers, servers),
+                            job,
+                            laneDecoder(control.id))
+                    : train(sized(ParameterServer.on(env, job.dataset()), workers, servers), job, example -> example);
+        }
+        KVPlan<?> plan = ((Workload.Program<?>) scenario.workload).plan();
+        return sized(ParameterServer.on(env), workers, servers)
+                .run(plan.withProgram(new ControlledProgram<>(control.id, plan.program())), Types.INT);
     }
 
     private static <I> ControlledWorker.Decoder<Long, I> laneDecoder(String run) {
@@ -193,9 +201,17 @@ final class FlinkRun<I, O> implements AutoCloseable {
     }
 
     private <E> Training<Integer> train(
-            ParameterServer<E> server, ControlledWorker.Decoder<E, I> decoder, int workers, int servers) {
+            ParameterServer<E> server, Workload.Learning<I, O> job, ControlledWorker.Decoder<E, I> decoder) {
         // The audit's tables would be in the trace, which then would not fit the user's plan.
-        TrainingPlan<I, Emitted<O>> plan = AuditedWorker.plan(scenario, trace == null);
+        TrainingPlan<I, Emitted<O>> plan = AuditedWorker.plan(job, trace == null);
+        return server.run(
+                plan.withWorker(
+                        new ControlledWorker<>(control.id, plan.worker(), decoder),
+                        plan.tables().toArray(ParameterTable[]::new)),
+                Types.INT);
+    }
+
+    private <E> ParameterServer<E> sized(ParameterServer<E> server, int workers, int servers) {
         if (trace != null) {
             server.recordTo(trace);
         }
@@ -203,13 +219,9 @@ final class FlinkRun<I, O> implements AutoCloseable {
                 .servers(servers)
                 .shards(Scenario.SHARDS)
                 .cacheMemory(new MemorySize(scenario.cacheBytes))
+                .fastPull(scenario.fastPull)
                 .saveTo(folder.resolve("model").toString())
-                .runId(control.id)
-                .run(
-                        plan.withWorker(
-                                new ControlledWorker<>(control.id, plan.worker(), decoder),
-                                plan.tables().toArray(ParameterTable[]::new)),
-                        Types.INT);
+                .runId(control.id);
     }
 
     @Override

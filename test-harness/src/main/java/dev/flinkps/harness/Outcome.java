@@ -2,6 +2,7 @@ package dev.flinkps.harness;
 
 import dev.flinkps.metric.Progress;
 import dev.flinkps.model.Model;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.SortedMap;
@@ -16,7 +17,7 @@ public final class Outcome<O> {
     Outcome(ModelRows rows, Progress progress, List<O> outputs, int crashes) {
         this.rows = rows;
         this.progress = progress;
-        this.outputs = List.copyOf(outputs);
+        this.outputs = Collections.unmodifiableList(new ArrayList<>(outputs));
         this.crashes = crashes;
     }
 

@@ -1,7 +1,5 @@
 package dev.flinkps.harness;
 
-import java.util.List;
-
 /** Draws faults from a budget. Once that is spent only checkpoints go on, and the job must end. */
 final class RandomFaults {
     private static final int MAX_PARALLELISM = 6;
@@ -12,13 +10,11 @@ final class RandomFaults {
     private final int stepsPerFault;
     private int budget;
 
-    RandomFaults(SimulatedJob<?, ?> job) {
+    <I, O> RandomFaults(SimulatedJob<I, O> job) {
         this.job = job;
         world = job.world;
         // Rates follow the size of the job, so that a long one meets its faults all along the way.
-        long batches = job.lanes.stream().mapToLong(List::size).sum()
-                * job.scenario.plan.epochs()
-                / job.scenario.plan.batchSize(0);
+        long batches = job.scenario.workload.size(job.scenario) / job.scenario.workload.batchSize(0);
         int steps = (int) Math.min(1 << 28, 100 + 3 * batches * job.scenario.servers);
         budget = 1 + world.random.nextInt(12);
         stepsPerCheckpoint = 1 + steps / (1 + world.random.nextInt(20));

@@ -7,6 +7,7 @@ import dev.flinkps.internal.model.LocalFolder;
 import dev.flinkps.internal.model.WarmStart;
 import dev.flinkps.internal.server.Contribution;
 import dev.flinkps.internal.server.Ledger;
+import dev.flinkps.internal.server.ServerPlan;
 import dev.flinkps.internal.server.ServerTables;
 import dev.flinkps.internal.store.MemoryRowStore;
 import dev.flinkps.internal.store.Sharding;
@@ -70,7 +71,7 @@ final class ReplayedServer {
                 .mapToObj(table -> watched(plan.tables().get(table), table, watches))
                 .toArray(ParameterTable[]::new);
         tables = new ServerTables(
-                plan.withWorker(plan.worker(), watched),
+                ServerPlan.of(plan.withWorker(plan.worker(), watched), false),
                 sharding,
                 index,
                 Long.MAX_VALUE,

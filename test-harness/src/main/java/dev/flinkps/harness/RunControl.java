@@ -45,11 +45,15 @@ final class RunControl<I, O> implements AutoCloseable {
     private volatile CompletableFuture<Void> failed = new CompletableFuture<>();
     private volatile Gate gate = new Gate(1);
 
-    RunControl(Scenario<I, O> scenario) {
-        lanes = scenario.lanes();
-        examples = lanes.stream().mapToLong(List::size).sum() * scenario.plan.epochs();
-        streaming = scenario.isStream();
+    RunControl(List<List<I>> lanes, long examples, boolean streaming) {
+        this.lanes = lanes;
+        this.examples = examples;
+        this.streaming = streaming;
         RUNS.put(id, this);
+    }
+
+    long computed() {
+        return computed.get();
     }
 
     @SuppressWarnings("unchecked") // Only the tasks of this run know its id.
@@ -81,7 +85,7 @@ final class RunControl<I, O> implements AutoCloseable {
         }
         Gate current = gate;
         // A stream waits at its source. A worker that waited would see no barrier, so on a dataset it only slows down.
-        if (!streaming && current.fraction < 1 && computed.addAndGet(size) >= current.fraction * examples) {
+        if (computed.addAndGet(size) >= current.fraction * examples && !streaming && current.fraction < 1) {
             current.reached.complete(null);
             LockSupport.parkNanos(SLOW_BATCH.toNanos());
         }

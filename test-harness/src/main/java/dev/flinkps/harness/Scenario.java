@@ -2,13 +2,9 @@ package dev.flinkps.harness;
 
 import dev.flinkps.data.Dataset;
 import dev.flinkps.internal.Check;
-import dev.flinkps.internal.worker.ShareReader;
+import dev.flinkps.kv.KVPlan;
 import dev.flinkps.worker.TrainingPlan;
-import java.util.ArrayList;
-import java.util.List;
-import java.util.Objects;
 import java.util.function.Consumer;
-import java.util.stream.Stream;
 
 /**
  * A job to test: a plan, its input and its size. It runs in the simulator, or on a {@link FlinkCluster}. Immutable: each
@@ -22,8 +18,7 @@ public final class Scenario<I, O> {
     /** Few, so that simulated checkpoints are cheap. Results do not depend on it. */
     static final int SHARDS = 16;
 
-    final TrainingPlan<I, O> plan;
-    final Dataset<I> dataset;
+    final Workload<I, O> workload;
     // Set only on a fresh copy, before anyone else sees it.
     Feed feed = Feed.DATASET;
     int workers = 2;
@@ -31,19 +26,28 @@ public final class Scenario<I, O> {
     long cacheBytes = 1 << 24;
     boolean faults;
     boolean rescales;
+    boolean fastPull = true;
 
-    private Scenario(TrainingPlan<I, O> plan, Dataset<I> dataset) {
-        this.plan = plan;
-        this.dataset = dataset;
+    private Scenario(Workload<I, O> workload) {
+        this.workload = workload;
     }
 
     /** Two workers and two servers, fed as a dataset, with no faults. The input must fit in memory. */
     public static <I, O> Scenario<I, O> of(TrainingPlan<I, O> plan, Dataset<I> dataset) {
-        return new Scenario<>(plan, dataset);
+        return new Scenario<>(new Workload.Learning<>(plan, dataset));
+    }
+
+    /**
+     * A program on two workers and two servers, with no faults. Only its progress and memory are checked: assert on its
+     * rows yourself. To space out faults, the harness first runs it once without any.
+     */
+    public static <O> Scenario<Void, O> of(KVPlan<O> plan) {
+        return new Scenario<>(new Workload.Program<>(plan));
     }
 
     private Scenario<I, O> with(Consumer<Scenario<I, O>> change) {
-        Scenario<I, O> copy = new Scenario<>(plan, dataset);
+        Scenario<I, O> copy = new Scenario<>(workload);
+        copy.fastPull = fastPull;
         copy.feed = feed;
         copy.workers = workers;
         copy.servers = servers;
@@ -55,7 +59,13 @@ public final class Scenario<I, O> {
     }
 
     public Scenario<I, O> withFeed(Feed feed) {
+        Check.that(workload instanceof Workload.Learning, "a program has no input to feed");
         return with(copy -> copy.feed = feed);
+    }
+
+    /** For a {@link FlinkCluster}, where it is on by default. The simulator serializes every message. */
+    public Scenario<I, O> withFastPull(boolean fastPull) {
+        return with(copy -> copy.fastPull = fastPull);
     }
 
     public Scenario<I, O> withWorkers(int workers) {
@@ -91,6 +101,7 @@ public final class Scenario<I, O> {
 
     /** As {@link #withRandomFaults}, and other worker counts too, which change the batches and so the bits. */
     public Scenario<I, O> withRandomFaultsAndRescaling() {
+        Check.that(workload instanceof Workload.Learning, "a program cannot change its number of workers");
         return withRandomFaults().with(copy -> copy.rescales = true);
     }
 
@@ -101,19 +112,5 @@ public final class Scenario<I, O> {
 
     boolean isStream() {
         return feed != Feed.DATASET;
-    }
-
-    /** Each worker's first share. */
-    List<List<I>> lanes() {
-        List<List<I>> lanes = new ArrayList<>();
-        for (int worker = 0; worker < workers; worker++) {
-            try (ShareReader<I> reader = new ShareReader<>(dataset, (name, sum, count) -> {})) {
-                reader.addShare(worker, workers);
-                lanes.add(Stream.generate(reader::next)
-                        .takeWhile(Objects::nonNull)
-                        .toList());
-            }
-        }
-        return lanes;
     }
 }

@@ -1,12 +1,10 @@
 package dev.flinkps.harness;
 
-import dev.flinkps.internal.wire.Codecs;
-import dev.flinkps.internal.worker.Starvation;
-import dev.flinkps.internal.worker.WorkerInput;
 import dev.flinkps.metric.Progress;
-import dev.flinkps.worker.TrainingPlan;
+import java.io.Serializable;
 import java.util.List;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Plays Flink's JobManager: deploys the tasks, coordinates checkpoints, restores, and watches for progress. */
@@ -19,23 +17,22 @@ final class SimulatedJob<I, O> {
     final List<List<I>> lanes;
     Predicate<Message> held = message -> false;
 
-    private final byte[] serializedPlan;
     private final @Nullable RandomFaults faults;
+    private byte @Nullable [] serializedPlan;
     private Deployment<I, O> tasks;
     private @Nullable Checkpoint<O> pending;
     private @Nullable Checkpoint<O> latest;
     private long nextCheckpoint = 1;
     private int crashes;
-    private Progress lastProgress = Progress.NONE;
+    private long lastActivity;
     private long lastProgressMillis;
 
     SimulatedJob(Scenario<I, O> scenario, long seed, Sabotage sabotage) {
-        WorkerInput.checkEpochs(scenario.plan, scenario.isStream());
+
         this.scenario = scenario;
         this.seed = seed;
         world = new World(seed, sabotage);
-        lanes = scenario.lanes();
-        serializedPlan = Copies.serialize(AuditedWorker.plan(scenario, true));
+        lanes = scenario.workload.lanes(scenario.workers);
         faults = scenario.faults ? new RandomFaults(this) : null;
         tasks = deploy(scenario.workers, scenario.servers);
     }
@@ -48,7 +45,11 @@ final class SimulatedJob<I, O> {
         return tasks;
     }
 
-    TrainingPlan<I, Emitted<O>> copyOfPlan() {
+    /** A new copy of the job's one plan. */
+    <P extends Serializable> P copyOf(Supplier<P> plan) {
+        if (serializedPlan == null) {
+            serializedPlan = Copies.serialize(plan.get());
+        }
         return Copies.deserialize(serializedPlan);
     }
 
@@ -56,17 +57,6 @@ final class SimulatedJob<I, O> {
         return faults != null && world.oneIn(2)
                 ? Math.min(scenario.cacheBytes, world.random.nextInt(2000))
                 : scenario.cacheBytes;
-    }
-
-    WorkerInput<I> drawInput() {
-        if (!scenario.isStream()) {
-            return WorkerInput.of(scenario.dataset);
-        }
-        Starvation starvation = scenario.feed == Feed.STREAM
-                ? Starvation.WAIT
-                : scenario.feed == Feed.SHARED_STREAM ? Starvation.LEAVE_IF_JAMMED : Starvation.LEAVE_AFTER_LINGER;
-        int alignmentLimit = faults != null && world.oneIn(3) ? 1 + world.random.nextInt(20) : 500_000;
-        return new WorkerInput<>(null, new Codecs.Lists<>(scenario.dataset.codec()), starvation, alignmentLimit);
     }
 
     void step() {
@@ -86,13 +76,14 @@ final class SimulatedJob<I, O> {
 
     private void checkProgress() {
         Progress progress = tasks.progress();
-        if (progress.examples() != lastProgress.examples() || progress.epochs() != lastProgress.epochs()) {
-            lastProgress = progress;
+        long activity = progress.examples() + progress.epochs() + tasks.programWaits();
+        if (activity != lastActivity) {
+            lastActivity = activity;
             resetPatience();
         }
         // Steps take a millisecond each, and a larger job needs more of them for a round.
         long patience = PATIENCE_MILLIS
-                + 10L * tasks.workerCount * (tasks.servers.size() + scenario.plan.batchSize(Long.MAX_VALUE));
+                + 10L * tasks.workerCount * (tasks.servers.size() + scenario.workload.batchSize(Long.MAX_VALUE));
         if (world.nowMillis - lastProgressMillis > patience) {
             throw new Violation(
                     "progress",
@@ -143,6 +134,6 @@ final class SimulatedJob<I, O> {
     }
 
     Outcome<O> audit() {
-        return Audit.check(scenario, lanes, tasks.rows(), tasks.progress(), tasks.emitted(), crashes);
+        return scenario.workload.audit(lanes, tasks.rows(), tasks.progress(), tasks.emitted(), crashes);
     }
 }

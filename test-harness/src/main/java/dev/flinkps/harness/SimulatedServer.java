@@ -1,13 +1,13 @@
 package dev.flinkps.harness;
 
 import dev.flinkps.internal.server.ServerMachine;
+import dev.flinkps.internal.server.ServerPlan;
 import dev.flinkps.internal.server.ServerTables;
 import dev.flinkps.internal.store.MemoryRowStore;
 import dev.flinkps.internal.wire.ToServer;
 import dev.flinkps.internal.wire.ToWorker;
 import dev.flinkps.internal.wire.WireReader;
 import dev.flinkps.metric.Epoch;
-import dev.flinkps.worker.TrainingPlan;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -30,18 +30,22 @@ final class SimulatedServer<I, O> implements ServerMachine.Host {
     private long checkpoint;
     private boolean aligning;
 
-    SimulatedServer(Deployment<I, O> job, int index, TrainingPlan<?, ?> plan, boolean streaming, long cacheBytes) {
+    SimulatedServer(Deployment<I, O> job, int index, ServerPlan plan, long cacheBytes) {
         this.job = job;
         this.index = index;
-        inputs = Stream.generate(Channel::new).limit(job.workerCount).toList();
-        replies = Stream.generate(Channel::new).limit(job.workerCount).toList();
+        inputs = Stream.generate(() -> new Channel(job.mayQueue))
+                .limit(job.workerCount)
+                .toList();
+        replies = Stream.generate(() -> new Channel(job.mayQueue))
+                .limit(job.workerCount)
+                .toList();
         tables = new ServerTables(
                 plan,
                 job.sharding,
                 index,
                 cacheBytes,
                 table -> stores.computeIfAbsent(table, unused -> new MemoryRowStore()));
-        machine = new ServerMachine(plan, streaming, tables, this);
+        machine = new ServerMachine(plan, tables, this);
     }
 
     private IntStream shards() {
@@ -99,7 +103,13 @@ final class SimulatedServer<I, O> implements ServerMachine.Host {
     public void send(int worker, ToWorker sent) {
         Message message = sent instanceof ToWorker.Reply reply
                 ? new Message(Message.Kind.REPLY, worker, index, reply.round())
-                : new Message(Message.Kind.CONTROL, worker, index, -1);
+                : sent instanceof ToWorker.Fetched
+                        ? new Message(
+                                Message.Kind.REPLY,
+                                worker,
+                                index,
+                                job.workers.get(worker).machine.clock())
+                        : new Message(Message.Kind.CONTROL, worker, index, -1);
         sent.write(job.wire.clear());
         replies.get(worker)
                 .add(new Channel.Item(

@@ -3,21 +3,22 @@ package dev.flinkps.harness;
 import dev.flinkps.internal.wire.ToServer;
 import dev.flinkps.internal.wire.ToWorker;
 import dev.flinkps.internal.wire.WireReader;
+import dev.flinkps.internal.worker.Participant;
+import dev.flinkps.internal.worker.Work;
 import dev.flinkps.internal.worker.WorkerInput;
 import dev.flinkps.internal.worker.WorkerMachine;
-import dev.flinkps.worker.TrainingPlan;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** A production worker, with the task around it simulated. */
-final class SimulatedWorker<I, O> implements WorkerMachine.Host<Emitted<O>> {
+final class SimulatedWorker<I, O> implements Participant.Host<Emitted<O>> {
     /** What waits in the worker's input: an example, or a barrier, or with neither the end of the stream. */
     record Arrival<I, O>(@Nullable I example, @Nullable Checkpoint<O> barrier) {}
 
     final int index;
-    final WorkerMachine<I, Emitted<O>> machine;
+    final Participant<I> machine;
     final ArrayDeque<Arrival<I, O>> input = new ArrayDeque<>();
     final List<Emitted<O>> emitted = new ArrayList<>();
 
@@ -27,13 +28,13 @@ final class SimulatedWorker<I, O> implements WorkerMachine.Host<Emitted<O>> {
     private int mayHold;
     private long lastCheckpoint;
 
-    SimulatedWorker(Deployment<I, O> job, int index, TrainingPlan<I, Emitted<O>> plan, WorkerInput<I> source) {
+    SimulatedWorker(Deployment<I, O> job, int index, Work<I, Emitted<O>> work, int largestBatch) {
         this.job = job;
         this.index = index;
         world = job.world;
-        alignmentLimit = source.alignmentLimit();
-        machine = new WorkerMachine<>(plan, index, job.workerCount, Scenario.SHARDS, source, this);
-        mayHold = (WorkerMachine.MAX_IN_FLIGHT + WorkerMachine.BACKLOG_BATCHES) * plan.batchSize(Long.MAX_VALUE);
+        alignmentLimit = work.stream().map(WorkerInput::alignmentLimit).orElse(0);
+        machine = work.create(index, job.workerCount, Scenario.SHARDS, this);
+        mayHold = (WorkerMachine.MAX_IN_FLIGHT + WorkerMachine.BACKLOG_BATCHES) * largestBatch;
     }
 
     void restore(List<byte[]> states) {
@@ -108,11 +109,7 @@ final class SimulatedWorker<I, O> implements WorkerMachine.Host<Emitted<O>> {
     public void send(int shard, ToServer original) {
         int server = job.sharding.serverOfShard(shard);
         for (ToServer sent : world.sabotage.onSend(original)) {
-            Message message = sent instanceof ToServer.Pull pull
-                    ? new Message(Message.Kind.PULL, index, server, pull.round())
-                    : sent instanceof ToServer.Push push
-                            ? new Message(Message.Kind.PUSH, index, server, push.round())
-                            : new Message(Message.Kind.CONTROL, index, server, -1);
+            Message message = describe(sent, server);
             sent.write(job.wire.clear());
             job.servers
                     .get(server)
@@ -121,6 +118,19 @@ final class SimulatedWorker<I, O> implements WorkerMachine.Host<Emitted<O>> {
                     .add(new Channel.Item(
                             message, sent.getClass().getSimpleName(), world.arrivalMillis(), job.wire.toBytes(), null));
         }
+    }
+
+    private Message describe(ToServer sent, int server) {
+        if (sent instanceof ToServer.Pull pull) {
+            return new Message(Message.Kind.PULL, index, server, pull.round());
+        } else if (sent instanceof ToServer.Fetch fetch) {
+            return new Message(Message.Kind.PULL, index, server, fetch.clock());
+        } else if (sent instanceof ToServer.Push push) {
+            return new Message(Message.Kind.PUSH, index, server, push.round());
+        } else if (sent instanceof ToServer.Store store) {
+            return new Message(Message.Kind.PUSH, index, server, store.round());
+        }
+        return new Message(Message.Kind.CONTROL, index, server, -1);
     }
 
     @Override

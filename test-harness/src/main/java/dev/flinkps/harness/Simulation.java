@@ -25,7 +25,10 @@ public final class Simulation<O> {
         while (!isFinished()) {
             step();
         }
-        return reporting(job::audit);
+        return reporting(() -> {
+            job.tasks().close();
+            return job.audit();
+        });
     }
 
     /** Does one thing, such as delivering one message. */
@@ -135,13 +138,15 @@ public final class Simulation<O> {
         try {
             return action.get();
         } catch (BadInputException e) {
+            job.tasks().close();
             throw e;
-        } catch (Violation | RuntimeException e) {
+        } catch (AssertionError | RuntimeException e) {
             throw failure(e);
         }
     }
 
     private AssertionError failure(Throwable cause) {
+        job.tasks().close();
         String what = cause instanceof Violation ? cause.getMessage() : cause.toString();
         return new AssertionError(
                 "Seed " + job.seed + " failed. " + what + "\nReproduce it with scenario.start(" + job.seed + "L)\n"

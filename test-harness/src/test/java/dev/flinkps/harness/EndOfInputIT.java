@@ -41,7 +41,8 @@ class EndOfInputIT {
                         Jobs.keys(first, second, 100 * hundreds - first - second))
                 .withFeed(List.of(Feed.DATASET, Feed.STREAM, Feed.SHARED_STREAM).get(random.nextInt(3)))
                 .withWorkers(2 + random.nextInt(2))
-                .withServers(1 + random.nextInt(2));
+                .withServers(1 + random.nextInt(2))
+                .withFastPull(random.nextBoolean());
         Jobs.assertCounts(FLINK.run(scenario), hundreds);
     }
 }

@@ -26,6 +26,7 @@ class FlinkLoopTest {
         Scenario<Long, Long> scenario = Scenario.of(Jobs.counting(mode), Jobs.keys(4000, 0, 1000))
                 .withWorkers(3)
                 .withFeed(feed)
+                .withFastPull(feed.ordinal() % 2 == Jobs.MODES.indexOf(mode) % 2)
                 .withCacheBytes(2000);
         Jobs.assertCounts(FLINK.run(scenario, Disturbance.crash(), Disturbance.crash()), 50);
     }

@@ -1,5 +1,10 @@
 package dev.flinkps.internal;
 
+import dev.flinkps.table.ParameterTable;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+
 /** Checks of arguments, with messages that name them. */
 public final class Check {
     private Check() {}
@@ -20,6 +25,15 @@ public final class Check {
 
     public static void fraction(String name, double value) {
         that(value >= 0 && value < 1, name + " must be at least 0 and below 1, but is " + value);
+    }
+
+    public static List<ParameterTable> tables(ParameterTable[] tables) {
+        between("the number of tables", tables.length, 1, 1000);
+        Set<String> names = new HashSet<>();
+        for (ParameterTable table : tables) {
+            that(names.add(table.name()), "two tables are named " + table.name());
+        }
+        return List.of(tables);
     }
 
     public static int between(String name, int value, int least, int most) {

@@ -6,7 +6,9 @@ import dev.flinkps.internal.model.LocalFolder;
 import dev.flinkps.internal.model.Manifest;
 import dev.flinkps.internal.model.PartReader;
 import dev.flinkps.metric.Progress;
+import dev.flinkps.table.ParameterTable;
 import java.io.IOException;
+import java.nio.FloatBuffer;
 import java.nio.file.Path;
 import java.util.Collections;
 import java.util.List;
@@ -75,6 +77,23 @@ public final class Model {
     /** The name of the table's update function. */
     public String optimizer(String table) {
         return table(table).optimizer();
+    }
+
+    /** The shape of a dense table. Empty for any other. */
+    public List<Integer> shape(String table) {
+        return List.copyOf(table(table).tensorShape());
+    }
+
+    /** The values of a dense table in row-major order. Fails if it had neither an init nor a push. */
+    public float[] tensor(String table) throws IOException {
+        double size = shape(table).stream().mapToDouble(extent -> extent).reduce(1, (a, b) -> a * b);
+        if (shape(table).isEmpty() || size > ParameterTable.MAX_CELLS || (double) rows(table) * width(table) < size) {
+            throw new BadInputException(
+                    "Table " + table + " in " + folder.location() + " does not hold a whole tensor.");
+        }
+        FloatBuffer values = FloatBuffer.allocate((int) size);
+        forEachRow(table, (block, row) -> values.put(row, 0, Math.min(row.length, values.remaining())));
+        return values.array();
     }
 
     /** Streams a table in key order, in bounded memory. */

@@ -1,64 +1,185 @@
 package dev.flinkps.table;
 
+import dev.flinkps.data.BadInputException;
 import dev.flinkps.internal.Check;
+import dev.flinkps.internal.store.Placements;
 import dev.flinkps.update.UpdateFunction;
 import dev.flinkps.update.Updates;
 import java.io.Serializable;
+import java.util.Arrays;
+import java.util.List;
+import java.util.OptionalLong;
+import java.util.function.Consumer;
+import java.util.stream.LongStream;
 
-/** A named map from any {@code long} key to a row of floats, spread over the servers. Immutable. */
+/** A named map from {@code long} keys to rows of floats, spread over the servers. Immutable. */
 public final class ParameterTable implements Serializable {
     private static final long serialVersionUID = 1L;
 
     /** The most floats that a row may hold, not counting its slots. */
     public static final int MAX_WIDTH = 1 << 24;
 
+    /** The most floats in a tensor, or in a {@link Slice}. */
+    public static final int MAX_CELLS = 1 << 28;
+
+    private static final int MAX_BLOCK_WIDTH = 1 << 14;
+
     private final String name;
     private final int width;
-    private final UpdateFunction update;
-    private final Initializer initializer;
-    private final NonFinite nonFinite;
+    /** Zero where any key is allowed. */
+    private final long rows;
 
-    private ParameterTable(
-            String name, int width, UpdateFunction update, Initializer initializer, NonFinite nonFinite) {
+    private final int[] shape;
+    // Set only on a fresh copy, before anyone else sees it.
+    private UpdateFunction update = Updates.add();
+    private Initializer initializer = Initializer.constant(0);
+    private NonFinite nonFinite = NonFinite.FAIL;
+    private Partitioner partitioner = Partitioner.hash();
+
+    private ParameterTable(String name, int width, long rows, int[] shape) {
+        Check.that(
+                name.matches("[\\w.-]{1,100}"),
+                "a table name is 1 to 100 letters, digits, '.', '-' or '_', but got \"" + name + "\"");
         this.name = name;
-        this.width = width;
-        this.update = update;
-        this.initializer = initializer;
-        this.nonFinite = nonFinite;
+        this.width = Check.between("the width of table " + name, width, 1, MAX_WIDTH);
+        this.rows = rows;
+        this.shape = shape;
+    }
+
+    private ParameterTable with(Consumer<ParameterTable> change) {
+        ParameterTable copy = new ParameterTable(name, width, rows, shape);
+        copy.update = update;
+        copy.initializer = initializer;
+        copy.nonFinite = nonFinite;
+        copy.partitioner = partitioner;
+        change.accept(copy);
+        return copy;
     }
 
     /**
-     * A table whose rows start at zero and add up their pushes. A row is stored from its first push.
+     * A table for any key, whose rows start at zero and add up their pushes. A row is stored from its first push.
      *
      * @param name 1 to 100 ASCII letters, digits, dots, hyphens and underscores
      */
     public static ParameterTable sparse(String name, int width) {
+        return new ParameterTable(name, width, 0, new int[0]);
+    }
+
+    /** As {@link #sparse}, for the keys 0 to {@code rows - 1}. Any other key is an error. */
+    public static ParameterTable fixed(String name, long rows, int width) {
+        Check.that(rows > 0, "table " + name + " must have at least one row, but has " + rows);
+        return new ParameterTable(name, width, rows, new int[0]);
+    }
+
+    /**
+     * One tensor, in row-major order. It is stored as equal blocks of up to 16,384 floats, which spread over the servers.
+     * Update functions and initializers see each block as a row, whose key is the block's number.
+     */
+    public static ParameterTable dense(String name, int... shape) {
+        double size = Arrays.stream(shape).asDoubleStream().reduce(1, (a, b) -> a * b);
         Check.that(
-                name.matches("[\\w.-]{1,100}"),
-                "a table name is 1 to 100 letters, digits, '.', '-' or '_', but got \"" + name + "\"");
-        Check.between("the width of table " + name, width, 1, MAX_WIDTH);
-        return new ParameterTable(name, width, Updates.add(), Initializer.constant(0), NonFinite.FAIL);
+                shape.length > 0 && Arrays.stream(shape).allMatch(extent -> extent > 0) && size <= MAX_CELLS,
+                "tensor " + name + " must hold from 1 to " + MAX_CELLS + " floats, but has shape "
+                        + Arrays.toString(shape));
+        int blocks = (int) Math.ceil(size / MAX_BLOCK_WIDTH);
+        return new ParameterTable(name, (int) Math.ceil(size / blocks), blocks, shape.clone())
+                .partitionedBy(new Placements.Blocks(Keys.of(name), blocks));
     }
 
     public ParameterTable updatedBy(UpdateFunction update) {
         Check.between("the slot count of table " + name, update.slots(width), 0, 16 * MAX_WIDTH);
-        return new ParameterTable(name, width, update, initializer, nonFinite);
+        return with(table -> table.update = update);
     }
 
     public ParameterTable initializedBy(Initializer initializer) {
-        return new ParameterTable(name, width, update, initializer, nonFinite);
+        return with(table -> table.initializer = initializer);
     }
 
     public ParameterTable onNonFinite(NonFinite nonFinite) {
-        return new ParameterTable(name, width, update, initializer, nonFinite);
+        return with(table -> table.nonFinite = nonFinite);
+    }
+
+    public ParameterTable partitionedBy(Partitioner partitioner) {
+        return with(table -> table.partitioner = partitioner);
+    }
+
+    /** These rows, in this order. A key may be given many times, and travels once. */
+    public Slice keys(long... keys) {
+        if (shape.length > 0) {
+            throw new BadInputException("Table " + name + " is a tensor, which has no keys. Use all() or range().");
+        }
+        int size = cellsOf(keys.length);
+        for (long key : keys) {
+            checkKey(key);
+        }
+        return new Slice(this, keys.clone(), 0, size);
+    }
+
+    /** The rows of these names, as {@link Keys#of} turns them into keys. */
+    public Slice keys(String... names) {
+        return keys(Arrays.stream(names).mapToLong(Keys::of).toArray());
+    }
+
+    /** The keys from {@code from} up to {@code to}, exclusive. For a tensor, that range of its first axis. */
+    public Slice range(long from, long to) {
+        long end = shape.length > 0 ? shape[0] : rows;
+        if (from > to || (end > 0 && (from < 0 || to > end))) {
+            throw new BadInputException("Table " + name + " has no range from " + from + " up to " + to
+                    + (end > 0 ? ": its rows are 0 to " + (end - 1) + "." : "."));
+        }
+        if (shape.length == 0) {
+            int size = cellsOf((double) to - (double) from > MAX_CELLS ? Long.MAX_VALUE : to - from);
+            return new Slice(this, LongStream.range(from, to).toArray(), 0, size);
+        }
+        long step = Arrays.stream(shape).skip(1).reduce(1, (a, b) -> a * b);
+        long first = from * step / width;
+        long last = from == to ? first : (to * step + width - 1) / width;
+        return new Slice(
+                this, LongStream.range(first, last).toArray(), from == to ? 0 : (int) (from * step % width), (int)
+                        ((to - from) * step));
+    }
+
+    /** The whole of a tensor, or of a table of fixed size. */
+    public Slice all() {
+        if (rows == 0) {
+            throw new BadInputException("Table " + name + " is sparse, so it has no end. Name its keys.");
+        }
+        return range(0, shape.length > 0 ? shape[0] : rows);
+    }
+
+    private int cellsOf(long count) {
+        if (count > MAX_CELLS / width) {
+            throw new BadInputException(
+                    "A slice of table " + name + " may have at most " + MAX_CELLS / width + " rows, which is 1 GiB.");
+        }
+        return (int) count * width;
+    }
+
+    /** Fails, naming the range, for a key that a table of fixed size does not have. */
+    public void checkKey(long key) {
+        if (rows > 0 && (key < 0 || key >= rows)) {
+            throw new BadInputException(
+                    "Table " + name + " has no row " + key + ": its rows are 0 to " + (rows - 1) + ".");
+        }
     }
 
     public String name() {
         return name;
     }
 
+    /** The floats in a row, or in a block of a tensor. */
     public int width() {
         return width;
+    }
+
+    /** The rows of a table of fixed size, or the blocks of a tensor. Empty for a sparse table. */
+    public OptionalLong rows() {
+        return rows == 0 ? OptionalLong.empty() : OptionalLong.of(rows);
+    }
+
+    /** Empty unless the table is a tensor. */
+    public List<Integer> shape() {
+        return Arrays.stream(shape).boxed().toList();
     }
 
     public UpdateFunction update() {
@@ -71,5 +192,9 @@ public final class ParameterTable implements Serializable {
 
     public NonFinite nonFinite() {
         return nonFinite;
+    }
+
+    public Partitioner partitioner() {
+        return partitioner;
     }
 }

@@ -4,9 +4,7 @@ import dev.flinkps.data.Dataset;
 import dev.flinkps.internal.Check;
 import dev.flinkps.table.ParameterTable;
 import java.io.Serializable;
-import java.util.HashSet;
 import java.util.List;
-import java.util.Set;
 import java.util.function.Consumer;
 
 /**
@@ -54,11 +52,7 @@ public final class TrainingPlan<I, O> implements Serializable {
 
     /** One synchronous epoch in batches of 256, with seed 0. */
     public static <I, O> TrainingPlan<I, O> of(Worker<I, O> worker, ParameterTable... tables) {
-        Check.between("the number of tables", tables.length, 1, 1000);
-        Set<String> names = new HashSet<>();
-        for (ParameterTable table : tables) {
-            Check.that(names.add(table.name()), "two tables are named " + table.name());
-        }
+        Check.tables(tables);
         return new TrainingPlan<>(worker, tables.clone());
     }
 

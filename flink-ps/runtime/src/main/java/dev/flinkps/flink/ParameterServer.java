@@ -6,12 +6,15 @@ import dev.flinkps.flink.internal.LoopGraph;
 import dev.flinkps.flink.internal.LoopInput;
 import dev.flinkps.flink.internal.LoopSettings;
 import dev.flinkps.internal.Check;
+import dev.flinkps.internal.worker.Work;
+import dev.flinkps.kv.KVPlan;
 import dev.flinkps.model.Model;
 import dev.flinkps.worker.TrainingPlan;
 import dev.flinkps.worker.Worker;
 import java.nio.file.Path;
 import java.time.Duration;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
+import org.apache.flink.api.common.typeinfo.Types;
 import org.apache.flink.api.java.typeutils.TypeExtractor;
 import org.apache.flink.configuration.MemorySize;
 import org.apache.flink.streaming.api.datastream.DataStream;
@@ -47,6 +50,17 @@ public final class ParameterServer<I> {
     /** Learns from a dataset, for as many epochs as the plan says. The default parallelism is the environment's. */
     public static <I> ParameterServer<I> on(StreamExecutionEnvironment env, Dataset<I> examples) {
         return new ParameterServer<>(env, new LoopInput.OfDataset<>(examples), env.getParallelism());
+    }
+
+    /** For a {@link KVPlan}, which needs no input. The default parallelism is the environment's. */
+    public static ParameterServer<Void> on(StreamExecutionEnvironment env) {
+        return new ParameterServer<>(env, new LoopInput.None<>(), env.getParallelism());
+    }
+
+    /** Whether pulls from a server in the worker's process skip serialization. On by default; results are the same. */
+    public ParameterServer<I> fastPull(boolean fastPull) {
+        settings.fastPull = fastPull;
+        return this;
     }
 
     /** Starts the names and uids of the operators; "flink-ps" by default. Two loops in one job need two names. */
@@ -148,7 +162,28 @@ public final class ParameterServer<I> {
 
     /** As {@link #run(TrainingPlan)}, for a worker whose class does not show the type of its outputs. */
     public <O> Training<O> run(TrainingPlan<I, O> plan, TypeInformation<O> outputType) {
-        LoopGraph<O> graph = LoopGraph.build(env, input, plan, outputType, settings);
+        return add(input, input.workOf(plan, settings), outputType);
+    }
+
+    /** Adds a loop whose workers each run a program without outputs. The job ends when they all have. */
+    public Training<Void> run(KVPlan<Void> plan) {
+        return run(plan, Types.VOID);
+    }
+
+    /** As {@link #run(KVPlan)}, for a program with outputs. */
+    public <O> Training<O> run(KVPlan<O> plan, TypeInformation<O> outputType) {
+        if (!(input instanceof LoopInput.None)) {
+            throw new BadInputException("A program takes no examples. Use ParameterServer.on(env).");
+        }
+        if (settings.trace != null) {
+            throw new BadInputException(
+                    "Only training can be recorded. To reproduce a program, run it in the simulator or make it synchronous.");
+        }
+        return add(new LoopInput.None<>(), plan.internal(), outputType);
+    }
+
+    private <J, O> Training<O> add(LoopInput<J> source, Work<J, O> work, TypeInformation<O> outputType) {
+        LoopGraph<O> graph = LoopGraph.build(env, source, work, outputType, settings);
         return new Training<>(graph.outputs(), graph.epochs(), settings.name);
     }
 }

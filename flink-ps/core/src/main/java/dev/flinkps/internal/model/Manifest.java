@@ -62,7 +62,8 @@ public record Manifest(
         }
     }
 
-    public record Table(String name, int width, int slots, String optimizer, List<Part> parts) {
+    public record Table(
+            String name, int width, int slots, String optimizer, List<Integer> tensorShape, List<Part> parts) {
         public Table {
             Check.that(!name.isEmpty(), "a table has no name");
             Check.between("the width", width, 1, ParameterTable.MAX_WIDTH);
@@ -70,7 +71,7 @@ public record Manifest(
         }
 
         public TableShape shape() {
-            return new TableShape(name, width, slots, optimizer);
+            return new TableShape(name, width, slots, optimizer, 0, tensorShape, "");
         }
 
         public long rows() {

@@ -58,6 +58,7 @@ public record ModelCommit(String run, boolean overwrite, Map<String, String> pro
                 a.width(),
                 a.slots(),
                 a.optimizer(),
+                a.tensorShape(),
                 Stream.concat(a.parts().stream(), b.parts().stream()).toList());
     }
 }

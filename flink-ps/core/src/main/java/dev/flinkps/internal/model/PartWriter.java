@@ -53,7 +53,7 @@ public final class PartWriter implements RowVisitor {
         if (!keys.isEmpty()) {
             writePart();
         }
-        return new Manifest.Table(shape.name(), shape.width(), shape.slots(), shape.optimizer(), parts);
+        return new Manifest.Table(shape.name(), shape.width(), shape.slots(), shape.optimizer(), shape.tensor(), parts);
     }
 
     private void writePart() {

@@ -23,6 +23,10 @@ public record WarmStart(String location, String sha256) implements Serializable 
                     .findAny()
                     .orElseThrow(() -> new BadInputException("The model in " + folder.location() + " has table "
                             + saved.name() + ", which this job does not have."));
+            if (!table.shape().equals(saved.tensorShape())) {
+                throw new BadInputException("Table " + saved.name() + " has tensor shape " + saved.tensorShape()
+                        + " in " + folder.location() + ", but " + table.shape() + " in this job.");
+            }
             if (table.width() != saved.width()) {
                 throw new BadInputException("Table " + saved.name() + " has width " + saved.width() + " in "
                         + folder.location() + ", but " + table.width() + " in this job.");
@@ -49,11 +53,12 @@ public record WarmStart(String location, String sha256) implements Serializable 
 
     private static void load(Folder folder, Manifest.Table saved, TableShard table, ServerTables server)
             throws IOException {
-        boolean withSlots = saved.shape().equals(table.shape());
+        boolean withSlots = saved.slots() == table.shape().slots()
+                && saved.optimizer().equals(table.shape().optimizer());
         for (Manifest.Part part : saved.parts()) {
             try (PartReader rows = new PartReader(folder, saved.shape(), part, withSlots)) {
                 while (rows.advance()) {
-                    if (server.sharding().serverOf(rows.key()) == server.server()) {
+                    if (table.sharding().serverOf(rows.key()) == server.server()) {
                         table.load(rows.key(), rows.cells());
                     }
                 }

@@ -7,6 +7,7 @@ import dev.flinkps.internal.wire.WireWriter;
 import dev.flinkps.metric.Metrics;
 import it.unimi.dsi.fastutil.floats.FloatArrayList;
 import it.unimi.dsi.fastutil.longs.LongArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -15,9 +16,10 @@ import java.util.zip.CRC32C;
 /** One worker's push to one server, with its keys filled in. There is one entry for each table. */
 public record Contribution(int worker, long round, int examples, Metrics metrics, List<TableShard.Pushed> tables) {
     /** The part that belongs to each shard from {@code first} on. Examples and metrics go with shard 0. */
-    List<Contribution> split(Sharding sharding, int first, int count) {
-        List<List<RowBatch>> byTable = tables.stream()
-                .map(table -> split(table.rows(), sharding, first, count))
+    List<Contribution> split(List<TableShard> owners, int first, int count) {
+        List<List<RowBatch>> byTable = IntStream.range(0, tables.size())
+                .mapToObj(table ->
+                        split(tables.get(table).rows(), owners.get(table).sharding(), first, count))
                 .toList();
         return IntStream.range(0, count)
                 .mapToObj(i -> new Contribution(
@@ -32,11 +34,14 @@ public record Contribution(int worker, long round, int examples, Metrics metrics
     }
 
     private static List<RowBatch> split(RowBatch rows, Sharding sharding, int first, int count) {
+        if (rows.keys().length == 0) {
+            return Collections.nCopies(count, rows);
+        }
         List<LongArrayList> keys =
                 Stream.generate(LongArrayList::new).limit(count).toList();
         List<FloatArrayList> values =
                 Stream.generate(FloatArrayList::new).limit(count).toList();
-        int width = rows.values().length / Math.max(1, rows.keys().length);
+        int width = rows.values().length / rows.keys().length;
         for (int row = 0; row < rows.keys().length; row++) {
             int part = sharding.shardOf(rows.keys()[row]) - first;
             keys.get(part).add(rows.keys()[row]);

@@ -1,7 +1,12 @@
 package dev.flinkps.internal.server;
 
 import dev.flinkps.internal.wire.ToWorker;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /** What a server knows of each worker: its clock, and whether rounds wait for it. Built anew after every restore. */
@@ -17,11 +22,14 @@ final class Roster {
     private final long[] clocks;
     private final Status[] statuses;
     private final long[] marks;
+    /** Where each worker that is at an epoch's end says it is. */
+    private final String[] places;
 
     Roster(int workers, long round) {
         clocks = new long[workers];
         statuses = new Status[workers];
         marks = new long[workers];
+        places = new String[workers];
         Arrays.fill(clocks, round);
         Arrays.fill(statuses, Status.ACTIVE);
         Arrays.fill(marks, ToWorker.Aligning.NONE);
@@ -34,6 +42,33 @@ final class Roster {
     void set(int worker, Status status, long clock) {
         statuses[worker] = status;
         clocks[worker] = Math.max(clocks[worker], clock);
+    }
+
+    void arrive(int worker, long clock, String place) {
+        set(worker, Status.AT_EPOCH_END, clock);
+        places[worker] = place;
+    }
+
+    boolean hasArrived(int worker) {
+        return statuses[worker] == Status.AT_EPOCH_END;
+    }
+
+    boolean allAreInOnePlace() {
+        return Arrays.stream(places).allMatch(places[0]::equals);
+    }
+
+    /** Such as "workers 0, 1 are at barrier(); worker 2 is still running". */
+    String whereabouts() {
+        Map<String, List<String>> byPlace = new LinkedHashMap<>();
+        for (int worker = 0; worker < size(); worker++) {
+            byPlace.computeIfAbsent(hasArrived(worker) ? places[worker] : "still running", unused -> new ArrayList<>())
+                    .add(String.valueOf(worker));
+        }
+        return byPlace.entrySet().stream()
+                .map(group -> (group.getValue().size() == 1 ? "worker %s is " : "workers %s are ")
+                                .replace("%s", String.join(", ", group.getValue()))
+                        + group.getKey())
+                .collect(Collectors.joining("; "));
     }
 
     boolean allAre(Status status) {

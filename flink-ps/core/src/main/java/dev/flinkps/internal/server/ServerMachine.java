@@ -1,5 +1,6 @@
 package dev.flinkps.internal.server;
 
+import dev.flinkps.data.BadInputException;
 import dev.flinkps.internal.store.TableShard;
 import dev.flinkps.internal.trace.TraceEvent;
 import dev.flinkps.internal.trace.TraceLog;
@@ -7,7 +8,6 @@ import dev.flinkps.internal.wire.ToServer;
 import dev.flinkps.internal.wire.ToWorker;
 import dev.flinkps.metric.Epoch;
 import dev.flinkps.metric.Progress;
-import dev.flinkps.worker.TrainingPlan;
 import it.unimi.dsi.fastutil.longs.LongArrayFIFOQueue;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -41,8 +41,8 @@ public final class ServerMachine {
         boolean greeted;
     }
 
-    private final TrainingPlan<?, ?> plan;
-    private final boolean streaming;
+    private final ServerPlan plan;
+    private final ProgramDesk desk;
     private final ServerTables tables;
     private final Host host;
     private final List<Pulls> pulls = new ArrayList<>();
@@ -55,9 +55,9 @@ public final class ServerMachine {
     private long closed;
     private long announcedAlignment = ToWorker.Aligning.NONE;
 
-    public ServerMachine(TrainingPlan<?, ?> plan, boolean streaming, ServerTables tables, Host host) {
+    public ServerMachine(ServerPlan plan, ServerTables tables, Host host) {
         this.plan = plan;
-        this.streaming = streaming;
+        desk = new ProgramDesk(plan, tables);
         this.tables = tables;
         this.host = host;
     }
@@ -98,7 +98,7 @@ public final class ServerMachine {
         int count = tables.sharding().firstShard(tables.server() + 1) - first;
         List<List<Contribution>> parts = pending.values().stream()
                 .flatMap(List::stream)
-                .map(push -> push.split(tables.sharding(), first, count))
+                .map(push -> push.split(tables.all(), first, count))
                 .toList();
         return IntStream.range(0, count)
                 .mapToObj(i -> new ShardSnapshot(
@@ -125,6 +125,19 @@ public final class ServerMachine {
             pulls.get(worker).parked.add(pull);
         } else if (message instanceof ToServer.Push push) {
             onPush(push);
+        } else if (message instanceof ToServer.Fetch fetch) {
+            roster.set(worker, Roster.Status.ACTIVE, fetch.clock());
+            desk.park(fetch);
+        } else if (message instanceof ToServer.Store store) {
+            desk.accept(store).ifPresent(this::holdOrApply);
+            host.send(worker, new ToWorker.Stored(tables.server()));
+        } else if (message instanceof ToServer.Clock clock) {
+            roster.set(worker, Roster.Status.ACTIVE, clock.clock());
+            ledger.add(0, clock.metrics());
+        } else if (message instanceof ToServer.Overdue) {
+            if (roster.hasArrived(worker)) {
+                throw barrierFailure("timed out");
+            }
         } else if (message instanceof ToServer.Hello hello) {
             expect(hello.workers());
             pulls.get(worker).greeted = true;
@@ -149,6 +162,7 @@ public final class ServerMachine {
         }
         closeRounds();
         servePulls();
+        desk.serve(closed, host);
     }
 
     private void expect(int workers) {
@@ -169,12 +183,16 @@ public final class ServerMachine {
         long readAge = updates - answered.servedAt.dequeueLong();
         log(() ->
                 new TraceEvent.Pushed(push.worker(), push.round(), push.examples(), readAge, contribution.checksum()));
-        if (plan.consistency().isSynchronous()) {
-            hold(contribution);
-        } else {
-            apply(List.of(contribution));
-        }
+        holdOrApply(contribution);
         roster.set(push.worker(), Roster.Status.ACTIVE, push.round() + 1);
+    }
+
+    private void holdOrApply(Contribution push) {
+        if (plan.consistency().isSynchronous()) {
+            hold(push);
+        } else {
+            apply(List.of(push));
+        }
     }
 
     private void apply(List<Contribution> pushes) {
@@ -193,13 +211,23 @@ public final class ServerMachine {
     }
 
     private void onEpochEnd(ToServer.EpochEnd end) {
-        roster.set(end.worker(), Roster.Status.AT_EPOCH_END, end.clock());
+        roster.arrive(end.worker(), end.clock(), end.place());
         ledger.add(0, end.metrics());
-        if (roster.allAre(Roster.Status.AT_EPOCH_END)) {
+        if (!roster.allAre(Roster.Status.AT_EPOCH_END)) {
+            return;
+        }
+        if (roster.allAreInOnePlace()) {
             closeRounds();
             endEpoch();
             IntStream.range(0, roster.size()).forEach(this::welcome);
+        } else if (tables.server() == 0) {
+            throw barrierFailure("does not match");
         }
+    }
+
+    private BadInputException barrierFailure(String what) {
+        return new BadInputException(
+                "Barrier number " + (progress().epochs() + 1) + " " + what + ": " + roster.whereabouts() + ".");
     }
 
     private void onFinish(ToServer.Finish finish) {
@@ -226,7 +254,7 @@ public final class ServerMachine {
 
     private void endEpoch() {
         // A stream can end twice: when it is drained, and again after a restore.
-        if (tables.server() == 0 && !(streaming && ledger.epochIsEmpty())) {
+        if (tables.server() == 0 && !(plan.streaming() && ledger.epochIsEmpty())) {
             Epoch epoch = ledger.endEpoch();
             log(TraceEvent.EpochEnded::new);
             broadcast(new ToWorker.EpochEnded(epoch));
@@ -248,7 +276,7 @@ public final class ServerMachine {
 
     private void announceAlignment() {
         boolean workersWaitForEachOther = plan.consistency().staleness().isPresent() || plan.roundsPerEpoch() > 0;
-        if (streaming && workersWaitForEachOther && roster.aligning() != announcedAlignment) {
+        if (plan.streaming() && workersWaitForEachOther && roster.aligning() != announcedAlignment) {
             announcedAlignment = roster.aligning();
             broadcast(new ToWorker.Aligning(announcedAlignment));
         }

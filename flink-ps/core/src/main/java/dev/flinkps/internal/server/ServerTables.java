@@ -7,7 +7,6 @@ import dev.flinkps.internal.store.TableShape;
 import dev.flinkps.internal.store.TableShard;
 import dev.flinkps.internal.wire.RowBatch;
 import dev.flinkps.internal.wire.ToServer;
-import dev.flinkps.worker.TrainingPlan;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -36,11 +35,7 @@ public final class ServerTables {
     private final List<TableShard> tables;
 
     public ServerTables(
-            TrainingPlan<?, ?> plan,
-            Sharding sharding,
-            int server,
-            long cacheBytes,
-            Function<String, RowStore> storeOfTable) {
+            ServerPlan plan, Sharding sharding, int server, long cacheBytes, Function<String, RowStore> storeOfTable) {
         this.sharding = sharding;
         this.server = server;
         CacheBudget budget = new CacheBudget(cacheBytes);
@@ -83,13 +78,15 @@ public final class ServerTables {
                 .sorted(Comparator.comparingInt(Contribution::worker))
                 .toList();
         for (int i = 0; i < tables.size(); i++) {
-            int table = i;
-            tables.get(table)
-                    .apply(
-                            ordered.stream()
-                                    .map(push -> push.tables().get(table))
-                                    .toList(),
-                            ordered.get(0).round());
+            List<TableShard.Pushed> pushed = new ArrayList<>();
+            for (Contribution push : ordered) {
+                if (push.tables().get(i).rows().keys().length > 0) {
+                    pushed.add(push.tables().get(i));
+                }
+            }
+            if (!pushed.isEmpty()) {
+                tables.get(i).apply(pushed, ordered.get(0).round());
+            }
         }
         ordered.forEach(push -> ledger.add(push.examples(), push.metrics()));
     }

@@ -1,15 +1,14 @@
 package dev.flinkps.internal.store;
 
+import dev.flinkps.data.BadInputException;
 import it.unimi.dsi.fastutil.ints.Int2ObjectMap;
 import it.unimi.dsi.fastutil.ints.Int2ObjectOpenHashMap;
 import it.unimi.dsi.fastutil.ints.IntArrayList;
 import it.unimi.dsi.fastutil.longs.LongArrayList;
 import java.util.Arrays;
-import java.util.Collections;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.Map;
-import java.util.NoSuchElementException;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -63,10 +62,14 @@ final class RowCache {
     }
 
     /** Fills an empty cache from a restored store: one scan is far cheaper than a read for each key. */
-    void preload() {
-        preloadRows();
+    void preload(String table) {
+        for (int shard = sharding.firstShard(server); shard < sharding.firstShard(server + 1) && complete; shard++) {
+            preloadRows(table, shard);
+        }
         for (int shard = sharding.firstShard(server); shard < sharding.firstShard(server + 1); shard++) {
+            int storedOn = shard;
             log.replay(shard, (key, cells) -> {
+                requireOn(table, storedOn, key);
                 int place = findOrLoad(key);
                 rows.set(place, key, cells);
                 rows.setFlags(place, DIRTY | USED | EXISTS);
@@ -74,13 +77,22 @@ final class RowCache {
         }
     }
 
-    private void preloadRows() {
-        for (Iterator<Map.Entry<Long, float[]>> stored = storedRows(); stored.hasNext(); ) {
+    /** A user's partitioner cannot be compared with that of the checkpoint, but its results can. */
+    private void requireOn(String table, int shard, long key) {
+        if (sharding.shardOf(key) != shard) {
+            throw new BadInputException("The checkpoint has key " + key + " of table " + table + " on shard " + shard
+                    + ", but this job's partitioner puts it on shard " + sharding.shardOf(key) + ".");
+        }
+    }
+
+    private void preloadRows(String table, int shard) {
+        for (Iterator<Map.Entry<Long, float[]>> stored = store.scan(shard); stored.hasNext(); ) {
             if (!hasRoom()) {
                 complete = false;
                 return;
             }
             Map.Entry<Long, float[]> row = stored.next();
+            requireOn(table, shard, row.getKey());
             occupy(size++, row.getKey(), row.getValue());
         }
     }
@@ -101,6 +113,14 @@ final class RowCache {
     /** The row's place, where {@code hint} is a place that it may have, or -1. */
     int find(long key, int hint) {
         return hint >= 0 && rows.key(hint) == key ? hint : findOrLoad(key);
+    }
+
+    boolean exists(int place) {
+        return (rows.flags(place) & EXISTS) != 0;
+    }
+
+    Sharding sharding() {
+        return sharding;
     }
 
     void markChanged(int place) {
@@ -214,7 +234,9 @@ final class RowCache {
     void forEachRow(RowVisitor visitor) {
         if (!complete) {
             flush();
-            storedRows().forEachRemaining(row -> visitor.visit(row.getKey(), row.getValue()));
+            for (int shard = sharding.firstShard(server); shard < sharding.firstShard(server + 1); shard++) {
+                store.scan(shard).forEachRemaining(row -> visitor.visit(row.getKey(), row.getValue()));
+            }
             return;
         }
         for (int place = 0; place < size; place++) {
@@ -222,29 +244,5 @@ final class RowCache {
                 visitor.visit(rows.key(place), rows.copy(place));
             }
         }
-    }
-
-    /** One shard after the other, without buffering any. */
-    private Iterator<Map.Entry<Long, float[]>> storedRows() {
-        return new Iterator<>() {
-            private int shard = sharding.firstShard(server);
-            private Iterator<Map.Entry<Long, float[]>> current = Collections.emptyIterator();
-
-            @Override
-            public boolean hasNext() {
-                while (!current.hasNext() && shard < sharding.firstShard(server + 1)) {
-                    current = store.scan(shard++);
-                }
-                return current.hasNext();
-            }
-
-            @Override
-            public Map.Entry<Long, float[]> next() {
-                if (!hasNext()) {
-                    throw new NoSuchElementException();
-                }
-                return current.next();
-            }
-        };
     }
 }

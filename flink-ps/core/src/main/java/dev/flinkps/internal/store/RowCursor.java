@@ -8,6 +8,8 @@ final class RowCursor implements Row {
     private final RowArray rows;
     private final int width;
     private final int slots;
+    private final int lastWidth;
+    private final long lastKey;
     private float[] pushes = {};
     private long round;
     private int place;
@@ -18,6 +20,8 @@ final class RowCursor implements Row {
         this.rows = rows;
         width = shape.width();
         slots = shape.slots();
+        lastWidth = shape.lastWidth();
+        lastKey = shape.rows() - 1;
     }
 
     RowCursor over(float[] pushes, long round) {
@@ -51,7 +55,7 @@ final class RowCursor implements Row {
 
     @Override
     public int width() {
-        return width;
+        return lastWidth == width || key() != lastKey ? width : lastWidth;
     }
 
     @Override

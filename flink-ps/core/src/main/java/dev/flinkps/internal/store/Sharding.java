@@ -1,6 +1,9 @@
 package dev.flinkps.internal.store;
 
+import dev.flinkps.data.BadInputException;
+import dev.flinkps.table.ParameterTable;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Where a key lives. Keys map to a fixed number of logical shards, and each server owns a run of them: the same run
@@ -9,12 +12,22 @@ import java.util.stream.IntStream;
 public final class Sharding {
     private final int servers;
     private final int[] serverOfShard;
+    /** Null for the usual case of hashing, which then costs no call. */
+    private final @Nullable ParameterTable placed;
 
     public Sharding(int shards, int servers) {
+        this(IntStream.range(0, shards).map(shard -> shard * servers / shards).toArray(), servers, null);
+    }
+
+    private Sharding(int[] serverOfShard, int servers, @Nullable ParameterTable placed) {
+        this.serverOfShard = serverOfShard;
         this.servers = servers;
-        serverOfShard = IntStream.range(0, shards)
-                .map(shard -> shard * servers / shards)
-                .toArray();
+        this.placed = placed;
+    }
+
+    /** Where this table's keys live. */
+    public Sharding of(ParameterTable table) {
+        return new Sharding(serverOfShard, servers, table.partitioner() instanceof Placements.Hash ? null : table);
     }
 
     public int shards() {
@@ -26,7 +39,16 @@ public final class Sharding {
     }
 
     public int shardOf(long key) {
-        return (int) (((mix(key) >>> 32) * shards()) >>> 32);
+        return placed == null ? Placements.Hash.INSTANCE.shard(key, shards()) : placedShardOf(placed, key);
+    }
+
+    private int placedShardOf(ParameterTable table, long key) {
+        int shard = table.partitioner().shard(key, shards());
+        if (shard < 0 || shard >= shards()) {
+            throw new BadInputException("The partitioner of table " + table.name() + " put key " + key + " on shard "
+                    + shard + ", but the shards are 0 to " + (shards() - 1) + ".");
+        }
+        return shard;
     }
 
     public int serverOfShard(int shard) {
@@ -43,7 +65,7 @@ public final class Sharding {
     }
 
     /** The output function of SplitMix64: a bijection in which every bit of the input affects every bit of the result. */
-    static long mix(long value) {
+    public static long mix(long value) {
         long z = value + 0x9e3779b97f4a7c15L;
         z = (z ^ (z >>> 30)) * 0xbf58476d1ce4e5b9L;
         z = (z ^ (z >>> 27)) * 0x94d049bb133111ebL;

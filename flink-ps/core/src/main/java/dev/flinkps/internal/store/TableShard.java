@@ -41,7 +41,7 @@ public final class TableShard {
         rows = new RowArray(shape.stride());
         newRow = new RowCursor(rows, shape).over(new float[width], 0);
         merger = new PushMerger(width, table.update().merge());
-        cache = new RowCache(rows, store, sharding, server, budget, this::initialize);
+        cache = new RowCache(rows, store, sharding.of(table), server, budget, this::initialize);
     }
 
     public TableShape shape() {
@@ -51,7 +51,8 @@ public final class TableShard {
     private void initialize(int place, long key) {
         long rowSeed = Sharding.mix(seed ^ Sharding.mix(key));
         float[] cells = new float[shape.stride()];
-        for (int c = 0; c < width; c++) {
+        int visible = key == shape.rows() - 1 ? shape.lastWidth() : width;
+        for (int c = 0; c < visible; c++) {
             cells[c] = table.initializer().value(key, c, Sharding.mix(rowSeed + c));
         }
         rows.set(place, key, cells);
@@ -114,6 +115,7 @@ public final class TableShard {
 
     /** Sets a row from a saved model: its values and slots, or its values alone. */
     public void load(long key, float[] cells) {
+        table.checkKey(key);
         int place = cache.find(key, -1);
         rows.set(place, key, Arrays.copyOf(cells, shape.stride()));
         if (cells.length < shape.stride()) {
@@ -122,9 +124,22 @@ public final class TableShard {
         cache.markChanged(place);
     }
 
+    /** Sets the values of those rows that are not part of the model yet. */
+    public void setIfAbsent(RowBatch batch) {
+        for (int row = 0; row < batch.keys().length; row++) {
+            if (!cache.exists(cache.find(batch.keys()[row], -1))) {
+                load(batch.keys()[row], Arrays.copyOfRange(batch.values(), row * width, (row + 1) * width));
+            }
+        }
+    }
+
     /** Must be called once before any other use if the store was restored. */
     public void preload() {
-        cache.preload();
+        cache.preload(table.name());
+    }
+
+    public Sharding sharding() {
+        return cache.sharding();
     }
 
     public void flush() {

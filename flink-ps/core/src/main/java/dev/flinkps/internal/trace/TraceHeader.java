@@ -1,12 +1,12 @@
 package dev.flinkps.internal.trace;
 
 import dev.flinkps.internal.model.WarmStart;
+import dev.flinkps.internal.server.ServerPlan;
 import dev.flinkps.internal.store.Sharding;
 import dev.flinkps.internal.store.TableShape;
 import dev.flinkps.internal.wire.WireReader;
 import dev.flinkps.internal.wire.WireWriter;
 import dev.flinkps.worker.Consistency;
-import dev.flinkps.worker.TrainingPlan;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
@@ -28,8 +28,7 @@ public record TraceHeader(
 
     public static TraceHeader of(
             String run,
-            TrainingPlan<?, ?> plan,
-            boolean streaming,
+            ServerPlan plan,
             Sharding sharding,
             int workers,
             @Nullable WarmStart warmStart,
@@ -40,7 +39,7 @@ public record TraceHeader(
                 workers,
                 sharding.servers(),
                 sharding.shards(),
-                streaming,
+                plan.streaming(),
                 plan.consistency(),
                 plan.seed(),
                 tables,

@@ -22,8 +22,35 @@ public sealed interface ToServer {
     /** The worker is idle: rounds go on without it. */
     record Leave(int worker, long clock) implements ToServer {}
 
-    /** The worker leaves until all have sent this, and is then welcomed back. */
-    record EpochEnd(int worker, long clock, Metrics metrics) implements ToServer {}
+    /** The worker leaves until all have sent this from the same place, and is then welcomed back. A program's barrier. */
+    record EpochEnd(int worker, long clock, Metrics metrics, String place) implements ToServer {}
+
+    /** A program's pull. Without keys it is for those of the worker's last message about this table. */
+    record Fetch(
+            int worker, long clock, long needs, int table, long[] keys, boolean half, String function, float[] argument)
+            implements ToServer {
+        public static final int NO_TABLE = -1;
+
+        /** Only waits for the rounds. */
+        public static Fetch nothing(int worker, long clock, long needs) {
+            return new Fetch(worker, clock, needs, NO_TABLE, new long[0], false, "", new float[0]);
+        }
+    }
+
+    /** A program's push or init, with keys as in a fetch. It is answered with {@link ToWorker.Stored}. */
+    record Store(int worker, long round, int table, boolean init, long[] keys, Values values) implements ToServer {}
+
+    /** A program has ended a round. */
+    record Clock(int worker, long clock, Metrics metrics) implements ToServer {}
+
+    /** To server 0: a program has waited too long at a barrier. */
+    record Overdue(int worker) implements ToServer {}
+
+    /** For the server's task: if it finds this token in its process, it has a shortcut to the worker. */
+    record Introduce(int worker, String token) implements ToServer {}
+
+    /** For the server's task: the next message waits in the shortcut. */
+    record StandIn(int worker) implements ToServer {}
 
     /** The worker leaves for good. */
     record Finish(int worker, long clock) implements ToServer {}
@@ -50,7 +77,27 @@ public sealed interface ToServer {
         } else if (this instanceof Leave m) {
             out.number(4).number(m.clock);
         } else if (this instanceof EpochEnd m) {
-            out.number(5).number(m.clock).metrics(m.metrics);
+            out.number(5).number(m.clock).metrics(m.metrics).text(m.place);
+        } else if (this instanceof Fetch m) {
+            out.number(10)
+                    .number(m.clock)
+                    .number(m.needs)
+                    .number(m.table)
+                    .longs(m.keys)
+                    .flag(m.half)
+                    .text(m.function)
+                    .floats(m.argument);
+        } else if (this instanceof Store m) {
+            m.values.write(
+                    out.number(11).number(m.round).number(m.table).flag(m.init).longs(m.keys));
+        } else if (this instanceof Clock m) {
+            out.number(12).number(m.clock).metrics(m.metrics);
+        } else if (this instanceof Introduce m) {
+            out.number(13).text(m.token);
+        } else if (this instanceof StandIn) {
+            out.number(14);
+        } else if (this instanceof Overdue) {
+            out.number(15);
         } else if (this instanceof Finish m) {
             out.number(6).number(m.clock);
         } else if (this instanceof Mark m) {
@@ -69,11 +116,19 @@ public sealed interface ToServer {
             case 2 -> new Hello(worker, in.integer());
             case 3 -> new Join(worker, in.integer());
             case 4 -> new Leave(worker, in.number());
-            case 5 -> new EpochEnd(worker, in.number(), in.metrics());
+            case 5 -> new EpochEnd(worker, in.number(), in.metrics(), in.text());
             case 6 -> new Finish(worker, in.number());
             case 7 -> new Mark(worker, in.number());
             case 8 -> new Unmark(worker);
             case 9 -> new Jam(worker);
+            case 10 ->
+                new Fetch(
+                        worker, in.number(), in.number(), in.integer(), in.longs(), in.flag(), in.text(), in.floats());
+            case 11 -> new Store(worker, in.number(), in.integer(), in.flag(), in.longs(), Values.read(in));
+            case 12 -> new Clock(worker, in.number(), in.metrics());
+            case 13 -> new Introduce(worker, in.text());
+            case 14 -> new StandIn(worker);
+            case 15 -> new Overdue(worker);
             default -> throw new IllegalStateException("unknown message " + tag);
         };
     }

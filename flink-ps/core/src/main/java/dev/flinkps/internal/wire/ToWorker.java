@@ -14,6 +14,12 @@ public sealed interface ToWorker {
     /** The values of a pull, for each table. */
     record Reply(int server, long round, List<float[]> values) implements ToWorker {}
 
+    /** Answers a fetch: the rows end to end, or a function's result for each. So many rounds were closed. */
+    record Fetched(int server, long closed, List<Values> values) implements ToWorker {}
+
+    /** The server has taken the worker's oldest unanswered store. */
+    record Stored(int server) implements ToWorker {}
+
     record EpochEnded(Epoch epoch) implements ToWorker {}
 
     /** Rounds wait for this checkpoint's alignment, or for none if it is {@link #NONE}. */
@@ -27,6 +33,10 @@ public sealed interface ToWorker {
     default void write(WireWriter out) {
         if (this instanceof Reply m) {
             out.number(0).number(m.server).number(m.round).list(m.values, out::floats);
+        } else if (this instanceof Fetched m) {
+            out.number(6).number(m.server).number(m.closed).list(m.values, values -> values.write(out));
+        } else if (this instanceof Stored m) {
+            out.number(7).number(m.server);
         } else if (this instanceof Layout m) {
             out.number(1).number(m.servers).list(m.recentEpochs, out::epoch);
         } else if (this instanceof Welcome m) {
@@ -49,6 +59,8 @@ public sealed interface ToWorker {
             case 3 -> new EpochEnded(in.epoch());
             case 4 -> new Aligning(in.number());
             case 5 -> new PeerJammed();
+            case 6 -> new Fetched(in.integer(), in.number(), in.list(() -> Values.read(in)));
+            case 7 -> new Stored(in.integer());
             default -> throw new IllegalStateException("unknown message " + tag);
         };
     }

@@ -18,7 +18,6 @@ import java.util.Objects;
 
 /** One batch's keys, values and pushes for one table, with each key once. Reused from batch to batch. */
 final class BatchRows implements Rows {
-    private static final int MAX_CELLS = 1 << 28;
 
     private final ParameterTable table;
     private final Sharding sharding;
@@ -42,7 +41,7 @@ final class BatchRows implements Rows {
 
     BatchRows(ParameterTable table, Sharding sharding) {
         this.table = table;
-        this.sharding = sharding;
+        this.sharding = sharding.of(table);
         width = table.width();
         merge = table.update().merge();
         rows = new KeyNumbers();
@@ -73,7 +72,7 @@ final class BatchRows implements Rows {
 
     /** Gives new rows their cells and their server. */
     private void admitRowsFrom(int first) {
-        if (rows.size() > MAX_CELLS / width) {
+        if (rows.size() > ParameterTable.MAX_CELLS / width) {
             throw new BadInputException("One batch touches " + rows.size() + " rows of table " + table.name()
                     + ", past the limit of 1 GiB. Use smaller batches.");
         }
@@ -82,6 +81,7 @@ final class BatchRows implements Rows {
         rowPushed = BooleanArrays.grow(rowPushed, rows.size());
         long[] keys = rows.keys();
         for (int row = first; row < rows.size(); row++) {
+            table.checkKey(keys[row]);
             int server = sharding.serverOf(keys[row]);
             int count = countOfServer[server]++;
             if (count == rowsOfServer[server].length) {

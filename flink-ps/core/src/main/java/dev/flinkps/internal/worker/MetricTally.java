@@ -28,11 +28,11 @@ public final class MetricTally implements MetricRecorder {
         }
     }
 
-    void record(Metrics metrics) {
+    public void record(Metrics metrics) {
         metrics.names().forEach(name -> record(name, metrics.sum(name), metrics.count(name)));
     }
 
-    Metrics peek() {
+    public Metrics peek() {
         Metrics metrics = Metrics.NONE;
         for (Map.Entry<String, Total> entry : totals.entrySet()) {
             if (entry.getValue().sum != 0 || entry.getValue().count != 0) {

@@ -12,22 +12,13 @@ import java.util.OptionalInt;
 import java.util.function.IntFunction;
 
 /** A worker's side of the protocol: events in, messages out, with no thread or clock of its own. */
-public final class WorkerMachine<I, O> implements AutoCloseable {
+public final class WorkerMachine<I, O> implements Participant<I> {
+    /** What a program's snapshot has in place of the input's fingerprint. */
+    public static final String PROGRAM = "a program";
     /** The most batches that a worker has between request and push. */
     public static final int MAX_IN_FLIGHT = 3;
     /** The batches that a worker takes from a stream beyond those in flight. */
     public static final int BACKLOG_BATCHES = 2;
-
-    /** What runs the machine: a Flink operator or the simulator. */
-    public interface Host<O> {
-        /** Sends to the server that owns {@code shard}, in order with checkpoint barriers. */
-        void send(int shard, ToServer message);
-
-        void emit(O output);
-
-        /** Makes every task give the checkpoint up, which ends its alignment. */
-        void abortCheckpoint(long checkpoint);
-    }
 
     private enum Phase {
         /** Waits for the layout. */
@@ -80,7 +71,7 @@ public final class WorkerMachine<I, O> implements AutoCloseable {
         batchSize = plan.batchSize(0);
     }
 
-    /** Takes over the snapshots of any number of earlier workers. Call it before {@link #start}. */
+    @Override
     public void restore(List<byte[]> stored) {
         List<WorkerSnapshot> snapshots =
                 stored.stream().map(WorkerSnapshot::decode).toList();
@@ -92,12 +83,13 @@ public final class WorkerMachine<I, O> implements AutoCloseable {
         }
     }
 
+    @Override
     public void start() {
         plan.worker().open(states);
         host.send(0, new ToServer.Hello(index, workers));
     }
 
-    /** Whether to offer the next example of a stream now. Not offering it is what slows the source. */
+    @Override
     public boolean wantsInput() {
         // Rounds that wait for an alignment would never free room, and the barrier is behind the input.
         return !backlogFull() || (blocksAlignment() && intake.size() < alignmentLimit);
@@ -111,18 +103,20 @@ public final class WorkerMachine<I, O> implements AutoCloseable {
         return aligning > lastPassedCheckpoint;
     }
 
+    @Override
     public void offer(I example) {
         intake.add(example);
         patience.onExample(backlogFull());
         advance();
     }
 
+    @Override
     public void endInput() {
         intake.endStream();
         advance();
     }
 
-    /** Tells the machine that some time has passed. */
+    @Override
     public void tick() {
         boolean lacksBatch = intake.size() < batchSize;
         if (patience.onTick(
@@ -134,6 +128,7 @@ public final class WorkerMachine<I, O> implements AutoCloseable {
         advance();
     }
 
+    @Override
     public void receive(ToWorker message) {
         if (message instanceof ToWorker.Reply reply) {
             onReply(reply);
@@ -249,7 +244,7 @@ public final class WorkerMachine<I, O> implements AutoCloseable {
             broadcast(server -> new ToServer.Finish(index, nextRound));
         } else {
             endedAnEpoch = true;
-            awaitWelcomes(server -> new ToServer.EpochEnd(index, nextRound, metricsFor(server)));
+            awaitWelcomes(server -> new ToServer.EpochEnd(index, nextRound, metricsFor(server), ""));
         }
     }
 
@@ -265,23 +260,23 @@ public final class WorkerMachine<I, O> implements AutoCloseable {
         }
     }
 
-    /** The next round that this worker will push. */
+    @Override
     public long clock() {
         return inFlight.isEmpty() ? nextRound : inFlight.element().round();
     }
 
-    /** The examples that are held in memory. */
+    @Override
     public int pendingExamples() {
         return intake.size()
                 + inFlight.stream().mapToInt(batch -> batch.examples().size()).sum();
     }
 
-    /** True once the last push of every worker is applied. */
+    @Override
     public boolean isFinished() {
         return phase == Phase.FINISHED;
     }
 
-    /** Call it just before the barrier goes out. */
+    @Override
     public void beforeBarrier(long checkpoint) {
         lastPassedCheckpoint = Math.max(lastPassedCheckpoint, checkpoint);
         if (!isFinished()) {
@@ -289,13 +284,14 @@ public final class WorkerMachine<I, O> implements AutoCloseable {
         }
     }
 
-    /** Call it just after the barrier went out. */
+    @Override
     public void afterBarrier() {
         if (!isFinished()) {
             host.send(0, new ToServer.Unmark(index));
         }
     }
 
+    @Override
     public byte[] snapshot() {
         List<I> unpushed =
                 inFlight.stream().flatMap(batch -> batch.examples().stream()).toList();

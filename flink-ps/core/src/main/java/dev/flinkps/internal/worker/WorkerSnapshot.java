@@ -1,5 +1,6 @@
 package dev.flinkps.internal.worker;
 
+import dev.flinkps.data.BadInputException;
 import dev.flinkps.internal.wire.WireReader;
 import dev.flinkps.internal.wire.WireWriter;
 import dev.flinkps.metric.Metrics;
@@ -44,8 +45,13 @@ record WorkerSnapshot(
 
     static WorkerSnapshot decode(byte[] bytes) {
         WireReader in = new WireReader(bytes).version("A worker's state", VERSION);
+        String input = in.text();
+        if (input.equals(WorkerMachine.PROGRAM)) {
+            throw new BadInputException(
+                    "The checkpoint is of a job that runs a program, and this job trains on examples.");
+        }
         return new WorkerSnapshot(
-                in.text(),
+                input,
                 in.number(),
                 in.list(() -> new Claim(in.integer(), in.integer(), in.integer())),
                 in.list(in::bytes),

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.flinkps.data.BadInputException;
+import dev.flinkps.internal.server.ServerPlan;
 import dev.flinkps.internal.server.ServerTables;
 import dev.flinkps.internal.store.MemoryRowStore;
 import dev.flinkps.internal.store.Sharding;
@@ -49,7 +50,7 @@ class ModelFilesTest {
         };
         return IntStream.range(0, count)
                 .mapToObj(server -> new ServerTables(
-                        TrainingPlan.of(unused, table),
+                        ServerPlan.of(TrainingPlan.of(unused, table), false),
                         new Sharding(16, count),
                         server,
                         4000,

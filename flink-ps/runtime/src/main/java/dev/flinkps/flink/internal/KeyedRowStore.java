@@ -1,27 +1,30 @@
 package dev.flinkps.flink.internal;
 
-import org.apache.flink.api.common.state.MapStateDescriptor;
-import org.apache.flink.api.common.state.KeyedStateStore;
+import dev.flinkps.internal.store.RowStore;
+import java.util.Iterator;
 import java.util.Map;
+import java.util.concurrent.Callable;
+import java.util.function.IntConsumer;
+import org.apache.flink.api.common.state.KeyedStateStore;
+import org.apache.flink.api.common.state.MapState;
+import org.apache.flink.api.common.state.MapStateDescriptor;
+import org.apache.flink.api.common.typeutils.base.IntSerializer;
 import org.apache.flink.api.common.typeutils.base.LongSerializer;
 import org.apache.flink.api.common.typeutils.base.array.BytePrimitiveArraySerializer;
-import java.util.Iterator;
 import org.apache.flink.api.common.typeutils.base.array.FloatPrimitiveArraySerializer;
-import dev.flinkps.internal.store.RowStore;
-import org.apache.flink.api.common.typeutils.base.IntSerializer;
 import org.apache.flink.util.FlinkRuntimeException;
-import java.util.function.IntConsumer;
-import java.util.concurrent.Callable;
-import org.jspecify.annotations.Nullable;
 import org.apache.flink.util.function.ThrowingRunnable;
-import org.apache.flink.api.common.state.MapState;
+import org.jspecify.annotations.Nullable;
 
 /** A table's rows as keyed map state, with one Flink key for each shard. */
-record KeyedRowStore(MapState<Long, float[]> rows, MapState<Integer, byte[]> blocks, IntConsumer selectShard) implements RowStore {
+record KeyedRowStore(MapState<Long, float[]> rows, MapState<Integer, byte[]> blocks, IntConsumer selectShard)
+        implements RowStore {
     static KeyedRowStore of(KeyedStateStore state, String table, IntConsumer selectShard) {
         return new KeyedRowStore(
-                state.getMapState(new MapStateDescriptor<>("table " + table, LongSerializer.INSTANCE, FloatPrimitiveArraySerializer.INSTANCE)),
-                state.getMapState(new MapStateDescriptor<>("log " + table, IntSerializer.INSTANCE, BytePrimitiveArraySerializer.INSTANCE)),
+                state.getMapState(new MapStateDescriptor<>(
+                        "table " + table, LongSerializer.INSTANCE, FloatPrimitiveArraySerializer.INSTANCE)),
+                state.getMapState(new MapStateDescriptor<>(
+                        "log " + table, IntSerializer.INSTANCE, BytePrimitiveArraySerializer.INSTANCE)),
                 selectShard);
     }
 

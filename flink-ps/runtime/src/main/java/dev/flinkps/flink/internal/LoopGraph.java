@@ -1,13 +1,13 @@
 package dev.flinkps.flink.internal;
 
 import dev.flinkps.data.BadInputException;
+import dev.flinkps.internal.server.ServerPlan;
 import dev.flinkps.internal.store.Sharding;
 import dev.flinkps.internal.trace.TraceHeader;
 import dev.flinkps.internal.wire.ToServer;
 import dev.flinkps.internal.wire.ToWorker;
-import dev.flinkps.internal.worker.WorkerInput;
+import dev.flinkps.internal.worker.Work;
 import dev.flinkps.metric.Epoch;
-import dev.flinkps.worker.TrainingPlan;
 import org.apache.flink.api.common.eventtime.WatermarkStrategy;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.api.common.typeinfo.Types;
@@ -23,31 +23,30 @@ import org.apache.flink.util.OutputTag;
 
 /** Lays out the operators of a loop. The job graph stays acyclic: the tail closes the loop inside the JVM. */
 public record LoopGraph<O>(DataStream<O> outputs, DataStream<Epoch> epochs) {
-    private static final long DEFAULT_LINGER_MILLIS = 50;
-    private static final long JAM_TICK_MILLIS = 250;
 
     public static <I, O> LoopGraph<O> build(
             StreamExecutionEnvironment env,
             LoopInput<I> input,
-            TrainingPlan<I, O> plan,
+            Work<I, O> work,
             TypeInformation<O> outputType,
             LoopSettings settings) {
+        ServerPlan plan = work.serverPlan();
         JobRequirements.check(env.getConfiguration());
         JobRequirements.preferRocksDb(env);
         if (settings.servers > settings.shards) {
             throw new BadInputException("There can be at most one server for each of the " + settings.shards
                     + " shards, but " + settings.servers + " were asked for.");
         }
-        if (!InstantiationUtil.isSerializable(plan)) {
+        if (!InstantiationUtil.isSerializable(work)) {
             throw new BadInputException(
                     "The worker, an update function or an initializer is not serializable. Look for a field or a captured variable that is not.");
         }
         ModelFiles files = ModelFiles.check(settings, plan.tables());
         OutputTag<O> outputTag = new OutputTag<>("outputs", outputType);
-        SingleOutputStreamOperator<Addressed<ToServer>> workers = workers(env, input, plan, outputTag, settings);
+        SingleOutputStreamOperator<Addressed<ToServer>> workers = workers(env, input, work, outputTag, settings);
 
-        ServerOperator server = new ServerOperator(
-                settings.name, plan, input.stream().isPresent(), settings.cacheBytes, files, settings.trace != null);
+        ServerOperator server =
+                new ServerOperator(settings.name, plan, settings.cacheBytes, files, settings.trace != null);
         SingleOutputStreamOperator<Addressed<ToWorker>> servers = named(
                         workers.keyBy(new ShardKeys(settings.shards), Types.INT)
                                 .transform("server", WireType.TO_WORKER, server),
@@ -72,7 +71,6 @@ public record LoopGraph<O>(DataStream<O> outputs, DataStream<Epoch> epochs) {
             TraceHeader header = TraceHeader.of(
                     settings.runId,
                     plan,
-                    input.stream().isPresent(),
                     new Sharding(settings.shards, settings.servers),
                     settings.workers,
                     files.warmStart(),
@@ -95,17 +93,9 @@ public record LoopGraph<O>(DataStream<O> outputs, DataStream<Epoch> epochs) {
     private static <I, O> SingleOutputStreamOperator<Addressed<ToServer>> workers(
             StreamExecutionEnvironment env,
             LoopInput<I> input,
-            TrainingPlan<I, O> plan,
+            Work<I, O> work,
             OutputTag<O> outputTag,
             LoopSettings settings) {
-        WorkerInput<I> workerInput = input.forWorkers(plan, settings);
-        long tickMillis =
-                switch (workerInput.starvation()) {
-                    case WAIT -> 0;
-                    case LEAVE_IF_JAMMED -> JAM_TICK_MILLIS;
-                    case LEAVE_AFTER_LINGER ->
-                        (settings.lingerMillis > 0 ? settings.lingerMillis : DEFAULT_LINGER_MILLIS) / 2;
-                };
         DataStream<String> keepAlive = named(
                 env.fromSource(new KeepAliveSource(), WatermarkStrategy.noWatermarks(), "keep-alive", Types.STRING),
                 settings,
@@ -114,7 +104,7 @@ public record LoopGraph<O>(DataStream<O> outputs, DataStream<Epoch> epochs) {
         keepAlive.getTransformation().setCoLocationGroupKey(settings.name);
 
         WorkerOperatorFactory<I, O> factory = new WorkerOperatorFactory<>(
-                new WorkerOperator.Spec<>(settings.name, plan, workerInput, settings.shards, tickMillis, outputTag));
+                new WorkerOperator.Spec<>(settings.name, work, settings.shards, settings.fastPull, outputTag));
         MultipleInputTransformation<Addressed<ToServer>> worker =
                 new MultipleInputTransformation<>("worker", factory, WireType.TO_SERVER, settings.workers);
         worker.addInput(keepAlive.getTransformation());

@@ -1,7 +1,9 @@
 package dev.flinkps.flink.internal;
 
+import dev.flinkps.data.BadInputException;
 import dev.flinkps.data.Dataset;
 import dev.flinkps.internal.worker.Starvation;
+import dev.flinkps.internal.worker.Work;
 import dev.flinkps.internal.worker.WorkerInput;
 import dev.flinkps.worker.TrainingPlan;
 import java.util.List;
@@ -13,12 +15,26 @@ import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.transformations.PartitionTransformation;
 import org.apache.flink.streaming.api.transformations.WithBoundedness;
 
-/** The two kinds of input, and what each means for the workers. */
+/** The kinds of input, and what each means for the workers. */
 public sealed interface LoopInput<I> {
     /** The stream that enters the workers, if there is one. */
     Optional<DataStream<I>> stream();
 
-    WorkerInput<I> forWorkers(TrainingPlan<I, ?> plan, LoopSettings settings);
+    <O> Work<I, O> workOf(TrainingPlan<I, O> plan, LoopSettings settings);
+
+    /** The input of a program. */
+    record None<I>() implements LoopInput<I> {
+        @Override
+        public Optional<DataStream<I>> stream() {
+            return Optional.empty();
+        }
+
+        @Override
+        public <O> Work<I, O> workOf(TrainingPlan<I, O> plan, LoopSettings settings) {
+            throw new BadInputException(
+                    "A TrainingPlan needs examples. Give ParameterServer.on a stream or a dataset.");
+        }
+    }
 
     record OfDataset<I>(Dataset<I> dataset) implements LoopInput<I> {
         @Override
@@ -27,25 +43,38 @@ public sealed interface LoopInput<I> {
         }
 
         @Override
-        public WorkerInput<I> forWorkers(TrainingPlan<I, ?> plan, LoopSettings settings) {
+        public <O> Work<I, O> workOf(TrainingPlan<I, O> plan, LoopSettings settings) {
             WorkerInput.checkEpochs(plan, false);
-            return WorkerInput.of(dataset);
+            return new Work.Training<>(plan, WorkerInput.of(dataset), 0);
         }
     }
 
     record OfStream<I>(DataStream<I> examples) implements LoopInput<I> {
+        private static final long DEFAULT_LINGER_MILLIS = 50;
+        private static final long JAM_TICK_MILLIS = 250;
+
         @Override
         public Optional<DataStream<I>> stream() {
             return Optional.of(examples);
         }
 
         @Override
-        public WorkerInput<I> forWorkers(TrainingPlan<I, ?> plan, LoopSettings settings) {
+        public <O> Work<I, O> workOf(TrainingPlan<I, O> plan, LoopSettings settings) {
             WorkerInput.checkEpochs(plan, true);
             TypeSerializer<I> serializer = examples.getType()
                     .createSerializer(examples.getExecutionConfig().getSerializerConfig());
-            return new WorkerInput<>(
-                    null, new SerializerCodec<>(serializer), starvation(settings), settings.alignmentLimit);
+            Starvation starvation = starvation(settings);
+            long tickMillis =
+                    switch (starvation) {
+                        case WAIT -> 0;
+                        case LEAVE_IF_JAMMED -> JAM_TICK_MILLIS;
+                        case LEAVE_AFTER_LINGER ->
+                            (settings.lingerMillis > 0 ? settings.lingerMillis : DEFAULT_LINGER_MILLIS) / 2;
+                    };
+            return new Work.Training<>(
+                    plan,
+                    new WorkerInput<>(null, new SerializerCodec<>(serializer), starvation, settings.alignmentLimit),
+                    tickMillis);
         }
 
         private Starvation starvation(LoopSettings settings) {

@@ -23,6 +23,7 @@ public final class LoopSettings {
     public @Nullable String output;
     public @Nullable String trace;
     public boolean overwrite;
+    public boolean fastPull = true;
     public String runId = UUID.randomUUID().toString();
     public final Map<String, String> properties = new TreeMap<>();
 }

@@ -16,6 +16,7 @@ record SavedParts(int server, int servers, Progress progress, List<Manifest.Tabl
                         .number(table.width())
                         .number(table.slots())
                         .text(table.optimizer())
+                        .list(table.tensorShape(), extent -> out.number(extent))
                         .list(
                                 table.parts(),
                                 part -> out.text(part.file())
@@ -33,6 +34,7 @@ record SavedParts(int server, int servers, Progress progress, List<Manifest.Tabl
                         in.integer(),
                         in.integer(),
                         in.text(),
+                        in.list(in::integer),
                         in.list(() -> new Manifest.Part(in.text(), in.integer(), in.text())))));
     }
 }

@@ -8,16 +8,18 @@ import dev.flinkps.internal.model.Manifest;
 import dev.flinkps.internal.model.PartWriter;
 import dev.flinkps.internal.model.WarmStart;
 import dev.flinkps.internal.server.ServerMachine;
+import dev.flinkps.internal.server.ServerPlan;
 import dev.flinkps.internal.server.ServerTables;
 import dev.flinkps.internal.store.Sharding;
 import dev.flinkps.internal.trace.TraceLog;
 import dev.flinkps.internal.wire.ToServer;
 import dev.flinkps.internal.wire.ToWorker;
 import dev.flinkps.metric.Epoch;
-import dev.flinkps.worker.TrainingPlan;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import org.apache.flink.api.common.TaskInfo;
 import org.apache.flink.api.common.state.KeyedStateStore;
@@ -46,23 +48,16 @@ final class ServerOperator extends AbstractStreamOperator<Addressed<ToWorker>>
     static final OutputTag<TraceChunk> TRACE = new OutputTag<>("trace", WireType.TRACE_CHUNK);
 
     private final String loop;
-    private final TrainingPlan<?, ?> plan;
-    private final boolean streaming;
+    private final ServerPlan plan;
     private final long cacheBytes;
     private final ModelFiles files;
     private final boolean recording;
     private transient @Nullable Running running;
 
-    ServerOperator(
-            String loop,
-            TrainingPlan<?, ?> plan,
-            boolean streaming,
-            long cacheBytes,
-            ModelFiles files,
-            boolean recording) {
+    ServerOperator(String loop, ServerPlan plan, long cacheBytes, ModelFiles files, boolean recording) {
         this.loop = loop;
         this.plan = plan;
-        this.streaming = streaming;
+
         this.cacheBytes = cacheBytes;
         this.files = files;
         this.recording = recording;
@@ -111,6 +106,7 @@ final class ServerOperator extends AbstractStreamOperator<Addressed<ToWorker>>
         private final ProgressAccumulator progress = new ProgressAccumulator();
         private final ProgressAccumulator restored = new ProgressAccumulator();
 
+        private final Map<Integer, Shortcut.Link> shortcuts = new HashMap<>();
         private boolean saved;
         private boolean inputEnded;
         private boolean restoredWithoutRows;
@@ -125,12 +121,8 @@ final class ServerOperator extends AbstractStreamOperator<Addressed<ToWorker>>
             shardState = state.getState(new ValueStateDescriptor<>("shard", BytePrimitiveArraySerializer.INSTANCE));
             rowsLeftOut = state.getState(new ValueStateDescriptor<>("rows left out", BooleanSerializer.INSTANCE));
             tables = new ServerTables(
-                    plan,
-                    sharding,
-                    server,
-                    cacheBytes,
-                    table -> KeyedRowStore.of(state, table, this::select));
-            machine = new ServerMachine(plan, streaming, tables, this);
+                    plan, sharding, server, cacheBytes, table -> KeyedRowStore.of(state, table, this::select));
+            machine = new ServerMachine(plan, tables, this);
             trace = new TraceLog(
                     server,
                     events -> output.collect(
@@ -171,12 +163,26 @@ final class ServerOperator extends AbstractStreamOperator<Addressed<ToWorker>>
         }
 
         void receive(ToServer message) {
+            if (message instanceof ToServer.Introduce introduce) {
+                Optional.ofNullable(Shortcut.connect(introduce.token(), firstShard))
+                        .ifPresent(link -> shortcuts.put(message.worker(), link));
+            } else if (message instanceof ToServer.StandIn) {
+                handle(requireNonNull(shortcuts.get(message.worker())).pulls().remove());
+            } else {
+                handle(message);
+            }
+        }
+
+        private void handle(ToServer message) {
             if (restoredWithoutRows && message instanceof ToServer.Pull) {
                 throw new BadInputException(
                         "This checkpoint was taken after training had ended, and leaves the rows to the saved model. Warm-start from that model.");
             }
             machine.receive(message);
-            if (firstShard == 0 && !(message instanceof ToServer.Pull)) {
+            if (firstShard == 0
+                    && !(message instanceof ToServer.Pull
+                            || message instanceof ToServer.Fetch
+                            || message instanceof ToServer.Store)) {
                 progress.add(machine.progress());
             }
         }
@@ -197,7 +203,12 @@ final class ServerOperator extends AbstractStreamOperator<Addressed<ToWorker>>
 
         @Override
         public void send(int worker, ToWorker message) {
-            output.collect(new StreamRecord<>(new Addressed<>(worker, message)));
+            Shortcut.Link link = shortcuts.get(worker);
+            if (link == null) {
+                output.collect(new StreamRecord<>(new Addressed<>(worker, message)));
+            } else {
+                link.mailbox().accept(message);
+            }
         }
 
         @Override

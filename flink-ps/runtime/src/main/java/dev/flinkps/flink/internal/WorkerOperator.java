@@ -4,9 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import dev.flinkps.internal.wire.ToServer;
 import dev.flinkps.internal.wire.ToWorker;
-import dev.flinkps.internal.worker.WorkerInput;
-import dev.flinkps.internal.worker.WorkerMachine;
-import dev.flinkps.worker.TrainingPlan;
+import dev.flinkps.internal.worker.Participant;
+import dev.flinkps.internal.worker.Work;
 import java.io.IOException;
 import java.io.Serializable;
 import java.io.UncheckedIOException;
@@ -38,28 +37,24 @@ import org.apache.flink.util.OutputTag;
 import org.apache.flink.util.function.ThrowingRunnable;
 import org.jspecify.annotations.Nullable;
 
-/** Drives a {@link WorkerMachine} in a task's thread. Input 1 is the {@link KeepAliveSource}, input 2 a stream. */
+/** Drives a {@link Participant} in a task's thread. Input 1 is the {@link KeepAliveSource}, input 2 a stream. */
 @SuppressWarnings("serial") // The factory is what travels.
 final class WorkerOperator<I, O> extends AbstractStreamOperatorV2<Addressed<ToServer>>
         implements MultipleInputStreamOperator<Addressed<ToServer>>, BoundedMultiInput {
     private static final int KEEP_ALIVE = 1;
     private static final int EXAMPLES = 2;
 
-    /** What a worker is made from. With {@code tickMillis} 0 it never needs the time. */
-    record Spec<I, O>(
-            String loop,
-            TrainingPlan<I, O> plan,
-            WorkerInput<I> input,
-            int shards,
-            long tickMillis,
-            OutputTag<O> outputs)
+    /** What a worker is made from. */
+    record Spec<I, O>(String loop, Work<I, O> work, int shards, boolean fastPull, OutputTag<O> outputs)
             implements Serializable {}
 
     private final Spec<I, O> spec;
     private final StreamTask<?, ?> task;
     private final MailboxExecutor mailbox;
     private final Feedback.Key feedback;
-    private final WorkerMachine<I, O> machine;
+    private final Participant<I> machine;
+    private final Shortcut shortcut = new Shortcut(this::post);
+    private final boolean streaming;
     private @Nullable ListState<byte[]> state;
     private @Nullable String keepAliveToken;
     private boolean restored;
@@ -67,13 +62,14 @@ final class WorkerOperator<I, O> extends AbstractStreamOperatorV2<Addressed<ToSe
     private boolean stopped;
 
     WorkerOperator(StreamOperatorParameters<Addressed<ToServer>> parameters, Spec<I, O> spec) {
-        super(parameters, spec.input.dataset() == null ? EXAMPLES : KEEP_ALIVE);
+        super(parameters, spec.work.stream().isPresent() ? EXAMPLES : KEEP_ALIVE);
+        streaming = spec.work.stream().isPresent();
         this.spec = spec;
         task = parameters.getContainingTask();
         mailbox = parameters.getMailboxExecutor();
         feedback = Feedback.Key.of(spec.loop, getRuntimeContext());
         int workers = getRuntimeContext().getTaskInfo().getNumberOfParallelSubtasks();
-        machine = new WorkerMachine<>(spec.plan, feedback.subtask(), workers, spec.shards, spec.input, new Host());
+        machine = spec.work.create(feedback.subtask(), workers, spec.shards, new Host());
     }
 
     @Override
@@ -93,19 +89,18 @@ final class WorkerOperator<I, O> extends AbstractStreamOperatorV2<Addressed<ToSe
         // Again, for settings that were made after the loop was added to the job.
         Fatal.ifBadInput(() -> JobRequirements.check(task.getJobConfiguration()));
         Feedback.register(feedback, this::post);
+        shortcut.open();
         drive(machine::start);
         scheduleTick();
     }
 
-    /** Runs in the tail's thread. */
+    /** Runs in the thread of the tail, or of a server. */
     private void post(ToWorker message) {
         try {
-            // As a job stops, Flink runs all mail that cannot be deferred before it reads on to the savepoint's
-            // barrier.
-            // With a dataset, each reply brings another.
-            MailboxExecutor.MailOptions options = spec.input.dataset() == null
-                    ? MailboxExecutor.MailOptions.options()
-                    : MailboxExecutor.MailOptions.deferrable();
+            // As a job stops, Flink runs all mail that cannot be deferred before it reads on to the barrier.
+            // Without a stream, each reply brings another.
+            MailboxExecutor.MailOptions options =
+                    streaming ? MailboxExecutor.MailOptions.options() : MailboxExecutor.MailOptions.deferrable();
             mailbox.execute(options, () -> drive(() -> machine.receive(message)), "feedback");
         } catch (RejectedExecutionException e) {
             LOG.debug("Dropped a message to a worker that is closing.", e);
@@ -114,10 +109,10 @@ final class WorkerOperator<I, O> extends AbstractStreamOperatorV2<Addressed<ToSe
 
     @SuppressWarnings("FutureReturnValueIgnored") // A failure of the callback fails the task.
     private void scheduleTick() {
-        if (spec.tickMillis > 0 && !stopped) {
+        if (spec.work.tickMillis() > 0 && !stopped) {
             ProcessingTimeService time = getProcessingTimeService();
             // Not at a fixed rate: after a pause, a burst of ticks would look like a long time without input.
-            time.registerTimer(time.getCurrentProcessingTime() + spec.tickMillis, now -> {
+            time.registerTimer(time.getCurrentProcessingTime() + spec.work.tickMillis(), now -> {
                 drive(machine::tick);
                 scheduleTick();
             });
@@ -147,16 +142,16 @@ final class WorkerOperator<I, O> extends AbstractStreamOperatorV2<Addressed<ToSe
                 releaseIfFinished();
             }
         };
-        return spec.input.dataset() == null ? List.of(keepAlive, examples()) : List.of(keepAlive);
+        return streaming ? List.of(keepAlive, examples()) : List.of(keepAlive);
     }
 
     @SuppressWarnings("unchecked") // Inherited from AbstractInput.
     private Input<I> examples() {
         // With object reuse on, an upstream operator may change an example that is still pending here.
-        UnaryOperator<I> own =
-                getExecutionConfig().isObjectReuseEnabled() && spec.input.codec() instanceof SerializerCodec<I> codec
-                        ? codec.serializer()::copy
-                        : UnaryOperator.identity();
+        UnaryOperator<I> own = getExecutionConfig().isObjectReuseEnabled()
+                        && spec.work.stream().orElseThrow().codec() instanceof SerializerCodec<I> codec
+                ? codec.serializer()::copy
+                : UnaryOperator.identity();
         return new AbstractInput<>(this, EXAMPLES) {
             @Override
             public void processElement(StreamRecord<I> example) throws InterruptedException {
@@ -179,10 +174,10 @@ final class WorkerOperator<I, O> extends AbstractStreamOperatorV2<Addressed<ToSe
     @Override
     public void finish() throws InterruptedException {
         // A stop with drain ends the keep-alive input early. It ends every worker's stream too, and no new
-        // checkpoint starts, so waiting is safe. A dataset just stops where it is.
+        // checkpoint starts, so waiting is safe. A dataset or a program just stops where it is.
         // The other way here is a restore after training had ended, when the keep-alive input no longer runs at all.
         boolean endedBefore = restored && keepAliveToken == null;
-        while (spec.input.dataset() == null && !endedBefore && !machine.isFinished()) {
+        while (streaming && !endedBefore && !machine.isFinished()) {
             mailbox.yield();
         }
         stopped = true;
@@ -196,7 +191,7 @@ final class WorkerOperator<I, O> extends AbstractStreamOperatorV2<Addressed<ToSe
     @Override
     public OperatorSnapshotFutures snapshotState(
             long checkpoint, long time, CheckpointOptions options, CheckpointStreamFactory streams) throws Exception {
-        requireNonNull(state).update(List.of(machine.snapshot()));
+        Fatal.ifBadInput(() -> requireNonNull(state).update(List.of(machine.snapshot())));
         stopped |= options.getCheckpointType() instanceof SavepointType savepoint && savepoint.isSynchronous();
         drive(machine::afterBarrier);
         return super.snapshotState(checkpoint, time, options, streams);
@@ -205,13 +200,22 @@ final class WorkerOperator<I, O> extends AbstractStreamOperatorV2<Addressed<ToSe
     @Override
     public void close() throws Exception {
         Feedback.remove(feedback);
+        shortcut.close();
         machine.close();
         super.close();
     }
 
-    private final class Host implements WorkerMachine.Host<O> {
+    private final class Host implements Participant.Host<O> {
         @Override
         public void send(int shard, ToServer message) {
+            if (spec.fastPull) {
+                shortcut.send(shard, message, this::sendOnChannel);
+            } else {
+                sendOnChannel(message, shard);
+            }
+        }
+
+        private void sendOnChannel(ToServer message, int shard) {
             output.collect(new StreamRecord<>(new Addressed<>(shard, message)));
         }
 
@@ -225,7 +229,7 @@ final class WorkerOperator<I, O> extends AbstractStreamOperatorV2<Addressed<ToSe
             LOG.warn(
                     "Declined checkpoint {}: its barrier is more than {} examples behind. Turn on buffer debloating, or raise the alignment limit.",
                     checkpoint,
-                    spec.input.alignmentLimit());
+                    spec.work.stream().orElseThrow().alignmentLimit());
             try {
                 task.abortCheckpointOnBarrier(
                         checkpoint,

@@ -1,0 +1,34 @@
+package dev.flinkps.internal.kv;
+
+import dev.flinkps.data.BadInputException;
+import dev.flinkps.internal.server.ServerPlan;
+import dev.flinkps.internal.worker.Participant;
+import dev.flinkps.internal.worker.Work;
+import dev.flinkps.kv.KVProgram;
+
+/** Workers that each run a program. */
+public record ProgramWork<O>(KVProgram<O> program, ProgramSettings settings) implements Work<Void, O> {
+    static final int TICKS_PER_TIMEOUT = 10;
+
+    public ProgramWork {
+        if (!settings.hotRows.isEmpty() && settings.consistency.staleness().isEmpty()) {
+            throw new BadInputException(
+                    "Hot rows need a staleness bound, and async has none. Use Consistency.staleBy.");
+        }
+    }
+
+    @Override
+    public ServerPlan serverPlan() {
+        return new ServerPlan(settings.tables, settings.consistency, settings.seed, 0, false, settings.functions);
+    }
+
+    @Override
+    public long tickMillis() {
+        return settings.barrierTimeoutMillis / TICKS_PER_TIMEOUT;
+    }
+
+    @Override
+    public Participant<Void> create(int index, int workers, int shards, Participant.Host<O> host) {
+        return new ProgramMachine<>(this, index, workers, shards, host);
+    }
+}

@@ -1,0 +1,38 @@
+package dev.flinkps.kv;
+
+import dev.flinkps.internal.Check;
+import java.io.Serializable;
+
+/** Computes on the server that holds a row, so that only the result travels. */
+@FunctionalInterface
+public interface PullFunction extends Serializable {
+    /**
+     * Returns any number of floats for one row.
+     *
+     * @param key the row's key. For a block of a tensor, the place of its first value in the flattened tensor
+     * @param values a copy of the row's values
+     * @param argument what the worker passed, which must not be changed
+     */
+    float[] compute(long key, float[] values, float[] argument);
+
+    /** The sum of the squared values. Over a tensor's blocks, these add up to its squared norm. */
+    static PullFunction squaredNorm() {
+        return (key, values, argument) -> new float[] {RowMath.dot(values, values, 0)};
+    }
+
+    /** The dot product of each row with the argument. */
+    static PullFunction dot() {
+        return (key, values, argument) -> new float[] {RowMath.dot(values, argument, 0)};
+    }
+
+    /** For a tensor: each block's part of the dot product with an argument of the tensor's size. */
+    static PullFunction partialDot() {
+        return (key, values, argument) -> new float[] {RowMath.dot(values, argument, key)};
+    }
+
+    /** The columns from {@code from} up to {@code to}, exclusive. */
+    static PullFunction columns(int from, int to) {
+        Check.that(0 <= from && from < to, "there are no columns from " + from + " up to " + to);
+        return (key, values, argument) -> RowMath.columns(values, from, to);
+    }
+}
