@@ -30,6 +30,11 @@
       <artifactId>flink-statebackend-rocksdb</artifactId>
     </dependency>
     <dependency>
+      <groupId>org.apache.flink</groupId>
+      <artifactId>flink-runtime-web</artifactId>
+      <version>${flink.version}</version>
+    </dependency>
+    <dependency>
       <groupId>org.slf4j</groupId>
       <artifactId>slf4j-simple</artifactId>
     </dependency>
@@ -65,6 +70,8 @@
             </goals>
             <configuration>
               <includeScope>runtime</includeScope>
+              <!-- What a Flink distribution would hold. The rest is in the job jar. -->
+              <excludeGroupIds>dev.flinkps,com.fasterxml,it.unimi.dsi,info.picocli,org.jspecify</excludeGroupIds>
               <outputFile>${project.build.directory}/classpath</outputFile>
               <regenerateFile>true</regenerateFile>
             </configuration>

@@ -8,31 +8,12 @@ The two programs take turns, so that both meet the same machine. Run it when not
 import argparse
 import json
 import re
-import shutil
 import statistics
-import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
 
-FLINK_PS = Path(__file__).resolve().parents[2] / "deploy" / "bin" / "flink-ps"
-
-
-def timed(command: list) -> tuple[float, subprocess.CompletedProcess]:
-    start = time.monotonic()
-    done = subprocess.run([str(word) for word in command], capture_output=True, text=True, check=False)
-    if done.returncode != 0:
-        sys.exit(f"{command[0]} failed:\n{done.stderr[-2000:]}")
-    return time.monotonic() - start, done
-
-
-def install_vw(work: Path) -> Path:
-    if not shutil.which("micromamba"):
-        sys.exit("Install micromamba, or pass --vw-python.")
-    # Its Python package imports pkg_resources, which later setuptools dropped.
-    timed(["micromamba", "create", "-y", "-p", work / "vw", "-c", "conda-forge", "vowpalwabbit", "setuptools<81"])
-    return work / "vw" / "bin" / "python"
+from peers import FLINK_PS, install, timed
 
 
 def generate(work: Path, rows: int, features: int) -> None:
@@ -74,7 +55,8 @@ def main() -> None:
     runs: dict[str, list[tuple[float, float, int]]] = {"flink-ps": [], "Vowpal Wabbit": []}
     with tempfile.TemporaryDirectory(prefix="flink-ps-bench-") as folder:
         work = Path(folder)
-        python = args.vw_python or install_vw(work)
+        # Its Python package imports pkg_resources, which later setuptools dropped.
+        python = args.vw_python or install(work, "vowpalwabbit", "setuptools<81")
         generate(work, args.rows, args.features)
         convert_for_vw(work)
         for _ in range(args.repeats):

@@ -33,8 +33,7 @@ import picocli.CommandLine.Option;
             TrainCommand.class,
             PredictCommand.class,
             InspectCommand.class,
-            SimulateCommand.class,
-            ReplayCommand.class
+            EmbedCommand.class, SimulateCommand.class, ReplayCommand.class, BenchCommand.class, ClusterCommand.class
         },
         scope = CommandLine.ScopeType.INHERIT,
         sortOptions = false,
@@ -52,7 +51,7 @@ public final class Main {
             description = "Show this help.")
     boolean help;
 
-    private Main() {}
+    Main() {}
 
     public static void main(String[] args) {
         // Not System.out, which would hide a full disk or a closed pipe.
@@ -80,7 +79,8 @@ public final class Main {
                 .setExpandAtFiles(false)
                 .setCaseInsensitiveEnumValuesAllowed(true)
                 .registerConverter(Consistency.class, parser(Consistency::parse))
-                .registerConverter(MemorySize.class, parser(MemorySize::parse))
+                .registerConverter(ClusterAddress.class, parser(ClusterAddress::parse))
+.registerConverter(MemorySize.class, parser(MemorySize::parse))
                 .registerConverter(Duration.class, parser(TimeUtils::parseDuration));
     }
 

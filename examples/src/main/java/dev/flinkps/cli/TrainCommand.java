@@ -59,7 +59,7 @@ final class TrainCommand implements Callable<Integer> {
     private LearningOptions learning = new LearningOptions();
 
     @Mixin
-    private EmbeddedFlink flink = new EmbeddedFlink();
+    private FlinkTarget flink = new FlinkTarget();
 
     @Mixin
     private Checkpoints checkpoints = new Checkpoints();
@@ -117,7 +117,7 @@ final class TrainCommand implements Callable<Integer> {
                 Require.that(
                         overwrite || !Model.existsIn(output),
                         output + " already holds a model. Pass --overwrite to replace it.");
-                train(plan, examples, run, flink.configuration(scratch.path()));
+                train(plan, examples, run, scratch.path());
             }
             run.discardCheckpoints();
             return Model.open(output);
@@ -142,7 +142,7 @@ final class TrainCommand implements Callable<Integer> {
         return identity;
     }
 
-    private void train(TrainingPlan<SparseExample, Void> plan, LibSvm examples, RunDirectory run, Configuration config)
+    private void train(TrainingPlan<SparseExample, Void> plan, LibSvm examples, RunDirectory run, Path scratch)
             throws Exception {
         if (checkpoints.resume) {
             terminal.err()
@@ -150,12 +150,10 @@ final class TrainCommand implements Callable<Integer> {
                             .map(checkpoint -> "Resuming from checkpoint " + checkpoint + ".")
                             .orElse("No checkpoint in " + checkpoints.directory + " yet: starting afresh."));
         }
+        Configuration config = new Configuration();
         checkpoints.configure(config, run);
-        StreamExecutionEnvironment env = StreamExecutionEnvironment.createLocalEnvironment(1, config);
-        ParameterServer<SparseExample> server = ParameterServer.on(env, examples)
-                .workers(flink.workers)
-                .servers(flink.servers)
-                .cacheMemory(flink.cacheMemory)
+        StreamExecutionEnvironment env = flink.environment(scratch, config);
+        ParameterServer<SparseExample> server = flink.size(ParameterServer.on(env, examples))
                 .saveTo(output.toAbsolutePath().toString())
                 .overwrite(overwrite)
                 .runId(run.id());

@@ -9,6 +9,7 @@ import dev.flinkps.update.UpdateFunction;
 import dev.flinkps.update.Updates;
 import dev.flinkps.worker.Consistency;
 import dev.flinkps.worker.TrainingPlan;
+import java.util.List;
 import java.util.concurrent.FutureTask;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -26,7 +27,7 @@ class FlinkLoopTest {
         Scenario<Long, Long> scenario = Scenario.of(Jobs.counting(mode), Jobs.keys(4000, 0, 1000))
                 .withWorkers(3)
                 .withFeed(feed)
-                .withFastPull(feed.ordinal() % 2 == Jobs.MODES.indexOf(mode) % 2)
+                .withFastPull(List.of(Feed.values()).indexOf(feed) % 2 == Jobs.MODES.indexOf(mode) % 2)
                 .withCacheBytes(2000);
         Jobs.assertCounts(FLINK.run(scenario, Disturbance.crash(), Disturbance.crash()), 50);
     }

@@ -67,7 +67,7 @@ final class Programs {
                     return count + 1;
                 });
                 store.barrier();
-                assertThat(store.pull(table.keys(19))[0]).isEqualTo(3 + 3 * passes * (epoch + 1));
+                assertThat(store.pull(table.keys(19))[0]).isEqualTo(3 + 3 * passes * ((int) epoch + 1));
                 store.barrier();
                 return after;
             });

@@ -37,7 +37,11 @@ public final class Model {
 
     /** Reads the manifest. Rows are read, and their checksums verified, when they are asked for. */
     public static Model open(Path directory) throws IOException {
-        Folder folder = new LocalFolder(directory);
+        return open(new LocalFolder(directory));
+    }
+
+    /** For the runtime. The type of its argument is not API. */
+    public static Model open(Folder folder) throws IOException {
         return new Model(folder, Manifest.read(folder));
     }
 

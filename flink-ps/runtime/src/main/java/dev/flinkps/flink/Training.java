@@ -4,6 +4,7 @@ import dev.flinkps.flink.internal.ProgressAccumulator;
 import dev.flinkps.metric.Epoch;
 import dev.flinkps.metric.Progress;
 import java.util.concurrent.CompletableFuture;
+import org.apache.flink.api.common.JobExecutionResult;
 import org.apache.flink.core.execution.JobClient;
 import org.apache.flink.streaming.api.datastream.DataStream;
 
@@ -32,6 +33,12 @@ public final class Training<O> {
     /** Asks the job how far it is. While it runs, the answer is as old as Flink's last heartbeat. */
     public CompletableFuture<Progress> progress(JobClient job) {
         return read(job, ProgressAccumulator.latestOf(loop));
+    }
+
+    /** How far a job came that has ended. */
+    public Progress progress(JobExecutionResult result) {
+        return (Progress)
+                result.getAllAccumulatorResults().getOrDefault(ProgressAccumulator.latestOf(loop), Progress.NONE);
     }
 
     /** How far the checkpoint or savepoint was that the job last restored, or {@link Progress#NONE}. */

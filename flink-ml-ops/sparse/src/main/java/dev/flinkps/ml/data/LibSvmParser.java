@@ -8,14 +8,6 @@ import java.util.stream.DoubleStream;
 
 /** Turns a line into an example: the usual spellings straight from the bytes, and all others through strings. */
 final class LibSvmParser {
-    /** Says what is wrong with a line. The reader adds where it is. */
-    static final class BadLine extends Exception {
-        private static final long serialVersionUID = 1L;
-
-        BadLine(String reason) {
-            super(reason, null, false, false);
-        }
-    }
 
     private static final Pattern NUMBER =
             Pattern.compile("[+-]?+(?:[0-9]++\\.?+[0-9]*+|\\.[0-9]++)(?:[eE][+-]?+[0-9]++)?+");
@@ -26,7 +18,7 @@ final class LibSvmParser {
 
     private static final int SAFE_KEY_DIGITS = 18;
     private static final int COLON_ONE_SPACE = ':' | '1' << 8 | ' ' << 16;
-    private static final int QUOTED_CHARS = 40;
+
     private static final double[] POWERS_OF_TEN =
             DoubleStream.iterate(1, power -> power * 10).limit(EXACT_DIGITS + 1).toArray();
 
@@ -151,10 +143,10 @@ final class LibSvmParser {
 
     private static float spelledLabel(String field) throws BadLine {
         if (field.contains(",") || field.contains(";")) {
-            throw new BadLine(quoted(field)
+            throw new BadLine(BadLine.quoted(field)
                     + " is not a label. Is this CSV? A LIBSVM line is \"label index:value ...\", with a decimal point");
         }
-        return number(field, "the label " + quoted(field));
+        return number(field, "the label " + BadLine.quoted(field));
     }
 
     private float checked(float label) throws BadLine {
@@ -173,7 +165,7 @@ final class LibSvmParser {
     private void spelledFeature(String field) throws BadLine {
         int colon = field.indexOf(':');
         if (colon < 0 || colon == field.length() - 1) {
-            throw new BadLine(quoted(field) + " has no value (expected index:value)");
+            throw new BadLine(BadLine.quoted(field) + " has no value (expected index:value)");
         }
         String index = field.substring(0, colon);
         String value = field.substring(colon + 1);
@@ -181,12 +173,12 @@ final class LibSvmParser {
             return;
         }
         if (!INTEGER.matcher(index).matches()) {
-            throw new BadLine("the index of " + quoted(field) + " is not a whole number");
+            throw new BadLine("the index of " + BadLine.quoted(field) + " is not a whole number");
         }
         try {
-            add(Long.parseLong(index), number(value, "the value of " + quoted(field)));
+            add(Long.parseLong(index), number(value, "the value of " + BadLine.quoted(field)));
         } catch (NumberFormatException e) {
-            throw new BadLine("the index of " + quoted(field) + " does not fit a signed 64-bit key");
+            throw new BadLine("the index of " + BadLine.quoted(field) + " does not fit a signed 64-bit key");
         }
     }
 
@@ -202,12 +194,6 @@ final class LibSvmParser {
             throw new BadLine(what + " is too large for a 32-bit float");
         }
         return value;
-    }
-
-    /** Keeps a binary file's bytes from reaching the terminal. */
-    private static String quoted(String field) {
-        String shown = field.length() > QUOTED_CHARS ? field.substring(0, QUOTED_CHARS) + "..." : field;
-        return "\"" + shown.replaceAll("\\p{C}", "?") + "\"";
     }
 
     private void add(long key, float value) {

@@ -105,6 +105,18 @@ final class LineScanner {
         textEnded = filled < buffer.length;
     }
 
+    /** Refuses a line that is too long. */
+    void checkLength() throws BadLine {
+        if (tooLong) {
+            throw new BadLine("the line is longer than the limit of " + (MAX_LINE_BYTES >> 20) + " MiB");
+        }
+    }
+
+    String text() throws BadLine {
+        checkLength();
+        return Cells.decode(buffer, start, end);
+    }
+
     byte[] buffer() {
         return buffer;
     }
@@ -115,11 +127,6 @@ final class LineScanner {
 
     int end() {
         return end;
-    }
-
-    /** If so, the buffer does not hold the line. */
-    boolean isTooLong() {
-        return tooLong;
     }
 
     /** The lines so far, the current one included. */

@@ -43,12 +43,9 @@ final class StripeReader implements Dataset.Reader<SparseExample> {
             toSkip = start.stripes() - 1;
             reportProgress();
             try {
-                if (lines.isTooLong()) {
-                    throw new LibSvmParser.BadLine(
-                            "the line is longer than the limit of " + (LineScanner.MAX_LINE_BYTES >> 20) + " MiB");
-                }
+                lines.checkLength();
                 return parser.parse(lines.buffer(), lines.start(), lines.end());
-            } catch (LibSvmParser.BadLine e) {
+            } catch (BadLine e) {
                 if (!skipBadLines) {
                     throw new BadInputException(
                             name + ":" + lines.lines() + ": " + e.getMessage()

@@ -199,7 +199,7 @@ class LibSvmTest {
     }
 
     @Property(tries = 500, seed = "1")
-    void numbersOfAnyLengthParseAsTheJdkParsesThem(@ForAll long seed) throws LibSvmParser.BadLine {
+    void numbersOfAnyLengthParseAsTheJdkParsesThem(@ForAll long seed) throws BadLine {
         Random random = new Random(seed);
         long[] keys = random.longs(12).map(key -> key >> random.nextInt(64)).toArray();
         float[] values = new float[keys.length];

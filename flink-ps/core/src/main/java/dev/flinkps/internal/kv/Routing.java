@@ -19,21 +19,36 @@ final class Routing {
         numbers.clear();
         numbers.addAll(given, given.length, rowAt, 0);
         keys = numbers.size() == given.length ? given : Arrays.copyOf(numbers.keys(), numbers.size());
-        int[] serverOfRow = new int[keys.length];
-        int[] placeOfRow = new int[keys.length];
+        int[] serverOfRow = serversOf(keys, sharding);
         int[] counts = new int[sharding.servers()];
-        for (int row = 0; row < keys.length; row++) {
-            serverOfRow[row] = sharding.serverOf(keys[row]);
-        }
-        for (int row = 0; row < keys.length; row++) {
-            placeOfRow[row] = counts[serverOfRow[row]]++;
-        }
+        int[] placeOfRow = places(serverOfRow, counts);
         rowsOfServer = new int[counts.length][];
         keysOfServer = new long[counts.length][];
         for (int server = 0; server < counts.length; server++) {
             rowsOfServer[server] = new int[counts[server]];
             keysOfServer[server] = new long[counts[server]];
         }
+        fill(serverOfRow, placeOfRow);
+    }
+
+    // A method for each loop, since the JIT compiles small methods much sooner.
+    private static int[] serversOf(long[] keys, Sharding sharding) {
+        int[] servers = new int[keys.length];
+        for (int row = 0; row < keys.length; row++) {
+            servers[row] = sharding.serverOf(keys[row]);
+        }
+        return servers;
+    }
+
+    private static int[] places(int[] serverOfRow, int[] counts) {
+        int[] places = new int[serverOfRow.length];
+        for (int row = 0; row < places.length; row++) {
+            places[row] = counts[serverOfRow[row]]++;
+        }
+        return places;
+    }
+
+    private void fill(int[] serverOfRow, int[] placeOfRow) {
         for (int row = 0; row < keys.length; row++) {
             rowsOfServer[serverOfRow[row]][placeOfRow[row]] = row;
             keysOfServer[serverOfRow[row]][placeOfRow[row]] = keys[row];
@@ -51,6 +66,12 @@ final class Routing {
             return given;
         }
         float[] rows = new float[keys.length * width];
+        if (width == 1 && merge == Merge.SUM) {
+            for (int position = 0; position < rowAt.length; position++) {
+                rows[rowAt[position]] += given[position];
+            }
+            return rows;
+        }
         int known = 0;
         for (int position = 0; position < rowAt.length; position++) {
             int start = rowAt[position] * width;

@@ -86,8 +86,16 @@ public final class TableShard {
         if (overflowed >= 0) {
             throw overflow("The merged push", push.rows().keys()[overflowed / width], round);
         }
+        boolean hinted = push.hints().length > 0;
+        Pushed guessed = hinted ? push : new Pushed(push.rows(), new int[count]);
         for (int from = 0; from < count; from += CHUNK) {
-            update(push, from, Math.min(count, from + CHUNK), round);
+            int to = Math.min(count, from + CHUNK);
+            if (hinted) {
+                rows.prefetch(push.hints(), from, to);
+            } else {
+                cache.guess(push.rows().keys(), from, to, guessed.hints());
+            }
+            update(guessed, from, to, round);
         }
     }
 
@@ -95,11 +103,9 @@ public final class TableShard {
         long[] keys = push.rows().keys();
         UpdateFunction update = table.update();
         RowCursor cursor = new RowCursor(rows, shape).over(push.rows().values(), round);
-        if (push.hints().length > 0) {
-            rows.prefetch(push.hints(), from, to);
-        }
+        int[] hints = push.hints();
         for (int i = from; i < to; i++) {
-            int place = cache.find(keys[i], push.hint(i));
+            int place = cache.find(keys[i], hints[i]);
             update.update(cursor.at(place, i));
             if (!cursor.wroteOnlyFinite()) {
                 throw overflow("The updated row", keys[i], round);

@@ -1,5 +1,6 @@
 package dev.flinkps.flink.internal;
 
+import dev.flinkps.data.BadInputException;
 import dev.flinkps.internal.model.Folder;
 import dev.flinkps.internal.model.LocalFolder;
 import java.io.IOException;
@@ -11,13 +12,14 @@ import java.util.regex.Pattern;
 import org.apache.flink.core.fs.FSDataOutputStream;
 import org.apache.flink.core.fs.FileSystem;
 import org.apache.flink.core.fs.Path;
+import org.apache.flink.core.fs.UnsupportedFileSystemSchemeException;
 
 /** A folder on one of Flink's file systems. */
-record FlinkFolder(Path root) implements Folder {
+public record FlinkFolder(Path root) implements Folder {
     private static final Pattern HAS_SCHEME = Pattern.compile("[a-zA-Z][\\w+.-]+:/.*");
 
     /** A location with a scheme goes through Flink; any other is a local path, made absolute. */
-    static Folder of(String location) {
+    public static Folder of(String location) {
         if (!HAS_SCHEME.matcher(location).matches()) {
             return new LocalFolder(java.nio.file.Path.of(location).toAbsolutePath());
         }
@@ -27,7 +29,11 @@ record FlinkFolder(Path root) implements Folder {
     }
 
     private FileSystem files() throws IOException {
-        return root.getFileSystem();
+        try {
+            return root.getFileSystem();
+        } catch (UnsupportedFileSystemSchemeException e) {
+            throw new BadInputException(root + " cannot be reached: " + e.getMessage(), e);
+        }
     }
 
     @Override

@@ -1,0 +1,66 @@
+#!/usr/bin/env python3
+"""Pulls and pushes through flink-ps, beside a parameter server on PyTorch RPC: two workers and two servers each.
+
+A cycle pulls 10,000 random keys of a million and pushes a gradient for them, which the servers apply with SGD. A round
+trip pulls one key. Needs micromamba to install PyTorch, unless --torch-python names a Python that has it.
+"""
+
+import argparse
+import json
+import os
+import statistics
+import tempfile
+from pathlib import Path
+
+from peers import FLINK_PS, install, timed
+
+SECONDS = 3
+
+
+def run_flink_ps(*options: str) -> dict:
+    _, done = timed([FLINK_PS, "bench", "kv", "--widths", 1, "--batch-sizes", "1,10000", "--time", f"{SECONDS}s",
+                     "--json", *options])
+    return json.loads(done.stdout)
+
+
+def run_on_cluster(work: Path) -> dict:
+    cluster = [FLINK_PS, "cluster", "--dir", work / "cluster", "--json"]
+    _, started = timed([*cluster, "start", "--taskmanagers", 2, "--slots", 1, "--port", 0])
+    try:
+        return run_flink_ps("--cluster", json.loads(started.stdout)["address"])
+    finally:
+        timed([*cluster, "stop"])
+
+
+def run_torch(python: Path) -> dict:
+    os.environ.update(TP_SOCKET_IFNAME="lo", GLOO_SOCKET_IFNAME="lo", OMP_NUM_THREADS="1")
+    _, done = timed([python, Path(__file__).with_name("torch_rpc_server.py"), SECONDS])
+    return json.loads(done.stdout.splitlines()[-1])
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--repeats", type=int, default=3)
+    parser.add_argument("--torch-python", type=Path)
+    args = parser.parse_args()
+    with tempfile.TemporaryDirectory(prefix="flink-ps-bench-") as folder:
+        work = Path(folder)
+        python = args.torch_python or install(work, "pytorch-cpu", "numpy")
+        programs = {
+            "PyTorch RPC": lambda: run_torch(python),
+            "embedded": run_flink_ps,
+            "embedded, no fast pull": lambda: run_flink_ps("--no-fast-pull"),
+            "two TaskManagers": lambda: run_on_cluster(work),
+        }
+        runs = [{name: run() for name, run in programs.items()} for _ in range(args.repeats)]
+    rates = {name: [run[name]["keys_per_second"] / 1e6 for run in runs] for name in programs}
+    trips = {name: statistics.median(run[name]["round_trip_p50_ms"] for run in runs) for name in programs}
+    for name in programs:
+        rate = statistics.median(rates[name])
+        print(f"{name:23} {rate:5.1f} M keys/s ({min(rates[name]):.1f} to {max(rates[name]):.1f})"
+              f" {rate / statistics.median(rates['PyTorch RPC']):5.2f}x"
+              f"   round trip {trips[name]:.3f} ms {trips[name] / trips['PyTorch RPC']:5.2f}x")
+
+
+if __name__ == "__main__":
+    main()

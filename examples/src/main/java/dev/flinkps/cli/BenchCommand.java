@@ -1,0 +1,6 @@
+package dev.flinkps.cli;
+
+import picocli.CommandLine.Command;
+
+@Command(name = "bench", description = "Measure the parameter server itself.", subcommands = {KvBench.class, TrafficBench.class})
+final class BenchCommand {}

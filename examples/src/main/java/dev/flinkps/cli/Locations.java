@@ -1,0 +1,31 @@
+package dev.flinkps.cli;
+
+import java.util.Optional;
+import java.nio.file.Path;
+
+/** Paths as users give them: local, or with the scheme of one of Flink's file systems. */
+final class Locations {
+    private Locations() {}
+
+    static Optional<Path> local(String location) {
+        if (!location.matches("[a-zA-Z][\\w+.-]+:/.*")) {
+            return Optional.of(Path.of(location));
+        }
+        org.apache.flink.core.fs.Path path = new org.apache.flink.core.fs.Path(location);
+        return "file".equals(path.toUri().getScheme()) ? Optional.of(Path.of(path.getPath())) : Optional.empty();
+    }
+
+    /** Flink takes the path of a URI literally, so it must not be escaped. */
+    static String ofFile(Path path) {
+        return org.apache.flink.core.fs.Path.fromLocalFile(path.toAbsolutePath().toFile()).toString();
+    }
+
+    /** A form that means the same in any process. */
+    static String absolute(String location) {
+        return local(location).map(Locations::ofFile).orElse(location);
+    }
+
+    static void requireWritableDirectory(String option, String location) {
+        local(location).ifPresent(path -> Require.writableDirectory(option, path));
+    }
+}

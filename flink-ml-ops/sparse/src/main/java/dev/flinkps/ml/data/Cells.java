@@ -1,0 +1,83 @@
+package dev.flinkps.ml.data;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.nio.charset.Charset;
+import java.text.Normalizer;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Splits one record of separated values. Records arrive one by one, and a stream parser would cost its set-up for each. */
+final class Cells {
+    private Cells() {}
+
+    /** A tab, a semicolon, a bar or a comma, in that order, since decimal commas go with the others. Quoted text does not count. */
+    static char separatorOf(String line, char otherwise) {
+        String bare = line.indexOf('"') < 0
+                ? line.strip()
+                : line.replaceAll("\"[^\"]*+\"", "x").strip();
+        for (char candidate : new char[] {'\t', ';', '|', ','}) {
+            if (bare.indexOf(candidate) >= 0) {
+                return candidate;
+            }
+        }
+        return otherwise;
+    }
+
+    /** The cells, without their quotes and the blanks around them. */
+    static List<String> split(String line, char separator) throws BadLine {
+        List<String> cells = new ArrayList<>();
+        for (int at = 0; at <= line.length(); at++) {
+            while (at < line.length() && line.charAt(at) != separator && isBlank(line.charAt(at))) {
+                at++;
+            }
+            String quoted = null;
+            if (at < line.length() && line.charAt(at) == '"') {
+                int close = closingQuote(line, at + 1);
+                quoted = line.substring(at + 1, close).replace("\"\"", "\"");
+                at = close + 1;
+            }
+            int end = line.indexOf(separator, at);
+            end = end < 0 ? line.length() : end;
+            cells.add(trim(quoted == null ? line.substring(at, end) : quoted + line.substring(at, end)));
+            at = end;
+        }
+        return cells;
+    }
+
+    private static int closingQuote(String line, int from) throws BadLine {
+        int at = line.indexOf('"', from);
+        while (at >= 0 && line.startsWith("\"\"", at)) {
+            at = line.indexOf('"', at + 2);
+        }
+        if (at < 0) {
+            throw new BadLine("a quote is not closed, and a cell cannot hold a line break");
+        }
+        return at;
+    }
+
+    private static boolean isBlank(char c) {
+        return c <= ' ' || (c >= 0xa0 && (Character.isSpaceChar(c) || c == 0xfeff || c == 0x200b));
+    }
+
+    static String trim(String cell) {
+        int from = 0;
+        int to = cell.length();
+        while (from < to && isBlank(cell.charAt(from))) {
+            from++;
+        }
+        while (to > from && isBlank(cell.charAt(to - 1))) {
+            to--;
+        }
+        return cell.substring(from, to);
+    }
+
+    /** Reads UTF-8, and else Windows-1252, which is what spreadsheets save otherwise. Accents get one spelling. */
+    static String decode(byte[] bytes, int from, int to) {
+        String text = new String(bytes, from, to - from, UTF_8);
+        if (text.indexOf(0xfffd) >= 0) {
+            return new String(bytes, from, to - from, Charset.forName("windows-1252"));
+        }
+        return text.length() == to - from ? text : Normalizer.normalize(text, Normalizer.Form.NFC);
+    }
+}
