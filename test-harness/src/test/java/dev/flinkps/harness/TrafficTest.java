@@ -61,7 +61,7 @@ class TrafficTest {
         KVProgram<Void> program = store -> {
             store.rounds(20, round -> {
                 float[] seen = store.pull(table.keys(1));
-                assertThat(Math.min(seen[0], seen[1])).isGreaterThanOrEqualTo(round - bound);
+                assertThat(Math.min(seen[0], seen[1])).isGreaterThanOrEqualTo((int) round - bound);
                 store.push(table.keys(1), 1 - store.rank(), store.rank());
             });
             store.waitAll();
