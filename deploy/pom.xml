@@ -27,6 +27,10 @@
     </dependency>
     <dependency>
       <groupId>org.apache.flink</groupId>
+      <artifactId>flink-connector-files</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.flink</groupId>
       <artifactId>flink-statebackend-rocksdb</artifactId>
     </dependency>
     <dependency>
@@ -71,7 +75,8 @@
             <configuration>
               <includeScope>runtime</includeScope>
               <!-- What a Flink distribution would hold. The rest is in the job jar. -->
-              <excludeGroupIds>dev.flinkps,com.fasterxml,it.unimi.dsi,info.picocli,org.jspecify</excludeGroupIds>
+              <excludeGroupIds>dev.flinkps,com.fasterxml,it.unimi.dsi,info.picocli,org.jspecify,org.apache.kafka,com.github.luben</excludeGroupIds>
+              <excludeArtifactIds>flink-connector-kafka</excludeArtifactIds>
               <outputFile>${project.build.directory}/classpath</outputFile>
               <regenerateFile>true</regenerateFile>
             </configuration>

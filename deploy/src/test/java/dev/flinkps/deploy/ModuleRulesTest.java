@@ -36,10 +36,10 @@ class ModuleRulesTest {
     @ParameterizedTest
     @CsvSource({
         "api internals, com.fasterxml.jackson..",
-        "flink-api flink-internals, api internals org.apache.flink.. org.slf4j",
-        "ml, api flink-api org.apache.flink.. org.apache.commons..",
+        "flink-api flink-internals, api internals org.apache.flink.. org.apache.kafka.. org.slf4j",
+        "ml, api flink-api org.apache.flink.. org.apache.commons.. org.apache.kafka.. org.slf4j com.fasterxml.jackson..",
         "harness, api internals flink-api org.apache.flink.. org.junit.. org.opentest4j",
-        "examples, api flink-api ml harness org.apache.flink.. org.rocksdb org.slf4j picocli com.fasterxml.jackson.."
+        "examples, api flink-api ml harness org.apache.flink.. org.apache.kafka.. org.slf4j picocli com.fasterxml.jackson.."
     })
     void aModuleDependsOnlyOn(String module, String allowed) {
         ArchRuleDefinition.classes()

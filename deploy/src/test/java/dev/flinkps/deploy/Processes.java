@@ -12,6 +12,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Assertions;
+import org.junit.jupiter.api.Assumptions;
 
 /** Runs programs as separate processes, in a folder of the test's. */
 record Processes(Path folder) {
@@ -22,6 +23,13 @@ record Processes(Path folder) {
                         Stream.of(ROOT.resolve("deploy/bin/flink-ps").toString()),
                         Arrays.stream(arguments.split(" ", -1)))
                 .toList();
+    }
+
+    /** A public data set. Without it a test is skipped, unless the build requires it. */
+    static Path shared(String name) {
+        Path file = Path.of(System.getProperty("flinkps.data"), name).toAbsolutePath();
+        Assumptions.assumeTrue(Files.exists(file) || Boolean.getBoolean("flinkps.data.required"), file + " is missing");
+        return file;
     }
 
     Process start(List<String> command) throws IOException {

@@ -2,5 +2,8 @@ package dev.flinkps.cli;
 
 import picocli.CommandLine.Command;
 
-@Command(name = "bench", description = "Measure the parameter server itself.", subcommands = {KvBench.class, TrafficBench.class})
+@Command(
+        name = "bench",
+        description = "Measure the parameter server itself.",
+        subcommands = {KvBench.class, TrafficBench.class, OnlineBench.class})
 final class BenchCommand {}

@@ -1,33 +1,34 @@
 package dev.flinkps.cli;
 
 import java.io.IOException;
+import java.io.PrintWriter;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Map;
+import java.util.Optional;
 import org.apache.flink.configuration.CheckpointingOptions;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.ExternalizedCheckpointRetention;
 import org.apache.flink.configuration.RestartStrategyOptions;
 import org.apache.flink.configuration.StateRecoveryOptions;
-import org.apache.flink.core.execution.RecoveryClaimMode;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
-/** Where and how often {@code train} takes checkpoints. */
+/** Where and how often {@code train} takes checkpoints, and which it starts from. */
 final class Checkpoints {
     private static final Duration DEFAULT_INTERVAL = Duration.ofSeconds(10);
 
     @Option(
             names = "--checkpoint-dir",
             paramLabel = "DIR",
-            description = "Keep checkpoints here until the model is saved.")
+            description = "Keep checkpoints here, until the input has ended and the model is saved.")
     @Nullable
-    Path directory;
+    String directory;
 
     @Option(
             names = "--checkpoint-interval",
             paramLabel = "TIME",
-            description = "Such as 200ms or 2s (default with --checkpoint-dir: 10s).")
+            description = "Such as 200ms or 2s (default with --checkpoint-dir or a stream: 10s).")
     @Nullable
     Duration interval;
 
@@ -36,18 +37,55 @@ final class Checkpoints {
             description = "Continue from the latest checkpoint in --checkpoint-dir, or start afresh if there is none.")
     boolean resume;
 
-    /** Without a directory of the user's, the run keeps its checkpoints, if any, in {@code scratch}. */
+    @Option(
+            names = "--from-savepoint",
+            paramLabel = "PATH",
+            description =
+                    "Start from this savepoint or checkpoint, at any parallelism. With --resume, only if there is no later one.")
+    private @Nullable String savepoint;
+
+    boolean restores() {
+        return resume || savepoint != null;
+    }
+
+    /** Without a directory of the user's, an embedded run keeps its checkpoints, if any, in {@code scratch}. */
     RunDirectory openRun(Path scratch, Map<String, String> identity) throws IOException {
         Require.that(!resume || directory != null, "--resume needs --checkpoint-dir.");
         Require.that(interval == null || interval.toMillis() >= 10, "--checkpoint-interval must be at least 10ms.");
-        Path root = directory == null ? scratch.resolve("run") : directory;
-        Require.writableDirectory("--checkpoint-dir", root);
+        Require.that(
+                savepoint == null || resume || RunDirectory.isCheckpoint(Locations.flinkPath(savepoint)),
+                savepoint + " is not a savepoint: it has no _metadata.");
+        String root = directory == null ? scratch.resolve("run").toString() : directory;
+        Locations.requireWritableDirectory("--checkpoint-dir", root);
         return RunDirectory.open(root, identity, resume);
     }
 
-    void configure(Configuration config, RunDirectory run) throws IOException {
-        if (directory == null && interval == null) {
-            return;
+    /** Null leaves it to the cluster, whose machines cannot reach our scratch directory. */
+    @Nullable
+    String savepoints(RunDirectory run, boolean embedded) {
+        return directory != null || embedded ? run.checkpoints().toString() : null;
+    }
+
+    /** By name where Flink 1.20 and 2 differ in an option's class. */
+    Configuration configuration(RunDirectory run, boolean stream, boolean embedded, PrintWriter err)
+            throws IOException {
+        Configuration config = new Configuration();
+        Optional<String> latest = run.latestCheckpoint();
+        latest.or(() -> Optional.ofNullable(savepoint).map(Locations::absolute))
+                .ifPresentOrElse(
+                        start -> {
+                            err.println("Resuming from checkpoint " + start + ".");
+                            config.set(StateRecoveryOptions.SAVEPOINT_PATH, start);
+                            config.setString(
+                                    "execution.state-recovery.claim-mode", latest.isPresent() ? "CLAIM" : "NO_CLAIM");
+                        },
+                        () -> {
+                            if (resume) {
+                                err.println("No checkpoint in " + directory + " yet: starting afresh.");
+                            }
+                        });
+        if (directory == null && interval == null && !stream) {
+            return config;
         }
         Duration every = interval == null ? DEFAULT_INTERVAL : interval;
         config.set(CheckpointingOptions.CHECKPOINTING_INTERVAL, every)
@@ -55,20 +93,23 @@ final class Checkpoints {
                 .set(
                         CheckpointingOptions.MIN_PAUSE_BETWEEN_CHECKPOINTS,
                         Duration.ofMillis(Math.min(100, every.toMillis() / 2)))
-                .set(CheckpointingOptions.CHECKPOINTS_DIRECTORY, flinkPath(run.checkpoints()))
                 .set(
                         CheckpointingOptions.EXTERNALIZED_CHECKPOINT_RETENTION,
-                        ExternalizedCheckpointRetention.RETAIN_ON_CANCELLATION)
-                .set(RestartStrategyOptions.RESTART_STRATEGY, "fixed-delay")
-                .set(RestartStrategyOptions.RESTART_STRATEGY_FIXED_DELAY_ATTEMPTS, 3);
-        run.latestCheckpoint()
-                .ifPresent(checkpoint -> config.set(StateRecoveryOptions.SAVEPOINT_PATH, flinkPath(checkpoint))
-                        .set(StateRecoveryOptions.RESTORE_MODE, RecoveryClaimMode.CLAIM));
-    }
-
-    /** Flink takes the path of a URI literally, so it must not be escaped. */
-    private static String flinkPath(Path path) {
-        return org.apache.flink.core.fs.Path.fromLocalFile(path.toAbsolutePath().toFile())
-                .toString();
+                        ExternalizedCheckpointRetention.RETAIN_ON_CANCELLATION);
+        Optional.ofNullable(savepoints(run, embedded))
+                .ifPresent(folder -> config.set(CheckpointingOptions.CHECKPOINTS_DIRECTORY, folder)
+                        .set(CheckpointingOptions.SAVEPOINT_DIRECTORY, folder));
+        if (stream) {
+            // A job that runs for months must outlast its brokers' outages, but should not hide a lasting fault.
+            config.set(RestartStrategyOptions.RESTART_STRATEGY, "exponential-delay")
+                    .set(
+                            RestartStrategyOptions.RESTART_STRATEGY_EXPONENTIAL_DELAY_RESET_BACKOFF_THRESHOLD,
+                            Duration.ofMinutes(10))
+                    .set(RestartStrategyOptions.RESTART_STRATEGY_EXPONENTIAL_DELAY_ATTEMPTS, embedded ? 10 : 100);
+        } else {
+            config.set(RestartStrategyOptions.RESTART_STRATEGY, "fixed-delay")
+                    .set(RestartStrategyOptions.RESTART_STRATEGY_FIXED_DELAY_ATTEMPTS, embedded ? 3 : 20);
+        }
+        return config;
     }
 }

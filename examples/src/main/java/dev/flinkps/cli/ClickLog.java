@@ -73,15 +73,18 @@ final class ClickLog {
     }
 
     private void writeRows(OutputStream out, long rows, SplittableRandom random) throws IOException {
-        StringBuilder line = new StringBuilder();
         for (long i = 0; i < rows; i++) {
-            double click = 1 / (1 + StrictMath.exp(-bias - drawRow(random)));
-            line.setLength(0);
-            line.append(random.nextDouble() < click ? "1" : "-1");
-            for (long key : row) {
-                line.append(' ').append(key).append(":1");
-            }
-            out.write(line.append('\n').toString().getBytes(UTF_8));
+            out.write(line(random).getBytes(UTF_8));
+            out.write('\n');
         }
+    }
+
+    String line(SplittableRandom random) {
+        double click = 1 / (1 + StrictMath.exp(-bias - drawRow(random)));
+        StringBuilder line = new StringBuilder(512).append(random.nextDouble() < click ? "1" : "-1");
+        for (long key : row) {
+            line.append(' ').append(key).append(":1");
+        }
+        return line.toString();
     }
 }

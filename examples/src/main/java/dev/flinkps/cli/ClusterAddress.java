@@ -1,16 +1,16 @@
 package dev.flinkps.cli;
 
-import java.util.regex.Pattern;
-import java.time.Duration;
-import java.util.Optional;
-import java.io.IOException;
-import java.io.InputStream;
+import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.flinkps.data.BadInputException;
-import java.util.regex.Matcher;
-import com.fasterxml.jackson.databind.JsonNode;
-import java.net.URLConnection;
+import java.io.IOException;
+import java.io.InputStream;
 import java.net.URL;
+import java.net.URLConnection;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /** The REST endpoint of a Flink cluster. */
 record ClusterAddress(String host, int port) {
@@ -45,12 +45,17 @@ record ClusterAddress(String host, int port) {
 
     /** Flink itself would retry a dead address for a minute, and wait five for slots. */
     void requireSlots(int needed) {
-        JsonNode overview = overview().orElseThrow(() -> new BadInputException(
-                "No Flink cluster answers at " + this + ". To start one here: flink-ps cluster start --dir DIR"));
+        JsonNode overview = overview()
+                .orElseThrow(() -> new BadInputException("No Flink cluster answers at " + this
+                        + ". To start one here: flink-ps cluster start --dir DIR"));
         // On Kubernetes or YARN, a cluster starts TaskManagers when a job asks for them.
-        boolean fixedSize = get("/jobmanager/config").stream().flatMap(config -> config.findValuesAsText("key").stream()).anyMatch(LocalCluster.MARKER::equals);
+        boolean fixedSize = get("/jobmanager/config").stream()
+                .flatMap(config -> config.findValuesAsText("key").stream())
+                .anyMatch(LocalCluster.MARKER::equals);
         int slots = overview.get("slots-total").asInt();
-        Require.that(!fixedSize || slots >= needed, "The job needs " + needed + " slots, but the cluster at " + this + " has " + slots + ".");
+        Require.that(
+                !fixedSize || slots >= needed,
+                "The job needs " + needed + " slots, but the cluster at " + this + " has " + slots + ".");
     }
 
     @Override

@@ -1,37 +1,68 @@
 package dev.flinkps.cli;
 
-import picocli.CommandLine.Parameters;
-import java.util.Optional;
-import java.io.IOException;
-import org.apache.flink.configuration.MemorySize;
 import com.fasterxml.jackson.databind.JsonNode;
-import picocli.CommandLine.Command;
+import java.io.IOException;
 import java.nio.file.Path;
-import picocli.CommandLine.Mixin;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
 import java.util.concurrent.Callable;
+import org.apache.flink.configuration.MemorySize;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
 
-@Command(name = "cluster", description = "Run a Flink cluster on this machine: separate processes on loopback, with the web UI.")
+@Command(
+        name = "cluster",
+        description = "Run a Flink cluster on this machine: separate processes on loopback, with the web UI.")
 final class ClusterCommand implements Callable<Integer> {
-    enum Action { START, STOP, STATUS }
+    enum Action {
+        START,
+        STOP,
+        STATUS
+    }
 
-    @Parameters(paramLabel = "start|stop|status", description = "On a running cluster, start replaces the TaskManagers that have died. Status exits with 1 if none runs.")
+    @Parameters(
+            paramLabel = "start|stop|status",
+            description =
+                    "On a running cluster, start replaces the TaskManagers that have died. Status exits with 1 if none runs.")
     private Action action = Action.STATUS;
 
-    @Option(names = "--dir", required = true, paramLabel = "DIR", description = "Holds the configuration, logs, checkpoints and process ids.")
+    @Option(
+            names = "--dir",
+            required = true,
+            paramLabel = "DIR",
+            description = "Holds the configuration, logs, checkpoints and process ids.")
     private Path directory = Path.of("");
 
-    @Option(names = "--taskmanagers", paramLabel = "N", description = "TaskManager processes (default: ${DEFAULT-VALUE}).")
+    @Option(
+            names = "--taskmanagers",
+            paramLabel = "N",
+            description = "TaskManager processes (default: ${DEFAULT-VALUE}).")
     private int taskManagers = 2;
 
-    @Option(names = "--slots", paramLabel = "N", description = "For each TaskManager. A job takes one for each worker or server, whichever are more (default: ${DEFAULT-VALUE}).")
+    @Option(
+            names = "--slots",
+            paramLabel = "N",
+            description =
+                    "For each TaskManager. A job takes one for each worker or server, whichever are more (default: ${DEFAULT-VALUE}).")
     private int slots = 4;
 
     @Option(names = "--heap", paramLabel = "SIZE", description = "For each TaskManager (default: 2g).")
     private MemorySize heap = MemorySize.ofMebiBytes(2048);
 
-    @Option(names = "--port", paramLabel = "N", description = "Of the web UI, and for --cluster; 0 picks a free one (default: ${DEFAULT-VALUE}).")
+    @Option(
+            names = "--port",
+            paramLabel = "N",
+            description = "Of the web UI, and for --cluster; 0 picks a free one (default: ${DEFAULT-VALUE}).")
     private int port = 8081;
+
+    @Option(
+            names = "-D",
+            paramLabel = "KEY=VALUE",
+            description = "A setting of Flink, such as a metric reporter's. May be repeated.")
+    private Map<String, String> settings = new TreeMap<>();
 
     @Mixin
     private Report report = new Report();
@@ -52,7 +83,7 @@ final class ClusterCommand implements Callable<Integer> {
         }
         try (LocalCluster cluster = LocalCluster.open(directory)) {
             if (action == Action.START) {
-                cluster.start(new ClusterSettings(cluster.directory(), slots, heap), taskManagers, port);
+                cluster.start(new ClusterSettings(cluster.directory(), slots, heap, settings), taskManagers, port);
             } else if (action == Action.STOP) {
                 cluster.stop();
             }

@@ -1,26 +1,33 @@
 package dev.flinkps.cli;
 
-import java.util.ArrayList;
-import java.util.Arrays;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
-import java.util.TreeMap;
-import java.util.stream.Collectors;
-import java.io.File;
-import java.util.stream.Stream;
-import org.apache.flink.configuration.MemorySize;
-import com.fasterxml.jackson.databind.ObjectMapper;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.apache.flink.configuration.MemorySize;
 
 /** The configuration and the command lines of a {@link LocalCluster}. */
-record ClusterSettings(Path directory, int slots, MemorySize heap) {
+record ClusterSettings(Path directory, int slots, MemorySize heap, Map<String, String> own) {
     static final String LOOPBACK = "127.0.0.1";
 
     void write(int restPort, int rpcPort) throws IOException {
-        Map<String, Object> config = new TreeMap<>();
-        Stream.of("rest.address", "rest.bind-address", "jobmanager.rpc.address", "jobmanager.bind-host", "taskmanager.host", "taskmanager.bind-host")
+        Map<String, Object> config =
+                new TreeMap<>(FlinkSettings.fromEnvironment().toMap());
+        Stream.of(
+                        "rest.address",
+                        "rest.bind-address",
+                        "jobmanager.rpc.address",
+                        "jobmanager.bind-host",
+                        "taskmanager.host",
+                        "taskmanager.bind-host")
                 .forEach(key -> config.put(key, LOOPBACK));
         config.put(LocalCluster.MARKER, true);
         config.put("rest.port", restPort);
@@ -36,6 +43,7 @@ record ClusterSettings(Path directory, int slots, MemorySize heap) {
         config.put("web.tmpdir", scratch);
         config.put("execution.checkpointing.dir", Locations.ofFile(directory.resolve("checkpoints")));
         config.put("execution.checkpointing.savepoint-dir", Locations.ofFile(directory.resolve("savepoints")));
+        config.putAll(own);
         List<String> lines = new ArrayList<>();
         for (Map.Entry<String, Object> entry : config.entrySet()) {
             // JSON values are YAML values, whatever a path holds.
@@ -50,7 +58,8 @@ record ClusterSettings(Path directory, int slots, MemorySize heap) {
 
     /** Flink's scripts work these sizes out. Without them each must be given. */
     List<String> taskManager(Path log) {
-        List<String> command = java(log, "-Xmx" + heap.getMebiBytes() + "m", "org.apache.flink.runtime.taskexecutor.TaskManagerRunner");
+        List<String> command = java(
+                log, "-Xmx" + heap.getMebiBytes() + "m", "org.apache.flink.runtime.taskexecutor.TaskManagerRunner");
         Stream.of(
                         "numberOfTaskSlots=" + slots,
                         "cpu.cores=" + slots,
@@ -70,25 +79,37 @@ record ClusterSettings(Path directory, int slots, MemorySize heap) {
 
     private List<String> java(Path log, String heapOption, String main) {
         // Flink alone, so that our classes come with each job, as on any cluster.
-        String classPath = Arrays.stream(System.getProperty("java.class.path", "").split(File.pathSeparator, -1))
+        String classPath = Arrays.stream(
+                        System.getProperty("java.class.path", "").split(File.pathSeparator, -1))
                 .map(entry -> Path.of(entry).toAbsolutePath())
                 .filter(entry -> !entry.getFileName().equals(JobMain.jar().getFileName()))
                 .map(Path::toString)
                 .collect(Collectors.joining(File.pathSeparator));
         // In a session of its own, a process outlives the terminal.
-        List<String> command = new ArrayList<>(Files.isExecutable(Path.of("/usr/bin/setsid")) ? List.of("/usr/bin/setsid") : List.of());
+        List<String> command = new ArrayList<>(
+                Files.isExecutable(Path.of("/usr/bin/setsid")) ? List.of("/usr/bin/setsid") : List.of());
         command.addAll(List.of(
                 Path.of(System.getProperty("java.home", ""), "bin", "java").toString(),
                 heapOption,
                 "-XX:MaxDirectMemorySize=512m",
                 "-XX:+UseParallelGC",
+                "-XX:+IgnoreUnrecognizedVMOptions",
+                // As in the launcher: huge pages for the row cache, and the optimizing compiler kept off start-up code.
+                "-XX:+UseTransparentHugePages",
+                "-XX:Tier4InvocationThreshold=100000",
+                "-XX:Tier4CompileThreshold=300000",
+                "-XX:Tier4BackEdgeThreshold=400000",
                 "--add-opens=java.base/java.util=ALL-UNNAMED",
                 "--add-opens=java.base/java.lang=ALL-UNNAMED",
                 "-Djava.io.tmpdir=" + directory.resolve("tmp"),
                 "-Dlog.file=" + log,
                 "-Dorg.slf4j.simpleLogger.showDateTime=true",
                 "-Dorg.slf4j.simpleLogger.dateTimeFormat=yyyy-MM-dd HH:mm:ss.SSS",
-                "-cp", classPath, main, "--configDir", directory.resolve("conf").toString()));
+                "-cp",
+                classPath,
+                main,
+                "--configDir",
+                directory.resolve("conf").toString()));
         return command;
     }
 }

@@ -1,26 +1,36 @@
 package dev.flinkps.cli;
 
-import java.util.concurrent.atomic.LongAdder;
-import java.io.IOException;
-import dev.flinkps.model.Model;
 import dev.flinkps.flink.Models;
-import org.jspecify.annotations.Nullable;
-import java.util.Locale;
-import java.util.concurrent.atomic.AtomicBoolean;
-import picocli.CommandLine.Command;
-import dev.flinkps.ml.graph.NodeClassifier;
-import dev.flinkps.ml.graph.DeepWalk;
-import picocli.CommandLine.Mixin;
 import dev.flinkps.ml.data.NodePairs;
-import picocli.CommandLine.Option;
+import dev.flinkps.ml.graph.DeepWalk;
+import dev.flinkps.ml.graph.NodeClassifier;
+import dev.flinkps.model.Model;
+import java.io.IOException;
+import java.util.Locale;
 import java.util.concurrent.Callable;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.LongAdder;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
 
-@Command(name = "embed", description = "Learn DeepWalk embeddings of a graph's nodes, and save them as table \"embeddings\" of a model.")
+@Command(
+        name = "embed",
+        description = "Learn DeepWalk embeddings of a graph's nodes, and save them as table \"embeddings\" of a model.")
 final class EmbedCommand implements Callable<Integer> {
-    @Option(names = "--edges", required = true, paramLabel = "PATH", description = "Two node names a line, separated by blanks, a tab, a comma or a semicolon. Edges are undirected and unweighted.")
+    @Option(
+            names = "--edges",
+            required = true,
+            paramLabel = "PATH",
+            description =
+                    "Two node names a line, separated by blanks, a tab, a comma or a semicolon. Edges are undirected and unweighted.")
     private String edgesPath = "";
 
-    @Option(names = "--labels", paramLabel = "PATH", description = "A node and its class a line. Reports the accuracy of a classifier trained on half of them.")
+    @Option(
+            names = "--labels",
+            paramLabel = "PATH",
+            description = "A node and its class a line. Reports the accuracy of a classifier trained on half of them.")
     private @Nullable String labelsPath;
 
     @Option(names = "--output", required = true, paramLabel = "DIR", description = "Where to save the model.")
@@ -38,10 +48,17 @@ final class EmbedCommand implements Callable<Integer> {
     @Option(names = "--walk-length", paramLabel = "N", description = "Nodes in a walk (default: ${DEFAULT-VALUE}).")
     private int walkLength = 40;
 
-    @Option(names = "--window", paramLabel = "N", description = "The most hops between related nodes (default: ${DEFAULT-VALUE}).")
+    @Option(
+            names = "--window",
+            paramLabel = "N",
+            description = "The most hops between related nodes (default: ${DEFAULT-VALUE}).")
     private int window = 10;
 
-    @Option(names = "--seed", paramLabel = "N", description = "Seeds the walks, the initial values and the split of the labels (default: ${DEFAULT-VALUE}).")
+    @Option(
+            names = "--seed",
+            paramLabel = "N",
+            description =
+                    "Seeds the walks, the initial values and the split of the labels (default: ${DEFAULT-VALUE}).")
     private long seed;
 
     @Mixin
@@ -62,14 +79,21 @@ final class EmbedCommand implements Callable<Integer> {
         Require.between("--walk-length", walkLength, 2, 200);
         Require.between("--window", window, 1, 200);
         Locations.requireWritableDirectory("--output", output);
-        Require.that(overwrite || !Models.exists(output), output + " already holds a model. Pass --overwrite to replace it.");
+        Require.that(
+                overwrite || !Models.exists(output),
+                output + " already holds a model. Pass --overwrite to replace it.");
         NodePairs edges = NodePairs.at(edgesPath);
         NodeClassifier classifier = labelsPath == null ? null : new NodeClassifier(NodePairs.at(labelsPath));
         long count = check(edges, classifier);
         terminal.err().printf(Locale.ROOT, "Walking a graph of %,d edges.%n", count);
-        flink.run(new DeepWalk(edges, dimensions, walks, walkLength, window, seed).plan(), "flink-ps embed", server -> server.saveTo(output).overwrite(overwrite));
+        flink.run(
+                new DeepWalk(edges, dimensions, walks, walkLength, window, seed).plan(),
+                "flink-ps embed",
+                server -> server.saveTo(output).overwrite(overwrite));
         Model model = Models.open(output);
-        report.put("edges", count).put("rows", model.rows(DeepWalk.EMBEDDINGS)).put("model_sha256", model.sha256())
+        report.put("edges", count)
+                .put("rows", model.rows(DeepWalk.EMBEDDINGS))
+                .put("model_sha256", model.sha256())
                 .put("loss", model.progress().metrics().mean(DeepWalk.LOSS));
         if (classifier != null) {
             report.put("test_accuracy", classifier.accuracy(model, seed));

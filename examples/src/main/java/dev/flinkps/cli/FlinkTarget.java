@@ -1,23 +1,31 @@
 package dev.flinkps.cli;
 
-import org.apache.flink.configuration.CoreOptions;
-import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
-import org.apache.flink.configuration.WebOptions;
-import java.time.Duration;
-import org.apache.flink.configuration.RestartStrategyOptions;
-import org.jspecify.annotations.Nullable;
-import org.apache.flink.configuration.MemorySize;
-import dev.flinkps.kv.KVPlan;
-import java.util.function.UnaryOperator;
-import org.apache.flink.configuration.HeartbeatManagerOptions;
-import org.apache.flink.configuration.Configuration;
-import dev.flinkps.flink.Training;
-import java.nio.file.Path;
-import dev.flinkps.metric.Progress;
-import org.apache.flink.configuration.RestOptions;
-import org.apache.flink.configuration.TaskManagerOptions;
-import org.apache.flink.configuration.JobManagerOptions;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.MissingNode;
 import dev.flinkps.flink.ParameterServer;
+import dev.flinkps.flink.Training;
+import dev.flinkps.kv.KVPlan;
+import dev.flinkps.metric.Progress;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.function.UnaryOperator;
+import org.apache.flink.configuration.Configuration;
+import org.apache.flink.configuration.CoreOptions;
+import org.apache.flink.configuration.DeploymentOptions;
+import org.apache.flink.configuration.HeartbeatManagerOptions;
+import org.apache.flink.configuration.JobManagerOptions;
+import org.apache.flink.configuration.MemorySize;
+import org.apache.flink.configuration.PipelineOptions;
+import org.apache.flink.configuration.RestOptions;
+import org.apache.flink.configuration.RestartStrategyOptions;
+import org.apache.flink.configuration.TaskManagerOptions;
+import org.apache.flink.configuration.WebOptions;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
 /** The size of the job, and the Flink that runs it: one in this process, a cluster, or the one of {@code flink run}. */
@@ -26,23 +34,39 @@ final class FlinkTarget {
     private static final int MAX_PARALLELISM = 128;
     private static final String LOOPBACK = "127.0.0.1";
 
-    @Option(names = "--workers", paramLabel = "N", description = "Subtasks that read and compute (default: ${DEFAULT-VALUE}).")
+    @Option(
+            names = "--workers",
+            paramLabel = "N",
+            description = "Subtasks that read and compute (default: ${DEFAULT-VALUE}).")
     int workers = 2;
 
-    @Option(names = "--servers", paramLabel = "N", description = "Subtasks that hold the rows (default: ${DEFAULT-VALUE}).")
+    @Option(
+            names = "--servers",
+            paramLabel = "N",
+            description = "Subtasks that hold the rows (default: ${DEFAULT-VALUE}).")
     int servers = 2;
 
     @Option(
             names = "--cache-memory",
             paramLabel = "SIZE",
-            description = "Heap for each server's row cache, such as 64m; the other rows stay in RocksDB (default: 128m).")
+            description =
+                    "Heap for each server's row cache, such as 64m; the other rows stay in RocksDB (default: 128m).")
     MemorySize cacheMemory = MemorySize.ofMebiBytes(128);
 
-    @Option(names = "--no-fast-pull", description = "Serialize pulls also between a worker and a server in one process.")
+    @Option(
+            names = "--no-fast-pull",
+            description = "Serialize pulls also between a worker and a server in one process.")
     boolean noFastPull;
 
-    @Option(names = "--cluster", paramLabel = "HOST:PORT", description = "Run on the Flink cluster with this REST address, not in this process.")
-    @Nullable ClusterAddress cluster;
+    @Option(
+            names = "--cluster",
+            paramLabel = "HOST:PORT",
+            description = "Run on the Flink cluster with this REST address, not in this process.")
+    @Nullable
+    ClusterAddress cluster;
+
+    @Option(names = "-D", paramLabel = "KEY=VALUE", description = "A setting of Flink for this job. May be repeated.")
+    private Map<String, String> settings = new TreeMap<>();
 
     void check() {
         Require.that(cluster == null || !JobMain.isActive(), "Leave out --cluster: flink run has chosen the cluster.");
@@ -60,27 +84,62 @@ final class FlinkTarget {
     }
 
     /** An environment with the job's settings. An embedded Flink keeps all its working files in {@code scratch}. */
-    StreamExecutionEnvironment environment(Path scratch, Configuration job) {
-        // Floats hardly compress, and fresh files are soon compacted away. By name, since Flink 2 moved the option's class.
+    StreamExecutionEnvironment environment(Path scratch, Configuration job, List<Path> moreJars) {
+        // Floats hardly compress, and fresh files are soon compacted away. By name, since Flink 2 moved the option's
+        // class.
         job.setString("state.backend.rocksdb.compression.per.level", "NO_COMPRESSION;LZ4_COMPRESSION");
-        if (cluster != null) {
-            cluster.requireSlots(Math.max(workers, servers));
-            return StreamExecutionEnvironment.createRemoteEnvironment(cluster.host(), cluster.port(), job, JobMain.jar().toString()).setParallelism(workers);
+        settings.forEach(job::setString);
+        StreamExecutionEnvironment env = create(scratch, job);
+        List<String> jars = new ArrayList<>(
+                env.getConfiguration().getOptional(PipelineOptions.JARS).orElse(List.of()));
+        moreJars.forEach(jar -> jars.add(jar.toUri().toString()));
+        if (!moreJars.isEmpty()) {
+            env.configure(new Configuration().set(PipelineOptions.JARS, jars));
         }
+        return env.setParallelism(workers).setMaxParallelism(MAX_PARALLELISM);
+    }
+
+    private StreamExecutionEnvironment create(Path scratch, Configuration job) {
         if (JobMain.isActive()) {
-            return StreamExecutionEnvironment.getExecutionEnvironment(job).setParallelism(workers);
+            return StreamExecutionEnvironment.getExecutionEnvironment(job);
         }
-        Configuration config = embedded(scratch);
+        Configuration config = FlinkSettings.fromEnvironment();
+        if (cluster == null) {
+            config.addAll(embedded(scratch));
+            config.addAll(job);
+            return StreamExecutionEnvironment.createLocalEnvironment(workers, config);
+        }
+        cluster.requireSlots(Math.max(workers, servers));
         config.addAll(job);
-        return StreamExecutionEnvironment.createLocalEnvironment(workers, config);
+        return StreamExecutionEnvironment.createRemoteEnvironment(
+                cluster.host(), cluster.port(), config, JobMain.jar().toString());
+    }
+
+    /** As with {@code flink run -d}, or in application mode. */
+    boolean isDetached(StreamExecutionEnvironment env) {
+        return JobMain.isActive() && !env.getConfiguration().get(DeploymentOptions.ATTACHED);
+    }
+
+    /** A job outlives the command that submitted it, and with it the lock on its checkpoints. */
+    void requireNotRunning(String jobName) {
+        if (cluster != null) {
+            for (JsonNode job :
+                    cluster.get("/jobs/overview").map(json -> json.path("jobs")).orElse(MissingNode.getInstance())) {
+                Require.that(
+                        !job.path("name").asText().equals(jobName)
+                                || job.path("end-time").asLong() > 0,
+                        "This run is still going on, as job " + job.path("jid").asText() + " on " + cluster + ".");
+            }
+        }
     }
 
     /** Runs a program to its end. */
     Progress run(KVPlan<Void> plan, String name, UnaryOperator<ParameterServer<Void>> settings) throws Exception {
         try (ScratchDirectory scratch = new ScratchDirectory()) {
-            StreamExecutionEnvironment env = environment(scratch.path(), new Configuration());
-            Training<Void> training = settings.apply(size(ParameterServer.on(env))).run(plan);
-            return training.progress(env.execute(name));
+            StreamExecutionEnvironment env = environment(scratch.path(), new Configuration(), List.of());
+            Training<Void> training =
+                    settings.apply(size(ParameterServer.on(env))).run(plan);
+            return training.progress(env.execute(name).getAllAccumulatorResults());
         }
     }
 
@@ -95,7 +154,9 @@ final class FlinkTarget {
                 .set(TaskManagerOptions.NETWORK_MEMORY_MIN, network)
                 .set(TaskManagerOptions.NETWORK_MEMORY_MAX, network)
                 .set(TaskManagerOptions.BUFFER_DEBLOAT_ENABLED, true)
-                .set(TaskManagerOptions.MANAGED_MEMORY_SIZE, MemorySize.ofMebiBytes(Math.max(512, 32L * Math.max(workers, servers))))
+                .set(
+                        TaskManagerOptions.MANAGED_MEMORY_SIZE,
+                        MemorySize.ofMebiBytes(Math.max(512, 32L * Math.max(workers, servers))))
                 // Heartbeats carry the progress line. Within one process, a missed one means only a pause.
                 .set(HeartbeatManagerOptions.HEARTBEAT_INTERVAL, Duration.ofMillis(500))
                 .set(HeartbeatManagerOptions.HEARTBEAT_TIMEOUT, Duration.ofDays(1))

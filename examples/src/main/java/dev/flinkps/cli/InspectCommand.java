@@ -1,9 +1,9 @@
 package dev.flinkps.cli;
 
+import dev.flinkps.flink.Models;
 import dev.flinkps.model.Model;
 import java.io.IOException;
 import java.io.PrintWriter;
-import java.nio.file.Path;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -21,7 +21,7 @@ final class InspectCommand implements Callable<Integer> {
     }
 
     @Parameters(paramLabel = "DIR", description = "A model that train saved.")
-    private Path directory = Path.of("");
+    private String directory = "";
 
     @Option(names = "--dump", description = "Print every row instead: table, key and values, separated by tabs.")
     private boolean dump;
@@ -35,7 +35,7 @@ final class InspectCommand implements Callable<Integer> {
     @Override
     public Integer call() throws IOException {
         Require.that(!(dump && report.isJson()), "--dump prints lines, and cannot be combined with --json.");
-        Model model = Model.open(directory);
+        Model model = Models.open(directory);
         for (String table : model.tables()) {
             model.forEachRow(table, (key, values) -> {});
         }

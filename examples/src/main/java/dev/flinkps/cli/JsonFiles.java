@@ -1,11 +1,11 @@
 package dev.flinkps.cli;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.core.JsonProcessingException;
-import java.io.IOException;
 import com.fasterxml.jackson.databind.DeserializationFeature;
+import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.flinkps.data.BadInputException;
+import java.io.IOException;
 
 /** The command line's own small files, each a record with a version. */
 final class JsonFiles {
@@ -23,8 +23,10 @@ final class JsonFiles {
         try {
             JsonNode json = JSON.readTree(bytes);
             Require.that(json.has("version"), file + " is damaged: it has no version.");
-            Require.that(json.get("version").asInt() == version,
-                    file + " has format version " + json.get("version") + ", but this release reads version " + version + ".");
+            Require.that(
+                    json.get("version").asInt() == version,
+                    file + " has format version " + json.get("version") + ", but this release reads version " + version
+                            + ".");
             return JSON.treeToValue(json, type);
         } catch (JsonProcessingException e) {
             throw new BadInputException(file + " is damaged: " + e.getOriginalMessage(), e);

@@ -1,17 +1,17 @@
 package dev.flinkps.cli;
 
-import java.io.Serializable;
-import dev.flinkps.kv.KVProgram;
-import java.util.Arrays;
-import dev.flinkps.table.ParameterTable;
-import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import dev.flinkps.kv.KVPlan;
-import java.util.SplittableRandom;
+import dev.flinkps.kv.KVProgram;
+import dev.flinkps.kv.KVStore;
+import dev.flinkps.table.ParameterTable;
 import dev.flinkps.table.Slice;
 import dev.flinkps.update.Updates;
+import java.io.Serializable;
+import java.util.Arrays;
 import java.util.List;
-import dev.flinkps.kv.KVStore;
+import java.util.SplittableRandom;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** The program behind {@code bench kv}. It branches on the clock, so it could not resume from a checkpoint. */
 record KvLoad(List<Case> cases, int keys, long nanosEach) implements KVProgram<Void> {
@@ -23,7 +23,12 @@ record KvLoad(List<Case> cases, int keys, long nanosEach) implements KVProgram<V
     /** For each case, the workers' summed histogram of latencies from a microsecond up. */
     private static final ParameterTable LATENCIES = ParameterTable.sparse("latencies", BUCKETS);
 
-    enum Operation { PULL, PUSH, CYCLE, BARRIER }
+    enum Operation {
+        PULL,
+        PUSH,
+        CYCLE,
+        BARRIER
+    }
 
     record Case(Operation operation, int batch, int width) implements Serializable {}
 
@@ -36,7 +41,10 @@ record KvLoad(List<Case> cases, int keys, long nanosEach) implements KVProgram<V
     }
 
     KVPlan<Void> plan() {
-        return KVPlan.of(this, Stream.concat(widths().mapToObj(this::table), Stream.of(LATENCIES)).toArray(ParameterTable[]::new));
+        return KVPlan.of(
+                this,
+                Stream.concat(widths().mapToObj(this::table), Stream.of(LATENCIES))
+                        .toArray(ParameterTable[]::new));
     }
 
     @Override
@@ -49,7 +57,11 @@ record KvLoad(List<Case> cases, int keys, long nanosEach) implements KVProgram<V
             }
         }
         // The first case also waits out the compiler.
-        measure(store, new Case(Operation.CYCLE, cases.get(0).batch, cases.get(0).width), 2 * nanosEach, new float[BUCKETS]);
+        measure(
+                store,
+                new Case(Operation.CYCLE, cases.get(0).batch, cases.get(0).width),
+                2 * nanosEach,
+                new float[BUCKETS]);
         for (int number = 0; number < cases.size(); number++) {
             Case one = cases.get(number);
             measure(store, one, nanosEach / 2, new float[BUCKETS]);
@@ -59,7 +71,9 @@ record KvLoad(List<Case> cases, int keys, long nanosEach) implements KVProgram<V
             store.barrier();
             if (store.rank() == 0) {
                 float[] all = store.pull(LATENCIES.keys(number));
-                double calls = IntStream.range(0, BUCKETS).mapToDouble(bucket -> all[bucket]).sum();
+                double calls = IntStream.range(0, BUCKETS)
+                        .mapToDouble(bucket -> all[bucket])
+                        .sum();
                 store.record(one + " rate", calls * 1e9 / (double) nanos, 1);
                 store.record(one + " p50", millisAtRank(all, 0.5 * calls), 1);
                 store.record(one + " p99", millisAtRank(all, 0.99 * calls), 1);
@@ -70,7 +84,10 @@ record KvLoad(List<Case> cases, int keys, long nanosEach) implements KVProgram<V
     /** Returns the time from barrier to barrier, so up to when all workers' pushes are applied. */
     private long measure(KVStore<Void> store, Case one, long nanos, float[] histogram) throws Exception {
         SplittableRandom random = new SplittableRandom(store.rank());
-        long[][] batches = Stream.generate(() -> random.longs(one.batch, 0, keys).toArray()).limit(KEY_BATCHES).toArray(long[][]::new);
+        long[][] batches = Stream.generate(
+                        () -> random.longs(one.batch, 0, keys).toArray())
+                .limit(KEY_BATCHES)
+                .toArray(long[][]::new);
         float[] gradient = new float[one.batch * one.width];
         Arrays.fill(gradient, 0.01f);
         ParameterTable table = table(Math.max(1, one.width));

@@ -2,10 +2,17 @@ package dev.flinkps.cli;
 
 import dev.flinkps.ml.data.SparseExample;
 import dev.flinkps.ml.linear.LogisticRegression;
+import dev.flinkps.ml.linear.ScoredBatch;
+import dev.flinkps.table.ParameterTable;
 import dev.flinkps.update.UpdateFunction;
 import dev.flinkps.update.Updates;
 import dev.flinkps.worker.Consistency;
 import dev.flinkps.worker.TrainingPlan;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.TreeMap;
@@ -76,13 +83,45 @@ final class LearningOptions {
             description = "Seeds random initial values; logistic starts from zeros (default: ${DEFAULT-VALUE}).")
     long seed;
 
-    TrainingPlan<SparseExample, Void> plan(int workers, double featuresPerExample) {
+    @Option(
+            names = "--admit-after",
+            paramLabel = "N",
+            description = "Learn a feature only from its N-th sighting on (default: ${DEFAULT-VALUE}).")
+    int admitAfter = 1;
+
+    @Option(
+            names = "--evict-after",
+            paramLabel = "TIME",
+            description = "Forget a feature that has not been seen for this long, such as 30d (default: never).")
+    @Nullable
+    Duration evictAfter;
+
+    @Option(
+            names = "--update-function",
+            paramLabel = "CLASS",
+            description = "Your own UpdateFunction, with a constructor without arguments, in place of --optimizer.")
+    @Nullable
+    String updateFunction;
+
+    @Option(
+            names = "--jar",
+            paramLabel = "FILE",
+            description = "A jar with your classes, sent along with the job. May be repeated.")
+    List<Path> jars = new ArrayList<>();
+
+    TrainingPlan<SparseExample, ScoredBatch> plan(int workers, double featuresPerExample, boolean emitsScores)
+            throws IOException {
+        Require.between("--admit-after", admitAfter, 1, 1_000_000);
+        Require.that(
+                evictAfter == null || (evictAfter.toSeconds() >= 1 && evictAfter.toDays() <= 3650),
+                "--evict-after must be from 1s to 3650d.");
         Require.between("--epochs", epochs, 1, 1_000_000);
         Require.between("--batch-size", fixedBatchSize(), 1, 1 << 20);
         Require.that(rate == null || (rate > 0 && Double.isFinite(rate)), "--lr must be above 0, but is " + rate + ".");
         double lr = rate(workers);
-        UpdateFunction update =
-                switch (optimizer) {
+        UpdateFunction update = updateFunction != null
+                ? UserClasses.create("--update-function", updateFunction, UpdateFunction.class, jars)
+                : switch (optimizer) {
                     case FTRL -> Updates.ftrl(lr, 1, 0, 0);
                     case ADAGRAD -> Updates.adagrad(lr);
                     case SGD -> Updates.sgd(lr);
@@ -92,17 +131,25 @@ final class LearningOptions {
                     case ADAM -> Updates.adam(lr);
                     case ADAMW -> Updates.adamW(lr, 0.01);
                 };
-        TrainingPlan<SparseExample, Void> plan = LogisticRegression.plan(update)
+        TrainingPlan<SparseExample, ScoredBatch> plan = LogisticRegression.plan(
+                        weights -> limited(weights.updatedBy(update)), emitsScores)
                 .withEpochs(epochs)
                 .withConsistency(consistency)
                 .withSeed(seed);
         // These two scale their steps by all gradients so far, so a larger batch needs no other rate. With stale reads
         // on top, though, large batches overshoot.
         boolean grows = batchSize == null
+                && updateFunction == null
                 && consistency.isSynchronous()
                 && (optimizer == Optimizer.FTRL || optimizer == Optimizer.ADAGRAD);
         int largest = (int) Math.max(1, Math.min(LARGEST_BATCH, FEATURES_IN_LARGEST_BATCH / featuresPerExample));
         return grows ? plan.withBatchesGrowingTo(largest) : plan.withBatchSize(fixedBatchSize());
+    }
+
+    private ParameterTable limited(ParameterTable weights) {
+        return evictAfter == null
+                ? weights.admittedAfter(admitAfter)
+                : weights.admittedAfter(admitAfter).evictedAfter(evictAfter);
     }
 
     private int fixedBatchSize() {
@@ -133,6 +180,15 @@ final class LearningOptions {
                 "--seed", String.valueOf(seed)));
         if (batchSize != null) {
             options.put("--batch-size", batchSize.toString());
+        }
+        if (admitAfter > 1) {
+            options.put("--admit-after", String.valueOf(admitAfter));
+        }
+        if (evictAfter != null) {
+            options.put("--evict-after", evictAfter.toSeconds() + "s");
+        }
+        if (updateFunction != null) {
+            options.put("--update-function", updateFunction);
         }
         options.put("--lr", String.valueOf(rate(workers)));
         return options;

@@ -1,23 +1,23 @@
 package dev.flinkps.cli;
 
-import java.net.BindException;
-import java.time.Duration;
-import java.io.IOException;
-import java.nio.file.Files;
-import java.util.stream.Stream;
-import java.net.ServerSocket;
-import dev.flinkps.data.BadInputException;
-import java.nio.channels.FileChannel;
-import java.util.List;
-import java.util.ArrayList;
-import java.nio.file.StandardOpenOption;
-import java.net.InetAddress;
-import java.util.Optional;
-import java.nio.file.StandardCopyOption;
-import java.time.Instant;
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.flinkps.data.BadInputException;
+import java.io.IOException;
+import java.net.BindException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.nio.file.StandardOpenOption;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.apache.flink.util.FileUtils;
 
 /** The processes that {@code cluster start} has started, as {@code cluster.json} lists them. One command at a time has it open. */
@@ -38,7 +38,9 @@ final class LocalCluster implements AutoCloseable {
 
         Optional<ProcessHandle> process() {
             // A process that has died but was not collected yet has no command.
-            return ProcessHandle.of(pid).filter(process -> process.info().command().isPresent() && Math.abs(startOf(process) - startedMillis) < CLOCK_SLACK_MILLIS);
+            return ProcessHandle.of(pid)
+                    .filter(process -> process.info().command().isPresent()
+                            && Math.abs(startOf(process) - startedMillis) < CLOCK_SLACK_MILLIS);
         }
 
         static long startOf(ProcessHandle process) {
@@ -69,13 +71,22 @@ final class LocalCluster implements AutoCloseable {
 
     static LocalCluster open(Path given) throws IOException {
         Path directory = Files.createDirectories(given).toRealPath();
-        Require.that(existsIn(directory) || Stream.of("conf", "log", "tmp").noneMatch(name -> Files.exists(directory.resolve(name))),
+        Require.that(
+                existsIn(directory)
+                        || Stream.of("conf", "log", "tmp").noneMatch(name -> Files.exists(directory.resolve(name))),
                 given + " has a conf, log or tmp folder that is not a cluster's. Choose another directory.");
-        LocalCluster cluster = new LocalCluster(directory, FileChannel.open(directory.resolve("cluster.lock"), StandardOpenOption.CREATE, StandardOpenOption.WRITE));
+        LocalCluster cluster = new LocalCluster(
+                directory,
+                FileChannel.open(
+                        directory.resolve("cluster.lock"), StandardOpenOption.CREATE, StandardOpenOption.WRITE));
         try {
             cluster.lock.lock();
             if (existsIn(directory)) {
-                Stored stored = JsonFiles.read(Files.readAllBytes(directory.resolve(FILE)), directory.resolve(FILE).toString(), Stored.class, VERSION);
+                Stored stored = JsonFiles.read(
+                        Files.readAllBytes(directory.resolve(FILE)),
+                        directory.resolve(FILE).toString(),
+                        Stored.class,
+                        VERSION);
                 cluster.port = stored.port;
                 cluster.members.addAll(stored.members);
             }
@@ -109,10 +120,11 @@ final class LocalCluster implements AutoCloseable {
 
     void start(ClusterSettings settings, int taskManagers, int wantedPort) throws IOException, InterruptedException {
         members.retainAll(members());
-boolean fresh = !has(JOB_MANAGER);
+        boolean fresh = !has(JOB_MANAGER);
         if (fresh) {
             stop();
-            try (ServerSocket rest = bind(wantedPort); ServerSocket rpc = bind(0)) {
+            try (ServerSocket rest = bind(wantedPort);
+                    ServerSocket rpc = bind(0)) {
                 port = rest.getLocalPort();
                 save();
                 settings.write(port, rpc.getLocalPort());
@@ -129,7 +141,8 @@ boolean fresh = !has(JOB_MANAGER);
             if (fresh) {
                 stop();
             }
-            throw new BadInputException("The cluster did not start: " + problem.get() + ". See the logs in " + directory.resolve("log") + ".");
+            throw new BadInputException("The cluster did not start: " + problem.get() + ". See the logs in "
+                    + directory.resolve("log") + ".");
         }
     }
 
@@ -137,7 +150,8 @@ boolean fresh = !has(JOB_MANAGER);
         try {
             return new ServerSocket(port, 1, InetAddress.getByName(ClusterSettings.LOOPBACK));
         } catch (BindException e) {
-            throw new BadInputException("Port " + port + " cannot be used: " + e.getMessage() + ". Choose another with --port.", e);
+            throw new BadInputException(
+                    "Port " + port + " cannot be used: " + e.getMessage() + ". Choose another with --port.", e);
         }
     }
 
@@ -148,21 +162,24 @@ boolean fresh = !has(JOB_MANAGER);
                 .redirectErrorStream(true)
                 .redirectOutput(ProcessBuilder.Redirect.appendTo(log.toFile()))
                 .start();
-        
+
         members.add(new Member(role, process.pid(), Member.startOf(process.toHandle())));
         save();
     }
 
     private void save() throws IOException {
-        Path partial = Files.write(directory.resolve(FILE + ".tmp"), JsonFiles.write(new Stored(VERSION, port, members)));
+        Path partial =
+                Files.write(directory.resolve(FILE + ".tmp"), JsonFiles.write(new Stored(VERSION, port, members)));
         Files.move(partial, directory.resolve(FILE), StandardCopyOption.ATOMIC_MOVE);
     }
 
     private Optional<String> awaitRegistration() throws InterruptedException {
-        
+
         for (long waited = 0; waited < START_TIMEOUT.toMillis(); waited += POLL.toMillis()) {
             Thread.sleep(POLL.toMillis());
-            Optional<Member> dead = members.stream().filter(member -> member.process().isEmpty()).findFirst();
+            Optional<Member> dead = members.stream()
+                    .filter(member -> member.process().isEmpty())
+                    .findFirst();
             if (dead.isPresent()) {
                 return Optional.of(dead.get().role + " has exited");
             }
@@ -173,14 +190,15 @@ boolean fresh = !has(JOB_MANAGER);
         return Optional.of("its TaskManagers did not register in " + START_TIMEOUT.toSeconds() + " seconds");
     }
 
-    
-
     /** A TaskManager reports its slots a moment after it has registered. */
     private long registeredTaskManagers() {
-        return address().get("/taskmanagers").stream().flatMap(json -> json.findValues("slotsNumber").stream()).filter(slots -> slots.asInt() > 0).count();
+        return address().get("/taskmanagers").stream()
+                .flatMap(json -> json.findValues("slotsNumber").stream())
+                .filter(slots -> slots.asInt() > 0)
+                .count();
     }
 
-/** Checkpoints, savepoints and logs stay. */
+    /** Checkpoints, savepoints and logs stay. */
     void stop() throws IOException, InterruptedException {
         members.forEach(member -> member.process().ifPresent(ProcessHandle::destroy));
         for (long waited = 0; !members().isEmpty(); waited += POLL.toMillis()) {

@@ -1,7 +1,7 @@
 package dev.flinkps.cli;
 
-import java.util.Optional;
 import java.nio.file.Path;
+import java.util.Optional;
 
 /** Paths as users give them: local, or with the scheme of one of Flink's file systems. */
 final class Locations {
@@ -17,12 +17,21 @@ final class Locations {
 
     /** Flink takes the path of a URI literally, so it must not be escaped. */
     static String ofFile(Path path) {
-        return org.apache.flink.core.fs.Path.fromLocalFile(path.toAbsolutePath().toFile()).toString();
+        return org.apache.flink.core.fs.Path.fromLocalFile(
+                        path.toAbsolutePath().normalize().toFile())
+                .toString();
     }
 
     /** A form that means the same in any process. */
     static String absolute(String location) {
         return local(location).map(Locations::ofFile).orElse(location);
+    }
+
+    static org.apache.flink.core.fs.Path flinkPath(String location) {
+        return local(location)
+                .map(path -> org.apache.flink.core.fs.Path.fromLocalFile(
+                        path.toAbsolutePath().toFile()))
+                .orElseGet(() -> new org.apache.flink.core.fs.Path(location));
     }
 
     static void requireWritableDirectory(String option, String location) {

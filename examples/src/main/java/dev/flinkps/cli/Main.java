@@ -17,6 +17,8 @@ import java.util.Optional;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.apache.flink.configuration.MemorySize;
+import org.apache.flink.core.fs.UnsupportedFileSystemSchemeException;
+import org.apache.flink.runtime.client.JobCancellationException;
 import org.apache.flink.util.ExceptionUtils;
 import org.apache.flink.util.TimeUtils;
 import picocli.CommandLine;
@@ -33,7 +35,12 @@ import picocli.CommandLine.Option;
             TrainCommand.class,
             PredictCommand.class,
             InspectCommand.class,
-            EmbedCommand.class, SimulateCommand.class, ReplayCommand.class, BenchCommand.class, ClusterCommand.class
+            EmbedCommand.class,
+            SimulateCommand.class,
+            ReplayCommand.class,
+            BenchCommand.class,
+            ClusterCommand.class,
+            StopCommand.class
         },
         scope = CommandLine.ScopeType.INHERIT,
         sortOptions = false,
@@ -62,6 +69,14 @@ public final class Main {
     /** Runs a command, and returns its exit code. */
     public static int run(PrintWriter out, PrintWriter err, String... args) {
         CommandLine commands = parserOf(new Main())
+                .setExecutionStrategy(parsed -> {
+                    try {
+                        FlinkSettings.loadFileSystems();
+                    } catch (BadInputException e) {
+                        return failed(e, err);
+                    }
+                    return new CommandLine.RunLast().execute(parsed);
+                })
                 .setOut(out)
                 .setErr(err)
                 .setParameterExceptionHandler((failure, unused) -> badUsage(failure, err))
@@ -80,7 +95,7 @@ public final class Main {
                 .setCaseInsensitiveEnumValuesAllowed(true)
                 .registerConverter(Consistency.class, parser(Consistency::parse))
                 .registerConverter(ClusterAddress.class, parser(ClusterAddress::parse))
-.registerConverter(MemorySize.class, parser(MemorySize::parse))
+                .registerConverter(MemorySize.class, parser(MemorySize::parse))
                 .registerConverter(Duration.class, parser(TimeUtils::parseDuration));
     }
 
@@ -113,6 +128,17 @@ public final class Main {
                 .isPresent()) {
             err.println("Out of memory. Lower --cache-memory or --batch-size, or set FLINK_PS_JAVA_OPTS=-Xmx8g.");
             return 1;
+        }
+        if (ExceptionUtils.findThrowableSerializedAware(failure, JobCancellationException.class, loader)
+                .isPresent()) {
+            err.println("The job was cancelled.");
+            return 1;
+        }
+        Optional<UnsupportedFileSystemSchemeException> scheme =
+                ExceptionUtils.findThrowable(failure, UnsupportedFileSystemSchemeException.class);
+        if (scheme.isPresent()) {
+            err.println(scheme.get().getMessage());
+            return BAD_INPUT;
         }
         Optional<IOException> io = ExceptionUtils.findThrowableSerializedAware(failure, IOException.class, loader);
         if (io.isPresent()) {

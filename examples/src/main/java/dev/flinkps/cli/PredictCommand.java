@@ -1,7 +1,7 @@
 package dev.flinkps.cli;
 
-import dev.flinkps.ml.data.Labels;
-import dev.flinkps.ml.data.LibSvm;
+import dev.flinkps.flink.Models;
+import dev.flinkps.ml.data.ExampleFiles;
 import dev.flinkps.ml.linear.LogisticModel;
 import dev.flinkps.model.Model;
 import java.io.BufferedReader;
@@ -20,7 +20,7 @@ import picocli.CommandLine.Option;
                 "Print the probability of label 1 for each example, in input order. Labels may be missing. Nothing is printed unless all of the input could be read.")
 final class PredictCommand implements Callable<Integer> {
     @Option(names = "--model-dir", required = true, paramLabel = "DIR", description = "A model that train saved.")
-    private Path modelDirectory = Path.of("");
+    private String modelDirectory = "";
 
     @Mixin
     private DataOptions data = new DataOptions();
@@ -30,8 +30,8 @@ final class PredictCommand implements Callable<Integer> {
 
     @Override
     public Integer call() throws IOException {
-        Model saved = Model.open(modelDirectory);
-        LibSvm examples = data.open(data.path, Labels.OPTIONAL);
+        Model saved = Models.open(modelDirectory);
+        ExampleFiles examples = data.open(data.path, data.formatFor(saved.properties()));
         LogisticModel model = LogisticModel.load(saved);
         try (ScratchDirectory scratch = new ScratchDirectory()) {
             Path spool = scratch.path().resolve("predictions");

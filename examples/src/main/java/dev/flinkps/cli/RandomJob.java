@@ -6,6 +6,7 @@ import dev.flinkps.harness.Scenario;
 import dev.flinkps.harness.Simulation;
 import dev.flinkps.ml.data.SparseExample;
 import dev.flinkps.ml.linear.LogisticRegression;
+import dev.flinkps.ml.linear.ScoredBatch;
 import dev.flinkps.update.Schedule;
 import dev.flinkps.update.UpdateFunction;
 import dev.flinkps.update.Updates;
@@ -17,7 +18,8 @@ import java.util.SplittableRandom;
 import java.util.stream.Stream;
 
 /** A small logistic regression whose mode, size, optimizer and uneven input are drawn from a seed. */
-record RandomJob(Scenario<SparseExample, Void> scenario, boolean rescales, boolean reproducible, String description) {
+record RandomJob(
+        Scenario<SparseExample, ScoredBatch> scenario, boolean rescales, boolean reproducible, String description) {
     private static final int KEYS = 40;
 
     static RandomJob of(long seed) {
@@ -30,7 +32,7 @@ record RandomJob(Scenario<SparseExample, Void> scenario, boolean rescales, boole
                 Updates.ftrl(0.1, 1, 0.01, 0),
                 Updates.adam(0.01),
                 Updates.momentum(Schedule.inverseSqrt(0.05, 5), 0.9));
-        TrainingPlan<SparseExample, Void> plan =
+        TrainingPlan<SparseExample, ScoredBatch> plan =
                 LogisticRegression.plan(optimizer).withConsistency(consistency).withBatchSize(1 + random.nextInt(5));
         plan = feed == Feed.DATASET
                 ? plan.withEpochs(1 + random.nextInt(3))
@@ -74,7 +76,7 @@ record RandomJob(Scenario<SparseExample, Void> scenario, boolean rescales, boole
     }
 
     /** Starts the job with the faults of this seed. */
-    Simulation<Void> start(long seed) {
+    Simulation<ScoredBatch> start(long seed) {
         return (rescales ? scenario.withRandomFaultsAndRescaling() : scenario.withRandomFaults()).start(seed);
     }
 }

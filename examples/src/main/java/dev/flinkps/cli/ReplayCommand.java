@@ -3,9 +3,9 @@ package dev.flinkps.cli;
 import dev.flinkps.data.BadInputException;
 import dev.flinkps.harness.Outcome;
 import dev.flinkps.harness.Replay;
-import dev.flinkps.ml.data.Labels;
 import dev.flinkps.ml.data.SparseExample;
 import dev.flinkps.ml.linear.LogisticRegression;
+import dev.flinkps.ml.linear.ScoredBatch;
 import dev.flinkps.worker.TrainingPlan;
 import java.io.IOException;
 import java.math.BigInteger;
@@ -62,6 +62,9 @@ final class ReplayCommand implements Callable<Integer> {
             description = "List every update of this row; the default table is weights. May be repeated.")
     private List<String> keys = new ArrayList<>();
 
+    @Option(names = "--jar", paramLabel = "FILE", description = "The jar with the run's --update-function.")
+    private List<Path> jars = new ArrayList<>();
+
     @Mixin
     private Report report = new Report();
 
@@ -73,16 +76,17 @@ final class ReplayCommand implements Callable<Integer> {
         long start = System.nanoTime();
         Require.between("--until-round", untilRound, 0, Long.MAX_VALUE);
         Recorded run = recordedOptions();
+        run.learning.jars = jars;
         // The run may have been resumed with this option. If the input differs, the trace's checksums say so.
         run.data.onBadLine = DataOptions.OnBadLine.SKIP;
         // The trace has the learning rate and the batch sizes, which are all that these arguments decide.
-        TrainingPlan<SparseExample, Void> plan = run.learning.plan(1, 1);
-        Replay<SparseExample, Void> replay = Replay.of(
-                        trace, plan, run.data.open(dataPath == null ? run.data.path : dataPath, Labels.BINARY))
+        TrainingPlan<SparseExample, ScoredBatch> plan = run.learning.plan(1, 1, false);
+        Replay<SparseExample, ScoredBatch> replay = Replay.of(
+                        trace, plan, run.data.open(dataPath == null ? run.data.path : dataPath, run.data.format()))
                 .stopAtRound(untilRound);
         List<Map<String, Object>> updates = new ArrayList<>();
         keys.forEach(key -> watch(replay, key, updates));
-        Outcome<Void> outcome = replay.run();
+        Outcome<ScoredBatch> outcome = replay.run();
         if (report.isJson() && !keys.isEmpty()) {
             report.put("updates", updates);
         }
@@ -116,7 +120,7 @@ final class ReplayCommand implements Callable<Integer> {
         }
     }
 
-    private void watch(Replay<SparseExample, Void> replay, String option, List<Map<String, Object>> updates) {
+    private void watch(Replay<SparseExample, ScoredBatch> replay, String option, List<Map<String, Object>> updates) {
         Matcher row = ROW.matcher(option);
         Require.that(
                 row.matches() && new BigInteger(row.group(2)).bitLength() < Long.SIZE,

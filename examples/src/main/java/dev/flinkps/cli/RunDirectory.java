@@ -1,16 +1,17 @@
 package dev.flinkps.cli;
 
-import com.fasterxml.jackson.core.JsonProcessingException;
-import com.fasterxml.jackson.databind.DeserializationFeature;
-import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.flinkps.data.BadInputException;
+import java.io.Closeable;
 import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
-import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
+import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Comparator;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
@@ -20,83 +21,102 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import org.apache.flink.util.FileUtils;
+import org.apache.flink.core.fs.FileStatus;
+import org.apache.flink.core.fs.FileSystem;
+import org.apache.flink.core.fs.Path;
 
 /** A checkpoint directory: {@code run.json} says what is being trained, and a folder holds Flink's checkpoints. */
 final class RunDirectory implements AutoCloseable {
     private static final String FILE = "run.json";
+    private static final String METADATA = "_metadata";
     private static final int VERSION = 1;
+    private static final int MAX_FILE_BYTES = 1 << 20;
     private static final Pattern CHECKPOINT = Pattern.compile("chk-([0-9]{1,18})");
 
     /** The content of {@code run.json}. A resumed run must have the same identity. */
     record Run(int version, String id, Map<String, String> identity) {}
 
     private final Path root;
-    private final FileChannel lock;
+    private final FileSystem files;
+    private final Closeable lock;
     private final Run run;
 
-    private RunDirectory(Path root, FileChannel lock, Run run) {
+    private RunDirectory(Path root, Closeable lock, Run run) throws IOException {
         this.root = root;
         this.lock = lock;
         this.run = run;
+        files = root.getFileSystem();
     }
 
-    static RunDirectory open(Path root, Map<String, String> options, boolean resume) throws IOException {
+    static RunDirectory open(String location, Map<String, String> options, boolean resume) throws IOException {
+        Optional<java.nio.file.Path> local = Locations.local(location);
+        String real = local.isPresent()
+                ? Files.createDirectories(local.get()).toRealPath().toString()
+                : location.replaceFirst("/$", "");
         Map<String, String> identity = new TreeMap<>(options);
         // Flink's checkpoints name their files by absolute path, and a copy would delete those of its original.
-        identity.put(
-                "--checkpoint-dir", Files.createDirectories(root).toRealPath().toString());
-        FileChannel lock =
-                FileChannel.open(root.resolve("run.lock"), StandardOpenOption.CREATE, StandardOpenOption.WRITE);
+        identity.put("--checkpoint-dir", real);
+        Path root = Locations.flinkPath(real);
+        Closeable lock = local.isPresent() ? lock(local.get()) : () -> {};
         try {
-            Require.that(lock.tryLock() != null, root + " is in use by another run.");
-            if (Files.exists(root.resolve(FILE))) {
-                RunDirectory earlier = new RunDirectory(root, lock, read(root.resolve(FILE)));
+            if (root.getFileSystem().exists(new Path(root, FILE))) {
+                RunDirectory earlier = new RunDirectory(root, lock, read(new Path(root, FILE)));
                 if (resume) {
-                    earlier.requireIdentity(identity);
+                    earlier.requireIdentity(location, identity);
                     return earlier;
                 }
                 Require.that(
                         earlier.latestCheckpoint().isEmpty(),
-                        root
+                        location
                                 + " holds checkpoints of an unfinished run. Pass --resume to continue it, or choose another directory.");
                 earlier.discardCheckpoints();
             }
-            Run run = new Run(VERSION, UUID.randomUUID().toString(), identity);
-            Path partial = Files.write(
-                    root.resolve(FILE + ".tmp"),
-                    new ObjectMapper().writerWithDefaultPrettyPrinter().writeValueAsBytes(run));
-            Files.move(partial, root.resolve(FILE), StandardCopyOption.ATOMIC_MOVE);
-            return new RunDirectory(root, lock, run);
+            RunDirectory fresh = new RunDirectory(
+                    root, lock, new Run(VERSION, UUID.randomUUID().toString(), identity));
+            fresh.write();
+            return fresh;
         } catch (IOException | RuntimeException e) {
             lock.close();
             throw e;
         }
     }
 
-    private static Run read(Path file) throws IOException {
-        try {
-            Run run = new ObjectMapper()
-                    .disable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES)
-                    .enable(DeserializationFeature.FAIL_ON_NULL_CREATOR_PROPERTIES)
-                    .readValue(file.toFile(), Run.class);
-            Require.that(run != null && run.id.matches("[0-9a-f-]{36}"), file + " is damaged: it has no run id.");
-            Require.that(
-                    run.version == VERSION,
-                    file + " has format version " + run.version + ", but this release reads version " + VERSION + ".");
-            return run;
-        } catch (JsonProcessingException e) {
-            throw new BadInputException(file + " is damaged: " + e.getOriginalMessage(), e);
+    private static Closeable lock(java.nio.file.Path folder) throws IOException {
+        FileChannel channel =
+                FileChannel.open(folder.resolve("run.lock"), StandardOpenOption.CREATE, StandardOpenOption.WRITE);
+        if (channel.tryLock() == null) {
+            channel.close();
+            throw new BadInputException(folder + " is in use by another run.");
+        }
+        return channel;
+    }
+
+    private void write() throws IOException {
+        Path partial = new Path(root, FILE + ".tmp");
+        try (OutputStream out = files.create(partial, FileSystem.WriteMode.OVERWRITE)) {
+            out.write(JsonFiles.write(run));
+        }
+        files.delete(new Path(root, FILE), false);
+        if (!files.rename(partial, new Path(root, FILE))) {
+            throw new IOException("Could not rename " + partial + ".");
         }
     }
 
-    private void requireIdentity(Map<String, String> identity) {
+    private static Run read(Path file) throws IOException {
+        try (InputStream in = file.getFileSystem().open(file)) {
+            Run run = JsonFiles.read(in.readNBytes(MAX_FILE_BYTES), file.toString(), Run.class, VERSION);
+            Require.that(run.id.matches("[0-9a-f-]{36}"), file + " is damaged: it has no run id.");
+            return run;
+        }
+    }
+
+    private void requireIdentity(String location, Map<String, String> identity) {
         String differences = identity.keySet().stream()
                 .filter(option -> run.identity.containsKey(option))
                 .filter(option -> !Objects.equals(identity.get(option), run.identity.get(option)))
                 .map(option -> option + " was " + run.identity.get(option) + ", and is now " + identity.get(option))
                 .collect(Collectors.joining("; "));
-        Require.that(differences.isEmpty(), "Cannot resume the run in " + root + ": " + differences + ".");
+        Require.that(differences.isEmpty(), "Cannot resume the run in " + location + ": " + differences + ".");
     }
 
     String id() {
@@ -104,32 +124,55 @@ final class RunDirectory implements AutoCloseable {
     }
 
     Path checkpoints() {
-        return root.resolve("checkpoints-" + run.id);
+        return new Path(root, "checkpoints-" + run.id);
     }
 
-    /** Each resumed job has a folder of its own, and numbers its checkpoints on from the one that it restored. */
-    Optional<Path> latestCheckpoint() throws IOException {
-        if (!Files.isDirectory(checkpoints())) {
-            return Optional.empty();
-        }
-        try (Stream<Path> folders = Files.walk(checkpoints(), 2)) {
-            return folders.filter(folder -> numberOf(folder) >= 0 && Files.exists(folder.resolve("_metadata")))
-                    .max(Comparator.comparingLong(RunDirectory::numberOf));
-        }
+    static boolean isCheckpoint(Path folder) throws IOException {
+        return folder.getFileSystem().exists(folder.getName().equals(METADATA) ? folder : new Path(folder, METADATA));
     }
 
-    private static long numberOf(Path folder) {
-        Matcher name = CHECKPOINT.matcher(folder.getFileName().toString());
+    /** Each resumed job has a folder of its own, and numbers its checkpoints on. A savepoint shows no number, so its time decides. */
+    Optional<String> latestCheckpoint() throws IOException {
+        List<FileStatus> all = metadataFiles();
+        Optional<FileStatus> numbered =
+                all.stream().filter(file -> numberOf(file) >= 0).max(Comparator.comparingLong(RunDirectory::numberOf));
+        return Stream.concat(all.stream().filter(file -> numberOf(file) < 0), numbered.stream())
+                .max(Comparator.comparingLong(FileStatus::getModificationTime))
+                .map(file -> file.getPath().getParent().toString());
+    }
+
+    private List<FileStatus> metadataFiles() throws IOException {
+        List<FileStatus> found = new ArrayList<>();
+        for (Path folder : foldersIn(checkpoints())) {
+            for (Path candidate : folder.getName().startsWith("savepoint-") ? List.of(folder) : foldersIn(folder)) {
+                if (isCheckpoint(candidate)) {
+                    found.add(files.getFileStatus(new Path(candidate, METADATA)));
+                }
+            }
+        }
+        return found;
+    }
+
+    private List<Path> foldersIn(Path folder) throws IOException {
+        return files.exists(folder)
+                ? Arrays.stream(files.listStatus(folder))
+                        .filter(FileStatus::isDir)
+                        .map(FileStatus::getPath)
+                        .toList()
+                : List.of();
+    }
+
+    private static long numberOf(FileStatus metadata) {
+        Matcher name = CHECKPOINT.matcher(metadata.getPath().getParent().getName());
         return name.matches() ? Long.parseLong(name.group(1)) : -1;
     }
 
-    /** Renames first, so that a kill cannot leave a checkpoint that looks whole and is not. */
+    /** The metadata goes first, so that a kill cannot leave a checkpoint that looks whole and is not. */
     void discardCheckpoints() throws IOException {
-        Path discarded = root.resolve("discarded-" + run.id);
-        FileUtils.deleteDirectory(discarded.toFile());
-        if (Files.exists(checkpoints())) {
-            FileUtils.deleteDirectory(Files.move(checkpoints(), discarded).toFile());
+        for (FileStatus metadata : metadataFiles()) {
+            files.delete(metadata.getPath(), false);
         }
+        files.delete(checkpoints(), true);
     }
 
     @Override

@@ -2,6 +2,7 @@ package dev.flinkps.cli;
 
 import dev.flinkps.harness.Outcome;
 import dev.flinkps.harness.Simulation;
+import dev.flinkps.ml.linear.ScoredBatch;
 import java.io.IOException;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
@@ -59,9 +60,9 @@ final class SimulateCommand implements Callable<Integer> {
         return failures == 0 ? 0 : 1;
     }
 
-    private Outcome<Void> simulate(RandomJob job, long seed) {
-        Simulation<Void> simulation = job.start(seed);
-        Outcome<Void> outcome = simulation.run();
+    private Outcome<ScoredBatch> simulate(RandomJob job, long seed) {
+        Simulation<ScoredBatch> simulation = job.start(seed);
+        Outcome<ScoredBatch> outcome = simulation.run();
         if (job.reproducible()
                 && !outcome.modelSha256()
                         .equals(job.scenario().start(seed).run().modelSha256())) {

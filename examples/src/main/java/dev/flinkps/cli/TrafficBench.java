@@ -1,15 +1,15 @@
 package dev.flinkps.cli;
 
-import dev.flinkps.worker.Consistency;
-import dev.flinkps.table.ParameterTable;
 import dev.flinkps.kv.KVPlan;
-import java.util.function.UnaryOperator;
-import java.util.SplittableRandom;
+import dev.flinkps.kv.KVStore;
+import dev.flinkps.table.ParameterTable;
 import dev.flinkps.table.Slice;
+import dev.flinkps.worker.Consistency;
+import java.util.SplittableRandom;
+import java.util.concurrent.Callable;
+import java.util.function.UnaryOperator;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
-import java.util.concurrent.Callable;
-import dev.flinkps.kv.KVStore;
 
 @Command(name = "traffic", description = "Count the value bytes that half precision, 2-bit pushes and hot rows save.")
 final class TrafficBench implements Callable<Integer> {
@@ -41,14 +41,22 @@ final class TrafficBench implements Callable<Integer> {
         double uncached = bytes(sparse, KVStore.PULLED_BYTES);
         report.put("sparse_pull_bytes", Math.round(uncached));
         for (int bound : new int[] {2, 8, 32}) {
-            report.put("hot_rows_cut_ssp_" + bound, uncached / bytes(sparse.withConsistency(Consistency.staleBy(bound)).withHotRows(ROWS, HOT_ROWS), KVStore.PULLED_BYTES));
+            report.put(
+                    "hot_rows_cut_ssp_" + bound,
+                    uncached
+                            / bytes(
+                                    sparse.withConsistency(Consistency.staleBy(bound))
+                                            .withHotRows(ROWS, HOT_ROWS),
+                                    KVStore.PULLED_BYTES));
         }
         report.print(terminal.out());
         return 0;
     }
 
     private double bytes(KVPlan<Void> plan, String metric) throws Exception {
-        return flink.run(plan, "flink-ps bench traffic", UnaryOperator.identity()).metrics().sum(metric);
+        return flink.run(plan, "flink-ps bench traffic", UnaryOperator.identity())
+                .metrics()
+                .sum(metric);
     }
 
     private static void pushDense(KVStore<Void> store) throws Exception {
@@ -64,7 +72,9 @@ final class TrafficBench implements Callable<Integer> {
     private static void pullHeavyTailed(KVStore<Void> store) throws Exception {
         store.rounds(ROUNDS, round -> {
             SplittableRandom random = new SplittableRandom(round * store.numWorkers() + store.rank());
-            Slice keys = ROWS.keys(random.doubles(BATCH).mapToLong(u -> (long) Math.pow(KEYS, u)).toArray());
+            Slice keys = ROWS.keys(random.doubles(BATCH)
+                    .mapToLong(u -> (long) Math.pow(KEYS, u))
+                    .toArray());
             store.push(keys, store.pull(keys));
         });
     }

@@ -1,19 +1,28 @@
 package dev.flinkps.cli;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.flinkps.flink.KafkaTopic;
+import dev.flinkps.flink.Models;
 import dev.flinkps.flink.ParameterServer;
 import dev.flinkps.flink.Training;
 import dev.flinkps.metric.Metrics;
-import dev.flinkps.ml.data.Labels;
-import dev.flinkps.ml.data.LibSvm;
+import dev.flinkps.metric.Progress;
+import dev.flinkps.ml.data.ExampleFiles;
+import dev.flinkps.ml.data.ExampleStream;
+import dev.flinkps.ml.data.RecordFormat;
 import dev.flinkps.ml.data.SparseExample;
 import dev.flinkps.ml.linear.BinaryScores;
 import dev.flinkps.ml.linear.LogisticModel;
 import dev.flinkps.ml.linear.LogisticRegression;
+import dev.flinkps.ml.linear.ScoreHistory;
+import dev.flinkps.ml.linear.ScoredBatch;
 import dev.flinkps.model.Model;
 import dev.flinkps.worker.TrainingPlan;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.Callable;
 import org.apache.flink.configuration.Configuration;
@@ -24,13 +33,18 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
-@Command(name = "train", description = "Train a model on an embedded Flink, and save it.")
+@Command(
+        name = "train",
+        description = "Train a model from files, or online from Kafka or a watched folder, and save it.")
 final class TrainCommand implements Callable<Integer> {
+    /** For sizing batches, where a stream's examples cannot be looked at first. */
+    private static final int ASSUMED_FEATURES = 250;
+
     @Mixin
     private DataOptions data = new DataOptions();
 
     @Option(names = "--output", required = true, paramLabel = "DIR", description = "Where to save the model.")
-    private Path output = Path.of("");
+    private String output = "";
 
     @Option(
             names = "--overwrite",
@@ -40,23 +54,42 @@ final class TrainCommand implements Callable<Integer> {
     @Option(
             names = "--test",
             paramLabel = "PATH",
-            description = "Held-out LIBSVM data, to report log loss, AUC and accuracy on.")
+            description = "Held-out data, to report log loss, AUC and accuracy on.")
     private @Nullable String testPath;
 
     @Option(
             names = "--warm-start",
             paramLabel = "DIR",
             description = "Continue from a saved model, with its optimizer slots.")
-    private @Nullable Path warmStart;
+    private @Nullable String warmStart;
 
     @Option(
             names = "--record",
             paramLabel = "FILE",
-            description = "Write a trace, from which replay repeats this run bit for bit.")
+            description = "Write a trace, from which replay repeats this run on files bit for bit.")
     private @Nullable Path trace;
+
+    @Option(
+            names = "--report",
+            paramLabel = "FILE",
+            description = "Plot loss, AUC and throughput in one HTML file, renewed every ten seconds.")
+    private @Nullable Path reportFile;
+
+    @Option(
+            names = "--window",
+            paramLabel = "N",
+            description =
+                    "Labelled examples for each figure of the report and of a stream's metrics (default: ${DEFAULT-VALUE}).")
+    private int window = 1000;
+
+    @Option(names = "--detach", description = "Submit the job to --cluster, print its id, and return.")
+    private boolean detach;
 
     @Mixin
     private LearningOptions learning = new LearningOptions();
+
+    @Mixin
+    private StreamOptions stream = new StreamOptions();
 
     @Mixin
     private FlinkTarget flink = new FlinkTarget();
@@ -73,59 +106,69 @@ final class TrainCommand implements Callable<Integer> {
     @Override
     public Integer call() throws Exception {
         long start = System.nanoTime();
-        flink.check();
-
-        Require.writableDirectory("--output", output);
-        if (trace != null) {
-            Require.writableFile("--record", trace);
-        }
-        LibSvm examples = data.open(data.path, Labels.BINARY);
-        TrainingPlan<SparseExample, Void> plan = learning.plan(flink.workers, DataOptions.featuresPerExample(examples));
-        LibSvm test = testPath == null ? null : data.open(testPath, Labels.BINARY);
+        check();
+        RecordFormat format = data.format();
+        ExampleFiles files = stream.isStream(data.path) ? null : data.open(data.path, format);
+        ExampleFiles test = testPath == null ? null : data.open(testPath, format);
         if (test != null) {
             // A bad line must not surface only after hours of training.
             test.forEach(example -> {});
         }
-        Model model = trainUnlessDone(plan, examples);
-        Metrics metrics = model.progress().metrics();
-        report.put("examples", model.progress().examples())
-                .put("rows", model.tables().stream().mapToLong(model::rows).sum())
-                .put("model_sha256", model.sha256())
-                .put("progressive_logloss", metrics.mean(LogisticRegression.LOG_LOSS));
-        if (data.onBadLine == DataOptions.OnBadLine.SKIP) {
-            report.put(
-                    "bad_lines",
-                    metrics.count(LibSvm.BAD_LINES) / model.progress().epochs());
-        }
-        if (test != null) {
-            evaluate(LogisticModel.load(model), test);
+        if (trainUnlessDone(files, format)) {
+            describe(Models.open(output), files != null, test);
         }
         report.put("seconds", (System.nanoTime() - start) / 1e9).print(terminal.out());
         return 0;
     }
 
-    private Model trainUnlessDone(TrainingPlan<SparseExample, Void> plan, LibSvm examples) throws Exception {
+    private void check() throws IOException, InterruptedException {
+        flink.check();
+        Locations.requireWritableDirectory("--output", output);
+        Require.between("--window", window, 10, 1_000_000);
+        Require.that(!detach || !flink.isEmbedded(), "--detach needs --cluster.");
+        if (trace != null) {
+            Require.writableFile("--record", trace);
+        }
+        if (reportFile != null) {
+            TrainingReport.checkTarget(reportFile);
+        }
+        if (stream.isStream(data.path)) {
+            Require.that(learning.epochs == 1, "A stream is read once, so --epochs does not apply.");
+            Require.that(trace == null, "--record is for files, since replay must read the same input again.");
+            StreamOptions.requireOutside("--output", output, data.path);
+            if (checkpoints.directory != null) {
+                StreamOptions.requireOutside("--checkpoint-dir", checkpoints.directory, data.path);
+            }
+        }
+        stream.check(data.path);
+    }
+
+    /** False if the job was left to run by itself. */
+    private boolean trainUnlessDone(@Nullable ExampleFiles files, RecordFormat format) throws Exception {
         try (ScratchDirectory scratch = new ScratchDirectory();
-                RunDirectory run = checkpoints.openRun(scratch.path(), identity(examples))) {
-            if (checkpoints.resume
-                    && Model.existsIn(output)
-                    && Model.open(output).runId().equals(run.id())) {
+                RunDirectory run = checkpoints.openRun(scratch.path(), identity(files, format))) {
+            boolean ownModel = checkpoints.resume && savedBy(run).isPresent();
+            boolean bounded = files != null || stream.untilEnd;
+            if (ownModel && bounded && (files != null || run.latestCheckpoint().isEmpty())) {
                 terminal.err().println("This run has already finished, and saved its model in " + output + ".");
                 report.put(
-                        "resumed_from_examples", Model.open(output).progress().examples());
+                        "resumed_from_examples", Models.open(output).progress().examples());
             } else {
                 Require.that(
-                        overwrite || !Model.existsIn(output),
+                        overwrite || ownModel || !Models.exists(output),
                         output + " already holds a model. Pass --overwrite to replace it.");
-                train(plan, examples, run, scratch.path());
+                RunningJob.End end = train(files, format, run, scratch.path());
+                if (end != RunningJob.End.FINISHED) {
+                    return end == RunningJob.End.DRAINED;
+                }
             }
             run.discardCheckpoints();
-            return Model.open(output);
+            return true;
         }
     }
 
     /** What a resumed run must share with the one that took the checkpoint. */
-    private Map<String, String> identity(LibSvm examples) {
+    private Map<String, String> identity(@Nullable ExampleFiles files, RecordFormat format) {
         Map<String, String> identity = learning.asOptions(flink.workers);
         if (trace == null) {
             identity.keySet().retainAll(Set.of("--model", "--optimizer", "--epochs", "--seed"));
@@ -138,53 +181,120 @@ final class TrainCommand implements Callable<Integer> {
         identity.put(
                 "--record",
                 trace == null ? "not given" : trace.toAbsolutePath().normalize().toString());
-        identity.put("--data", examples.fingerprint());
+        if (files != null) {
+            identity.putAll(
+                    Map.of("--data", files.fingerprint(), "--report", reportFile == null ? "not given" : "given"));
+        } else {
+            // Brokers come and go, so a topic is known by its name.
+            String source = stream.watch
+                    ? Locations.absolute(data.path)
+                    : "topic " + KafkaTopic.parse(data.path).name();
+            identity.put("--data", source + ", read as " + format.settings());
+        }
         return identity;
     }
 
-    private void train(TrainingPlan<SparseExample, Void> plan, LibSvm examples, RunDirectory run, Path scratch)
+    private RunningJob.End train(@Nullable ExampleFiles files, RecordFormat format, RunDirectory run, Path scratch)
             throws Exception {
-        if (checkpoints.resume) {
-            terminal.err()
-                    .println(run.latestCheckpoint()
-                            .map(checkpoint -> "Resuming from checkpoint " + checkpoint + ".")
-                            .orElse("No checkpoint in " + checkpoints.directory + " yet: starting afresh."));
-        }
-        Configuration config = new Configuration();
-        checkpoints.configure(config, run);
-        StreamExecutionEnvironment env = flink.environment(scratch, config);
-        ParameterServer<SparseExample> server = flink.size(ParameterServer.on(env, examples))
-                .saveTo(output.toAbsolutePath().toString())
-                .overwrite(overwrite)
-                .runId(run.id());
+        boolean scored = files == null || reportFile != null;
+        TrainingPlan<SparseExample, ScoredBatch> plan = learning.plan(
+                flink.workers, files == null ? ASSUMED_FEATURES : DataOptions.featuresPerExample(files), scored);
+        Configuration config = checkpoints.configuration(run, files == null, flink.isEmbedded(), terminal.err());
+        StreamExecutionEnvironment env = flink.environment(scratch, config, learning.jars);
+        ExampleStream input = files == null ? stream.open(env, data.path, format) : null;
+        ParameterServer<SparseExample> server = input == null
+                ? ParameterServer.on(env, requireNonNull(files))
+                : ParameterServer.on(input.examples()).linger(stream.linger);
+        flink.size(server).saveTo(output).overwrite(overwrite).runId(run.id());
         learning.asOptions(flink.workers).forEach(server::property);
-        data.asOptions().forEach(server::property);
-        if (trace != null) {
-            server.recordTo(trace);
+        data.asOptions(files == null ? format : files.resolvedFormat()).forEach(server::property);
+        Optional.ofNullable(trace).ifPresent(server::recordTo);
+        Optional.ofNullable(warmStart).ifPresent(server::warmStartFrom);
+        Training<ScoredBatch> training = server.run(plan);
+        if (input != null) {
+            stream.addOutputs(training.outputs(), input, run.id());
         }
-        if (warmStart != null) {
-            server.warmStartFrom(warmStart.toAbsolutePath().toString());
+        JobView view =
+                new JobView(training, scored ? ScoreHistory.of(training.outputs(), "scores", window) : null, input);
+
+        String name = "flink-ps train " + run.id();
+        flink.requireNotRunning(name);
+        JobClient client = env.executeAsync(name);
+        if (!flink.isEmbedded()) {
+            terminal.err().println("Submitted job " + client.getJobID() + ".");
+            report.put("job_id", client.getJobID().toString());
         }
-        Training<Void> training = server.run(plan);
-        JobClient job = env.executeAsync("flink-ps train");
-        ProgressLine line = new ProgressLine(terminal.err(), plan.epochs());
-        line.follow(job, training);
-        line.showEpochs(Model.open(output).progress());
-        if (checkpoints.resume) {
-            report.put(
-                    "resumed_from_examples",
-                    training.restoredProgress(job).get().examples());
+        if (detach || flink.isDetached(env)) {
+            return RunningJob.End.DETACHED;
         }
+        return follow(client, view, run, plan.epochs());
     }
 
-    private void evaluate(LogisticModel model, LibSvm test) throws IOException {
-        BinaryScores scores = new BinaryScores();
-        long badLines = test.forEach(example -> scores.add(model.margin(example), example.label() > 0));
-        report.put("test_logloss", scores.logLoss())
-                .put("test_auc", scores.auc())
-                .put("test_accuracy", scores.accuracy());
-        if (badLines > 0) {
-            report.put("test_bad_lines", badLines);
+    private RunningJob.End follow(JobClient client, JobView view, RunDirectory run, int epochs) throws Exception {
+        Optional<Progress> earlier = savedBy(run);
+        TrainingReport page = reportFile == null
+                ? null
+                : new TrainingReport(reportFile, data.path, learning.asOptions(flink.workers));
+        RunningJob job =
+                new RunningJob(client, view, new ProgressLine(terminal.err(), view.isStream() ? 0 : epochs), page);
+        RunningJob.End end = view.isStream()
+                ? job.followStream(
+                        stream.stopAfter,
+                        checkpoints.savepoints(run, flink.isEmbedded()),
+                        () -> endOfStream(run, earlier))
+                : job.follow(!flink.isEmbedded());
+        if (end == RunningJob.End.STOPPED) {
+            terminal.err().println("The job was stopped from elsewhere, and saved no new model.");
+        }
+        JobView.Status last = job.last();
+        if (checkpoints.restores()) {
+            report.put("resumed_from_examples", last.restored().examples());
+        }
+        if (view.isStream()) {
+            report.put("dead_letters", last.deadLetters());
+        }
+        return end;
+    }
+
+    private Optional<Progress> savedBy(RunDirectory run) throws IOException {
+        return Models.exists(output)
+                ? Optional.of(Models.open(output))
+                        .filter(model -> model.runId().equals(run.id()))
+                        .map(Model::progress)
+                : Optional.empty();
+    }
+
+    /** Flink reports a job that somebody has stopped as finished, so the model must tell. */
+    private RunningJob.End endOfStream(RunDirectory run, Optional<Progress> earlier) throws IOException {
+        Optional<Progress> saved = savedBy(run);
+        if (saved.isEmpty() || (saved.equals(earlier) && !stream.untilEnd)) {
+            return RunningJob.End.STOPPED;
+        }
+        return stream.untilEnd && flink.isEmbedded() ? RunningJob.End.FINISHED : RunningJob.End.DRAINED;
+    }
+
+    private void describe(Model model, boolean fromFiles, @Nullable ExampleFiles test) throws IOException {
+        Metrics metrics = model.progress().metrics();
+        report.put("examples", model.progress().examples())
+                .put("rows", model.tables().stream().mapToLong(model::rows).sum())
+                .put("model_sha256", model.sha256())
+                .put("progressive_logloss", metrics.mean(LogisticRegression.LOG_LOSS))
+                .put("progressive_accuracy", metrics.mean(LogisticRegression.ACCURACY));
+        if (fromFiles && data.onBadLine == DataOptions.OnBadLine.SKIP) {
+            report.put(
+                    "bad_lines",
+                    metrics.count(ExampleFiles.BAD_LINES) / model.progress().epochs());
+        }
+        if (test != null) {
+            LogisticModel scorer = LogisticModel.load(model);
+            BinaryScores scores = new BinaryScores();
+            long badLines = test.forEach(example -> scores.add(scorer.margin(example), example.label() > 0));
+            report.put("test_logloss", scores.logLoss())
+                    .put("test_auc", scores.auc())
+                    .put("test_accuracy", scores.accuracy());
+            if (badLines > 0) {
+                report.put("test_bad_lines", badLines);
+            }
         }
     }
 }

@@ -1,12 +1,12 @@
 package dev.flinkps.examples;
 
-import dev.flinkps.table.ParameterTable;
 import dev.flinkps.flink.ParameterServer;
-import dev.flinkps.kv.KVProgram;
-import org.apache.flink.api.common.typeinfo.Types;
 import dev.flinkps.kv.KVPlan;
+import dev.flinkps.kv.KVProgram;
+import dev.flinkps.table.ParameterTable;
 import dev.flinkps.table.Slice;
 import java.util.Arrays;
+import org.apache.flink.api.common.typeinfo.Types;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 
 /** Three workers add to three named values, meet at a barrier, and print what they read. */
@@ -14,7 +14,8 @@ public final class SharedCounter {
     private SharedCounter() {}
 
     static KVPlan<String> plan() {
-        ParameterTable table = ParameterTable.sparse("values", 1).updatedBy(row -> row.setValue(0, row.value(0) + 2 * row.push(0)));
+        ParameterTable table =
+                ParameterTable.sparse("values", 1).updatedBy(row -> row.setValue(0, row.value(0) + 2 * row.push(0)));
         KVProgram<String> program = store -> {
             Slice keys = table.keys("4", "5", "6");
             store.init(keys, 1, 2, 3);
@@ -27,7 +28,12 @@ public final class SharedCounter {
 
     public static void main(String[] args) throws Exception {
         StreamExecutionEnvironment env = StreamExecutionEnvironment.getExecutionEnvironment();
-        ParameterServer.on(env).workers(3).servers(2).run(plan(), Types.STRING).outputs().print();
+        ParameterServer.on(env)
+                .workers(3)
+                .servers(2)
+                .run(plan(), Types.STRING)
+                .outputs()
+                .print();
         env.execute();
     }
 }

@@ -8,17 +8,16 @@ import dev.flinkps.harness.FlinkCluster;
 import dev.flinkps.harness.Outcome;
 import dev.flinkps.harness.Replay;
 import dev.flinkps.harness.Scenario;
+import dev.flinkps.ml.data.ExampleFiles;
 import dev.flinkps.ml.data.Labels;
-import dev.flinkps.ml.data.LibSvm;
+import dev.flinkps.ml.data.RecordFormat;
 import dev.flinkps.ml.data.SparseExample;
+import dev.flinkps.ml.linear.ScoredBatch;
 import dev.flinkps.worker.Consistency;
 import dev.flinkps.worker.TrainingPlan;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
-import org.junit.jupiter.api.Assumptions;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.io.TempDir;
@@ -30,34 +29,27 @@ class A9aTest {
     @RegisterExtension
     static final FlinkCluster FLINK = new FlinkCluster();
 
-    private static final Path A9A = Path.of(System.getProperty("flinkps.data"), "a9a");
-
     @TempDir
     Path folder;
-
-    @BeforeEach
-    void needsTheData() {
-        Assumptions.assumeTrue(
-                Files.isDirectory(A9A) || Boolean.getBoolean("flinkps.data.required"), A9A + " is missing");
-    }
 
     private Run train(String options) {
         return Run.of(
                 "train --model logistic --epochs 5 --json --overwrite " + options,
                 "--data",
-                A9A.resolve("a9a.gz"),
+                SharedData.file("a9a/a9a.gz"),
                 "--test",
-                A9A.resolve("a9a.t.gz"),
+                SharedData.file("a9a/a9a.t.gz"),
                 "--output",
                 folder.resolve("model"));
     }
 
-    private static LibSvm data() throws IOException {
-        return LibSvm.at(A9A.resolve("a9a.gz").toString(), Labels.BINARY);
+    private static ExampleFiles data() throws IOException {
+        return ExampleFiles.at(
+                SharedData.file("a9a/a9a.gz").toString(), RecordFormat.libSvm().withLabels(Labels.BINARY));
     }
 
-    private static TrainingPlan<SparseExample, Void> defaultPlan() {
-        return new LearningOptions().plan(2, 14).withEpochs(5);
+    private static TrainingPlan<SparseExample, ScoredBatch> defaultPlan() throws IOException {
+        return new LearningOptions().plan(2, 14, false).withEpochs(5);
     }
 
     /** liblinear reaches a log loss of 0.3241 and an AUC of 0.9022. */
@@ -80,7 +72,7 @@ class A9aTest {
 
     @Test
     void synchronousBitsDependOnNeitherServersCheckpointsCacheNorFailures() throws Exception {
-        Scenario<SparseExample, Void> scenario = Scenario.of(defaultPlan(), data());
+        Scenario<SparseExample, ScoredBatch> scenario = Scenario.of(defaultPlan(), data());
         String simulated = scenario.start(0).run().modelSha256();
         for (String options : List.of(
                 "--servers 1",
@@ -96,8 +88,9 @@ class A9aTest {
 
     @Test
     void anAsyncRunThatCrashedReplaysToItsBits() throws Exception {
-        TrainingPlan<SparseExample, Void> plan = defaultPlan().withBatchSize(64).withConsistency(Consistency.async());
-        Outcome<Void> real = FLINK.record(
+        TrainingPlan<SparseExample, ScoredBatch> plan =
+                defaultPlan().withBatchSize(64).withConsistency(Consistency.async());
+        Outcome<ScoredBatch> real = FLINK.record(
                 Scenario.of(plan, data()).withWorkers(3),
                 folder.resolve("trace"),
                 Disturbance.crash(),

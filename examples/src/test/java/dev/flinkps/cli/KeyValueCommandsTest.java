@@ -1,12 +1,13 @@
 package dev.flinkps.cli;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import com.fasterxml.jackson.databind.JsonNode;
 import org.junit.jupiter.api.Test;
-import java.io.IOException;
 import org.junit.jupiter.api.io.TempDir;
-import static org.assertj.core.api.Assertions.assertThat;
 
 class KeyValueCommandsTest {
     @TempDir
@@ -15,18 +16,31 @@ class KeyValueCommandsTest {
     /** OpenNE reports 0.713 for DeepWalk. */
     @Test
     void embeddingsOfCoraTellItsClassesApart() throws IOException {
-        JsonNode result = Run.of("embed --json --edges", SharedData.file("cora/cora_edgelist.txt"), "--labels", SharedData.file("cora/cora_labels.txt"), "--output", folder.resolve("model")).json();
+        JsonNode result = Run.of(
+                        "embed --json --edges",
+                        SharedData.file("cora/cora_edgelist.txt"),
+                        "--labels",
+                        SharedData.file("cora/cora_labels.txt"),
+                        "--output",
+                        folder.resolve("model"))
+                .json();
         assertThat(result.get("rows").asInt()).isEqualTo(2708);
         assertThat(result.get("test_accuracy").asDouble()).isGreaterThanOrEqualTo(0.72);
     }
 
     private Run embed(String edges, String options) throws IOException {
-        return Run.of("embed --json --overwrite --walks 2 --dimensions 4 " + options, "--edges", Files.writeString(folder.resolve("edges"), edges), "--output", folder.resolve("model"));
+        return Run.of(
+                "embed --json --overwrite --walks 2 --dimensions 4 " + options,
+                "--edges",
+                Files.writeString(folder.resolve("edges"), edges),
+                "--output",
+                folder.resolve("model"));
     }
 
     @Test
     void anEdgeListFromASpreadsheetGivesTheSameModel() throws IOException {
-        assertThat(embed("\ufeffSource;Target;Weight\r\n\"é\";2.0;1,5\r\n;;\r\n2;3;1\r\n3;é;1", "--servers 3").sha256())
+        assertThat(embed("\ufeffSource;Target;Weight\r\n\"é\";2.0;1,5\r\n;;\r\n2;3;1\r\n3;é;1", "--servers 3")
+                        .sha256())
                 .isEqualTo(embed("é 2\n2 3\n3 é\n", "--servers 1").sha256());
     }
 
@@ -34,16 +48,24 @@ class KeyValueCommandsTest {
     void badGraphsAreRefused() throws IOException {
         embed("1 2\n3\n", "--seed 1").isRefused("edges:2: \"3\" does not start with two names");
         embed("source,target\n", "--seed 1").isRefused("holds no edges");
-        embed("1 2\n", "--labels " + Files.writeString(folder.resolve("labels"), "7 a\n8 b\n")).isRefused("No node of");
-        embed("1 2\n", "--labels " + Files.writeString(folder.resolve("labels"), "1 a\n1 b\n")).isRefused("node 1 two classes");
+        embed("1 2\n", "--labels " + Files.writeString(folder.resolve("labels"), "7 a\n8 b\n"))
+                .isRefused("No node of");
+        embed("1 2\n", "--labels " + Files.writeString(folder.resolve("labels"), "1 a\n1 b\n"))
+                .isRefused("node 1 two classes");
         assertThat(folder.resolve("model")).doesNotExist();
     }
 
     @Test
     void theBenchmarkReportsEveryCase() throws IOException {
-        JsonNode result = Run.of("bench kv --json --keys 1000 --batch-sizes 1,50 --widths 2 --time 20ms").json();
-        assertThat(result.get("cases").findValuesAsText("operation")).containsExactly("pull", "push", "cycle", "pull", "push", "cycle", "barrier");
-        assertThat(result.get("cases")).allSatisfy(line -> assertThat(line.get("p50_ms").asDouble()).isPositive().isLessThanOrEqualTo(line.get("p99_ms").asDouble()));
-        assertThat(result.get("keys_per_second")).isEqualTo(result.get("cases").get(2).get("keys_per_second"));
+        JsonNode result = Run.of("bench kv --json --keys 1000 --batch-sizes 1,50 --widths 2 --time 20ms")
+                .json();
+        assertThat(result.get("cases").findValuesAsText("operation"))
+                .containsExactly("pull", "push", "cycle", "pull", "push", "cycle", "barrier");
+        assertThat(result.get("cases"))
+                .allSatisfy(line -> assertThat(line.get("p50_ms").asDouble())
+                        .isPositive()
+                        .isLessThanOrEqualTo(line.get("p99_ms").asDouble()));
+        assertThat(result.get("keys_per_second"))
+                .isEqualTo(result.get("cases").get(2).get("keys_per_second"));
     }
 }

@@ -90,9 +90,9 @@ final class ReplayedServer {
             if (event instanceof TraceEvent.Pushed push) {
                 reads.add(new Read(updates - push.readAge(), push.worker(), batches[push.worker()]++));
             }
-            updates += (synchronous ? event instanceof TraceEvent.RoundApplied : event instanceof TraceEvent.Pushed)
-                    ? 1
-                    : 0;
+            boolean applies =
+                    synchronous ? event instanceof TraceEvent.RoundApplied : event instanceof TraceEvent.Pushed;
+            updates += applies || event instanceof TraceEvent.Aged ? 1 : 0;
         }
         reads.sort(Comparator.comparingLong(Read::updates));
         return new ArrayDeque<>(reads);
@@ -133,6 +133,9 @@ final class ReplayedServer {
         }
         if (event instanceof TraceEvent.RoundApplied applied) {
             apply(requireNonNull(pending.remove(applied.round())));
+        } else if (event instanceof TraceEvent.Aged aged) {
+            tables.advanceTo(aged.second());
+            updates++;
         } else if (event instanceof TraceEvent.EpochEnded) {
             Epoch epoch = ledger.endEpoch();
             workers.forEach(worker -> worker.endEpoch(epoch));

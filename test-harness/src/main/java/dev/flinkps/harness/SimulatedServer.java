@@ -27,12 +27,14 @@ final class SimulatedServer<I, O> implements ServerMachine.Host {
 
     private final Deployment<I, O> job;
     private final Map<String, MemoryRowStore> stores = new HashMap<>();
+    private long lastMessageMillis;
     private long checkpoint;
     private boolean aligning;
 
     SimulatedServer(Deployment<I, O> job, int index, ServerPlan plan, long cacheBytes) {
         this.job = job;
         this.index = index;
+        lastMessageMillis = job.world.nowMillis;
         inputs = Stream.generate(() -> new Channel(job.mayQueue))
                 .limit(job.workerCount)
                 .toList();
@@ -60,6 +62,8 @@ final class SimulatedServer<I, O> implements ServerMachine.Host {
     void receive(Channel.Item item) {
         Channel.Barrier barrier = item.barrier();
         if (barrier == null) {
+            machine.passTime(job.world.nowMillis - lastMessageMillis);
+            lastMessageMillis = job.world.nowMillis;
             machine.receive(ToServer.read(new WireReader(item.bytes())));
             return;
         }

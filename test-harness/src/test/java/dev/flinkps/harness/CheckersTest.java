@@ -56,7 +56,12 @@ class CheckersTest {
         Sabotage offByOne = rewriting(message -> List.of(
                 message instanceof ToServer.Pull pull
                         ? new ToServer.Pull(
-                                pull.worker(), pull.clock(), pull.round(), Math.max(0, pull.needs() - 1), pull.keys())
+                                pull.worker(),
+                                pull.clock(),
+                                pull.round(),
+                                Math.max(0, pull.needs() - 1),
+                                pull.allKeys(),
+                                pull.keys())
                         : message));
         return Stream.of(
                 Arguments.of("a dropped push", scalingAPush(0), "async", Feed.DATASET, "exactly once"),

@@ -1,6 +1,7 @@
 package dev.flinkps.internal;
 
 import dev.flinkps.table.ParameterTable;
+import dev.flinkps.update.Merge;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -32,6 +33,9 @@ public final class Check {
         Set<String> names = new HashSet<>();
         for (ParameterTable table : tables) {
             that(names.add(table.name()), "two tables are named " + table.name());
+            that(
+                    table.sightingsToAdmit() == 1 || table.update().merge() == Merge.SUM,
+                    "admission needs pushes that add up, which those of " + table.name() + " do not");
         }
         return List.of(tables);
     }

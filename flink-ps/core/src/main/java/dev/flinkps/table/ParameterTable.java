@@ -6,6 +6,7 @@ import dev.flinkps.internal.store.Placements;
 import dev.flinkps.update.UpdateFunction;
 import dev.flinkps.update.Updates;
 import java.io.Serializable;
+import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
 import java.util.OptionalLong;
@@ -35,6 +36,8 @@ public final class ParameterTable implements Serializable {
     private Initializer initializer = Initializer.constant(0);
     private NonFinite nonFinite = NonFinite.FAIL;
     private Partitioner partitioner = Partitioner.hash();
+    private int sightingsToAdmit = 1;
+    private int idleSeconds;
 
     private ParameterTable(String name, int width, long rows, int[] shape) {
         Check.that(
@@ -52,6 +55,8 @@ public final class ParameterTable implements Serializable {
         copy.initializer = initializer;
         copy.nonFinite = nonFinite;
         copy.partitioner = partitioner;
+        copy.sightingsToAdmit = sightingsToAdmit;
+        copy.idleSeconds = idleSeconds;
         change.accept(copy);
         return copy;
     }
@@ -101,6 +106,27 @@ public final class ParameterTable implements Serializable {
 
     public ParameterTable partitionedBy(Partitioner partitioner) {
         return with(table -> table.partitioner = partitioner);
+    }
+
+    /**
+     * Leaves a key out of the model, and drops its pushes, until it has been sighted so often. A batch that pushes to a
+     * key sights it as often as it requested it, and at least once. Pushes must add up, and the count takes a row.
+     */
+    public ParameterTable admittedAfter(int sightings) {
+        Check.that(shape.length == 0, "tensor " + name + " has no keys to admit");
+        return with(table -> table.sightingsToAdmit = Check.between("the sightings", sightings, 1, 1_000_000));
+    }
+
+    /**
+     * Forgets a key, with its slots and sightings, that has had no push for this long. It is counted in whole seconds of
+     * the time that the job runs. Results then depend on timing, which only a recorded run can repeat.
+     */
+    public ParameterTable evictedAfter(Duration idle) {
+        Check.that(shape.length == 0, "tensor " + name + " has no keys to evict");
+        Check.that(
+                idle.toSeconds() >= 1 && idle.toDays() <= 3650,
+                "the idle time must be from a second to ten years, but is " + idle);
+        return with(table -> table.idleSeconds = (int) idle.toSeconds());
     }
 
     /** These rows, in this order. A key may be given many times, and travels once. */
@@ -192,6 +218,15 @@ public final class ParameterTable implements Serializable {
 
     public NonFinite nonFinite() {
         return nonFinite;
+    }
+
+    public int sightingsToAdmit() {
+        return sightingsToAdmit;
+    }
+
+    /** Zero if rows are never evicted. */
+    public int idleSeconds() {
+        return idleSeconds;
     }
 
     public Partitioner partitioner() {

@@ -3,8 +3,8 @@ package dev.flinkps.flink;
 import dev.flinkps.flink.internal.ProgressAccumulator;
 import dev.flinkps.metric.Epoch;
 import dev.flinkps.metric.Progress;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
-import org.apache.flink.api.common.JobExecutionResult;
 import org.apache.flink.core.execution.JobClient;
 import org.apache.flink.streaming.api.datastream.DataStream;
 
@@ -32,21 +32,16 @@ public final class Training<O> {
 
     /** Asks the job how far it is. While it runs, the answer is as old as Flink's last heartbeat. */
     public CompletableFuture<Progress> progress(JobClient job) {
-        return read(job, ProgressAccumulator.latestOf(loop));
+        return job.getAccumulators().thenApply(this::progress);
     }
 
-    /** How far a job came that has ended. */
-    public Progress progress(JobExecutionResult result) {
-        return (Progress)
-                result.getAllAccumulatorResults().getOrDefault(ProgressAccumulator.latestOf(loop), Progress.NONE);
+    /** How far a job is, according to the accumulators of its client or its result. */
+    public Progress progress(Map<String, Object> accumulators) {
+        return (Progress) accumulators.getOrDefault(ProgressAccumulator.latestOf(loop), Progress.NONE);
     }
 
     /** How far the checkpoint or savepoint was that the job last restored, or {@link Progress#NONE}. */
-    public CompletableFuture<Progress> restoredProgress(JobClient job) {
-        return read(job, ProgressAccumulator.restoredOf(loop));
-    }
-
-    private static CompletableFuture<Progress> read(JobClient job, String accumulator) {
-        return job.getAccumulators().thenApply(all -> (Progress) all.getOrDefault(accumulator, Progress.NONE));
+    public Progress restoredProgress(Map<String, Object> accumulators) {
+        return (Progress) accumulators.getOrDefault(ProgressAccumulator.restoredOf(loop), Progress.NONE);
     }
 }

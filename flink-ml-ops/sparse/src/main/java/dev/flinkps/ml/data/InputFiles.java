@@ -29,8 +29,16 @@ record InputFiles(List<Entry> entries) implements Serializable {
     /** A file, with its name as the user would write it. */
     record Entry(String name, Path path, long bytes) implements Serializable {}
 
+    private static boolean hasScheme(String location) {
+        return location.matches("[a-zA-Z][\\w+.-]+:/.*");
+    }
+
+    static Path pathOf(String location) {
+        return hasScheme(location) ? new Path(location) : Path.fromLocalFile(new File(location).getAbsoluteFile());
+    }
+
     static InputFiles list(String location) throws IOException {
-        boolean hasScheme = location.matches("[a-zA-Z][\\w+.-]+:/.*");
+        boolean hasScheme = hasScheme(location);
         File local = new File(location);
         if (location.isEmpty() || (!hasScheme && !local.exists())) {
             throw new BadInputException(location + ": no such file or folder.");

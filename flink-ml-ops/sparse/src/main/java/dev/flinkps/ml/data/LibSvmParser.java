@@ -7,10 +7,8 @@ import java.util.regex.Pattern;
 import java.util.stream.DoubleStream;
 
 /** Turns a line into an example: the usual spellings straight from the bytes, and all others through strings. */
-final class LibSvmParser {
+final class LibSvmParser implements RecordParser {
 
-    private static final Pattern NUMBER =
-            Pattern.compile("[+-]?+(?:[0-9]++\\.?+[0-9]*+|\\.[0-9]++)(?:[eE][+-]?+[0-9]++)?+");
     private static final Pattern INTEGER = Pattern.compile("[+-]?+[0-9]++");
     private static final Pattern DECIMAL_COMMA = Pattern.compile("[+-]?+[0-9]++,[0-9]++");
     /** Up to this many digits, a decimal and its power of ten are exact doubles, so one division rounds correctly. */
@@ -33,8 +31,9 @@ final class LibSvmParser {
         this.labels = labels;
     }
 
-    /** Parses a line that starts with something other than a blank. */
-    SparseExample parse(byte[] text, int start, int end) throws BadLine {
+    @Override
+    public SparseExample parse(byte[] text, int from, int end) throws BadLine {
+        int start = Blanks.skip(text, from, end);
         size = 0;
         int at = plainNumber(text, start, end);
         float label = plainValue;
@@ -45,7 +44,7 @@ final class LibSvmParser {
             label = missing ? Float.NaN : spelledLabel(field);
             at = missing ? start : at;
         }
-        label = checked(label);
+        label = labels.checked(label, "the line has no label (expected \"label index:value ...\")");
         for (at = nextField(text, at, end); at < end && text[at] != '#'; at = nextField(text, at, end)) {
             int after = plainFeature(text, at, end);
             if (after < 0) {
@@ -143,23 +142,11 @@ final class LibSvmParser {
 
     private static float spelledLabel(String field) throws BadLine {
         if (field.contains(",") || field.contains(";")) {
-            throw new BadLine(BadLine.quoted(field)
-                    + " is not a label. Is this CSV? A LIBSVM line is \"label index:value ...\", with a decimal point");
+            throw new BadLine(
+                    BadLine.quoted(field)
+                            + " is not a label. Is this CSV? Then pass --label. A LIBSVM line is \"label index:value ...\", with a decimal point");
         }
         return number(field, "the label " + BadLine.quoted(field));
-    }
-
-    private float checked(float label) throws BadLine {
-        if (labels == Labels.OPTIONAL) {
-            return label;
-        }
-        if (Float.isNaN(label)) {
-            throw new BadLine("the line has no label (expected \"label index:value ...\")");
-        }
-        if (label != 1 && label != 0 && label != -1) {
-            throw new BadLine("the label is " + label + ", but two classes must be labelled 1 and 0, or 1 and -1");
-        }
-        return label == 1 ? 1 : 0;
     }
 
     private void spelledFeature(String field) throws BadLine {
@@ -183,7 +170,7 @@ final class LibSvmParser {
     }
 
     private static float number(String text, String what) throws BadLine {
-        if (!NUMBER.matcher(text).matches()) {
+        if (!Numbers.PLAIN.matcher(text).matches()) {
             throw new BadLine(what
                     + (DECIMAL_COMMA.matcher(text).matches()
                             ? " has a comma; write numbers with a decimal point"

@@ -42,7 +42,7 @@ final class LineScanner {
         return false;
     }
 
-    private boolean nextLine() throws IOException {
+    boolean nextLine() throws IOException {
         start = next;
         end = next;
         tooLong = false;
@@ -105,7 +105,11 @@ final class LineScanner {
         textEnded = filled < buffer.length;
     }
 
-    /** Refuses a line that is too long. */
+    /** If so, the buffer does not hold the line. */
+    boolean isTooLong() {
+        return tooLong;
+    }
+
     void checkLength() throws BadLine {
         if (tooLong) {
             throw new BadLine("the line is longer than the limit of " + (MAX_LINE_BYTES >> 20) + " MiB");

@@ -1,18 +1,26 @@
 package dev.flinkps.ml.data;
 
 import dev.flinkps.data.Codec;
+import dev.flinkps.flink.CodecTypes;
 import dev.flinkps.table.ParameterTable;
 import dev.flinkps.worker.Request;
 import java.io.DataInput;
 import java.io.DataOutput;
 import java.io.IOException;
+import java.lang.reflect.Type;
+import java.nio.ByteBuffer;
 import java.util.Arrays;
+import java.util.Map;
 import java.util.Objects;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import org.apache.flink.api.common.typeinfo.TypeInfo;
+import org.apache.flink.api.common.typeinfo.TypeInfoFactory;
+import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.jspecify.annotations.Nullable;
 
 /** A label and sparse features. It takes over the arrays that it is given: do not change them afterwards. */
+@TypeInfo(SparseExample.FlinkType.class)
 public final class SparseExample {
     /** Stores examples in checkpoints. */
     public static final Codec<SparseExample> CODEC = new ExampleCodec();
@@ -20,9 +28,15 @@ public final class SparseExample {
     private final float label;
     private final long[] keys;
     private final float[] values;
+    private final String id;
 
     /** The label is NaN for an example that has none. */
     public SparseExample(float label, long[] keys, float[] values) {
+        this(label, keys, values, "");
+    }
+
+    private SparseExample(float label, long[] keys, float[] values, String id) {
+        this.id = id;
         if (keys.length != values.length) {
             throw new IllegalArgumentException(
                     "an example has " + keys.length + " keys but " + values.length + " values");
@@ -30,6 +44,19 @@ public final class SparseExample {
         this.label = label;
         this.keys = keys;
         this.values = values;
+    }
+
+    /** The same example under an id of up to 20,000 characters, which its prediction carries. */
+    public SparseExample withId(String id) {
+        if (id.length() > 20_000) {
+            throw new IllegalArgumentException("an id has " + id.length() + " characters, and may have 20000");
+        }
+        return new SparseExample(label, keys, values, id);
+    }
+
+    /** Empty if it has none. */
+    public String id() {
+        return id;
     }
 
     public float label() {
@@ -58,6 +85,7 @@ public final class SparseExample {
     public boolean equals(@Nullable Object other) {
         return other instanceof SparseExample that
                 && Float.compare(label, that.label) == 0
+                && id.equals(that.id)
                 && Arrays.equals(keys, that.keys)
                 && Arrays.equals(values, that.values);
     }
@@ -79,24 +107,40 @@ public final class SparseExample {
     private record ExampleCodec() implements Codec<SparseExample> {
         @Override
         public void write(SparseExample example, DataOutput out) throws IOException {
-            out.writeFloat(example.label);
-            out.writeInt(example.size());
+            // One array, since a stream takes each number's bytes one by one.
+            ByteBuffer bytes =
+                    ByteBuffer.allocate(Integer.BYTES + Float.BYTES + example.size() * (Long.BYTES + Float.BYTES));
+            bytes.putInt(example.size()).putFloat(example.label);
             for (int i = 0; i < example.size(); i++) {
-                out.writeLong(example.keys[i]);
-                out.writeFloat(example.values[i]);
+                bytes.putLong(example.keys[i]).putFloat(example.values[i]);
             }
+            out.write(bytes.array());
+            out.writeUTF(example.id);
         }
 
         @Override
         public SparseExample read(DataInput in, int version) throws IOException {
-            float label = in.readFloat();
             long[] keys = new long[in.readInt()];
             float[] values = new float[keys.length];
+            byte[] array = new byte[Float.BYTES + keys.length * (Long.BYTES + Float.BYTES)];
+            in.readFully(array);
+            ByteBuffer bytes = ByteBuffer.wrap(array);
+            float label = bytes.getFloat();
             for (int i = 0; i < keys.length; i++) {
-                keys[i] = in.readLong();
-                values[i] = in.readFloat();
+                keys[i] = bytes.getLong();
+                values[i] = bytes.getFloat();
             }
-            return new SparseExample(label, keys, values);
+            return new SparseExample(label, keys, values, in.readUTF());
+        }
+    }
+
+    /** Flink finds it by the annotation. */
+    public static final class FlinkType extends TypeInfoFactory<SparseExample> {
+        public FlinkType() {}
+
+        @Override
+        public TypeInformation<SparseExample> createTypeInfo(Type type, Map<String, TypeInformation<?>> parameters) {
+            return CodecTypes.of(SparseExample.class, CODEC);
         }
     }
 }

@@ -9,50 +9,53 @@ import org.jspecify.annotations.Nullable;
 /** Scans every line of a file, and parses those of its own stripe. */
 final class StripeReader implements Dataset.Reader<SparseExample> {
     private final StripePosition start;
-    private final String name;
     private final double fractionPerByte;
-    private final LibSvmParser parser;
     private final boolean skipBadLines;
     private final MetricRecorder metrics;
-    private final TextFile text;
-    private final LineScanner lines;
+    private final RecordScanner records;
     private int toSkip;
     private long reportedBytes;
 
     StripeReader(
-            InputFiles files, StripePosition start, LibSvmParser parser, boolean skipBadLines, MetricRecorder metrics)
+            InputFiles files, StripePosition start, RecordFormat format, boolean skipBadLines, MetricRecorder metrics)
             throws IOException {
         this.start = start;
-        this.parser = parser;
+
         this.skipBadLines = skipBadLines;
         this.metrics = metrics;
-        name = files.name(start.file());
+
         fractionPerByte = 1.0 / files.totalBytes() / start.stripes();
-        text = files.open(start.file(), start.offset());
-        lines = new LineScanner(text, start.offset(), start.lines());
+        records = new RecordScanner(
+                files.name(start.file()),
+                format,
+                offset -> files.open(start.file(), offset),
+                start.offset(),
+                start.lines());
         toSkip = start.toSkip();
-        reportedBytes = start.offset() == 0 ? 0 : text.storedBytesRead();
+        reportedBytes = start.offset() == 0 ? 0 : records.text.storedBytesRead();
     }
 
     @Override
     public @Nullable SparseExample next() throws IOException {
-        while (lines.nextWithContent()) {
+        while (records.next()) {
             if (toSkip-- > 0) {
                 continue;
             }
             toSkip = start.stripes() - 1;
             reportProgress();
             try {
-                lines.checkLength();
-                return parser.parse(lines.buffer(), lines.start(), lines.end());
+                SparseExample example = records.parse();
+                if (example != null) {
+                    return example;
+                }
             } catch (BadLine e) {
                 if (!skipBadLines) {
                     throw new BadInputException(
-                            name + ":" + lines.lines() + ": " + e.getMessage()
+                            records.place() + ": " + e.getMessage()
                                     + ". Pass --on-bad-line skip to count and skip such lines.",
                             e);
                 }
-                metrics.record(LibSvm.BAD_LINES, 1, 1);
+                metrics.record(ExampleFiles.BAD_LINES, 1, 1);
             }
         }
         reportProgress();
@@ -60,7 +63,7 @@ final class StripeReader implements Dataset.Reader<SparseExample> {
     }
 
     private void reportProgress() {
-        long bytes = text.storedBytesRead();
+        long bytes = records.text.storedBytesRead();
         if (bytes > reportedBytes) {
             metrics.record(Dataset.FRACTION_READ, (bytes - reportedBytes) * fractionPerByte, 0);
             reportedBytes = bytes;
@@ -69,11 +72,12 @@ final class StripeReader implements Dataset.Reader<SparseExample> {
 
     @Override
     public byte[] position() {
-        return new StripePosition(start.file(), start.stripes(), toSkip, lines.offset(), lines.lines()).encode();
+        return new StripePosition(start.file(), start.stripes(), toSkip, records.lines.offset(), records.lines.lines())
+                .encode();
     }
 
     @Override
     public void close() throws IOException {
-        text.close();
+        records.close();
     }
 }

@@ -9,16 +9,21 @@ import dev.flinkps.worker.Step;
 import dev.flinkps.worker.TrainingPlan;
 import dev.flinkps.worker.Worker;
 import java.util.List;
+import java.util.function.UnaryOperator;
 
 /**
  * Logistic regression with a bias, for labels 1 and 0. It pushes the gradient of the log loss summed over the batch, so
- * a rare feature learns equally fast at any batch size.
+ * a rare feature learns equally fast at any batch size. Each example is scored before it is learned, and one without a
+ * label is only scored.
  */
-public final class LogisticRegression implements Worker<SparseExample, Void> {
+public final class LogisticRegression implements Worker<SparseExample, ScoredBatch> {
     private static final long serialVersionUID = 1L;
 
-    /** The metric that holds the loss of each example, as scored before it was learned. */
+    /** The metric that holds the loss of each labelled example. */
     public static final String LOG_LOSS = "logloss";
+
+    /** The metric that holds 1 for each labelled example that was scored right, and 0 for the others. */
+    public static final String ACCURACY = "accuracy";
 
     static final String WEIGHTS = "weights";
     static final String BIAS = "bias";
@@ -27,15 +32,24 @@ public final class LogisticRegression implements Worker<SparseExample, Void> {
     private final ParameterTable weights;
     // A table of its own, since any key may be a feature.
     private final ParameterTable bias;
+    private final boolean emitsScores;
 
-    private LogisticRegression(UpdateFunction optimizer) {
-        weights = ParameterTable.sparse(WEIGHTS, 1).updatedBy(optimizer);
-        bias = ParameterTable.sparse(BIAS, 1).updatedBy(optimizer);
+    private LogisticRegression(ParameterTable weights, boolean emitsScores) {
+        this.weights = weights;
+        this.emitsScores = emitsScores;
+        bias = ParameterTable.sparse(BIAS, 1).updatedBy(weights.update());
     }
 
-    /** A plan with the tables "weights" and "bias". {@link LogisticModel} scores with what it saves. */
-    public static TrainingPlan<SparseExample, Void> plan(UpdateFunction optimizer) {
-        LogisticRegression worker = new LogisticRegression(optimizer);
+    /** A plan with the tables "weights" and "bias", and no outputs. {@link LogisticModel} scores with what it saves. */
+    public static TrainingPlan<SparseExample, ScoredBatch> plan(UpdateFunction optimizer) {
+        return plan(weights -> weights.updatedBy(optimizer), false);
+    }
+
+    /** As {@link #plan(UpdateFunction)}, with any settings for the table of weights, and with the scores as outputs if asked. */
+    public static TrainingPlan<SparseExample, ScoredBatch> plan(
+            UnaryOperator<ParameterTable> weights, boolean emitsScores) {
+        LogisticRegression worker =
+                new LogisticRegression(weights.apply(ParameterTable.sparse(WEIGHTS, 1)), emitsScores);
         return TrainingPlan.of(worker, worker.weights, worker.bias);
     }
 
@@ -48,29 +62,48 @@ public final class LogisticRegression implements Worker<SparseExample, Void> {
     }
 
     @Override
-    public void compute(List<SparseExample> batch, Step<Void> step) {
+    public void compute(List<SparseExample> batch, Step<ScoredBatch> step) {
         Rows weightRows = step.rows(weights);
         Rows biasRow = step.rows(bias);
+        float[] margins = new float[batch.size()];
+        float[] labels = new float[batch.size()];
         double loss = 0;
+        int labelled = 0;
+        int right = 0;
         int first = 0;
-        for (SparseExample example : batch) {
-            loss += learn(example, weightRows, first, biasRow);
+        for (int i = 0; i < margins.length; i++) {
+            SparseExample example = batch.get(i);
+            double margin = margin(example, weightRows, first, biasRow);
+            margins[i] = (float) margin;
+            labels[i] = example.label();
+            if (!Float.isNaN(example.label())) {
+                learn(example, margin, weightRows, first, biasRow);
+                loss += LogLoss.of(margin, example.label() > 0);
+                right += (margin > 0) == (example.label() > 0) ? 1 : 0;
+                labelled++;
+            }
             first += example.size();
         }
-        step.record(LOG_LOSS, loss, batch.size());
+        step.record(LOG_LOSS, loss, labelled);
+        step.record(ACCURACY, right, labelled);
+        if (emitsScores) {
+            step.emit(new ScoredBatch(batch.stream().map(SparseExample::id).toArray(String[]::new), margins, labels));
+        }
     }
 
-    private static double learn(SparseExample example, Rows weights, int first, Rows bias) {
+    private static double margin(SparseExample example, Rows weights, int first, Rows bias) {
         double margin = bias.value(0, 0);
         for (int i = 0; i < example.size(); i++) {
             margin += (double) weights.value(first + i, 0) * example.value(i);
         }
-        boolean positive = example.label() > 0;
-        float error = (float) (LogLoss.probability(margin) - (positive ? 1 : 0));
+        return margin;
+    }
+
+    private static void learn(SparseExample example, double margin, Rows weights, int first, Rows bias) {
+        float error = (float) (LogLoss.probability(margin) - (example.label() > 0 ? 1 : 0));
         bias.push(0, 0, error);
         for (int i = 0; i < example.size(); i++) {
             weights.push(first + i, 0, error * example.value(i));
         }
-        return LogLoss.of(margin, positive);
     }
 }

@@ -42,11 +42,13 @@ class LibSvmTest {
     @TempDir
     Path folder;
 
-    private LibSvm open(byte[] content) throws IOException {
-        return LibSvm.at(Files.write(folder.resolve("data.svm"), content).toString(), Labels.BINARY);
+    private ExampleFiles open(byte[] content) throws IOException {
+        return ExampleFiles.at(
+                Files.write(folder.resolve("data.svm"), content).toString(),
+                RecordFormat.libSvm().withLabels(Labels.BINARY));
     }
 
-    private static List<SparseExample> readAll(LibSvm data) throws IOException {
+    private static List<SparseExample> readAll(ExampleFiles data) throws IOException {
         List<SparseExample> examples = new ArrayList<>();
         data.forEach(examples::add);
         return examples;
@@ -112,7 +114,7 @@ class LibSvmTest {
                 "yes 7:1|the label \"yes\""
             })
     void aBadLineIsNamedOrCountedAndSkipped(String line, String reason) throws IOException {
-        LibSvm data = open(("\r\n" + CLEAN + line + "\n").getBytes(UTF_8));
+        ExampleFiles data = open(("\r\n" + CLEAN + line + "\n").getBytes(UTF_8));
         assertThatThrownBy(() -> readAll(data))
                 .isInstanceOf(BadInputException.class)
                 .hasMessageContaining("data.svm:5: ")
@@ -123,10 +125,10 @@ class LibSvmTest {
 
     @Test
     void theLineLimitIsExact() throws IOException {
-        String longest = "1" + " ".repeat(LibSvm.MAX_LINE_BYTES - 1);
+        String longest = "1" + " ".repeat(ExampleFiles.MAX_LINE_BYTES - 1);
         assertThat(readAll(open((longest + "\r\n" + CLEAN).getBytes(UTF_8)))).hasSize(4);
         for (String extra : List.of(" ", longest + longest)) {
-            LibSvm data = open((longest + extra + "\r\n" + CLEAN).getBytes(UTF_8));
+            ExampleFiles data = open((longest + extra + "\r\n" + CLEAN).getBytes(UTF_8));
             assertThatThrownBy(() -> readAll(data))
                     .hasMessageContaining(":1: the line is longer than the limit of 16 MiB");
             assertThat(readAll(data.skippingBadLines())).isEqualTo(EXPECTED);
@@ -135,8 +137,12 @@ class LibSvmTest {
 
     @Test
     void unusableFilesAreRefused() throws IOException {
-        assertThatThrownBy(() -> LibSvm.at(folder + "/none", Labels.BINARY)).hasMessageContaining("no such file");
-        assertThatThrownBy(() -> LibSvm.at(folder.toString(), Labels.BINARY)).hasMessageContaining("is empty");
+        assertThatThrownBy(() ->
+                        ExampleFiles.at(folder + "/none", RecordFormat.libSvm().withLabels(Labels.BINARY)))
+                .hasMessageContaining("no such file");
+        assertThatThrownBy(() ->
+                        ExampleFiles.at(folder.toString(), RecordFormat.libSvm().withLabels(Labels.BINARY)))
+                .hasMessageContaining("is empty");
         assertThatThrownBy(() -> open(new byte[0])).hasMessageContaining("is empty");
         assertThatThrownBy(() -> open("\n# nothing\n".getBytes(UTF_8))).hasMessageContaining("is empty");
         assertThatThrownBy(() -> open("BZh91AY".getBytes(UTF_8))).hasMessageContaining("bzip2");
@@ -159,7 +165,8 @@ class LibSvmTest {
         Files.write(odd.resolveSibling("a.gz"), gzip(CLEAN.substring(0, CLEAN.length() - 2)));
         Files.writeString(odd.resolveSibling("_SUCCESS"), "junk");
         Files.writeString(odd.resolveSibling(".DS_Store"), "junk");
-        assertThat(readAll(LibSvm.at(odd.getParent().toString(), Labels.BINARY)))
+        assertThat(readAll(ExampleFiles.at(
+                        odd.getParent().toString(), RecordFormat.libSvm().withLabels(Labels.BINARY))))
                 .isEqualTo(EXPECTED);
     }
 
@@ -179,7 +186,8 @@ class LibSvmTest {
                     .collect(Collectors.joining());
             Files.write(folder.resolve("part" + file), zipped ? gzip(text) : text.getBytes(UTF_8));
         }
-        LibSvm data = LibSvm.at(folder.toString(), Labels.BINARY);
+        ExampleFiles data =
+                ExampleFiles.at(folder.toString(), RecordFormat.libSvm().withLabels(Labels.BINARY));
         List<Long> keys = new ArrayList<>();
         for (int worker = 0; worker < workers; worker++) {
             for (Deque<byte[]> positions = new ArrayDeque<>(data.share(worker, workers)); !positions.isEmpty(); ) {

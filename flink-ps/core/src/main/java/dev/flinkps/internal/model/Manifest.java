@@ -71,7 +71,7 @@ public record Manifest(
         }
 
         public TableShape shape() {
-            return new TableShape(name, width, slots, optimizer, 0, tensorShape, "");
+            return new TableShape(name, width, slots, optimizer, 0, tensorShape, "", false, false);
         }
 
         public long rows() {

@@ -2,6 +2,7 @@ package dev.flinkps.internal.server;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.flinkps.internal.store.Floats;
 import dev.flinkps.internal.store.TableShape;
 import dev.flinkps.internal.store.TableShard;
 import dev.flinkps.internal.wire.RowBatch;
@@ -52,6 +53,10 @@ final class ProgramDesk {
         if (store.init()) {
             tables.all().get(store.table()).setIfAbsent(rows);
             return Optional.empty();
+        }
+        TableShape shape = tables.all().get(store.table()).shape();
+        if (shape.admits()) {
+            rows = new RowBatch(known.keys, Floats.withColumn(rows.values(), shape.width(), row -> 1));
         }
         List<TableShard.Pushed> pushed =
                 new ArrayList<>(Collections.nCopies(tables.all().size(), new TableShard.Pushed(RowBatch.EMPTY)));

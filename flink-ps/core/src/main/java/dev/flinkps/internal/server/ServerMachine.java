@@ -1,7 +1,6 @@
 package dev.flinkps.internal.server;
 
 import dev.flinkps.data.BadInputException;
-import dev.flinkps.internal.store.TableShard;
 import dev.flinkps.internal.trace.TraceEvent;
 import dev.flinkps.internal.trace.TraceLog;
 import dev.flinkps.internal.wire.ToServer;
@@ -43,6 +42,7 @@ public final class ServerMachine {
 
     private final ServerPlan plan;
     private final ProgramDesk desk;
+    private final RunningTime time;
     private final ServerTables tables;
     private final Host host;
     private final List<Pulls> pulls = new ArrayList<>();
@@ -58,6 +58,7 @@ public final class ServerMachine {
     public ServerMachine(ServerPlan plan, ServerTables tables, Host host) {
         this.plan = plan;
         desk = new ProgramDesk(plan, tables);
+        time = new RunningTime(plan.tables());
         this.tables = tables;
         this.host = host;
     }
@@ -81,7 +82,16 @@ public final class ServerMachine {
         List<ShardSnapshot> snapshots = shards.stream()
                 .map(bytes -> ShardSnapshot.decode(bytes, tables.shapes()))
                 .toList();
-        tables.all().forEach(TableShard::preload);
+        snapshots.forEach(snapshot -> time.resumeAt(snapshot.seconds()));
+        IntStream.range(0, tables.all().size())
+                .forEach(table -> tables.all()
+                        .get(table)
+                        .preload(
+                                time.seconds(),
+                                snapshots.stream()
+                                        .mapToLong(
+                                                snapshot -> snapshot.rowCounts().get(table))
+                                        .sum()));
         for (ShardSnapshot snapshot : snapshots) {
             snapshot.pending().forEach(this::hold);
             // A worker that was joining held some servers back. It joins again, at no earlier round than any reached.
@@ -104,6 +114,10 @@ public final class ServerMachine {
                 .mapToObj(i -> new ShardSnapshot(
                         tables.shapes(),
                         closed,
+                        time.seconds(),
+                        tables.all().stream()
+                                .map(table -> (table.rowCount() + i) / count)
+                                .toList(),
                         parts.stream()
                                 .map(part -> part.get(i))
                                 .filter(push -> !push.isEmpty())
@@ -116,6 +130,20 @@ public final class ServerMachine {
     /** Only server 0 knows more than the rounds. */
     public Progress progress() {
         return ledger.progress();
+    }
+
+    public long closedRounds() {
+        return closed;
+    }
+
+    /** Tells the server, before a message, how long ago the last one came. */
+    public void passTime(long millis) {
+        if (time.pass(millis)) {
+            log(() -> new TraceEvent.Aged(time.seconds()));
+            tables.advanceTo(time.seconds());
+            // What a read sees has changed, as with an update.
+            updates++;
+        }
     }
 
     public void receive(ToServer message) {

@@ -91,6 +91,11 @@ public final class ServerTables {
         ordered.forEach(push -> ledger.add(push.examples(), push.metrics()));
     }
 
+    /** Sets the clock by which rows expire. */
+    public void advanceTo(int second) {
+        tables.forEach(table -> table.advanceTo(second));
+    }
+
     /** Writes every changed row to the store. A checkpoint is complete only with this. */
     public void flush() {
         tables.forEach(TableShard::flush);

@@ -12,16 +12,24 @@ import java.util.List;
  * The stored form of one logical shard, apart from its rows.
  *
  * @param closed how many rounds are closed
+ * @param seconds the clock by which rows expire
+ * @param rowCounts for each table, the shard's even share of its server's rows
  * @param pending the pushes of synchronous rounds that are still open
  * @param ledger empty but for shard 0
  */
-record ShardSnapshot(List<TableShape> tables, long closed, List<Contribution> pending, Ledger ledger) {
+record ShardSnapshot(
+        List<TableShape> tables,
+        long closed,
+        int seconds,
+        List<Long> rowCounts,
+        List<Contribution> pending,
+        Ledger ledger) {
     private static final int VERSION = 1;
 
     byte[] encode() {
         WireWriter out = new WireWriter().number(VERSION);
         out.list(tables, table -> table.write(out));
-        out.number(closed);
+        out.number(closed).number(seconds).list(rowCounts, out::number);
         out.list(
                 pending,
                 push -> out.number(push.worker())
@@ -39,13 +47,19 @@ record ShardSnapshot(List<TableShape> tables, long closed, List<Contribution> pe
         List<TableShape> stored = in.list(() -> TableShape.read(in));
         stored.forEach(table -> requireAmong(table, tables));
         long closed = in.number();
+        int seconds = in.integer();
+        List<Long> rowCounts = arrange(in.list(in::number), stored, tables, 0L);
         List<Contribution> pending = in.list(() -> new Contribution(
                 in.integer(),
                 in.number(),
                 in.integer(),
                 in.metrics(),
-                arrange(in.list(() -> RowBatch.read(in)), stored, tables)));
-        return new ShardSnapshot(tables, closed, pending, Ledger.read(in));
+                arrange(
+                        in.list(() -> new TableShard.Pushed(RowBatch.read(in))),
+                        stored,
+                        tables,
+                        new TableShard.Pushed(RowBatch.EMPTY))));
+        return new ShardSnapshot(tables, closed, seconds, rowCounts, pending, Ledger.read(in));
     }
 
     private static void requireAmong(TableShape stored, List<TableShape> tables) {
@@ -60,10 +74,9 @@ record ShardSnapshot(List<TableShape> tables, long closed, List<Contribution> pe
         }
     }
 
-    private static List<TableShard.Pushed> arrange(List<RowBatch> rows, List<TableShape> from, List<TableShape> to) {
+    private static <T> List<T> arrange(List<T> values, List<TableShape> from, List<TableShape> to, T absent) {
         return to.stream()
-                .map(table -> from.contains(table) ? rows.get(from.indexOf(table)) : RowBatch.EMPTY)
-                .map(batch -> new TableShard.Pushed(batch))
+                .map(table -> from.contains(table) ? values.get(from.indexOf(table)) : absent)
                 .toList();
     }
 }

@@ -1,5 +1,7 @@
 package dev.flinkps.internal.store;
 
+import java.util.function.IntUnaryOperator;
+
 /** Loops over rows inside larger arrays. */
 public final class Floats {
     private Floats() {}
@@ -9,6 +11,16 @@ public final class Floats {
         float[] result = new float[count * width];
         for (int i = 0; i < count; i++) {
             copy(rows, selected[i] * width, result, i * width, width);
+        }
+        return result;
+    }
+
+    /** The rows with one more column. */
+    public static float[] withColumn(float[] rows, int width, IntUnaryOperator valueOfRow) {
+        float[] result = new float[rows.length / width * (width + 1)];
+        for (int row = 0; row < rows.length / width; row++) {
+            copy(rows, row * width, result, row * (width + 1), width);
+            result[row * (width + 1) + width] = (float) valueOfRow.applyAsInt(row);
         }
         return result;
     }

@@ -31,6 +31,11 @@ public class MemoryRowStore implements RowStore {
     }
 
     @Override
+    public void delete(int shard, long key) {
+        shard(shard).remove(key);
+    }
+
+    @Override
     public Iterator<Map.Entry<Long, float[]>> scan(int shard) {
         return shard(shard).entrySet().iterator();
     }

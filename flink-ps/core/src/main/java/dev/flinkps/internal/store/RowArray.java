@@ -94,6 +94,10 @@ final class RowArray {
         }
     }
 
+    void move(int from, int to) {
+        System.arraycopy(words, from * wordsPerRow, words, to * wordsPerRow, wordsPerRow);
+    }
+
     float[] copy(int place) {
         float[] cells = new float[stride];
         read(place, stride, cells, 0);

@@ -9,6 +9,7 @@ import java.util.Arrays;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -25,6 +26,8 @@ final class RowCache {
     private static final byte EXISTS = 4;
     /** Changed since the last checkpoint. */
     private static final byte UNLOGGED = 8;
+    /** Some version of it is among the store's own rows. */
+    private static final byte STORED = 16;
 
     private static final int WRITE_BACK_SPAN = 4096;
     private static final int WRITE_BATCH_BYTES = 1 << 18;
@@ -43,6 +46,10 @@ final class RowCache {
     private final CacheBudget budget;
     private final NewRow newRow;
 
+    /** The rows that this server has, cached or not. It is only for monitoring, and an estimate after rescaling. */
+    long rowCount;
+
+    long storeReads;
     private int size;
     private int hand;
     private boolean evicting;
@@ -62,7 +69,7 @@ final class RowCache {
     }
 
     /** Fills an empty cache from a restored store: one scan is far cheaper than a read for each key. */
-    void preload(String table) {
+    void preload(String table, long estimatedRows) {
         for (int shard = sharding.firstShard(server); shard < sharding.firstShard(server + 1) && complete; shard++) {
             preloadRows(table, shard);
         }
@@ -72,9 +79,10 @@ final class RowCache {
                 requireOn(table, storedOn, key);
                 int place = findOrLoad(key);
                 rows.set(place, key, cells);
-                rows.setFlags(place, DIRTY | USED | EXISTS);
+                rows.setFlags(place, rows.flags(place) | DIRTY | EXISTS);
             });
         }
+        rowCount = complete ? size : estimatedRows;
     }
 
     /** A user's partitioner cannot be compared with that of the checkpoint, but its results can. */
@@ -112,7 +120,7 @@ final class RowCache {
 
     /** The row's place, where {@code hint} is a place that it may have, or -1. */
     int find(long key, int hint) {
-        return hint >= 0 && rows.key(hint) == key ? hint : findOrLoad(key);
+        return hint >= 0 && hint < size && rows.key(hint) == key ? hint : findOrLoad(key);
     }
 
     boolean exists(int place) {
@@ -124,13 +132,57 @@ final class RowCache {
     }
 
     void markChanged(int place) {
-        rows.setFlags(place, DIRTY | USED | EXISTS | UNLOGGED);
+        int flags = rows.flags(place);
+        if ((flags & EXISTS) == 0) {
+            rowCount++;
+        }
+        rows.setFlags(place, flags | DIRTY | USED | EXISTS | UNLOGGED);
+    }
+
+    int size() {
+        return size;
+    }
+
+    /** How many shards this server has. */
+    int shards() {
+        return sharding.firstShard(server + 1) - sharding.firstShard(server);
+    }
+
+    /** Drops a row that has expired. The last row takes its place. */
+    void remove(int place) {
+        int flags = rows.flags(place);
+        complete &= (flags & STORED) == 0;
+        rowCount -= (flags & (EXISTS | STORED)) == EXISTS ? 1 : 0;
+        index.remove(place);
+        if (place != --size) {
+            index.remove(size);
+            rows.move(size, place);
+            index.add(rows.key(place), place);
+        }
+        hand = hand < size ? hand : 0;
+    }
+
+    /** Deletes those rows of the server's n-th shard which have expired and are not cached. */
+    void removeStored(int nth, Predicate<float[]> expired) {
+        if (complete) {
+            return;
+        }
+        int shard = sharding.firstShard(server) + nth;
+        LongArrayList keys = new LongArrayList();
+        store.scan(shard).forEachRemaining(row -> {
+            if (expired.test(row.getValue()) && index.find(row.getKey()) < 0) {
+                keys.add(row.getKey().longValue());
+            }
+        });
+        keys.forEach(key -> store.delete(shard, key));
+        rowCount -= keys.size();
     }
 
     private int findOrLoad(long key) {
         int place = index.find(key);
         if (place < 0) {
             place = hasRoom() ? size++ : evict();
+            storeReads += complete ? 0 : 1;
             occupy(place, key, complete ? null : store.read(sharding.shardOf(key), key));
         }
         return place;
@@ -142,7 +194,7 @@ final class RowCache {
         } else {
             rows.set(place, key, stored);
         }
-        rows.setFlags(place, stored == null ? USED : USED | EXISTS);
+        rows.setFlags(place, stored == null ? USED : USED | EXISTS | STORED);
         index.add(key, place);
     }
 
@@ -206,7 +258,7 @@ final class RowCache {
         Int2ObjectMap<LongArrayList> keysByShard = new Int2ObjectOpenHashMap<>();
         for (int place = from; place < to; place++) {
             if ((rows.flags(place) & mask) == DIRTY) {
-                rows.setFlags(place, rows.flags(place) & ~DIRTY);
+                rows.setFlags(place, (rows.flags(place) & ~DIRTY) | STORED);
                 keysByShard
                         .computeIfAbsent(sharding.shardOf(rows.key(place)), unused -> new LongArrayList())
                         .add(rows.key(place));

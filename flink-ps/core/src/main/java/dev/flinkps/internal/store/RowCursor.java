@@ -8,6 +8,7 @@ final class RowCursor implements Row {
     private final RowArray rows;
     private final int width;
     private final int slots;
+    private final int pushWidth;
     private final int lastWidth;
     private final long lastKey;
     private float[] pushes = {};
@@ -20,6 +21,7 @@ final class RowCursor implements Row {
         this.rows = rows;
         width = shape.width();
         slots = shape.slots();
+        pushWidth = shape.pushWidth();
         lastWidth = shape.lastWidth();
         lastKey = shape.rows() - 1;
     }
@@ -32,7 +34,7 @@ final class RowCursor implements Row {
 
     RowCursor at(int place, int pushedRow) {
         this.place = place;
-        pushOffset = pushedRow * width;
+        pushOffset = pushedRow * pushWidth;
         return this;
     }
 

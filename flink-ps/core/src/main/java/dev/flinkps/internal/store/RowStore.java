@@ -11,6 +11,8 @@ public interface RowStore {
     /** The store may keep the arrays, but not the map. */
     void write(int shard, Map<Long, float[]> rows);
 
+    void delete(int shard, long key);
+
     /** The shard's rows in any order. Nothing is written while it is in use. */
     Iterator<Map.Entry<Long, float[]>> scan(int shard);
 

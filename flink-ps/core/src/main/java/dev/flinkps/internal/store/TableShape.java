@@ -10,9 +10,18 @@ import java.util.List;
  *
  * @param rows of a table of fixed size, or 0
  * @param tensor the shape of a dense table, or empty
+ * @param admits whether each pushed row has one more column, for its sightings
  */
 public record TableShape(
-        String name, int width, int slots, String optimizer, long rows, List<Integer> tensor, String placement) {
+        String name,
+        int width,
+        int slots,
+        String optimizer,
+        long rows,
+        List<Integer> tensor,
+        String placement,
+        boolean admits,
+        boolean evicts) {
     public static TableShape of(ParameterTable table) {
         return new TableShape(
                 table.name(),
@@ -21,22 +30,45 @@ public record TableShape(
                 table.update().name(),
                 table.rows().orElse(0),
                 table.shape(),
-                Placements.describe(table.partitioner()));
+                Placements.describe(table.partitioner()),
+                table.sightingsToAdmit() > 1,
+                table.idleSeconds() > 0);
     }
 
     public void write(WireWriter out) {
         out.text(name).number(width).number(slots).text(optimizer);
-        out.number(rows).list(tensor, extent -> out.number(extent)).text(placement);
+        out.number(rows)
+                .list(tensor, extent -> out.number(extent))
+                .text(placement)
+                .flag(admits)
+                .flag(evicts);
     }
 
     public static TableShape read(WireReader in) {
         return new TableShape(
-                in.text(), in.integer(), in.integer(), in.text(), in.number(), in.list(in::integer), in.text());
+                in.text(),
+                in.integer(),
+                in.integer(),
+                in.text(),
+                in.number(),
+                in.list(in::integer),
+                in.text(),
+                in.flag(),
+                in.flag());
     }
 
     /** The cells of a row: its values and its slots. */
     public int stride() {
         return width + slots;
+    }
+
+    /** The cells of a row in a cache or a store. */
+    int storedCells() {
+        return stride() + (admits || evicts ? Lifetimes.CELLS : 0);
+    }
+
+    public int pushWidth() {
+        return width + (admits ? 1 : 0);
     }
 
     /** The values that the last row really has. A tensor's last block is padded with zeros, which nobody sees. */
@@ -46,6 +78,7 @@ public record TableShape(
 
     public String describe() {
         String size = !tensor.isEmpty() ? "shape " + tensor : (rows > 0 ? rows + " rows of " : "") + "width " + width;
-        return size + ", updated by " + optimizer + " with " + slots + " slots, partitioned by " + placement;
+        return size + ", updated by " + optimizer + " with " + slots + " slots, partitioned by " + placement
+                + (admits ? ", with admission" : "") + (evicts ? ", with eviction" : "");
     }
 }

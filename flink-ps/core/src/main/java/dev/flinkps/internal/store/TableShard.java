@@ -6,6 +6,7 @@ import dev.flinkps.table.ParameterTable;
 import dev.flinkps.update.UpdateFunction;
 import java.util.Arrays;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** One server's part of one table: reads rows, and runs the update function on them. */
 public final class TableShard {
@@ -31,6 +32,8 @@ public final class TableShard {
     private final RowCache cache;
     private final PushMerger merger;
     private final RowCursor newRow;
+    private final @Nullable Lifetimes lifetimes;
+    private long lookups;
 
     public TableShard(
             ParameterTable table, long seed, RowStore store, Sharding sharding, int server, CacheBudget budget) {
@@ -38,10 +41,11 @@ public final class TableShard {
         shape = TableShape.of(table);
         width = shape.width();
         this.seed = Sharding.mix(Sharding.mix(seed) + table.name().hashCode());
-        rows = new RowArray(shape.stride());
+        rows = new RowArray(shape.storedCells());
         newRow = new RowCursor(rows, shape).over(new float[width], 0);
-        merger = new PushMerger(width, table.update().merge());
+        merger = new PushMerger(shape.pushWidth(), table.update().merge());
         cache = new RowCache(rows, store, sharding.of(table), server, budget, this::initialize);
+        lifetimes = shape.admits() || shape.evicts() ? new Lifetimes(table, shape, rows, cache) : null;
     }
 
     public TableShape shape() {
@@ -50,7 +54,7 @@ public final class TableShard {
 
     private void initialize(int place, long key) {
         long rowSeed = Sharding.mix(seed ^ Sharding.mix(key));
-        float[] cells = new float[shape.stride()];
+        float[] cells = new float[shape.storedCells()];
         int visible = key == shape.rows() - 1 ? shape.lastWidth() : width;
         for (int c = 0; c < visible; c++) {
             cells[c] = table.initializer().value(key, c, Sharding.mix(rowSeed + c));
@@ -59,8 +63,17 @@ public final class TableShard {
         table.update().initializeSlots(newRow.at(place, 0));
     }
 
+    private int find(long key, int hint) {
+        int place = cache.find(key, hint);
+        if (lifetimes != null && lifetimes.isStale(place)) {
+            initialize(place, key);
+        }
+        return place;
+    }
+
     /** The values of the keys. Leaves in {@code hints} where it found them. */
     public float[] read(long[] keys, int[] hints) {
+        lookups += keys.length;
         float[] values = new float[keys.length * width];
         for (int from = 0; from < keys.length; from += CHUNK) {
             read(keys, from, Math.min(keys.length, from + CHUNK), hints, values);
@@ -71,7 +84,7 @@ public final class TableShard {
     private void read(long[] keys, int from, int to, int[] hints, float[] values) {
         cache.guess(keys, from, to, hints);
         for (int i = from; i < to; i++) {
-            hints[i] = cache.find(keys[i], hints[i]);
+            hints[i] = find(keys[i], hints[i]);
             cache.markUsed(hints[i]);
             rows.read(hints[i], width, values, i * width);
         }
@@ -82,9 +95,10 @@ public final class TableShard {
         boolean single = pushes.size() == 1;
         Pushed push = single ? pushes.get(0) : merger.merge(pushes);
         int count = single ? push.rows().keys().length : merger.size();
-        int overflowed = single ? -1 : Floats.firstNonFinite(push.rows().values(), 0, count * width);
+        int overflowed = single ? -1 : Floats.firstNonFinite(push.rows().values(), 0, count * shape.pushWidth());
+        lookups += count;
         if (overflowed >= 0) {
-            throw overflow("The merged push", push.rows().keys()[overflowed / width], round);
+            throw overflow("The merged push", push.rows().keys()[overflowed / shape.pushWidth()], round);
         }
         boolean hinted = push.hints().length > 0;
         Pushed guessed = hinted ? push : new Pushed(push.rows(), new int[count]);
@@ -105,8 +119,11 @@ public final class TableShard {
         RowCursor cursor = new RowCursor(rows, shape).over(push.rows().values(), round);
         int[] hints = push.hints();
         for (int i = from; i < to; i++) {
-            int place = cache.find(keys[i], hints[i]);
-            update.update(cursor.at(place, i));
+            int place = find(keys[i], hints[i]);
+            if (lifetimes == null
+                    || lifetimes.sight(place, shape.admits() ? push.rows().values()[i * (width + 1) + width] : 1)) {
+                update.update(cursor.at(place, i));
+            }
             if (!cursor.wroteOnlyFinite()) {
                 throw overflow("The updated row", keys[i], round);
             }
@@ -123,7 +140,10 @@ public final class TableShard {
     public void load(long key, float[] cells) {
         table.checkKey(key);
         int place = cache.find(key, -1);
-        rows.set(place, key, Arrays.copyOf(cells, shape.stride()));
+        rows.set(place, key, Arrays.copyOf(cells, shape.storedCells()));
+        if (lifetimes != null) {
+            lifetimes.sight(place, table.sightingsToAdmit());
+        }
         if (cells.length < shape.stride()) {
             table.update().initializeSlots(newRow.at(place, 0));
         }
@@ -133,15 +153,39 @@ public final class TableShard {
     /** Sets the values of those rows that are not part of the model yet. */
     public void setIfAbsent(RowBatch batch) {
         for (int row = 0; row < batch.keys().length; row++) {
-            if (!cache.exists(cache.find(batch.keys()[row], -1))) {
+            int place = find(batch.keys()[row], -1);
+            if (!(lifetimes == null ? cache.exists(place) : lifetimes.isAdmitted(place))) {
                 load(batch.keys()[row], Arrays.copyOfRange(batch.values(), row * width, (row + 1) * width));
             }
         }
     }
 
     /** Must be called once before any other use if the store was restored. */
-    public void preload() {
-        cache.preload(table.name());
+    public void preload(int second, long estimatedRows) {
+        if (lifetimes != null) {
+            lifetimes.resumeAt(second);
+        }
+        cache.preload(table.name(), estimatedRows);
+    }
+
+    /** Sets the clock by which rows expire. */
+    public void advanceTo(int second) {
+        if (lifetimes != null) {
+            lifetimes.advanceTo(second);
+        }
+    }
+
+    /** With those that wait for admission or for the sweep. */
+    public long rowCount() {
+        return Math.max(0, cache.rowCount);
+    }
+
+    public long lookups() {
+        return lookups;
+    }
+
+    public long storeReads() {
+        return cache.storeReads;
     }
 
     public Sharding sharding() {
@@ -153,6 +197,14 @@ public final class TableShard {
     }
 
     public void forEachRow(RowVisitor visitor) {
-        cache.forEachRow(visitor);
+        Lifetimes rule = lifetimes;
+        cache.forEachRow(
+                rule == null
+                        ? visitor
+                        : (key, cells) -> {
+                            if (rule.isInModel(cells)) {
+                                visitor.visit(key, Arrays.copyOf(cells, shape.stride()));
+                            }
+                        });
     }
 }

@@ -17,6 +17,9 @@ public sealed interface TraceEvent {
     /** The pushes of a synchronous round were applied. */
     record RoundApplied(long round) implements TraceEvent {}
 
+    /** The clock by which rows expire reached this second. It counts as an update. */
+    record Aged(int second) implements TraceEvent {}
+
     /** On server 0. */
     record EpochEnded() implements TraceEvent {}
 
@@ -25,11 +28,13 @@ public sealed interface TraceEvent {
 
     default void write(WireWriter out) {
         if (this instanceof Pushed push) {
-            out.number(3L + push.worker)
+            out.number(4L + push.worker)
                     .number(push.round)
                     .number(push.examples)
                     .number(push.readAge)
                     .fixedInt(push.checksum);
+        } else if (this instanceof Aged aged) {
+            out.number(3).number(aged.second);
         } else if (this instanceof RoundApplied applied) {
             out.number(0).number(applied.round);
         } else {
@@ -43,7 +48,8 @@ public sealed interface TraceEvent {
             case 0 -> new RoundApplied(in.number());
             case 1 -> new EpochEnded();
             case 2 -> new Finished();
-            default -> new Pushed(tag - 3, in.number(), in.integer(), in.number(), in.fixedInt());
+            case 3 -> new Aged(in.integer());
+            default -> new Pushed(tag - 4, in.number(), in.integer(), in.number(), in.fixedInt());
         };
     }
 }

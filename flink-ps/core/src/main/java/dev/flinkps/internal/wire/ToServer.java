@@ -14,7 +14,7 @@ public sealed interface ToServer {
     record Join(int worker, int workers) implements ToServer {}
 
     /** To be answered once {@code needs} rounds are closed. Every server gets one each round, if only an empty one. */
-    record Pull(int worker, long clock, long round, long needs, List<long[]> keys) implements ToServer {}
+    record Pull(int worker, long clock, long round, long needs, long allKeys, List<long[]> keys) implements ToServer {}
 
     /** Answers the worker's oldest served pull. Only server 0 is told the examples and the metrics. */
     record Push(int worker, long round, int examples, Metrics metrics, List<RowBatch> rows) implements ToServer {}
@@ -67,7 +67,12 @@ public sealed interface ToServer {
     default void write(WireWriter out) {
         out.number(worker());
         if (this instanceof Pull m) {
-            out.number(0).number(m.clock).number(m.round).number(m.needs).list(m.keys, out::longs);
+            out.number(0)
+                    .number(m.clock)
+                    .number(m.round)
+                    .number(m.needs)
+                    .number(m.allKeys)
+                    .list(m.keys, out::longs);
         } else if (this instanceof Push m) {
             out.number(1).number(m.round).number(m.examples).metrics(m.metrics).list(m.rows, rows -> rows.write(out));
         } else if (this instanceof Hello m) {
@@ -111,7 +116,7 @@ public sealed interface ToServer {
         int worker = in.integer();
         int tag = in.integer();
         return switch (tag) {
-            case 0 -> new Pull(worker, in.number(), in.number(), in.number(), in.list(in::longs));
+            case 0 -> new Pull(worker, in.number(), in.number(), in.number(), in.number(), in.list(in::longs));
             case 1 -> new Push(worker, in.number(), in.integer(), in.metrics(), in.list(() -> RowBatch.read(in)));
             case 2 -> new Hello(worker, in.integer());
             case 3 -> new Join(worker, in.integer());

@@ -61,6 +61,11 @@ public final class Batch<I> {
         return round;
     }
 
+    /** The distinct keys that it pulls from all servers. */
+    public long keyCount() {
+        return tables.stream().mapToLong(BatchRows::pulledRows).sum();
+    }
+
     public List<long[]> keysFor(int server) {
         return tables.stream().map(rows -> rows.keysFor(server)).toList();
     }

@@ -36,6 +36,8 @@ final class BatchRows implements Rows {
     private float[] values = {};
     private float[] pushes = {};
     private boolean[] rowPushed = {};
+    /** Only for tables with admission. */
+    private int[] requestsOfRow = {};
     /** Only for merges in which a cell's initial 0 would count as a push. */
     private final BitSet cellPushed = new BitSet();
 
@@ -68,6 +70,12 @@ final class BatchRows implements Rows {
 
         pulledRows = rows.size();
         admitRowsFrom(0);
+        if (table.sightingsToAdmit() > 1) {
+            requestsOfRow = new int[pulledRows];
+            for (int position = 0; position < requestedCount; position++) {
+                requestsOfRow[rowAt[position]]++;
+            }
+        }
     }
 
     /** Gives new rows their cells and their server. */
@@ -89,6 +97,10 @@ final class BatchRows implements Rows {
             }
             rowsOfServer[server][count] = row;
         }
+    }
+
+    int pulledRows() {
+        return pulledRows;
     }
 
     long[] keysFor(int server) {
@@ -176,6 +188,9 @@ final class BatchRows implements Rows {
             }
         }
         float[] pushed = Floats.gather(pushes, width, routed, count);
+        if (table.sightingsToAdmit() > 1) {
+            pushed = Floats.withColumn(pushed, width, i -> routed[i] < pulledRows ? requestsOfRow[routed[i]] : 1);
+        }
         return rows.size() == pulledRows && count == countOfServer[server]
                 ? RowBatch.forPulledKeys(pushed)
                 : new RowBatch(keysOf(routed, count), pushed);

@@ -219,7 +219,8 @@ public final class WorkerMachine<I, O> implements Participant<I> {
         inFlight.add(batch);
         patience.onBatch();
         long needs = roundsNeededBefore(round);
-        broadcast(server -> new ToServer.Pull(index, clock(), round, needs, batch.keysFor(server)));
+        long allKeys = batch.keyCount();
+        broadcast(server -> new ToServer.Pull(index, clock(), round, needs, allKeys, batch.keysFor(server)));
     }
 
     private void advanceRoundTo(long round) {
@@ -267,8 +268,11 @@ public final class WorkerMachine<I, O> implements Participant<I> {
 
     @Override
     public int pendingExamples() {
-        return intake.size()
-                + inFlight.stream().mapToInt(batch -> batch.examples().size()).sum();
+        int pending = intake.size();
+        for (Batch<I> batch : inFlight) {
+            pending += batch.examples().size();
+        }
+        return pending;
     }
 
     @Override

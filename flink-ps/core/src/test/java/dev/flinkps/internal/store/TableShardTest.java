@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.within;
 import dev.flinkps.internal.wire.RowBatch;
 import dev.flinkps.table.Initializer;
 import dev.flinkps.table.ParameterTable;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -59,7 +60,7 @@ class TableShardTest {
                 shard.flush();
                 if (random.nextBoolean()) {
                     shard = open.get();
-                    shard.preload();
+                    shard.preload(0, 0);
                 }
             }
         }
@@ -104,6 +105,28 @@ class TableShardTest {
                 ParameterTable.sparse("t", 1), 0, unreadable, new Sharding(8, 1), 0, new CacheBudget(1 << 20));
         assertThat(shard.read(LongStream.range(0, 5000).toArray(), new int[5000]))
                 .containsOnly(0);
+    }
+
+    @ParameterizedTest
+    @ValueSource(longs = {2000, 1 << 20})
+    void evictionBoundsTheStoreAtAnyCacheSize(long cacheBytes) {
+        RowStore store = new MemoryRowStore();
+        ParameterTable table = ParameterTable.sparse("t", 1).evictedAfter(Duration.ofSeconds(8));
+        TableShard shard = new TableShard(table, 0, store, new Sharding(1, 1), 0, new CacheBudget(cacheBytes));
+        for (int second = 1; second <= 100; second++) {
+            shard.advanceTo(second);
+            shard.apply(
+                    List.of(new TableShard.Pushed(new RowBatch(
+                            LongStream.range(second * 100L, second * 100L + 100).toArray(), new float[100]))),
+                    0);
+            shard.flush();
+        }
+        List<Long> keys = new ArrayList<>();
+        shard.forEachRow((key, cells) -> keys.add(key));
+        assertThat(keys).hasSize(900).allMatch(key -> key >= 9200);
+        assertThat(shard.rowCount()).isBetween(900L, 1200L);
+        assertThat(store.scan(0)).toIterable().hasSizeLessThanOrEqualTo(1200);
+        assertThat(store.readBlock(0, 30)).isNull();
     }
 
     @Test

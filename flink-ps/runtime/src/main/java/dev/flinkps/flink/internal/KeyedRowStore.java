@@ -39,6 +39,11 @@ record KeyedRowStore(MapState<Long, float[]> rows, MapState<Integer, byte[]> blo
     }
 
     @Override
+    public void delete(int shard, long key) {
+        run(shard, () -> rows.remove(key));
+    }
+
+    @Override
     public Iterator<Map.Entry<Long, float[]>> scan(int shard) {
         return get(shard, rows::iterator);
     }

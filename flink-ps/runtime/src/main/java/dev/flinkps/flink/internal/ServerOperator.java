@@ -68,6 +68,7 @@ final class ServerOperator extends AbstractStreamOperator<Addressed<ToWorker>>
         Running server = new Running(context.getKeyedStateStore(), context.isRestored());
         running = server;
         Fatal.ifBadInput(context.isRestored() ? server::restore : server::warmStart);
+        server.meters = new ServerMeters(getMetricGroup(), server.tables, server.machine);
     }
 
     @Override
@@ -107,6 +108,8 @@ final class ServerOperator extends AbstractStreamOperator<Addressed<ToWorker>>
         private final ProgressAccumulator restored = new ProgressAccumulator();
 
         private final Map<Integer, Shortcut.Link> shortcuts = new HashMap<>();
+        private @Nullable ServerMeters meters;
+        private long lastMessageMillis = System.nanoTime() / 1_000_000;
         private boolean saved;
         private boolean inputEnded;
         private boolean restoredWithoutRows;
@@ -178,6 +181,10 @@ final class ServerOperator extends AbstractStreamOperator<Addressed<ToWorker>>
                 throw new BadInputException(
                         "This checkpoint was taken after training had ended, and leaves the rows to the saved model. Warm-start from that model.");
             }
+            long nanos = System.nanoTime();
+            requireNonNull(meters).onReceive(message, nanos);
+            machine.passTime(nanos / 1_000_000 - lastMessageMillis);
+            lastMessageMillis = nanos / 1_000_000;
             machine.receive(message);
             if (firstShard == 0
                     && !(message instanceof ToServer.Pull
@@ -203,6 +210,7 @@ final class ServerOperator extends AbstractStreamOperator<Addressed<ToWorker>>
 
         @Override
         public void send(int worker, ToWorker message) {
+            requireNonNull(meters).onSend(worker, message);
             Shortcut.Link link = shortcuts.get(worker);
             if (link == null) {
                 output.collect(new StreamRecord<>(new Addressed<>(worker, message)));

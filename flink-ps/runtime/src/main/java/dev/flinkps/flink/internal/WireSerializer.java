@@ -97,13 +97,13 @@ public final class WireSerializer<T> extends TypeSerializer<T> {
     @Override
     public TypeSerializerSnapshot<T> snapshotConfiguration() {
         Snapshot<T> snapshot = new Snapshot<>();
-        snapshot.name = type.name;
+        snapshot.type = type;
         return snapshot;
     }
 
-    /** Users can keep epochs in their own state, so the format is stored with a version. */
+    /** Such values can be in state, so the format is stored with a version. */
     public static final class Snapshot<T> implements TypeSerializerSnapshot<T> {
-        private String name = "";
+        private WireType<?> type = WireType.EPOCH;
 
         /** Flink creates it by reflection. */
         public Snapshot() {}
@@ -115,23 +115,23 @@ public final class WireSerializer<T> extends TypeSerializer<T> {
 
         @Override
         public void writeSnapshot(DataOutputView out) throws IOException {
-            out.writeUTF(name);
+            out.writeUTF(type.name);
         }
 
         @Override
         public void readSnapshot(int version, DataInputView in, ClassLoader loader) throws IOException {
-            name = in.readUTF();
+            type = WireType.named(in.readUTF(), loader);
         }
 
         @Override
         @SuppressWarnings("unchecked") // The name was written by a serializer of T.
         public TypeSerializer<T> restoreSerializer() {
-            return new WireSerializer<>((WireType<T>) WireType.named(name));
+            return new WireSerializer<>((WireType<T>) type);
         }
 
         @Override
         public TypeSerializerSchemaCompatibility<T> resolveSchemaCompatibility(TypeSerializerSnapshot<T> old) {
-            return old instanceof Snapshot<T> that && name.equals(that.name)
+            return old instanceof Snapshot<T> that && type.equals(that.type)
                     ? TypeSerializerSchemaCompatibility.compatibleAsIs()
                     : TypeSerializerSchemaCompatibility.incompatible();
         }

@@ -1,22 +1,30 @@
 package dev.flinkps.flink.internal;
 
+import dev.flinkps.data.BadInputException;
+import dev.flinkps.data.Codec;
+import dev.flinkps.internal.wire.Codecs;
 import dev.flinkps.internal.wire.ToServer;
 import dev.flinkps.internal.wire.ToWorker;
 import dev.flinkps.internal.wire.WireReader;
 import dev.flinkps.internal.wire.WireWriter;
 import dev.flinkps.metric.Epoch;
+import java.io.IOException;
 import java.io.Serializable;
+import java.lang.reflect.Constructor;
 import java.util.function.BiConsumer;
 import java.util.function.Function;
 import java.util.stream.Stream;
+import org.apache.flink.api.common.ExecutionConfig;
 import org.apache.flink.api.common.serialization.SerializerConfig;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.api.common.typeutils.TypeSerializer;
 import org.jspecify.annotations.Nullable;
 
 /** Flink's view of the immutable types that have a wire format of their own, which keeps them away from Kryo. */
-final class WireType<T> extends TypeInformation<T> {
+public final class WireType<T> extends TypeInformation<T> {
     private static final long serialVersionUID = 1L;
+
+    private static final String CODEC = "codec ";
 
     interface Writer<T> extends BiConsumer<T, WireWriter>, Serializable {}
 
@@ -52,7 +60,35 @@ final class WireType<T> extends TypeInformation<T> {
         this.reader = reader;
     }
 
-    static WireType<?> named(String name) {
+    public static <T> WireType<T> ofCodec(Class<?> type, Class<?> codecClass) {
+        Codec<T> codec = instantiate(codecClass);
+        return new WireType<>(
+                CODEC + codecClass.getName(),
+                type,
+                (value, out) -> out.bytes(Codecs.encode(codec, value)),
+                in -> Codecs.decode(codec, in.bytes()));
+    }
+
+    @SuppressWarnings("unchecked") // The class is that of a codec of T.
+    private static <T> Codec<T> instantiate(Class<?> codecClass) {
+        try {
+            Constructor<?> constructor = codecClass.asSubclass(Codec.class).getDeclaredConstructor();
+            constructor.setAccessible(true);
+            return (Codec<T>) constructor.newInstance();
+        } catch (ReflectiveOperationException e) {
+            throw new BadInputException(
+                    "The codec " + codecClass.getName() + " needs a constructor without arguments.", e);
+        }
+    }
+
+    static WireType<?> named(String name, ClassLoader loader) throws IOException {
+        if (name.startsWith(CODEC)) {
+            try {
+                return ofCodec(Object.class, Class.forName(name.substring(CODEC.length()), false, loader));
+            } catch (ClassNotFoundException e) {
+                throw new IOException("The checkpoint needs the " + name + ", which this job does not have.", e);
+            }
+        }
         return Stream.<WireType<?>>of(TO_SERVER, TO_WORKER, EPOCH, SAVED_PARTS, TRACE_CHUNK)
                 .filter(type -> type.name.equals(name))
                 .findAny()
@@ -61,6 +97,11 @@ final class WireType<T> extends TypeInformation<T> {
 
     @Override
     public TypeSerializer<T> createSerializer(SerializerConfig config) {
+        return new WireSerializer<>(this);
+    }
+
+    /** Flink 1.20 calls this one. */
+    public TypeSerializer<T> createSerializer(ExecutionConfig config) {
         return new WireSerializer<>(this);
     }
 

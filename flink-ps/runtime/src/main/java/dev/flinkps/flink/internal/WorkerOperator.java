@@ -55,6 +55,7 @@ final class WorkerOperator<I, O> extends AbstractStreamOperatorV2<Addressed<ToSe
     private final Participant<I> machine;
     private final Shortcut shortcut = new Shortcut(this::post);
     private final boolean streaming;
+    private final WorkerMeters meters = new WorkerMeters(getMetricGroup());
     private @Nullable ListState<byte[]> state;
     private @Nullable String keepAliveToken;
     private boolean restored;
@@ -101,10 +102,15 @@ final class WorkerOperator<I, O> extends AbstractStreamOperatorV2<Addressed<ToSe
             // Without a stream, each reply brings another.
             MailboxExecutor.MailOptions options =
                     streaming ? MailboxExecutor.MailOptions.options() : MailboxExecutor.MailOptions.deferrable();
-            mailbox.execute(options, () -> drive(() -> machine.receive(message)), "feedback");
+            mailbox.execute(options, () -> drive(() -> receive(message)), "feedback");
         } catch (RejectedExecutionException e) {
             LOG.debug("Dropped a message to a worker that is closing.", e);
         }
+    }
+
+    private void receive(ToWorker message) {
+        meters.onReceive(message, machine.pendingExamples());
+        machine.receive(message);
     }
 
     @SuppressWarnings("FutureReturnValueIgnored") // A failure of the callback fails the task.
@@ -208,6 +214,7 @@ final class WorkerOperator<I, O> extends AbstractStreamOperatorV2<Addressed<ToSe
     private final class Host implements Participant.Host<O> {
         @Override
         public void send(int shard, ToServer message) {
+            meters.onSend(message);
             if (spec.fastPull) {
                 shortcut.send(shard, message, this::sendOnChannel);
             } else {

@@ -12,12 +12,12 @@ import java.util.function.Consumer;
 import java.util.stream.LongStream;
 
 /**
- * Examples in LIBSVM files, plain or gzip: {@code label index:value index:value ...}. Indices are used as keys.
+ * Examples in text files, plain or gzip, one on each line.
  *
  * <p>Workers take turns by line, not by byte range, so that line ends, blanks and compression cannot change which worker
  * learns what. With many files, fewer workers share each.
  */
-public final class LibSvm implements Dataset<SparseExample> {
+public final class ExampleFiles implements Dataset<SparseExample> {
     private static final long serialVersionUID = 1L;
 
     /** The metric that counts the lines which {@link #skippingBadLines} left out. */
@@ -30,13 +30,13 @@ public final class LibSvm implements Dataset<SparseExample> {
 
     private final InputFiles files;
     private final String fingerprint;
-    private final Labels labels;
+    private final RecordFormat format;
     private final boolean skipBadLines;
 
-    private LibSvm(InputFiles files, String fingerprint, Labels labels, boolean skipBadLines) {
+    private ExampleFiles(InputFiles files, String fingerprint, RecordFormat format, boolean skipBadLines) {
         this.fingerprint = fingerprint;
         this.files = files;
-        this.labels = labels;
+        this.format = format;
         this.skipBadLines = skipBadLines;
     }
 
@@ -46,14 +46,24 @@ public final class LibSvm implements Dataset<SparseExample> {
      *
      * @throws BadInputException if the path is missing or holds no example
      */
-    public static LibSvm at(String path, Labels labels) throws IOException {
+    public static ExampleFiles at(String path, RecordFormat format) throws IOException {
         InputFiles files = InputFiles.list(path);
-        return new LibSvm(files, files.fingerprint(), labels, false);
+        return new ExampleFiles(
+                files,
+                files.fingerprint() + (format.kind().equals("libsvm") ? "" : ", read as " + format.settings()),
+                format,
+                false);
+    }
+
+    /** The format with the label's name, or the columns, as the first file shows them. Score with this one. */
+    public RecordFormat resolvedFormat() throws IOException {
+        return FileLayout.of(files.name(0), format, offset -> files.open(0, offset))
+                .resolved();
     }
 
     /** Counts and skips bad lines. By default the first one fails the job, with its file and line. */
-    public LibSvm skippingBadLines() {
-        return new LibSvm(files, fingerprint, labels, true);
+    public ExampleFiles skippingBadLines() {
+        return new ExampleFiles(files, fingerprint, format, true);
     }
 
     @Override
@@ -66,8 +76,7 @@ public final class LibSvm implements Dataset<SparseExample> {
 
     @Override
     public Reader<SparseExample> open(byte[] position, MetricRecorder metrics) throws IOException {
-        return new StripeReader(
-                files, StripePosition.decode(position), new LibSvmParser(labels), skipBadLines, metrics);
+        return new StripeReader(files, StripePosition.decode(position), format, skipBadLines, metrics);
     }
 
     /** Reads every example in order, in this thread, and returns how many bad lines it skipped. */

@@ -1,0 +1,30 @@
+package dev.flinkps.cli;
+
+import dev.flinkps.flink.Training;
+import dev.flinkps.metric.Progress;
+import dev.flinkps.ml.data.ExampleStream;
+import dev.flinkps.ml.linear.ScoreHistory;
+import dev.flinkps.ml.linear.ScoreWindow;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Reads a training job's accumulators. */
+record JobView(
+        Training<?> training,
+        @Nullable ScoreHistory history,
+        @Nullable ExampleStream input) {
+    record Status(Progress progress, Progress restored, List<ScoreWindow> windows, long deadLetters) {}
+
+    boolean isStream() {
+        return input != null;
+    }
+
+    Status read(Map<String, Object> accumulators) {
+        return new Status(
+                training.progress(accumulators),
+                training.restoredProgress(accumulators),
+                history == null ? List.of() : history.read(accumulators),
+                input == null ? 0 : input.deadLetterCount(accumulators));
+    }
+}

@@ -1,0 +1,55 @@
+package dev.flinkps.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.flinkps.ml.data.DeadLetter;
+import dev.flinkps.ml.linear.ScoredBatch;
+import org.apache.flink.api.common.functions.FlatMapFunction;
+import org.apache.flink.api.common.serialization.Encoder;
+import org.apache.flink.api.common.typeinfo.TypeInformation;
+import org.apache.flink.api.common.typeinfo.Types;
+import org.apache.flink.api.connector.sink2.Sink;
+import org.apache.flink.api.java.tuple.Tuple2;
+import org.apache.flink.connector.file.sink.FileSink;
+import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.flink.streaming.api.functions.sink.filesystem.OutputFileConfig;
+import org.apache.flink.streaming.api.functions.sink.filesystem.rollingpolicies.OnCheckpointRollingPolicy;
+
+/** A stream's outputs, each as a key and a line of JSON. */
+final class JsonLines {
+    private static final ObjectMapper JSON = new ObjectMapper();
+    private static final TypeInformation<Tuple2<String, String>> TYPE = Types.TUPLE(Types.STRING, Types.STRING);
+
+    private JsonLines() {}
+
+    static DataStream<Tuple2<String, String>> ofScores(DataStream<ScoredBatch> scores) {
+        FlatMapFunction<ScoredBatch, Tuple2<String, String>> lines = (batch, out) -> {
+            for (int i = 0; i < batch.size(); i++) {
+                ObjectNode json =
+                        JSON.createObjectNode().put("id", batch.id(i)).put("probability", batch.probability(i));
+                if (!Float.isNaN(batch.label(i))) {
+                    json.put("label", (int) batch.label(i));
+                }
+                out.collect(Tuple2.of(batch.id(i), JSON.writeValueAsString(json)));
+            }
+        };
+        return scores.flatMap(lines, TYPE).name("predictions as JSON").uid("predictions/json");
+    }
+
+    static DataStream<Tuple2<String, String>> ofDeadLetters(DataStream<DeadLetter> letters) {
+        return letters.map(letter -> Tuple2.of(letter.origin(), JSON.writeValueAsString(letter)), TYPE)
+                .name("dead letters as JSON")
+                .uid("dead-letters/json");
+    }
+
+    /** A file gets its visible name when a checkpoint has completed. */
+    static Sink<Tuple2<String, String>> folderSink(String location) {
+        Encoder<Tuple2<String, String>> encoder = (line, out) -> out.write((line.f1 + "\n").getBytes(UTF_8));
+        return FileSink.forRowFormat(Locations.flinkPath(location), encoder)
+                .withRollingPolicy(OnCheckpointRollingPolicy.build())
+                .withOutputFileConfig(new OutputFileConfig("part", ".jsonl"))
+                .build();
+    }
+}

@@ -1,0 +1,141 @@
+package dev.flinkps.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.flinkps.flink.KafkaTopic;
+import dev.flinkps.ml.data.ExampleStream;
+import dev.flinkps.ml.data.Labels;
+import dev.flinkps.ml.data.RecordFormat;
+import dev.flinkps.ml.linear.ScoredBatch;
+import java.nio.file.Files;
+import java.time.Duration;
+import java.util.Map;
+import java.util.TreeMap;
+import org.apache.flink.api.connector.sink2.Sink;
+import org.apache.flink.api.java.tuple.Tuple2;
+import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+
+/** What {@code train} does with input that keeps arriving. */
+final class StreamOptions {
+    private static final Duration POLL_FOLDER = Duration.ofSeconds(1);
+
+    @Option(names = "--watch", description = "Go on learning from the files that appear in the folder --data.")
+    boolean watch;
+
+    @Option(names = "--until-end", description = "End at the offsets that the Kafka topic has now.")
+    boolean untilEnd;
+
+    @Option(
+            names = "--stop-after",
+            paramLabel = "TIME",
+            description = "Stop a stream after this long, and save the model, as Ctrl-C does.")
+    @Nullable
+    Duration stopAfter;
+
+    @Option(
+            names = "--linger",
+            paramLabel = "TIME",
+            description = "The longest that an example of a stream waits for its batch to fill (default: 20ms).")
+    Duration linger = Duration.ofMillis(20);
+
+    @Option(
+            names = "--predictions",
+            paramLabel = "TOPIC|DIR",
+            description =
+                    "Write each example's id and score, as JSON and exactly once, to kafka://HOST:PORT/TOPIC or a folder.")
+    private @Nullable String predictions;
+
+    @Option(
+            names = "--dead-letters",
+            paramLabel = "TOPIC|DIR",
+            description = "Likewise for bad records, with the reason. Otherwise they are only counted.")
+    private @Nullable String deadLetters;
+
+    @Option(
+            names = "--kafka-property",
+            paramLabel = "KEY=VALUE",
+            description = "A setting for Kafka's clients. May be repeated.")
+    private Map<String, String> kafkaProperties = new TreeMap<>();
+
+    boolean isStream(String data) {
+        return watch || KafkaTopic.isNamedBy(data);
+    }
+
+    /** Finds what is wrong before a job is submitted, which would retry for ever. */
+    void check(String data) throws InterruptedException {
+        Require.that(!untilEnd || KafkaTopic.isNamedBy(data), "--until-end is for a Kafka topic.");
+        Require.that(linger.toMillis() >= 2, "--linger must be at least 2ms.");
+        if (!isStream(data)) {
+            Require.that(
+                    stopAfter == null && predictions == null && deadLetters == null,
+                    "--stop-after, --predictions and --dead-letters are for a stream: a Kafka topic, or a folder with --watch.");
+            return;
+        }
+        if (KafkaTopic.isNamedBy(data)) {
+            Require.that(!watch, "--watch is for a folder. A topic is always watched.");
+            topic(data).requireExists();
+        } else {
+            Locations.local(data)
+                    .ifPresent(folder -> Require.that(
+                            Files.isDirectory(folder), "--watch needs a folder, which " + data + " is not."));
+        }
+        checkOutput("--predictions", predictions, data);
+        checkOutput("--dead-letters", deadLetters, data);
+    }
+
+    private void checkOutput(String option, @Nullable String location, String data) throws InterruptedException {
+        if (location == null) {
+            return;
+        }
+        requireOutside(option, location, data);
+        if (KafkaTopic.isNamedBy(location)) {
+            topic(location).createIfMissing();
+        } else {
+            Locations.requireWritableDirectory(option, location);
+        }
+    }
+
+    /** What is written into the input would come back as records. */
+    static void requireOutside(String option, String location, String data) {
+        Require.that(
+                !(Locations.absolute(location) + "/")
+                        .startsWith(Locations.absolute(data).replaceFirst("/?$", "/")),
+                option + " must lie outside of --data.");
+    }
+
+    private KafkaTopic topic(String location) {
+        return KafkaTopic.parse(location).with(kafkaProperties);
+    }
+
+    ExampleStream open(StreamExecutionEnvironment env, String data, RecordFormat format) {
+        RecordFormat records = format.withLabels(Labels.BINARY_OR_NONE);
+        // Flink's 100 ms would be most of the time from a record to its update.
+        env.setBufferTimeout(Math.min(100, Math.max(1, linger.toMillis() / 4)));
+        return watch
+                ? ExampleStream.fromFolder(env, "input", data, records, POLL_FOLDER)
+                : ExampleStream.fromKafka(env, "input", topic(data), records, untilEnd);
+    }
+
+    void addOutputs(DataStream<ScoredBatch> scores, ExampleStream input, String runId) {
+        if (predictions != null) {
+            write(JsonLines.ofScores(scores), "predictions", predictions, runId);
+        }
+        if (deadLetters != null) {
+            write(JsonLines.ofDeadLetters(input.deadLetters()), "dead-letters", deadLetters, runId);
+        }
+    }
+
+    private void write(DataStream<Tuple2<String, String>> lines, String name, String location, String runId) {
+        Sink<Tuple2<String, String>> sink = KafkaTopic.isNamedBy(location)
+                ? topic(location)
+                        .sink(
+                                "flink-ps-" + name + "-" + runId,
+                                line -> line.f0.getBytes(UTF_8),
+                                line -> line.f1.getBytes(UTF_8))
+                : JsonLines.folderSink(location);
+        lines.sinkTo(sink).name(name).uid(name + "/sink");
+    }
+}

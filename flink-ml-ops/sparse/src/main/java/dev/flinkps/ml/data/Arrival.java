@@ -1,0 +1,64 @@
+package dev.flinkps.ml.data;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.flinkps.data.Codec;
+import dev.flinkps.flink.CodecTypes;
+import java.io.DataInput;
+import java.io.DataOutput;
+import java.io.IOException;
+import java.util.Optional;
+import org.apache.flink.api.common.typeinfo.TypeInformation;
+import org.jspecify.annotations.Nullable;
+
+/** What a stream's source makes of a record: exactly one of the two. */
+record Arrival(@Nullable SparseExample example, @Nullable DeadLetter deadLetter) {
+    static final TypeInformation<Arrival> TYPE = CodecTypes.of(Arrival.class, new ArrivalCodec());
+
+    /** The square of a much larger gradient would overflow, and so one record could stop the job for good. */
+    private static final float LARGEST_VALUE = 1e12f;
+
+    interface Parse {
+        @Nullable
+        SparseExample get() throws BadLine;
+    }
+
+    /** Empty for a header. The example gets {@code id} unless it has its own. */
+    static Optional<Arrival> of(Parse parse, String id, String origin, byte[] text, int start, int end) {
+        try {
+            SparseExample example = parse.get();
+            if (example == null) {
+                return Optional.empty();
+            }
+            for (int i = 0; i < example.size(); i++) {
+                if (Math.abs(example.value(i)) > LARGEST_VALUE) {
+                    throw new BadLine("the value " + example.value(i) + " is beyond the limit of 1e12 for a stream");
+                }
+            }
+            return Optional.of(new Arrival(example.id().isEmpty() ? example.withId(id) : example, null));
+        } catch (BadLine e) {
+            return Optional.of(
+                    new Arrival(null, DeadLetter.of(origin, String.valueOf(e.getMessage()), text, start, end)));
+        }
+    }
+
+    private record ArrivalCodec() implements Codec<Arrival> {
+        @Override
+        public void write(Arrival arrival, DataOutput out) throws IOException {
+            out.writeBoolean(arrival.example != null);
+            if (arrival.example != null) {
+                SparseExample.CODEC.write(arrival.example, out);
+            } else {
+                new DeadLetter.LetterCodec().write(requireNonNull(arrival.deadLetter), out);
+            }
+        }
+
+        @Override
+        public Arrival read(DataInput in, int version) throws IOException {
+            // It is only ever in flight, so it has today's layout.
+            return in.readBoolean()
+                    ? new Arrival(SparseExample.CODEC.read(in, SparseExample.CODEC.version()), null)
+                    : new Arrival(null, new DeadLetter.LetterCodec().read(in, version));
+        }
+    }
+}

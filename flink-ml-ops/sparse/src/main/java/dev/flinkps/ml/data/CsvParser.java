@@ -1,0 +1,215 @@
+package dev.flinkps.ml.data;
+
+import dev.flinkps.data.BadInputException;
+import dev.flinkps.table.Keys;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Turns cells into features: each is a number if it reads as one, and otherwise a category. */
+final class CsvParser implements RecordParser {
+    /** For a separator that each record must show for itself. */
+    static final char ANY_SEPARATOR = 0;
+
+    private static final int MAX_COLUMNS = 100_000;
+
+    private enum Role {
+        FEATURE,
+        CATEGORY,
+        LABEL,
+        ID,
+        IGNORED
+    }
+
+    private record Column(String name, long key, Role role) {}
+
+    private final RecordFormat format;
+    private final char separator;
+    private final char decimalMark;
+    private final NamedFeatures features;
+    /** Without names, as many as the longest record so far has. */
+    private final List<Column> columns = new ArrayList<>();
+
+    private final List<String> names;
+    private final int label;
+
+    CsvParser(RecordFormat format, List<String> names, char separator, char decimalMark) {
+        this.format = format;
+        this.names = names;
+        this.separator = separator;
+        this.decimalMark = format.get("decimal")
+                .map(mark -> mark.equals("comma") ? ',' : '.')
+                .orElse(decimalMark);
+        features = new NamedFeatures(format);
+        if (names.stream().filter(name -> !name.isEmpty()).distinct().count()
+                < names.stream().filter(name -> !name.isEmpty()).count()) {
+            throw new BadInputException("Two columns have the same name, among " + shown(names) + ".");
+        }
+        label = format.get("label")
+                .map(given -> find(NamedFeatures.normalized(given)))
+                .orElseGet(() -> NamedFeatures.USUAL_LABELS.stream()
+                        .mapToInt(names::indexOf)
+                        .filter(at -> at >= 0)
+                        .findFirst()
+                        .orElse(-1));
+        if (format.labels() != Labels.OPTIONAL) {
+            if (label < 0) {
+                throw new BadInputException(format.get("label")
+                                .map(name -> "There is no label column " + BadLine.quoted(name))
+                                .orElse("Name the label column with --label")
+                        + (names.isEmpty()
+                                ? ". Without a header or --columns, give its position."
+                                : ". The columns are " + shown(names) + "."));
+            }
+            Stream.of("categorical", "ignore", "id")
+                    .flatMap(setting -> format.names(setting).stream())
+                    .filter(name -> find(name) < 0)
+                    .findFirst()
+                    .ifPresent(name -> {
+                        throw new BadInputException(
+                                "There is no column " + BadLine.quoted(name) + ", only " + shown(names) + ".");
+                    });
+        }
+    }
+
+    static CsvParser withoutHeader(RecordFormat format) {
+        if (format.kind().equals("criteo")) {
+            return new CsvParser(
+                    format,
+                    Stream.of(Stream.of("label"), numbered("i", 13), numbered("c", 26))
+                            .flatMap(names -> names)
+                            .toList(),
+                    separatorOf(format, '\t'),
+                    '.');
+        }
+        return new CsvParser(format, format.names("columns"), separatorOf(format, ANY_SEPARATOR), Numbers.UNKNOWN);
+    }
+
+    static Stream<String> numbered(String prefix, int count) {
+        return IntStream.rangeClosed(1, count).mapToObj(number -> prefix + number);
+    }
+
+    static char separatorOf(RecordFormat format, char otherwise) {
+        return format.get("separator")
+                .map(given -> given.equals("tab") ? '\t' : given.charAt(0))
+                .orElse(otherwise);
+    }
+
+    private static String shown(List<String> names) {
+        return names.stream()
+                .limit(20)
+                .map(BadLine::quoted)
+                .collect(Collectors.joining(", ", "", names.size() > 20 ? ", ..." : ""));
+    }
+
+    /** By name, or else by position. -1 if there is no such column. */
+    private int find(String column) {
+        if (names.contains(column) || !column.matches("[1-9][0-9]{0,4}")) {
+            return names.indexOf(column);
+        }
+        return names.isEmpty() || Integer.parseInt(column) <= names.size() ? Integer.parseInt(column) - 1 : -1;
+    }
+
+    /** The label's column as scoring should look for it. */
+    Optional<String> labelName() {
+        return label < 0 ? Optional.empty() : Optional.of(column(label).name).filter(name -> !name.isEmpty());
+    }
+
+    private Column column(int index) {
+        for (int at = columns.size(); at <= index; at++) {
+            String name = names.isEmpty() ? String.valueOf(at + 1) : names.get(at);
+            columns.add(new Column(name, Keys.of(name), roleOf(at, name)));
+        }
+        return columns.get(index);
+    }
+
+    private Role roleOf(int index, String name) {
+        Predicate<String> listedIn =
+                setting -> format.names(setting).stream().anyMatch(column -> find(column) == index);
+        if (index == label || listedIn.test("id")) {
+            return index == label ? Role.LABEL : Role.ID;
+        }
+        // A column without a name holds row numbers.
+        if (name.isEmpty() || listedIn.test("ignore")) {
+            return Role.IGNORED;
+        }
+        return listedIn.test("categorical") || (format.kind().equals("criteo") && name.startsWith("c"))
+                ? Role.CATEGORY
+                : Role.FEATURE;
+    }
+
+    @Override
+    public boolean isEmpty(byte[] text, int start, int end) {
+        int at = Blanks.skip(text, start, end);
+        if (at < end && text[at] == '#') {
+            // A first cell may start with one, too.
+            char used = separator == ANY_SEPARATOR ? ',' : separator;
+            return IntStream.range(at, end).filter(i -> text[i] == used).count() < Math.max(1, names.size() - 1);
+        }
+        while (at < end && (text[at] == separator || text[at] == ',' || text[at] == ';' || text[at] == '"')) {
+            at = Blanks.skip(text, at + 1, end);
+        }
+        return at == end;
+    }
+
+    @Override
+    public @Nullable SparseExample parse(byte[] text, int start, int end) throws BadLine {
+        String line = Cells.decode(text, start, end);
+        char used = separator == ANY_SEPARATOR ? Cells.separatorOf(line, ',') : separator;
+        List<String> cells = Cells.split(line, used);
+        fit(cells);
+        if (!names.isEmpty()
+                && IntStream.range(0, names.size()).allMatch(i -> cells.get(i).equalsIgnoreCase(names.get(i)))) {
+            return null;
+        }
+        char mark = decimalMark == Numbers.UNKNOWN && used == ';' && line.indexOf('.') < 0 ? ',' : decimalMark;
+        features.clear();
+        for (int i = 0; i < cells.size(); i++) {
+            try {
+                add(column(i), cells.get(i), mark);
+            } catch (BadLine e) {
+                throw new BadLine("in column " + BadLine.quoted(column(i).name) + ", " + e.getMessage());
+            }
+        }
+        return features.build();
+    }
+
+    private void fit(List<String> cells) throws BadLine {
+        if (format.kind().equals("criteo") && cells.size() == names.size() - 1 && format.labels() != Labels.BINARY) {
+            // Criteo's test files have no label column.
+            cells.add(0, "");
+        }
+        while (!names.isEmpty()
+                && cells.size() > names.size()
+                && cells.get(cells.size() - 1).isEmpty()) {
+            cells.remove(cells.size() - 1);
+        }
+        if (names.isEmpty()
+                ? cells.size() <= Math.max(1, label) || cells.size() > MAX_COLUMNS
+                : cells.size() != names.size()) {
+            throw new BadLine("the record has " + cells.size() + (cells.size() == 1 ? " cell" : " cells")
+                    + ", but needs "
+                    + (names.isEmpty() ? "from " + Math.max(2, label + 1) + " to " + MAX_COLUMNS : names.size()));
+        }
+    }
+
+    private void add(Column column, String cell, char mark) throws BadLine {
+        if (column.role == Role.LABEL) {
+            features.setLabel(cell, Numbers.parse(cell, mark));
+        } else if (column.role == Role.ID) {
+            features.setId(cell);
+        } else if (column.role != Role.IGNORED && !NamedFeatures.isMissing(cell)) {
+            double number = column.role == Role.CATEGORY ? Double.NaN : Numbers.parse(cell, mark);
+            if (Double.isNaN(number)) {
+                features.addText(column.key, cell);
+            } else {
+                features.addNumber(column.key, number);
+            }
+        }
+    }
+}

@@ -1,0 +1,72 @@
+package dev.flinkps.ml.data;
+
+import dev.flinkps.flink.KafkaTopic;
+import java.time.Duration;
+import java.util.Map;
+import org.apache.flink.api.common.eventtime.WatermarkStrategy;
+import org.apache.flink.api.connector.source.Source;
+import org.apache.flink.connector.file.src.FileSource;
+import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+
+/**
+ * Examples that keep arriving, and beside them the records that could not be read. An example without an id of its own
+ * gets its Kafka key, or else its origin. The operators have the environment's parallelism, and uids that start with the
+ * name.
+ */
+public final class ExampleStream {
+    private final String name;
+    private final SingleOutputStreamOperator<SparseExample> examples;
+
+    private ExampleStream(StreamExecutionEnvironment env, String name, Source<Arrival, ?, ?> source) {
+        this.name = name;
+        examples = env.fromSource(source, WatermarkStrategy.noWatermarks(), name, Arrival.TYPE)
+                .uid(name + "/source")
+                .process(new ArrivalSorter(accumulator(name)))
+                .name("sort out dead letters")
+                .uid(name + "/dead-letters");
+    }
+
+    /**
+     * Reads committed records from the start of a topic, one example each. It needs {@code flink-connector-kafka}.
+     *
+     * @param untilEnd whether to end at the offsets that the topic has when the job starts
+     */
+    public static ExampleStream fromKafka(
+            StreamExecutionEnvironment env, String name, KafkaTopic topic, RecordFormat format, boolean untilEnd) {
+        return new ExampleStream(env, name, KafkaRecords.source(topic, format, untilEnd));
+    }
+
+    /**
+     * Reads each file that is in a folder or appears there, once. A file must be whole when it gets its name: names that
+     * start with a dot or an underscore are left out.
+     */
+    public static ExampleStream fromFolder(
+            StreamExecutionEnvironment env, String name, String folder, RecordFormat format, Duration pollEvery) {
+        return new ExampleStream(
+                env,
+                name,
+                FileSource.forBulkFileFormat(new FolderRecords(format), InputFiles.pathOf(folder))
+                        .setSplitAssigner(FolderRecords.ByName::new)
+                        .monitorContinuously(pollEvery)
+                        .build());
+    }
+
+    private static String accumulator(String name) {
+        return name + " dead letters";
+    }
+
+    public DataStream<SparseExample> examples() {
+        return examples;
+    }
+
+    public DataStream<DeadLetter> deadLetters() {
+        return examples.getSideOutput(ArrivalSorter.DEAD_LETTERS);
+    }
+
+    /** How many dead letters there have been, according to a job's accumulators. */
+    public long deadLetterCount(Map<String, Object> accumulators) {
+        return (Long) accumulators.getOrDefault(accumulator(name), 0L);
+    }
+}

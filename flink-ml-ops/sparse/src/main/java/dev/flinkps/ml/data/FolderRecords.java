@@ -1,0 +1,143 @@
+package dev.flinkps.ml.data;
+
+import dev.flinkps.data.BadInputException;
+import java.io.FileNotFoundException;
+import java.io.IOException;
+import java.util.ArrayDeque;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.PriorityQueue;
+import java.util.Queue;
+import org.apache.flink.api.common.typeinfo.TypeInformation;
+import org.apache.flink.configuration.Configuration;
+import org.apache.flink.connector.file.src.FileSourceSplit;
+import org.apache.flink.connector.file.src.assigners.FileSplitAssigner;
+import org.apache.flink.connector.file.src.reader.BulkFormat;
+import org.apache.flink.connector.file.src.util.CheckpointedPosition;
+import org.apache.flink.connector.file.src.util.RecordAndPosition;
+import org.jspecify.annotations.Nullable;
+
+/** Reads the files of a watched folder. Flink's two numbers for a position hold the offset in the text and the line. */
+record FolderRecords(RecordFormat format) implements BulkFormat<Arrival, FileSourceSplit> {
+    private static final long GIVEN_UP = Long.MAX_VALUE;
+    private static final int BATCH_BYTES = 1 << 18;
+
+    /** Hands out files in the order of their names, where Flink's own assigners have none. */
+    static final class ByName implements FileSplitAssigner {
+        private final PriorityQueue<FileSourceSplit> waiting = new PriorityQueue<>(
+                Comparator.comparing((FileSourceSplit split) -> split.path().toString()));
+
+        ByName(Collection<FileSourceSplit> splits) {
+            waiting.addAll(splits);
+        }
+
+        @Override
+        public Optional<FileSourceSplit> getNext(@Nullable String host) {
+            return Optional.ofNullable(waiting.poll());
+        }
+
+        @Override
+        public void addSplits(Collection<FileSourceSplit> splits) {
+            waiting.addAll(splits);
+        }
+
+        @Override
+        public Collection<FileSourceSplit> remainingSplits() {
+            return List.copyOf(waiting);
+        }
+    }
+
+    @Override
+    public BulkFormat.Reader<Arrival> createReader(Configuration config, FileSourceSplit split) {
+        return new FileRecords(format, split.path(), split.getReaderPosition().orElse(new CheckpointedPosition(0, 0)));
+    }
+
+    @Override
+    public BulkFormat.Reader<Arrival> restoreReader(Configuration config, FileSourceSplit split) {
+        return createReader(config, split);
+    }
+
+    @Override
+    public boolean isSplittable() {
+        return false;
+    }
+
+    @Override
+    public TypeInformation<Arrival> getProducedType() {
+        return Arrival.TYPE;
+    }
+
+    private static final class FileRecords implements BulkFormat.Reader<Arrival> {
+        private final RecordFormat format;
+        private final org.apache.flink.core.fs.Path path;
+        private final CheckpointedPosition start;
+        private @Nullable RecordScanner records;
+        private boolean ended;
+
+        FileRecords(RecordFormat format, org.apache.flink.core.fs.Path path, CheckpointedPosition start) {
+            this.format = format;
+            this.path = path;
+            this.start = start;
+            ended = start.getOffset() == GIVEN_UP;
+        }
+
+        @Override
+        public BulkFormat.@Nullable RecordIterator<Arrival> readBatch() throws IOException {
+            if (ended) {
+                return null;
+            }
+            ArrayDeque<RecordAndPosition<Arrival>> batch = new ArrayDeque<>();
+            try {
+                fill(batch);
+            } catch (BadInputException | FileNotFoundException e) {
+                // A file that is damaged or gone would be so after a restart, too.
+                ended = true;
+                batch.add(new RecordAndPosition<>(
+                        new Arrival(null, new DeadLetter(path.getName(), String.valueOf(e.getMessage()), "")),
+                        GIVEN_UP,
+                        0));
+            }
+            return new BulkFormat.RecordIterator<>() {
+                @Override
+                public @Nullable RecordAndPosition<Arrival> next() {
+                    return batch.poll();
+                }
+
+                @Override
+                public void releaseBatch() {}
+            };
+        }
+
+        private void fill(Queue<RecordAndPosition<Arrival>> batch) throws IOException {
+            if (records == null) {
+                records = new RecordScanner(
+                        path.getName(),
+                        format,
+                        offset -> new TextFile(
+                                path.getName(), path.getFileSystem().open(path), offset),
+                        start.getOffset(),
+                        start.getRecordsAfterOffset());
+            }
+            LineScanner lines = records.lines;
+            for (long end = lines.offset() + BATCH_BYTES; lines.offset() < end; ) {
+                if (!records.next()) {
+                    ended = true;
+                    return;
+                }
+                String place = records.place();
+                Arrival.of(records::parse, place, place, lines.buffer(), lines.start(), lines.end())
+                        .ifPresent(
+                                arrival -> batch.add(new RecordAndPosition<>(arrival, lines.offset(), lines.lines())));
+            }
+        }
+
+        @Override
+        public void close() throws IOException {
+            if (records != null) {
+                records.close();
+            }
+        }
+    }
+}

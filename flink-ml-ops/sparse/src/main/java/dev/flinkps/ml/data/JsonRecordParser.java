@@ -1,0 +1,105 @@
+package dev.flinkps.ml.data;
+
+import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.core.JsonToken;
+import com.fasterxml.jackson.core.StreamReadConstraints;
+import com.fasterxml.jackson.core.StreamReadFeature;
+import dev.flinkps.table.Keys;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.List;
+
+/** Turns an object's fields into features. Texts in an array all count under its name, and other elements under their index. */
+final class JsonRecordParser implements RecordParser {
+    private static final JsonFactory JSON = JsonFactory.builder()
+            .enable(StreamReadFeature.STRICT_DUPLICATE_DETECTION)
+            .streamReadConstraints(StreamReadConstraints.builder()
+                    .maxNestingDepth(32)
+                    .maxNameLength(1024)
+                    .build())
+            .build();
+
+    private final NamedFeatures features;
+    private final List<String> labels;
+    private final List<String> categorical;
+    private final List<String> ignored;
+    private final List<String> id;
+
+    JsonRecordParser(RecordFormat format) {
+        features = new NamedFeatures(format);
+        labels = format.get("label").isPresent() ? format.names("label") : NamedFeatures.USUAL_LABELS.subList(0, 1);
+        categorical = format.names("categorical");
+        ignored = format.names("ignore");
+        id = format.names("id");
+    }
+
+    @Override
+    public SparseExample parse(byte[] text, int start, int end) throws BadLine {
+        features.clear();
+        try (JsonParser json = JSON.createParser(Cells.trim(Cells.decode(text, start, end)))) {
+            if (json.nextToken() != JsonToken.START_OBJECT) {
+                throw new BadLine("the record is not a JSON object");
+            }
+            readFields(json, "");
+            if (json.nextToken() != null) {
+                throw new BadLine("the record goes on after its JSON object");
+            }
+        } catch (JsonProcessingException e) {
+            throw new BadLine("the record is not valid JSON: "
+                    + e.getOriginalMessage()
+                            .replaceFirst("(?s)[:(].*", "")
+                            .replaceAll("\\p{C}", "?")
+                            .strip());
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+        return features.build();
+    }
+
+    private void readFields(JsonParser json, String prefix) throws IOException, BadLine {
+        while (json.nextToken() == JsonToken.FIELD_NAME) {
+            String name = prefix + NamedFeatures.normalized(json.currentName());
+            json.nextToken();
+            readValue(json, name, categorical.contains(name));
+        }
+    }
+
+    private void readValue(JsonParser json, String name, boolean isCategory) throws IOException, BadLine {
+        JsonToken token = json.currentToken();
+        if (ignored.contains(name)) {
+            json.skipChildren();
+        } else if (token.isScalarValue()) {
+            readScalar(
+                    name,
+                    token == JsonToken.VALUE_NULL ? "" : Cells.trim(json.getText()),
+                    token.isNumeric() ? json.getDoubleValue() : Double.NaN,
+                    isCategory);
+        } else if (labels.contains(name) || id.contains(name)) {
+            throw new BadLine("the field " + BadLine.quoted(name) + " must be a single value");
+        } else if (token == JsonToken.START_OBJECT) {
+            readFields(json, name + ".");
+        } else {
+            for (int index = 0; json.nextToken() != JsonToken.END_ARRAY; index++) {
+                boolean named = json.currentToken() == JsonToken.VALUE_STRING
+                        || (isCategory && json.currentToken().isScalarValue());
+                readValue(json, named ? name : name + "." + index, isCategory);
+            }
+        }
+    }
+
+    private void readScalar(String name, String text, double number, boolean isCategory) throws BadLine {
+        // Converters from CSV often quote every value.
+        double value = Double.isNaN(number) && Double.isFinite(Numbers.plain(text)) ? Numbers.plain(text) : number;
+        if (labels.contains(name)) {
+            features.setLabel(text, value);
+        } else if (id.contains(name)) {
+            features.setId(text);
+        } else if (!isCategory && !Double.isNaN(value)) {
+            features.addNumber(Keys.of(name), value);
+        } else if (!NamedFeatures.isMissing(text)) {
+            features.addText(Keys.of(name), text);
+        }
+    }
+}

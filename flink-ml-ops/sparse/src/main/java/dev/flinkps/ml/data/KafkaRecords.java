@@ -1,0 +1,74 @@
+package dev.flinkps.ml.data;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.flinkps.flink.KafkaTopic;
+import java.util.Map;
+import org.apache.flink.api.common.typeinfo.TypeInformation;
+import org.apache.flink.api.connector.source.Source;
+import org.apache.flink.connector.kafka.source.KafkaSource;
+import org.apache.flink.connector.kafka.source.KafkaSourceBuilder;
+import org.apache.flink.connector.kafka.source.enumerator.initializer.OffsetsInitializer;
+import org.apache.flink.connector.kafka.source.reader.deserializer.KafkaRecordDeserializationSchema;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.jspecify.annotations.Nullable;
+
+/** Reads each Kafka record's value as one example. */
+final class KafkaRecords implements KafkaRecordDeserializationSchema<Arrival> {
+    private static final long serialVersionUID = 1L;
+    private static final int MAX_KEY_BYTES = 1024;
+
+    private final RecordFormat format;
+    private transient @Nullable RecordParser parser;
+
+    KafkaRecords(RecordFormat format) {
+        this.format = format;
+        // Settings that cannot work fail here, before the job is submitted.
+        parser = format.parser();
+    }
+
+    static Source<Arrival, ?, ?> source(KafkaTopic topic, RecordFormat format, boolean untilEnd) {
+        KafkaSourceBuilder<Arrival> source = KafkaSource.<Arrival>builder()
+                .setProperties(topic.properties(Map.of(
+                        "isolation.level", "read_committed",
+                        "partition.discovery.interval.ms", "30000")))
+                .setTopics(topic.name())
+                .setStartingOffsets(OffsetsInitializer.earliest())
+                .setDeserializer(new KafkaRecords(format));
+        return (untilEnd ? source.setBounded(OffsetsInitializer.latest()) : source).build();
+    }
+
+    @Override
+    public void deserialize(ConsumerRecord<byte[], byte[]> record, org.apache.flink.util.Collector<Arrival> out) {
+        RecordParser reader = parser == null ? format.parser() : parser;
+        parser = reader;
+        byte[] text = record.value() == null ? new byte[0] : record.value();
+        int end = withoutLineEnd(text);
+        if (reader.isEmpty(text, 0, end)) {
+            return;
+        }
+        String origin = record.topic() + "-" + record.partition() + "@" + record.offset();
+        String id =
+                record.key() == null || record.key().length > MAX_KEY_BYTES ? origin : new String(record.key(), UTF_8);
+        Arrival.Parse parse = () -> {
+            if (end > LineScanner.MAX_LINE_BYTES) {
+                throw new BadLine("the record is longer than the limit of 16 MiB");
+            }
+            return reader.parse(text, 0, end);
+        };
+        Arrival.of(parse, id, origin, text, 0, end).ifPresent(out::collect);
+    }
+
+    private static int withoutLineEnd(byte[] text) {
+        int end = text.length;
+        while (end > 0 && (text[end - 1] == '\n' || text[end - 1] == '\r')) {
+            end--;
+        }
+        return end;
+    }
+
+    @Override
+    public TypeInformation<Arrival> getProducedType() {
+        return Arrival.TYPE;
+    }
+}

@@ -1,0 +1,137 @@
+package dev.flinkps.flink;
+
+import dev.flinkps.data.BadInputException;
+import java.io.Serializable;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Properties;
+import java.util.TreeMap;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Future;
+import java.util.function.Function;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.apache.flink.api.common.serialization.SerializationSchema;
+import org.apache.flink.api.connector.sink2.Sink;
+import org.apache.flink.connector.base.DeliveryGuarantee;
+import org.apache.flink.connector.kafka.sink.KafkaRecordSerializationSchema;
+import org.apache.flink.connector.kafka.sink.KafkaRecordSerializationSchemaBuilder;
+import org.apache.flink.connector.kafka.sink.KafkaSink;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.NewTopic;
+import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.errors.TopicExistsException;
+import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
+import org.jspecify.annotations.Nullable;
+
+/** A Kafka topic, and the settings of its clients. It needs {@code flink-connector-kafka}. Immutable. */
+public final class KafkaTopic implements Serializable {
+    private static final long serialVersionUID = 1L;
+    private static final Pattern FORM = Pattern.compile("kafka://([^/\\s@]+:[0-9]{1,5})/([\\w.-]{1,249})");
+    private static final int TIMEOUT_MILLIS = 10_000;
+
+    private final String name;
+    private final TreeMap<String, String> settings;
+
+    private KafkaTopic(String name, Map<String, String> settings) {
+        this.name = name;
+        this.settings = new TreeMap<>(settings);
+    }
+
+    /** Whether the location is meant for {@link #parse}. */
+    public static boolean isNamedBy(String location) {
+        return location.startsWith("kafka:");
+    }
+
+    /** Reads {@code kafka://HOST:PORT/TOPIC}, in which several brokers are separated by commas. */
+    public static KafkaTopic parse(String location) {
+        Matcher parts = FORM.matcher(location);
+        if (!parts.matches()) {
+            throw new BadInputException("\"" + location + "\" is not of the form kafka://HOST:PORT/TOPIC.");
+        }
+        return new KafkaTopic(parts.group(2), Map.of("bootstrap.servers", parts.group(1)));
+    }
+
+    /** Adds settings of Kafka's clients, such as those for security. They take precedence over ours. */
+    public KafkaTopic with(Map<String, String> more) {
+        KafkaTopic copy = new KafkaTopic(name, settings);
+        copy.settings.putAll(more);
+        return copy;
+    }
+
+    public String name() {
+        return name;
+    }
+
+    /** The settings, over the given defaults. */
+    public Properties properties(Map<String, String> defaults) {
+        Properties properties = new Properties();
+        properties.putAll(defaults);
+        properties.putAll(settings);
+        return properties;
+    }
+
+    /** Fails within ten seconds unless the topic is there, where a job would retry for ever. */
+    public void requireExists() throws InterruptedException {
+        withAdmin(admin -> admin.describeTopics(List.of(name)).allTopicNames());
+    }
+
+    /** Creates the topic with the broker's defaults, unless it is there. */
+    public void createIfMissing() throws InterruptedException {
+        try {
+            requireExists();
+        } catch (BadInputException e) {
+            if (!(e.getCause() instanceof UnknownTopicOrPartitionException)) {
+                throw e;
+            }
+            withAdmin(admin -> admin.createTopics(List.of(new NewTopic(name, Optional.empty(), Optional.empty())))
+                    .all());
+        }
+    }
+
+    private void withAdmin(Function<Admin, Future<?>> request) throws InterruptedException {
+        String timeout = String.valueOf(TIMEOUT_MILLIS);
+        try (Admin admin =
+                Admin.create(properties(Map.of("default.api.timeout.ms", timeout, "request.timeout.ms", timeout)))) {
+            request.apply(admin).get();
+        } catch (ExecutionException | KafkaException e) {
+            Throwable cause = e.getCause() == null ? e : e.getCause();
+            if (!(cause instanceof TopicExistsException)) {
+                throw new BadInputException(
+                        this
+                                + (cause instanceof UnknownTopicOrPartitionException
+                                        ? ": there is no such topic."
+                                        : " cannot be reached: " + cause.getMessage()),
+                        cause);
+            }
+        }
+    }
+
+    /**
+     * Writes exactly once, for consumers that read committed records: they see them when a checkpoint completes.
+     *
+     * @param transactionPrefix must differ between jobs and sinks that run at the same time
+     */
+    public <T> Sink<T> sink(
+            String transactionPrefix, @Nullable SerializationSchema<T> key, SerializationSchema<T> value) {
+        KafkaRecordSerializationSchemaBuilder<T> records =
+                KafkaRecordSerializationSchema.<T>builder().setTopic(name).setValueSerializationSchema(value);
+        return KafkaSink.<T>builder()
+                // The connector's own hour is more than a broker allows by default.
+                .setKafkaProducerConfig(properties(Map.of(
+                        "transaction.timeout.ms",
+                        String.valueOf(Duration.ofMinutes(15).toMillis()))))
+                .setDeliveryGuarantee(DeliveryGuarantee.EXACTLY_ONCE)
+                .setTransactionalIdPrefix(transactionPrefix)
+                .setRecordSerializer((key == null ? records : records.setKeySerializationSchema(key)).build())
+                .build();
+    }
+
+    /** Without the settings, which may hold secrets. */
+    @Override
+    public String toString() {
+        return "kafka://" + settings.get("bootstrap.servers") + "/" + name;
+    }
+}
