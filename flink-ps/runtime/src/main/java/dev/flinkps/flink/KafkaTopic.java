@@ -17,14 +17,13 @@ import org.apache.flink.api.common.serialization.SerializationSchema;
 import org.apache.flink.api.connector.sink2.Sink;
 import org.apache.flink.connector.base.DeliveryGuarantee;
 import org.apache.flink.connector.kafka.sink.KafkaRecordSerializationSchema;
-import org.apache.flink.connector.kafka.sink.KafkaRecordSerializationSchemaBuilder;
 import org.apache.flink.connector.kafka.sink.KafkaSink;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.NewTopic;
+import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.errors.TopicExistsException;
 import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
-import org.jspecify.annotations.Nullable;
 
 /** A Kafka topic, and the settings of its clients. It needs {@code flink-connector-kafka}. Immutable. */
 public final class KafkaTopic implements Serializable {
@@ -114,10 +113,11 @@ public final class KafkaTopic implements Serializable {
      *
      * @param transactionPrefix must differ between jobs and sinks that run at the same time
      */
-    public <T> Sink<T> sink(
-            String transactionPrefix, @Nullable SerializationSchema<T> key, SerializationSchema<T> value) {
-        KafkaRecordSerializationSchemaBuilder<T> records =
-                KafkaRecordSerializationSchema.<T>builder().setTopic(name).setValueSerializationSchema(value);
+    public <T> Sink<T> sink(String transactionPrefix, SerializationSchema<T> key, SerializationSchema<T> value) {
+        String topic = name;
+        // Not the connector's builder, which looks for the schemas' types by reflection, and fails on a lambda.
+        KafkaRecordSerializationSchema<T> records = (element, context, time) ->
+                new ProducerRecord<>(topic, key.serialize(element), value.serialize(element));
         return KafkaSink.<T>builder()
                 // The connector's own hour is more than a broker allows by default.
                 .setKafkaProducerConfig(properties(Map.of(
@@ -125,7 +125,7 @@ public final class KafkaTopic implements Serializable {
                         String.valueOf(Duration.ofMinutes(15).toMillis()))))
                 .setDeliveryGuarantee(DeliveryGuarantee.EXACTLY_ONCE)
                 .setTransactionalIdPrefix(transactionPrefix)
-                .setRecordSerializer((key == null ? records : records.setKeySerializationSchema(key)).build())
+                .setRecordSerializer(records)
                 .build();
     }
 

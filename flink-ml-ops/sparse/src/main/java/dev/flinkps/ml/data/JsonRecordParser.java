@@ -6,6 +6,7 @@ import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.core.StreamReadConstraints;
 import com.fasterxml.jackson.core.StreamReadFeature;
+import com.fasterxml.jackson.core.json.JsonReadFeature;
 import dev.flinkps.table.Keys;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -15,6 +16,8 @@ import java.util.List;
 final class JsonRecordParser implements RecordParser {
     private static final JsonFactory JSON = JsonFactory.builder()
             .enable(StreamReadFeature.STRICT_DUPLICATE_DETECTION)
+            // Python writes a missing number as NaN.
+            .enable(JsonReadFeature.ALLOW_NON_NUMERIC_NUMBERS)
             .streamReadConstraints(StreamReadConstraints.builder()
                     .maxNestingDepth(32)
                     .maxNameLength(1024)
@@ -40,7 +43,7 @@ final class JsonRecordParser implements RecordParser {
         features.clear();
         try (JsonParser json = JSON.createParser(Cells.trim(Cells.decode(text, start, end)))) {
             if (json.nextToken() != JsonToken.START_OBJECT) {
-                throw new BadLine("the record is not a JSON object");
+                throw new BadLine("the record is not a JSON object, as each line must be");
             }
             readFields(json, "");
             if (json.nextToken() != null) {

@@ -6,19 +6,23 @@ import dev.flinkps.data.BadInputException;
 import dev.flinkps.table.Keys;
 import java.io.IOException;
 import java.io.Serializable;
+import java.text.Normalizer;
 import java.util.List;
 import java.util.function.BiConsumer;
 import java.util.regex.Pattern;
 
 /**
  * Lines that each start with two names: the ends of an edge, or a node and its class. They are separated by blanks, a
- * tab, a comma or a semicolon, and further columns are ignored. So are a header line, and comments after # or %.
+ * tab, a comma or a semicolon, and further columns are ignored. So are a title, a header line, and comments after # or %.
  */
 public final class NodePairs implements Serializable {
     private static final long serialVersionUID = 1L;
     private static final Pattern HEADING = Pattern.compile(
             "(?i)(source|src|from|start|target|dst|dest|to|end|node|vertex|id|label|class|category)[ _-]?(node)?[ _-]?(id)?[12]?");
-    private static final Pattern WHOLE_NUMBER = Pattern.compile("[+-]?[0-9]{1,18}(\\.0+)?");
+    private static final Pattern WHOLE_NUMBER = Pattern.compile("[+-]?[0-9]{1,18}(\\.0{1,2})?");
+    private static final Pattern GROUPED = Pattern.compile("[1-9][0-9]{0,2}([,. '][0-9]{3}){1,2}");
+
+    private static final int MOST_TITLE_LINES = 20;
 
     private final InputFiles files;
 
@@ -37,7 +41,13 @@ public final class NodePairs implements Serializable {
 
     /** A whole number is its own key, and any other name has that of {@link Keys#of}. */
     public static long keyOf(String name) {
-        return WHOLE_NUMBER.matcher(name).matches() ? Long.parseLong(name.replaceFirst("\\..*", "")) : Keys.of(name);
+        if (WHOLE_NUMBER.matcher(name).matches()) {
+            return Long.parseLong(name.indexOf('.') < 0 ? name : name.substring(0, name.indexOf('.')));
+        }
+        // A spreadsheet may have given a number thousands separators or an exponent.
+        String bare = Normalizer.normalize(name, Normalizer.Form.NFKC);
+        double number = Numbers.plain(GROUPED.matcher(bare).matches() ? bare.replaceAll("[^0-9]", "") : bare);
+        return number == Math.rint(number) && Math.abs(number) < 0x1p53 ? (long) number : Keys.of(name);
     }
 
     /** Visits the pairs in order. A bad line fails with its file and line. */
@@ -53,7 +63,7 @@ public final class NodePairs implements Serializable {
         List<String> first = null;
         long count = 0;
         while (lines.nextWithContent()) {
-            List<String> pair = pairOf(file, lines);
+            List<String> pair = pairOf(file, lines, count == 0 && lines.lines() <= MOST_TITLE_LINES);
             if (pair.isEmpty()) {
                 continue;
             }
@@ -79,7 +89,7 @@ public final class NodePairs implements Serializable {
     }
 
     /** Empty for a line without content. */
-    private static List<String> pairOf(String file, LineScanner lines) {
+    private static List<String> pairOf(String file, LineScanner lines, boolean mayBeTitle) {
         try {
             String line = lines.text();
             if (line.startsWith("%") || line.matches("(?i)sep=.")) {
@@ -91,7 +101,10 @@ public final class NodePairs implements Serializable {
                             ? line.replaceAll("[\\h\\u200b\\u001a]+", " ").strip()
                             : line,
                     separator);
-            if (cells.stream().allMatch(String::isEmpty)) {
+            boolean title = mayBeTitle
+                    && cells.get(0).matches(".*\\p{L}.*")
+                    && cells.stream().skip(1).allMatch(String::isEmpty);
+            if (title || cells.stream().allMatch(String::isEmpty)) {
                 return List.of();
             }
             if (separator == '\t') {

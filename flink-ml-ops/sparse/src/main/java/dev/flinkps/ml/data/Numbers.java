@@ -1,5 +1,6 @@
 package dev.flinkps.ml.data;
 
+import java.text.Normalizer;
 import java.util.regex.Pattern;
 
 /** Reads numbers as spreadsheets write them. */
@@ -62,7 +63,10 @@ final class Numbers {
     }
 
     private static String bare(String cell) {
-        String bare = DECORATION.matcher(cell).replaceAll("").replace('\u2212', '-');
+        String bare = DECORATION
+                .matcher(Normalizer.normalize(cell, Normalizer.Form.NFKC))
+                .replaceAll("")
+                .replace('\u2212', '-');
         return bare.startsWith("(") && bare.endsWith(")") ? "-" + bare.substring(1, bare.length() - 1) : bare;
     }
 
