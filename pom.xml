@@ -11,6 +11,8 @@
   <modules>
     <module>flink-ps/core</module>
     <module>flink-ps/runtime</module>
+    <module>flink-ps/statefun</module>
+    <module>flink-ps/statefun-guard</module>
     <module>flink-ml-ops/sparse</module>
     <module>test-harness</module>
     <module>examples</module>

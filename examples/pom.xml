@@ -22,6 +22,11 @@
       <artifactId>flink-ps-test-harness</artifactId>
     </dependency>
     <dependency>
+      <groupId>dev.flinkps</groupId>
+      <artifactId>flink-ps-statefun</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
       <groupId>info.picocli</groupId>
       <artifactId>picocli</artifactId>
     </dependency>

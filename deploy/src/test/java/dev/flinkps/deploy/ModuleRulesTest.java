@@ -19,13 +19,21 @@ class ModuleRulesTest {
 
     private static final Map<String, String> PACKAGES = Map.of(
             "api",
-                    "dev.flinkps.data dev.flinkps.kv dev.flinkps.metric dev.flinkps.model dev.flinkps.table dev.flinkps.update dev.flinkps.worker",
-            "internals", "dev.flinkps.internal..",
-            "flink-api", "dev.flinkps.flink",
-            "flink-internals", "dev.flinkps.flink.internal",
-            "ml", "dev.flinkps.ml..",
-            "harness", "dev.flinkps.harness",
-            "examples", "dev.flinkps.cli dev.flinkps.examples");
+            "dev.flinkps.data dev.flinkps.kv dev.flinkps.metric dev.flinkps.model dev.flinkps.publish dev.flinkps.table dev.flinkps.update dev.flinkps.worker",
+            "internals",
+            "dev.flinkps.internal..",
+            "flink-api",
+            "dev.flinkps.flink",
+            "flink-internals",
+            "dev.flinkps.flink.internal",
+            "ml",
+            "dev.flinkps.ml..",
+            "harness",
+            "dev.flinkps.harness",
+            "statefun",
+            "dev.flinkps.statefun",
+            "examples",
+            "dev.flinkps.cli dev.flinkps.examples");
 
     private static String[] packagesOf(String names) {
         return Arrays.stream(names.split(" ", -1))
@@ -38,8 +46,9 @@ class ModuleRulesTest {
         "api internals, com.fasterxml.jackson..",
         "flink-api flink-internals, api internals org.apache.flink.. org.apache.kafka.. org.slf4j",
         "ml, api flink-api org.apache.flink.. org.apache.commons.. org.apache.kafka.. org.slf4j com.fasterxml.jackson..",
+        "statefun, api internals org.apache.flink.statefun.. com.fasterxml.jackson.. com.sun.net.httpserver",
         "harness, api internals flink-api org.apache.flink.. org.junit.. org.opentest4j",
-        "examples, api flink-api ml harness org.apache.flink.. org.apache.kafka.. org.slf4j picocli com.fasterxml.jackson.."
+        "examples, api flink-api ml harness statefun org.apache.flink.. org.apache.kafka.. org.slf4j picocli com.fasterxml.jackson.."
     })
     void aModuleDependsOnlyOn(String module, String allowed) {
         ArchRuleDefinition.classes()

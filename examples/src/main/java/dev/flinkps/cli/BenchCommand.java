@@ -5,5 +5,5 @@ import picocli.CommandLine.Command;
 @Command(
         name = "bench",
         description = "Measure the parameter server itself.",
-        subcommands = {KvBench.class, TrafficBench.class, OnlineBench.class})
+        subcommands = {KvBench.class, TrafficBench.class, OnlineBench.class, PublishBench.class})
 final class BenchCommand {}

@@ -9,6 +9,7 @@ import java.util.Optional;
 import org.apache.flink.configuration.CheckpointingOptions;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.ExternalizedCheckpointRetention;
+import org.apache.flink.configuration.PipelineOptions;
 import org.apache.flink.configuration.RestartStrategyOptions;
 import org.apache.flink.configuration.StateRecoveryOptions;
 import org.jspecify.annotations.Nullable;
@@ -16,6 +17,9 @@ import picocli.CommandLine.Option;
 
 /** Where and how often {@code train} takes checkpoints, and which it starts from. */
 final class Checkpoints {
+    /** The job parameter that tells {@code stop} where to put a savepoint. Flink itself would use the cluster's directory. */
+    static final String SAVEPOINTS_PARAMETER = "flink-ps.savepoints";
+
     private static final Duration DEFAULT_INTERVAL = Duration.ofSeconds(10);
 
     @Option(
@@ -43,6 +47,10 @@ final class Checkpoints {
             description =
                     "Start from this savepoint or checkpoint, at any parallelism. With --resume, only if there is no later one.")
     private @Nullable String savepoint;
+
+    boolean hasStart(RunDirectory run) throws IOException {
+        return savepoint != null || run.latestCheckpoint().isPresent();
+    }
 
     boolean restores() {
         return resume || savepoint != null;
@@ -77,7 +85,11 @@ final class Checkpoints {
                             err.println("Resuming from checkpoint " + start + ".");
                             config.set(StateRecoveryOptions.SAVEPOINT_PATH, start);
                             config.setString(
-                                    "execution.state-recovery.claim-mode", latest.isPresent() ? "CLAIM" : "NO_CLAIM");
+                                    "execution.state-recovery.claim-mode",
+                                    latest.filter(path -> path.matches(".*/chk-[0-9]+"))
+                                                    .isPresent()
+                                            ? "CLAIM"
+                                            : "NO_CLAIM");
                         },
                         () -> {
                             if (resume) {
@@ -98,7 +110,7 @@ final class Checkpoints {
                         ExternalizedCheckpointRetention.RETAIN_ON_CANCELLATION);
         Optional.ofNullable(savepoints(run, embedded))
                 .ifPresent(folder -> config.set(CheckpointingOptions.CHECKPOINTS_DIRECTORY, folder)
-                        .set(CheckpointingOptions.SAVEPOINT_DIRECTORY, folder));
+                        .set(PipelineOptions.GLOBAL_JOB_PARAMETERS, Map.of(SAVEPOINTS_PARAMETER, folder)));
         if (stream) {
             // A job that runs for months must outlast its brokers' outages, but should not hide a lasting fault.
             config.set(RestartStrategyOptions.RESTART_STRATEGY, "exponential-delay")

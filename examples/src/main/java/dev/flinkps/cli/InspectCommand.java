@@ -2,8 +2,10 @@ package dev.flinkps.cli;
 
 import dev.flinkps.flink.Models;
 import dev.flinkps.model.Model;
+import dev.flinkps.publish.ModelVersion;
 import java.io.IOException;
 import java.io.PrintWriter;
+import java.util.OptionalLong;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -20,7 +22,7 @@ final class InspectCommand implements Callable<Integer> {
         }
     }
 
-    @Parameters(paramLabel = "DIR", description = "A model that train saved.")
+    @Parameters(paramLabel = "DIR", description = "A model that train saved, or a directory that it published to.")
     private String directory = "";
 
     @Option(names = "--dump", description = "Print every row instead: table, key and values, separated by tabs.")
@@ -35,6 +37,15 @@ final class InspectCommand implements Callable<Integer> {
     @Override
     public Integer call() throws IOException {
         Require.that(!(dump && report.isJson()), "--dump prints lines, and cannot be combined with --json.");
+        if (!Models.exists(directory) && !Models.versions(directory).isEmpty()) {
+            Require.that(!dump, "--dump is for a saved model, and " + directory + " holds published versions.");
+            ModelVersion served = Models.openVersion(directory, OptionalLong.empty());
+            report.put("version", served.number())
+                    .put("examples", served.examples())
+                    .put("versions", Models.versions(directory))
+                    .print(terminal.out());
+            return 0;
+        }
         Model model = Models.open(directory);
         for (String table : model.tables()) {
             model.forEachRow(table, (key, values) -> {});

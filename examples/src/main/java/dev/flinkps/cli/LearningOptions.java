@@ -36,7 +36,20 @@ final class LearningOptions {
         NESTEROV,
         RMSPROP,
         ADAM,
-        ADAMW
+        ADAMW;
+
+        UpdateFunction withRate(double lr) {
+            return switch (this) {
+                case FTRL -> Updates.ftrl(lr, 1, 0, 0);
+                case ADAGRAD -> Updates.adagrad(lr);
+                case SGD -> Updates.sgd(lr);
+                case MOMENTUM -> Updates.momentum(lr, 0.9);
+                case NESTEROV -> Updates.nesterov(lr, 0.9);
+                case RMSPROP -> Updates.rmsprop(lr);
+                case ADAM -> Updates.adam(lr);
+                case ADAMW -> Updates.adamW(lr, 0.01);
+            };
+        }
     }
 
     @Option(
@@ -121,16 +134,7 @@ final class LearningOptions {
         double lr = rate(workers);
         UpdateFunction update = updateFunction != null
                 ? UserClasses.create("--update-function", updateFunction, UpdateFunction.class, jars)
-                : switch (optimizer) {
-                    case FTRL -> Updates.ftrl(lr, 1, 0, 0);
-                    case ADAGRAD -> Updates.adagrad(lr);
-                    case SGD -> Updates.sgd(lr);
-                    case MOMENTUM -> Updates.momentum(lr, 0.9);
-                    case NESTEROV -> Updates.nesterov(lr, 0.9);
-                    case RMSPROP -> Updates.rmsprop(lr);
-                    case ADAM -> Updates.adam(lr);
-                    case ADAMW -> Updates.adamW(lr, 0.01);
-                };
+                : optimizer.withRate(lr);
         TrainingPlan<SparseExample, ScoredBatch> plan = LogisticRegression.plan(
                         weights -> limited(weights.updatedBy(update)), emitsScores)
                 .withEpochs(epochs)

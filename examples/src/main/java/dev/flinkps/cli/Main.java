@@ -40,7 +40,8 @@ import picocli.CommandLine.Option;
             ReplayCommand.class,
             BenchCommand.class,
             ClusterCommand.class,
-            StopCommand.class
+            StopCommand.class,
+            ServeCommand.class
         },
         scope = CommandLine.ScopeType.INHERIT,
         sortOptions = false,

@@ -82,7 +82,10 @@ final class ReplayCommand implements Callable<Integer> {
         // The trace has the learning rate and the batch sizes, which are all that these arguments decide.
         TrainingPlan<SparseExample, ScoredBatch> plan = run.learning.plan(1, 1, false);
         Replay<SparseExample, ScoredBatch> replay = Replay.of(
-                        trace, plan, run.data.open(dataPath == null ? run.data.path : dataPath, run.data.format()))
+                        trace,
+                        plan,
+                        run.data.open(
+                                dataPath == null ? run.data.path : dataPath, run.data.format.format(run.data.path)))
                 .stopAtRound(untilRound);
         List<Map<String, Object>> updates = new ArrayList<>();
         keys.forEach(key -> watch(replay, key, updates));

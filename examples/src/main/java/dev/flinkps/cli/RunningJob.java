@@ -1,5 +1,6 @@
 package dev.flinkps.cli;
 
+import dev.flinkps.data.BadInputException;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.Map;
@@ -8,6 +9,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.stream.Collectors;
 import org.apache.flink.api.common.JobExecutionResult;
 import org.apache.flink.core.execution.JobClient;
 import org.apache.flink.core.execution.SavepointFormatType;
@@ -18,12 +20,14 @@ final class RunningJob {
     private static final Duration POLL = Duration.ofMillis(500);
     private static final Duration ANSWER_TIMEOUT = Duration.ofSeconds(3);
 
+    private static final int MOST_REFUSALS = 120;
+
     enum End {
         /** Its input has ended. */
         FINISHED,
         /** A stream was stopped with drain, and has saved its model. */
         DRAINED,
-        /** A stream was stopped from elsewhere without drain. */
+        /** It was stopped from elsewhere, and has saved no model. */
         STOPPED,
         DETACHED
     }
@@ -32,6 +36,7 @@ final class RunningJob {
     private final JobView view;
     private final ProgressLine line;
     private final @Nullable TrainingReport report;
+    private int refusals;
     private JobView.Status last;
     private @Nullable CompletableFuture<String> drain;
 
@@ -48,7 +53,7 @@ final class RunningJob {
     }
 
     /** On a cluster, Ctrl-C cancels the job. An embedded one ends with the process. */
-    End follow(boolean onCluster) throws Exception {
+    End follow(boolean onCluster, Callable<End> howItEnded) throws Exception {
         if (!onCluster) {
             await(() -> {});
             return End.FINISHED;
@@ -60,7 +65,7 @@ final class RunningJob {
                 }
             });
         }
-        return End.FINISHED;
+        return howItEnded.call();
     }
 
     /** Ctrl-C or the time limit drains the job into a savepoint, in the cluster's directory if none is given. */
@@ -74,12 +79,22 @@ final class RunningJob {
                 if (due && (drain == null || drain.isCompletedExceptionally())) {
                     if (drain == null) {
                         line.say("Stopping, and saving the model. Ctrl-C now would leave at once.");
+                    } else if (++refusals == MOST_REFUSALS) {
+                        throw new BadInputException("The job could not be stopped: "
+                                + drain.handle((path, failure) -> rootMessage(failure))
+                                        .join());
                     }
                     drain = job.stopWithSavepoint(true, savepoints, SavepointFormatType.NATIVE);
                 }
             });
         }
         return drain != null ? End.DRAINED : howItEnded.call();
+    }
+
+    private static String rootMessage(Throwable failure) {
+        return failure.getCause() == null
+                ? String.valueOf(failure.getMessage()).lines().limit(2).collect(Collectors.joining(" "))
+                : rootMessage(failure.getCause());
     }
 
     private void await(Runnable betweenPolls) throws Exception {

@@ -30,7 +30,8 @@ final class StopCommand implements Callable<Integer> {
     @Option(
             names = "--savepoint-dir",
             paramLabel = "DIR",
-            description = "By default in the job's --checkpoint-dir, or else the cluster's.")
+            description =
+                    "By default in the job's --checkpoint-dir, where --resume finds it, or else in the cluster's. From anywhere else, go on with --from-savepoint.")
     private @Nullable String directory;
 
     @Mixin
@@ -52,7 +53,12 @@ final class StopCommand implements Callable<Integer> {
         Configuration config =
                 new Configuration().set(RestOptions.ADDRESS, cluster.host()).set(RestOptions.PORT, cluster.port());
         try (RestClusterClient<String> client = new RestClusterClient<>(config, "flink-ps")) {
-            String target = directory == null ? null : Locations.absolute(directory);
+            String target = directory == null
+                    ? cluster.get("/jobs/" + job + "/config")
+                            .map(json -> json.findPath(Checkpoints.SAVEPOINTS_PARAMETER)
+                                    .textValue())
+                            .orElse(null)
+                    : Locations.absolute(directory);
             // Flink's own format keeps RocksDB's files, and is quick at any size. Only the canonical one can change
             // backend.
             report.put(

@@ -106,7 +106,7 @@ final class StreamOptions {
                 option + " must lie outside of --data.");
     }
 
-    private KafkaTopic topic(String location) {
+    KafkaTopic topic(String location) {
         return KafkaTopic.parse(location).with(kafkaProperties);
     }
 

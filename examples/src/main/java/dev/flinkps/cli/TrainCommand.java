@@ -48,7 +48,8 @@ final class TrainCommand implements Callable<Integer> {
 
     @Option(
             names = "--overwrite",
-            description = "Replace a model that is already in --output, and a trace in --record.")
+            description =
+                    "Replace a model that is already in --output, a trace in --record, and another run's versions in --publish.")
     private boolean overwrite;
 
     @Option(
@@ -92,6 +93,9 @@ final class TrainCommand implements Callable<Integer> {
     private StreamOptions stream = new StreamOptions();
 
     @Mixin
+    private PublishOptions publishing = new PublishOptions();
+
+    @Mixin
     private FlinkTarget flink = new FlinkTarget();
 
     @Mixin
@@ -107,7 +111,7 @@ final class TrainCommand implements Callable<Integer> {
     public Integer call() throws Exception {
         long start = System.nanoTime();
         check();
-        RecordFormat format = data.format();
+        RecordFormat format = data.format.format(data.path);
         ExampleFiles files = stream.isStream(data.path) ? null : data.open(data.path, format);
         ExampleFiles test = testPath == null ? null : data.open(testPath, format);
         if (test != null) {
@@ -141,6 +145,9 @@ final class TrainCommand implements Callable<Integer> {
             }
         }
         stream.check(data.path);
+        Require.that(
+                !stream.watch || data.format.isKnown(data.path),
+                "Give --format: no file's name in " + data.path + " shows it yet.");
     }
 
     /** False if the job was left to run by itself. */
@@ -157,6 +164,10 @@ final class TrainCommand implements Callable<Integer> {
                 Require.that(
                         overwrite || ownModel || !Models.exists(output),
                         output + " already holds a model. Pass --overwrite to replace it.");
+                Require.that(
+                        !ownModel || checkpoints.hasStart(run),
+                        "This run has saved a model in " + output + ", but " + checkpoints.directory
+                                + " has no checkpoint to go on from. Name its savepoint with --from-savepoint, or start a new run with --warm-start.");
                 RunningJob.End end = train(files, format, run, scratch.path());
                 if (end != RunningJob.End.FINISHED) {
                     return end == RunningJob.End.DRAINED;
@@ -190,6 +201,8 @@ final class TrainCommand implements Callable<Integer> {
                     ? Locations.absolute(data.path)
                     : "topic " + KafkaTopic.parse(data.path).name();
             identity.put("--data", source + ", read as " + format.settings());
+            // Kafka's source keeps the end offsets in its state.
+            identity.put("--until-end", stream.untilEnd ? "given" : "not given");
         }
         return identity;
     }
@@ -210,7 +223,9 @@ final class TrainCommand implements Callable<Integer> {
         data.asOptions(files == null ? format : files.resolvedFormat()).forEach(server::property);
         Optional.ofNullable(trace).ifPresent(server::recordTo);
         Optional.ofNullable(warmStart).ifPresent(server::warmStartFrom);
+        publishing.configure(server, input != null, data.path);
         Training<ScoredBatch> training = server.run(plan);
+        publishing.addDestinations(training, stream);
         if (input != null) {
             stream.addOutputs(training.outputs(), input, run.id());
         }
@@ -242,7 +257,9 @@ final class TrainCommand implements Callable<Integer> {
                         stream.stopAfter,
                         checkpoints.savepoints(run, flink.isEmbedded()),
                         () -> endOfStream(run, earlier))
-                : job.follow(!flink.isEmbedded());
+                : job.follow(
+                        !flink.isEmbedded(),
+                        () -> savedBy(run).isPresent() ? RunningJob.End.FINISHED : RunningJob.End.STOPPED);
         if (end == RunningJob.End.STOPPED) {
             terminal.err().println("The job was stopped from elsewhere, and saved no new model.");
         }

@@ -168,6 +168,31 @@ class OnlineCommandsTest {
     }
 
     @Test
+    void thePublishedVersionOfAnEpochPredictsAsTheModelOfThatEpochDoes() throws IOException {
+        Path clicks = folder.resolve("clicks");
+        Run.of("generate --json --rows 500 --output", clicks).json();
+        Run.of(
+                        "train --json --epochs 3 --data",
+                        clicks,
+                        "--output",
+                        folder.resolve("three"),
+                        "--publish",
+                        folder.resolve("versions"))
+                .json();
+        Run.of("train --json --epochs 2 --data", clicks, "--output", folder.resolve("two"))
+                .json();
+        String predict = "predict --data " + clicks + " --model-dir " + folder + "/";
+        assertThat(Run.of(predict + "versions").out())
+                .isNotEmpty()
+                .isEqualTo(Run.of(predict + "three").out());
+        assertThat(Run.of(predict + "versions --version 2").out())
+                .isEqualTo(Run.of(predict + "two").out());
+        assertThat(Run.of("inspect --json", folder.resolve("versions")).json().get("versions"))
+                .hasToString("[1,2,3]");
+        Run.of(predict + "versions --version 9").isRefused("has no version 9");
+    }
+
+    @Test
     void optionsThatCannotWorkAreRefused() throws IOException {
         Path data = Files.writeString(folder.resolve("a.svm"), "1 1:1\n");
         String train = "train --output " + folder.resolve("model") + " --data ";

@@ -3,11 +3,14 @@ package dev.flinkps.harness;
 import static java.util.Objects.requireNonNull;
 
 import dev.flinkps.internal.kv.ProgramMachine;
+import dev.flinkps.internal.publish.CutRule;
+import dev.flinkps.internal.server.Publisher;
 import dev.flinkps.internal.store.Sharding;
 import dev.flinkps.internal.wire.WireWriter;
 import dev.flinkps.internal.worker.Work;
 import dev.flinkps.internal.worker.WorkerMachine;
 import dev.flinkps.metric.Progress;
+import dev.flinkps.publish.Publishing;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -25,6 +28,7 @@ final class Deployment<I, O> {
     private record Trigger<O>(Checkpoint<O> checkpoint, long dueMillis) {}
 
     final World world;
+    final SimulatedReaders readers;
     final int workerCount;
     final Sharding sharding;
     /** Each batch in flight has a pull or a reply under way, and at most one earlier push. */
@@ -50,6 +54,7 @@ final class Deployment<I, O> {
 
     Deployment(SimulatedJob<I, O> job, int workerCount, int serverCount, @Nullable Checkpoint<O> from) {
         world = job.world;
+        readers = job.readers;
         this.workerCount = workerCount;
         sharding = new Sharding(Scenario.SHARDS, serverCount);
         mayQueue = job.scenario.workload instanceof Workload.Program
@@ -82,6 +87,15 @@ final class Deployment<I, O> {
         if (from != null) {
             servers.forEach(server -> server.restore(from));
             workers.forEach(worker -> worker.restore(from.statesFor(worker.index, workerCount)));
+        }
+        Publishing publishing = job.scenario.publishing;
+        if (publishing != null) {
+            boolean program = job.scenario.workload instanceof Workload.Program;
+            CutRule rule = publishing
+                    .internal()
+                    .fitTo(job.scenario.workload.simulated(job).serverPlan(), program);
+            servers.forEach(server ->
+                    server.machine.publishTo(new Publisher.Setup(rule, world.random.nextLong(), 0, !program, readers)));
         }
         workers.forEach(worker -> worker.machine.start());
     }
@@ -153,6 +167,7 @@ final class Deployment<I, O> {
 
     private void tick() {
         nextTickMillis = world.nowMillis + tickMillis;
+        servers.get(0).machine.tick(tickMillis);
         workers.stream()
                 .filter(worker -> stalledUntilMillis[worker.index] <= world.nowMillis)
                 .forEach(worker -> worker.machine.tick());

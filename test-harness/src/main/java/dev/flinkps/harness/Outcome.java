@@ -2,6 +2,7 @@ package dev.flinkps.harness;
 
 import dev.flinkps.metric.Progress;
 import dev.flinkps.model.Model;
+import dev.flinkps.publish.ModelVersion;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -13,6 +14,7 @@ public final class Outcome<O> {
     private final Progress progress;
     private final List<O> outputs;
     private final int crashes;
+    private List<ModelVersion> versions = List.of();
 
     Outcome(ModelRows rows, Progress progress, List<O> outputs, int crashes) {
         this.rows = rows;
@@ -34,6 +36,16 @@ public final class Outcome<O> {
     /** What {@link Model#sha256} gives for this model. */
     public String modelSha256() {
         return rows.sha256();
+    }
+
+    Outcome<O> with(List<ModelVersion> seen) {
+        versions = List.copyOf(seen);
+        return this;
+    }
+
+    /** What the reader of a simulation that publishes has seen, in order. */
+    public List<ModelVersion> versions() {
+        return versions;
     }
 
     public Progress progress() {

@@ -12,6 +12,10 @@ interface Sabotage {
         return List.of(message);
     }
 
+    default boolean commitsEarly() {
+        return false;
+    }
+
     default boolean flushesCache() {
         return true;
     }

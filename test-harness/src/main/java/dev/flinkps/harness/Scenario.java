@@ -3,8 +3,10 @@ package dev.flinkps.harness;
 import dev.flinkps.data.Dataset;
 import dev.flinkps.internal.Check;
 import dev.flinkps.kv.KVPlan;
+import dev.flinkps.publish.Publishing;
 import dev.flinkps.worker.TrainingPlan;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A job to test: a plan, its input and its size. It runs in the simulator, or on a {@link FlinkCluster}. Immutable: each
@@ -28,6 +30,9 @@ public final class Scenario<I, O> {
     boolean rescales;
     boolean fastPull = true;
 
+    @Nullable
+    Publishing publishing;
+
     private Scenario(Workload<I, O> workload) {
         this.workload = workload;
     }
@@ -48,6 +53,7 @@ public final class Scenario<I, O> {
     private Scenario<I, O> with(Consumer<Scenario<I, O>> change) {
         Scenario<I, O> copy = new Scenario<>(workload);
         copy.fastPull = fastPull;
+        copy.publishing = publishing;
         copy.feed = feed;
         copy.workers = workers;
         copy.servers = servers;
@@ -61,6 +67,11 @@ public final class Scenario<I, O> {
     public Scenario<I, O> withFeed(Feed feed) {
         Check.that(workload instanceof Workload.Learning, "a program has no input to feed");
         return with(copy -> copy.feed = feed);
+    }
+
+    /** For the simulator: publishes to a reader that outlives crashes, and checks that it sees no torn, repeated or withdrawn version. */
+    public Scenario<I, O> withPublishing(Publishing when) {
+        return with(copy -> copy.publishing = when);
     }
 
     /** For a {@link FlinkCluster}, where it is on by default. The simulator serializes every message. */

@@ -15,6 +15,7 @@ final class SimulatedJob<I, O> {
     final long seed;
     final World world;
     final List<List<I>> lanes;
+    final SimulatedReaders readers;
     Predicate<Message> held = message -> false;
 
     private final @Nullable RandomFaults faults;
@@ -33,6 +34,7 @@ final class SimulatedJob<I, O> {
         this.seed = seed;
         world = new World(seed, sabotage);
         lanes = scenario.workload.lanes(scenario.workers);
+        readers = new SimulatedReaders(world, scenario.workload instanceof Workload.Learning);
         faults = scenario.faults ? new RandomFaults(this) : null;
         tasks = deploy(scenario.workers, scenario.servers);
     }
@@ -67,7 +69,9 @@ final class SimulatedJob<I, O> {
         if (pending != null && pending.isComplete()) {
             world.noteFault("checkpoint " + pending.id + " completes");
             latest = pending;
+            readers.onComplete(pending.id);
         }
+        readers.deliver(world.nowMillis);
         if (pending != null && (pending.isComplete() || pending.aborted)) {
             pending = null;
         }
@@ -131,9 +135,15 @@ final class SimulatedJob<I, O> {
         crashes++;
         resetPatience();
         tasks = deploy(workers, servers);
+        if (scenario.publishing != null) {
+            readers.onRestore(tasks.rows());
+        }
     }
 
     Outcome<O> audit() {
-        return scenario.workload.audit(lanes, tasks.rows(), tasks.progress(), tasks.emitted(), crashes);
+        readers.onEnd();
+        return scenario.workload
+                .audit(lanes, tasks.rows(), tasks.progress(), tasks.emitted(), crashes)
+                .with(readers.seen);
     }
 }

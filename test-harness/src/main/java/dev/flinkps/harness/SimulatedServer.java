@@ -62,9 +62,10 @@ final class SimulatedServer<I, O> implements ServerMachine.Host {
     void receive(Channel.Item item) {
         Channel.Barrier barrier = item.barrier();
         if (barrier == null) {
-            machine.passTime(job.world.nowMillis - lastMessageMillis);
+            ToServer message = ToServer.read(new WireReader(item.bytes()));
+            machine.passTime(job.world.nowMillis - lastMessageMillis, message);
             lastMessageMillis = job.world.nowMillis;
-            machine.receive(ToServer.read(new WireReader(item.bytes())));
+            machine.receive(message);
             return;
         }
         if (barrier.checkpoint() > checkpoint) {
@@ -91,6 +92,7 @@ final class SimulatedServer<I, O> implements ServerMachine.Host {
     }
 
     private void snapshot() {
+        job.readers.onBarrier(index);
         if (job.world.sabotage.flushesCache()) {
             tables.flush();
         }

@@ -88,7 +88,11 @@ class LifetimeTest {
     void aLongPauseDoesNotWipeTheModel() {
         Simulation<Float> run = seen(Jobs.COUNTS.evictedAfter(Duration.ofSeconds(5)), 1, new long[] {1, 2, 3, 4, 5, 6})
                 .start(1);
-        run.hold(message -> message.round() == 4).runFor(Duration.ofMinutes(10));
+        run.hold(message -> message.kind() == Message.Kind.REPLY && message.round() == 4)
+                .runFor(Duration.ofSeconds(1));
+        for (int i = 0; i < 100; i++) {
+            run.checkpoint().runFor(Duration.ofMillis(400));
+        }
         assertThat(run.release().run().rows("w")).hasSize(6);
     }
 

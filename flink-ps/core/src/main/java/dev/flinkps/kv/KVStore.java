@@ -8,7 +8,7 @@ import java.util.List;
 
 /**
  * One worker's access to the tables, for the thread that runs its {@link KVProgram}. Values lie row after row in the
- * order of the {@link Slice}. Arrays may be reused as soon as a call returns. Pushes, outputs and metrics take effect
+ * order of the {@link Slice}. Arrays of values may be reused as soon as a call returns. Pushes, outputs and metrics take effect
  * exactly once.
  */
 public interface KVStore<O> extends MetricRecorder {
@@ -76,5 +76,6 @@ public interface KVStore<O> extends MetricRecorder {
     /** As {@link #rounds(long, Round)}, with a value that is checkpointed. It is encoded once for each pass. */
     <T> T rounds(long count, Codec<T> codec, T initial, CarryingRound<T> body) throws Exception;
 
+    /** The output leaves when the program next waits, so do not change it afterwards. */
     void emit(O output);
 }

@@ -40,7 +40,7 @@ class UpdatesTest {
         ParameterTable table =
                 ParameterTable.sparse("w", width).updatedBy(update).initializedBy(Initializer.constant(start));
         TableShard shard = new TableShard(table, 0, store, new Sharding(4, 1), 0, new CacheBudget(1 << 20));
-        shard.preload(0, 0);
+        shard.preload(0, 0, 0);
         return shard;
     }
 

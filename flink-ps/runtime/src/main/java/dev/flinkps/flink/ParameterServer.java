@@ -9,6 +9,7 @@ import dev.flinkps.internal.Check;
 import dev.flinkps.internal.worker.Work;
 import dev.flinkps.kv.KVPlan;
 import dev.flinkps.model.Model;
+import dev.flinkps.publish.Publishing;
 import dev.flinkps.worker.TrainingPlan;
 import dev.flinkps.worker.Worker;
 import java.nio.file.Path;
@@ -132,7 +133,13 @@ public final class ParameterServer<I> {
         return this;
     }
 
-    /** Whether the saved model and the trace may replace those of another run. By default that is refused. */
+    /** Emits versions of the model while it trains, for {@link Training#versions}. */
+    public ParameterServer<I> publish(Publishing when) {
+        settings.publishing = when;
+        return this;
+    }
+
+    /** Whether the saved model, the versions and the trace may replace those of another run. By default that is refused. */
     public ParameterServer<I> overwrite(boolean overwrite) {
         settings.overwrite = overwrite;
         return this;
@@ -184,6 +191,6 @@ public final class ParameterServer<I> {
 
     private <J, O> Training<O> add(LoopInput<J> source, Work<J, O> work, TypeInformation<O> outputType) {
         LoopGraph<O> graph = LoopGraph.build(env, source, work, outputType, settings);
-        return new Training<>(graph.outputs(), graph.epochs(), settings.name);
+        return new Training<>(graph.outputs(), graph.epochs(), graph.versions(), settings.name);
     }
 }

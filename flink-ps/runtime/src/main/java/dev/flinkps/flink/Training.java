@@ -1,20 +1,25 @@
 package dev.flinkps.flink;
 
+import dev.flinkps.data.BadInputException;
 import dev.flinkps.flink.internal.ProgressAccumulator;
+import dev.flinkps.flink.internal.VersionGraph;
 import dev.flinkps.metric.Epoch;
 import dev.flinkps.metric.Progress;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import org.apache.flink.core.execution.JobClient;
 import org.apache.flink.streaming.api.datastream.DataStream;
+import org.jspecify.annotations.Nullable;
 
 /** A loop that has been added to a job. */
 public final class Training<O> {
     private final DataStream<O> outputs;
     private final DataStream<Epoch> epochs;
+    private final @Nullable VersionGraph versions;
     private final String loop;
 
-    Training(DataStream<O> outputs, DataStream<Epoch> epochs, String loop) {
+    Training(DataStream<O> outputs, DataStream<Epoch> epochs, @Nullable VersionGraph versions, String loop) {
+        this.versions = versions;
         this.outputs = outputs;
         this.epochs = epochs;
         this.loop = loop;
@@ -28,6 +33,14 @@ public final class Training<O> {
     /** One element for each epoch, as it ends. */
     public DataStream<Epoch> epochs() {
         return epochs;
+    }
+
+    /** What {@link ParameterServer#publish} asked for. */
+    public Versions versions() {
+        if (versions == null) {
+            throw new BadInputException("This loop publishes no versions. Call ParameterServer.publish before run.");
+        }
+        return new Versions(versions);
     }
 
     /** Asks the job how far it is. While it runs, the answer is as old as Flink's last heartbeat. */

@@ -24,6 +24,22 @@ final class Cells {
         return otherwise;
     }
 
+    /** The separator that gives this many cells. If none does, or the count is 0, the one that gives the most. */
+    static char separatorFor(String line, int cells) {
+        String bare = line.indexOf('"') < 0 ? line : line.replaceAll("\"[^\"]*+\"", "x");
+        char best = ',';
+        long most = 0;
+        for (char candidate : new char[] {'\t', ';', '|', ','}) {
+            long count = bare.chars().filter(c -> c == candidate).count();
+            if (count + 1 == cells) {
+                return candidate;
+            }
+            best = count > most ? candidate : best;
+            most = Math.max(most, count);
+        }
+        return best;
+    }
+
     /** The cells, without their quotes and the blanks around them. */
     static List<String> split(String line, char separator) throws BadLine {
         List<String> cells = new ArrayList<>();

@@ -148,7 +148,9 @@ final class CsvParser implements RecordParser {
         int at = Blanks.skip(text, start, end);
         if (at < end && text[at] == '#') {
             // A first cell may start with one, too.
-            char used = separator == ANY_SEPARATOR ? ',' : separator;
+            char used = separator == ANY_SEPARATOR
+                    ? Cells.separatorFor(Cells.decode(text, start, end), names.size())
+                    : separator;
             return IntStream.range(at, end).filter(i -> text[i] == used).count() < Math.max(1, names.size() - 1);
         }
         while (at < end && (text[at] == separator || text[at] == ',' || text[at] == ';' || text[at] == '"')) {
@@ -160,7 +162,7 @@ final class CsvParser implements RecordParser {
     @Override
     public @Nullable SparseExample parse(byte[] text, int start, int end) throws BadLine {
         String line = Cells.decode(text, start, end);
-        char used = separator == ANY_SEPARATOR ? Cells.separatorOf(line, ',') : separator;
+        char used = separator == ANY_SEPARATOR ? Cells.separatorFor(line, names.size()) : separator;
         List<String> cells = Cells.split(line, used);
         fit(cells);
         if (!names.isEmpty()

@@ -122,6 +122,7 @@ class RecordFormatTest {
         assertThat(format.parse("a7;0150;hello;up"))
                 .contains(new SparseExample(1, new long[] {Keys.of("zip=0150")}, new float[] {1}).withId("a7"));
         assertThat(format.parse("a7;0150;hello;down").orElseThrow().label()).isZero();
+        assertThat(format.parse("a7,0150,either|or;both,up")).isEqualTo(format.parse("a7;0150;hello;up"));
         assertThat(format.parse("a7;0150;hello;").orElseThrow().label()).isNaN();
     }
 

@@ -1,5 +1,6 @@
 package dev.flinkps.internal.kv;
 
+import dev.flinkps.internal.Threads;
 import java.util.concurrent.Callable;
 import java.util.concurrent.Semaphore;
 import org.jspecify.annotations.Nullable;
@@ -83,16 +84,6 @@ final class Coroutine implements AutoCloseable {
         closed = true;
         thread.interrupt();
         codesTurn.release();
-        boolean interrupted = false;
-        while (thread.isAlive()) {
-            try {
-                thread.join();
-            } catch (InterruptedException e) {
-                interrupted = true;
-            }
-        }
-        if (interrupted) {
-            Thread.currentThread().interrupt();
-        }
+        Threads.join(thread);
     }
 }

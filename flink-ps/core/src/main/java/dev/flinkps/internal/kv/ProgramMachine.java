@@ -58,7 +58,7 @@ public final class ProgramMachine<O> implements Participant<Void> {
             codeEnded = true;
             session.clock += store.rounds.pushedInRound ? 1 : 0;
         }
-        store.rounds.meet("at the end of the program");
+        store.rounds.meet("at the end of the program", true);
         for (int server = 0; server < session.sharding.servers(); server++) {
             session.send(server, new ToServer.Finish(session.worker, session.clock));
         }
@@ -72,6 +72,11 @@ public final class ProgramMachine<O> implements Participant<Void> {
             session.useServers(layout.servers());
             // Servers count each barrier as an epoch.
             layout.recentEpochs().forEach(epoch -> store.rounds.barriersOpened = epoch.number() + 1L);
+        } else if (message instanceof ToWorker.Announce announce) {
+            for (int server = 0; server < session.sharding.servers(); server++) {
+                session.send(server, new ToServer.Marker(session.worker, announce.cut()));
+            }
+            return;
         } else if (!session.receive(message)) {
             return;
         }

@@ -88,19 +88,20 @@ final class Rounds {
         markEnded();
         if (!journal.isReplaying()) {
             atBarrier = true;
-            meet(name.isEmpty() ? "at barrier()" : "at barrier(\"" + name + "\")");
+            meet(name.isEmpty() ? "at barrier()" : "at barrier(\"" + name + "\")", false);
             atBarrier = false;
         }
         journal.count(BARRIER + name.hashCode());
     }
 
     /** Waits for all workers, which must come with the same description of where they are. */
-    void meet(String place) {
-        if (barriers >= barriersOpened) {
+    void meet(String place, boolean last) {
+        // The end is met again after a restore, since that is where the last version is published.
+        if (barriers >= barriersOpened || last) {
             session.countBytes();
             Metrics metrics = session.metrics.drain();
-            session.askAll(server ->
-                    new ToServer.EpochEnd(session.worker, session.clock, server == 0 ? metrics : Metrics.NONE, place));
+            session.askAll(server -> new ToServer.EpochEnd(
+                    session.worker, session.clock, server == 0 ? metrics : Metrics.NONE, place, last));
             session.awaitReplies();
         }
         barriers++;

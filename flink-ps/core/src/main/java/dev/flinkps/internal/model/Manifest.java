@@ -39,7 +39,7 @@ public record Manifest(
     static final int VERSION = 1;
     private static final int MAX_BYTES = 64 << 20;
 
-    static final ObjectMapper JSON = JsonMapper.builder()
+    public static final ObjectMapper JSON = JsonMapper.builder()
             .propertyNamingStrategy(PropertyNamingStrategies.SNAKE_CASE)
             .disable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES)
             .enable(

@@ -13,6 +13,13 @@ public final class Ledger {
     private static final int RECENT_EPOCHS = 100;
 
     private final ArrayDeque<Epoch> recent = new ArrayDeque<>();
+    /** The highest number that a published version was given. */
+    long lastVersion;
+
+    boolean lastVersionHeldBack;
+    /** Whether the last epoch that ended was the job's last. */
+    boolean ended;
+
     private long rounds;
     private long examples;
     private Metrics metrics = Metrics.NONE;
@@ -29,8 +36,12 @@ public final class Ledger {
     /** Notes the closed rounds, and says whether they have passed a multiple of {@code roundsPerEpoch}. */
     public boolean advanceTo(long closed, int roundsPerEpoch) {
         boolean passed = roundsPerEpoch > 0 && closed / roundsPerEpoch > rounds / roundsPerEpoch;
-        rounds = closed;
+        rounds = Math.max(rounds, closed);
         return passed;
+    }
+
+    long examples() {
+        return examples;
     }
 
     boolean epochIsEmpty() {
@@ -53,7 +64,12 @@ public final class Ledger {
     }
 
     void write(WireWriter out) {
-        out.progress(progress()).number(epochExamples).metrics(epochMetrics);
+        out.progress(progress())
+                .number(epochExamples)
+                .metrics(epochMetrics)
+                .number(lastVersion)
+                .flag(lastVersionHeldBack)
+                .flag(ended);
     }
 
     static Ledger read(WireReader in) {
@@ -65,6 +81,9 @@ public final class Ledger {
         ledger.recent.addAll(progress.recentEpochs());
         ledger.epochExamples = in.number();
         ledger.epochMetrics = in.metrics();
+        ledger.lastVersion = in.number();
+        ledger.lastVersionHeldBack = in.flag();
+        ledger.ended = in.flag();
         return ledger;
     }
 }

@@ -53,6 +53,10 @@ final class Roster {
         return statuses[worker] == Status.AT_EPOCH_END;
     }
 
+    boolean noneHasArrived() {
+        return IntStream.range(0, size()).noneMatch(this::hasArrived);
+    }
+
     boolean allAreInOnePlace() {
         return Arrays.stream(places).allMatch(places[0]::equals);
     }
@@ -92,10 +96,10 @@ final class Roster {
         marks[worker] = checkpoint;
     }
 
-    /** The checkpoint whose alignment holds back a worker that rounds wait for. */
-    long aligning() {
+    /** The checkpoint whose alignment holds back a worker that rounds wait for, or any worker if a cut may wait for its marker. */
+    long aligning(boolean anyWorker) {
         return IntStream.range(0, size())
-                .filter(worker -> statuses[worker] == Status.ACTIVE)
+                .filter(worker -> anyWorker || statuses[worker] == Status.ACTIVE)
                 .mapToLong(worker -> marks[worker])
                 .max()
                 .orElse(ToWorker.Aligning.NONE);

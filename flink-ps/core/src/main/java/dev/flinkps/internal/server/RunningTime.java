@@ -4,12 +4,13 @@ import dev.flinkps.table.ParameterTable;
 import java.util.List;
 
 /**
- * The clock by which rows age. It counts only time in which the server gets messages, so that an outage or a quiet
+ * The clock by which rows age. It counts only time in which the server gets pushes, so that an outage or a quiet
  * weekend does not wipe the model: a gap counts as a tenth of the shortest idle time at most.
  */
 final class RunningTime {
     private final long longestGapMillis;
     private long millis;
+    private long gapMillis;
 
     RunningTime(List<ParameterTable> tables) {
         longestGapMillis = tables.stream()
@@ -29,9 +30,13 @@ final class RunningTime {
     }
 
     /** Says whether a new second has begun. */
-    boolean pass(long gapMillis) {
+    boolean pass(long moreMillis, boolean endsGap) {
         int before = seconds();
-        millis += Math.min(gapMillis, longestGapMillis);
+        gapMillis += moreMillis;
+        if (endsGap) {
+            millis += Math.min(gapMillis, longestGapMillis);
+            gapMillis = 0;
+        }
         return seconds() > before;
     }
 }

@@ -1,8 +1,12 @@
 package dev.flinkps.internal.server;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.flinkps.data.BadInputException;
+import dev.flinkps.internal.store.TableShard;
 import dev.flinkps.internal.trace.TraceEvent;
 import dev.flinkps.internal.trace.TraceLog;
+import dev.flinkps.internal.wire.Cut;
 import dev.flinkps.internal.wire.ToServer;
 import dev.flinkps.internal.wire.ToWorker;
 import dev.flinkps.metric.Epoch;
@@ -11,6 +15,7 @@ import it.unimi.dsi.fastutil.longs.LongArrayFIFOQueue;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
@@ -50,6 +55,12 @@ public final class ServerMachine {
 
     private Roster roster = new Roster(0, 0);
     private Ledger ledger = new Ledger();
+    private final Cuts cuts = new Cuts();
+    private @Nullable Publisher publisher;
+    /** Only on server 0 of a job that publishes. */
+    private @Nullable CutSchedule schedule;
+
+    private boolean lastEpoch;
     private @Nullable TraceLog trace;
     private long updates;
     private long closed;
@@ -66,6 +77,20 @@ public final class ServerMachine {
     /** Logs from now on what timing decides on this server. */
     public void recordTo(TraceLog log) {
         trace = log;
+    }
+
+    /** Call it after any restore or warm start. */
+    public void publishTo(Publisher.Setup setup) {
+        publisher = new Publisher(setup, plan, tables, ledger, closed);
+        schedule = publisher.schedule;
+    }
+
+    /** Lets time pass for the publishing schedule, with or without messages. */
+    public void tick(long millis) {
+        if (schedule != null && roster.size() > 0) {
+            schedule.pass(millis);
+            advance();
+        }
     }
 
     public int workers() {
@@ -90,6 +115,11 @@ public final class ServerMachine {
                                 time.seconds(),
                                 snapshots.stream()
                                         .mapToLong(
+                                                snapshot -> snapshot.horizons().get(table))
+                                        .max()
+                                        .orElse(0),
+                                snapshots.stream()
+                                        .mapToLong(
                                                 snapshot -> snapshot.rowCounts().get(table))
                                         .sum()));
         for (ShardSnapshot snapshot : snapshots) {
@@ -100,14 +130,18 @@ public final class ServerMachine {
         if (tables.server() == 0 && !snapshots.isEmpty()) {
             ledger = snapshots.get(0).ledger();
         }
+        // These waited for a cut, which the restore has dropped. Each is in pieces, one for each shard.
+        while (!plan.consistency().isSynchronous() && !pending.isEmpty()) {
+            pending.pollFirstEntry().getValue().forEach(push -> apply(List.of(push)));
+        }
     }
 
     /** The state of each of this server's shards, in order. The rows are in the store once the tables are flushed. */
     public List<byte[]> snapshot() {
         int first = tables.sharding().firstShard(tables.server());
         int count = tables.sharding().firstShard(tables.server() + 1) - first;
-        List<List<Contribution>> parts = pending.values().stream()
-                .flatMap(List::stream)
+        List<List<Contribution>> parts = Stream.concat(
+                        pending.values().stream().flatMap(List::stream), cuts.held().stream())
                 .map(push -> push.split(tables.all(), first, count))
                 .toList();
         return IntStream.range(0, count)
@@ -115,6 +149,7 @@ public final class ServerMachine {
                         tables.shapes(),
                         closed,
                         time.seconds(),
+                        tables.all().stream().map(TableShard::horizon).toList(),
                         tables.all().stream()
                                 .map(table -> (table.rowCount() + i) / count)
                                 .toList(),
@@ -137,8 +172,9 @@ public final class ServerMachine {
     }
 
     /** Tells the server, before a message, how long ago the last one came. */
-    public void passTime(long millis) {
-        if (time.pass(millis)) {
+    public void passTime(long millis, ToServer next) {
+        // Checkpoints bring messages even while the input is silent.
+        if (time.pass(millis, next instanceof ToServer.Push || next instanceof ToServer.Store)) {
             log(() -> new TraceEvent.Aged(time.seconds()));
             tables.advanceTo(time.seconds());
             // What a read sees has changed, as with an update.
@@ -148,7 +184,12 @@ public final class ServerMachine {
 
     public void receive(ToServer message) {
         int worker = message.worker();
-        if (message instanceof ToServer.Pull pull) {
+        if (schedule != null) {
+            schedule.observe(message);
+        }
+        if (message instanceof ToServer.Marker marker) {
+            cuts.mark(worker, marker.cut());
+        } else if (message instanceof ToServer.Pull pull) {
             roster.set(worker, Roster.Status.ACTIVE, pull.clock());
             pulls.get(worker).parked.add(pull);
         } else if (message instanceof ToServer.Push push) {
@@ -188,9 +229,35 @@ public final class ServerMachine {
             roster.mark(worker, message instanceof ToServer.Mark mark ? mark.checkpoint() : ToWorker.Aligning.NONE);
             announceAlignment();
         }
+        advance();
+    }
+
+    private void advance() {
         closeRounds();
+        finishCuts();
+        if (schedule != null && cuts.isEmpty()) {
+            schedule.due(roster.size()).ifPresent(this::announce);
+        }
+        if (roster.hasArrived(0) && roster.allAre(Roster.Status.AT_EPOCH_END) && !cuts.delaysEpochEnd()) {
+            releaseWorkers();
+        }
         servePulls();
         desk.serve(closed, host);
+    }
+
+    private void announce(Cut cut) {
+        cuts.add(cut);
+        broadcast(new ToWorker.Announce(cut));
+    }
+
+    private void finishCuts() {
+        for (Optional<Cut> cut = cuts.takeReady(roster, closed);
+                cut.isPresent();
+                cut = cuts.takeReady(roster, closed)) {
+            requireNonNull(publisher).write(cut.get());
+            cuts.release().forEach(push -> apply(List.of(push)));
+            closeRounds();
+        }
     }
 
     private void expect(int workers) {
@@ -218,7 +285,7 @@ public final class ServerMachine {
     private void holdOrApply(Contribution push) {
         if (plan.consistency().isSynchronous()) {
             hold(push);
-        } else {
+        } else if (!cuts.hold(push)) {
             apply(List.of(push));
         }
     }
@@ -241,13 +308,21 @@ public final class ServerMachine {
     private void onEpochEnd(ToServer.EpochEnd end) {
         roster.arrive(end.worker(), end.clock(), end.place());
         ledger.add(0, end.metrics());
-        if (!roster.allAre(Roster.Status.AT_EPOCH_END)) {
-            return;
-        }
+        lastEpoch = end.last();
+    }
+
+    private void releaseWorkers() {
         if (roster.allAreInOnePlace()) {
-            closeRounds();
-            endEpoch();
+            // A restore after a dataset's last epoch comes here again, with nothing learned.
+            if (!(lastEpoch && ledger.ended && ledger.epochIsEmpty())) {
+                endEpoch();
+            }
+            ledger.ended = lastEpoch;
+            if (schedule != null) {
+                schedule.dueAtEpochEnd(lastEpoch).ifPresent(this::announce);
+            }
             IntStream.range(0, roster.size()).forEach(this::welcome);
+            finishCuts();
         } else if (tables.server() == 0) {
             throw barrierFailure("does not match");
         }
@@ -270,12 +345,16 @@ public final class ServerMachine {
     private void closeRounds() {
 
         closed = Math.max(closed, roster.completeRounds());
-        while (!pending.isEmpty() && pending.firstKey() < closed) {
+        while (!pending.isEmpty() && pending.firstKey() < Math.min(closed, cuts.limit())) {
             log(() -> new TraceEvent.RoundApplied(pending.firstKey()));
             apply(pending.pollFirstEntry().getValue());
         }
         // No pull of the next epoch is served before this point, so the ledger holds none of its pushes.
-        if (ledger.advanceTo(closed, plan.roundsPerEpoch())) {
+        if (ledger.advanceTo(
+                plan.consistency().isSynchronous()
+                        ? Math.min(closed, cuts.limit())
+                        : cuts.held().isEmpty() ? closed : 0,
+                plan.roundsPerEpoch())) {
             endEpoch();
         }
     }
@@ -292,20 +371,31 @@ public final class ServerMachine {
 
     private void servePulls() {
         for (Pulls waiting : pulls) {
-            while (!waiting.parked.isEmpty() && waiting.parked.element().needs() <= closed) {
+            while (!waiting.parked.isEmpty() && mayServe(waiting.parked.element())) {
                 ToServer.Pull pull = waiting.parked.remove();
                 ServerTables.Served served = tables.read(pull.keys());
                 waiting.served.add(served);
+                if (schedule != null) {
+                    schedule.onServed(pull.round());
+                }
                 waiting.servedAt.enqueue(updates);
                 host.send(pull.worker(), new ToWorker.Reply(tables.server(), pull.round(), served.values()));
             }
         }
     }
 
+    private boolean mayServe(ToServer.Pull pull) {
+        return pull.needs() <= closed
+                && pull.round() < cuts.limit()
+                && (schedule == null || !schedule.blocks(pull.round()));
+    }
+
     private void announceAlignment() {
-        boolean workersWaitForEachOther = plan.consistency().staleness().isPresent() || plan.roundsPerEpoch() > 0;
-        if (plan.streaming() && workersWaitForEachOther && roster.aligning() != announcedAlignment) {
-            announcedAlignment = roster.aligning();
+        boolean workersWaitForEachOther =
+                plan.consistency().staleness().isPresent() || plan.roundsPerEpoch() > 0 || publisher != null;
+        long aligning = roster.aligning(publisher != null);
+        if (plan.streaming() && workersWaitForEachOther && aligning != announcedAlignment) {
+            announcedAlignment = aligning;
             broadcast(new ToWorker.Aligning(announcedAlignment));
         }
     }

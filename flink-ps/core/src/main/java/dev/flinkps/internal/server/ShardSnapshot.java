@@ -13,6 +13,7 @@ import java.util.List;
  *
  * @param closed how many rounds are closed
  * @param seconds the clock by which rows expire
+ * @param horizons for each table, the second before which a last push means that its row has expired
  * @param rowCounts for each table, the shard's even share of its server's rows
  * @param pending the pushes of synchronous rounds that are still open
  * @param ledger empty but for shard 0
@@ -21,6 +22,7 @@ record ShardSnapshot(
         List<TableShape> tables,
         long closed,
         int seconds,
+        List<Long> horizons,
         List<Long> rowCounts,
         List<Contribution> pending,
         Ledger ledger) {
@@ -29,7 +31,7 @@ record ShardSnapshot(
     byte[] encode() {
         WireWriter out = new WireWriter().number(VERSION);
         out.list(tables, table -> table.write(out));
-        out.number(closed).number(seconds).list(rowCounts, out::number);
+        out.number(closed).number(seconds).list(horizons, out::number).list(rowCounts, out::number);
         out.list(
                 pending,
                 push -> out.number(push.worker())
@@ -48,6 +50,7 @@ record ShardSnapshot(
         stored.forEach(table -> requireAmong(table, tables));
         long closed = in.number();
         int seconds = in.integer();
+        List<Long> horizons = arrange(in.list(in::number), stored, tables, 0L);
         List<Long> rowCounts = arrange(in.list(in::number), stored, tables, 0L);
         List<Contribution> pending = in.list(() -> new Contribution(
                 in.integer(),
@@ -59,7 +62,7 @@ record ShardSnapshot(
                         stored,
                         tables,
                         new TableShard.Pushed(RowBatch.EMPTY))));
-        return new ShardSnapshot(tables, closed, seconds, rowCounts, pending, Ledger.read(in));
+        return new ShardSnapshot(tables, closed, seconds, horizons, rowCounts, pending, Ledger.read(in));
     }
 
     private static void requireAmong(TableShape stored, List<TableShape> tables) {

@@ -9,7 +9,9 @@ import java.util.Arrays;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.Map;
-import java.util.function.Predicate;
+import java.util.Optional;
+import java.util.function.BiConsumer;
+import java.util.function.BiPredicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -28,6 +30,8 @@ final class RowCache {
     private static final byte UNLOGGED = 8;
     /** Some version of it is among the store's own rows. */
     private static final byte STORED = 16;
+    /** Changed since the last published version. */
+    private static final byte UNPUBLISHED = 32;
 
     private static final int WRITE_BACK_SPAN = 4096;
     private static final int WRITE_BATCH_BYTES = 1 << 18;
@@ -50,6 +54,7 @@ final class RowCache {
     long rowCount;
 
     long storeReads;
+    final Changes changes = new Changes();
     private int size;
     private int hand;
     private boolean evicting;
@@ -136,7 +141,7 @@ final class RowCache {
         if ((flags & EXISTS) == 0) {
             rowCount++;
         }
-        rows.setFlags(place, flags | DIRTY | USED | EXISTS | UNLOGGED);
+        rows.setFlags(place, flags | DIRTY | USED | EXISTS | UNLOGGED | UNPUBLISHED);
     }
 
     int size() {
@@ -163,14 +168,14 @@ final class RowCache {
     }
 
     /** Deletes those rows of the server's n-th shard which have expired and are not cached. */
-    void removeStored(int nth, Predicate<float[]> expired) {
+    void removeStored(int nth, BiPredicate<Long, float[]> expired) {
         if (complete) {
             return;
         }
         int shard = sharding.firstShard(server) + nth;
         LongArrayList keys = new LongArrayList();
         store.scan(shard).forEachRemaining(row -> {
-            if (expired.test(row.getValue()) && index.find(row.getKey()) < 0) {
+            if (index.find(row.getKey()) < 0 && expired.test(row.getKey(), row.getValue())) {
                 keys.add(row.getKey().longValue());
             }
         });
@@ -223,6 +228,9 @@ final class RowCache {
             writeBack(victim, Math.min(size, victim + WRITE_BACK_SPAN), DIRTY | USED);
         }
         complete &= (rows.flags(victim) & EXISTS) == 0;
+        if ((rows.flags(victim) & UNPUBLISHED) != 0) {
+            changes.onChangedRowEvicted(rows.key(victim));
+        }
         index.remove(victim);
         return victim;
     }
@@ -282,6 +290,37 @@ final class RowCache {
         }
     }
 
+    /** Visits the rows that have changed since the last call, or all; and the keys that expired, with what they hold now. */
+    void forEachChange(boolean all, BiConsumer<Long, float @Nullable []> expired, RowVisitor changed) {
+        boolean everything = all || changes.overflowed;
+        if (everything) {
+            forEachRow(changed);
+        }
+        float[] cells = new float[rows.stride()];
+        for (int place = 0; place < size; place++) {
+            if ((rows.flags(place) & UNPUBLISHED) != 0) {
+                rows.setFlags(place, rows.flags(place) & ~UNPUBLISHED);
+                changes.changed.remove(rows.key(place));
+                if (!everything) {
+                    rows.read(place, cells.length, cells, 0);
+                    changed.visit(rows.key(place), cells);
+                }
+            }
+        }
+        if (!everything) {
+            changes.changed.forEach(key -> Optional.ofNullable(peek(key)).ifPresent(row -> changed.visit(key, row)));
+        }
+        if (!all) {
+            changes.expired.forEach(key -> expired.accept(key, peek(key)));
+        }
+        changes.startVersion();
+    }
+
+    private float @Nullable [] peek(long key) {
+        int place = index.find(key);
+        return place >= 0 ? rows.copy(place) : complete ? null : store.read(sharding.shardOf(key), key);
+    }
+
     /** Visits every row of the model on this server, in no particular order. */
     void forEachRow(RowVisitor visitor) {
         if (!complete) {
@@ -291,9 +330,11 @@ final class RowCache {
             }
             return;
         }
+        float[] cells = new float[rows.stride()];
         for (int place = 0; place < size; place++) {
             if ((rows.flags(place) & EXISTS) != 0) {
-                visitor.visit(rows.key(place), rows.copy(place));
+                rows.read(place, cells.length, cells, 0);
+                visitor.visit(rows.key(place), cells);
             }
         }
     }

@@ -6,6 +6,7 @@ import dev.flinkps.table.ParameterTable;
 import dev.flinkps.update.UpdateFunction;
 import java.util.Arrays;
 import java.util.List;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** One server's part of one table: reads rows, and runs the update function on them. */
@@ -66,6 +67,7 @@ public final class TableShard {
     private int find(long key, int hint) {
         int place = cache.find(key, hint);
         if (lifetimes != null && lifetimes.isStale(place)) {
+            lifetimes.forget(place);
             initialize(place, key);
         }
         return place;
@@ -161,9 +163,9 @@ public final class TableShard {
     }
 
     /** Must be called once before any other use if the store was restored. */
-    public void preload(int second, long estimatedRows) {
+    public void preload(int second, long horizon, long estimatedRows) {
         if (lifetimes != null) {
-            lifetimes.resumeAt(second);
+            lifetimes.resumeAt(second, horizon);
         }
         cache.preload(table.name(), estimatedRows);
     }
@@ -180,6 +182,10 @@ public final class TableShard {
         return Math.max(0, cache.rowCount);
     }
 
+    public long horizon() {
+        return lifetimes == null ? 0 : lifetimes.horizon();
+    }
+
     public long lookups() {
         return lookups;
     }
@@ -194,6 +200,23 @@ public final class TableShard {
 
     public void flush() {
         cache.flush();
+    }
+
+    /** Visits the rows that have changed since the last call, or all, and the keys that have left the model. */
+    public void publish(boolean all, RowVisitor changed, RowVisitor evicted) {
+        Predicate<float[]> inModel = cells -> lifetimes == null || lifetimes.isInModel(cells);
+        cache.forEachChange(
+                all,
+                (key, cells) -> {
+                    if (cells == null || !inModel.test(cells)) {
+                        evicted.visit(key, new float[0]);
+                    }
+                },
+                (key, cells) -> {
+                    if (inModel.test(cells)) {
+                        changed.visit(key, cells);
+                    }
+                });
     }
 
     public void forEachRow(RowVisitor visitor) {

@@ -23,7 +23,10 @@ public sealed interface ToServer {
     record Leave(int worker, long clock) implements ToServer {}
 
     /** The worker leaves until all have sent this from the same place, and is then welcomed back. A program's barrier. */
-    record EpochEnd(int worker, long clock, Metrics metrics, String place) implements ToServer {}
+    record EpochEnd(int worker, long clock, Metrics metrics, String place, boolean last) implements ToServer {}
+
+    /** What the worker sends after this lies behind the cut. */
+    record Marker(int worker, Cut cut) implements ToServer {}
 
     /** A program's pull. Without keys it is for those of the worker's last message about this table. */
     record Fetch(
@@ -47,7 +50,7 @@ public sealed interface ToServer {
     record Overdue(int worker) implements ToServer {}
 
     /** For the server's task: if it finds this token in its process, it has a shortcut to the worker. */
-    record Introduce(int worker, String token) implements ToServer {}
+    record Introduce(int worker, String process, String token) implements ToServer {}
 
     /** For the server's task: the next message waits in the shortcut. */
     record StandIn(int worker) implements ToServer {}
@@ -82,7 +85,9 @@ public sealed interface ToServer {
         } else if (this instanceof Leave m) {
             out.number(4).number(m.clock);
         } else if (this instanceof EpochEnd m) {
-            out.number(5).number(m.clock).metrics(m.metrics).text(m.place);
+            out.number(5).number(m.clock).metrics(m.metrics).text(m.place).flag(m.last);
+        } else if (this instanceof Marker m) {
+            m.cut.write(out.number(16));
         } else if (this instanceof Fetch m) {
             out.number(10)
                     .number(m.clock)
@@ -98,7 +103,7 @@ public sealed interface ToServer {
         } else if (this instanceof Clock m) {
             out.number(12).number(m.clock).metrics(m.metrics);
         } else if (this instanceof Introduce m) {
-            out.number(13).text(m.token);
+            out.number(13).text(m.process).text(m.token);
         } else if (this instanceof StandIn) {
             out.number(14);
         } else if (this instanceof Overdue) {
@@ -121,7 +126,8 @@ public sealed interface ToServer {
             case 2 -> new Hello(worker, in.integer());
             case 3 -> new Join(worker, in.integer());
             case 4 -> new Leave(worker, in.number());
-            case 5 -> new EpochEnd(worker, in.number(), in.metrics(), in.text());
+            case 5 -> new EpochEnd(worker, in.number(), in.metrics(), in.text(), in.flag());
+            case 16 -> new Marker(worker, Cut.read(in));
             case 6 -> new Finish(worker, in.number());
             case 7 -> new Mark(worker, in.number());
             case 8 -> new Unmark(worker);
@@ -131,7 +137,7 @@ public sealed interface ToServer {
                         worker, in.number(), in.number(), in.integer(), in.longs(), in.flag(), in.text(), in.floats());
             case 11 -> new Store(worker, in.number(), in.integer(), in.flag(), in.longs(), Values.read(in));
             case 12 -> new Clock(worker, in.number(), in.metrics());
-            case 13 -> new Introduce(worker, in.text());
+            case 13 -> new Introduce(worker, in.text(), in.text());
             case 14 -> new StandIn(worker);
             case 15 -> new Overdue(worker);
             default -> throw new IllegalStateException("unknown message " + tag);

@@ -20,6 +20,9 @@ public sealed interface ToWorker {
     /** The server has taken the worker's oldest unanswered store. */
     record Stored(int server) implements ToWorker {}
 
+    /** The worker is to send this to every server at once, as its marker. */
+    record Announce(Cut cut) implements ToWorker {}
+
     record EpochEnded(Epoch epoch) implements ToWorker {}
 
     /** Rounds wait for this checkpoint's alignment, or for none if it is {@link #NONE}. */
@@ -35,6 +38,8 @@ public sealed interface ToWorker {
             out.number(0).number(m.server).number(m.round).list(m.values, out::floats);
         } else if (this instanceof Fetched m) {
             out.number(6).number(m.server).number(m.closed).list(m.values, values -> values.write(out));
+        } else if (this instanceof Announce m) {
+            m.cut.write(out.number(8));
         } else if (this instanceof Stored m) {
             out.number(7).number(m.server);
         } else if (this instanceof Layout m) {
@@ -61,6 +66,7 @@ public sealed interface ToWorker {
             case 5 -> new PeerJammed();
             case 6 -> new Fetched(in.integer(), in.number(), in.list(() -> Values.read(in)));
             case 7 -> new Stored(in.integer());
+            case 8 -> new Announce(Cut.read(in));
             default -> throw new IllegalStateException("unknown message " + tag);
         };
     }

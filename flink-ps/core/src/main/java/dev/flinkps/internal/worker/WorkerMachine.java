@@ -140,6 +140,8 @@ public final class WorkerMachine<I, O> implements Participant<I> {
             phase = --missingWelcomes == 0 ? Phase.RUNNING : phase;
         } else if (message instanceof ToWorker.EpochEnded ended) {
             onEpochEnded(ended.epoch());
+        } else if (message instanceof ToWorker.Announce announce) {
+            broadcast(server -> new ToServer.Marker(index, announce.cut()));
         } else if (message instanceof ToWorker.Aligning notice) {
             aligning = notice.checkpoint();
         } else {
@@ -240,12 +242,13 @@ public final class WorkerMachine<I, O> implements Participant<I> {
                 phase = Phase.IDLE;
                 broadcast(server -> new ToServer.Leave(index, nextRound));
             }
-        } else if (intake.isStream() ? endedAnEpoch : epoch >= plan.epochs()) {
+        } else if (endedAnEpoch && (intake.isStream() || epoch >= plan.epochs())) {
             phase = Phase.FINISHED;
             broadcast(server -> new ToServer.Finish(index, nextRound));
         } else {
             endedAnEpoch = true;
-            awaitWelcomes(server -> new ToServer.EpochEnd(index, nextRound, metricsFor(server), ""));
+            awaitWelcomes(server -> new ToServer.EpochEnd(
+                    index, nextRound, metricsFor(server), "", intake.isStream() || epoch + 1 >= plan.epochs()));
         }
     }
 

@@ -60,7 +60,7 @@ class TableShardTest {
                 shard.flush();
                 if (random.nextBoolean()) {
                     shard = open.get();
-                    shard.preload(0, 0);
+                    shard.preload(0, 0, 0);
                 }
             }
         }

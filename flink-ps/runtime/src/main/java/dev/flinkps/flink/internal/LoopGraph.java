@@ -20,9 +20,13 @@ import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
 import org.apache.flink.streaming.api.transformations.MultipleInputTransformation;
 import org.apache.flink.util.InstantiationUtil;
 import org.apache.flink.util.OutputTag;
+import org.jspecify.annotations.Nullable;
 
 /** Lays out the operators of a loop. The job graph stays acyclic: the tail closes the loop inside the JVM. */
-public record LoopGraph<O>(DataStream<O> outputs, DataStream<Epoch> epochs) {
+public record LoopGraph<O>(
+        DataStream<O> outputs,
+        DataStream<Epoch> epochs,
+        @Nullable VersionGraph versions) {
 
     public static <I, O> LoopGraph<O> build(
             StreamExecutionEnvironment env,
@@ -45,8 +49,15 @@ public record LoopGraph<O>(DataStream<O> outputs, DataStream<Epoch> epochs) {
         OutputTag<O> outputTag = new OutputTag<>("outputs", outputType);
         SingleOutputStreamOperator<Addressed<ToServer>> workers = workers(env, input, work, outputTag, settings);
 
+        boolean program = input instanceof LoopInput.None;
+        PublishSettings publishing = settings.publishing == null
+                ? null
+                : new PublishSettings(settings.publishing.internal().fitTo(plan, program), program);
+        if (publishing != null && settings.trace != null && !plan.consistency().isSynchronous()) {
+            throw new BadInputException("A job that publishes can be recorded only if it is synchronous.");
+        }
         ServerOperator server =
-                new ServerOperator(settings.name, plan, settings.cacheBytes, files, settings.trace != null);
+                new ServerOperator(settings.name, plan, settings.cacheBytes, files, settings.trace != null, publishing);
         SingleOutputStreamOperator<Addressed<ToWorker>> servers = named(
                         workers.keyBy(new ShardKeys(settings.shards), Types.INT)
                                 .transform("server", WireType.TO_WORKER, server),
@@ -87,7 +98,10 @@ public record LoopGraph<O>(DataStream<O> outputs, DataStream<Epoch> epochs) {
                 settings,
                 "outputs",
                 settings.workers);
-        return new LoopGraph<>(outputs, servers.getSideOutput(ServerOperator.EPOCHS));
+        return new LoopGraph<>(
+                outputs,
+                servers.getSideOutput(ServerOperator.EPOCHS),
+                publishing == null ? null : new VersionGraph(servers, settings, publishing, files.commit()));
     }
 
     private static <I, O> SingleOutputStreamOperator<Addressed<ToServer>> workers(
@@ -125,7 +139,7 @@ public record LoopGraph<O>(DataStream<O> outputs, DataStream<Epoch> epochs) {
                 .disableChaining();
     }
 
-    private static <T> SingleOutputStreamOperator<T> named(
+    static <T> SingleOutputStreamOperator<T> named(
             SingleOutputStreamOperator<T> operator, LoopSettings settings, String role, int parallelism) {
         return operator.name(settings.name + " " + role)
                 .uid(settings.name + "/" + role)

@@ -1,5 +1,6 @@
 package dev.flinkps.flink.internal;
 
+import dev.flinkps.publish.Publishing;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.UUID;
@@ -22,6 +23,7 @@ public final class LoopSettings {
     public @Nullable String warmStart;
     public @Nullable String output;
     public @Nullable String trace;
+    public @Nullable Publishing publishing;
     public boolean overwrite;
     public boolean fastPull = true;
     public String runId = UUID.randomUUID().toString();

@@ -7,6 +7,7 @@ import dev.flinkps.internal.model.Folder;
 import dev.flinkps.internal.model.Manifest;
 import dev.flinkps.internal.model.PartWriter;
 import dev.flinkps.internal.model.WarmStart;
+import dev.flinkps.internal.server.Publisher;
 import dev.flinkps.internal.server.ServerMachine;
 import dev.flinkps.internal.server.ServerPlan;
 import dev.flinkps.internal.server.ServerTables;
@@ -16,6 +17,7 @@ import dev.flinkps.internal.wire.ToServer;
 import dev.flinkps.internal.wire.ToWorker;
 import dev.flinkps.metric.Epoch;
 import java.io.IOException;
+import java.security.SecureRandom;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -47,14 +49,24 @@ final class ServerOperator extends AbstractStreamOperator<Addressed<ToWorker>>
 
     static final OutputTag<TraceChunk> TRACE = new OutputTag<>("trace", WireType.TRACE_CHUNK);
 
+    private static final int TICKS_PER_VERSION = 10;
+
     private final String loop;
     private final ServerPlan plan;
     private final long cacheBytes;
     private final ModelFiles files;
     private final boolean recording;
+    private final @Nullable PublishSettings publishing;
     private transient @Nullable Running running;
 
-    ServerOperator(String loop, ServerPlan plan, long cacheBytes, ModelFiles files, boolean recording) {
+    ServerOperator(
+            String loop,
+            ServerPlan plan,
+            long cacheBytes,
+            ModelFiles files,
+            boolean recording,
+            @Nullable PublishSettings publishing) {
+        this.publishing = publishing;
         this.loop = loop;
         this.plan = plan;
 
@@ -69,6 +81,37 @@ final class ServerOperator extends AbstractStreamOperator<Addressed<ToWorker>>
         running = server;
         Fatal.ifBadInput(context.isRestored() ? server::restore : server::warmStart);
         server.meters = new ServerMeters(getMetricGroup(), server.tables, server.machine);
+        if (publishing != null && !server.restoredWithoutRows) {
+            server.router = new VersionRouter(publishing, output, new SharedAssembler(getRuntimeContext(), loop));
+            server.machine.publishTo(new Publisher.Setup(
+                    publishing.rule,
+                    new SecureRandom().nextLong(),
+                    publishing.usedNumbers,
+                    !publishing.program,
+                    server.router));
+            if (publishing.rule.millis() > 0 && server.firstShard == 0) {
+                scheduleTick(Math.max(5, publishing.rule.millis() / TICKS_PER_VERSION));
+            }
+        }
+    }
+
+    @SuppressWarnings("FutureReturnValueIgnored") // A failure of the callback fails the task.
+    private void scheduleTick(long millis) {
+        getProcessingTimeService()
+                .registerTimer(getProcessingTimeService().getCurrentProcessingTime() + millis, now -> {
+                    if (!requireNonNull(running).inputEnded) {
+                        running.machine.tick(millis);
+                        scheduleTick(millis);
+                    }
+                });
+    }
+
+    @Override
+    public void close() throws Exception {
+        if (running != null && running.router != null) {
+            running.router.close();
+        }
+        super.close();
     }
 
     @Override
@@ -109,6 +152,7 @@ final class ServerOperator extends AbstractStreamOperator<Addressed<ToWorker>>
 
         private final Map<Integer, Shortcut.Link> shortcuts = new HashMap<>();
         private @Nullable ServerMeters meters;
+        private @Nullable VersionRouter router;
         private long lastMessageMillis = System.nanoTime() / 1_000_000;
         private boolean saved;
         private boolean inputEnded;
@@ -169,6 +213,9 @@ final class ServerOperator extends AbstractStreamOperator<Addressed<ToWorker>>
             if (message instanceof ToServer.Introduce introduce) {
                 Optional.ofNullable(Shortcut.connect(introduce.token(), firstShard))
                         .ifPresent(link -> shortcuts.put(message.worker(), link));
+                if (router != null) {
+                    router.onWorker(message.worker(), introduce.process());
+                }
             } else if (message instanceof ToServer.StandIn) {
                 handle(requireNonNull(shortcuts.get(message.worker())).pulls().remove());
             } else {
@@ -183,7 +230,7 @@ final class ServerOperator extends AbstractStreamOperator<Addressed<ToWorker>>
             }
             long nanos = System.nanoTime();
             requireNonNull(meters).onReceive(message, nanos);
-            machine.passTime(nanos / 1_000_000 - lastMessageMillis);
+            machine.passTime(nanos / 1_000_000 - lastMessageMillis, message);
             lastMessageMillis = nanos / 1_000_000;
             machine.receive(message);
             if (firstShard == 0

@@ -36,6 +36,7 @@ final class Shortcut implements AutoCloseable {
         this.mailbox = mailbox;
     }
 
+    /** Without this, no server finds the token, and every message takes the network. */
     void open() {
         OPEN.put(token, this);
     }
@@ -52,7 +53,7 @@ final class Shortcut implements AutoCloseable {
     void send(int shard, ToServer message, ObjIntConsumer<ToServer> channel) {
         if (!introduced.get(shard)) {
             introduced.set(shard);
-            channel.accept(new ToServer.Introduce(message.worker(), token), shard);
+            channel.accept(new ToServer.Introduce(message.worker(), VersionRouter.PROCESS, token), shard);
         }
         Link link =
                 message instanceof ToServer.Pull || message instanceof ToServer.Fetch ? linksByShard.get(shard) : null;

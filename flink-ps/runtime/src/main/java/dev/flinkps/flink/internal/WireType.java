@@ -48,6 +48,12 @@ public final class WireType<T> extends TypeInformation<T> {
     static final WireType<TraceChunk> TRACE_CHUNK =
             new WireType<>("TraceChunk", TraceChunk.class, TraceChunk::write, TraceChunk::read);
 
+    static final WireType<Addressed<byte[]>> BYTES = new WireType<>(
+            "Bytes",
+            Addressed.class,
+            (value, out) -> out.number(value.target()).bytes(value.message()),
+            in -> new Addressed<>(in.integer(), in.bytes()));
+
     final String name;
     final Writer<T> writer;
     final Reader<T> reader;
@@ -89,7 +95,7 @@ public final class WireType<T> extends TypeInformation<T> {
                 throw new IOException("The checkpoint needs the " + name + ", which this job does not have.", e);
             }
         }
-        return Stream.<WireType<?>>of(TO_SERVER, TO_WORKER, EPOCH, SAVED_PARTS, TRACE_CHUNK)
+        return Stream.<WireType<?>>of(TO_SERVER, TO_WORKER, EPOCH, SAVED_PARTS, TRACE_CHUNK, BYTES)
                 .filter(type -> type.name.equals(name))
                 .findAny()
                 .orElseThrow();

@@ -90,7 +90,9 @@ final class WorkerOperator<I, O> extends AbstractStreamOperatorV2<Addressed<ToSe
         // Again, for settings that were made after the loop was added to the job.
         Fatal.ifBadInput(() -> JobRequirements.check(task.getJobConfiguration()));
         Feedback.register(feedback, this::post);
-        shortcut.open();
+        if (spec.fastPull) {
+            shortcut.open();
+        }
         drive(machine::start);
         scheduleTick();
     }
@@ -215,11 +217,7 @@ final class WorkerOperator<I, O> extends AbstractStreamOperatorV2<Addressed<ToSe
         @Override
         public void send(int shard, ToServer message) {
             meters.onSend(message);
-            if (spec.fastPull) {
-                shortcut.send(shard, message, this::sendOnChannel);
-            } else {
-                sendOnChannel(message, shard);
-            }
+            shortcut.send(shard, message, this::sendOnChannel);
         }
 
         private void sendOnChannel(ToServer message, int shard) {

@@ -1,0 +1,111 @@
+package dev.flinkps.cli;
+
+import dev.flinkps.data.BadInputException;
+import dev.flinkps.flink.KafkaTopic;
+import dev.flinkps.ml.data.Labels;
+import dev.flinkps.ml.data.RecordFormat;
+import dev.flinkps.ml.linear.LogisticModel;
+import dev.flinkps.statefun.FunctionServer;
+import dev.flinkps.statefun.ParameterFunctions;
+import dev.flinkps.table.ParameterTable;
+import dev.flinkps.update.Updates;
+import java.net.BindException;
+import java.net.InetSocketAddress;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CountDownLatch;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+@Command(
+        name = "serve",
+        description =
+                "Run the function server for Stateful Functions: predictions from published versions, and tables to push to and pull from.")
+final class ServeCommand implements Callable<Integer> {
+    private static final Pattern TABLE = Pattern.compile("([\\w.-]{1,100}):([1-9][0-9]{0,3})");
+    private static final List<String> TOPICS = List.of("store", "predict", "versions", "replies");
+
+    @Option(names = "--port", paramLabel = "N", description = "Default: ${DEFAULT-VALUE}.")
+    private int port = 8000;
+
+    @Option(
+            names = "--bind",
+            paramLabel = "ADDRESS",
+            description = "The server has no authentication (default: ${DEFAULT-VALUE}).")
+    private String bind = "127.0.0.1";
+
+    @Option(
+            names = "--kafka",
+            paramLabel = "HOST:PORT",
+            description = "Create the topics of module.yaml on this broker, if they are missing.")
+    private @Nullable String broker;
+
+    @Option(
+            names = "--shards",
+            paramLabel = "N",
+            description = "Each holds up to 4 MiB. Another count starts with empty state (default: ${DEFAULT-VALUE}).")
+    private int shards = 64;
+
+    @Option(names = "--table", paramLabel = "NAME:WIDTH", description = "A table for push and pull. May be repeated.")
+    private List<String> tables = new ArrayList<>();
+
+    @Option(names = "--optimizer", paramLabel = "NAME", description = "As for train. Without one, pushes are added.")
+    private LearningOptions.@Nullable Optimizer optimizer;
+
+    @Option(
+            names = "--lr",
+            paramLabel = "X",
+            description = "The optimizer's learning rate (default: ${DEFAULT-VALUE}).")
+    private double rate = 0.1;
+
+    @Mixin
+    private FormatOptions format = new FormatOptions();
+
+    @Mixin
+    private Terminal terminal = new Terminal();
+
+    @Override
+    public Integer call() throws Exception {
+        Require.between("--port", port, 0, 65_535);
+        Require.between("--shards", shards, 1, 65_536);
+        Require.that(rate > 0 && Double.isFinite(rate), "--lr must be above 0, but is " + rate + ".");
+        Require.that(
+                tables.stream()
+                                .map(table -> table.replaceFirst(":.*", ""))
+                                .distinct()
+                                .count()
+                        == tables.size(),
+                "Two tables have the same name.");
+        RecordFormat records = format.format("").withLabels(Labels.OPTIONAL);
+        ParameterFunctions functions = ParameterFunctions.of(
+                        tables.stream().map(this::table).toArray(ParameterTable[]::new))
+                .withShards(shards)
+                .withScorer((record, model) -> LogisticModel.SCORER.score(
+                        records.parse(record).orElseThrow(() -> new BadInputException("The record is empty.")), model));
+        InetSocketAddress address = new InetSocketAddress(bind, port);
+        Require.that(!address.isUnresolved(), "--bind: there is no address " + bind + ".");
+        for (String topic : broker == null ? List.<String>of() : TOPICS) {
+            KafkaTopic.parse("kafka://" + broker + "/flinkps-" + topic).createIfMissing();
+        }
+        try (FunctionServer server = new FunctionServer(functions.functions(), address)) {
+            terminal.err().println("Serving functions at http://" + bind + ":" + server.port() + "/ until Ctrl-C.");
+            new CountDownLatch(1).await();
+        } catch (BindException e) {
+            throw new BadInputException(bind + ":" + port + " cannot be used: " + e.getMessage() + ".", e);
+        }
+        return 0;
+    }
+
+    private ParameterTable table(String option) {
+        Matcher parts = TABLE.matcher(option);
+        Require.that(
+                parts.matches(), "--table takes NAME:WIDTH, with a width below 10000, but got \"" + option + "\".");
+        return ParameterTable.sparse(parts.group(1), Integer.parseInt(parts.group(2)))
+                .updatedBy(optimizer == null ? Updates.add() : optimizer.withRate(rate));
+    }
+}

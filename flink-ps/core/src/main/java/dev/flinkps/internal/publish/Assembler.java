@@ -1,0 +1,152 @@
+package dev.flinkps.internal.publish;
+
+import dev.flinkps.data.BadInputException;
+import dev.flinkps.publish.ModelVersion;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.concurrent.atomic.AtomicLong;
+import org.jspecify.annotations.Nullable;
+
+/** Builds versions from chunks and commits, in any order of arrival. Readers take the current one without a lock. */
+public final class Assembler {
+    /** For a reader that is not pinned. */
+    public static final long NEWEST = 0;
+
+    private static final System.Logger LOG = System.getLogger(Assembler.class.getName());
+
+    private final long pinned;
+    private final Map<VersionId, Layer> arriving = new HashMap<>();
+    private final TreeMap<Long, Commit> waiting = new TreeMap<>();
+    private final AtomicLong problems = new AtomicLong();
+    private final AtomicLong bytes = new AtomicLong();
+    private long bytesAtLastVersion;
+    /** The newest that is built, which a gate may have held back. */
+    private @Nullable LayeredVersion head;
+
+    private @Nullable LayeredVersion ready;
+    private volatile @Nullable ModelVersion current;
+
+    public Assembler(long pinned) {
+        this.pinned = pinned;
+    }
+
+    public Optional<ModelVersion> current() {
+        return Optional.ofNullable(current);
+    }
+
+    public long problems() {
+        return problems.get();
+    }
+
+    public long bytesReceived() {
+        return bytes.get();
+    }
+
+    synchronized Optional<Commit> head() {
+        return Optional.ofNullable(head).map(LayeredVersion::commit);
+    }
+
+    public void report(String problem) {
+        problems.incrementAndGet();
+        LOG.log(
+                System.Logger.Level.WARNING,
+                problem + " Still serving " + current().map(Object::toString).orElse("nothing") + ".");
+    }
+
+    /** For a channel on which a commit may overtake its chunks. */
+    public void accept(byte[] record) {
+        take(record);
+        show();
+    }
+
+    /** For a channel on which it cannot, so that a chunk which has not come never will. */
+    public void acceptInOrder(byte[] record) {
+        takeInOrder(record);
+        show();
+    }
+
+    /** As {@link #acceptInOrder}, but readers see nothing new until {@link #show}. So one that lags skips to the newest. */
+    public void takeInOrder(byte[] record) {
+        take(record);
+        giveUpWaiting();
+    }
+
+    private void take(byte[] record) {
+        bytes.addAndGet(record.length);
+        try {
+            if (Chunk.isChunk(record)) {
+                add(Chunk.verified(record));
+            } else {
+                add(Commit.decode(record));
+            }
+        } catch (BadInputException e) {
+            report(String.valueOf(e.getMessage()));
+        }
+    }
+
+    private boolean wants(long number) {
+        return (head == null || number > head.number()) && (pinned == NEWEST || number <= pinned);
+    }
+
+    private synchronized void add(Chunk chunk) {
+        if (wants(chunk.id().number())) {
+            arriving.computeIfAbsent(chunk.id(), unused -> new Layer()).add(chunk);
+            build();
+        }
+    }
+
+    private synchronized void add(Commit commit) {
+        if (wants(commit.number())) {
+            waiting.put(commit.number(), commit);
+            build();
+        }
+    }
+
+    private void build() {
+        for (Commit commit : List.copyOf(waiting.values())) {
+            Layer layer = arriving.getOrDefault(commit.id(), new Layer());
+            LayeredVersion parent = head;
+            boolean follows =
+                    parent != null && parent.commit().id().equals(new VersionId(commit.life(), commit.parent()));
+            if (layer.chunks().size() != commit.chunks() || (commit.parent() != 0 && !follows)) {
+                continue;
+            }
+            long received = bytes.get() - bytesAtLastVersion;
+            bytesAtLastVersion += received;
+            head = parent == null || commit.parent() == 0
+                    ? new LayeredVersion(commit, List.of(layer), received)
+                    : parent.then(commit, layer, received);
+            if (pinned == NEWEST ? !commit.heldBack() : commit.number() == pinned) {
+                ready = head;
+            }
+            forgetUpTo(commit.number());
+        }
+    }
+
+    private void forgetUpTo(long number) {
+        waiting.headMap(number, true).clear();
+        arriving.keySet().removeIf(id -> id.number() <= number);
+    }
+
+    private synchronized void giveUpWaiting() {
+        if (!waiting.isEmpty()) {
+            Commit commit = waiting.lastEntry().getValue();
+            // A reader that starts among changes has lost nothing, and only waits for a full snapshot.
+            if (head != null || commit.parent() == 0) {
+                report("Version " + commit.number() + " lacks a chunk, or the version before it.");
+            }
+            forgetUpTo(commit.number());
+        }
+    }
+
+    synchronized void discard(VersionId id) {
+        arriving.remove(id);
+    }
+
+    public synchronized void show() {
+        current = ready;
+    }
+}

@@ -1,0 +1,115 @@
+package dev.flinkps.internal.publish;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.flinkps.internal.store.RowVisitor;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.util.Arrays;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.function.Consumer;
+
+/** Packs one server's rows of a version into chunks. */
+public final class ChunkWriter {
+    /** With one more row and a header, it stays below what a Kafka broker takes by default. */
+    static final int CHUNK_BYTES = 1 << 19;
+
+    private final VersionId id;
+    private final int server;
+    private final Consumer<Chunk> out;
+    private final Map<String, Open> open = new LinkedHashMap<>();
+    private int chunks;
+    private long bytes;
+
+    /** A chunk that is being filled. */
+    private final class Open implements RowVisitor {
+        private final byte[] table;
+        private final int width;
+        private ByteBuffer buffer = ByteBuffer.allocate(0);
+        private boolean hasRows;
+        /** Small at first, since most versions of most tables are. */
+        private int size = 1 << 12;
+
+        Open(String table, int width) {
+            this.table = table.getBytes(UTF_8);
+            this.width = width;
+        }
+
+        @Override
+        public void visit(long key, float[] cells) {
+            if (buffer.remaining() < Long.BYTES + width * Float.BYTES) {
+                makeRoom();
+            }
+            buffer.putLong(key);
+            if (width == 1) {
+                buffer.putFloat(cells[0]);
+            } else {
+                buffer.asFloatBuffer().put(cells, 0, width);
+                buffer.position(buffer.position() + width * Float.BYTES);
+            }
+            hasRows = true;
+        }
+
+        private void makeRoom() {
+            int header = Chunk.NAME_AT + ((table.length + 3) & ~3);
+            int row = Long.BYTES + width * Float.BYTES;
+            if (hasRows && size < CHUNK_BYTES) {
+                size = CHUNK_BYTES;
+                buffer = ByteBuffer.allocate(header + Math.max(1, size / row) * row)
+                        .order(ByteOrder.LITTLE_ENDIAN)
+                        .put(buffer.flip());
+            }
+            if (buffer.remaining() < row) {
+                flush();
+                buffer = ByteBuffer.allocate(header + Math.max(1, size / row) * row)
+                        .order(ByteOrder.LITTLE_ENDIAN);
+                buffer.putInt(Chunk.MAGIC)
+                        .putInt(0)
+                        .putInt(Chunk.VERSION)
+                        .putLong(id.life())
+                        .putLong(id.number());
+                buffer.putInt(server)
+                        .putInt(chunks++)
+                        .putInt(width)
+                        .putInt(table.length)
+                        .put(table)
+                        .position(header);
+            }
+        }
+
+        void flush() {
+            if (hasRows) {
+                hasRows = false;
+                byte[] whole =
+                        buffer.hasRemaining() ? Arrays.copyOf(buffer.array(), buffer.position()) : buffer.array();
+                ByteBuffer.wrap(whole).order(ByteOrder.LITTLE_ENDIAN).putInt(4, Chunk.checksum(whole));
+                bytes += whole.length;
+                out.accept(new Chunk(whole));
+            }
+        }
+    }
+
+    public ChunkWriter(VersionId id, int server, Consumer<Chunk> out) {
+        this.id = id;
+        this.server = server;
+        this.out = out;
+    }
+
+    /** Takes the first {@code width} cells of each row. With a width of 0 it takes evicted keys. */
+    public RowVisitor rows(String table, int width) {
+        return open.computeIfAbsent(table + " " + width, unused -> new Open(table, width));
+    }
+
+    public void finish() {
+        open.values().forEach(Open::flush);
+    }
+
+    public int chunks() {
+        return chunks;
+    }
+
+    public long bytes() {
+        return bytes;
+    }
+}

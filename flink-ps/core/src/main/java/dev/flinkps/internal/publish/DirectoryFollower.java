@@ -1,0 +1,85 @@
+package dev.flinkps.internal.publish;
+
+import dev.flinkps.data.BadInputException;
+import dev.flinkps.internal.model.Folder;
+import dev.flinkps.publish.ModelVersion;
+import java.io.IOException;
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalLong;
+
+/** Brings an assembler up to the newest version of a directory that a gate has not held back. */
+public final class DirectoryFollower implements Runnable {
+    /** A damaged version is not read again at every look. */
+    private static final int LOOKS_PER_RETRY = 30;
+
+    private final VersionDirectory directory;
+    private final Assembler assembler;
+    private long failedAt = -1;
+    private int looks;
+
+    public DirectoryFollower(Folder folder, Assembler assembler) {
+        directory = new VersionDirectory(folder);
+        this.assembler = assembler;
+    }
+
+    public static ModelVersion load(Folder folder, long number) throws IOException {
+        Assembler assembler = new Assembler(number);
+        return new DirectoryFollower(folder, assembler).loadPinned(number);
+    }
+
+    public ModelVersion loadPinned(long number) throws IOException {
+        advanceTo(number);
+        return assembler
+                .current()
+                .orElseThrow(() -> new BadInputException("Version " + number + " is damaged: it lacks a whole chunk."));
+    }
+
+    /** The number that a reader would serve, if the directory is whole. */
+    public static OptionalLong newestServed(VersionDirectory directory, long after) throws IOException {
+        List<Long> numbers = directory.numbers();
+        for (int i = numbers.size() - 1; i >= 0 && numbers.get(i) > after; i--) {
+            if (!directory.commit(numbers.get(i)).heldBack()) {
+                return OptionalLong.of(numbers.get(i));
+            }
+        }
+        return OptionalLong.empty();
+    }
+
+    @Override
+    public void run() {
+        long newest = 0;
+        try {
+            newest = newestServed(directory, served()).orElse(0);
+            if (newest > 0 && (newest != failedAt || ++looks % LOOKS_PER_RETRY == 0)) {
+                failedAt = newest;
+                advanceTo(newest);
+            }
+        } catch (IOException | BadInputException e) {
+            if (!Thread.currentThread().isInterrupted() && (newest > 0 || looks++ % LOOKS_PER_RETRY == 0)) {
+                assembler.report("A version cannot be read: " + e.getMessage());
+            }
+        } finally {
+            assembler.show();
+        }
+    }
+
+    private long served() {
+        return assembler.current().map(ModelVersion::number).orElse(0L);
+    }
+
+    private void advanceTo(long number) throws IOException {
+        List<Commit> chain = directory.chain(number, assembler.head());
+        for (int i = chain.size() - 1; i >= 0; i--) {
+            Commit commit = chain.get(i);
+            // Compaction gives a version other chunks under the same id, so none of an earlier try may stay.
+            assembler.discard(commit.id());
+            directory.read(commit, assembler::takeInOrder);
+            assembler.takeInOrder(commit.encode());
+            if (!assembler.head().map(Commit::id).equals(Optional.of(commit.id()))) {
+                break;
+            }
+        }
+        assembler.show();
+    }
+}

@@ -1,0 +1,31 @@
+package dev.flinkps.internal.publish;
+
+import dev.flinkps.internal.Threads;
+import java.util.concurrent.locks.LockSupport;
+
+/** Repeats an action on a thread of its own, until it is closed. */
+public final class Poller implements AutoCloseable {
+    private final Thread thread;
+    private volatile boolean closed;
+
+    public Poller(String source, Runnable action, long pauseMillis) {
+        thread = new Thread(
+                () -> {
+                    while (!closed) {
+                        action.run();
+                        LockSupport.parkNanos(pauseMillis * 1_000_000);
+                    }
+                },
+                "flink-ps versions from " + source);
+        thread.setDaemon(true);
+        thread.start();
+    }
+
+    /** Returns when the thread is gone. */
+    @Override
+    public void close() {
+        closed = true;
+        thread.interrupt();
+        Threads.join(thread);
+    }
+}

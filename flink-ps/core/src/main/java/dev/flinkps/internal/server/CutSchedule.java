@@ -1,0 +1,121 @@
+package dev.flinkps.internal.server;
+
+import dev.flinkps.internal.publish.CutRule;
+import dev.flinkps.internal.wire.Cut;
+import dev.flinkps.internal.wire.ToServer;
+import dev.flinkps.metric.Metrics;
+import dev.flinkps.metric.Progress;
+import java.util.BitSet;
+import java.util.Optional;
+
+/** Decides on server 0 when a version is due, numbers it, and applies the gate. */
+final class CutSchedule {
+    private final CutRule rule;
+    private final long life;
+    private final boolean synchronous;
+    private final Ledger ledger;
+    /** The workers that have told their clock since they joined. */
+    private final BitSet reported = new BitSet();
+
+    private long highestClock;
+    private long highestPull;
+    private long nextBoundary;
+    private long millis;
+    private long versionsInLife;
+    private boolean restoreDue;
+    private boolean ended;
+    private Progress atLastVersion;
+    private boolean heldBack;
+
+    CutSchedule(CutRule rule, long life, boolean synchronous, Ledger ledger, long closed, boolean restoreDue) {
+        this.rule = rule;
+        this.life = life;
+        this.synchronous = synchronous;
+        this.ledger = ledger;
+        this.restoreDue = restoreDue;
+        atLastVersion = ledger.progress();
+        heldBack = ledger.lastVersionHeldBack;
+        nextBoundary = boundaryAfter(closed);
+    }
+
+    private long boundaryAfter(long round) {
+        return rule.rounds() == 0 ? Long.MAX_VALUE : (round / rule.rounds() + 1) * rule.rounds();
+    }
+
+    void observe(ToServer message) {
+        if (message instanceof ToServer.Pull pull) {
+            note(pull.worker(), pull.clock());
+            highestPull = Math.max(highestPull, pull.round());
+        } else if (message instanceof ToServer.Leave leave) {
+            note(leave.worker(), leave.clock());
+        } else if (message instanceof ToServer.EpochEnd end) {
+            note(end.worker(), end.clock());
+        }
+    }
+
+    private void note(int worker, long clock) {
+        reported.set(worker);
+        highestClock = Math.max(highestClock, clock);
+    }
+
+    void onServed(long round) {
+        highestClock = Math.max(highestClock, round + 1);
+    }
+
+    void pass(long moreMillis) {
+        millis += moreMillis;
+    }
+
+    /** No pull from the next boundary on may be served before its cut is announced. */
+    boolean blocks(long round) {
+        return round >= nextBoundary;
+    }
+
+    /** To be asked only while no cut is under way. */
+    Optional<Cut> due(int workers) {
+        if (ended || reported.cardinality() < workers) {
+            return Optional.empty();
+        }
+        if (Math.max(highestPull, highestClock) >= nextBoundary) {
+            // After a restore, clocks may be past the boundary.
+            return Optional.of(next(synchronous ? Math.max(nextBoundary, highestClock) : nextBoundary, false));
+        }
+        boolean late = rule.millis() > 0 && millis >= rule.millis() && ledger.examples() > atLastVersion.examples();
+        // Without rounds to wait for, a fast worker need not wait for a slow one to catch up.
+        return restoreDue || late ? Optional.of(next(synchronous ? highestClock : 0, false)) : Optional.empty();
+    }
+
+    Optional<Cut> dueAtEpochEnd(boolean last) {
+        ended = last;
+        boolean scheduled = rule.epochs() > 0 && ledger.progress().epochs() % rule.epochs() == 0;
+        // A dataset's last epoch ends again when a restore repeats the job's end.
+        boolean unpublished =
+                versionsInLife == 0 || ledger.examples() > atLastVersion.examples() || ledger.examples() == 0;
+        return scheduled || (last && unpublished) ? Optional.of(next(0, true)) : Optional.empty();
+    }
+
+    private Cut next(long round, boolean atEpochEnd) {
+        boolean full = versionsInLife == 0 || (rule.fullEvery() > 0 && versionsInLife % rule.fullEvery() == 0);
+        versionsInLife++;
+        restoreDue = false;
+        millis = 0;
+        nextBoundary = Math.max(nextBoundary, boundaryAfter(round));
+        long number = ++ledger.lastVersion;
+        return new Cut(life, number, full ? 0 : number - 1, round, atEpochEnd);
+    }
+
+    /** Called as a version is cut. With nothing measured since the last one, that one's verdict stands. */
+    boolean holdsBack() {
+        Metrics before = atLastVersion.metrics();
+        atLastVersion = ledger.progress();
+        long count = atLastVersion.metrics().count(rule.gateMetric()) - before.count(rule.gateMetric());
+        if (count > 0) {
+            heldBack =
+                    !((atLastVersion.metrics().sum(rule.gateMetric()) - before.sum(rule.gateMetric())) / (double) count
+                            <= rule.gateLimit());
+        }
+        heldBack &= !rule.gateMetric().isEmpty();
+        ledger.lastVersionHeldBack = heldBack;
+        return heldBack;
+    }
+}

@@ -1,0 +1,66 @@
+package dev.flinkps.internal.server;
+
+import dev.flinkps.internal.publish.Chunk;
+import dev.flinkps.internal.publish.ChunkWriter;
+import dev.flinkps.internal.publish.Commit;
+import dev.flinkps.internal.publish.Committer;
+import dev.flinkps.internal.publish.CutRule;
+import dev.flinkps.internal.publish.VersionId;
+import dev.flinkps.internal.store.TableShard;
+import dev.flinkps.internal.wire.Cut;
+import org.jspecify.annotations.Nullable;
+
+/** One server's part in publishing: writes its rows of each cut, and on server 0 also keeps the schedule. */
+public final class Publisher {
+    /** Where versions go. */
+    public interface Out {
+        void chunk(Chunk chunk);
+
+        /** Follows the server's last chunk of a version. */
+        void part(Committer.Part part);
+    }
+
+    /**
+     * What a host chooses.
+     *
+     * @param life random, and new after each restore
+     * @param usedNumbers the highest that a destination already has
+     * @param afterRestore whether to publish at once after a restore, which a program cannot
+     */
+    public record Setup(CutRule rule, long life, long usedNumbers, boolean afterRestore, Out out) {}
+
+    final @Nullable CutSchedule schedule;
+    private final ServerTables tables;
+    private final Ledger ledger;
+    private final Out out;
+
+    Publisher(Setup setup, ServerPlan plan, ServerTables tables, Ledger ledger, long closed) {
+        this.tables = tables;
+        this.ledger = ledger;
+        out = setup.out;
+        ledger.lastVersion = Math.max(ledger.lastVersion, setup.usedNumbers);
+        schedule = tables.server() == 0
+                ? new CutSchedule(
+                        setup.rule,
+                        setup.life,
+                        plan.consistency().isSynchronous(),
+                        ledger,
+                        closed,
+                        setup.afterRestore && closed > 0)
+                : null;
+    }
+
+    void write(Cut cut) {
+        VersionId id = new VersionId(cut.life(), cut.number());
+        ChunkWriter writer = new ChunkWriter(id, tables.server(), out::chunk);
+        for (TableShard table : tables.all()) {
+            table.publish(
+                    cut.parent() == 0,
+                    writer.rows(table.shape().name(), table.shape().width()),
+                    writer.rows(table.shape().name(), 0));
+        }
+        writer.finish();
+        Commit part = Commit.of(id, cut.parent(), schedule != null && schedule.holdsBack(), ledger.progress(), writer);
+        out.part(new Committer.Part(tables.server(), tables.sharding().servers(), part));
+    }
+}

@@ -1,0 +1,53 @@
+package dev.flinkps.publish;
+
+import dev.flinkps.internal.Check;
+import dev.flinkps.internal.publish.CutRule;
+import java.io.Serializable;
+import java.time.Duration;
+
+/** When training emits a version of the model. One more comes when the input ends, and after a restore. Immutable. */
+public final class Publishing implements Serializable {
+    private static final long serialVersionUID = 1L;
+
+    private final CutRule rule;
+
+    private Publishing(CutRule rule) {
+        this.rule = rule;
+    }
+
+    /** A version holds exactly the rounds before a multiple of {@code rounds}. Workers wait for each other there. */
+    public static Publishing everyRounds(int rounds) {
+        return new Publishing(new CutRule(
+                Check.between("the rounds between versions", rounds, 1, Integer.MAX_VALUE), 0, 0, 0, "", 0));
+    }
+
+    /** For a program, whose barriers are its epochs, this is the only choice. */
+    public static Publishing everyEpochs(int epochs) {
+        return new Publishing(new CutRule(
+                0, Check.between("the epochs between versions", epochs, 1, Integer.MAX_VALUE), 0, 0, "", 0));
+    }
+
+    /** A period in which nothing was learned gives no version. */
+    public static Publishing every(Duration period) {
+        Check.that(period.toMillis() >= 10, "the time between versions must be at least 10 ms, but is " + period);
+        return new Publishing(new CutRule(0, 0, period.toMillis(), 0, "", 0));
+    }
+
+    /** Makes every n-th version a full snapshot, from which a late or damaged reader of a topic can start. */
+    public Publishing withFullEvery(int versions) {
+        Check.between("the versions between full ones", versions, 1, Integer.MAX_VALUE);
+        return new Publishing(new CutRule(
+                rule.rounds(), rule.epochs(), rule.millis(), versions, rule.gateMetric(), rule.gateLimit()));
+    }
+
+    /** Holds a version back if the metric's mean, since the version before, is above {@code most}. Readers then keep what they have. */
+    public Publishing withGate(String metric, double most) {
+        Check.that(!metric.isEmpty() && !Double.isNaN(most), "a gate needs a metric and a limit");
+        return new Publishing(new CutRule(rule.rounds(), rule.epochs(), rule.millis(), rule.fullEvery(), metric, most));
+    }
+
+    /** For the runtime and the test harness. Its type is not API. */
+    public CutRule internal() {
+        return rule;
+    }
+}

@@ -1,0 +1,70 @@
+package dev.flinkps.publish;
+
+import dev.flinkps.data.BadInputException;
+import dev.flinkps.internal.model.LocalFolder;
+import dev.flinkps.internal.publish.Assembler;
+import dev.flinkps.internal.publish.DirectoryFollower;
+import dev.flinkps.internal.publish.Poller;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Keeps the newest published version in memory, without Flink. Any number of threads may call {@link #current}, which
+ * never blocks. A damaged or incomplete version leaves the one before it serving, and is logged and counted.
+ */
+public final class VersionReader implements AutoCloseable {
+    private final Assembler assembler;
+    private final @Nullable Poller poller;
+
+    private VersionReader(Assembler assembler, @Nullable Poller poller) {
+        this.assembler = assembler;
+        this.poller = poller;
+    }
+
+    /** Loads what a directory holds now, and then looks for new versions on a thread of its own. */
+    public static VersionReader following(Path directory, Duration pollEvery) {
+        Assembler assembler = new Assembler(Assembler.NEWEST);
+        DirectoryFollower follower = new DirectoryFollower(new LocalFolder(directory), assembler);
+        follower.run();
+        return new VersionReader(assembler, new Poller(directory.toString(), follower, pollEvery.toMillis()));
+    }
+
+    /**
+     * Loads one version of a directory, even one that a gate held back.
+     *
+     * @throws BadInputException if it is not there, or is damaged
+     */
+    public static ModelVersion pinned(Path directory, long number) throws IOException {
+        return DirectoryFollower.load(new LocalFolder(directory), number);
+    }
+
+    /** A reader that you feed, with {@link #accept}, the values of a topic's records in their order. */
+    public static VersionReader ofRecords() {
+        return new VersionReader(new Assembler(Assembler.NEWEST), null);
+    }
+
+    /** Takes over the array. */
+    public void accept(byte[] record) {
+        assembler.acceptInOrder(record);
+    }
+
+    /** Empty until a first version is whole. Use one version for all the values of a prediction. */
+    public Optional<ModelVersion> current() {
+        return assembler.current();
+    }
+
+    /** How often a chunk or a version was damaged or missing. */
+    public long problems() {
+        return assembler.problems();
+    }
+
+    @Override
+    public void close() {
+        if (poller != null) {
+            poller.close();
+        }
+    }
+}

@@ -1,0 +1,57 @@
+package dev.flinkps.flink;
+
+import dev.flinkps.flink.internal.DirectoryDestination;
+import dev.flinkps.flink.internal.FlinkFolder;
+import dev.flinkps.flink.internal.KafkaDestination;
+import dev.flinkps.flink.internal.VersionGraph;
+import dev.flinkps.internal.Check;
+import dev.flinkps.publish.Publishing;
+import dev.flinkps.publish.Scorer;
+import java.io.IOException;
+import org.apache.flink.api.common.typeinfo.TypeInformation;
+import org.apache.flink.api.java.tuple.Tuple2;
+import org.apache.flink.streaming.api.datastream.DataStream;
+
+/**
+ * The versions that a loop publishes. With checkpointing on, their rows travel at once, and readers see them when a
+ * checkpoint has made them safe. Give each destination once.
+ */
+public final class Versions {
+    private final VersionGraph graph;
+
+    Versions(VersionGraph graph) {
+        this.graph = graph;
+    }
+
+    /**
+     * Publishes to a directory on any of Flink's file systems. One with another run's versions is refused, unless the
+     * loop may overwrite; numbering then goes on from there.
+     *
+     * @param keep how many versions stay there, beside those that they build on
+     */
+    public Versions toDirectory(String location, int keep) throws IOException {
+        graph.add(
+                "directory",
+                new DirectoryDestination(
+                        FlinkFolder.of(location).location(), Check.between("the versions to keep", keep, 1, 100_000)));
+        return this;
+    }
+
+    /** Publishes to the first partition of a topic. Use {@link Publishing#withFullEvery}, so that the topic always holds a full version. */
+    public Versions toKafka(KafkaTopic topic) throws IOException, InterruptedException {
+        topic.createIfMissing();
+        graph.add("kafka", new KafkaDestination(topic));
+        return this;
+    }
+
+    /**
+     * Scores a stream in this job, beside the workers and at their parallelism. Each process receives a version once.
+     * Inputs that come before the first version, also after a restore, wait in state; more than a million fail the job.
+     *
+     * @return the number of the version that made each prediction, and the prediction
+     */
+    public <I, P> DataStream<Tuple2<Long, P>> score(
+            String name, DataStream<I> inputs, Scorer<I, P> scorer, TypeInformation<P> type) {
+        return graph.score(name, inputs, scorer, type);
+    }
+}

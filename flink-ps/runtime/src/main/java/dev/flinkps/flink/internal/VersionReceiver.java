@@ -1,0 +1,39 @@
+package dev.flinkps.flink.internal;
+
+import static java.util.Objects.requireNonNull;
+
+import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
+import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
+import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
+import org.jspecify.annotations.Nullable;
+
+/** Hands chunks and commits to its process's assembler, in a task of its own so that no reader waits for that. */
+final class VersionReceiver extends AbstractStreamOperator<Void>
+        implements OneInputStreamOperator<Addressed<byte[]>, Void> {
+    private static final long serialVersionUID = 1L;
+
+    private final String loop;
+    private transient @Nullable SharedAssembler versions;
+
+    VersionReceiver(String loop) {
+        this.loop = loop;
+    }
+
+    @Override
+    public void open() {
+        versions = new SharedAssembler(getRuntimeContext(), loop);
+    }
+
+    @Override
+    public void processElement(StreamRecord<Addressed<byte[]>> record) {
+        requireNonNull(versions).get().accept(record.getValue().message());
+    }
+
+    @Override
+    public void close() throws Exception {
+        if (versions != null) {
+            versions.close();
+        }
+        super.close();
+    }
+}

@@ -1,0 +1,66 @@
+package dev.flinkps.flink.internal;
+
+import dev.flinkps.internal.publish.Chunk;
+import dev.flinkps.internal.publish.Committer;
+import dev.flinkps.internal.server.Publisher;
+import java.io.IOException;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.UUID;
+import org.apache.flink.streaming.api.operators.Output;
+import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
+import org.apache.flink.util.OutputTag;
+
+/** Sends a server's chunks on their ways: to the destinations, and once to each process that has readers. */
+final class VersionRouter implements Publisher.Out, AutoCloseable {
+    /** Tells this JVM, or rather this job's classes in it, from others. */
+    static final String PROCESS = UUID.randomUUID().toString();
+
+    static final OutputTag<Addressed<byte[]>> TO_DESTINATIONS = new OutputTag<>("to destinations", WireType.BYTES);
+    static final OutputTag<Addressed<byte[]>> TO_READERS = new OutputTag<>("to readers", WireType.BYTES);
+    static final OutputTag<Addressed<byte[]>> PARTS = new OutputTag<>("parts", WireType.BYTES);
+
+    private final PublishSettings settings;
+    private final Output<?> output;
+    private final SharedAssembler local;
+    /** Readers run beside the workers, so one worker of each process stands for all there. */
+    private final Map<String, Integer> workerOfProcess = new HashMap<>();
+
+    VersionRouter(PublishSettings settings, Output<?> output, SharedAssembler local) {
+        this.settings = settings;
+        this.output = output;
+        this.local = local;
+    }
+
+    void onWorker(int worker, String process) {
+        workerOfProcess.merge(process, worker, Math::min);
+    }
+
+    @Override
+    public void chunk(Chunk chunk) {
+        if (settings.hasDestination) {
+            output.collect(TO_DESTINATIONS, new StreamRecord<>(new Addressed<>(0, chunk.bytes())));
+        }
+        if (settings.hasLocalReaders) {
+            workerOfProcess.forEach((process, worker) -> {
+                // This shortcut may overtake a barrier, since nobody sees a chunk before its commit.
+                if (process.equals(PROCESS)) {
+                    local.get().accept(chunk.bytes());
+                } else {
+                    output.collect(TO_READERS, new StreamRecord<>(new Addressed<>(worker, chunk.bytes())));
+                }
+            });
+        }
+    }
+
+    @Override
+    public void part(Committer.Part part) {
+        output.collect(TO_DESTINATIONS, new StreamRecord<>(VersionGraph.encode(part)));
+        output.collect(PARTS, new StreamRecord<>(VersionGraph.encode(part)));
+    }
+
+    @Override
+    public void close() throws IOException {
+        local.close();
+    }
+}
