@@ -148,7 +148,7 @@ final class LocalCluster implements AutoCloseable {
 
     private static ServerSocket bind(int port) throws IOException {
         try {
-            return new ServerSocket(port, 1, InetAddress.getByName(ClusterSettings.LOOPBACK));
+            return new ServerSocket(port, 1, InetAddress.getLoopbackAddress());
         } catch (BindException e) {
             throw new BadInputException(
                     "Port " + port + " cannot be used: " + e.getMessage() + ". Choose another with --port.", e);

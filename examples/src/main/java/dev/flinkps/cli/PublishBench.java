@@ -65,7 +65,10 @@ final class PublishBench implements Callable<Integer> {
                                 + " versions.");
                 cluster.start(
                         new ClusterSettings(
-                                cluster.directory(), 2, MemorySize.ofMebiBytes(1024 + 12L * megabytes), Map.of()),
+                                cluster.directory(),
+                                2,
+                                MemorySize.ofMebiBytes(1024 + 12L * megabytes),
+                                Map.of("taskmanager.network.memory.buffer-debloat.enabled", "false")),
                         2,
                         0);
                 full = run(cluster, scratch.path(), new PublishLoad(rows, versions, false));

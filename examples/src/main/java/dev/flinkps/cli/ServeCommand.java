@@ -13,6 +13,8 @@ import java.net.BindException;
 import java.net.InetSocketAddress;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CountDownLatch;
 import java.util.regex.Matcher;
@@ -85,8 +87,11 @@ final class ServeCommand implements Callable<Integer> {
         ParameterFunctions functions = ParameterFunctions.of(
                         tables.stream().map(this::table).toArray(ParameterTable[]::new))
                 .withShards(shards)
-                .withScorer((record, model) -> LogisticModel.SCORER.score(
-                        records.parse(record).orElseThrow(() -> new BadInputException("The record is empty.")), model));
+                .withScorer(
+                        (record, model) -> LogisticModel.SCORER.score(
+                                records.parse(record).orElseThrow(() -> new BadInputException("The record is empty.")),
+                                model),
+                        properties -> requireSameFeatures(records.settings(), properties));
         InetSocketAddress address = new InetSocketAddress(bind, port);
         Require.that(!address.isUnresolved(), "--bind: there is no address " + bind + ".");
         for (String topic : broker == null ? List.<String>of() : TOPICS) {
@@ -99,6 +104,28 @@ final class ServeCommand implements Callable<Integer> {
             throw new BadInputException(bind + ":" + port + " cannot be used: " + e.getMessage() + ".", e);
         }
         return 0;
+    }
+
+    /** Records would otherwise get other keys than in training, and be scored wrongly without a sign. */
+    private static void requireSameFeatures(Map<String, String> own, Map<String, String> trained) {
+        String format = trained.getOrDefault("--format", own.getOrDefault("format", ""));
+        boolean named = !format.equals("libsvm") && !format.equals("criteo");
+        Require.that(
+                named
+                        ? Set.of("csv", "json").contains(own.getOrDefault("format", ""))
+                        : format.equals(own.get("format")),
+                "A version was trained on " + format
+                        + " records. Serve with that --format, and publish a full version.");
+        for (String setting : trained.containsKey("--format")
+                ? List.of("numbers", "categorical", "ignore", "id")
+                : List.<String>of()) {
+            String unset = setting.equals("numbers") ? "bins" : "not given";
+            String value = trained.getOrDefault("--" + setting, unset);
+            Require.that(
+                    value.equalsIgnoreCase(own.getOrDefault(setting, unset)),
+                    "A version was trained with --" + setting + " " + value
+                            + ". Serve with the same, and publish a full version.");
+        }
     }
 
     private ParameterTable table(String option) {

@@ -158,12 +158,17 @@ class OnlineCommandsTest {
         Run.of("generate --json --rows 3000 --output", folder.resolve("clicks")).json();
         String remote = OtherFileSystem.SCHEME + "://" + folder;
         String train =
-                "train --json --overwrite --epochs 3 --data %s/clicks --output %<s/model --checkpoint-dir %<s/checkpoints --checkpoint-interval 100ms";
+                "train --json --overwrite --epochs 3 --data %s/clicks --output %<s/model --checkpoint-dir %<s/checkpoints --checkpoint-interval 100ms --publish %<s/versions";
         String sha256 = Run.of(train.formatted(remote)).sha256();
         assertThat(Run.of(train.formatted(remote) + " --resume").err()).contains("already finished");
         assertThat(Run.of("inspect --json " + remote + "/model").sha256())
                 .isEqualTo(sha256)
                 .isEqualTo(Run.of(train.formatted(folder)).sha256());
+        assertThat(Run.of("inspect --json " + remote + "/versions")
+                        .json()
+                        .get("version")
+                        .asInt())
+                .isEqualTo(6);
         Run.of("inspect nowhere://bucket/model").isRefused("nowhere");
     }
 

@@ -34,7 +34,7 @@ class PublishingTest {
 
     private static Scenario<Long, Long> anyJob(long seed) {
         Random random = new Random(seed * 7919);
-        Feed feed = Feed.values()[random.nextInt(4)];
+        Feed feed = List.of(Feed.values()).get(random.nextInt(4));
         TrainingPlan<Long, Long> plan = Jobs.counting(Jobs.MODES.get(random.nextInt(3)));
         Publishing when = List.of(
                         Publishing.everyRounds(1 + random.nextInt(6)),
@@ -131,6 +131,20 @@ class PublishingTest {
             rows.push(rows.positionOf(step.round()), 0, 1);
             step.record("loss", (double) batch.get(0), 1);
         }
+    }
+
+    @Test
+    void aRestoreDoesNotGetPastTheGate() {
+        Simulation<Void> run = Scenario.of(
+                        TrainingPlan.of(new Lossy(), Jobs.COUNTS).withBatchSize(1),
+                        Jobs.values(new long[] {1, 1, 1, 9, 9, 9}))
+                .withPublishing(Publishing.everyRounds(3).withGate("loss", 5))
+                .start(1);
+        run.hold(message -> message.kind() == Message.Kind.REPLY && message.round() == 5)
+                .runFor(Duration.ofSeconds(5));
+        assertThat(run.checkpoint().crash().release().run().versions())
+                .extracting(ModelVersion::examples)
+                .containsExactly(3L);
     }
 
     @Test

@@ -29,7 +29,8 @@ public final class VersionReader implements AutoCloseable {
         Assembler assembler = new Assembler(Assembler.NEWEST);
         DirectoryFollower follower = new DirectoryFollower(new LocalFolder(directory), assembler);
         follower.run();
-        return new VersionReader(assembler, new Poller(directory.toString(), follower, pollEvery.toMillis()));
+        return new VersionReader(
+                assembler, new Poller(directory.toString(), follower, pollEvery.toMillis(), assembler::report));
     }
 
     /**

@@ -11,6 +11,7 @@ import dev.flinkps.internal.wire.WireWriter;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.Map;
+import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
@@ -90,7 +91,7 @@ abstract class GatheringFunction implements Wire.Handler {
         }
     }
 
-    private static TreeMap<Long, Open> load(Context context) {
+    private static NavigableMap<Long, Open> load(Context context) {
         TreeMap<Long, Open> all = new TreeMap<>();
         Wire.state(context)
                 .ifPresent(in -> in.list(() -> Map.entry(in.number(), Open.read(in)))
@@ -123,7 +124,7 @@ abstract class GatheringFunction implements Wire.Handler {
             if (plan.values > MAX_VALUES) {
                 throw new BadInputException("The request reads more than the limit of " + MAX_VALUES + " values.");
             }
-            TreeMap<Long, Open> all = load(context);
+            NavigableMap<Long, Open> all = load(context);
             open.reserved = open.request.length + (long) BYTES_PER_VALUE * plan.values;
             if (all.size() >= MAX_OPEN_REQUESTS
                     || all.values().stream().mapToLong(other -> other.reserved).sum() > MAX_OPEN_BYTES) {
@@ -167,7 +168,7 @@ abstract class GatheringFunction implements Wire.Handler {
     @Override
     public void onInternal(Context context, WireReader message) throws IOException {
         Answer answer = Answer.read(message);
-        TreeMap<Long, Open> all = load(context);
+        NavigableMap<Long, Open> all = load(context);
         Open open = all.get(answer.request());
         if (open == null) {
             return;

@@ -5,6 +5,8 @@ import dev.flinkps.internal.Check;
 import dev.flinkps.publish.Scorer;
 import dev.flinkps.table.ParameterTable;
 import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
 import org.apache.flink.statefun.sdk.java.StatefulFunctions;
 import org.apache.flink.statefun.sdk.java.TypeName;
 import org.apache.flink.statefun.sdk.java.types.Type;
@@ -41,10 +43,14 @@ public final class ParameterFunctions {
                             && table.shape().isEmpty(),
                     "table " + table.name() + " is a tensor, or admits or evicts keys, which functions cannot");
         }
-        return new ParameterFunctions(
-                new Settings(tables.length == 0 ? List.of() : Check.tables(tables), 64, 0, (record, model) -> {
+        return new ParameterFunctions(new Settings(
+                tables.length == 0 ? List.of() : Check.tables(tables),
+                64,
+                0,
+                (record, model) -> {
                     throw new BadInputException("This function server has no scorer.");
-                }));
+                },
+                properties -> {}));
     }
 
     /** Each holds up to 4 MiB, all of which travels with each call. Stored state depends on it: another count starts empty. */
@@ -53,17 +59,23 @@ public final class ParameterFunctions {
                 settings.tables(),
                 Check.between("the number of shards", shards, 1, 65_536),
                 settings.seed(),
-                settings.scorer()));
+                settings.scorer(),
+                settings.versionCheck()));
     }
 
     /** Seeds the initial values of the rows, as in a Flink job. */
     public ParameterFunctions withSeed(long seed) {
-        return new ParameterFunctions(new Settings(settings.tables(), settings.shards(), seed, settings.scorer()));
+        return new ParameterFunctions(
+                new Settings(settings.tables(), settings.shards(), seed, settings.scorer(), settings.versionCheck()));
     }
 
-    /** Turns a request's {@code record} into a prediction that Jackson can write. Several threads call it. */
-    public ParameterFunctions withScorer(Scorer<String, ?> scorer) {
-        return new ParameterFunctions(new Settings(settings.tables(), settings.shards(), settings.seed(), scorer));
+    /** Turns a request's {@code record} into a prediction that Jackson can write. Several threads call it.
+     *
+     * @param versionCheck sees each version's properties, and throws a {@link BadInputException} if the scorer does not fit them
+     */
+    public ParameterFunctions withScorer(Scorer<String, ?> scorer, Consumer<Map<String, String>> versionCheck) {
+        return new ParameterFunctions(
+                new Settings(settings.tables(), settings.shards(), settings.seed(), scorer, versionCheck));
     }
 
     /** The functions, to which you may add your own. */

@@ -37,7 +37,8 @@ final class PredictFunction extends GatheringFunction {
     @Override
     ObjectNode result(JsonNode request, long version, TableRows rows) {
         if (version == 0) {
-            throw new BadInputException("No version has been published yet.");
+            throw new BadInputException(
+                    "No version is served yet. Any that was refused is reported in the server's log.");
         }
         JsonNode prediction = Wire.JSON.valueToTree(settings.scorer().score(recordOf(request), (table, key, column) -> {
             float[] values = rows.get(table, key);

@@ -7,9 +7,15 @@ import dev.flinkps.table.Partitioner;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.function.Consumer;
 
 /** What {@link ParameterFunctions} collects and documents. */
-record Settings(List<ParameterTable> tables, int shards, long seed, Scorer<String, ?> scorer) {
+record Settings(
+        List<ParameterTable> tables,
+        int shards,
+        long seed,
+        Scorer<String, ?> scorer,
+        Consumer<Map<String, String>> versionCheck) {
     ParameterTable table(String name) {
         return tables.stream()
                 .filter(table -> table.name().equals(name))

@@ -7,6 +7,7 @@ import dev.flinkps.internal.wire.WireWriter;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import org.apache.flink.statefun.sdk.java.Context;
 import org.apache.flink.statefun.sdk.java.message.Message;
 
@@ -16,6 +17,8 @@ final class VersionShard implements Wire.Handler {
     static final int STAGE = 1;
     static final int SERVE = 2;
     static final int DROP = 3;
+    /** Puts what is staged for a version that was held back under what is staged for the next. */
+    static final int FOLD = 4;
 
     private static final int MAX_STAGED_BYTES = 8 * Wire.MAX_SHARD_BYTES;
 
@@ -73,10 +76,22 @@ final class VersionShard implements Wire.Handler {
         if (kind == STAGE) {
             TableRows staged = held.staged.computeIfAbsent(readId(message), unused -> new TableRows());
             TableRows.read(message).forEach(staged::put);
+        } else if (kind == FOLD) {
+            List<VersionId> ids = message.list(() -> readId(message));
+            TableRows both = Objects.requireNonNullElseGet(held.staged.remove(ids.get(0)), TableRows::new);
+            held.staged.getOrDefault(ids.get(1), new TableRows()).forEach(both::put);
+            held.staged.put(ids.get(1), both);
+            held.lost = ids.get(0).number() <= held.lost
+                    ? Math.max(held.lost, ids.get(1).number())
+                    : held.lost;
         } else if (kind == DROP) {
             message.list(() -> readId(message)).forEach(held.staged::remove);
         } else {
-            serve(context, held, message.flag(), message.list(() -> readId(message)));
+            serve(
+                    context,
+                    held,
+                    message.flag(),
+                    message.list(() -> readId(message)).get(0));
         }
         if (held.write().size() > MAX_STAGED_BYTES) {
             // State that no call could carry would fail the runtime.
@@ -86,17 +101,15 @@ final class VersionShard implements Wire.Handler {
         Wire.setState(context, held.write());
     }
 
-    /** Applies a chain of versions, of which all but the last were held back. */
-    private static void serve(Context context, Held held, boolean full, List<VersionId> chain) {
+    private static void serve(Context context, Held held, boolean full, VersionId version) {
         if (full) {
             held.rows = new TableRows();
             held.error = "";
         }
-        chain.forEach(id -> held.rows.update(held.staged.getOrDefault(id, new TableRows())));
-        held.version = chain.get(chain.size() - 1).number();
+        held.rows.update(held.staged.getOrDefault(version, new TableRows()));
+        held.version = version.number();
         held.staged.keySet().removeIf(id -> id.number() <= held.version);
-        if (chain.get(0).number() <= held.lost
-                || held.rows.write(new WireWriter()).size() > Wire.MAX_SHARD_BYTES) {
+        if (version.number() <= held.lost || held.rows.write(new WireWriter()).size() > Wire.MAX_SHARD_BYTES) {
             held.rows = new TableRows();
             held.error = "Shard " + context.self().id()
                     + " has passed its limit of 4 MiB, or of 32 MiB with versions that wait. Serve with more shards.";

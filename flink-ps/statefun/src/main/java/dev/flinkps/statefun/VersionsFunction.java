@@ -6,7 +6,6 @@ import dev.flinkps.internal.publish.Commit;
 import dev.flinkps.internal.publish.VersionId;
 import dev.flinkps.internal.wire.WireReader;
 import dev.flinkps.internal.wire.WireWriter;
-import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -23,10 +22,13 @@ import org.apache.flink.statefun.sdk.java.message.Message;
  */
 record VersionsFunction(Settings settings) implements Wire.Handler {
     private static final class Feed {
-        VersionId head = new VersionId(0, 0);
-        /** The versions since the last that was served, and whether the first is a full one. */
-        final List<VersionId> chain = new ArrayList<>();
+        /** Shards of another count are empty, and need a full version. */
+        int shards;
 
+        VersionId head = new VersionId(0, 0);
+        /** Whether the head was held back. The shards then have all since the last that was served, staged under its id. */
+        boolean held;
+        /** Whether that starts with a full version. */
         boolean full;
 
         final Map<VersionId, Set<Long>> chunks = new LinkedHashMap<>();
@@ -34,7 +36,8 @@ record VersionsFunction(Settings settings) implements Wire.Handler {
         static Feed read(WireReader in) {
             Feed feed = new Feed();
             feed.head = VersionShard.readId(in);
-            feed.chain.addAll(in.list(() -> VersionShard.readId(in)));
+            feed.shards = in.integer();
+            feed.held = in.flag();
             feed.full = in.flag();
 
             in.list(() -> Map.entry(VersionShard.readId(in), new HashSet<>(in.list(in::number))))
@@ -44,7 +47,7 @@ record VersionsFunction(Settings settings) implements Wire.Handler {
 
         WireWriter write() {
             WireWriter out = VersionShard.writeId(Wire.writer(), head);
-            out.list(chain, id -> VersionShard.writeId(out, id)).flag(full);
+            out.number(shards).flag(held).flag(full);
             return out.list(
                     chunks.entrySet(),
                     entry -> VersionShard.writeId(out, entry.getKey()).list(entry.getValue(), out::number));
@@ -59,7 +62,11 @@ record VersionsFunction(Settings settings) implements Wire.Handler {
         if (!context.self().id().equals("versions")) {
             throw new BadInputException("The records of a version have the key \"versions\".");
         }
-        Feed feed = Wire.state(context).map(Feed::read).orElseGet(Feed::new);
+        Feed feed = Wire.state(context)
+                .map(Feed::read)
+                .filter(stored -> stored.shards == settings.shards())
+                .orElseGet(Feed::new);
+        feed.shards = settings.shards();
         byte[] record = message.rawValue().toByteArray();
         if (Chunk.isChunk(record)) {
             stage(context, feed, Chunk.verified(record));
@@ -92,25 +99,29 @@ record VersionsFunction(Settings settings) implements Wire.Handler {
         boolean whole = feed.chunks.getOrDefault(commit.id(), Set.of()).size() == commit.chunks()
                 && (commit.parent() == 0 || feed.head.equals(new VersionId(commit.life(), commit.parent())));
         feed.chunks.keySet().removeIf(id -> id.number() <= commit.number());
-        if (!whole) {
-            Wire.reply(
-                    context,
-                    Optional.empty(),
-                    Wire.error(new BadInputException("Version " + commit.number()
-                            + " lacks a chunk, or the version before it, and is not served.")));
+        try {
+            settings.versionCheck().accept(commit.properties());
+            if (!whole) {
+                throw new BadInputException(
+                        "Version " + commit.number() + " lacks a chunk, or the version before it, and is not served.");
+            }
+        } catch (BadInputException e) {
+            System.getLogger(VersionsFunction.class.getName()).log(System.Logger.Level.WARNING, e.getMessage());
+            Wire.reply(context, Optional.empty(), Wire.error(e));
             broadcast(context, Wire.writer().number(VersionShard.DROP), List.of(commit.id()));
             return;
         }
-        feed.head = commit.id();
-        if (commit.parent() == 0) {
-            feed.chain.clear();
-            feed.full = true;
+        if (feed.held) {
+            broadcast(
+                    context,
+                    Wire.writer().number(commit.parent() == 0 ? VersionShard.DROP : VersionShard.FOLD),
+                    commit.parent() == 0 ? List.of(feed.head) : List.of(feed.head, commit.id()));
         }
-        feed.chain.add(commit.id());
-        if (!commit.heldBack()) {
-            broadcast(context, Wire.writer().number(VersionShard.SERVE).flag(feed.full), feed.chain);
-            feed.chain.clear();
-            feed.full = false;
+        feed.full = commit.parent() == 0 || (feed.held && feed.full);
+        feed.held = commit.heldBack();
+        feed.head = commit.id();
+        if (!feed.held) {
+            broadcast(context, Wire.writer().number(VersionShard.SERVE).flag(feed.full), List.of(commit.id()));
         }
     }
 

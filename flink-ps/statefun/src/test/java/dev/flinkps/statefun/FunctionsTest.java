@@ -44,10 +44,12 @@ class FunctionsTest {
 
     private final Map<TypeName, StatefulFunctionSpec> functions = ParameterFunctions.of(TABLE)
             .withShards(4)
-            .withScorer((record, model) -> LongStream.range(0, 20)
-                    .mapToObj(key -> model.value("w", key, 0))
-                    .distinct()
-                    .toList())
+            .withScorer(
+                    (record, model) -> LongStream.range(0, 20)
+                            .mapToObj(key -> model.value("w", key, 0))
+                            .distinct()
+                            .toList(),
+                    properties -> {})
             .functions()
             .functionSpecs();
     private final Map<Route, ArrayDeque<Message>> queues = new LinkedHashMap<>();

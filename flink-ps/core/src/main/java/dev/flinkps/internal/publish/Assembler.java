@@ -2,6 +2,7 @@ package dev.flinkps.internal.publish;
 
 import dev.flinkps.data.BadInputException;
 import dev.flinkps.publish.ModelVersion;
+import java.util.ArrayDeque;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -22,6 +23,10 @@ public final class Assembler {
     private final TreeMap<Long, Commit> waiting = new TreeMap<>();
     private final AtomicLong problems = new AtomicLong();
     private final AtomicLong bytes = new AtomicLong();
+    /** The last two in which chunks came, oldest first. A job that keeps failing sends a snapshot in each, and commits none. */
+    private final ArrayDeque<Long> lives = new ArrayDeque<>();
+
+    private volatile boolean pinnedIsGone;
     private long bytesAtLastVersion;
     /** The newest that is built, which a gate may have held back. */
     private @Nullable LayeredVersion head;
@@ -35,6 +40,14 @@ public final class Assembler {
 
     public Optional<ModelVersion> current() {
         return Optional.ofNullable(current);
+    }
+
+    /** Fails if later versions have come without the one that the reader is pinned to. */
+    public void checkPinned() {
+        if (pinnedIsGone) {
+            throw new BadInputException(
+                    "Version " + pinned + " is not there, or not whole: later ones have come without it.");
+        }
     }
 
     public long problems() {
@@ -93,6 +106,13 @@ public final class Assembler {
 
     private synchronized void add(Chunk chunk) {
         if (wants(chunk.id().number())) {
+            if (!lives.contains(chunk.id().life())) {
+                lives.add(chunk.id().life());
+                if (lives.size() > 2) {
+                    long oldest = lives.remove();
+                    arriving.keySet().removeIf(id -> id.life() == oldest);
+                }
+            }
             arriving.computeIfAbsent(chunk.id(), unused -> new Layer()).add(chunk);
             build();
         }
@@ -102,7 +122,12 @@ public final class Assembler {
         if (wants(commit.number())) {
             waiting.put(commit.number(), commit);
             build();
+        } else if (head != null
+                && commit.number() <= head.number()
+                && !commit.run().equals(head.commit().run())) {
+            report("Version " + commit.number() + " is of another run, which has started its numbers again.");
         }
+        pinnedIsGone |= pinned != NEWEST && commit.number() > pinned && ready == null;
     }
 
     private void build() {

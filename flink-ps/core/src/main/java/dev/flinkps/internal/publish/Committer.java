@@ -8,8 +8,8 @@ import java.util.Map;
 import java.util.TreeMap;
 
 /**
- * Joins the servers' parts into commits, and holds each until a checkpoint has made it safe. It has no state to store:
- * what a failure loses here, the full version that follows every restore makes up for.
+ * Joins the servers' parts into commits, and holds each until a checkpoint has made it safe. What a failure loses here, the full
+ * version that follows a restore makes up for, unless the job was ending.
  */
 public final class Committer {
     /** What one server has sent of a version. Server 0 knows the progress and the gate. */
@@ -34,6 +34,11 @@ public final class Committer {
     public void onBarrier(long checkpoint) {
         whole.forEach(commit -> covered.add(new Covered(checkpoint, commit)));
         whole.clear();
+    }
+
+    /** Those that the latest barrier covers, and that are not committed yet. */
+    public List<Commit> uncommitted() {
+        return covered.stream().map(Covered::commit).toList();
     }
 
     /** A notice may never come, so each also stands for the earlier ones. */

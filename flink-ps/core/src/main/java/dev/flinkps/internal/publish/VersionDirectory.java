@@ -171,7 +171,15 @@ public final class VersionDirectory {
         Set<String> files = new HashSet<>();
         boolean servable = false;
         for (int age = 0; age < numbers.size(); age++) {
-            Commit commit = commit(numbers.get(numbers.size() - 1 - age));
+            long number = numbers.get(numbers.size() - 1 - age);
+            Commit commit;
+            try {
+                commit = commit(number);
+            } catch (BadInputException e) {
+                // Nobody can read it, and it must not stay in the way for ever.
+                folder.delete(nameOf(number));
+                continue;
+            }
             if (age < versions || parents.contains(commit.number()) || (!servable && !commit.heldBack())) {
                 servable |= !commit.heldBack();
                 parents.add(commit.parent());

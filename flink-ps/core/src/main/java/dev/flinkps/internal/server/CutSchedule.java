@@ -106,8 +106,9 @@ final class CutSchedule {
 
     /** Called as a version is cut. With nothing measured since the last one, that one's verdict stands. */
     boolean holdsBack() {
-        Metrics before = atLastVersion.metrics();
+        Metrics before = ledger.metricsAtLastVersion;
         atLastVersion = ledger.progress();
+        ledger.metricsAtLastVersion = atLastVersion.metrics();
         long count = atLastVersion.metrics().count(rule.gateMetric()) - before.count(rule.gateMetric());
         if (count > 0) {
             heldBack =

@@ -17,6 +17,8 @@ public final class Ledger {
     long lastVersion;
 
     boolean lastVersionHeldBack;
+    /** The gate has judged these. */
+    Metrics metricsAtLastVersion = Metrics.NONE;
     /** Whether the last epoch that ended was the job's last. */
     boolean ended;
 
@@ -69,7 +71,8 @@ public final class Ledger {
                 .metrics(epochMetrics)
                 .number(lastVersion)
                 .flag(lastVersionHeldBack)
-                .flag(ended);
+                .flag(ended)
+                .metrics(metricsAtLastVersion);
     }
 
     static Ledger read(WireReader in) {
@@ -84,6 +87,7 @@ public final class Ledger {
         ledger.lastVersion = in.number();
         ledger.lastVersionHeldBack = in.flag();
         ledger.ended = in.flag();
+        ledger.metricsAtLastVersion = in.metrics();
         return ledger;
     }
 }

@@ -7,12 +7,18 @@ import dev.flinkps.internal.model.ModelCommit;
 import dev.flinkps.internal.publish.Commit;
 import dev.flinkps.internal.publish.Committer;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import org.apache.flink.api.common.state.ListState;
+import org.apache.flink.api.common.state.ListStateDescriptor;
+import org.apache.flink.api.common.typeutils.base.array.BytePrimitiveArraySerializer;
 import org.apache.flink.configuration.CheckpointingOptions;
 import org.apache.flink.runtime.checkpoint.CheckpointOptions;
 import org.apache.flink.runtime.checkpoint.SavepointType;
 import org.apache.flink.runtime.execution.SuppressRestartsException;
 import org.apache.flink.runtime.state.CheckpointStreamFactory;
+import org.apache.flink.runtime.state.StateInitializationContext;
 import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
 import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
 import org.apache.flink.streaming.api.operators.OperatorSnapshotFutures;
@@ -30,6 +36,7 @@ final class CommitSink extends AbstractStreamOperator<Addressed<byte[]>>
     private transient Destination.@Nullable Connection connection;
     private transient boolean checkpointing;
     private transient boolean stopping;
+    private transient @Nullable ListState<byte[]> uncommitted;
 
     CommitSink(@Nullable Destination destination, ModelCommit run) {
         this.destination = destination;
@@ -37,7 +44,25 @@ final class CommitSink extends AbstractStreamOperator<Addressed<byte[]>>
     }
 
     @Override
-    public void open() {
+    public void initializeState(StateInitializationContext context) throws Exception {
+        uncommitted = context.getOperatorStateStore()
+                .getListState(new ListStateDescriptor<>("uncommitted", BytePrimitiveArraySerializer.INSTANCE));
+    }
+
+    /** Makes the commits that a failure after their checkpoint prevented. Their chunks are at the destination. */
+    private void recover(Destination place) throws Exception {
+        List<Commit> stored = new ArrayList<>();
+        requireNonNull(uncommitted).get().forEach(bytes -> stored.add(Commit.decode(bytes)));
+        // Each is marked with its destination, which a restored job may have changed.
+        stored.removeIf(commit -> !commit.run().equals(place.toString()));
+        if (!stored.isEmpty()) {
+            long latest = place.latest().map(Commit::number).orElse(0L);
+            commit(stored.stream().filter(commit -> commit.number() > latest).toList());
+        }
+    }
+
+    @Override
+    public void open() throws Exception {
         committer = new Committer();
         connection = destination == null ? null : destination.connect();
         checkpointing = getContainingTask()
@@ -49,6 +74,9 @@ final class CommitSink extends AbstractStreamOperator<Addressed<byte[]>>
             throw new SuppressRestartsException(
                     new BadInputException(
                             "A job that publishes cannot restart without checkpoints, since that would take its versions back."));
+        }
+        if (destination != null) {
+            recover(destination);
         }
     }
 
@@ -64,6 +92,13 @@ final class CommitSink extends AbstractStreamOperator<Addressed<byte[]>>
     public OperatorSnapshotFutures snapshotState(
             long checkpoint, long time, CheckpointOptions options, CheckpointStreamFactory streams) throws Exception {
         requireNonNull(committer).onBarrier(checkpoint);
+        if (destination != null) {
+            String place = destination.toString();
+            requireNonNull(uncommitted)
+                    .update(committer.uncommitted().stream()
+                            .map(commit -> commit.withRun(place, Map.of()).encode())
+                            .toList());
+        }
         stopping |= options.getCheckpointType() instanceof SavepointType savepoint && savepoint.isSynchronous();
         return super.snapshotState(checkpoint, time, options, streams);
     }

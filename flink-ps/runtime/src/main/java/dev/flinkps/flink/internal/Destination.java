@@ -23,5 +23,10 @@ public interface Destination extends Serializable {
     /** The newest commit that is there. */
     Optional<Commit> latest() throws IOException;
 
+    /** No number that its readers may have seen is higher, though the commits have gone. */
+    default long forgottenNumbers() {
+        return 0;
+    }
+
     Connection connect();
 }

@@ -56,9 +56,10 @@ public record FlinkFolder(Path root) implements Folder {
 
     @Override
     public void replace(String name, byte[] content) throws IOException {
-        Path temporary = new Path(root, name + "." + UUID.randomUUID() + ".tmp");
+        String temporaryName = name + "." + UUID.randomUUID() + ".tmp";
+        Path temporary = new Path(root, temporaryName);
         Path target = new Path(root, name);
-        write(temporary.getName(), content);
+        write(temporaryName, content);
         // Some file systems do not rename onto a file. There a reader may briefly see no model, but never half of one.
         if (!files().rename(temporary, target)
                 && !(files().delete(target, false) && files().rename(temporary, target))) {

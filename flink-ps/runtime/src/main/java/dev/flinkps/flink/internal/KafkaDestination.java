@@ -75,6 +75,15 @@ public record KafkaDestination(KafkaTopic topic) implements Destination {
         }
     }
 
+    /** Each version took at least one record. */
+    @Override
+    public long forgottenNumbers() {
+        try (KafkaConsumer<byte[], byte[]> consumer = consumerOf(topic)) {
+            return requireNonNull(
+                    consumer.beginningOffsets(List.of(partitionOf(topic))).get(partitionOf(topic)));
+        }
+    }
+
     static AutoCloseable follow(KafkaTopic topic, Assembler assembler) {
         KafkaConsumer<byte[], byte[]> consumer = consumerOf(topic);
         Poller poller = new Poller(
@@ -96,7 +105,8 @@ public record KafkaDestination(KafkaTopic topic) implements Destination {
                         }
                     }
                 },
-                0);
+                0,
+                assembler::report);
         return () -> {
             poller.close();
             consumer.close();

@@ -57,6 +57,7 @@ final class SharedAssembler implements AutoCloseable {
     /** Waits for a first version. Only an interrupt, as when the task is cancelled, ends that. */
     ModelVersion await() throws InterruptedException {
         while (get().current().isEmpty()) {
+            Fatal.ifBadInput(get()::checkPinned);
             Thread.sleep(10);
         }
         return get().current().orElseThrow();

@@ -37,7 +37,8 @@ public final class VersionGraph {
     /** Flink allows 2^15 subtasks, so a part's server and their count fit one number. */
     static Addressed<byte[]> encode(Committer.Part part) {
         return new Addressed<>(
-                part.servers() - 1 << Short.SIZE | part.server(), part.content().encode());
+                (part.servers() - 1) << Short.SIZE | part.server(),
+                part.content().encode());
     }
 
     static Committer.Part partOf(Addressed<byte[]> record) {
@@ -53,7 +54,7 @@ public final class VersionGraph {
                     + " holds the versions of another run. Choose another place, or ask to overwrite them.");
         }
         settings.usedNumbers =
-                Math.max(settings.usedNumbers, latest.map(Commit::number).orElse(0L));
+                Math.max(settings.usedNumbers, latest.map(Commit::number).orElseGet(destination::forgottenNumbers));
         settings.hasDestination = true;
         DataStream<Addressed<byte[]>> parts = LoopGraph.named(
                         servers.getSideOutput(VersionRouter.TO_DESTINATIONS)

@@ -29,7 +29,7 @@ public sealed interface VersionSource extends Serializable {
         public AutoCloseable follow(Assembler assembler) {
             DirectoryFollower follower = new DirectoryFollower(FlinkFolder.of(location), assembler);
             if (pinned == Assembler.NEWEST) {
-                return new Poller(location, follower, POLL_MILLIS);
+                return new Poller(location, follower, POLL_MILLIS, assembler::report);
             }
             try {
                 follower.loadPinned(pinned);
