@@ -53,13 +53,18 @@ record ClusterSettings(Path directory, int slots, MemorySize heap, Map<String, S
     }
 
     List<String> jobManager(Path log) {
-        return java(log, "-Xmx768m", "org.apache.flink.runtime.entrypoint.StandaloneSessionClusterEntrypoint");
+        return java(log, 768, "org.apache.flink.runtime.entrypoint.StandaloneSessionClusterEntrypoint");
     }
 
     /** Flink's scripts work these sizes out. Without them each must be given. */
     List<String> taskManager(Path log) {
-        List<String> command = java(
-                log, "-Xmx" + heap.getMebiBytes() + "m", "org.apache.flink.runtime.taskexecutor.TaskManagerRunner");
+        List<String> command =
+                java(log, heap.getMebiBytes(), "org.apache.flink.runtime.taskexecutor.TaskManagerRunner");
+        command.addAll(
+                command.indexOf("-cp"),
+                Arrays.stream(own.getOrDefault("env.java.opts.taskmanager", "").split("\\s+", -1))
+                        .filter(word -> !word.isEmpty())
+                        .toList());
         Stream.of(
                         "numberOfTaskSlots=" + slots,
                         "cpu.cores=" + slots,
@@ -67,8 +72,8 @@ record ClusterSettings(Path directory, int slots, MemorySize heap, Map<String, S
                         "memory.framework.off-heap.size=128m",
                         "memory.task.heap.size=" + (heap.getMebiBytes() - 128) + "m",
                         "memory.task.off-heap.size=0b",
-                        "memory.network.min=128m",
-                        "memory.network.max=128m",
+                        "memory.network.min=256m",
+                        "memory.network.max=256m",
                         "memory.managed.size=" + 128 * slots + "m",
                         "memory.jvm-metaspace.size=256m",
                         "memory.jvm-overhead.min=192m",
@@ -77,7 +82,7 @@ record ClusterSettings(Path directory, int slots, MemorySize heap, Map<String, S
         return command;
     }
 
-    private List<String> java(Path log, String heapOption, String main) {
+    private List<String> java(Path log, int heapMebiBytes, String main) {
         // Flink alone, so that our classes come with each job, as on any cluster.
         String classPath = Arrays.stream(
                         System.getProperty("java.class.path", "").split(File.pathSeparator, -1))
@@ -90,7 +95,8 @@ record ClusterSettings(Path directory, int slots, MemorySize heap, Map<String, S
                 Files.isExecutable(Path.of("/usr/bin/setsid")) ? List.of("/usr/bin/setsid") : List.of());
         command.addAll(List.of(
                 Path.of(System.getProperty("java.home", ""), "bin", "java").toString(),
-                heapOption,
+                "-Xms" + heapMebiBytes + "m",
+                "-Xmx" + heapMebiBytes + "m",
                 "-XX:MaxDirectMemorySize=512m",
                 "-XX:+UseParallelGC",
                 "-XX:+IgnoreUnrecognizedVMOptions",

@@ -10,12 +10,14 @@ import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
 import java.util.concurrent.Callable;
 import java.util.concurrent.FutureTask;
 import java.util.stream.IntStream;
 import org.apache.flink.api.common.typeinfo.Types;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.MemorySize;
+import org.apache.flink.runtime.util.Hardware;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -40,6 +42,9 @@ final class PublishBench implements Callable<Integer> {
             description = "Full versions to time, after five to warm up (default: ${DEFAULT-VALUE}).")
     private int versions = 20;
 
+    @Option(names = "-D", paramLabel = "KEY=VALUE", description = "A setting of the cluster. May be repeated.")
+    private Map<String, String> given = new TreeMap<>();
+
     @Mixin
     private Report report = new Report();
 
@@ -49,6 +54,11 @@ final class PublishBench implements Callable<Integer> {
     @Override
     public Integer call() throws Exception {
         Require.between("--megabytes", megabytes, 1, 2000);
+        long memory = Hardware.getSizeOfPhysicalMemory() >> 20;
+        long needed = 4096 + 22L * megabytes;
+        Require.that(
+                memory <= 0 || needed <= memory,
+                "--megabytes " + megabytes + " needs " + needed + " MiB, and this machine has " + memory + ".");
         Require.between("--versions", versions, 1, 200);
         int rows = (int) (megabytes * 1_000_000L / Float.BYTES / PublishLoad.WIDTH);
         long bytes = (long) rows * PublishLoad.WIDTH * Float.BYTES;
@@ -65,10 +75,7 @@ final class PublishBench implements Callable<Integer> {
                                 + " versions.");
                 cluster.start(
                         new ClusterSettings(
-                                cluster.directory(),
-                                2,
-                                MemorySize.ofMebiBytes(1024 + 12L * megabytes),
-                                Map.of("taskmanager.network.memory.buffer-debloat.enabled", "false")),
+                                cluster.directory(), 2, MemorySize.ofMebiBytes(1024 + 10L * megabytes), settings()),
                         2,
                         0);
                 full = run(cluster, scratch.path(), new PublishLoad(rows, versions, false));
@@ -92,6 +99,17 @@ final class PublishBench implements Callable<Integer> {
                 .put("bytes_for_1_percent", Math.round(changes.sum("bytes")))
                 .print(terminal.out());
         return 0;
+    }
+
+    /** Netty's cost is mostly for each buffer. With regions this small, G1 never copies a chunk. */
+    private Map<String, String> settings() {
+        Map<String, String> settings = new TreeMap<>(Map.of(
+                "taskmanager.network.memory.buffer-debloat.enabled", "false",
+                "taskmanager.memory.segment-size", "256kb",
+                "env.java.opts.taskmanager",
+                        "-XX:-UseParallelGC -XX:+UseG1GC -XX:G1HeapRegionSize=1m -XX:+AlwaysPreTouch"));
+        settings.putAll(given);
+        return settings;
     }
 
     private Metrics run(LocalCluster cluster, Path scratch, PublishLoad load) throws Exception {
