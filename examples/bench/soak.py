@@ -84,7 +84,8 @@ def main() -> None:
         work = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="flink-ps-bench-")))
         topic = start_kafka(stack, work) + "/clicks"
         command = [FLINK_PS, "cluster", "--dir", work / "cluster", "--json"]
-        cluster = json.loads(timed([*command, "start", "--slots", 1, "--heap", "512m", "--port", 0])[1].stdout)
+        cluster = json.loads(timed([*command, "start", "--slots", 1, "--heap", "512m", "--port", 0,
+                                    "-Dtaskmanager.network.memory.buffer-debloat.enabled=true"])[1].stdout)
         stack.callback(timed, [*command, "stop"])
         timed([FLINK_PS, "generate", "--output", topic, "--rows", 1])
         background(stack, [FLINK_PS, "generate", "--output", topic, "--rows", 10**12, "--rate", args.rate, "--new-keys"])

@@ -37,7 +37,7 @@ record ClusterSettings(Path directory, int slots, MemorySize heap, Map<String, S
         config.put("heartbeat.interval", "1 s");
         config.put("heartbeat.timeout", "30 s");
         config.put("taskmanager.load-balance.mode", "SLOTS");
-        config.put("taskmanager.network.memory.buffer-debloat.enabled", true);
+
         String scratch = Files.createDirectories(directory.resolve("tmp")).toString();
         config.put("io.tmp.dirs", scratch);
         config.put("web.tmpdir", scratch);

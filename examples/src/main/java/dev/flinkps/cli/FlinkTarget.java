@@ -153,7 +153,6 @@ final class FlinkTarget {
                 .set(TaskManagerOptions.BIND_HOST, LOOPBACK)
                 .set(TaskManagerOptions.NETWORK_MEMORY_MIN, network)
                 .set(TaskManagerOptions.NETWORK_MEMORY_MAX, network)
-                .set(TaskManagerOptions.BUFFER_DEBLOAT_ENABLED, true)
                 .set(
                         TaskManagerOptions.MANAGED_MEMORY_SIZE,
                         MemorySize.ofMebiBytes(Math.max(512, 32L * Math.max(workers, servers))))

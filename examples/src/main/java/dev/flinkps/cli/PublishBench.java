@@ -104,7 +104,6 @@ final class PublishBench implements Callable<Integer> {
     /** Netty's cost is mostly for each buffer. With regions this small, G1 never copies a chunk. */
     private Map<String, String> settings() {
         Map<String, String> settings = new TreeMap<>(Map.of(
-                "taskmanager.network.memory.buffer-debloat.enabled", "false",
                 "taskmanager.memory.segment-size", "256kb",
                 "env.java.opts.taskmanager",
                         "-XX:-UseParallelGC -XX:+UseG1GC -XX:G1HeapRegionSize=1m -XX:+AlwaysPreTouch"));

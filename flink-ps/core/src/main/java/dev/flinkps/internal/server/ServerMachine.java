@@ -3,7 +3,6 @@ package dev.flinkps.internal.server;
 import static java.util.Objects.requireNonNull;
 
 import dev.flinkps.data.BadInputException;
-import dev.flinkps.internal.store.TableShard;
 import dev.flinkps.internal.trace.TraceEvent;
 import dev.flinkps.internal.trace.TraceLog;
 import dev.flinkps.internal.wire.Cut;
@@ -11,9 +10,8 @@ import dev.flinkps.internal.wire.ToServer;
 import dev.flinkps.internal.wire.ToWorker;
 import dev.flinkps.metric.Epoch;
 import dev.flinkps.metric.Progress;
-import it.unimi.dsi.fastutil.longs.LongArrayFIFOQueue;
-import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.TreeMap;
@@ -35,25 +33,16 @@ public final class ServerMachine {
         void onFinished();
     }
 
-    /** A worker's pulls, oldest first: those that wait for a round, and those that wait for their push. */
-    private static final class Pulls {
-        final ArrayDeque<ToServer.Pull> parked = new ArrayDeque<>();
-        final ArrayDeque<ServerTables.Served> served = new ArrayDeque<>();
-        /** For each served pull, how many updates came before it. */
-        final LongArrayFIFOQueue servedAt = new LongArrayFIFOQueue();
-
-        boolean greeted;
-    }
-
     private final ServerPlan plan;
     private final ProgramDesk desk;
     private final RunningTime time;
     private final ServerTables tables;
     private final Host host;
-    private final List<Pulls> pulls = new ArrayList<>();
+    private final BitSet greeted = new BitSet();
     private final TreeMap<Long, List<Contribution>> pending = new TreeMap<>();
 
     private Roster roster = new Roster(0, 0);
+    private PullQueues pulls = new PullQueues(0);
     private Ledger ledger = new Ledger();
     private final Cuts cuts = new Cuts();
     private @Nullable Publisher publisher;
@@ -108,20 +97,7 @@ public final class ServerMachine {
                 .map(bytes -> ShardSnapshot.decode(bytes, tables.shapes()))
                 .toList();
         snapshots.forEach(snapshot -> time.resumeAt(snapshot.seconds()));
-        IntStream.range(0, tables.all().size())
-                .forEach(table -> tables.all()
-                        .get(table)
-                        .preload(
-                                time.seconds(),
-                                snapshots.stream()
-                                        .mapToLong(
-                                                snapshot -> snapshot.horizons().get(table))
-                                        .max()
-                                        .orElse(0),
-                                snapshots.stream()
-                                        .mapToLong(
-                                                snapshot -> snapshot.rowCounts().get(table))
-                                        .sum()));
+        ShardSnapshot.preload(snapshots, tables, time.seconds());
         for (ShardSnapshot snapshot : snapshots) {
             snapshot.pending().forEach(this::hold);
             // A worker that was joining held some servers back. It joins again, at no earlier round than any reached.
@@ -138,26 +114,10 @@ public final class ServerMachine {
 
     /** The state of each of this server's shards, in order. The rows are in the store once the tables are flushed. */
     public List<byte[]> snapshot() {
-        int first = tables.sharding().firstShard(tables.server());
-        int count = tables.sharding().firstShard(tables.server() + 1) - first;
-        List<List<Contribution>> parts = Stream.concat(
+        List<Contribution> unapplied = Stream.concat(
                         pending.values().stream().flatMap(List::stream), cuts.held().stream())
-                .map(push -> push.split(tables.all(), first, count))
                 .toList();
-        return IntStream.range(0, count)
-                .mapToObj(i -> new ShardSnapshot(
-                        tables.shapes(),
-                        closed,
-                        time.seconds(),
-                        tables.all().stream().map(TableShard::horizon).toList(),
-                        tables.all().stream()
-                                .map(table -> (table.rowCount() + i) / count)
-                                .toList(),
-                        parts.stream()
-                                .map(part -> part.get(i))
-                                .filter(push -> !push.isEmpty())
-                                .toList(),
-                        first + i == 0 ? ledger : new Ledger()))
+        return ShardSnapshot.ofServer(tables, closed, time.seconds(), unapplied, ledger).stream()
                 .map(ShardSnapshot::encode)
                 .toList();
     }
@@ -191,7 +151,7 @@ public final class ServerMachine {
             cuts.mark(worker, marker.cut());
         } else if (message instanceof ToServer.Pull pull) {
             roster.set(worker, Roster.Status.ACTIVE, pull.clock());
-            pulls.get(worker).parked.add(pull);
+            pulls.park(pull);
         } else if (message instanceof ToServer.Push push) {
             onPush(push);
         } else if (message instanceof ToServer.Fetch fetch) {
@@ -209,7 +169,7 @@ public final class ServerMachine {
             }
         } else if (message instanceof ToServer.Hello hello) {
             expect(hello.workers());
-            pulls.get(worker).greeted = true;
+            greeted.set(worker);
             host.send(
                     worker,
                     new ToWorker.Layout(tables.sharding().servers(), progress().recentEpochs()));
@@ -241,7 +201,7 @@ public final class ServerMachine {
         if (roster.hasArrived(0) && roster.allAre(Roster.Status.AT_EPOCH_END) && !cuts.delaysEpochEnd()) {
             releaseWorkers();
         }
-        servePulls();
+        pulls.serve(this::mayServe, this::answer);
         desk.serve(closed, host);
     }
 
@@ -263,7 +223,7 @@ public final class ServerMachine {
     private void expect(int workers) {
         if (roster.size() == 0) {
             roster = new Roster(workers, closed);
-            Stream.generate(Pulls::new).limit(workers).forEach(pulls::add);
+            pulls = new PullQueues(workers);
         }
     }
 
@@ -273,9 +233,9 @@ public final class ServerMachine {
     }
 
     private void onPush(ToServer.Push push) {
-        Pulls answered = pulls.get(push.worker());
-        Contribution contribution = answered.served.remove().complete(push);
-        long readAge = updates - answered.servedAt.dequeueLong();
+        PullQueues.Answered answered = pulls.takeAnswered(push.worker());
+        Contribution contribution = answered.read().complete(push);
+        long readAge = updates - answered.updatesBefore();
         log(() ->
                 new TraceEvent.Pushed(push.worker(), push.round(), push.examples(), readAge, contribution.checksum()));
         holdOrApply(contribution);
@@ -350,11 +310,8 @@ public final class ServerMachine {
             apply(pending.pollFirstEntry().getValue());
         }
         // No pull of the next epoch is served before this point, so the ledger holds none of its pushes.
-        if (ledger.advanceTo(
-                plan.consistency().isSynchronous()
-                        ? Math.min(closed, cuts.limit())
-                        : cuts.held().isEmpty() ? closed : 0,
-                plan.roundsPerEpoch())) {
+        long applied = plan.consistency().isSynchronous() ? Math.min(closed, cuts.limit()) : closed;
+        if (cuts.held().isEmpty() && ledger.advanceTo(applied, plan.roundsPerEpoch())) {
             endEpoch();
         }
     }
@@ -369,19 +326,13 @@ public final class ServerMachine {
         }
     }
 
-    private void servePulls() {
-        for (Pulls waiting : pulls) {
-            while (!waiting.parked.isEmpty() && mayServe(waiting.parked.element())) {
-                ToServer.Pull pull = waiting.parked.remove();
-                ServerTables.Served served = tables.read(pull.keys());
-                waiting.served.add(served);
-                if (schedule != null) {
-                    schedule.onServed(pull.round());
-                }
-                waiting.servedAt.enqueue(updates);
-                host.send(pull.worker(), new ToWorker.Reply(tables.server(), pull.round(), served.values()));
-            }
+    private PullQueues.Answered answer(ToServer.Pull pull) {
+        ServerTables.Served served = tables.read(pull.keys());
+        if (schedule != null) {
+            schedule.onServed(pull.round());
         }
+        host.send(pull.worker(), new ToWorker.Reply(tables.server(), pull.round(), served.values()));
+        return new PullQueues.Answered(served, updates);
     }
 
     private boolean mayServe(ToServer.Pull pull) {
@@ -402,10 +353,6 @@ public final class ServerMachine {
 
     /** A worker that has not said hello may not be running yet. Its layout will tell it what it missed. */
     private void broadcast(ToWorker message) {
-        for (int worker = 0; worker < pulls.size(); worker++) {
-            if (pulls.get(worker).greeted) {
-                host.send(worker, message);
-            }
-        }
+        greeted.stream().forEach(worker -> host.send(worker, message));
     }
 }

@@ -7,6 +7,7 @@ import dev.flinkps.internal.wire.RowBatch;
 import dev.flinkps.internal.wire.WireReader;
 import dev.flinkps.internal.wire.WireWriter;
 import java.util.List;
+import java.util.stream.IntStream;
 
 /**
  * The stored form of one logical shard, apart from its rows.
@@ -27,6 +28,50 @@ record ShardSnapshot(
         List<Contribution> pending,
         Ledger ledger) {
     private static final int VERSION = 1;
+
+    /** One for each of a server's shards, in order. */
+    static List<ShardSnapshot> ofServer(
+            ServerTables tables, long closed, int seconds, List<Contribution> unapplied, Ledger ledger) {
+        int first = tables.sharding().firstShard(tables.server());
+        int count = tables.sharding().firstShard(tables.server() + 1) - first;
+        List<List<Contribution>> parts = unapplied.stream()
+                .map(push -> push.split(tables.all(), first, count))
+                .toList();
+        List<Long> horizons = tables.all().stream().map(TableShard::horizon).toList();
+        return IntStream.range(0, count)
+                .mapToObj(i -> new ShardSnapshot(
+                        tables.shapes(),
+                        closed,
+                        seconds,
+                        horizons,
+                        tables.all().stream()
+                                .map(table -> (table.rowCount() + i) / count)
+                                .toList(),
+                        parts.stream()
+                                .map(part -> part.get(i))
+                                .filter(push -> !push.isEmpty())
+                                .toList(),
+                        first + i == 0 ? ledger : new Ledger()))
+                .toList();
+    }
+
+    /** Readies the tables of the server that has taken over these shards. */
+    static void preload(List<ShardSnapshot> shards, ServerTables tables, int seconds) {
+        for (int i = 0; i < tables.all().size(); i++) {
+            int table = i;
+            tables.all()
+                    .get(table)
+                    .preload(
+                            seconds,
+                            shards.stream()
+                                    .mapToLong(shard -> shard.horizons.get(table))
+                                    .max()
+                                    .orElse(0),
+                            shards.stream()
+                                    .mapToLong(shard -> shard.rowCounts.get(table))
+                                    .sum());
+        }
+    }
 
     byte[] encode() {
         WireWriter out = new WireWriter().number(VERSION);
