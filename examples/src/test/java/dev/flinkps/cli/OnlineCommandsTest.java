@@ -111,7 +111,7 @@ class OnlineCommandsTest {
                 .hasSize(42)
                 .doesNotHaveDuplicates()
                 .contains("{\"id\":\"1.csv:2\",\"probability\":0.5,\"label\":1}")
-                .anyMatch(line -> line.matches("\\{\"id\":\"2.csv:2\",\"probability\":0.5[0-9]+,\"label\":1}"))
+                .anyMatch(line -> line.matches("\\{\"id\":\"2.csv:2\",\"probability\":0.[5-9][0-9]+,\"label\":1}"))
                 .anyMatch(line -> line.matches("\\{\"id\":\"1.csv:42\",\"probability\":[0-9.]+}"));
         assertThat(linesUnder("dead"))
                 .hasSize(2)

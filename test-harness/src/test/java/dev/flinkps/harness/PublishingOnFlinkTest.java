@@ -16,6 +16,8 @@ import dev.flinkps.worker.Rows;
 import dev.flinkps.worker.Step;
 import dev.flinkps.worker.TrainingPlan;
 import dev.flinkps.worker.Worker;
+import dev.flinkps.worker.WorkerContext;
+import java.io.File;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -33,8 +35,12 @@ import java.util.stream.Collectors;
 import java.util.stream.LongStream;
 import org.apache.flink.api.common.typeinfo.Types;
 import org.apache.flink.api.java.tuple.Tuple2;
+import org.apache.flink.configuration.CheckpointingOptions;
+import org.apache.flink.configuration.Configuration;
+import org.apache.flink.configuration.RestartStrategyOptions;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.junit.jupiter.api.Assertions;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -138,6 +144,44 @@ class PublishingOnFlinkTest {
                 .noneMatch(thread -> thread.getName().startsWith("flink-ps versions"));
         assertThatThrownBy(() -> train(FLINK.environment(), Consistency.async(), Publishing.everyEpochs(1), 0, 1))
                 .hasMessageContaining("versions of another run");
+    }
+
+    /** Puts a file where the commits go when it first opens, and removes it when it opens again. */
+    record Obstructing(String obstacle) implements Worker<Long, Long> {
+        @Override
+        public void open(WorkerContext context) {
+            File file = new File(obstacle);
+            Assertions.assertDoesNotThrow(
+                    () -> SCORES.isEmpty() ? file.createNewFile() : file.isFile() && file.delete());
+            SCORES.add(Tuple2.of(0L, 0f));
+        }
+
+        @Override
+        public void request(List<Long> batch, Request request) {}
+
+        @Override
+        public void compute(List<Long> batch, Step<Long> step) {
+            new AllKeys(0).compute(batch, step);
+        }
+    }
+
+    @Test
+    void theLastVersionIsCommittedThoughThatFailsAfterTheLastCheckpoint() throws Exception {
+        StreamExecutionEnvironment env = FLINK.environment(new Configuration()
+                .set(CheckpointingOptions.CHECKPOINTING_INTERVAL, Duration.ofHours(1))
+                .set(RestartStrategyOptions.RESTART_STRATEGY_FIXED_DELAY_DELAY, Duration.ofMillis(200)));
+        ParameterServer.on(env, Jobs.ones(3))
+                .workers(1)
+                .saveTo(folder.resolve("model").toString())
+                .publish(Publishing.everyEpochs(1))
+                .run(TrainingPlan.of(new Obstructing(folder.resolve("versions").toString()), Jobs.COUNTS)
+                        .withBatchSize(1))
+                .versions()
+                .toDirectory(folder.toString(), 3);
+        env.execute();
+        assertThat(SCORES).as("the worker's starts").hasSizeGreaterThan(1);
+        assertThat(TOTAL.score(0L, Models.openVersion(folder.toString(), OptionalLong.empty())))
+                .isEqualTo(300);
     }
 
     @Test
