@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.flinkps.data.Codec;
 import dev.flinkps.flink.CodecTypes;
+import dev.flinkps.ml.internal.text.BadLine;
 import java.io.DataInput;
 import java.io.DataOutput;
 import java.io.IOException;

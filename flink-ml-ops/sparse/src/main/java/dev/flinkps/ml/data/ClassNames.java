@@ -1,6 +1,8 @@
 package dev.flinkps.ml.data;
 
 import dev.flinkps.data.BadInputException;
+import dev.flinkps.ml.internal.text.BadLine;
+import dev.flinkps.ml.internal.text.Numbers;
 import java.util.HashMap;
 import java.util.Locale;
 import java.util.Map;

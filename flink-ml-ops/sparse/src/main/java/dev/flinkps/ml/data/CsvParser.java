@@ -1,6 +1,10 @@
 package dev.flinkps.ml.data;
 
 import dev.flinkps.data.BadInputException;
+import dev.flinkps.ml.internal.text.BadLine;
+import dev.flinkps.ml.internal.text.Blanks;
+import dev.flinkps.ml.internal.text.Cells;
+import dev.flinkps.ml.internal.text.Numbers;
 import dev.flinkps.table.Keys;
 import java.util.ArrayList;
 import java.util.List;
@@ -50,7 +54,7 @@ final class CsvParser implements RecordParser {
             throw new BadInputException("Two columns have the same name, among " + shown(names) + ".");
         }
         label = format.get("label")
-                .map(given -> find(NamedFeatures.normalized(given)))
+                .map(given -> find(Cells.normalized(given)))
                 .orElseGet(() -> NamedFeatures.USUAL_LABELS.stream()
                         .mapToInt(names::indexOf)
                         .filter(at -> at >= 0)

@@ -4,6 +4,7 @@ import dev.flinkps.data.BadInputException;
 import dev.flinkps.data.Codec;
 import dev.flinkps.data.Dataset;
 import dev.flinkps.metric.MetricRecorder;
+import dev.flinkps.ml.internal.text.Numbers;
 import java.io.IOException;
 import java.io.Reader;
 import java.util.Comparator;

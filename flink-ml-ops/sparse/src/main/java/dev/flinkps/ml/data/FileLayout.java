@@ -1,6 +1,11 @@
 package dev.flinkps.ml.data;
 
 import dev.flinkps.data.BadInputException;
+import dev.flinkps.ml.internal.text.BadLine;
+import dev.flinkps.ml.internal.text.Cells;
+import dev.flinkps.ml.internal.text.LineScanner;
+import dev.flinkps.ml.internal.text.Numbers;
+import dev.flinkps.ml.internal.text.TextFile;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -29,7 +34,7 @@ record FileLayout(RecordParser parser, long headLines, RecordFormat resolved) {
 
         List<String> names() {
             List<String> names = new ArrayList<>(cells.stream()
-                    .map(cell -> NamedFeatures.normalized(cell.replaceFirst("^#\\h+", "")))
+                    .map(cell -> Cells.normalized(cell.replaceFirst("^#\\h+", "")))
                     .toList());
             while (!names.isEmpty() && names.get(names.size() - 1).isEmpty()) {
                 names.remove(names.size() - 1);

@@ -1,6 +1,8 @@
 package dev.flinkps.ml.data;
 
 import dev.flinkps.data.BadInputException;
+import dev.flinkps.ml.internal.text.LineScanner;
+import dev.flinkps.ml.internal.text.TextFile;
 import java.io.File;
 import java.io.FileNotFoundException;
 import java.io.IOException;

@@ -7,6 +7,9 @@ import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.core.StreamReadConstraints;
 import com.fasterxml.jackson.core.StreamReadFeature;
 import com.fasterxml.jackson.core.json.JsonReadFeature;
+import dev.flinkps.ml.internal.text.BadLine;
+import dev.flinkps.ml.internal.text.Cells;
+import dev.flinkps.ml.internal.text.Numbers;
 import dev.flinkps.table.Keys;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -65,7 +68,7 @@ final class JsonRecordParser implements RecordParser {
 
     private void readFields(JsonParser json, String prefix) throws IOException, BadLine {
         while (json.nextToken() == JsonToken.FIELD_NAME) {
-            String name = prefix + NamedFeatures.normalized(json.currentName());
+            String name = prefix + Cells.normalized(json.currentName());
             json.nextToken();
             readValue(json, name, categorical.contains(name));
         }

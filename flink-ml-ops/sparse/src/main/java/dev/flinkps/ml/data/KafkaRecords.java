@@ -3,6 +3,8 @@ package dev.flinkps.ml.data;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.flinkps.flink.KafkaTopic;
+import dev.flinkps.ml.internal.text.BadLine;
+import dev.flinkps.ml.internal.text.LineScanner;
 import java.util.Map;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.api.connector.source.Source;

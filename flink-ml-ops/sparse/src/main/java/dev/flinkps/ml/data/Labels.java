@@ -1,5 +1,7 @@
 package dev.flinkps.ml.data;
 
+import dev.flinkps.ml.internal.text.BadLine;
+
 /** Which labels a reader accepts. A missing one is read as NaN. */
 public enum Labels {
     /** 1 for the positive class, and 0 or -1 for the other. They are read as 1 and 0. */

@@ -2,6 +2,10 @@ package dev.flinkps.ml.data;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.flinkps.ml.internal.text.BadLine;
+import dev.flinkps.ml.internal.text.Blanks;
+import dev.flinkps.ml.internal.text.LineScanner;
+import dev.flinkps.ml.internal.text.Numbers;
 import java.util.Arrays;
 import java.util.OptionalLong;
 import java.util.regex.Pattern;

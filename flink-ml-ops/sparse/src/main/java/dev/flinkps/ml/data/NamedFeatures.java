@@ -1,10 +1,11 @@
 package dev.flinkps.ml.data;
 
+import dev.flinkps.ml.internal.text.BadLine;
+import dev.flinkps.ml.internal.text.Numbers;
 import dev.flinkps.table.Keys;
 import it.unimi.dsi.fastutil.floats.FloatArrayList;
 import it.unimi.dsi.fastutil.ints.IntArrays;
 import it.unimi.dsi.fastutil.longs.LongArrayList;
-import java.text.Normalizer;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
@@ -35,10 +36,6 @@ final class NamedFeatures {
         this.format = format;
         classes = ClassNames.of(format);
         bins = format.get("numbers").orElse("bins").equals("bins");
-    }
-
-    static String normalized(String name) {
-        return Normalizer.normalize(Cells.trim(name), Normalizer.Form.NFC).toLowerCase(Locale.ROOT);
     }
 
     static boolean isMissing(String text) {

@@ -3,6 +3,11 @@ package dev.flinkps.ml.data;
 import static java.util.Objects.requireNonNull;
 
 import dev.flinkps.data.BadInputException;
+import dev.flinkps.ml.internal.text.BadLine;
+import dev.flinkps.ml.internal.text.Cells;
+import dev.flinkps.ml.internal.text.LineScanner;
+import dev.flinkps.ml.internal.text.Numbers;
+import dev.flinkps.ml.internal.text.TextFile;
 import dev.flinkps.table.Keys;
 import java.io.IOException;
 import java.io.Serializable;

@@ -1,6 +1,10 @@
 package dev.flinkps.ml.data;
 
 import dev.flinkps.data.BadInputException;
+import dev.flinkps.ml.internal.text.BadLine;
+import dev.flinkps.ml.internal.text.Blanks;
+import dev.flinkps.ml.internal.text.Cells;
+import dev.flinkps.ml.internal.text.Numbers;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;

@@ -4,6 +4,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.flinkps.data.BadInputException;
+import dev.flinkps.ml.internal.text.BadLine;
+import dev.flinkps.ml.internal.text.Cells;
+import dev.flinkps.ml.internal.text.Numbers;
 import java.io.Serializable;
 import java.util.Arrays;
 import java.util.Collections;
@@ -205,7 +208,7 @@ public final class RecordFormat implements Serializable {
     List<String> names(String setting) {
         return get(setting).stream()
                 .flatMap(list -> Arrays.stream(list.split(",", -1)))
-                .map(NamedFeatures::normalized)
+                .map(Cells::normalized)
                 .toList();
     }
 

@@ -1,5 +1,7 @@
 package dev.flinkps.ml.data;
 
+import dev.flinkps.ml.internal.text.BadLine;
+import dev.flinkps.ml.internal.text.Blanks;
 import org.jspecify.annotations.Nullable;
 
 /** Turns a line, or a message, into an example. One thread uses it at a time. */

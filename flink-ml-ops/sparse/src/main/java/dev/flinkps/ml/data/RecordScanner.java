@@ -1,5 +1,8 @@
 package dev.flinkps.ml.data;
 
+import dev.flinkps.ml.internal.text.BadLine;
+import dev.flinkps.ml.internal.text.LineScanner;
+import dev.flinkps.ml.internal.text.TextFile;
 import java.io.Closeable;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;

@@ -26,25 +26,40 @@ public final class SparseExample {
     /** Stores examples in checkpoints. */
     public static final Codec<SparseExample> CODEC = new ExampleCodec();
 
+    private static final int[] NO_FIELDS = {};
+
     private final float label;
     private final long[] keys;
     private final float[] values;
+    /** Empty where all features are of field 0. */
+    private final int[] fields;
+
     private final String id;
     private final float weight;
     private final boolean heldOut;
 
     /** The label is NaN for an example that has none. */
     public SparseExample(float label, long[] keys, float[] values) {
-        this(label, keys, values, "", 1, false);
+        this(label, keys, values, NO_FIELDS, "", 1, false);
     }
 
-    private SparseExample(float label, long[] keys, float[] values, String id, float weight, boolean heldOut) {
+    /** With the {@link #field} of each feature. */
+    public SparseExample(float label, long[] keys, float[] values, int[] fields) {
+        this(label, keys, values, fields, "", 1, false);
+    }
+
+    private SparseExample(
+            float label, long[] keys, float[] values, int[] fields, String id, float weight, boolean heldOut) {
         this.id = id;
         this.weight = weight;
         this.heldOut = heldOut;
         if (keys.length != values.length) {
             throw new BadInputException("an example has " + keys.length + " keys but " + values.length + " values");
         }
+        if (fields.length > 0 && fields.length != keys.length) {
+            throw new BadInputException("an example has " + keys.length + " keys but " + fields.length + " fields");
+        }
+        this.fields = fields;
         this.label = label;
         this.keys = keys;
         this.values = values;
@@ -55,7 +70,7 @@ public final class SparseExample {
         if (id.length() > 20_000) {
             throw new BadInputException("an id has " + id.length() + " characters, and may have 20000");
         }
-        return new SparseExample(label, keys, values, id, weight, heldOut);
+        return new SparseExample(label, keys, values, fields, id, weight, heldOut);
     }
 
     /** The same example, counting this often in training. The default is 1. */
@@ -63,12 +78,12 @@ public final class SparseExample {
         if (!(weight >= 0 && Float.isFinite(weight))) {
             throw new BadInputException("An example's weight must be 0 or more, but is " + weight + ".");
         }
-        return weight == this.weight ? this : new SparseExample(label, keys, values, id, weight, heldOut);
+        return weight == this.weight ? this : new SparseExample(label, keys, values, fields, id, weight, heldOut);
     }
 
     /** The same example for validation: training scores it, and does not learn it. */
     public SparseExample asHeldOut() {
-        return new SparseExample(label, keys, values, id, weight, true);
+        return new SparseExample(label, keys, values, fields, id, weight, true);
     }
 
     public float weight() {
@@ -106,6 +121,11 @@ public final class SparseExample {
         return values[feature];
     }
 
+    /** The group that a feature belongs to, such as its column, numbered from 0. It is 0 in a format that has none. */
+    public int field(int feature) {
+        return fields.length == 0 ? 0 : fields[feature];
+    }
+
     /** Requests the row of each feature, in order. */
     public void pullFrom(ParameterTable table, Request request) {
         request.pull(table, keys);
@@ -119,7 +139,8 @@ public final class SparseExample {
                 && weight == that.weight
                 && heldOut == that.heldOut
                 && Arrays.equals(keys, that.keys)
-                && Arrays.equals(values, that.values);
+                && Arrays.equals(values, that.values)
+                && IntStream.range(0, size()).allMatch(i -> field(i) == that.field(i));
     }
 
     @Override
@@ -136,7 +157,11 @@ public final class SparseExample {
                         .collect(Collectors.joining());
     }
 
+    /** Version 2 may have fields at the end. Without them the bytes are those of version 1, whose size decides a shuffled order. */
     private record ExampleCodec() implements Codec<SparseExample> {
+        private static final int HELD_OUT = 1;
+        private static final int HAS_FIELDS = 2;
+
         @Override
         public void write(SparseExample example, DataOutput out) throws IOException {
             // One array, since a stream takes each number's bytes one by one.
@@ -149,7 +174,10 @@ public final class SparseExample {
             out.write(bytes.array());
             out.writeUTF(example.id);
             out.writeFloat(example.weight);
-            out.writeBoolean(example.heldOut);
+            out.writeByte((example.heldOut ? HELD_OUT : 0) | (example.fields.length > 0 ? HAS_FIELDS : 0));
+            ByteBuffer fields = ByteBuffer.allocate(example.fields.length * Integer.BYTES);
+            fields.asIntBuffer().put(example.fields);
+            out.write(fields.array());
         }
 
         @Override
@@ -164,7 +192,18 @@ public final class SparseExample {
                 keys[i] = bytes.getLong();
                 values[i] = bytes.getFloat();
             }
-            return new SparseExample(label, keys, values, in.readUTF(), in.readFloat(), in.readBoolean());
+            String id = in.readUTF();
+            float weight = in.readFloat();
+            int flags = in.readByte();
+            int[] fields = (flags & HAS_FIELDS) != 0 ? new int[keys.length] : NO_FIELDS;
+            in.readFully(array, 0, fields.length * Integer.BYTES);
+            bytes.clear().asIntBuffer().get(fields);
+            return new SparseExample(label, keys, values, fields, id, weight, (flags & HELD_OUT) != 0);
+        }
+
+        @Override
+        public int version() {
+            return 2;
         }
     }
 

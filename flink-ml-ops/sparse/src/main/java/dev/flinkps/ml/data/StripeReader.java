@@ -3,6 +3,7 @@ package dev.flinkps.ml.data;
 import dev.flinkps.data.BadInputException;
 import dev.flinkps.data.Dataset;
 import dev.flinkps.metric.MetricRecorder;
+import dev.flinkps.ml.internal.text.BadLine;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 

@@ -1,4 +1,4 @@
-package dev.flinkps.ml.data;
+package dev.flinkps.ml.internal.text;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -21,7 +21,7 @@ import org.apache.flink.core.fs.FSDataInputStream;
 import org.jspecify.annotations.Nullable;
 
 /** The text of a file as UTF-8, whether it is stored plain, as gzip or as UTF-16. The content decides, not the name. */
-final class TextFile implements Closeable {
+public final class TextFile implements Closeable {
     private static final int BUFFER_BYTES = 1 << 16;
     private static final Map<String, String> OTHER_FORMATS =
             Map.of("425a68", "bzip2", "fd377a58", "xz", "28b52ffd", "zstd", "504b0304", "zip", "50415231", "Parquet");
@@ -33,7 +33,7 @@ final class TextFile implements Closeable {
     private long storedBytesRead;
 
     /** Takes over the stream, and moves to an offset in the text. */
-    TextFile(String name, FSDataInputStream stored, long offset) throws IOException {
+    public TextFile(String name, FSDataInputStream stored, long offset) throws IOException {
         this.name = name;
         this.stored = stored;
         try {
@@ -91,7 +91,7 @@ final class TextFile implements Closeable {
     }
 
     /** Fills as much of the range as the text allows, and returns how much. */
-    int read(byte[] into, int offset, int length) throws IOException {
+    public int read(byte[] into, int offset, int length) throws IOException {
         try {
             int count = text.readNBytes(into, offset, length);
             storedBytesRead = stored.getPos();
@@ -113,7 +113,7 @@ final class TextFile implements Closeable {
         return failure;
     }
 
-    long storedBytesRead() {
+    public long storedBytesRead() {
         return storedBytesRead;
     }
 

@@ -1,16 +1,16 @@
-package dev.flinkps.ml.data;
+package dev.flinkps.ml.internal.text;
 
 /** Says what is wrong with a record. The reader adds where it is. */
-final class BadLine extends Exception {
+public final class BadLine extends Exception {
     private static final long serialVersionUID = 1L;
     private static final int QUOTED_CHARS = 40;
 
-    BadLine(String reason) {
+    public BadLine(String reason) {
         super(reason, null, false, false);
     }
 
     /** Keeps a binary file's bytes from reaching the terminal. */
-    static String quoted(String field) {
+    public static String quoted(String field) {
         String shown = field.length() > QUOTED_CHARS ? field.substring(0, QUOTED_CHARS) + "..." : field;
         return "\"" + shown.replaceAll("\\p{C}", "?") + "\"";
     }

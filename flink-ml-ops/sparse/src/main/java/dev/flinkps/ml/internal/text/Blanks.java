@@ -1,11 +1,11 @@
-package dev.flinkps.ml.data;
+package dev.flinkps.ml.internal.text;
 
 /** What separates fields: ASCII blanks, and the invisible characters that editors and spreadsheets leave behind. */
-final class Blanks {
+public final class Blanks {
     private Blanks() {}
 
     /** The first place from {@code from} on that is not blank, or {@code end}. */
-    static int skip(byte[] text, int from, int end) {
+    public static int skip(byte[] text, int from, int end) {
         int at = from;
         while (at < end && text[at] <= ' ') {
             int length = lengthAt(text, at, end);
@@ -18,7 +18,7 @@ final class Blanks {
     }
 
     /** The bytes of the blank at this place, or 0 if there is none. */
-    static int lengthAt(byte[] text, int at, int end) {
+    public static int lengthAt(byte[] text, int at, int end) {
         int first = text[at] & 0xff;
         // 0x1a ends a DOS file, and 0xa0 is the no-break space of Latin-1.
         if (first == ' ' || first == '\t' || first == '\f' || first == 0x0b || first == 0x1a || first == 0xa0) {

@@ -1,4 +1,4 @@
-package dev.flinkps.ml.data;
+package dev.flinkps.ml.internal.text;
 
 import java.io.IOException;
 import java.lang.invoke.MethodHandles;
@@ -6,8 +6,8 @@ import java.lang.invoke.VarHandle;
 import java.nio.ByteOrder;
 
 /** Finds lines in place, in a buffer of bounded size. They end with LF, CRLF or CR. */
-final class LineScanner {
-    static final int MAX_LINE_BYTES = 16 << 20;
+public final class LineScanner {
+    public static final int MAX_LINE_BYTES = 16 << 20;
 
     private static final VarHandle EIGHT_BYTES =
             MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
@@ -25,14 +25,14 @@ final class LineScanner {
     private long lines;
     private boolean tooLong;
 
-    LineScanner(TextFile text, long offset, long lines) {
+    public LineScanner(TextFile text, long offset, long lines) {
         this.text = text;
         this.lines = lines;
         bufferOffset = offset;
     }
 
     /** Moves to the next line that is neither blank nor a comment, if there is one. */
-    boolean nextWithContent() throws IOException {
+    public boolean nextWithContent() throws IOException {
         while (nextLine()) {
             start = Blanks.skip(buffer, start, end);
             if (tooLong || (start < end && buffer[start] != '#')) {
@@ -42,7 +42,7 @@ final class LineScanner {
         return false;
     }
 
-    boolean nextLine() throws IOException {
+    public boolean nextLine() throws IOException {
         start = next;
         end = next;
         tooLong = false;
@@ -101,7 +101,7 @@ final class LineScanner {
     }
 
     /** The first byte is the lowest. */
-    static long eightBytes(byte[] bytes, int at) {
+    public static long eightBytes(byte[] bytes, int at) {
         return (long) EIGHT_BYTES.get(bytes, at);
     }
 
@@ -123,40 +123,40 @@ final class LineScanner {
     }
 
     /** If so, the buffer does not hold the line. */
-    boolean isTooLong() {
+    public boolean isTooLong() {
         return tooLong;
     }
 
-    void checkLength() throws BadLine {
+    public void checkLength() throws BadLine {
         if (tooLong) {
             throw new BadLine("the line is longer than the limit of " + (MAX_LINE_BYTES >> 20) + " MiB");
         }
     }
 
-    String text() throws BadLine {
+    public String text() throws BadLine {
         checkLength();
         return Cells.decode(buffer, start, end);
     }
 
-    byte[] buffer() {
+    public byte[] buffer() {
         return buffer;
     }
 
-    int start() {
+    public int start() {
         return start;
     }
 
-    int end() {
+    public int end() {
         return end;
     }
 
     /** The lines so far, the current one included. */
-    long lines() {
+    public long lines() {
         return lines;
     }
 
     /** Where the line after the current one starts in the text. */
-    long offset() {
+    public long offset() {
         return bufferOffset + next;
     }
 }

@@ -1,14 +1,15 @@
-package dev.flinkps.ml.data;
+package dev.flinkps.ml.internal.text;
 
 import java.text.Normalizer;
 import java.util.regex.Pattern;
 
 /** Reads numbers as spreadsheets write them. */
-final class Numbers {
+public final class Numbers {
     /** For a decimal mark that is not known. */
-    static final char UNKNOWN = 0;
+    public static final char UNKNOWN = 0;
 
-    static final Pattern PLAIN = Pattern.compile("[+-]?+(?:[0-9]++\\.?+[0-9]*+|\\.[0-9]++)(?:[eE][+-]?+[0-9]++)?+");
+    public static final Pattern PLAIN =
+            Pattern.compile("[+-]?+(?:[0-9]++\\.?+[0-9]*+|\\.[0-9]++)(?:[eE][+-]?+[0-9]++)?+");
 
     private static final Pattern GROUPED_BY_COMMAS =
             Pattern.compile("[+-]?[1-9][0-9]{0,2}(?:,[0-9]{3})+(?:\\.[0-9]*)?");
@@ -22,12 +23,12 @@ final class Numbers {
     private Numbers() {}
 
     /** NaN unless it is a decimal with a point. */
-    static double plain(String text) {
+    public static double plain(String text) {
         return text.length() <= LONGEST && PLAIN.matcher(text).matches() ? Double.parseDouble(text) : Double.NaN;
     }
 
     /** The decimal mark that this cell proves, if any. */
-    static char markOf(String cell) {
+    public static char markOf(String cell) {
         if (cell.length() > LONGEST) {
             return UNKNOWN;
         }
@@ -39,7 +40,7 @@ final class Numbers {
     }
 
     /** NaN for a cell that is no number. */
-    static double parse(String cell, char mark) throws BadLine {
+    public static double parse(String cell, char mark) throws BadLine {
         double plain = mark == ',' && cell.indexOf('.') >= 0 ? Double.NaN : plain(cell);
         if (Double.isFinite(plain) || cell.length() > LONGEST) {
             return plain;

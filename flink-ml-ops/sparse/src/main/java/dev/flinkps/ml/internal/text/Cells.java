@@ -1,4 +1,4 @@
-package dev.flinkps.ml.data;
+package dev.flinkps.ml.internal.text;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -6,13 +6,14 @@ import java.nio.charset.Charset;
 import java.text.Normalizer;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 
 /** Splits one record of separated values. Records arrive one by one, and a stream parser would cost its set-up for each. */
-final class Cells {
+public final class Cells {
     private Cells() {}
 
     /** A tab, a semicolon, a bar or a comma, in that order, since decimal commas go with the others. Quoted text does not count. */
-    static char separatorOf(String line, char otherwise) {
+    public static char separatorOf(String line, char otherwise) {
         String bare = line.indexOf('"') < 0
                 ? line.strip()
                 : line.replaceAll("\"[^\"]*+\"", "x").strip();
@@ -25,7 +26,7 @@ final class Cells {
     }
 
     /** The separator that gives this many cells. If none does, or the count is 0, the one that gives the most. */
-    static char separatorFor(String line, int cells) {
+    public static char separatorFor(String line, int cells) {
         String bare = line.indexOf('"') < 0 ? line : line.replaceAll("\"[^\"]*+\"", "x");
         char best = ',';
         long most = 0;
@@ -41,7 +42,7 @@ final class Cells {
     }
 
     /** The cells, without their quotes and the blanks around them. */
-    static List<String> split(String line, char separator) throws BadLine {
+    public static List<String> split(String line, char separator) throws BadLine {
         List<String> cells = new ArrayList<>();
         for (int at = 0; at <= line.length(); at++) {
             while (at < line.length() && line.charAt(at) != separator && isBlank(line.charAt(at))) {
@@ -76,7 +77,7 @@ final class Cells {
         return c <= ' ' || (c >= 0xa0 && (Character.isSpaceChar(c) || c == 0xfeff || c == 0x200b));
     }
 
-    static String trim(String cell) {
+    public static String trim(String cell) {
         int from = 0;
         int to = cell.length();
         while (from < to && isBlank(cell.charAt(from))) {
@@ -88,8 +89,13 @@ final class Cells {
         return cell.substring(from, to);
     }
 
+    /** A column's name as it counts: without blanks around it, and in lower case. */
+    public static String normalized(String name) {
+        return Normalizer.normalize(trim(name), Normalizer.Form.NFC).toLowerCase(Locale.ROOT);
+    }
+
     /** Reads UTF-8, and else Windows-1252, which is what spreadsheets save otherwise. Accents get one spelling. */
-    static String decode(byte[] bytes, int from, int to) {
+    public static String decode(byte[] bytes, int from, int to) {
         String text = new String(bytes, from, to - from, UTF_8);
         if (text.indexOf(0xfffd) >= 0) {
             return new String(bytes, from, to - from, Charset.forName("windows-1252"));

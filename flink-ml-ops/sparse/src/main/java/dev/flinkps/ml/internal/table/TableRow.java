@@ -1,0 +1,126 @@
+package dev.flinkps.ml.internal.table;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.flinkps.ml.internal.text.BadLine;
+import dev.flinkps.ml.internal.text.Cells;
+import dev.flinkps.ml.internal.text.LineScanner;
+import it.unimi.dsi.fastutil.bytes.ByteArrays;
+import it.unimi.dsi.fastutil.ints.IntArrays;
+import it.unimi.dsi.fastutil.objects.Object2IntOpenHashMap;
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * The cells of one record, as text. Every table format fills one, so the format cannot change what a value means. It is
+ * reused from record to record. A column has a slot, which stays the same while a file is read.
+ */
+public final class TableRow {
+    public static final int MAX_COLUMNS = 100_000;
+
+    /** Stands before each element of a cell that the format itself knows to be a list. */
+    static final byte ELEMENT = 0x1f;
+
+    private final List<String> names = new ArrayList<>();
+    private final Object2IntOpenHashMap<String> slots = new Object2IntOpenHashMap<>();
+    private byte[] own = new byte[256];
+    private int used;
+
+    byte[] bytes = own;
+    int[] starts = {};
+    int[] ends = {};
+
+    /** The slots that have been given a cell since the last {@link #clear}, in that order. */
+    int[] filled = {};
+
+    int filledCount;
+
+    /** The slot of the column with this name, in any case. A name that is new gets the next one. */
+    public int slotOf(String name) {
+        int slot = slots.getOrDefault(name, -1);
+        if (slot < 0) {
+            String normal = Cells.normalized(name);
+            slot = slots.containsKey(normal) ? slots.getInt(normal) : addSlot(normal);
+            slots.put(name, slot);
+        }
+        return slot;
+    }
+
+    /** Adds a slot even if the name is taken, as the empty one may be. */
+    public int addSlot(String normalizedName) {
+        names.add(normalizedName);
+        slots.put(normalizedName, names.size() - 1);
+        starts = IntArrays.grow(starts, names.size());
+        ends = IntArrays.grow(ends, names.size());
+        filled = IntArrays.grow(filled, names.size());
+        return names.size() - 1;
+    }
+
+    /** The names by slot. */
+    public List<String> names() {
+        return names;
+    }
+
+    /** Makes every cell missing. */
+    public void clear() {
+        for (int i = 0; i < filledCount; i++) {
+            starts[filled[i]] = 0;
+            ends[filled[i]] = 0;
+        }
+        filledCount = 0;
+        used = 0;
+        bytes = own;
+    }
+
+    public void set(int slot, String text) throws BadLine {
+        byte[] encoded = text.getBytes(UTF_8);
+        set(slot, encoded, 0, encoded.length);
+    }
+
+    /** Copies UTF-8 text into a cell. */
+    public void set(int slot, byte[] text, int offset, int length) throws BadLine {
+        if (length > 0) {
+            begin(slot);
+            append(slot, text, offset, length);
+        }
+    }
+
+    /** Adds to a list. No other cell may be set between the elements of one. */
+    public void addElement(int slot, String text) throws BadLine {
+        if (filledCount == 0 || filled[filledCount - 1] != slot) {
+            begin(slot);
+        }
+        byte[] encoded = ((char) ELEMENT + text).getBytes(UTF_8);
+        append(slot, encoded, 0, encoded.length);
+    }
+
+    private void begin(int slot) throws BadLine {
+        if (ends[slot] > starts[slot]) {
+            throw new BadLine("the record has two values for " + BadLine.quoted(names.get(slot)));
+        }
+        filled[filledCount++] = slot;
+        starts[slot] = used;
+        ends[slot] = used;
+    }
+
+    private void append(int slot, byte[] text, int offset, int length) throws BadLine {
+        if (length > 2 * LineScanner.MAX_LINE_BYTES - used) {
+            throw new BadLine("the record is longer than the limit of 16 MiB");
+        }
+        own = ByteArrays.grow(own, used + length);
+        bytes = own;
+        System.arraycopy(text, offset, own, used, length);
+        used += length;
+        ends[slot] = used;
+    }
+
+    /** Without the blanks around it. Empty for a missing cell. */
+    public String text(int slot) {
+        String cell = Cells.decode(bytes, starts[slot], ends[slot]);
+        return isList(slot) ? cell : Cells.trim(cell);
+    }
+
+    boolean isList(int slot) {
+        return ends[slot] > starts[slot] && bytes[starts[slot]] == ELEMENT;
+    }
+}
