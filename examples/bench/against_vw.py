@@ -1,6 +1,7 @@
 #!/usr/bin/env python3
-"""Times one pass of FTRL over a generated click log: flink-ps beside Vowpal Wabbit, each as a whole process.
+"""Times training and scoring on a generated Criteo-like log: flink-ps beside Vowpal Wabbit, each as a whole process.
 
+flink-ps reads the raw CSV with no options. Vowpal Wabbit reads the same rows in its own format, with the counts binned.
 Needs micromamba to install Vowpal Wabbit, unless --vw-python names a Python that has it.
 The two programs take turns, so that both meet the same machine. Run it when nothing else does.
 """
@@ -8,71 +9,136 @@ The two programs take turns, so that both meet the same machine. Run it when not
 import argparse
 import json
 import re
+import shutil
 import statistics
+import subprocess
 import sys
 import tempfile
+import time
+from collections.abc import Callable
 from pathlib import Path
+from typing import NamedTuple
 
 from peers import FLINK_PS, install, timed
 
-
-def generate(work: Path, rows: int, features: int) -> None:
-    timed([FLINK_PS, "generate", "--rows", rows, "--features", features, "--seed", 1, "--output", work / "clicks.svm"])
+MANY_WORKERS = 16
 
 
-def convert_for_vw(work: Path) -> None:
-    with open(work / "clicks.svm", "rb") as libsvm, open(work / "clicks.vw", "wb") as vw:
-        vw.writelines(line.replace(b" ", b" | ", 1) for line in libsvm)
+class Run(NamedTuple):
+    seconds: float
+    examples: int
+    loss: float | None = None
 
 
-def run_flink_ps(work: Path, options: list[str]) -> tuple[float, float, int]:
-    seconds, done = timed(
-        [FLINK_PS, "train", "--data", work / "clicks.svm", "--output", work / "model", "--overwrite", "--json",
-         "--optimizer", "ftrl", "--lr", 0.1, "--checkpoint-dir", work / "checkpoints", *options])
+def generate(file: Path, rows: int, *options: object) -> None:
+    timed([FLINK_PS, "generate", "--rows", rows, "--seed", 1, "--output", file, *options])
+
+
+def generate_libsvm(work: Path, rows: int, features: int) -> None:
+    generate(work / "clicks.svm", rows, "--features", features)
+
+
+def train(data: Path, model: Path, options: list) -> Run:
+    shutil.rmtree(model, ignore_errors=True)
+    seconds, done = timed([FLINK_PS, "train", "--data", data, "--output", model, "--json", *options])
     result = json.loads(done.stdout)
-    return seconds, result["progressive_logloss"], result["examples"]
+    return Run(seconds, result["examples"], result["progressive_logloss"])
 
 
-def run_vw(work: Path, python: Path) -> tuple[float, float, int]:
+def train_on_libsvm(work: Path, options: list[str]) -> Run:
+    return train(work / "clicks.svm", work / "model",
+                 ["--overwrite", "--optimizer", "ftrl", "--lr", 0.1, "--checkpoint-dir", work / "checkpoints", *options])
+
+
+def train_vw(work: Path, python: Path, bits: int) -> Run:
     seconds, done = timed(
         [python, "-m", "vowpalwabbit", "-d", work / "clicks.vw", "-f", work / "model.vw",
-         "--loss_function", "logistic", "--ftrl", "--ftrl_alpha", 0.1, "-b", 21])
+         "--loss_function", "logistic", "-b", bits, "--ftrl", "--ftrl_alpha", 0.1])
     log = done.stdout + done.stderr
     loss = re.search(r"average loss = ([\d.]+)", log)
     examples = re.search(r"number of examples = (\d+)", log)
     if not loss or not examples:
         sys.exit(f"Vowpal Wabbit printed no summary:\n{log[-2000:]}")
-    return seconds, float(loss[1]), int(examples[1])
+    return Run(seconds, int(examples[1]), float(loss[1]))
+
+
+def count_lines(file: Path) -> int:
+    with open(file, "rb") as lines:
+        return sum(1 for _ in lines)
+
+
+def predict(work: Path) -> Run:
+    with open(work / "scores", "wb") as scores:
+        start = time.monotonic()
+        done = subprocess.run([FLINK_PS, "predict", "--model-dir", work / "model", "--data", work / "clicks.csv"],
+                              stdout=scores, stderr=subprocess.PIPE, text=True, check=False)
+        seconds = time.monotonic() - start
+    if done.returncode != 0:
+        sys.exit(f"predict failed:\n{done.stderr[-2000:]}")
+    return Run(seconds, count_lines(work / "scores"))
+
+
+def predict_vw(work: Path, python: Path) -> Run:
+    seconds, _ = timed([python, "-m", "vowpalwabbit", "-d", work / "clicks.vw", "-i", work / "model.vw",
+                        "-t", "-p", work / "scores.vw"])
+    return Run(seconds, count_lines(work / "scores.vw"))
+
+
+def summarize(name: str, runs: list[Run], rows: int) -> Run:
+    """Prints the runs' medians, and returns them."""
+    times, counts, losses = zip(*runs)
+    if set(counts) != {rows}:
+        sys.exit(f"{name} read {counts} examples, not {rows}.")
+    median = Run(statistics.median(times), rows, None if None in losses else statistics.median(losses))
+    print(f"  {name:14} {median.seconds:6.1f} s ({min(times):.1f} to {max(times):.1f})  {rows / median.seconds:9,.0f} rows/s"
+          + ("" if median.loss is None else f"  progressive log loss {median.loss:.4f}"), flush=True)
+    return median
+
+
+def compare(title: str, ours: Callable[[], Run], theirs: Callable[[], Run], rows: int, repeats: int) -> Run:
+    """Runs the two in turns, and returns Vowpal Wabbit's medians."""
+    print(title, flush=True)
+    our_runs, their_runs = zip(*[(ours(), theirs()) for _ in range(repeats)])
+    our, their = summarize("flink-ps", our_runs, rows), summarize("Vowpal Wabbit", their_runs, rows)
+    print(f"  flink-ps is {their.seconds / our.seconds:.2f}x as fast"
+          + ("." if our.loss is None else f", and its loss differs by {our.loss / their.loss - 1:+.2%}."))
+    return their
+
+
+def compare_on_csv(work: Path, python: Path, rows: int, repeats: int, options: list[str]) -> None:
+    data = work / "clicks.csv"
+    generate(data, rows)
+    generate(work / "clicks.vw", rows)
+    their = compare("train", lambda: train(data, work / "model", options), lambda: train_vw(work, python, 24), rows, repeats)
+    compare("predict", lambda: predict(work), lambda: predict_vw(work, python), rows, repeats)
+    print(f"train with {MANY_WORKERS} workers", flush=True)
+    many = summarize("flink-ps", [train(data, work / "model", [*options, "--workers", MANY_WORKERS])], rows)
+    print(f"  Its loss differs from Vowpal Wabbit's by {many.loss / their.loss - 1:+.2%}.")
+
+
+def compare_on_libsvm(work: Path, python: Path, rows: int, features: int, repeats: int, options: list[str]) -> None:
+    generate_libsvm(work, rows, features)
+    with open(work / "clicks.svm", "rb") as libsvm, open(work / "clicks.vw", "wb") as vw:
+        vw.writelines(line.replace(b" ", b" | ", 1) for line in libsvm)
+    compare("train", lambda: train_on_libsvm(work, options), lambda: train_vw(work, python, 21), rows, repeats)
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, epilog="Other options go to flink-ps train.")
-    parser.add_argument("--rows", type=int, default=5_000_000)
-    parser.add_argument("--features", type=int, default=1_000_000)
+    parser = argparse.ArgumentParser(description=__doc__, epilog="Other options go to flink-ps train.", allow_abbrev=False)
+    parser.add_argument("--libsvm", action="store_true", help="compare one pass of FTRL over numbered keys instead")
+    parser.add_argument("--rows", type=int, help="default: 2 million, or with --libsvm 5 million")
+    parser.add_argument("--features", type=int, default=1_000_000, help="for --libsvm")
     parser.add_argument("--repeats", type=int, default=5)
     parser.add_argument("--vw-python", type=Path)
-    args, train_options = parser.parse_known_args()
-    runs: dict[str, list[tuple[float, float, int]]] = {"flink-ps": [], "Vowpal Wabbit": []}
+    args, options = parser.parse_known_args()
     with tempfile.TemporaryDirectory(prefix="flink-ps-bench-") as folder:
         work = Path(folder)
         # Its Python package imports pkg_resources, which later setuptools dropped.
         python = args.vw_python or install(work, "vowpalwabbit", "setuptools<81")
-        generate(work, args.rows, args.features)
-        convert_for_vw(work)
-        for _ in range(args.repeats):
-            runs["flink-ps"].append(run_flink_ps(work, train_options))
-            runs["Vowpal Wabbit"].append(run_vw(work, python))
-    medians = []
-    for name, results in runs.items():
-        times, losses, counts = zip(*results)
-        if set(counts) != {args.rows}:
-            sys.exit(f"{name} learned {counts} examples, not {args.rows}.")
-        seconds, loss = statistics.median(times), statistics.median(losses)
-        medians.append((seconds, loss))
-        print(f"{name:14} {seconds:6.1f} s ({min(times):.1f} to {max(times):.1f})"
-              f"  {args.rows / seconds:9,.0f} rows/s  progressive log loss {loss:.4f}")
-    (ours, our_loss), (theirs, their_loss) = medians
-    print(f"flink-ps is {theirs / ours:.2f}x as fast, and its loss differs by {our_loss / their_loss - 1:+.2%}.")
+        if args.libsvm:
+            compare_on_libsvm(work, python, args.rows or 5_000_000, args.features, args.repeats, options)
+        else:
+            compare_on_csv(work, python, args.rows or 2_000_000, args.repeats, options)
 
 
 if __name__ == "__main__":

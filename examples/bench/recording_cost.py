@@ -9,7 +9,7 @@ import statistics
 import tempfile
 from pathlib import Path
 
-from against_vw import generate, run_flink_ps
+from against_vw import generate_libsvm, train_on_libsvm
 
 
 def main() -> None:
@@ -20,11 +20,11 @@ def main() -> None:
     plain, recorded = [], []
     with tempfile.TemporaryDirectory(prefix="flink-ps-bench-") as folder:
         work = Path(folder)
-        generate(work, args.rows, 1_000_000)
+        generate_libsvm(work, args.rows, 1_000_000)
         options = ["--consistency", "async", "--workers", "3"]
         for _ in range(args.repeats):
-            plain.append(run_flink_ps(work, options)[0])
-            recorded.append(run_flink_ps(work, [*options, "--record", str(work / "trace")])[0])
+            plain.append(train_on_libsvm(work, options)[0])
+            recorded.append(train_on_libsvm(work, [*options, "--record", str(work / "trace")])[0])
         size = (work / "trace").stat().st_size
     for name, times in ("plain", plain), ("recorded", recorded):
         print(f"{name:9} {statistics.median(times):5.1f} s ({min(times):.1f} to {max(times):.1f})")

@@ -1,24 +1,14 @@
 package dev.flinkps.cli;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import java.io.BufferedOutputStream;
-import java.io.IOException;
-import java.io.OutputStream;
-import java.nio.file.Files;
-import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
 import java.util.Arrays;
 import java.util.SplittableRandom;
-import java.util.UUID;
-import java.util.zip.GZIPOutputStream;
 
 /**
  * A seeded click log in LIBSVM form. Each row has one feature from each of 39 fields, drawn with a Zipf-like tail, and a
  * label drawn from a hidden logistic model. That model depends on the feature count alone, so another seed gives a test
  * set.
  */
-final class ClickLog {
+final class ClickLog implements GeneratedLog {
     static final int FIELDS = 39;
 
     private static final double WEIGHT_LIMIT = 0.5;
@@ -54,32 +44,8 @@ final class ClickLog {
         return sum;
     }
 
-    /** Writes the file under another name first, so that it never exists in part. A name ending in .gz is gzipped. */
-    void write(Path file, long rows, long seed) throws IOException {
-        Path target = file.toAbsolutePath();
-        Files.createDirectories(target.getParent());
-        Path partial = target.resolveSibling("." + UUID.randomUUID() + ".tmp");
-        partial.toFile().deleteOnExit();
-        try {
-            try (OutputStream raw = Files.newOutputStream(partial);
-                    OutputStream out = new BufferedOutputStream(
-                            file.toString().endsWith(".gz") ? new GZIPOutputStream(raw, 1 << 16) : raw, 1 << 16)) {
-                writeRows(out, rows, new SplittableRandom(seed).split());
-            }
-            Files.move(partial, target, StandardCopyOption.ATOMIC_MOVE);
-        } finally {
-            Files.deleteIfExists(partial);
-        }
-    }
-
-    private void writeRows(OutputStream out, long rows, SplittableRandom random) throws IOException {
-        for (long i = 0; i < rows; i++) {
-            out.write(line(random).getBytes(UTF_8));
-            out.write('\n');
-        }
-    }
-
-    String line(SplittableRandom random) {
+    @Override
+    public String line(SplittableRandom random) {
         double click = 1 / (1 + StrictMath.exp(-bias - drawRow(random)));
         StringBuilder line = new StringBuilder(512).append(random.nextDouble() < click ? "1" : "-1");
         for (long key : row) {

@@ -11,10 +11,11 @@ import picocli.CommandLine.Option;
 @Command(
         name = "demo",
         description =
-                "Generate a click log, train logistic regression on it with two workers and two servers, and show the loss falling. Leaves no files behind.")
+                "Generate a click log as CSV, train logistic regression on it with two workers and two servers, and show the loss falling. Leaves no files behind.")
 final class DemoCommand implements Callable<Integer> {
     private static final int ROWS = 200_000;
-    private static final int FEATURES = 20_000;
+    /** Stronger than in real ads, so that a few seconds of training show a clear fall. */
+    private static final double SIGNAL = 2;
 
     @Option(names = "--json", description = "Print the results as one JSON object.")
     private boolean json;
@@ -25,15 +26,14 @@ final class DemoCommand implements Callable<Integer> {
     @Override
     public Integer call() throws IOException {
         try (ScratchDirectory scratch = new ScratchDirectory()) {
-            Path train = scratch.path().resolve("clicks.svm");
-            Path test = scratch.path().resolve("held-out.svm");
+            Path train = scratch.path().resolve("clicks.csv");
+            Path test = scratch.path().resolve("held-out.csv");
             terminal.err()
                     .printf(
                             Locale.ROOT,
-                            "Generating %,d clicks over %,d features. Guessing one half scores a log loss of 0.6931.%n",
-                            ROWS,
-                            FEATURES);
-            ClickLog clicks = new ClickLog(FEATURES);
+                            "Generating a CSV log of %,d ads, with 13 counts and 26 ids each. Guessing one half scores a log loss of 0.6931.%n",
+                            ROWS);
+            GeneratedLog clicks = new AdLog(LogFormat.CSV, SIGNAL);
             clicks.write(train, ROWS, 1);
             clicks.write(test, ROWS / 10, 2);
             return Main.run(
@@ -43,7 +43,6 @@ final class DemoCommand implements Callable<Integer> {
                     "--data=" + train,
                     "--test=" + test,
                     "--output=" + scratch.path().resolve("model"),
-                    "--epochs=4",
                     "--json=" + json);
         }
     }
