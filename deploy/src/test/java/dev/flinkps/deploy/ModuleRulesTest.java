@@ -45,7 +45,7 @@ class ModuleRulesTest {
     @CsvSource({
         "api internals, com.fasterxml.jackson..",
         "flink-api flink-internals, api internals org.apache.flink.. org.apache.kafka.. org.slf4j",
-        "ml, api flink-api org.apache.flink.. org.apache.commons.. org.apache.kafka.. org.slf4j com.fasterxml.jackson.. com.glaforge.i18n.io org.apache.parquet.. shaded.parquet.org.apache.thrift.. org.tukaani.xz com.github.luben.zstd org.xerial.snappy",
+        "ml, api flink-api org.apache.flink.. org.apache.commons.. org.apache.kafka.. org.slf4j com.fasterxml.jackson.. com.glaforge.i18n.io org.apache.parquet.. org.tukaani.xz com.github.luben.zstd org.xerial.snappy",
         "statefun, api internals org.apache.flink.statefun.. com.fasterxml.jackson.. com.sun.net.httpserver",
         "harness, api internals flink-api org.apache.flink.. org.junit.. org.opentest4j",
         "examples, api flink-api ml harness statefun org.apache.flink.. org.apache.kafka.. org.slf4j picocli com.fasterxml.jackson.."

@@ -1,0 +1,154 @@
+package dev.flinkps.ml.internal.parquet;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import dev.flinkps.ml.internal.parquet.Column.EnclosingMap;
+import dev.flinkps.ml.internal.table.TableRow;
+import dev.flinkps.ml.internal.text.BadLine;
+import dev.flinkps.ml.internal.text.Cells;
+import dev.flinkps.ml.internal.text.LineScanner;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.regex.Pattern;
+
+/** Fills a row's cells from the columns of a file. */
+final class RowAssembler {
+    /** Where pandas keeps the numbers of the rows, once they have been filtered or shuffled. */
+    private static final Pattern PANDAS_INDEX = Pattern.compile("__index_level_[0-9]+__");
+    /** About what a string takes beside its characters. */
+    private static final int KEY_OVERHEAD_BYTES = 32;
+
+    private final ParquetFile file;
+    private final TableRow row;
+    private final List<Column> columns;
+    /** By the place in {@link #columns}. A column in a map has none, since its keys name its cells. */
+    private final int[] slots;
+    /** The current row's keys, by the index of their column. */
+    private final Map<Integer, List<String>> keys = new HashMap<>();
+
+    private long keyBytes;
+    private int openGroup = -1;
+    private ColumnCursor[] cursors = {};
+
+    RowAssembler(ParquetFile file, TableRow row) {
+        this.file = file;
+        this.row = row;
+        List<Column> all = SchemaWalk.columnsOf(file);
+        file.checkChunks(all);
+        columns = all.stream()
+                .filter(column -> !PANDAS_INDEX.matcher(column.name()).matches())
+                .toList();
+        if (columns.isEmpty()) {
+            throw file.refusal("has no columns.");
+        }
+        slots = columns.stream()
+                .mapToInt(column -> column.maps().isEmpty() ? newSlot(column.name()) : -1)
+                .toArray();
+    }
+
+    private int newSlot(String name) {
+        int known = row.names().size();
+        int slot = row.slotOf(name);
+        if (slot < known) {
+            throw file.refusal("has two columns named " + BadLine.quoted(Cells.normalized(name)) + ".");
+        }
+        return slot;
+    }
+
+    /** Rows must be asked for in order, but any may be left out. */
+    void fill(int group, long rowInGroup) throws IOException, BadLine {
+        if (group != openGroup) {
+            PageMemory memory = new PageMemory(file);
+            cursors = columns.stream()
+                    .map(column -> new ColumnCursor(file, column, file.group(group), memory))
+                    .toArray(ColumnCursor[]::new);
+            openGroup = group;
+        }
+        row.clear();
+        keys.clear();
+        keyBytes = 0;
+        for (int i = 0; i < cursors.length; i++) {
+            Column column = columns.get(i);
+            ColumnCursor cursor = cursors[i];
+            cursor.moveTo(rowInGroup);
+            if (column.isKey()) {
+                readKeys(column, cursor);
+            } else if (slots[i] < 0) {
+                readMapValues(column, cursor);
+            } else {
+                do {
+                    put(column, slots[i], cursor.take());
+                } while (cursor.nextInRow());
+            }
+        }
+    }
+
+    private void put(Column column, int slot, byte[] text) throws BadLine {
+        if (!column.isList()) {
+            row.set(slot, text, 0, text.length);
+        } else if (text.length > 0) {
+            row.addElement(slot, new String(text, UTF_8));
+        }
+    }
+
+    private void readKeys(Column column, ColumnCursor cursor) throws IOException, BadLine {
+        EnclosingMap map = column.maps().get(column.maps().size() - 1);
+        List<String> found = new ArrayList<>();
+        do {
+            if (cursor.definition() >= map.definition()) {
+                byte[] key = cursor.take();
+                keyBytes += key.length + KEY_OVERHEAD_BYTES;
+                if (keyBytes > LineScanner.MAX_LINE_BYTES) {
+                    throw new BadLine("the record's keys are longer than the limit of 16 MiB");
+                }
+                found.add(new String(key, UTF_8));
+            }
+        } while (cursor.nextInRow());
+        keys.put(column.index(), found);
+    }
+
+    private void readMapValues(Column column, ColumnCursor cursor) throws IOException, BadLine {
+        List<EnclosingMap> maps = column.maps();
+        int[] pairsSeen = new int[maps.size()];
+        do {
+            for (int i = 0; i < pairsSeen.length; i++) {
+                boolean startsPair = cursor.repetition() <= maps.get(i).repetition()
+                        && cursor.definition() >= maps.get(i).definition();
+                pairsSeen[i] += startsPair ? 1 : 0;
+            }
+            byte[] text = cursor.take();
+            if (text.length > 0) {
+                put(column, slotInMap(column, pairsSeen), text);
+            }
+        } while (cursor.nextInRow());
+        for (int i = 0; i < pairsSeen.length; i++) {
+            file.check(pairsSeen[i] == keysOf(maps.get(i)).size(), "a map does not have a value for each key");
+        }
+    }
+
+    private List<String> keysOf(EnclosingMap map) {
+        return requireNonNull(keys.get(map.keys()));
+    }
+
+    private int slotInMap(Column column, int[] pairsSeen) throws BadLine {
+        StringBuilder name = new StringBuilder();
+        for (int i = 0; i < pairsSeen.length; i++) {
+            EnclosingMap map = column.maps().get(i);
+            name.append(map.name())
+                    .append('.')
+                    .append(Cells.normalized(keysOf(map).get(pairsSeen[i] - 1)));
+        }
+        if (name.append(column.name()).length() > SchemaWalk.MAX_NAME_CHARS) {
+            throw new BadLine("a name is longer than the limit of " + SchemaWalk.MAX_NAME_CHARS + " characters");
+        }
+        int slot = row.slotOf(name.toString());
+        if (slot >= TableRow.MAX_COLUMNS) {
+            throw file.refusal("has maps whose keys give more than the limit of " + TableRow.MAX_COLUMNS + " columns.");
+        }
+        return slot;
+    }
+}
