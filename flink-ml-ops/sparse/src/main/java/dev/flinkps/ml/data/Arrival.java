@@ -1,5 +1,6 @@
 package dev.flinkps.ml.data;
 
+import java.util.function.Supplier;
 import static java.util.Objects.requireNonNull;
 
 import dev.flinkps.data.Codec;
@@ -25,7 +26,7 @@ record Arrival(@Nullable SparseExample example, @Nullable DeadLetter deadLetter)
     }
 
     /** Empty for a header. The example gets {@code id} unless it has its own. */
-    static Optional<Arrival> of(Parse parse, String id, String origin, byte[] text, int start, int end) {
+    static Optional<Arrival> of(Parse parse, String id, String origin, Supplier<String> excerpt) {
         try {
             SparseExample example = parse.get();
             if (example == null) {
@@ -39,7 +40,7 @@ record Arrival(@Nullable SparseExample example, @Nullable DeadLetter deadLetter)
             return Optional.of(new Arrival(example.id().isEmpty() ? example.withId(id) : example, null));
         } catch (BadLine e) {
             return Optional.of(
-                    new Arrival(null, DeadLetter.of(origin, String.valueOf(e.getMessage()), text, start, end)));
+                    new Arrival(null, new DeadLetter(origin, String.valueOf(e.getMessage()), excerpt.get())));
         }
     }
 

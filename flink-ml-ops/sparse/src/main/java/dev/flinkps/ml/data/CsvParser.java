@@ -1,5 +1,7 @@
 package dev.flinkps.ml.data;
 
+import dev.flinkps.ml.internal.text.Quotes;
+import java.util.OptionalInt;
 import dev.flinkps.data.BadInputException;
 import dev.flinkps.ml.internal.text.BadLine;
 import dev.flinkps.ml.internal.text.Blanks;
@@ -15,10 +17,14 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Turns cells into features: each is a number if it reads as one, and otherwise a category. */
+/** Turns cells into features without a schema: each is a number if it reads as one, and otherwise a category. */
 final class CsvParser implements RecordParser {
     /** For a separator that each record must show for itself. */
-    static final char ANY_SEPARATOR = 0;
+    static final char ANY_SEPARATOR = Quotes.ANY_SEPARATOR;
+
+    static final List<String> CRITEO_COLUMNS = Stream.of(Stream.of("label"), numbered("i", 13), numbered("c", 26))
+            .flatMap(names -> names)
+            .toList();
 
     private static final int MAX_COLUMNS = 100_000;
 
@@ -49,13 +55,10 @@ final class CsvParser implements RecordParser {
         this.separator = separator;
         this.decimalMark = format.decimalMark(decimalMark);
         features = new NamedFeatures(format);
-        if (names.stream().filter(name -> !name.isEmpty()).distinct().count()
-                < names.stream().filter(name -> !name.isEmpty()).count()) {
-            throw new BadInputException("Two columns have the same name, among " + shown(names) + ".");
-        }
+        requireDistinct(names);
         label = format.get("label")
                 .map(given -> find(Cells.normalized(given)))
-                .orElseGet(() -> NamedFeatures.USUAL_LABELS.stream()
+                .orElseGet(() -> Roles.USUAL_LABELS.stream()
                         .mapToInt(names::indexOf)
                         .filter(at -> at >= 0)
                         .findFirst()
@@ -67,7 +70,7 @@ final class CsvParser implements RecordParser {
                                 .orElse("Name the label column with --label")
                         + (names.isEmpty()
                                 ? ". Without a header or --columns, give its position."
-                                : ". The columns are " + shown(names) + "."));
+                                : ". The columns are " + BadLine.quoted(names) + "."));
             }
             Stream.of("categorical", "ignore", "id", "weight")
                     .filter(setting -> !setting.equals("weight") || format.needsWeights())
@@ -76,20 +79,14 @@ final class CsvParser implements RecordParser {
                     .findFirst()
                     .ifPresent(name -> {
                         throw new BadInputException(
-                                "There is no column " + BadLine.quoted(name) + ", only " + shown(names) + ".");
+                                "There is no column " + BadLine.quoted(name) + ", only " + BadLine.quoted(names) + ".");
                     });
         }
     }
 
     static CsvParser withoutHeader(RecordFormat format) {
         if (format.kind().equals("criteo")) {
-            return new CsvParser(
-                    format,
-                    Stream.of(Stream.of("label"), numbered("i", 13), numbered("c", 26))
-                            .flatMap(names -> names)
-                            .toList(),
-                    separatorOf(format, '\t'),
-                    '.');
+            return new CsvParser(format, CRITEO_COLUMNS, separatorOf(format, '\t'), '.');
         }
         return new CsvParser(format, format.names("columns"), separatorOf(format, ANY_SEPARATOR), Numbers.UNKNOWN);
     }
@@ -104,11 +101,11 @@ final class CsvParser implements RecordParser {
                 .orElse(otherwise);
     }
 
-    private static String shown(List<String> names) {
-        return names.stream()
-                .limit(20)
-                .map(BadLine::quoted)
-                .collect(Collectors.joining(", ", "", names.size() > 20 ? ", ..." : ""));
+    static void requireDistinct(List<String> names) {
+        List<String> named = names.stream().filter(name -> !name.isEmpty()).toList();
+        if (named.stream().distinct().count() < named.size()) {
+            throw new BadInputException("Two columns have the same name, among " + BadLine.quoted(names) + ".");
+        }
     }
 
     /** By name, or else by position. -1 if there is no such column. */
@@ -153,14 +150,20 @@ final class CsvParser implements RecordParser {
     @Override
     public boolean isEmpty(byte[] text, int start, int end) {
         int at = Blanks.skip(text, start, end);
-        if (at < end && text[at] == '#') {
-            // A first cell may start with one, too.
-            char used = separator == ANY_SEPARATOR
-                    ? Cells.separatorFor(Cells.decode(text, start, end), names.size())
-                    : separator;
-            return IntStream.range(at, end).filter(i -> text[i] == used).count() < Math.max(1, names.size() - 1);
-        }
-        return hasOnlySeparators(text, at, end, separator);
+        return at < end && text[at] == '#'
+                ? isComment(text, start, end, separator, names.size())
+                : hasOnlySeparators(text, at, end, separator);
+    }
+
+    /** For a line that starts with #, as a first cell may, too. */
+    static boolean isComment(byte[] text, int start, int end, char separator, int width) {
+        char used = separator == ANY_SEPARATOR ? Cells.separatorFor(Cells.decode(text, start, end), width) : separator;
+        return IntStream.range(start, end).filter(i -> text[i] == used).count() < Math.max(1, width - 1);
+    }
+
+    @Override
+    public OptionalInt quoteSeparator() {
+        return OptionalInt.of(separator);
     }
 
     static boolean hasOnlySeparators(byte[] text, int from, int end, char separator) {
@@ -214,11 +217,11 @@ final class CsvParser implements RecordParser {
 
     private void add(Column column, String cell, char mark) throws BadLine {
         if (column.role == Role.LABEL) {
-            features.setLabel(cell, Numbers.parse(cell, mark));
+            features.target.setLabel(cell, Numbers.parse(cell, mark));
         } else if (column.role == Role.WEIGHT) {
-            features.setWeight(cell, Numbers.parse(cell, mark));
+            features.target.setWeight(cell, Numbers.parse(cell, mark));
         } else if (column.role == Role.ID) {
-            features.setId(cell);
+            features.target.setId(cell);
         } else if (column.role != Role.IGNORED && !NamedFeatures.isMissing(cell)) {
             double number = column.role == Role.CATEGORY ? Double.NaN : Numbers.parse(cell, mark);
             if (Double.isNaN(number)) {

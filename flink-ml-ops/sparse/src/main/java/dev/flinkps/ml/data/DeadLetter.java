@@ -23,8 +23,8 @@ import org.apache.flink.api.common.typeinfo.TypeInformation;
 public record DeadLetter(String origin, String reason, String record) {
     private static final int KEPT_BYTES = 4096;
 
-    static DeadLetter of(String origin, String reason, byte[] text, int start, int end) {
-        return new DeadLetter(origin, reason, new String(text, start, Math.min(end - start, KEPT_BYTES), UTF_8));
+    static String excerptOf(byte[] text, int start, int end) {
+        return new String(text, start, Math.min(end - start, KEPT_BYTES), UTF_8);
     }
 
     record LetterCodec() implements Codec<DeadLetter> {

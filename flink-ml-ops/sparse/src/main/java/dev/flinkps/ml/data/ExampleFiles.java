@@ -1,5 +1,9 @@
 package dev.flinkps.ml.data;
 
+import dev.flinkps.metric.Metrics;
+import java.util.Optional;
+import java.util.function.Function;
+import dev.flinkps.ml.internal.table.TableSample;
 import dev.flinkps.data.BadInputException;
 import dev.flinkps.data.Codec;
 import dev.flinkps.data.Dataset;
@@ -16,10 +20,10 @@ import java.util.stream.Collectors;
 import java.util.stream.LongStream;
 
 /**
- * Examples in text files, plain or gzip, one on each line.
+ * Examples in files: text, plain or compressed, or Parquet.
  *
- * <p>Workers take turns by line, not by byte range, so that line ends, blanks and compression cannot change which worker
- * learns what. With many files, fewer workers share each.
+ * <p>Workers take turns by record, so that line ends, blanks and compression cannot change which worker learns what. With
+ * many files, fewer workers share each. For large files, see {@link #splitByBytes}.
  */
 public final class ExampleFiles implements Dataset<SparseExample> {
     private static final long serialVersionUID = 1L;
@@ -29,19 +33,22 @@ public final class ExampleFiles implements Dataset<SparseExample> {
 
     private static final int STRIPES_PER_WORKER = 4;
 
-    private final InputFiles files;
-    private final String fingerprint;
-    private final RecordFormat format;
-    private final boolean skipBadLines;
-    private final boolean heldOut;
+    private static final long LARGE_FILE_BYTES = 64 << 20;
 
-    private ExampleFiles(
-            InputFiles files, String fingerprint, RecordFormat format, boolean skipBadLines, boolean heldOut) {
-        this.heldOut = heldOut;
-        this.fingerprint = fingerprint;
+    private final InputFiles files;
+    private final String content;
+    private final RecordFormat format;
+    private final Reading reading;
+
+    private ExampleFiles(InputFiles files, String content, RecordFormat format, Reading reading) {
         this.files = files;
+        this.content = content;
         this.format = format;
-        this.skipBadLines = skipBadLines;
+        this.reading = reading;
+    }
+
+    private ExampleFiles with(Reading other) {
+        return new ExampleFiles(files, content, format, other);
     }
 
     /**
@@ -52,31 +59,94 @@ public final class ExampleFiles implements Dataset<SparseExample> {
      */
     public static ExampleFiles at(String path, RecordFormat format) throws IOException {
         InputFiles files = InputFiles.list(path);
-        return new ExampleFiles(
-                files,
-                files.fingerprint()
-                        + (format.settings().equals(RecordFormat.libSvm().settings())
-                                ? ""
-                                : ", read as " + format.settings()),
-                format,
-                false,
-                false);
+        return new ExampleFiles(files, files.fingerprint(), format, Reading.ALL);
     }
 
-    /** The format with the label's name, or the columns, as the first file shows them. Score with this one. */
+    /** The format that the first file at or below a path shows, by its name or its content: one of those for {@link RecordFormat#of}. */
+    public static Optional<String> formatAt(String path) throws IOException {
+        return FormatNames.of(InputFiles.listAny(path));
+    }
+
+    /**
+     * The same files, with each column's kind settled once, from the format's settings and a sample of the first rows. Save
+     * {@link #resolvedFormat} with the model. A schema that the format has already gains the columns that are new. Formats
+     * without columns stay as they are.
+     *
+     * @param warnings hears what may be a mistake
+     * @throws BadInputException for a setting that names no column
+     */
+    public ExampleFiles withSchema(Consumer<String> warnings) throws IOException {
+        if (!format.isTable()) {
+            return this;
+        }
+        TableSample sample = FileSample.of(FileSample.chosenFrom(files), SchemaSettler.forSampling(format), failure -> {
+            throw failure;
+        });
+        ExampleFiles settled = new ExampleFiles(files, content, format.settledOn(sample, warnings), reading);
+        if (files.count() > 1 || format.get("schema").isPresent()) {
+            settled.reviewColumns(warnings);
+        }
+        return settled;
+    }
+
+    /**
+     * Warns of the schema's columns that the files lack, as far as the first rows of up to 32 of them show.
+     *
+     * @throws BadInputException if they have none of its features, or if a setting contradicts it
+     */
+    public void reviewColumns(Consumer<String> warnings) throws IOException {
+        SchemaReview.review(FileSample.chosenFrom(files), format, warnings);
+    }
+
+    /** Warns if labels of two classes were all of one, or had more values than two. The metrics are those of a job that has read these files. */
+    public void reviewLabels(Metrics metrics, Consumer<String> warnings) {
+        LabelCheck.review(metrics, files.location(), format, warnings);
+    }
+
+    /** The format to score with: it has the schema, or without one, the label's name or the columns as the first file shows them. */
     public RecordFormat resolvedFormat() throws IOException {
-        return FileLayout.of(files.name(0), format, offset -> files.open(0, offset))
-                .resolved();
+        return format.schema().isPresent()
+                ? format
+                : FileLayout.of(files.stored(0), format, offset -> files.open(0, offset)).resolved();
     }
 
     /** Counts and skips bad lines. By default the first one fails the job, with its file and line. */
     public ExampleFiles skippingBadLines() {
-        return new ExampleFiles(files, fingerprint, format, true, heldOut);
+        return with(reading.skippingBadLines());
     }
 
     /** The same examples, {@link SparseExample#asHeldOut held out} for validation. */
     public ExampleFiles asHeldOut() {
-        return new ExampleFiles(files, fingerprint, format, skipBadLines, true);
+        return with(reading.asHeldOut());
+    }
+
+    /**
+     * Has workers take turns in each file of 64 MiB or more by blocks of 4 MiB, or by Parquet's row groups, so that each byte
+     * is read once. Compressed text cannot be divided, nor can a file whose first lines have quoted line breaks.
+     */
+    public ExampleFiles splitByBytes() {
+        return splitFrom(LARGE_FILE_BYTES);
+    }
+
+    ExampleFiles splitFrom(long bytes) {
+        return with(reading.dividingFrom(bytes));
+    }
+
+    /** All records but those of {@link #onlyEvery}. */
+    public ExampleFiles withoutEvery(int n) {
+        return with(reading.settingApart(atLeastTwo(n), false));
+    }
+
+    /** About one record in {@code n}, picked by a hash of its place in its file. */
+    public ExampleFiles onlyEvery(int n) {
+        return with(reading.settingApart(atLeastTwo(n), true));
+    }
+
+    private static int atLeastTwo(int n) {
+        if (n < 2) {
+            throw new BadInputException("One record in " + n + " cannot be set apart: give 2 or more.");
+        }
+        return n;
     }
 
     /** Reads all labels, and returns the format with them as its classes: numbers in their order, and then words in theirs. */
@@ -90,7 +160,7 @@ public final class ExampleFiles implements Dataset<SparseExample> {
                         + " different labels, which is the limit for classes.");
             }
         };
-        new ExampleFiles(files, fingerprint, listening, skipBadLines, false).forEach(example -> {});
+        new ExampleFiles(files, content, listening, reading).forEach(example -> {});
         if (names.size() < 2) {
             throw new BadInputException(
                     files.name(0) + " has fewer than two different labels. Name all classes with --classes.");
@@ -103,9 +173,7 @@ public final class ExampleFiles implements Dataset<SparseExample> {
     public long count(long most) throws IOException {
         long count = 0;
         for (int file = 0; file < files.count() && count < most; file++) {
-            int current = file;
-            try (RecordScanner records =
-                    new RecordScanner(files.name(file), format, offset -> files.open(current, offset), 0, 0)) {
+            try (Records records = RecordFile.of(files.stored(file), format).open(0, 0)) {
                 while (count < most && records.next()) {
                     count++;
                 }
@@ -118,27 +186,49 @@ public final class ExampleFiles implements Dataset<SparseExample> {
     public List<byte[]> share(int worker, int workers, int epoch) {
         int stripes = Math.min(workers, (STRIPES_PER_WORKER * workers + files.count() - 1) / files.count());
         return LongStream.iterate(worker, i -> i < (long) files.count() * stripes, i -> i + workers)
-                .mapToObj(i -> new StripePosition((int) (i / stripes), stripes, (int) (i % stripes), 0, 0).encode())
+                .mapToObj(i -> new StripePosition((int) (i / stripes), stripes, (int) (i % stripes), 0, 0, 0).encode())
                 .toList();
     }
 
     @Override
     public Reader<SparseExample> open(byte[] position, MetricRecorder metrics) throws IOException {
-        return new StripeReader(files, StripePosition.decode(position), format, skipBadLines, heldOut, metrics);
+        return new StripeReader(files, StripePosition.decode(position), format, reading, metrics);
     }
 
     /** Reads every example in order, in this thread, and returns how many bad lines it skipped. */
     public long forEach(Consumer<SparseExample> action) throws IOException {
-        LongAdder badLines = new LongAdder();
+        return read(action).count(BAD_LINES);
+    }
+
+    /** Reads every record, so that a bad one fails now, and then does what {@link #reviewColumns} and {@link #reviewLabels} do. */
+    public void verify(Consumer<String> warnings) throws IOException {
+        reviewColumns(warnings);
+        reviewLabels(read(example -> {}), warnings);
+    }
+
+    private Metrics read(Consumer<SparseExample> action) throws IOException {
+        Metrics[] total = {Metrics.NONE};
+        MetricRecorder metrics = (name, sum, count) -> total[0] = name.equals(FRACTION_READ) ? total[0] : total[0].plus(name, sum, count);
         for (byte[] position : share(0, 1, 0)) {
-            try (Reader<SparseExample> reader =
-                    open(position, (name, sum, count) -> badLines.add(name.equals(BAD_LINES) ? count : 0))) {
+            try (Reader<SparseExample> reader = open(position, metrics)) {
                 for (SparseExample example = reader.next(); example != null; example = reader.next()) {
                     action.accept(example);
                 }
             }
         }
-        return badLines.sum();
+        return total[0];
+    }
+
+    /**
+     * Parses all records and processes them in batches on every core, and returns how many bad lines it skipped.
+     *
+     * @param results gets them in the order of the files, in this thread
+     */
+    public <R> long mapBatches(Function<List<SparseExample>, R> work, Consumer<R> results) throws IOException {
+        if (reading.oneIn() > 0 || reading.heldOut()) {
+            throw new BadInputException("Only whole files can be read in batches, and not examples that are held out.");
+        }
+        return new ParallelScan<>(format, reading.skipsBadLines(), work, results).run(files);
     }
 
     @Override
@@ -148,6 +238,6 @@ public final class ExampleFiles implements Dataset<SparseExample> {
 
     @Override
     public String fingerprint() {
-        return fingerprint;
+        return content + (format.settings().equals(RecordFormat.libSvm().settings()) ? "" : ", read as " + format) + reading.describe();
     }
 }

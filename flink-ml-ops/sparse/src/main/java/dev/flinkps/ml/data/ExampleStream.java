@@ -1,5 +1,8 @@
 package dev.flinkps.ml.data;
 
+import java.io.IOException;
+import java.util.List;
+import java.util.function.Consumer;
 import dev.flinkps.flink.KafkaTopic;
 import java.time.Duration;
 import java.util.Map;
@@ -47,10 +50,28 @@ public final class ExampleStream {
         return new ExampleStream(
                 env,
                 name,
-                FileSource.forBulkFileFormat(new FolderRecords(format), InputFiles.pathOf(folder))
+                FileSource.forBulkFileFormat(new FolderRecords(format, InputFiles.pathOf(folder).getPath()), InputFiles.pathOf(folder))
                         .setSplitAssigner(FolderRecords.ByName::new)
                         .monitorContinuously(pollEvery)
                         .build());
+    }
+
+    /**
+     * The format with a schema, as {@link ExampleFiles#withSchema} settles it, from the first records that a topic has now.
+     * A job that is restored must use the format that it had: see {@link RecordFormat#ofModel}.
+     */
+    public static RecordFormat withSchema(KafkaTopic topic, RecordFormat format, Consumer<String> warnings) {
+        return format.isTable() ? format.settledOn(KafkaSample.of(topic, SchemaSettler.forSampling(format)), warnings) : format;
+    }
+
+    /** As {@link #withSchema(KafkaTopic, RecordFormat, Consumer)}, from those files in a folder that can be read now. */
+    public static RecordFormat withSchema(String folder, RecordFormat format, Consumer<String> warnings) throws IOException {
+        if (!format.isTable()) {
+            return format;
+        }
+        List<RecordFile.Stored> files = FileSample.chosenFrom(InputFiles.listAny(folder));
+        // The others become dead letters.
+        return format.settledOn(FileSample.of(files, SchemaSettler.forSampling(format), failure -> {}), warnings);
     }
 
     private static String accumulator(String name) {

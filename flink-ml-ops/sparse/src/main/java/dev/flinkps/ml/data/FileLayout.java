@@ -1,5 +1,10 @@
 package dev.flinkps.ml.data;
 
+import dev.flinkps.ml.internal.table.CsvSplitter;
+import dev.flinkps.ml.internal.table.Column;
+import java.util.LinkedHashMap;
+import java.util.Comparator;
+import java.util.function.ToLongFunction;
 import dev.flinkps.data.BadInputException;
 import dev.flinkps.ml.internal.text.BadLine;
 import dev.flinkps.ml.internal.text.Cells;
@@ -25,9 +30,10 @@ record FileLayout(RecordParser parser, long headLines, RecordFormat resolved) {
     private static final int SAMPLE_CHARS = 1 << 22;
     private static final int MOST_TITLE_LINES = 20;
 
-    private record Line(long number, String text) {}
+    private record Line(long number, long last, String text) {}
 
-    private record SampleRow(long number, List<String> cells) {
+    /** It lies on the lines from {@code number} to {@code last}. */
+    private record SampleRow(long number, long last, List<String> cells) {
         long filled() {
             return cells.stream().filter(cell -> !cell.isEmpty()).count();
         }
@@ -43,18 +49,41 @@ record FileLayout(RecordParser parser, long headLines, RecordFormat resolved) {
         }
     }
 
-    static FileLayout of(String file, RecordFormat format, RecordScanner.Opener opener) throws IOException {
-        if (!format.kind().equals("csv") && !format.kind().equals("ratings")) {
-            return new FileLayout(format.parser(), 0, format);
+    static FileLayout of(RecordFile.Stored file, RecordFormat format, TextRecords.Opener opener) throws IOException {
+        return switch (format.kind()) {
+            case "ratings" -> RatingsLayout.of(file.name(), format, opener);
+            case "csv" -> ofCsv(file, format, opener);
+            case "json" -> ofJson(file, format, opener);
+            default -> new FileLayout(format.parser(), 0, format);
+        };
+    }
+
+    private static FileLayout ofJson(RecordFile.Stored file, RecordFormat format, TextRecords.Opener opener) throws IOException {
+        try (TextFile text = opener.open(0)) {
+            LineScanner lines = new LineScanner(text, 0, 0);
+            if (lines.nextWithContent() && !lines.isTooLong()) {
+                String start = Cells.decode(lines.buffer(), lines.start(), Math.min(lines.end(), lines.start() + 100));
+                // Skipping bad lines would leave those objects that happen to fill a line.
+                if (start.matches("\\[\\s*(\\{.*)?|\\{\\s*")) {
+                    throw new BadInputException(file.name() + " holds " + (start.startsWith("[") ? "a JSON array" : "indented JSON")
+                            + ", but each record must be an object on a line of its own. Convert it with jq -c, or in pandas save it with orient=\"records\", lines=True.");
+                }
+            }
         }
+        return new FileLayout(
+                format.schema().isPresent() ? TableParser.json(format, file.partitions()) : format.parser(), 0, format);
+    }
+
+    private static FileLayout ofCsv(RecordFile.Stored file, RecordFormat format, TextRecords.Opener opener) throws IOException {
         List<Line> sample = new ArrayList<>();
         try (TextFile text = opener.open(0)) {
             LineScanner lines = new LineScanner(text, 0, 0);
-            for (int chars = 0; sample.size() < SAMPLE_LINES && chars < SAMPLE_CHARS && lines.nextLine(); ) {
+            char given = CsvParser.separatorOf(format, CsvParser.ANY_SEPARATOR);
+            for (int chars = 0; sample.size() < SAMPLE_LINES && chars < SAMPLE_CHARS && lines.nextRecord(given); ) {
                 String line = Cells.decode(lines.buffer(), lines.start(), lines.end());
                 chars += line.length();
                 if (!Cells.trim(line).isEmpty()) {
-                    sample.add(new Line(lines.lines(), line));
+                    sample.add(new Line(lines.firstLine(), lines.lines(), line));
                 }
             }
         }
@@ -63,11 +92,9 @@ record FileLayout(RecordParser parser, long headLines, RecordFormat resolved) {
         try {
             return rows.isEmpty()
                     ? new FileLayout((text, start, end) -> null, Long.MAX_VALUE, format)
-                    : format.kind().equals("ratings")
-                            ? ofRatings(format, sample, separator)
-                            : ofRows(format, rows, separator);
+                    : ofRows(format, rows, separator, file.partitions());
         } catch (BadInputException e) {
-            throw new BadInputException(file + ":" + rows.get(0).number + ": " + e.getMessage(), e);
+            throw new BadInputException(file.name() + ":" + rows.get(0).number + ": " + e.getMessage(), e);
         }
     }
 
@@ -75,10 +102,10 @@ record FileLayout(RecordParser parser, long headLines, RecordFormat resolved) {
         List<SampleRow> rows = new ArrayList<>();
         for (Line line : sample) {
             try {
-                rows.add(new SampleRow(line.number, Cells.split(line.text, separator)));
+                rows.add(new SampleRow(line.number, line.last, CsvSplitter.cellsOf(line.text, separator)));
             } catch (BadLine e) {
                 // It fails again, with its line number, when it is read.
-                rows.add(new SampleRow(line.number, List.of(line.text)));
+                rows.add(new SampleRow(line.number, line.last, List.of(line.text)));
             }
         }
         rows.removeIf(row -> row.filled() == 0);
@@ -111,97 +138,106 @@ record FileLayout(RecordParser parser, long headLines, RecordFormat resolved) {
                 .orElse(0);
     }
 
-    private static FileLayout ofRows(RecordFormat format, List<SampleRow> rows, char separator) {
+    private static FileLayout ofRows(RecordFormat format, List<SampleRow> rows, char separator, Map<String, String> partitions) {
         int width = usualWidth(rows);
-        if (width < 2 && format.labels() != Labels.OPTIONAL) {
+        if (width < 2 && format.labels() != Labels.OPTIONAL && partitions.isEmpty()) {
             throw new BadInputException(
                     "No comma, semicolon, tab or bar separates the cells. Give --separator, or another --format.");
         }
-        char mark = decimalMarkOf(rows);
+        Roles roles = Roles.of(format);
         List<SampleRow> head = rows.subList(0, Math.min(rows.size(), MOST_TITLE_LINES + 1));
         // A title has one cell, even where a spreadsheet has padded it.
         SampleRow first = head.stream()
                 .filter(row -> row.filled() > 1 && row.cells.size() >= width - 1)
                 .findFirst()
                 .orElse(rows.get(0));
-        List<String> labelNames = format.get("label").isPresent() ? format.names("label") : NamedFeatures.USUAL_LABELS;
-        Optional<SampleRow> header = head.stream()
-                .takeWhile(row -> isAllWords(row, mark) || row.number <= first.number || row.filled() < width - 1)
-                .filter(row -> row.filled() > 1
-                        && row.names().stream().anyMatch(name -> labelNames.contains(name) && !name.matches("[0-9]+")))
-                .findFirst()
-                .or(() -> Optional.of(first)
-                        .filter(row -> isHeader(row, rows, mark)
-                                && format.get("columns").isEmpty()));
-        List<String> names = format.get("columns").isPresent()
+        Optional<SampleRow> known = headerBySchema(roles, head, width);
+        Optional<SampleRow> header = known.or(() -> roles.isByPosition() ? Optional.empty() : headerAmong(head, first, rows, roles));
+        List<String> names = format.get("columns").isPresent() && known.isEmpty()
                 ? format.names("columns")
                 : header.map(SampleRow::names)
-                        .orElseGet(() -> CsvParser.numbered("", width).toList());
+                        .orElseGet(() -> roles.isByPosition() ? roles.namesInOrder() : CsvParser.numbered("", width).toList());
+        if (format.schema().isEmpty()) {
+            return withoutSchema(format, rows, separator, names, header, first);
+        }
+        // Without a header, a first row with one value is no title.
+        long headLines = header.map(SampleRow::last).orElse(format.labels() == Labels.OPTIONAL ? 0 : first.number - 1);
+        Map<String, List<String>> cells = new LinkedHashMap<>();
+        for (int column = 0; column < names.size(); column++) {
+            int at = column;
+            cells.put(names.get(at), rows.stream()
+                    .filter(row -> row.number > headLines && at < row.cells.size() && row.cells.size() >= names.size())
+                    .map(row -> row.cells.get(at))
+                    .toList());
+        }
+        TableParser.Head shown = new TableParser.Head(
+                names,
+                header.isPresent() && (known.isPresent() || format.get("columns").isEmpty()),
+                separator,
+                cells,
+                rows.stream().anyMatch(row -> row.last > row.number));
+        return new FileLayout(TableParser.csv(format, shown, partitions), headLines, format);
+    }
+
+    /** The row that has most of the schema's names. Where --columns has named them, it must have all of its features. */
+    private static Optional<SampleRow> headerBySchema(Roles roles, List<SampleRow> head, int width) {
+        List<String> features = roles.schema().columns().stream()
+                .filter(column -> column.kind().isFeature())
+                .map(Column::name)
+                .toList();
+        ToLongFunction<SampleRow> matches = row -> row.names().stream()
+                .filter(name -> !name.isEmpty() && roles.schema().placeOf(name) >= 0)
+                .count();
+        return head.stream()
+                .filter(row -> roles.schema().isSampled() && !roles.isByPosition() && row.cells.size() >= width - 1)
+                .filter(row -> row.names().stream().anyMatch(name -> roles.schema().placeOf(name) >= 0 && !name.matches("[0-9]*")))
+                .filter(row -> roles.format().get("columns").isEmpty() || row.names().containsAll(features))
+                .max(Comparator.comparingLong(matches));
+    }
+
+    private static Optional<SampleRow> headerAmong(List<SampleRow> head, SampleRow first, List<SampleRow> rows, Roles roles) {
+        int width = usualWidth(rows);
+        List<String> labelNames = roles.labelNames(List.of());
+        return head.stream()
+                .takeWhile(row -> isAllWords(row) || row.number <= first.number || row.filled() < width - 1)
+                .filter(row -> (row.filled() > 1 || width == 1)
+                        && row.names().stream().anyMatch(name -> labelNames.contains(name) && !name.matches("[0-9]+")))
+                .findFirst()
+                .or(() -> Optional.of(first).filter(row -> isHeader(row, rows) && roles.format().get("columns").isEmpty()));
+    }
+
+    private static FileLayout withoutSchema(
+            RecordFormat format, List<SampleRow> rows, char separator, List<String> names, Optional<SampleRow> header, SampleRow first) {
+        Roles roles = Roles.of(format);
+        char mark = decimalMarkOf(rows, names, roles.listed("ignore", names));
         RecordFormat resolved = header.isPresent() ? format : format.with("columns", String.join(",", names));
-        if (header.isEmpty() && format.labels() == Labels.OPTIONAL && names.size() == width + 1) {
-            names = names.stream().filter(name -> !labelNames.contains(name)).toList();
+        if (header.isEmpty() && format.labels() == Labels.OPTIONAL && names.size() == usualWidth(rows) + 1) {
+            List<String> features = names.stream().filter(name -> !roles.labelNames(List.of()).contains(name)).toList();
             // Or it would be taken for a position.
-            return new FileLayout(
-                    new CsvParser(format.with("label", "(none)"), names, separator, mark), first.number - 1, format);
+            return new FileLayout(new CsvParser(format.with("label", "(none)"), features, separator, mark), first.number - 1, format);
         }
         CsvParser parser = new CsvParser(format, names, separator, mark);
         return new FileLayout(
                 parser,
-                header.map(SampleRow::number).orElse(first.number - 1),
+                header.map(SampleRow::last).orElse(first.number - 1),
                 parser.labelName().map(name -> resolved.with("label", name)).orElse(resolved));
     }
 
-    private static FileLayout ofRatings(RecordFormat format, List<Line> sample, char separator) {
-        List<SampleRow> rows = new ArrayList<>();
-        for (Line line : sample) {
-            try {
-                rows.add(new SampleRow(
-                        line.number, RatingsParser.cellsOf(line.text.replaceFirst("^#\\h+", ""), separator)));
-            } catch (BadLine e) {
-                // It fails again, with its line number, when it is read.
-                rows.add(new SampleRow(line.number, List.of("", "")));
-            }
-        }
-        boolean separated = sample.stream()
-                                .filter(line -> line.text.indexOf(separator) >= 0)
-                                .count()
-                        * 2
-                > sample.size();
-        // Titles and comments come first. They have one cell, or no separator where the other lines have one.
-        SampleRow first = IntStream.range(0, Math.min(rows.size(), MOST_TITLE_LINES + 1))
-                .filter(i -> !sample.get(i).text.startsWith("# ")
-                        || RatingsParser.namesUserAndItem(rows.get(i).names()))
-                .filter(i -> rows.get(i).filled() > 1
-                        && (!separated || sample.get(i).text.indexOf(separator) >= 0))
-                .mapToObj(rows::get)
-                .findFirst()
-                .orElse(rows.get(0));
-        boolean header = RatingsParser.isHeader(first.names());
-        return new FileLayout(
-                new RatingsParser(
-                        format,
-                        format.get("columns").isPresent() || !header ? format.names("columns") : first.names(),
-                        separator,
-                        decimalMarkOf(rows)),
-                first.number - (header ? 0 : 1),
-                format);
-    }
-
-    private static boolean isNumber(String cell, char mark) {
+    private static boolean isNumber(String cell) {
         try {
-            return !Double.isNaN(Numbers.parse(cell, mark));
+            return !Double.isNaN(Numbers.parse(cell, Numbers.UNKNOWN));
         } catch (BadLine e) {
             return true;
         }
     }
 
-    private static boolean isAllWords(SampleRow row, char mark) {
-        return row.cells.stream().noneMatch(cell -> isNumber(cell, mark));
+    private static boolean isAllWords(SampleRow row) {
+        return row.cells.stream().noneMatch(cell -> isNumber(cell));
     }
 
     /** A header has no numbers, and none of its names comes again below it. */
-    private static boolean isHeader(SampleRow first, List<SampleRow> rows, char mark) {
-        return isAllWords(first, mark)
+    private static boolean isHeader(SampleRow first, List<SampleRow> rows) {
+        return isAllWords(first)
                 && rows.stream()
                         .filter(row -> row.number > first.number && !row.cells.equals(first.cells))
                         .noneMatch(row -> IntStream.range(0, Math.min(row.cells.size(), first.cells.size()))
@@ -209,9 +245,11 @@ record FileLayout(RecordParser parser, long headLines, RecordFormat resolved) {
                                         && row.cells.get(i).equals(first.cells.get(i))));
     }
 
-    private static char decimalMarkOf(List<SampleRow> rows) {
+    private static char decimalMarkOf(List<SampleRow> rows, List<String> names, List<String> ignored) {
         Map<Character, Long> votes = rows.stream()
-                .flatMap(row -> row.cells.stream())
+                .flatMap(row -> IntStream.range(0, row.cells.size())
+                        .filter(at -> at >= names.size() || !ignored.contains(names.get(at)))
+                        .mapToObj(row.cells::get))
                 .limit(10_000)
                 .collect(Collectors.groupingBy(Numbers::markOf, Collectors.counting()));
         long lead = votes.getOrDefault(',', 0L) - votes.getOrDefault('.', 0L);

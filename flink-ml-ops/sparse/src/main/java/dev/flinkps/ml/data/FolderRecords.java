@@ -1,5 +1,6 @@
 package dev.flinkps.ml.data;
 
+import dev.flinkps.ml.internal.table.Partitions;
 import dev.flinkps.data.BadInputException;
 import dev.flinkps.ml.internal.text.LineScanner;
 import dev.flinkps.ml.internal.text.TextFile;
@@ -22,9 +23,10 @@ import org.apache.flink.connector.file.src.util.RecordAndPosition;
 import org.jspecify.annotations.Nullable;
 
 /** Reads the files of a watched folder. Flink's two numbers for a position hold the offset in the text and the line. */
-record FolderRecords(RecordFormat format) implements BulkFormat<Arrival, FileSourceSplit> {
+record FolderRecords(RecordFormat format, String folder) implements BulkFormat<Arrival, FileSourceSplit> {
     private static final long GIVEN_UP = Long.MAX_VALUE;
     private static final int BATCH_BYTES = 1 << 18;
+    private static final int BATCH_RECORDS = 1 << 13;
 
     /** Hands out files in the order of their names, where Flink's own assigners have none. */
     static final class ByName implements FileSplitAssigner {
@@ -53,7 +55,13 @@ record FolderRecords(RecordFormat format) implements BulkFormat<Arrival, FileSou
 
     @Override
     public BulkFormat.Reader<Arrival> createReader(Configuration config, FileSourceSplit split) {
-        return new FileRecords(format, split.path(), split.getReaderPosition().orElse(new CheckpointedPosition(0, 0)));
+        return new FileRecords(format, stored(split), split.getReaderPosition().orElse(new CheckpointedPosition(0, 0)));
+    }
+
+    private RecordFile.Stored stored(FileSourceSplit split) {
+        org.apache.flink.core.fs.Path path = split.path();
+        String below = path.getPath().startsWith(folder) ? path.getPath().substring(folder.length()) : "";
+        return new RecordFile.Stored(path.getName(), split.fileSize(), Partitions.in(below), () -> path.getFileSystem().open(path));
     }
 
     @Override
@@ -73,14 +81,14 @@ record FolderRecords(RecordFormat format) implements BulkFormat<Arrival, FileSou
 
     private static final class FileRecords implements BulkFormat.Reader<Arrival> {
         private final RecordFormat format;
-        private final org.apache.flink.core.fs.Path path;
+        private final RecordFile.Stored file;
         private final CheckpointedPosition start;
-        private @Nullable RecordScanner records;
+        private @Nullable Records records;
         private boolean ended;
 
-        FileRecords(RecordFormat format, org.apache.flink.core.fs.Path path, CheckpointedPosition start) {
+        FileRecords(RecordFormat format, RecordFile.Stored file, CheckpointedPosition start) {
             this.format = format;
-            this.path = path;
+            this.file = file;
             this.start = start;
             ended = start.getOffset() == GIVEN_UP;
         }
@@ -97,7 +105,7 @@ record FolderRecords(RecordFormat format) implements BulkFormat<Arrival, FileSou
                 // A file that is damaged or gone would be so after a restart, too.
                 ended = true;
                 batch.add(new RecordAndPosition<>(
-                        new Arrival(null, new DeadLetter(path.getName(), String.valueOf(e.getMessage()), "")),
+                        new Arrival(null, new DeadLetter(file.name(), String.valueOf(e.getMessage()), "")),
                         GIVEN_UP,
                         0));
             }
@@ -114,24 +122,17 @@ record FolderRecords(RecordFormat format) implements BulkFormat<Arrival, FileSou
 
         private void fill(Queue<RecordAndPosition<Arrival>> batch) throws IOException {
             if (records == null) {
-                records = new RecordScanner(
-                        path.getName(),
-                        format,
-                        offset -> new TextFile(
-                                path.getName(), path.getFileSystem().open(path), offset),
-                        start.getOffset(),
-                        start.getRecordsAfterOffset());
+                records = RecordFile.of(file, format).open(start.getOffset(), start.getRecordsAfterOffset());
             }
-            LineScanner lines = records.lines;
-            for (long end = lines.offset() + BATCH_BYTES; lines.offset() < end; ) {
-                if (!records.next()) {
+            Records open = records;
+            for (long end = open.offset() + BATCH_BYTES; open.offset() < end && batch.size() < BATCH_RECORDS; ) {
+                if (!open.next()) {
                     ended = true;
                     return;
                 }
-                String place = records.place();
-                Arrival.of(records::parse, place, place, lines.buffer(), lines.start(), lines.end())
-                        .ifPresent(
-                                arrival -> batch.add(new RecordAndPosition<>(arrival, lines.offset(), lines.lines())));
+                String place = file.name() + ":" + open.number();
+                Arrival.of(open::parse, place, place, open::excerpt)
+                        .ifPresent(arrival -> batch.add(new RecordAndPosition<>(arrival, open.offset(), open.lines())));
             }
         }
 

@@ -1,5 +1,7 @@
 package dev.flinkps.ml.data;
 
+import dev.flinkps.ml.internal.table.Partitions;
+import dev.flinkps.ml.internal.parquet.ParquetRows;
 import dev.flinkps.data.BadInputException;
 import dev.flinkps.ml.internal.text.LineScanner;
 import dev.flinkps.ml.internal.text.TextFile;
@@ -22,7 +24,7 @@ import org.apache.flink.core.fs.Path;
 import org.apache.flink.core.fs.UnsupportedFileSystemSchemeException;
 
 /** The files below a path, as they were when the job was built. */
-record InputFiles(List<Entry> entries) implements Serializable {
+record InputFiles(String location, List<Entry> entries) implements Serializable {
     private static final int MAX_FILES = 100_000;
     private static final int MAX_DEPTH = 32;
     private static final int SAMPLE_BYTES = 1 << 16;
@@ -40,6 +42,15 @@ record InputFiles(List<Entry> entries) implements Serializable {
     }
 
     static InputFiles list(String location) throws IOException {
+        InputFiles files = listAny(location);
+        if (!files.hasContent()) {
+            throw new BadInputException(location + " is empty: it holds no examples.");
+        }
+        return files;
+    }
+
+    /** There may be none. */
+    static InputFiles listAny(String location) throws IOException {
         boolean hasScheme = hasScheme(location);
         File local = new File(location);
         if (location.isEmpty() || (!hasScheme && !local.exists())) {
@@ -54,11 +65,7 @@ record InputFiles(List<Entry> entries) implements Serializable {
         try {
             FileSystem system = root.getFileSystem();
             collect(system, system.getFileStatus(root), location, 0, entries);
-            InputFiles files = new InputFiles(entries);
-            if (!files.hasContent()) {
-                throw new BadInputException(location + " is empty: it holds no examples.");
-            }
-            return files;
+            return new InputFiles(location, entries);
         } catch (FileNotFoundException | UnsupportedFileSystemSchemeException e) {
             throw new BadInputException(location + " cannot be read: " + e.getMessage(), e);
         }
@@ -130,6 +137,9 @@ record InputFiles(List<Entry> entries) implements Serializable {
 
     private boolean hasContent() throws IOException {
         for (int file = 0; file < count(); file++) {
+            if (isParquet(file)) {
+                return true;
+            }
             try (TextFile text = open(file, 0)) {
                 if (new LineScanner(text, 0, 0).nextWithContent()) {
                     return true;
@@ -151,12 +161,27 @@ record InputFiles(List<Entry> entries) implements Serializable {
         return entries.stream().mapToLong(Entry::bytes).sum();
     }
 
-    TextFile open(int file, long offset) throws IOException {
+    boolean isParquet(int file) throws IOException {
+        try (FSDataInputStream in = openStored(entries.get(file))) {
+            return ParquetRows.isParquet(in.readNBytes(4));
+        }
+    }
+
+    RecordFile.Stored stored(int file) {
         Entry entry = entries.get(file);
+        return new RecordFile.Stored(
+                entry.name, entry.bytes, Partitions.in(entry.name.substring(location.length())), () -> openStored(entry));
+    }
+
+    TextFile open(int file, long offset) throws IOException {
+        return new TextFile(name(file), openStored(entries.get(file)), offset);
+    }
+
+    private static FSDataInputStream openStored(Entry entry) throws IOException {
         FileSystem system = entry.path.getFileSystem();
         if (!system.exists(entry.path) || system.getFileStatus(entry.path).getLen() != entry.bytes) {
             throw new BadInputException(entry.name + " was changed or removed while the job was running.");
         }
-        return new TextFile(entry.name, system.open(entry.path), offset);
+        return system.open(entry.path);
     }
 }

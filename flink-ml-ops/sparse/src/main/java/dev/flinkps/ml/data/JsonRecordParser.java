@@ -1,5 +1,6 @@
 package dev.flinkps.ml.data;
 
+import dev.flinkps.ml.internal.text.JsonRecords;
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
@@ -15,18 +16,8 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.List;
 
-/** Turns an object's fields into features. Texts in an array all count under its name, and other elements under their index. */
+/** Turns an object's fields into features, without a schema. Texts in an array all count under its name, and other elements under their index. */
 final class JsonRecordParser implements RecordParser {
-    private static final JsonFactory JSON = JsonFactory.builder()
-            .enable(StreamReadFeature.STRICT_DUPLICATE_DETECTION)
-            // Python writes a missing number as NaN.
-            .enable(JsonReadFeature.ALLOW_NON_NUMERIC_NUMBERS)
-            .streamReadConstraints(StreamReadConstraints.builder()
-                    .maxNestingDepth(32)
-                    .maxNameLength(1024)
-                    .build())
-            .build();
-
     private final NamedFeatures features;
     private final List<String> labels;
     private final List<String> categorical;
@@ -36,7 +27,7 @@ final class JsonRecordParser implements RecordParser {
 
     JsonRecordParser(RecordFormat format) {
         features = new NamedFeatures(format);
-        labels = format.get("label").isPresent() ? format.names("label") : NamedFeatures.USUAL_LABELS.subList(0, 1);
+        labels = format.get("label").isPresent() ? format.names("label") : Roles.USUAL_LABELS.subList(0, 1);
         categorical = format.names("categorical");
         ignored = format.names("ignore");
         id = format.names("id");
@@ -46,23 +37,7 @@ final class JsonRecordParser implements RecordParser {
     @Override
     public SparseExample parse(byte[] text, int start, int end) throws BadLine {
         features.clear();
-        try (JsonParser json = JSON.createParser(Cells.trim(Cells.decode(text, start, end)))) {
-            if (json.nextToken() != JsonToken.START_OBJECT) {
-                throw new BadLine("the record is not a JSON object, as each line must be");
-            }
-            readFields(json, "");
-            if (json.nextToken() != null) {
-                throw new BadLine("the record goes on after its JSON object");
-            }
-        } catch (JsonProcessingException e) {
-            throw new BadLine("the record is not valid JSON: "
-                    + e.getOriginalMessage()
-                            .replaceFirst("(?s)[:(].*", "")
-                            .replaceAll("\\p{C}", "?")
-                            .strip());
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
+        JsonRecords.read(text, start, end, json -> readFields(json, ""));
         return features.build();
     }
 
@@ -101,11 +76,11 @@ final class JsonRecordParser implements RecordParser {
         // Converters from CSV often quote every value.
         double value = Double.isNaN(number) && Double.isFinite(Numbers.plain(text)) ? Numbers.plain(text) : number;
         if (labels.contains(name)) {
-            features.setLabel(text, value);
+            features.target.setLabel(text, value);
         } else if (weight.contains(name)) {
-            features.setWeight(text, value);
+            features.target.setWeight(text, value);
         } else if (id.contains(name)) {
-            features.setId(text);
+            features.target.setId(text);
         } else if (!isCategory && !Double.isNaN(value)) {
             features.addNumber(Keys.of(name), value);
         } else if (!NamedFeatures.isMissing(text)) {

@@ -58,10 +58,10 @@ final class KafkaRecords implements KafkaRecordDeserializationSchema<Arrival> {
             }
             return reader.parse(text, 0, end);
         };
-        Arrival.of(parse, id, origin, text, 0, end).ifPresent(out::collect);
+        Arrival.of(parse, id, origin, () -> DeadLetter.excerptOf(text, 0, end)).ifPresent(out::collect);
     }
 
-    private static int withoutLineEnd(byte[] text) {
+    static int withoutLineEnd(byte[] text) {
         int end = text.length;
         while (end > 0 && (text[end - 1] == '\n' || text[end - 1] == '\r')) {
             end--;

@@ -1,5 +1,8 @@
 package dev.flinkps.ml.data;
 
+import dev.flinkps.ml.internal.table.Schema;
+import dev.flinkps.ml.internal.table.TableSample;
+import dev.flinkps.table.Keys;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
@@ -20,9 +23,9 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * How records become examples. In CSV and JSON, names become keys with no vocabulary: a number in column {@code c} has
- * the key {@code Keys.of("c")}, and a text {@code t} the key {@code Keys.of("c=t")}, with {@code c} in lower case.
- * Immutable: each setting returns a new format.
+ * How records become examples. In a table, names become keys with no vocabulary: a name {@code t} in column {@code c} has the
+ * key {@code Keys.of("c=t")}, with {@code c} in lower case. Give a table a schema, with {@link ExampleFiles#withSchema}:
+ * without one, each cell is a number if it reads as one. Immutable: each setting returns a new format.
  */
 public final class RecordFormat implements Serializable {
     private static final long serialVersionUID = 1L;
@@ -40,10 +43,21 @@ public final class RecordFormat implements Serializable {
             "decimal",
             "numbers",
             "weight",
-            "classes");
+            "classes",
+            "numeric",
+            "multi",
+            "cross",
+            "dates",
+            "date-order",
+            "schema");
+
+    private static final Set<String> TABLES = Set.of("csv", "json", "criteo", "parquet");
+
+    /** With these, a table that has no schema yet is read by one that has only the columns which were declared. */
+    private static final Set<String> NEEDING_SCHEMA = Set.of("numeric", "multi", "cross", "dates");
 
     private static final Map<String, String> CHOICES =
-            Map.of("format", "libsvm|csv|json|criteo|ratings", "decimal", "point|comma", "numbers", "bins|raw");
+            Map.of("format", "libsvm|csv|json|criteo|ratings|parquet|vw|libffm", "date-order", "dmy|mdy", "decimal", "point|comma", "numbers", "bins|raw");
 
     private final TreeMap<String, String> settings;
     private final Labels labels;
@@ -51,6 +65,9 @@ public final class RecordFormat implements Serializable {
 
     /** While classes are being found, it hears each label. */
     transient @Nullable Consumer<String> labelListener;
+
+    private transient @Nullable Schema schema;
+    private transient @Nullable LabelCheck labelCheck;
 
     private RecordFormat(Map<String, String> settings, Labels labels) {
         this.settings = new TreeMap<>(settings);
@@ -82,6 +99,31 @@ public final class RecordFormat implements Serializable {
         return of(Map.of("format", "ratings")).withLabels(Labels.NUMBER);
     }
 
+    /** Parquet files, whose columns may be lists or nested. */
+    public static RecordFormat parquet() {
+        return of(Map.of("format", "parquet"));
+    }
+
+    /** Vowpal Wabbit's lines: {@code label weight 'id|namespace feature:value ...}. */
+    public static RecordFormat vowpalWabbit() {
+        return of(Map.of("format", "vw"));
+    }
+
+    /** {@code label field:index:value ...}, with the indices as keys. */
+    public static RecordFormat libFfm() {
+        return of(Map.of("format", "libffm"));
+    }
+
+    /**
+     * The format that a model was trained with, for data to be scored. It takes the properties of a model, a version or a
+     * checkpoint from {@code flink-ps train}, or of one that was saved with {@link #properties}.
+     */
+    public static RecordFormat ofModel(Map<String, String> properties) {
+        Map<String, String> settings = new TreeMap<>();
+        SETTINGS.forEach(name -> Optional.ofNullable(properties.get("--" + name)).ifPresent(value -> settings.put(name, value)));
+        return of(settings).withLabels(Labels.OPTIONAL);
+    }
+
     /** The format that has these {@link #settings}, for binary labels. */
     public static RecordFormat of(Map<String, String> settings) {
         RecordFormat format = new RecordFormat(Map.of("format", "libsvm"), Labels.BINARY)
@@ -93,7 +135,7 @@ public final class RecordFormat implements Serializable {
     }
 
     /**
-     * Changes a setting. Only weight and classes also apply to LIBSVM. A column is given by its name, in any case, or by its position from 1. Lists are
+     * Changes a setting. Only weight, positive and classes also apply to LIBSVM. A column is given by its name, in any case, or by its position from 1. Lists are
      * separated by commas.
      *
      * <ul>
@@ -101,6 +143,10 @@ public final class RecordFormat implements Serializable {
      *   <li>{@code positive}: the label that means 1, where all others mean 0
      *   <li>{@code columns}: the names, for CSV without a header
      *   <li>{@code categorical}: columns whose numbers are names, such as postcodes
+     *   <li>{@code numeric}, {@code multi} and {@code dates}: columns of amounts, of lists such as Comedy|Drama, and of times
+     *   <li>{@code cross}: columns whose combinations are features too, as in {@code city:hour,user:genre}
+     *   <li>{@code date-order}: dmy or mdy, for dates such as 01/02/2024
+     *   <li>{@code schema}: what {@link ExampleFiles#withSchema} has settled
      *   <li>{@code ignore}: columns to leave out
      *   <li>{@code id}: the column that identifies an example
      *   <li>{@code weight}: the column, or the LIBSVM index, that says how often an example counts
@@ -114,7 +160,7 @@ public final class RecordFormat implements Serializable {
         if (!SETTINGS.contains(setting)) {
             throw new BadInputException("A format has no setting " + setting + ", only " + SETTINGS + ".");
         }
-        String allowed = setting.equals("separator") ? "tab|[^\"]" : CHOICES.getOrDefault(setting, ".+");
+        String allowed = setting.equals("separator") ? "tab|[^\"]" : CHOICES.getOrDefault(setting, setting.equals("schema") ? "(?s).+" : ".+");
         String chosen = CHOICES.containsKey(setting) ? value.toLowerCase(Locale.ROOT) : value;
         if (!chosen.matches(allowed)) {
             throw new BadInputException("The " + setting + " cannot be " + BadLine.quoted(value)
@@ -129,8 +175,11 @@ public final class RecordFormat implements Serializable {
             throw new BadInputException(
                     "In LIBSVM the weight is named by its index, not as " + BadLine.quoted(value) + ".");
         }
-        if (!Set.of("format", "weight", "classes").contains(setting) && kind().equals("libsvm")) {
-            throw new BadInputException("The setting " + setting + " is for CSV and JSON, but the format is libsvm.");
+        if (!isTable()
+                && !kind().equals("ratings")
+                && !Set.of("format", "positive", "classes").contains(setting)
+                && !(setting.equals("weight") && kind().equals("libsvm"))) {
+            throw new BadInputException("The setting " + setting + " is for CSV and JSON, but the format is " + kind() + ".");
         }
         RecordFormat copy = new RecordFormat(settings, labels);
         copy.settings.put(setting, chosen);
@@ -161,6 +210,31 @@ public final class RecordFormat implements Serializable {
         return Collections.unmodifiableMap(settings);
     }
 
+    /** The settings as properties of a model, for {@link #ofModel} and {@code flink-ps predict}. */
+    public Map<String, String> properties() {
+        Map<String, String> properties = new TreeMap<>();
+        settings.forEach((name, value) -> properties.put("--" + name, value));
+        return properties;
+    }
+
+    /** Whether its records have columns: CSV, JSON, Parquet and Criteo's logs, which can stand in for each other. */
+    public boolean isTable() {
+        return TABLES.contains(kind());
+    }
+
+    /**
+     * A column of a schema, or a cross.
+     *
+     * @param kind in words, such as "category" or "time"
+     * @param hasNames whether its first feature in an example is a name, such as an id
+     */
+    public record Field(String name, String kind, boolean hasNames) {}
+
+    /** By their {@link SparseExample#field numbers}. Columns that the schema lacks share the next number. None without a schema. */
+    public List<Field> fields() {
+        return Roles.of(this).fields();
+    }
+
     /**
      * Reads one record that stands alone.
      *
@@ -187,6 +261,37 @@ public final class RecordFormat implements Serializable {
                 .flatMap(list -> Arrays.stream(list.split("(?<!\\\\),", -1)))
                 .map(name -> Cells.trim(name.replace("\\,", ",")))
                 .toList();
+    }
+
+    Optional<Schema> schema() {
+        if (schema == null && settings.containsKey("schema")) {
+            schema = Schema.fromJson(requireNonNull(settings.get("schema")));
+        } else if (schema == null && (kind().equals("parquet") || NEEDING_SCHEMA.stream().anyMatch(settings::containsKey))) {
+            schema = SchemaSettler.settle(this, Schema.EMPTY, new TableSample(), unused -> {});
+        }
+        return Optional.ofNullable(schema);
+    }
+
+    RecordFormat settledOn(TableSample sample, Consumer<String> warnings) {
+        Schema earlier = get("schema").flatMap(unused -> schema()).orElse(Schema.EMPTY);
+        return with("schema", SchemaSettler.settle(this, earlier, sample, warnings).toJson());
+    }
+
+    /** Each copy of a format has its own. */
+    LabelCheck labelCheck() {
+        if (labelCheck == null) {
+            labelCheck = new LabelCheck(labels);
+        }
+        return labelCheck;
+    }
+
+    /** Whether numbers have one spelling in it. */
+    boolean isTyped() {
+        return kind().equals("json") || kind().equals("parquet");
+    }
+
+    boolean hasRawNumbers() {
+        return "raw".equals(settings.get("numbers"));
     }
 
     char decimalMark(char detected) {
@@ -219,8 +324,19 @@ public final class RecordFormat implements Serializable {
             case "ratings" ->
                 new RatingsParser(
                         this, names("columns"), CsvParser.separatorOf(this, CsvParser.ANY_SEPARATOR), Numbers.UNKNOWN);
-            case "json" -> new JsonRecordParser(this);
-            default -> CsvParser.withoutHeader(this);
+            case "vw" -> new VwParser(this);
+            case "libffm" -> new LibFfmParser(this);
+            case "parquet" -> throw new BadInputException("Parquet comes in files, and not as single records.");
+            case "json" -> schema().isPresent() ? TableParser.json(this, Map.of()) : new JsonRecordParser(this);
+            default -> schema().isPresent() ? TableParser.csv(this) : CsvParser.withoutHeader(this);
         };
+    }
+
+    /** The settings, with a checksum in place of the schema. */
+    @Override
+    public String toString() {
+        Map<String, String> shown = new TreeMap<>(settings);
+        shown.computeIfPresent("schema", (name, json) -> Long.toHexString(Keys.of(json)));
+        return shown.toString();
     }
 }

@@ -1,7 +1,9 @@
 package dev.flinkps.ml.data;
 
+import dev.flinkps.ml.internal.table.TableRow;
 import dev.flinkps.ml.internal.text.BadLine;
 import dev.flinkps.ml.internal.text.Blanks;
+import java.util.OptionalInt;
 import org.jspecify.annotations.Nullable;
 
 /** Turns a line, or a message, into an example. One thread uses it at a time. */
@@ -15,4 +17,24 @@ interface RecordParser {
     /** Null for a record that turns out to be a header. */
     @Nullable
     SparseExample parse(byte[] text, int start, int end) throws BadLine;
+
+    /** Null for a header, and in a format without a schema. */
+    default @Nullable TableRow cells(byte[] text, int start, int end) throws BadLine {
+        return null;
+    }
+
+    /** The separator of a format in which a quoted cell may hold line breaks. */
+    default OptionalInt quoteSeparator() {
+        return OptionalInt.empty();
+    }
+
+    /** Whether the file's records can be told apart by reading on from any byte. */
+    default boolean suitsParts() {
+        return quoteSeparator().isEmpty();
+    }
+
+    /** Whether a line seems to be a record, and not a piece of one. */
+    default boolean isWhole(byte[] text, int start, int end) {
+        return true;
+    }
 }

@@ -1,77 +1,98 @@
 package dev.flinkps.ml.data;
 
-import dev.flinkps.data.BadInputException;
 import dev.flinkps.data.Dataset;
 import dev.flinkps.metric.MetricRecorder;
 import dev.flinkps.ml.internal.text.BadLine;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 
-/** Scans every line of a file, and parses those of its own stripe. */
+/** Reads one stripe of a file: it scans every record and parses its own, or in a file that is divided, reads only its own parts. */
 final class StripeReader implements Dataset.Reader<SparseExample> {
+    /** With fewer, some workers would have much more to read than others. */
+    private static final int PARTS_PER_STRIPE = 2;
+
     private final StripePosition start;
-    private final double fractionPerByte;
-    private final boolean skipBadLines;
-    private final boolean heldOut;
+    private final Reading reading;
     private final MetricRecorder metrics;
-    private final RecordScanner records;
+    private final RecordFile.Stored stored;
+    private final RecordFile file;
+    private final LabelCheck labels;
+    private final double fractionPerByte;
+    /** 0 if the file is not divided. */
+    private final int parts;
+
+    private Records records;
+    private int part;
     private int toSkip;
+    private long count;
     private long reportedBytes;
 
-    StripeReader(
-            InputFiles files,
-            StripePosition start,
-            RecordFormat format,
-            boolean skipBadLines,
-            boolean heldOut,
-            MetricRecorder metrics)
+    StripeReader(InputFiles files, StripePosition start, RecordFormat format, Reading reading, MetricRecorder metrics)
             throws IOException {
-        this.heldOut = heldOut;
         this.start = start;
-
-        this.skipBadLines = skipBadLines;
+        this.reading = reading;
         this.metrics = metrics;
-
-        fractionPerByte = 1.0 / files.totalBytes() / start.stripes();
-        records = new RecordScanner(
-                files.name(start.file()),
-                format,
-                offset -> files.open(start.file(), offset),
-                start.offset(),
-                start.lines());
-        toSkip = start.toSkip();
-        reportedBytes = start.offset() == 0 ? 0 : records.text.storedBytesRead();
+        stored = files.stored(start.file());
+        RecordFormat own = format.withLabels(format.labels());
+        own.labelListener = format.labelListener;
+        labels = own.labelCheck();
+        file = RecordFile.of(stored, own);
+        int possible = stored.bytes() >= reading.dividesFrom() && start.stripes() > 1 ? file.parts() : 0;
+        parts = possible >= PARTS_PER_STRIPE * start.stripes() ? possible : 0;
+        fractionPerByte = 1.0 / files.totalBytes() / (parts > 0 ? 1 : start.stripes());
+        part = parts > 0 ? start.toSkip() : 0;
+        toSkip = parts > 0 ? 0 : start.toSkip();
+        count = start.records();
+        records = parts > 0 ? file.openPart(part, start.offset()) : file.open(start.offset(), start.lines());
+        reportedBytes = records.offset() == 0 ? 0 : records.storedBytesRead();
     }
 
     @Override
     public @Nullable SparseExample next() throws IOException {
-        while (records.next()) {
+        while (nextRecord()) {
+            count++;
             if (toSkip-- > 0) {
                 continue;
             }
-            toSkip = start.stripes() - 1;
+            toSkip = parts > 0 ? 0 : start.stripes() - 1;
             reportProgress();
-            try {
-                SparseExample example = records.parse();
-                if (example != null) {
-                    return heldOut ? example.asHeldOut() : example;
-                }
-            } catch (BadLine e) {
-                if (!skipBadLines) {
-                    throw new BadInputException(
-                            records.place() + ": " + e.getMessage()
-                                    + ". Pass --on-bad-line skip to count and skip such lines.",
-                            e);
-                }
-                metrics.record(ExampleFiles.BAD_LINES, 1, 1);
+            SparseExample example = reading.takes(start.file(), parts > 0 ? records.offset() : count) ? parse() : null;
+            if (example != null) {
+                labels.recordNews(metrics);
+                return reading.heldOut() ? example.asHeldOut() : example;
             }
         }
-        reportProgress();
         return null;
     }
 
+    private boolean nextRecord() throws IOException {
+        while (!records.next()) {
+            reportProgress();
+            if (part + start.stripes() >= parts) {
+                return false;
+            }
+            part += start.stripes();
+            records.close();
+            records = file.openPart(part, 0);
+            reportedBytes = records.storedBytesRead();
+        }
+        return true;
+    }
+
+    private @Nullable SparseExample parse() throws IOException {
+        try {
+            return records.parse();
+        } catch (BadLine e) {
+            if (!reading.skipsBadLines()) {
+                throw stored.failure(records.number(), e);
+            }
+            metrics.record(ExampleFiles.BAD_LINES, 1, 1);
+            return null;
+        }
+    }
+
     private void reportProgress() {
-        long bytes = records.text.storedBytesRead();
+        long bytes = records.storedBytesRead();
         if (bytes > reportedBytes) {
             metrics.record(Dataset.FRACTION_READ, (bytes - reportedBytes) * fractionPerByte, 0);
             reportedBytes = bytes;
@@ -80,7 +101,7 @@ final class StripeReader implements Dataset.Reader<SparseExample> {
 
     @Override
     public byte[] position() {
-        return new StripePosition(start.file(), start.stripes(), toSkip, records.lines.offset(), records.lines.lines())
+        return new StripePosition(start.file(), start.stripes(), parts > 0 ? part : toSkip, records.offset(), records.lines(), count)
                 .encode();
     }
 

@@ -35,6 +35,9 @@ public final class TableRow {
 
     int filledCount;
 
+    /** Whether every slot counts as filled in every record, so that {@link #filled} changes only when a slot is added. */
+    boolean dense;
+
     /** The slot of the column with this name, in any case. A name that is new gets the next one. */
     public int slotOf(String name) {
         int slot = slots.getOrDefault(name, -1);
@@ -54,6 +57,13 @@ public final class TableRow {
         ends = IntArrays.grow(ends, names.size());
         filled = IntArrays.grow(filled, names.size());
         return names.size() - 1;
+    }
+
+    /** For a format that sets the bounds of all cells itself. */
+    void addDenseSlot(String normalizedName) {
+        int slot = addSlot(normalizedName);
+        filled[filledCount++] = slot;
+        dense = true;
     }
 
     /** The names by slot. */
@@ -120,7 +130,12 @@ public final class TableRow {
         return isList(slot) ? cell : Cells.trim(cell);
     }
 
-    boolean isList(int slot) {
+    /** Whether the cell is a number in its usual spelling, which is then in {@code number}. */
+    public boolean readPlain(int slot, PlainNumber number, boolean mayHavePoint) {
+        return number.read(bytes, starts[slot], ends[slot], mayHavePoint);
+    }
+
+    public boolean isList(int slot) {
         return ends[slot] > starts[slot] && bytes[starts[slot]] == ELEMENT;
     }
 }

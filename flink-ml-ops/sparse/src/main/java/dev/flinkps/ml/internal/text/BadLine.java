@@ -1,12 +1,27 @@
 package dev.flinkps.ml.internal.text;
 
+import java.util.List;
+import java.util.stream.Collectors;
 /** Says what is wrong with a record. The reader adds where it is. */
 public final class BadLine extends Exception {
     private static final long serialVersionUID = 1L;
     private static final int QUOTED_CHARS = 40;
+    private static final int QUOTED_NAMES = 20;
 
     public BadLine(String reason) {
         super(reason, null, false, false);
+    }
+
+    public BadLine inColumn(String name) {
+        return new BadLine("in column " + quoted(name) + ", " + getMessage());
+    }
+
+    /** The first few. */
+    public static String quoted(List<String> names) {
+        return names.stream()
+                .limit(QUOTED_NAMES)
+                .map(BadLine::quoted)
+                .collect(Collectors.joining(", ", "", names.size() > QUOTED_NAMES ? ", ..." : ""));
     }
 
     /** Keeps a binary file's bytes from reaching the terminal. */

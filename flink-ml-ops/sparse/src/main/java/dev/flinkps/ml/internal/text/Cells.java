@@ -2,6 +2,7 @@ package dev.flinkps.ml.internal.text;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.glaforge.i18n.io.CharsetToolkit;
 import java.nio.charset.Charset;
 import java.text.Normalizer;
 import java.util.ArrayList;
@@ -10,6 +11,8 @@ import java.util.Locale;
 
 /** Splits one record of separated values. Records arrive one by one, and a stream parser would cost its set-up for each. */
 public final class Cells {
+    private static final Charset WINDOWS_1252 = Charset.forName("windows-1252");
+
     private Cells() {}
 
     /** A tab, a semicolon, a bar or a comma, in that order, since decimal commas go with the others. Quoted text does not count. */
@@ -68,7 +71,7 @@ public final class Cells {
             at = line.indexOf('"', at + 2);
         }
         if (at < 0) {
-            throw new BadLine("a quote is not closed, and a cell cannot hold a line break");
+            throw new BadLine("a quote is not closed");
         }
         return at;
     }
@@ -94,12 +97,12 @@ public final class Cells {
         return Normalizer.normalize(trim(name), Normalizer.Form.NFC).toLowerCase(Locale.ROOT);
     }
 
-    /** Reads UTF-8, and else Windows-1252, which is what spreadsheets save otherwise. Accents get one spelling. */
+    /** Reads UTF-8, or the Windows-1252 that spreadsheets save. Accents get one spelling. */
     public static String decode(byte[] bytes, int from, int to) {
-        String text = new String(bytes, from, to - from, UTF_8);
-        if (text.indexOf(0xfffd) >= 0) {
-            return new String(bytes, from, to - from, Charset.forName("windows-1252"));
-        }
+        // The library does not look at the last six bytes.
+        byte[] padded = new byte[to - from + 6];
+        System.arraycopy(bytes, from, padded, 0, to - from);
+        String text = new String(padded, 0, to - from, new CharsetToolkit(padded, WINDOWS_1252).guessEncoding());
         return text.length() == to - from ? text : Normalizer.normalize(text, Normalizer.Form.NFC);
     }
 }

@@ -9,6 +9,8 @@ import java.nio.ByteOrder;
 public final class LineScanner {
     public static final int MAX_LINE_BYTES = 16 << 20;
 
+    private static final int MAX_LINES_IN_RECORD = 10_000;
+
     private static final VarHandle EIGHT_BYTES =
             MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
 
@@ -23,6 +25,7 @@ public final class LineScanner {
     private int end;
     private int next;
     private long lines;
+    private long firstLine;
     private boolean tooLong;
 
     public LineScanner(TextFile text, long offset, long lines) {
@@ -46,22 +49,57 @@ public final class LineScanner {
         start = next;
         end = next;
         tooLong = false;
+        moveToLineEnd();
+        if (start == filled && !tooLong) {
+            return false;
+        }
+        firstLine = ++lines;
+        return true;
+    }
+
+    /** As {@link #nextLine}, but goes on past line breaks in quoted cells. A quote that is never closed takes only its own line. */
+    public boolean nextRecord(char separator) throws IOException {
+        if (!nextLine()) {
+            return false;
+        }
+        if (!tooLong && Quotes.anyIn(buffer, start, end) && Quotes.of(buffer, start, end, separator) == Quotes.State.OPEN) {
+            joinQuotedLines(separator);
+        }
+        return true;
+    }
+
+    private void joinQuotedLines(char separator) throws IOException {
+        int firstLength = end - start;
+        Quotes.State state = Quotes.State.OPEN;
+        while (state == Quotes.State.OPEN && next < filled && lines - firstLine < MAX_LINES_IN_RECORD) {
+            int before = next - start;
+            end = next;
+            moveToLineEnd();
+            lines++;
+            if (tooLong) {
+                return;
+            }
+            state = Quotes.anyIn(buffer, start + before, end) ? Quotes.of(buffer, start, end, separator) : state;
+        }
+        if (state == Quotes.State.OPEN || state == Quotes.State.LOOSE) {
+            end = start + firstLength;
+            moveToLineEnd();
+            lines = firstLine;
+        }
+    }
+
+    private void moveToLineEnd() throws IOException {
         while (true) {
             end = findLineEnd(end);
-            // One byte past the line end is needed, to tell CR from CRLF.
-            if (end + 1 < filled || textEnded) {
+            // Two bytes past the line end are needed: to tell CR from CRLF, and to know whether a line follows.
+            if (end + 2 < filled || textEnded) {
                 break;
             }
             refill();
         }
-        if (start == filled && !tooLong) {
-            return false;
-        }
         boolean crlf = end + 1 < filled && buffer[end] == '\r' && buffer[end + 1] == '\n';
         next = Math.min(filled, end + (crlf ? 2 : 1));
         tooLong |= end - start > MAX_LINE_BYTES;
-        lines++;
-        return true;
     }
 
     private int findLineEnd(int from) {
@@ -112,7 +150,7 @@ public final class LineScanner {
             start = end;
         }
         int kept = filled - start;
-        byte[] target = kept == buffer.length ? new byte[Math.min(2 * kept, MAX_LINE_BYTES + 2)] : buffer;
+        byte[] target = kept == buffer.length ? new byte[Math.min(2 * kept, MAX_LINE_BYTES + 3)] : buffer;
         System.arraycopy(buffer, start, target, 0, kept);
         buffer = target;
         bufferOffset += start;
@@ -153,6 +191,11 @@ public final class LineScanner {
     /** The lines so far, the current one included. */
     public long lines() {
         return lines;
+    }
+
+    /** The line on which the current record starts. */
+    public long firstLine() {
+        return firstLine;
     }
 
     /** Where the line after the current one starts in the text. */

@@ -8,6 +8,12 @@ public final class Numbers {
     /** For a decimal mark that is not known. */
     public static final char UNKNOWN = 0;
 
+    /** For a decimal mark that may be a comma, so that not even 1.250 can be taken as it stands. */
+    public static final char DISPUTED = 1;
+
+    /** For a file between semicolons that does not show its mark: it is whichever of the two a cell has, and else a point. */
+    public static final char BY_CELL = 2;
+
     public static final Pattern PLAIN =
             Pattern.compile("[+-]?+(?:[0-9]++\\.?+[0-9]*+|\\.[0-9]++)(?:[eE][+-]?+[0-9]++)?+");
 
@@ -41,7 +47,11 @@ public final class Numbers {
 
     /** NaN for a cell that is no number. */
     public static double parse(String cell, char mark) throws BadLine {
-        double plain = mark == ',' && cell.indexOf('.') >= 0 ? Double.NaN : plain(cell);
+        if (mark == BY_CELL) {
+            return parse(cell, cell.indexOf('.') < 0 ? ',' : '.');
+        }
+        boolean mayBeComma = mark == ',' || mark == DISPUTED;
+        double plain = mayBeComma && cell.indexOf('.') >= 0 ? Double.NaN : plain(cell);
         if (Double.isFinite(plain) || cell.length() > LONGEST) {
             return plain;
         }
@@ -53,8 +63,8 @@ public final class Numbers {
         }
         String bare = bare(cell);
         double point = withMark(bare, '.');
-        double comma = mark == ',' || bare.indexOf(',') >= 0 ? withMark(bare, ',') : Double.NaN;
-        if (mark == UNKNOWN && !Double.isNaN(point) && !Double.isNaN(comma)) {
+        double comma = mayBeComma || bare.indexOf(',') >= 0 ? withMark(bare, ',') : Double.NaN;
+        if ((mark == UNKNOWN || mark == DISPUTED) && !Double.isNaN(point) && !Double.isNaN(comma) && point != comma) {
             throw new BadLine(BadLine.quoted(cell)
                     + " may have a decimal comma or a thousands separator; say which with --decimal");
         }

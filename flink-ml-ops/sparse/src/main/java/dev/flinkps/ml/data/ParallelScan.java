@@ -1,0 +1,150 @@
+package dev.flinkps.ml.data;
+
+import dev.flinkps.ml.internal.text.BadLine;
+import java.io.IOException;
+import java.io.InterruptedIOException;
+import java.io.UncheckedIOException;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** Finds records in the calling thread, has other threads parse and process them in batches, and hands on the results in order. */
+final class ParallelScan<R> {
+    private static final int BATCH_RECORDS = 1024;
+    private static final int BATCH_BYTES = 1 << 20;
+    private static final int BATCHES_PER_THREAD = 4;
+
+    private record Numbered(long number, Records.Detached record) {}
+
+    private record Done<R>(R result, int badLines) {}
+
+    private final RecordFormat format;
+    private final boolean skipsBadLines;
+    private final Function<List<SparseExample>, R> work;
+    private final Consumer<R> results;
+    private final int threads = Runtime.getRuntime().availableProcessors();
+    private final Queue<Future<Done<R>>> running = new ArrayDeque<>();
+    private long badLines;
+
+    ParallelScan(RecordFormat format, boolean skipsBadLines, Function<List<SparseExample>, R> work, Consumer<R> results) {
+        this.format = format;
+        this.skipsBadLines = skipsBadLines;
+        this.work = work;
+        this.results = results;
+    }
+
+    /** Returns how many bad lines it skipped. */
+    long run(InputFiles files) throws IOException {
+        ExecutorService pool = Executors.newFixedThreadPool(threads);
+        try {
+            for (int file = 0; file < files.count(); file++) {
+                scan(files.stored(file), pool);
+            }
+            awaitAllBut(0);
+            return badLines;
+        } finally {
+            pool.shutdownNow();
+        }
+    }
+
+    private void scan(RecordFile.Stored file, ExecutorService pool) throws IOException {
+        Queue<RecordParser> idleParsers = new ConcurrentLinkedQueue<>();
+        try (Records records = RecordFile.of(file, format).open(0, 0)) {
+            for (List<Numbered> next = batchOf(records); !next.isEmpty(); next = batchOf(records)) {
+                List<Numbered> batch = next;
+                running.add(pool.submit(() -> process(file, batch, idleParsers)));
+                awaitAllBut(threads * BATCHES_PER_THREAD);
+            }
+        }
+    }
+
+    private static List<Numbered> batchOf(Records records) throws IOException {
+        List<Numbered> batch = new ArrayList<>(BATCH_RECORDS);
+        long end = records.offset() + BATCH_BYTES;
+        while (batch.size() < BATCH_RECORDS && records.offset() < end && records.next()) {
+            try {
+                batch.add(new Numbered(records.number(), records.detach()));
+            } catch (BadLine e) {
+                // It fails in its turn, so that the first bad line is the one that is named.
+                batch.add(new Numbered(records.number(), unused -> {
+                    throw e;
+                }));
+            }
+        }
+        return batch;
+    }
+
+    private Done<R> process(RecordFile.Stored file, List<Numbered> batch, Queue<RecordParser> idleParsers) {
+        List<SparseExample> examples = new ArrayList<>(batch.size());
+        Borrowed parser = new Borrowed(file, idleParsers.poll());
+        int bad = 0;
+        for (Numbered next : batch) {
+            try {
+                SparseExample example = next.record.parse(parser);
+                if (example != null) {
+                    examples.add(example);
+                }
+            } catch (BadLine e) {
+                if (!skipsBadLines) {
+                    throw file.failure(next.number, e);
+                }
+                bad++;
+            }
+        }
+        if (parser.parser != null) {
+            idleParsers.add(parser.parser);
+        }
+        return new Done<>(work.apply(examples), bad);
+    }
+
+    /** A parser that no other thread uses, made only if a record asks for one. */
+    private final class Borrowed implements Supplier<RecordParser> {
+        private final RecordFile.Stored file;
+        private @Nullable RecordParser parser;
+
+        Borrowed(RecordFile.Stored file, @Nullable RecordParser parser) {
+            this.file = file;
+            this.parser = parser;
+        }
+
+        @Override
+        public RecordParser get() {
+            try {
+                if (parser == null) {
+                    parser = new TextRecords.File(file, format).parser();
+                }
+                return parser;
+            } catch (IOException e) {
+                throw new UncheckedIOException(e);
+            }
+        }
+    }
+
+    private void awaitAllBut(int left) throws IOException {
+        while (running.size() > left) {
+            try {
+                Done<R> done = running.remove().get();
+                badLines += done.badLines;
+                results.accept(done.result);
+            } catch (InterruptedException e) {
+                Thread.currentThread().interrupt();
+                throw new InterruptedIOException();
+            } catch (ExecutionException e) {
+                if (e.getCause() instanceof Error error) {
+                    throw error;
+                }
+                throw e.getCause() instanceof RuntimeException unchecked ? unchecked : new IllegalStateException(e);
+            }
+        }
+    }
+}

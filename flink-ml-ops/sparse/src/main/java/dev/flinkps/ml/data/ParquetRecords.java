@@ -1,0 +1,118 @@
+package dev.flinkps.ml.data;
+
+import dev.flinkps.data.BadInputException;
+import dev.flinkps.ml.internal.parquet.ParquetRows;
+import dev.flinkps.ml.internal.table.Partitions;
+import dev.flinkps.ml.internal.table.TableRow;
+import dev.flinkps.ml.internal.text.BadLine;
+import java.io.IOException;
+import java.util.Arrays;
+
+/** Moves through the rows of a Parquet file. An offset is a row's number, and a part is a row group. */
+final class ParquetRecords implements Records {
+    record File(Stored stored, RecordFormat format) implements RecordFile {
+        private ParquetRows rows() throws IOException {
+            return new ParquetRows(stored.name(), stored.opener()::open, stored.bytes());
+        }
+
+        @Override
+        public Records open(long offset, long lines) throws IOException {
+            return new ParquetRecords(this, rows(), offset, Long.MAX_VALUE);
+        }
+
+        @Override
+        public int parts() throws IOException {
+            try (ParquetRows rows = rows()) {
+                return Math.max(1, rows.groupRows().length);
+            }
+        }
+
+        @Override
+        public Records openPart(int part, long offset) throws IOException {
+            ParquetRows rows = rows();
+            long first = Arrays.stream(rows.groupRows(), 0, part).sum();
+            return new ParquetRecords(this, rows, Math.max(first, offset), first + rows.groupRows()[part]);
+        }
+    }
+
+    private final ParquetRows rows;
+    private final Partitions partitions;
+    private final RowReader reader;
+    private final double bytesPerRow;
+    private final long end;
+
+    private ParquetRecords(File file, ParquetRows rows, long first, long end) throws IOException {
+        this.rows = rows;
+        this.end = end;
+        partitions = new Partitions(file.stored.partitions());
+        bytesPerRow = (double) file.stored.bytes() / (double) Math.max(1, Arrays.stream(rows.groupRows()).sum());
+        try {
+            reader = RowReader.ofTypedValues(file.format);
+            requireColumns(file);
+            rows.seek(first);
+        } catch (IOException | RuntimeException e) {
+            rows.close();
+            throw e;
+        }
+    }
+
+    private void requireColumns(File file) {
+        try {
+            reader.requireColumns(rows.names(), file.stored.partitions());
+        } catch (BadInputException e) {
+            throw new BadInputException(file.stored.name() + ": " + e.getMessage(), e);
+        }
+    }
+
+    @Override
+    public boolean next() throws IOException {
+        return rows.rowsRead() < end && rows.next();
+    }
+
+    @Override
+    public SparseExample parse() throws BadLine {
+        return reader.read(cells());
+    }
+
+    @Override
+    public TableRow cells() throws BadLine {
+        return partitions.addTo(rows.row());
+    }
+
+    /** Rows are decoded in their order, so there is little left for another thread. */
+    @Override
+    public Detached detach() throws BadLine {
+        SparseExample example = parse();
+        return unused -> example;
+    }
+
+    @Override
+    public String excerpt() {
+        return "";
+    }
+
+    @Override
+    public long number() {
+        return rows.rowsRead();
+    }
+
+    @Override
+    public long offset() {
+        return rows.rowsRead();
+    }
+
+    @Override
+    public long lines() {
+        return 0;
+    }
+
+    @Override
+    public long storedBytesRead() {
+        return Math.round(bytesPerRow * (double) rows.rowsRead());
+    }
+
+    @Override
+    public void close() throws IOException {
+        rows.close();
+    }
+}

@@ -1,0 +1,42 @@
+package dev.flinkps.ml.data;
+
+import java.io.Serializable;
+import java.util.SplittableRandom;
+
+/**
+ * Which records of some files are read, and how.
+ *
+ * @param dividesFrom the size in bytes from which a file is shared out in parts, and not record by record
+ * @param oneIn if above 0, one record in so many is set apart
+ * @param apart whether those are read, or all others
+ */
+record Reading(boolean skipsBadLines, boolean heldOut, long dividesFrom, int oneIn, boolean apart) implements Serializable {
+    static final long NEVER = Long.MAX_VALUE;
+    static final Reading ALL = new Reading(false, false, NEVER, 0, false);
+
+    Reading skippingBadLines() {
+        return new Reading(true, heldOut, dividesFrom, oneIn, apart);
+    }
+
+    Reading asHeldOut() {
+        return new Reading(skipsBadLines, true, dividesFrom, oneIn, apart);
+    }
+
+    Reading dividingFrom(long bytes) {
+        return new Reading(skipsBadLines, heldOut, bytes, oneIn, apart);
+    }
+
+    Reading settingApart(int every, boolean readsThem) {
+        return new Reading(skipsBadLines, heldOut, dividesFrom, every, readsThem);
+    }
+
+    /** By a hash of what identifies the record in its file, since files often repeat a pattern of their own. */
+    boolean takes(int file, long record) {
+        return oneIn == 0 || (new SplittableRandom(record + ((long) file << 44)).nextInt(oneIn) == 0) == apart;
+    }
+
+    /** What a fingerprint must say of it. */
+    String describe() {
+        return (dividesFrom == NEVER ? "" : ", split by bytes") + (oneIn == 0 ? "" : (apart ? ", only 1 in " : ", without 1 in ") + oneIn);
+    }
+}

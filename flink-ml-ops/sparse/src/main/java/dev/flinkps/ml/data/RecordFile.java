@@ -1,0 +1,37 @@
+package dev.flinkps.ml.data;
+
+import dev.flinkps.data.BadInputException;
+import dev.flinkps.ml.internal.text.BadLine;
+import java.io.IOException;
+import java.util.Map;
+import org.apache.flink.core.fs.FSDataInputStream;
+
+/** One file in a format. One thread uses it at a time. */
+interface RecordFile {
+    interface Opener {
+        FSDataInputStream open() throws IOException;
+    }
+
+    /** @param partitions the columns in the names of its folders */
+    record Stored(String name, long bytes, Map<String, String> partitions, Opener opener) {
+        BadInputException failure(long number, BadLine reason) {
+            return new BadInputException(
+                    name + ":" + number + ": " + reason.getMessage()
+                            + ". Pass --on-bad-line skip to count and skip such lines.",
+                    reason);
+        }
+    }
+
+    static RecordFile of(Stored file, RecordFormat format) throws IOException {
+        return format.kind().equals("parquet") ? new ParquetRecords.File(file, format) : new TextRecords.File(file, format);
+    }
+
+    /** Goes on at a place from {@link Records}, or starts at 0 and 0. */
+    Records open(long offset, long lines) throws IOException;
+
+    /** Into how many parts it falls that can be read without the others. It may be 1. */
+    int parts() throws IOException;
+
+    /** Goes on at an offset from {@link Records}, or starts the part at 0. */
+    Records openPart(int part, long offset) throws IOException;
+}

@@ -1,0 +1,88 @@
+package dev.flinkps.ml.data;
+
+import dev.flinkps.ml.internal.table.Column;
+import dev.flinkps.ml.internal.table.Kind;
+import dev.flinkps.ml.internal.table.Schema;
+import dev.flinkps.ml.internal.text.Cells;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** Finds the columns that a format's settings name. A position is one in the schema, and only without one in the file at hand. */
+record Roles(RecordFormat format, Schema schema) {
+    static final List<String> USUAL_LABELS = List.of("label", "class", "target", "y", "click");
+
+    static Roles of(RecordFormat format) {
+        return new Roles(format, format.schema().orElse(Schema.EMPTY));
+    }
+
+    /** The name that a setting's value stands for, whether or not there is such a column. */
+    String nameOf(String given, List<String> names) {
+        if (schema.placeOf(given) >= 0 || names.contains(given) || !given.matches("[1-9][0-9]{0,4}")) {
+            return given;
+        }
+        List<String> counted = schema.isSampled() ? namesInOrder() : names;
+        return Integer.parseInt(given) <= counted.size() ? counted.get(Integer.parseInt(given) - 1) : given;
+    }
+
+    List<String> listed(String setting, List<String> names) {
+        return format.names(setting).stream().map(given -> nameOf(given, names)).toList();
+    }
+
+    /** Empty if no record was seen when the schema was settled. */
+    List<String> namesInOrder() {
+        return schema.isSampled() ? schema.columns().stream().map(Column::name).toList() : List.of();
+    }
+
+    /** Whether the schema is that of a file whose columns are known only by their positions. */
+    boolean isByPosition() {
+        List<String> names = namesInOrder();
+        return !names.isEmpty() && IntStream.range(0, names.size()).allMatch(i -> names.get(i).equals(String.valueOf(i + 1)));
+    }
+
+    /** The names that the label's column may have, best first. */
+    List<String> labelNames(List<String> names) {
+        return format.get("label")
+                .map(given -> nameOf(Cells.normalized(given), names))
+                .or(() -> ofKind(Kind.LABEL))
+                .map(List::of)
+                .orElse(USUAL_LABELS);
+    }
+
+    private Optional<String> ofKind(Kind kind) {
+        return schema.columns().stream().filter(column -> column.kind() == kind).map(Column::name).findFirst();
+    }
+
+    /** Each of these three is a place among the names, or -1. */
+    int label(List<String> names) {
+        return labelNames(names).stream().mapToInt(names::indexOf).filter(at -> at >= 0).findFirst().orElse(-1);
+    }
+
+    int weight(List<String> names) {
+        return listed("weight", names).stream().mapToInt(names::indexOf).findFirst().orElse(-1);
+    }
+
+    /** Data that is scored often has an id that training did not, so then a position is one in the file. */
+    int id(List<String> names) {
+        Roles counting = listed("id", names).equals(ofKind(Kind.ID).stream().toList()) ? this : new Roles(format, Schema.EMPTY);
+        return counting.listed("id", names).stream().mapToInt(names::indexOf).findFirst().orElse(-1);
+    }
+
+    /** The columns of each cross. */
+    List<List<String>> crosses(List<String> names) {
+        return format.names("cross").stream()
+                .map(cross -> Arrays.stream(cross.split(":", -1))
+                        .map(given -> nameOf(Cells.normalized(given), names))
+                        .toList())
+                .toList();
+    }
+
+    List<RecordFormat.Field> fields() {
+        return Stream.concat(
+                        schema.columns().stream().map(column -> new RecordFormat.Field(column.name(), column.kind().description(), column.kind().hasNames())),
+                        crosses(List.of()).stream().map(cross -> new RecordFormat.Field(String.join(":", cross), "cross", false)))
+                .toList();
+    }
+}

@@ -1,0 +1,151 @@
+package dev.flinkps.ml.data;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.flinkps.data.BadInputException;
+import dev.flinkps.ml.internal.table.Column;
+import dev.flinkps.ml.internal.table.Features;
+import dev.flinkps.ml.internal.table.Kind;
+import dev.flinkps.ml.internal.table.Names;
+import dev.flinkps.ml.internal.table.PlainNumber;
+import dev.flinkps.ml.internal.table.RowEncoder;
+import dev.flinkps.ml.internal.table.Spellings;
+import dev.flinkps.ml.internal.table.TableRow;
+import dev.flinkps.ml.internal.text.BadLine;
+import dev.flinkps.ml.internal.text.Numbers;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Turns the rows of one file or stream into examples, by the format's schema. */
+final class RowReader {
+    /** In place of a separator, for a format that has numbers of its own. */
+    static final char TYPED = '{';
+
+    private final RecordFormat format;
+    private final Roles roles;
+    private final Spellings spellings;
+    private final Target target;
+    private final PlainNumber plain = new PlainNumber();
+
+    private @Nullable TableRow bound;
+    private @Nullable RowEncoder encoder;
+    private int boundColumns;
+    private int label;
+    private int weight;
+    private int id;
+    private char labelMark;
+    private char weightMark;
+
+    /** The cells are the first ones of each column, which may show how the file spells numbers and dates. */
+    RowReader(RecordFormat format, char separator, Map<String, List<String>> cells) {
+        this.format = format;
+        roles = Roles.of(format);
+        spellings = spellingsOf(roles, separator, cells);
+        target = new Target(format, Names::isMissing);
+    }
+
+    static RowReader ofTypedValues(RecordFormat format) {
+        return new RowReader(format, TYPED, Map.of());
+    }
+
+    static Spellings spellingsOf(Roles roles, char separator, Map<String, List<String>> cells) {
+        List<String> names = List.copyOf(cells.keySet());
+        List<String> others = Stream.of("ignore", "categorical", "multi", "id")
+                .flatMap(setting -> roles.listed(setting, names).stream())
+                .toList();
+        return new Spellings(
+                separator == TYPED ? '.' : roles.format().decimalMark(Numbers.UNKNOWN),
+                roles.format().get("date-order").map(order -> order.charAt(0)).orElse('\0'),
+                separator,
+                cells,
+                name -> !others.contains(name) && Spellings.mayHoldAmounts(roles.schema(), name));
+    }
+
+    /** Fails at once for a file in which every record would. */
+    void requireColumns(List<String> own, Map<String, String> partitions) {
+        List<String> names = Stream.concat(own.stream(), partitions.keySet().stream().filter(name -> !own.contains(name))).toList();
+        CsvParser.requireDistinct(own);
+        if (format.labels() != Labels.OPTIONAL && roles.label(names) < 0) {
+            boolean named = !roles.labelNames(names).equals(Roles.USUAL_LABELS);
+            throw new BadInputException((named
+                            ? "There is no label column " + BadLine.quoted(roles.labelNames(names).get(0))
+                            : "Name the label column with --label")
+                    + ". The columns are " + BadLine.quoted(names) + ".");
+        }
+        if (format.needsWeights() && roles.weight(names) < 0) {
+            throw new BadInputException("There is no column " + BadLine.quoted(format.get("weight").orElseThrow())
+                    + ", only " + BadLine.quoted(names) + ".");
+        }
+        SchemaReview.requireAnyFeature(roles.schema(), names);
+    }
+
+    SparseExample read(TableRow row) throws BadLine {
+        if (row != bound || row.names().size() != boundColumns) {
+            bind(row);
+        }
+        target.clear();
+        readTarget(row);
+        Features features = requireNonNull(encoder).encode();
+        return target.exampleOf(features.keys(), features.values(), features.fields());
+    }
+
+    private void readTarget(TableRow row) throws BadLine {
+        int slot = label;
+        try {
+            if (label >= 0 && target.takesAnyNumber() && row.readPlain(label, plain, false)) {
+                target.setLabel(plain.value());
+            } else if (label >= 0) {
+                target.setLabel(single(row, label), labelMark);
+            }
+            slot = weight;
+            if (weight >= 0) {
+                target.setWeight(single(row, weight), weightMark);
+            }
+            slot = id;
+            if (id >= 0) {
+                target.setId(single(row, id));
+            }
+        } catch (BadLine e) {
+            throw e.inColumn(row.names().get(slot));
+        }
+    }
+
+    private static String single(TableRow row, int slot) throws BadLine {
+        if (row.isList(slot)) {
+            throw new BadLine("there must be a single value");
+        }
+        return row.text(slot);
+    }
+
+    private void bind(TableRow row) {
+        List<String> names = row.names();
+        // JSON may bring a new name in every record, and the roles are settled once they are found.
+        boolean fresh = row != bound;
+        label = fresh || label < 0 ? roles.label(names) : label;
+        weight = fresh || weight < 0 ? roles.weight(names) : weight;
+        id = fresh || id < 0 ? roles.id(names) : id;
+        labelMark = markOf(names, label);
+        weightMark = markOf(names, weight);
+        if (fresh) {
+            List<String> ignored = roles.listed("ignore", names);
+            encoder = new RowEncoder(
+                    row,
+                    roles.schema(),
+                    spellings,
+                    format.hasRawNumbers(),
+                    roles.crosses(names),
+                    slot -> slot == label
+                            || slot == weight
+                            || (slot == id && roles.schema().placeOf(names.get(slot)) < 0)
+                            || ignored.stream().anyMatch(name -> Names.isOrHolds(name, names.get(slot))));
+        }
+        bound = row;
+        boundColumns = names.size();
+    }
+
+    private char markOf(List<String> names, int slot) {
+        return slot < 0 ? Numbers.UNKNOWN : spellings.of(Column.of(names.get(slot), Kind.NUMBER));
+    }
+}

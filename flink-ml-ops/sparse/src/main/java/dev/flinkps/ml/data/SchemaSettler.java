@@ -1,0 +1,135 @@
+package dev.flinkps.ml.data;
+
+import dev.flinkps.data.BadInputException;
+import dev.flinkps.ml.internal.table.Column;
+import dev.flinkps.ml.internal.table.Kind;
+import dev.flinkps.ml.internal.table.Names;
+import dev.flinkps.ml.internal.table.Schema;
+import dev.flinkps.ml.internal.table.TableSample;
+import dev.flinkps.ml.internal.text.BadLine;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+
+/** Gives a format its schema: from what the user has said of the columns, and from a sample of the data. */
+final class SchemaSettler {
+    private static final List<Map.Entry<String, Kind>> DECLARATIONS = List.of(
+            Map.entry("ignore", Kind.IGNORED),
+            Map.entry("weight", Kind.WEIGHT),
+            Map.entry("id", Kind.ID),
+            Map.entry("categorical", Kind.CATEGORY),
+            Map.entry("numeric", Kind.NUMBER),
+            Map.entry("multi", Kind.LIST),
+            Map.entry("dates", Kind.TIME));
+
+    private final RecordFormat format;
+    private final Roles roles;
+    private final TableSample sample;
+    private final List<String> names;
+    private final Consumer<String> warnings;
+    private final Map<String, Kind> declared = new LinkedHashMap<>();
+
+    /** The format's schema is empty, or that of a model which is to learn on. */
+    private SchemaSettler(Roles roles, TableSample sample, Consumer<String> warnings) {
+        this.roles = roles;
+        this.sample = sample;
+        this.warnings = warnings;
+        format = roles.format();
+        names = List.copyOf(sample.cells().keySet());
+    }
+
+    /** The format with which to take the sample. */
+    static RecordFormat forSampling(RecordFormat format) {
+        return format.get("schema").isPresent() ? format : format.with("schema", Schema.EMPTY.toJson());
+    }
+
+    static Schema settle(RecordFormat format, Schema earlier, TableSample sample, Consumer<String> warnings) {
+        return new SchemaSettler(new Roles(format, earlier), sample, warnings).settle();
+    }
+
+    private Schema settle() {
+        int label = roles.label(names);
+        if (label >= 0 || format.get("label").isPresent()) {
+            declared.put(label >= 0 ? names.get(label) : roles.labelNames(names).get(0), Kind.LABEL);
+        }
+        for (Map.Entry<String, Kind> declaration : DECLARATIONS) {
+            roles.listed(declaration.getKey(), names)
+                    .forEach(name -> declare(declaration.getKey(), name, declaration.getValue()));
+        }
+        if (format.kind().equals("criteo")) {
+            names.stream().filter(name -> name.startsWith("c")).forEach(name -> declared.putIfAbsent(name, Kind.CATEGORY));
+        }
+        roles.crosses(names).forEach(this::declareCross);
+        char separator = format.isTyped() ? RowReader.TYPED : sample.separator();
+        Schema schema = sample.settle(
+                roles.schema(), declared, RowReader.spellingsOf(roles, separator, sample.cells()), format.hasRawNumbers());
+        review(schema);
+        return schema;
+    }
+
+    private void declare(String setting, String name, Kind kind) {
+        List<String> matches = names.stream().filter(other -> Names.isOrHolds(name, other)).toList();
+        if (matches.isEmpty()) {
+            reportUnmatched(setting, name);
+        }
+        for (String match : matches.isEmpty() ? List.of(name) : matches) {
+            Kind other = declared.putIfAbsent(match, kind);
+            if (other == Kind.CATEGORY && kind == Kind.LIST) {
+                declared.put(match, kind);
+            } else if (other != null && other != kind && other.isFeature()) {
+                throw new BadInputException("Column " + BadLine.quoted(match) + " is given as a " + other.description()
+                        + ", and also with --" + setting + ".");
+            }
+            roles.schema().column(match).filter(column -> kind.isFeature()).ifPresent(column -> requireKind(column, setting, kind));
+        }
+    }
+
+    private static void requireKind(Column column, String setting, Kind kind) {
+        if (column.kind().isFeature() && !column.kind().suits(kind)) {
+            throw new BadInputException("The model has learned column " + BadLine.quoted(column.name()) + " as "
+                    + column.kind().description() + ", which --" + setting + " cannot change.");
+        }
+    }
+
+    private void reportUnmatched(String setting, String name) {
+        if (sample.rows() == 0 || roles.schema().placeOf(name) >= 0 || format.labels() == Labels.OPTIONAL) {
+            return;
+        }
+        if (!format.kind().equals("json")) {
+            throw new BadInputException(
+                    "There is no column " + BadLine.quoted(name) + " for --" + setting + ", only " + BadLine.quoted(names) + ".");
+        }
+        warnings.accept("--" + setting + " names " + BadLine.quoted(name) + ", which none of the first " + sample.rows()
+                + " records has. They have " + BadLine.quoted(names) + ".");
+    }
+
+    private void declareCross(List<String> cross) {
+        if (cross.size() < 2 || cross.size() > 4 || cross.stream().distinct().count() < cross.size()) {
+            throw new BadInputException("A cross has two to four different columns, as in --cross city:hour,user:genre, but one is "
+                    + BadLine.quoted(String.join(":", cross)) + ".");
+        }
+        for (String name : cross) {
+            if (!names.contains(name)) {
+                reportUnmatched("cross", name);
+            }
+            declared.putIfAbsent(name, Kind.OPEN);
+        }
+    }
+
+    private void review(Schema schema) {
+        for (String name : roles.crosses(names).stream().flatMap(List::stream).toList()) {
+            Kind kind = schema.column(name).orElseThrow().kind();
+            if (!kind.isFeature()) {
+                throw new BadInputException("--cross needs features, but column " + BadLine.quoted(name) + " is "
+                        + (kind == Kind.IGNORED ? "" : "the ") + kind.description() + ".");
+            }
+        }
+        for (Column column : schema.columns().subList(roles.schema().columns().size(), schema.columns().size())) {
+            if (column.kind() == Kind.CATEGORY && !declared.containsKey(column.name()) && sample.mayHoldLists(column.name())) {
+                warnings.accept("Column " + BadLine.quoted(column.name())
+                        + " looks like lists, but each cell counts as one name. Pass it to --multi to split them.");
+            }
+        }
+    }
+}

@@ -1,0 +1,119 @@
+package dev.flinkps.ml.data;
+
+import dev.flinkps.ml.internal.text.BadLine;
+import dev.flinkps.ml.internal.text.Numbers;
+import java.util.Locale;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/** Gathers the label, the weight and the id of one record of a table. */
+final class Target {
+    private static final int MAX_ID_CHARS = 1024;
+
+    private final RecordFormat format;
+    private final Predicate<String> isMissing;
+    private final @Nullable ClassNames classes;
+    private final @Nullable String positive;
+    private final double positiveNumber;
+    private final boolean needsWeights;
+    private final LabelCheck check;
+    private @Nullable String firstNegative;
+    private float weight;
+    private float label;
+    private @Nullable String id;
+
+    Target(RecordFormat format, Predicate<String> isMissing) {
+        this.format = format;
+        this.isMissing = isMissing;
+        classes = ClassNames.of(format);
+        positive = format.get("positive").orElse(null);
+        positiveNumber = positive == null ? Double.NaN : Numbers.plain(positive);
+        needsWeights = format.needsWeights();
+        check = format.labelCheck();
+    }
+
+    void clear() {
+        label = Float.NaN;
+        weight = Float.NaN;
+        id = null;
+    }
+
+    void setId(String text) throws BadLine {
+        if (text.length() > MAX_ID_CHARS) {
+            throw new BadLine("the id is longer than the limit of " + MAX_ID_CHARS + " characters");
+        }
+        id = text.isEmpty() ? null : text;
+    }
+
+    /** Whether a number stands for itself, so that its text is not needed. */
+    boolean takesAnyNumber() {
+        return classes == null && positive == null;
+    }
+
+    void setLabel(double number) {
+        label = (float) number;
+    }
+
+    void setLabel(String text, char decimalMark) throws BadLine {
+        setLabel(text, Numbers.parse(text, decimalMark));
+    }
+
+    /** Takes the label's text, and its value if it is a number or else NaN. */
+    void setLabel(String text, double number) throws BadLine {
+        if (classes != null) {
+            label = isMissing.test(text) && !classes.takes(text) ? Float.NaN : classes.numberOf(text, number);
+        } else if (text.equalsIgnoreCase(positive) || positiveNumber == number) {
+            label = 1;
+        } else if (positive != null && !isMissing.test(text)) {
+            label = 0;
+            noteNegative(Double.isNaN(number) ? text : String.valueOf(number));
+        } else if (!isMissing.test(text)) {
+            label = Double.isNaN(number) ? labelOfWord(text) : (float) number;
+        }
+    }
+
+    private void noteNegative(String name) {
+        if (firstNegative == null) {
+            firstNegative = name;
+        } else if (!firstNegative.equalsIgnoreCase(name)) {
+            check.noteSeveralNegatives();
+        }
+    }
+
+    void setWeight(String text, char decimalMark) throws BadLine {
+        setWeight(text, Numbers.parse(text, decimalMark));
+    }
+
+    void setWeight(String text, double number) throws BadLine {
+        if (Double.isNaN(number) && !isMissing.test(text)) {
+            throw new BadLine("the weight " + BadLine.quoted(text) + " is not a number");
+        }
+        weight = Labels.checkedWeight((float) number);
+    }
+
+    private float labelOfWord(String word) throws BadLine {
+        return switch (word.toLowerCase(Locale.ROOT)) {
+            case "true", "yes" -> 1;
+            case "false", "no" -> 0;
+            default -> {
+                if (format.labels() == Labels.OPTIONAL) {
+                    yield Float.NaN;
+                }
+                if (format.labels().orNone() == Labels.NUMBER_OR_NONE) {
+                    throw new BadLine("the label " + BadLine.quoted(word) + " is not a number");
+                }
+                throw new BadLine("the label " + BadLine.quoted(word)
+                        + " is not 1, 0, true, false, yes or no; name the positive class with --positive");
+            }
+        };
+    }
+
+    SparseExample exampleOf(long[] keys, float[] values, int[] fields) throws BadLine {
+        if (Float.isNaN(weight) && !Float.isNaN(label) && needsWeights) {
+            throw new BadLine("the record has no weight " + BadLine.quoted(format.get("weight").orElse("")));
+        }
+        SparseExample example = new SparseExample(check.checked(label, "the record has no label"), keys, values, fields)
+                .withWeight(Labels.checkedWeight(weight));
+        return id == null ? example : example.withId(id);
+    }
+}

@@ -1,0 +1,30 @@
+package dev.flinkps.ml.internal.table;
+
+import dev.flinkps.ml.internal.text.Numbers;
+
+/**
+ * What was settled about a column.
+ *
+ * @param spelling for a list, its separator. For a number its decimal mark, and for a time {@link Times#DAY_FIRST} or
+ *     {@link Times#MONTH_FIRST}: these two serve for files that do not show their own. 0 if not known
+ * @param center the mean of the {@link Amounts#logarithm} of its numbers
+ * @param spread their deviation, or 0 to leave the logarithm out
+ * @param rare whether most records lacked a value
+ */
+public record Column(String name, Kind kind, char spelling, double center, double spread, boolean rare) {
+    /** For numbers of which nothing is known: a million is then at the end of the scale. */
+    static final double WIDE_SPREAD = 7;
+
+    public static Column of(String name, Kind kind) {
+        boolean scaled = kind == Kind.OPEN || kind == Kind.NUMBER || kind == Kind.VECTOR;
+        return new Column(name, kind, Numbers.UNKNOWN, 0, scaled ? WIDE_SPREAD : 0, false);
+    }
+
+    Column spelled(char other) {
+        return new Column(name, kind, other, center, spread, rare);
+    }
+
+    Column asRare(boolean other) {
+        return new Column(name, kind, spelling, center, spread, other);
+    }
+}

@@ -1,0 +1,228 @@
+package dev.flinkps.ml.internal.table;
+
+import dev.flinkps.ml.internal.text.BadLine;
+import dev.flinkps.ml.internal.text.Cells;
+import dev.flinkps.ml.internal.text.Numbers;
+import dev.flinkps.table.Keys;
+import java.util.List;
+import java.util.stream.IntStream;
+
+/** Turns the cells of one column into features: the usual spellings straight from the bytes, and all others through strings. */
+final class ColumnEncoder {
+    private static final long FNV_PRIME = 0x100000001b3L;
+
+    final Column column;
+    final int field;
+    private final Kind kind;
+    private final Features features;
+    private final boolean raw;
+    private final char spelling;
+    private final boolean mayHavePoint;
+    private final long key;
+    /** The hash of "column=", which each name extends. */
+    private final long nameKey;
+    /** Those of the hours, and then of the weekdays. */
+    private final long[] timeKeys;
+
+    private final PlainNumber plain = new PlainNumber();
+
+    /** The spelling is that of the file at hand. */
+    ColumnEncoder(Column column, int field, char spelling, boolean raw, Features features) {
+        this.column = column;
+        this.field = field;
+        this.spelling = spelling;
+        this.raw = raw;
+        this.features = features;
+        kind = column.kind();
+        mayHavePoint = spelling != ',' && spelling != Numbers.DISPUTED;
+        key = Keys.of(column.name());
+        nameKey = Keys.extend(key, "=");
+        timeKeys = IntStream.range(0, kind == Kind.TIME ? 24 + 7 : 0)
+                .mapToLong(i -> Keys.extend(key, i < 24 ? ".hour=" + i : ".weekday=" + (i - 23)))
+                .toArray();
+    }
+
+    /** How many of a cell's first features a cross takes. */
+    int crossed(int count) {
+        return kind == Kind.LIST || kind == Kind.TIME || kind == Kind.VECTOR ? count : Math.min(1, count);
+    }
+
+    void add(TableRow row, int slot) throws BadLine {
+        byte[] text = row.bytes;
+        int from = row.starts[slot];
+        int to = row.ends[slot];
+        features.field = field;
+        boolean done = kind == Kind.CATEGORY
+                ? addPlainName(text, from, to)
+                : kind == Kind.LIST
+                        ? addPlainList(text, from, to)
+                        : kind == Kind.TIME ? addTime(Times.ofIso(text, from, to)) : addPlainNumber(text, from, to);
+        if (!done) {
+            addSpelled(row.text(slot));
+        }
+    }
+
+    /** False, with nothing added, for a name that may have another spelling. So it is with all these methods. */
+    private boolean addPlainName(byte[] text, int from, int to) throws BadLine {
+        int length = to - from;
+        if (text[from] <= ' '
+                || text[to - 1] <= ' '
+                || (length <= Names.LONGEST_WORD && Names.mayStartWord(text[from]))
+                || (length > 2 && (text[to - 2] == '.' || text[to - 3] == '+'))) {
+            return false;
+        }
+        long hash = nameKey;
+        int bits = 0;
+        for (int at = from; at < to; at++) {
+            bits |= text[at];
+            hash = (hash ^ text[at]) * FNV_PRIME;
+        }
+        if (bits >= 0) {
+            features.add(hash);
+        }
+        return bits >= 0;
+    }
+
+    private boolean addPlainList(byte[] text, int from, int to) throws BadLine {
+        if (text[from] == '[' || text[from] == '{' || (text[from] <= ' ' && text[from] != TableRow.ELEMENT)) {
+            return false;
+        }
+        int separator = text[from] == TableRow.ELEMENT ? TableRow.ELEMENT : listSeparator();
+        int first = features.size;
+        for (int start = from, end = from; start < to; start = ++end) {
+            while (end < to && text[end] != separator) {
+                end++;
+            }
+            if (end > start && !addPlainName(text, start, end)) {
+                addName(Cells.trim(Cells.decode(text, start, end)));
+            }
+        }
+        weighList(first);
+        return true;
+    }
+
+    private char listSeparator() {
+        return kind == Kind.LIST && spelling != 0 ? spelling : ListCells.USUAL_SEPARATOR;
+    }
+
+    /** A list weighs as much as one name, however long it is. */
+    private void weighList(int first) {
+        features.scaleFrom(first, (float) (1 / Math.sqrt(Math.max(1, features.size - first))));
+    }
+
+    private boolean addPlainNumber(byte[] text, int from, int to) throws BadLine {
+        if (kind == Kind.VECTOR || !plain.read(text, from, to, mayHavePoint)) {
+            return kind == Kind.OPEN && isPlainWord(text, from, to) && addPlainName(text, from, to);
+        }
+        if (plain.wholeEnd < 0 || !namesWholeNumbers()) {
+            if (kind != Kind.NUMBERED) {
+                addAmount(key, plain.value());
+            }
+            return kind != Kind.NUMBERED;
+        }
+        long hash = nameKey;
+        for (int at = from; at < plain.wholeEnd; at++) {
+            hash = (hash ^ text[at]) * FNV_PRIME;
+        }
+        features.add(hash);
+        if (kind != Kind.NUMBERED) {
+            Amounts.addBesideName(features, key, column, plain.value());
+        }
+        return true;
+    }
+
+    /** No number has a letter other than e. */
+    private static boolean isPlainWord(byte[] text, int from, int to) {
+        for (int at = from; at < to && text[from] != '['; at++) {
+            if ((char) ((text[at] | 0x20) - 'a') < 26 && (text[at] | 0x20) != 'e') {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    private boolean namesWholeNumbers() {
+        return kind == Kind.NUMBERED || kind == Kind.WHOLE || (kind == Kind.OPEN && !raw);
+    }
+
+    private void addAmount(long ofKey, double number) throws BadLine {
+        if (raw) {
+            features.add(ofKey, Amounts.asFloat(number));
+        } else {
+            Amounts.add(features, ofKey, column, number);
+        }
+    }
+
+    private boolean addTime(int hourOfWeek) throws BadLine {
+        if (hourOfWeek == Times.NO_TIME) {
+            return false;
+        }
+        features.add(timeKeys[hourOfWeek % 24]);
+        if (hourOfWeek / 24 != Times.NO_DAY) {
+            features.add(timeKeys[24 + hourOfWeek / 24]);
+        }
+        return true;
+    }
+
+    private void addName(String name) throws BadLine {
+        if (!Names.isMissing(name)) {
+            features.add(Keys.extend(nameKey, Names.ofText(name)));
+        }
+    }
+
+    private void addSpelled(String cell) throws BadLine {
+        if (Names.isMissing(cell)) {
+            return;
+        }
+        if (kind == Kind.LIST || kind == Kind.VECTOR || (kind == Kind.OPEN ? ListCells.isList(cell) : ListCells.isNative(cell))) {
+            addList(ListCells.split(cell, listSeparator()));
+        } else if (kind == Kind.CATEGORY) {
+            addName(cell);
+        } else if (kind == Kind.NUMBERED) {
+            addName(Names.ofNumber(cell, spelling));
+        } else if (kind != Kind.TIME) {
+            addNumber(cell);
+        } else if (!addTime(Times.ofTextOrNumber(cell, spelling))) {
+            throw new BadLine(BadLine.quoted(cell) + " is not a date or a time, as the other values are" + advice());
+        }
+    }
+
+    private void addNumber(String cell) throws BadLine {
+        double number = Numbers.parse(cell, spelling);
+        if (kind == Kind.OPEN && !Float.isFinite((float) number)) {
+            addName(cell);
+        } else if (Double.isNaN(number)) {
+            throw new BadLine(BadLine.quoted(cell) + " is not a number, as the other values are" + advice());
+        } else if (number == Math.rint(number) && namesWholeNumbers()) {
+            addName(Names.ofNumber(cell, spelling));
+            Amounts.addBesideName(features, key, column, number);
+        } else {
+            addAmount(key, number);
+        }
+    }
+
+    private static String advice() {
+        return " (if they are all names, train with --categorical)";
+    }
+
+    private void addList(List<String> elements) throws BadLine {
+        if (kind == Kind.NUMBER || kind == Kind.WHOLE || kind == Kind.TIME) {
+            throw new BadLine("there is a list, where other records have a single value");
+        }
+        boolean numbers = kind == Kind.VECTOR || (kind == Kind.OPEN && ColumnSample.hasDecimals(elements));
+        int first = features.size;
+        for (int i = 0; i < elements.size(); i++) {
+            String element = elements.get(i);
+            if (!numbers) {
+                addName(element);
+            } else if (!Double.isNaN(Numbers.plain(element))) {
+                addAmount(Keys.extend(key, "." + i), Numbers.plain(element));
+            } else if (!Names.isMissing(element)) {
+                throw new BadLine(BadLine.quoted(element) + " is not a number (if the list holds names, train with --multi)");
+            }
+        }
+        if (!numbers) {
+            weighList(first);
+        }
+    }
+}

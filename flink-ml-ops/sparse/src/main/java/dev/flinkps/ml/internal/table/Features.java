@@ -1,0 +1,76 @@
+package dev.flinkps.ml.internal.table;
+
+import dev.flinkps.ml.internal.text.BadLine;
+import java.util.Arrays;
+
+/** The features of one record, as they are gathered. It is reused from record to record. */
+public final class Features {
+    private static final int MAX_FEATURES = 1 << 22;
+
+    long[] keys = new long[64];
+    float[] values = new float[64];
+    private int[] fields = new int[64];
+    int size;
+
+    /** The field of the features that are added now. */
+    int field;
+
+    /** Examples never change, so all whose values are 1 can share their array. */
+    private final float[][] onesBySize = new float[256][];
+
+    private boolean allOnes;
+
+    void clear() {
+        size = 0;
+        allOnes = true;
+    }
+
+    void add(long key) throws BadLine {
+        if (size == keys.length) {
+            grow();
+        }
+        keys[size] = key;
+        values[size] = 1;
+        fields[size++] = field;
+    }
+
+    void add(long key, float value) throws BadLine {
+        if (value != 0) {
+            add(key);
+            scaleFrom(size - 1, value);
+        }
+    }
+
+    /** Sets the value of the features from {@code first} on. */
+    void scaleFrom(int first, float value) {
+        Arrays.fill(values, first, size, value);
+        allOnes &= value == 1;
+    }
+
+    private void grow() throws BadLine {
+        if (size >= MAX_FEATURES) {
+            throw new BadLine("the record has more than the limit of " + MAX_FEATURES + " features");
+        }
+        keys = Arrays.copyOf(keys, 2 * size);
+        values = Arrays.copyOf(values, 2 * size);
+        fields = Arrays.copyOf(fields, 2 * size);
+    }
+
+    public long[] keys() {
+        return Arrays.copyOf(keys, size);
+    }
+
+    public float[] values() {
+        if (!allOnes || size >= onesBySize.length) {
+            return Arrays.copyOf(values, size);
+        }
+        if (onesBySize[size] == null) {
+            onesBySize[size] = Arrays.copyOf(values, size);
+        }
+        return onesBySize[size];
+    }
+
+    public int[] fields() {
+        return Arrays.copyOf(fields, size);
+    }
+}

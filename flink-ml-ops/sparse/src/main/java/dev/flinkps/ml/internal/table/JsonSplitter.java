@@ -1,0 +1,76 @@
+package dev.flinkps.ml.internal.table;
+
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonToken;
+import dev.flinkps.ml.internal.text.BadLine;
+import dev.flinkps.ml.internal.text.Cells;
+import dev.flinkps.ml.internal.text.JsonRecords;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Finds the cells of a JSON object. Nested names are joined with dots, and the single values in an array are a list. */
+public final class JsonSplitter implements RowSplitter {
+    private final List<String> ignored;
+    private TableRow row = new TableRow();
+
+    /** The ignored fields are passed over, with all that they hold. */
+    public JsonSplitter(List<String> ignored) {
+        this.ignored = ignored;
+    }
+
+    @Override
+    public TableRow split(byte[] text, int start, int end) throws BadLine {
+        // An endless stream may bring new names for ever.
+        if (row.names().size() > TableRow.MAX_COLUMNS) {
+            row = new TableRow();
+        }
+        row.clear();
+        JsonRecords.read(text, start, end, json -> readFields(json, ""));
+        return row;
+    }
+
+    private void readFields(JsonParser json, String prefix) throws IOException, BadLine {
+        while (json.nextToken() == JsonToken.FIELD_NAME) {
+            String name = prefix.isEmpty() ? json.currentName() : prefix + json.currentName();
+            json.nextToken();
+            readValue(json, name);
+        }
+    }
+
+    private void readValue(JsonParser json, String name) throws IOException, BadLine {
+        JsonToken token = json.currentToken();
+        if (token.isScalarValue()) {
+            row.set(row.slotOf(name), textOf(json));
+        } else if (!ignored.isEmpty() && ignored.contains(Cells.normalized(name))) {
+            row.slotOf(name);
+            json.skipChildren();
+        } else if (token == JsonToken.START_OBJECT) {
+            readFields(json, name + ".");
+        } else {
+            readArray(json, name);
+        }
+    }
+
+    private void readArray(JsonParser json, String name) throws IOException, BadLine {
+        List<String> elements = new ArrayList<>();
+        int index = 0;
+        for (; json.nextToken() != JsonToken.END_ARRAY; index++) {
+            if (json.currentToken().isScalarValue()) {
+                elements.add(textOf(json));
+            } else {
+                readValue(json, name + "." + index);
+            }
+        }
+        if (index == 0 || !elements.isEmpty()) {
+            int slot = row.slotOf(name);
+            for (String element : elements) {
+                row.addElement(slot, element);
+            }
+        }
+    }
+
+    private static String textOf(JsonParser json) throws IOException {
+        return json.currentToken() == JsonToken.VALUE_NULL ? "" : json.getText();
+    }
+}

@@ -1,0 +1,54 @@
+package dev.flinkps.ml.internal.table;
+
+/** What a column is. Schemas store these names. */
+public enum Kind {
+    LABEL("label"),
+    ID("id"),
+    WEIGHT("weight"),
+    IGNORED("ignored"),
+    /** Each text is a name. */
+    CATEGORY("category"),
+    /** Numbers that are names, however they are spelled. */
+    NUMBERED("category"),
+    /** Whole numbers that may be names or amounts, and so count as both. */
+    WHOLE("category and number"),
+    NUMBER("number"),
+    /** Several names. */
+    LIST("list"),
+    /** Several numbers, each known by its place. */
+    VECTOR("list of numbers"),
+    TIME("time"),
+    /** Whatever comes: the sample had no value, or words as well as decimals. */
+    OPEN("words or numbers");
+
+    private final String description;
+
+    Kind(String description) {
+        this.description = description;
+    }
+
+    public String description() {
+        return description;
+    }
+
+    public boolean isFeature() {
+        return this != LABEL && this != ID && this != WEIGHT && this != IGNORED;
+    }
+
+    /** Whether a cell's first feature is its name, which a model either knows or does not. */
+    public boolean hasNames() {
+        return this == CATEGORY || this == NUMBERED || this == WHOLE || this == LIST;
+    }
+
+    /** Whether a column that the user has declared to be of that kind may have become one of this. */
+    public boolean suits(Kind declared) {
+        return this == declared
+                || (declared == CATEGORY && (this == NUMBERED || this == LIST))
+                || (declared == NUMBER && this == VECTOR);
+    }
+
+    /** Whether its cells say anything about a file's decimal mark. */
+    boolean hasAmounts() {
+        return this == WHOLE || this == NUMBER || this == OPEN || this == LABEL || this == WEIGHT;
+    }
+}

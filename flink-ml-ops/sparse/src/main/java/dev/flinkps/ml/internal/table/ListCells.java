@@ -1,0 +1,99 @@
+package dev.flinkps.ml.internal.table;
+
+import dev.flinkps.ml.internal.text.Cells;
+import dev.flinkps.ml.internal.text.Numbers;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collection;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.regex.Pattern;
+
+/** Splits a cell that holds a list: one of its format's own, one as Python, JSON or PostgreSQL print it, or names between separators. */
+final class ListCells {
+    static final char USUAL_SEPARATOR = '|';
+
+    private ListCells() {}
+
+    /** Whether it is a list even without being declared one. */
+    static boolean isList(String cell) {
+        return isNative(cell) || (cell.startsWith("[") && cell.endsWith("]"));
+    }
+
+    static boolean isNative(String cell) {
+        return !cell.isEmpty() && cell.charAt(0) == TableRow.ELEMENT;
+    }
+
+    /** A blank comes last, as names may hold blanks. */
+    static char separatorOf(Collection<String> cells) {
+        for (char candidate : "|;,^ ".toCharArray()) {
+            long having = cells.stream()
+                    .filter(cell -> !isList(cell) && cell.indexOf(candidate) >= 0)
+                    .count();
+            if (having > (candidate == ' ' ? cells.size() / 2 : 0)) {
+                return candidate;
+            }
+        }
+        return USUAL_SEPARATOR;
+    }
+
+    /** The elements, among which may be missing ones. */
+    static List<String> split(String cell, char separator) {
+        if (isNative(cell)) {
+            return between(cell.substring(1), (char) TableRow.ELEMENT);
+        }
+        if (!isList(cell) && !(cell.startsWith("{") && cell.endsWith("}"))) {
+            return between(cell, separator);
+        }
+        String inner = Cells.trim(cell.substring(1, cell.length() - 1));
+        if (inner.startsWith("'") || inner.indexOf('"') >= 0) {
+            return quoted(inner);
+        }
+        // NumPy leaves out the commas.
+        List<String> numbers = Arrays.asList(inner.split("\\s++", -1));
+        return numbers.stream().noneMatch(text -> Double.isNaN(Numbers.plain(text)) && !Names.isMissing(text))
+                ? numbers
+                : between(inner, ',');
+    }
+
+    private static List<String> between(String text, char separator) {
+        return Arrays.stream(text.split(Pattern.quote(String.valueOf(separator)), -1))
+                .map(Cells::trim)
+                .toList();
+    }
+
+    private static List<String> quoted(String inner) {
+        List<String> elements = new ArrayList<>();
+        for (int at = 0; at < inner.length(); at++) {
+            char first = inner.charAt(at);
+            if (first == ',' || Character.isWhitespace(first)) {
+                continue;
+            }
+            char closing = first == '\'' || first == '"' ? first : ',';
+            StringBuilder element = new StringBuilder();
+            for (at += closing == ',' ? 0 : 1; at < inner.length() && inner.charAt(at) != closing; at++) {
+                at = inner.charAt(at) == '\\' && at + 1 < inner.length()
+                        ? unescape(inner, at + 1, element)
+                        : copy(inner, at, element);
+            }
+            elements.add(Cells.trim(element.toString()));
+        }
+        return elements;
+    }
+
+    /** Each of these two returns the last place that it has used. */
+    private static int copy(String text, int at, StringBuilder into) {
+        into.append(text.charAt(at));
+        return at;
+    }
+
+    private static int unescape(String text, int at, StringBuilder into) {
+        if (text.charAt(at) == 'u'
+                && at + 4 < text.length()
+                && text.substring(at + 1, at + 5).chars().allMatch(HexFormat::isHexDigit)) {
+            into.append((char) HexFormat.fromHexDigits(text, at + 1, at + 5));
+            return at + 4;
+        }
+        return copy(text, at, into);
+    }
+}

@@ -1,0 +1,61 @@
+package dev.flinkps.ml.internal.table;
+
+import dev.flinkps.ml.internal.text.BadLine;
+import dev.flinkps.ml.internal.text.Numbers;
+import java.math.BigDecimal;
+import java.util.Locale;
+import java.util.Set;
+import java.util.regex.Pattern;
+
+/** Gives a name one spelling, whichever program wrote it. */
+public final class Names {
+    /** No word for a missing value or for a truth value is longer. */
+    static final int LONGEST_WORD = 5;
+
+    private static final Set<String> MISSING =
+            Set.of("", "na", "n/a", "#n/a", "nan", "null", "none", "?", "-", "\\n", "<na>");
+
+    /** What pandas and R make of whole numbers. Other exponents may be hexadecimal digits. */
+    private static final Pattern FLOATED = Pattern.compile("-?[0-9]{1,30}(\\.0|(\\.[0-9]{1,30})?[eE]\\+[0-9]{2})");
+
+    private static final Pattern SHORT_EXPONENT = Pattern.compile("[^eE]*+([eE][+-]?+0*[0-9]{1,2})?");
+
+    private Names() {}
+
+    public static boolean isMissing(String text) {
+        return text.length() <= LONGEST_WORD && (MISSING.contains(text.toLowerCase(Locale.ROOT)) || text.equals("NaT"));
+    }
+
+    /** Whether a column is the named one, or is nested in it. */
+    public static boolean isOrHolds(String named, String column) {
+        return column.startsWith(named) && (column.length() == named.length() || column.charAt(named.length()) == '.');
+    }
+
+    /** Whether a word that starts with this byte may be a missing value or a truth value. */
+    static boolean mayStartWord(byte first) {
+        int lower = first | 0x20;
+        return lower == 'n' || lower == 't' || lower == 'f' || first == '#' || first == '?' || first == '-'
+                || first == '\\' || first == '<';
+    }
+
+    /** In a column of texts. */
+    static String ofText(String text) {
+        if (text.equalsIgnoreCase("true") || text.equalsIgnoreCase("false")) {
+            return text.toLowerCase(Locale.ROOT);
+        }
+        return FLOATED.matcher(text).matches() ? plain(new BigDecimal(text)) : text;
+    }
+
+    /** In a column of numbers. They are kept exact, since ids often have more digits than a double. */
+    static String ofNumber(String text, char mark) throws BadLine {
+        double number = Numbers.parse(text, mark);
+        if (Double.isNaN(number) || !SHORT_EXPONENT.matcher(text).matches()) {
+            return ofText(text);
+        }
+        return plain(number == Numbers.plain(text) ? new BigDecimal(text) : BigDecimal.valueOf(number));
+    }
+
+    private static String plain(BigDecimal number) {
+        return number.stripTrailingZeros().toPlainString();
+    }
+}

@@ -1,0 +1,102 @@
+package dev.flinkps.ml.internal.table;
+
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.flinkps.data.BadInputException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+
+/** A table's columns. A column's place here is the field of its features. Immutable. */
+public final class Schema {
+    /** Further columns are {@link Kind#OPEN}, as are all that turn up later. */
+    static final int MAX_COLUMNS = 5000;
+
+    /** Also the version of the way in which cells become features. */
+    private static final int VERSION = 1;
+
+    private static final ObjectMapper JSON = new ObjectMapper();
+
+    public static final Schema EMPTY = new Schema(List.of(), false);
+
+    private final List<Column> columns;
+    private final boolean sampled;
+    private final Map<String, Integer> places = new HashMap<>();
+
+    Schema(List<Column> columns, boolean sampled) {
+        this.sampled = sampled;
+        this.columns = List.copyOf(columns);
+        for (int place = 0; place < columns.size(); place++) {
+            places.put(columns.get(place).name(), place);
+        }
+    }
+
+    public List<Column> columns() {
+        return columns;
+    }
+
+    /** Whether records were seen, so that it has their columns in their order. Otherwise it has only those that were declared. */
+    public boolean isSampled() {
+        return sampled;
+    }
+
+    /** -1 for a column that it does not have. */
+    public int placeOf(String name) {
+        return places.getOrDefault(name, -1);
+    }
+
+    public Optional<Column> column(String name) {
+        return Optional.ofNullable(places.get(name)).map(columns::get);
+    }
+
+    public String toJson() {
+        ObjectNode schema = JSON.createObjectNode().put("version", VERSION).put("sampled", sampled);
+        ArrayNode list = schema.putArray("columns");
+        for (Column column : columns) {
+            ObjectNode entry = list.addObject()
+                    .put("name", column.name())
+                    .put("kind", column.kind().name().toLowerCase(Locale.ROOT));
+            if (column.spelling() != 0) {
+                entry.put("spelling", String.valueOf(column.spelling()));
+            }
+            if (column.spread() > 0) {
+                entry.put("center", column.center()).put("spread", column.spread());
+            }
+            if (column.rare()) {
+                entry.put("rare", true);
+            }
+        }
+        return schema.toString();
+    }
+
+    public static Schema fromJson(String json) {
+        try {
+            JsonNode schema = JSON.readTree(json);
+            if (schema.required("version").asInt() != VERSION) {
+                throw new BadInputException("The schema has version " + schema.get("version")
+                        + ", but this release reads version " + VERSION + ". Upgrade flink-ps.");
+            }
+            List<Column> columns = new ArrayList<>();
+            for (JsonNode entry : schema.required("columns")) {
+                columns.add(new Column(
+                        entry.required("name").asText(),
+                        Kind.valueOf(entry.required("kind").asText().toUpperCase(Locale.ROOT)),
+                        (entry.path("spelling").asText() + "\0").charAt(0),
+                        entry.path("center").asDouble(),
+                        entry.path("spread").asDouble(),
+                        entry.path("rare").asBoolean()));
+            }
+            return new Schema(columns, schema.required("sampled").asBoolean());
+        } catch (BadInputException e) {
+            throw e;
+        } catch (JsonProcessingException | IllegalArgumentException e) {
+            throw new BadInputException("The schema is damaged: it is not as train saves it.", e);
+        }
+    }
+}

@@ -1,0 +1,95 @@
+package dev.flinkps.ml.internal.table;
+
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/** The first values of each column of a table, in bounded memory. */
+public final class TableSample {
+    public static final int MOST_ROWS = 4096;
+
+    private static final int MOST_CELLS = 1 << 19;
+    private static final int MOST_CHARS = 1 << 25;
+
+    /** In the order in which the columns were first seen. */
+    private final Map<String, List<String>> cells = new LinkedHashMap<>();
+
+    private List<String> lastNames = List.of();
+    private int lastCount;
+    private char separator;
+    private int rows;
+    private long cellCount;
+    private long chars;
+
+    /** Whether it is filled to this share, from 0 to 1. */
+    public boolean hasReached(double share) {
+        return rows >= MOST_ROWS * share || cellCount >= MOST_CELLS * share || chars >= MOST_CHARS * share;
+    }
+
+    public void add(TableRow row) {
+        addNames(row.names());
+        for (int i = 0; i < row.filledCount; i++) {
+            String cell = row.text(row.filled[i]);
+            List<String> column = cells.get(row.names().get(row.filled[i]));
+            if (column != null && !Names.isMissing(cell) && !cell.equals("[]")) {
+                column.add(cell);
+                cellCount++;
+                chars += cell.length();
+            }
+        }
+        rows++;
+    }
+
+    @SuppressWarnings("ReferenceEquality") // A row keeps its list of names, and only adds to it.
+    private void addNames(List<String> names) {
+        for (int slot = names == lastNames ? lastCount : 0; slot < names.size(); slot++) {
+            cells.computeIfAbsent(names.get(slot), unused -> new ArrayList<>());
+        }
+        lastNames = names;
+        lastCount = names.size();
+    }
+
+    /** That of the cells, where the format has one. */
+    public char separator() {
+        return separator;
+    }
+
+    public void setSeparator(char separator) {
+        this.separator = separator;
+    }
+
+    public int rows() {
+        return rows;
+    }
+
+    public Map<String, List<String>> cells() {
+        return cells;
+    }
+
+    /**
+     * The earlier schema with the columns that it does not have yet.
+     *
+     * @param declared the kinds that the user has given, also of columns that the sample lacks
+     */
+    public Schema settle(Schema earlier, Map<String, Kind> declared, Spellings spellings, boolean raw) {
+        List<Column> columns = new ArrayList<>(earlier.columns());
+        Map<String, List<String>> all = new LinkedHashMap<>(cells);
+        declared.keySet().forEach(name -> all.putIfAbsent(name, List.of()));
+        all.forEach((name, values) -> {
+            Kind kind = declared.get(name);
+            if (earlier.placeOf(name) < 0 && (kind != null || columns.size() < Schema.MAX_COLUMNS)) {
+                ColumnSample sample = new ColumnSample(name, values, spellings);
+                columns.add((kind == null || kind == Kind.OPEN ? sample.settle(raw) : sample.as(kind))
+                        .asRare(values.size() <= rows / 2));
+            }
+        });
+        return new Schema(columns, earlier.isSampled() || (rows > 0 && earlier.columns().isEmpty()));
+    }
+
+    /** Whether the values of a column mostly look like lists. */
+    public boolean mayHoldLists(String name) {
+        List<String> values = cells.getOrDefault(name, List.of());
+        return values.stream().filter(cell -> cell.indexOf(ListCells.USUAL_SEPARATOR) > 0).count() > values.size() / 4;
+    }
+}
