@@ -1,72 +1,72 @@
 package dev.flinkps.ml.data;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.flinkps.ml.internal.text.BadLine;
 import dev.flinkps.ml.internal.text.Blanks;
 import dev.flinkps.ml.internal.text.LineScanner;
-import dev.flinkps.ml.internal.text.Numbers;
 import java.util.Arrays;
 import java.util.OptionalLong;
 import java.util.regex.Pattern;
-import java.util.stream.DoubleStream;
-import org.jspecify.annotations.Nullable;
 
 /** Turns a line into an example: the usual spellings straight from the bytes, and all others through strings. */
 final class LibSvmParser implements RecordParser {
 
     private static final Pattern INTEGER = Pattern.compile("[+-]?+[0-9]++");
-    private static final Pattern DECIMAL_COMMA = Pattern.compile("[+-]?+[0-9]++,[0-9]++");
-    /** Up to this many digits, a decimal and its power of ten are exact doubles, so one division rounds correctly. */
-    private static final int EXACT_DIGITS = 15;
+    private static final Pattern LIKE_LIBFFM = Pattern.compile("(?:^|\\h)[0-9]++:[0-9]++:[-+.0-9]");
+    private static final Pattern LIKE_VW = Pattern.compile("^[^#|]*+(?:(?<![^\\h])\\||\\|[^\\h|]*+\\h)");
 
     private static final int SAFE_KEY_DIGITS = 18;
     private static final long ZEROS = 0x3030303030303030L;
     private static final int COLON_ONE_SPACE = ':' | '1' << 8 | ' ' << 16;
 
-    private static final double[] POWERS_OF_TEN =
-            DoubleStream.iterate(1, power -> power * 10).limit(EXACT_DIGITS + 1).toArray();
-
-    private final Labels labels;
+    private final LineLabels labels;
+    private final LineNumbers numbers = new LineNumbers();
     private long[] keys = new long[64];
     private float[] values = new float[64];
     private float[] lastValues = {};
     private int size;
-    private float plainValue;
-
-    private final @Nullable ClassNames classes;
 
     /** The index that holds the example's weight, if there is one. */
     private final OptionalLong weightKey;
 
     LibSvmParser(RecordFormat format) {
-        labels = format.labels();
-        classes = ClassNames.of(format);
+        labels = new LineLabels(format, "the line has no label (expected \"label index:value ...\")");
         weightKey = format.get("weight").stream().mapToLong(Long::parseLong).findAny();
     }
 
     @Override
     public SparseExample parse(byte[] text, int from, int end) throws BadLine {
+        try {
+            return parseLine(text, from, end);
+        } catch (BadLine e) {
+            String line = LineNumbers.textOf(text, from, end);
+            if (LIKE_VW.matcher(line).find()) {
+                throw new BadLine(e.getMessage() + ". Is this Vowpal Wabbit? Pass --format vw");
+            }
+            throw LIKE_LIBFFM.matcher(line).find()
+                    ? new BadLine(e.getMessage() + ". Is this libffm? Pass --format libffm")
+                    : e;
+        }
+    }
+
+    private SparseExample parseLine(byte[] text, int from, int end) throws BadLine {
         int start = Blanks.skip(text, from, end);
         size = 0;
-        int at = plainNumber(text, start, end);
-        float label = plainValue;
-        if (at < 0) {
+        int at = numbers.readPlain(text, start, end);
+        float label;
+        if (at >= 0) {
+            label = labels.of(numbers.value());
+        } else {
             at = fieldEnd(text, start, end);
-            String field = fieldOf(text, start, at);
+            String field = LineNumbers.textOf(text, start, at);
             boolean missing = field.contains(":") && !field.contains(",") && !field.contains(";");
-            label = missing ? Float.NaN : spelledLabel(field);
+            label = missing ? labels.missing() : spelledLabel(field);
             at = missing ? start : at;
         }
-
-        label = labels.checked(
-                classes == null || Float.isNaN(label) ? label : classes.numberOf("", label),
-                "the line has no label (expected \"label index:value ...\")");
         for (at = nextField(text, at, end); at < end && text[at] != '#'; at = nextField(text, at, end)) {
             int after = plainFeature(text, at, end);
             if (after < 0) {
                 after = fieldEnd(text, at, end);
-                spelledFeature(fieldOf(text, at, after));
+                spelledFeature(LineNumbers.textOf(text, at, after));
             }
             at = after;
         }
@@ -144,39 +144,15 @@ final class LibSvmParser implements RecordParser {
             return -1;
         }
 
-        int after = plainNumber(text, at + 1, end);
+        int after = numbers.readPlain(text, at + 1, end);
         if (after >= 0) {
-            add(key, plainValue);
+            add(key, numbers.value());
         }
         return after;
     }
 
-    /** Reads a short decimal that ends its field into {@link #plainValue}, and returns its end. Otherwise -1. */
-    private int plainNumber(byte[] text, int start, int end) {
-        boolean negative = start < end && text[start] == '-';
-        int at = negative || (start < end && text[start] == '+') ? start + 1 : start;
-        long mantissa = 0;
-        int digits = 0;
-        int digitsBeforePoint = -1;
-        for (; at < end && text[at] != ' ' && text[at] != '\t'; at++) {
-            if ((char) (text[at] - '0') <= 9) {
-                mantissa = mantissa * 10 + (text[at] - '0');
-                digits++;
-            } else if (text[at] == '.' && digitsBeforePoint < 0) {
-                digitsBeforePoint = digits;
-            } else {
-                return -1;
-            }
-        }
-        if (digits == 0 || digits > EXACT_DIGITS) {
-            return -1;
-        }
-        double value = digitsBeforePoint < 0 ? (double) mantissa : mantissa / POWERS_OF_TEN[digits - digitsBeforePoint];
-        plainValue = (float) (negative ? -value : value);
-        return at;
-    }
-
-    private static int fieldEnd(byte[] text, int start, int end) {
+    /** At a blank, a comment or the end. */
+    static int fieldEnd(byte[] text, int start, int end) {
         int at = start;
         while (at < end && text[at] != '#' && Blanks.lengthAt(text, at, end) == 0) {
             at++;
@@ -184,17 +160,13 @@ final class LibSvmParser implements RecordParser {
         return at;
     }
 
-    private static String fieldOf(byte[] text, int start, int end) {
-        return new String(text, start, end - start, UTF_8).replace('\u2212', '-');
-    }
-
-    private static float spelledLabel(String field) throws BadLine {
+    private float spelledLabel(String field) throws BadLine {
         if (field.contains(",") || field.contains(";")) {
             throw new BadLine(
                     BadLine.quoted(field)
                             + " is not a label. Is this CSV? Then pass --label. A LIBSVM line is \"label index:value ...\", with a decimal point");
         }
-        return number(field, "the label " + BadLine.quoted(field));
+        return labels.of(field);
     }
 
     private void spelledFeature(String field) throws BadLine {
@@ -211,30 +183,15 @@ final class LibSvmParser implements RecordParser {
             throw new BadLine("the index of " + BadLine.quoted(field) + " is not a whole number");
         }
         try {
-            add(Long.parseLong(index), number(value, "the value of " + BadLine.quoted(field)));
+            add(Long.parseLong(index), LineNumbers.spelled(value, "the value of " + BadLine.quoted(field)));
         } catch (NumberFormatException e) {
             throw new BadLine("the index of " + BadLine.quoted(field) + " does not fit a signed 64-bit key");
         }
     }
 
-    private static float number(String text, String what) throws BadLine {
-        if (!Numbers.PLAIN.matcher(text).matches()) {
-            throw new BadLine(what
-                    + (DECIMAL_COMMA.matcher(text).matches()
-                            ? " has a comma; write numbers with a decimal point"
-                            : " is not a finite number"));
-        }
-        float value = (float) Double.parseDouble(text);
-        if (Float.isInfinite(value)) {
-            throw new BadLine(what + " is too large for a 32-bit float");
-        }
-        return value;
-    }
-
     private void add(long key, float value) {
         // A zero that is written out must give the same model as one that is left out.
         if (value == 0) {
-
             return;
         }
         if (size == keys.length) {

@@ -1,10 +1,7 @@
 package dev.flinkps.ml.data;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.flinkps.data.BadInputException;
-import dev.flinkps.ml.internal.text.BadLine;
-import dev.flinkps.ml.internal.text.Cells;
+import dev.flinkps.ml.data.PairLines.Row;
 import dev.flinkps.ml.internal.text.LineScanner;
 import dev.flinkps.ml.internal.text.Numbers;
 import dev.flinkps.ml.internal.text.TextFile;
@@ -14,20 +11,18 @@ import java.io.Serializable;
 import java.text.Normalizer;
 import java.util.List;
 import java.util.function.BiConsumer;
+import java.util.function.Consumer;
 import java.util.regex.Pattern;
 
 /**
  * Lines that each start with two names: the ends of an edge, or a node and its class. They are separated by blanks, a
  * tab, a comma or a semicolon, and further columns are ignored. So are a title, a header line, and comments after # or %.
+ * A header may put the names in other columns, as source and target.
  */
 public final class NodePairs implements Serializable {
     private static final long serialVersionUID = 1L;
-    private static final Pattern HEADING = Pattern.compile(
-            "(?i)(source|src|from|start|target|dst|dest|to|end|node|vertex|id|label|class|category)[ _-]?(node)?[ _-]?(id)?[12]?");
     private static final Pattern WHOLE_NUMBER = Pattern.compile("[+-]?[0-9]{1,18}(\\.0{1,2})?");
-    private static final Pattern GROUPED = Pattern.compile("[1-9][0-9]{0,2}([,. '][0-9]{3}){1,2}");
-
-    private static final int MOST_TITLE_LINES = 20;
+    static final Pattern GROUPED = Pattern.compile("[1-9][0-9]{0,2}([,. '][0-9]{3}){1,2}");
 
     private final InputFiles files;
 
@@ -36,7 +31,7 @@ public final class NodePairs implements Serializable {
     }
 
     /**
-     * A file or a folder, plain or gzip.
+     * A file or a folder, plain or compressed.
      *
      * @throws BadInputException if the path is missing or empty
      */
@@ -57,73 +52,43 @@ public final class NodePairs implements Serializable {
 
     /** Visits the pairs in order. A bad line fails with its file and line. */
     public void forEach(BiConsumer<String, String> action) throws IOException {
+        read(action, warning -> {}, (sample, layout) -> {});
+    }
+
+    /**
+     * As {@link #forEach}, for the edges of a graph. It tells of what may be misread.
+     *
+     * @throws BadInputException also for an adjacency list, most of whose edges would be lost
+     */
+    public void forEachEdge(BiConsumer<String, String> action, Consumer<String> warnings) throws IOException {
+        EdgeChecks checks = new EdgeChecks(warnings);
+        read(
+                (from, to) -> {
+                    checks.checkName(from);
+                    checks.checkName(to);
+                    action.accept(from, to);
+                },
+                warnings,
+                checks::checkShape);
+    }
+
+    private void read(
+            BiConsumer<String, String> action, Consumer<String> warnings, BiConsumer<List<Row>, PairLayout> check)
+            throws IOException {
         for (int file = 0; file < files.count(); file++) {
             try (TextFile text = files.open(file, 0)) {
-                forEach(files.name(file), new LineScanner(text, 0, 0), action);
+                PairLines lines = new PairLines(files.name(file), new LineScanner(text, 0, 0));
+                List<Row> sample = lines.sample();
+                if (sample.isEmpty()) {
+                    continue;
+                }
+                PairLayout layout = PairLayout.of(sample, warnings);
+                check.accept(sample, layout);
+                sample.forEach(row -> layout.read(row, action));
+                for (Row row = lines.next(); row != null; row = lines.next()) {
+                    layout.read(row, action);
+                }
             }
-        }
-    }
-
-    private static void forEach(String file, LineScanner lines, BiConsumer<String, String> action) throws IOException {
-        List<String> first = null;
-        long count = 0;
-        while (lines.nextWithContent()) {
-            List<String> pair = pairOf(file, lines, count == 0 && lines.lines() <= MOST_TITLE_LINES);
-            if (pair.isEmpty()) {
-                continue;
-            }
-            if (++count == 1) {
-                first = pair;
-                continue;
-            }
-            if (count == 2 && !isHeader(requireNonNull(first), pair)) {
-                action.accept(first.get(0), first.get(1));
-            }
-            action.accept(pair.get(0), pair.get(1));
-        }
-        if (count == 1 && !isHeader(requireNonNull(first), first)) {
-            action.accept(first.get(0), first.get(1));
-        }
-    }
-
-    private static boolean isHeader(List<String> line, List<String> next) {
-        return line.stream().allMatch(name -> HEADING.matcher(name).matches())
-                || (line.stream().noneMatch(name -> WHOLE_NUMBER.matcher(name).matches())
-                        && next.stream()
-                                .allMatch(name -> WHOLE_NUMBER.matcher(name).matches()));
-    }
-
-    /** Empty for a line without content. */
-    private static List<String> pairOf(String file, LineScanner lines, boolean mayBeTitle) {
-        try {
-            String line = lines.text();
-            if (line.startsWith("%") || line.matches("(?i)sep=.")) {
-                return List.of();
-            }
-            char separator = Cells.separatorOf(line, ' ');
-            List<String> cells = Cells.split(
-                    separator == ' '
-                            ? line.replaceAll("[\\h\\u200b\\u001a]+", " ").strip()
-                            : line,
-                    separator);
-            boolean title = mayBeTitle
-                    && cells.get(0).matches(".*\\p{L}.*")
-                    && cells.stream().skip(1).allMatch(String::isEmpty);
-            if (title || cells.stream().allMatch(String::isEmpty)) {
-                return List.of();
-            }
-            if (separator == '\t') {
-                cells = cells.stream().filter(cell -> !cell.isEmpty()).toList();
-            }
-            if (cells.size() < 2
-                    || cells.get(0).isEmpty()
-                    || cells.get(1).isEmpty()
-                    || cells.get(1).startsWith("#")) {
-                throw new BadLine(BadLine.quoted(line) + " does not start with two names");
-            }
-            return cells.subList(0, 2);
-        } catch (BadLine e) {
-            throw new BadInputException(file + ":" + lines.lines() + ": " + e.getMessage() + ".", e);
         }
     }
 }

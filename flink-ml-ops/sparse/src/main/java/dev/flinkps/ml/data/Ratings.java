@@ -6,6 +6,8 @@ import java.util.regex.Pattern;
 /** A rating as an example: its two keys are those of the user and the item, and its id is their names with a tab between. */
 public final class Ratings {
     private static final Pattern PADDED = Pattern.compile("[+0][0-9]+");
+    /** As R and Java print large numbers. The sign or the point tells it from a hexadecimal id such as 1234e5. */
+    private static final Pattern SCIENTIFIC = Pattern.compile("[1-9](?:[eE]\\+|\\.[0-9]+[eE]\\+?)[0-9]{1,2}");
 
     private Ratings() {}
 
@@ -15,9 +17,9 @@ public final class Ratings {
                 .withId(user.replace('\t', ' ') + "\t" + item);
     }
 
-    /** A whole number is its own key. Any other name, such as 007, has that of {@link Keys#of}. */
+    /** A whole number is its own key, even if written as 1e+05. Any other name, such as 007, has that of {@link Keys#of}. */
     public static long keyOf(String name) {
-        return PADDED.matcher(name).matches() || name.chars().anyMatch(Character::isLetter)
+        return PADDED.matcher(name).matches() || (name.chars().anyMatch(Character::isLetter) && !SCIENTIFIC.matcher(name).matches())
                 ? Keys.of(name)
                 : NodePairs.keyOf(name);
     }

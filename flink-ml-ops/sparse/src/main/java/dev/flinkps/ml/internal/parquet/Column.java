@@ -10,8 +10,8 @@ import org.apache.parquet.format.Type;
  * fields around it are there, so that only an entry of the highest level has a value.
  *
  * @param index its place in a row group
- * @param maps those around it, from the outermost
- * @param name its name after the key of the last of these maps, or its whole name if there is none
+ * @param enclosures those around it, from the outermost
+ * @param name its name after the key of the last of these, or its whole name if there is none
  * @param isKey whether it holds the keys of a map, which name cells and fill none
  */
 record Column(
@@ -19,23 +19,25 @@ record Column(
         Type type,
         ColumnDescriptor descriptor,
         Spelling spelling,
-        List<EnclosingMap> maps,
+        List<Enclosure> enclosures,
         String name,
         boolean isKey) {
 
     /**
-     * A map, with the levels of its pairs.
+     * A map, or a list of more than single values, whose keys are then 0, 1 and so on. The levels are those of its members.
      *
-     * @param name its name after the key of the map around it, or its whole name
-     * @param keys the index of the column of its keys
+     * @param name its name after the key of the enclosure around it, or its whole name
+     * @param keys the index of the column of its keys, or {@link #BY_INDEX}
      */
-    record EnclosingMap(String name, int keys, int repetition, int definition) {}
+    record Enclosure(String name, int keys, int repetition, int definition) {
+        static final int BY_INDEX = -1;
+    }
 
     boolean isRepeated() {
         return descriptor.getMaxRepetitionLevel() > 0;
     }
 
     boolean isList() {
-        return descriptor.getMaxRepetitionLevel() > maps.size();
+        return descriptor.getMaxRepetitionLevel() > enclosures.size();
     }
 }

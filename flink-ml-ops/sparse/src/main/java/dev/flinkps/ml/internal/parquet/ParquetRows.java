@@ -81,7 +81,7 @@ public final class ParquetRows implements Closeable {
 
     /**
      * The current row, which is without cells before the first and after the last. It has the names of all columns from the
-     * start, except those that the keys of maps give.
+     * start, except those that come from the keys of maps, or from the indices in lists of lists or of structs.
      */
     public TableRow row() throws BadLine, IOException {
         if (!onRow) {

@@ -3,7 +3,7 @@ package dev.flinkps.ml.internal.parquet;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
-import dev.flinkps.ml.internal.parquet.Column.EnclosingMap;
+import dev.flinkps.ml.internal.parquet.Column.Enclosure;
 import dev.flinkps.ml.internal.table.TableRow;
 import dev.flinkps.ml.internal.text.BadLine;
 import dev.flinkps.ml.internal.text.Cells;
@@ -25,7 +25,7 @@ final class RowAssembler {
     private final ParquetFile file;
     private final TableRow row;
     private final List<Column> columns;
-    /** By the place in {@link #columns}. A column in a map has none, since its keys name its cells. */
+    /** By the place in {@link #columns}. A column in an enclosure has none, since its keys name its cells. */
     private final int[] slots;
     /** The current row's keys, by the index of their column. */
     private final Map<Integer, List<String>> keys = new HashMap<>();
@@ -46,7 +46,7 @@ final class RowAssembler {
             throw file.refusal("has no columns.");
         }
         slots = columns.stream()
-                .mapToInt(column -> column.maps().isEmpty() ? newSlot(column.name()) : -1)
+                .mapToInt(column -> column.enclosures().isEmpty() ? newSlot(column.name()) : -1)
                 .toArray();
     }
 
@@ -78,7 +78,7 @@ final class RowAssembler {
             if (column.isKey()) {
                 readKeys(column, cursor);
             } else if (slots[i] < 0) {
-                readMapValues(column, cursor);
+                readEnclosed(column, cursor);
             } else {
                 do {
                     put(column, slots[i], cursor.take());
@@ -96,7 +96,7 @@ final class RowAssembler {
     }
 
     private void readKeys(Column column, ColumnCursor cursor) throws IOException, BadLine {
-        EnclosingMap map = column.maps().get(column.maps().size() - 1);
+        Enclosure map = column.enclosures().get(column.enclosures().size() - 1);
         List<String> found = new ArrayList<>();
         do {
             if (cursor.definition() >= map.definition()) {
@@ -111,43 +111,55 @@ final class RowAssembler {
         keys.put(column.index(), found);
     }
 
-    private void readMapValues(Column column, ColumnCursor cursor) throws IOException, BadLine {
-        List<EnclosingMap> maps = column.maps();
-        int[] pairsSeen = new int[maps.size()];
+    private void readEnclosed(Column column, ColumnCursor cursor) throws IOException, BadLine {
+        List<Enclosure> enclosures = column.enclosures();
+        // A map's keys are listed for the whole row, but a list's indices start again with each list.
+        int[] membersSeen = new int[enclosures.size()];
         do {
-            for (int i = 0; i < pairsSeen.length; i++) {
-                boolean startsPair = cursor.repetition() <= maps.get(i).repetition()
-                        && cursor.definition() >= maps.get(i).definition();
-                pairsSeen[i] += startsPair ? 1 : 0;
+            for (int i = 0; i < membersSeen.length; i++) {
+                Enclosure around = enclosures.get(i);
+                if (around.keys() == Enclosure.BY_INDEX && cursor.repetition() < around.repetition()) {
+                    membersSeen[i] = 0;
+                }
+                if (cursor.repetition() <= around.repetition() && cursor.definition() >= around.definition()) {
+                    membersSeen[i]++;
+                }
             }
             byte[] text = cursor.take();
             if (text.length > 0) {
-                put(column, slotInMap(column, pairsSeen), text);
+                put(column, slotOf(column, membersSeen), text);
             }
         } while (cursor.nextInRow());
-        for (int i = 0; i < pairsSeen.length; i++) {
-            file.check(pairsSeen[i] == keysOf(maps.get(i)).size(), "a map does not have a value for each key");
+        for (int i = 0; i < membersSeen.length; i++) {
+            Enclosure around = enclosures.get(i);
+            file.check(
+                    around.keys() == Enclosure.BY_INDEX || membersSeen[i] == keysOf(around).size(),
+                    "a map does not have a value for each key");
         }
     }
 
-    private List<String> keysOf(EnclosingMap map) {
+    private List<String> keysOf(Enclosure map) {
         return requireNonNull(keys.get(map.keys()));
     }
 
-    private int slotInMap(Column column, int[] pairsSeen) throws BadLine {
+    private int slotOf(Column column, int[] membersSeen) throws BadLine {
         StringBuilder name = new StringBuilder();
-        for (int i = 0; i < pairsSeen.length; i++) {
-            EnclosingMap map = column.maps().get(i);
-            name.append(map.name())
+        for (int i = 0; i < membersSeen.length; i++) {
+            Enclosure around = column.enclosures().get(i);
+            int member = membersSeen[i] - 1;
+            name.append(around.name())
                     .append('.')
-                    .append(Cells.normalized(keysOf(map).get(pairsSeen[i] - 1)));
+                    .append(
+                            around.keys() == Enclosure.BY_INDEX
+                                    ? String.valueOf(member)
+                                    : Cells.normalized(keysOf(around).get(member)));
         }
         if (name.append(column.name()).length() > SchemaWalk.MAX_NAME_CHARS) {
             throw new BadLine("a name is longer than the limit of " + SchemaWalk.MAX_NAME_CHARS + " characters");
         }
         int slot = row.slotOf(name.toString());
         if (slot >= TableRow.MAX_COLUMNS) {
-            throw file.refusal("has maps whose keys give more than the limit of " + TableRow.MAX_COLUMNS + " columns.");
+            throw file.refusal("has maps or lists that give more than the limit of " + TableRow.MAX_COLUMNS + " columns.");
         }
         return slot;
     }

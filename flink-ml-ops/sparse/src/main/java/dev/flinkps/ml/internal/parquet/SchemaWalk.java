@@ -1,6 +1,6 @@
 package dev.flinkps.ml.internal.parquet;
 
-import dev.flinkps.ml.internal.parquet.Column.EnclosingMap;
+import dev.flinkps.ml.internal.parquet.Column.Enclosure;
 import dev.flinkps.ml.internal.table.TableRow;
 import java.util.ArrayList;
 import java.util.List;
@@ -21,7 +21,7 @@ final class SchemaWalk {
     /** A list or a map takes two levels. */
     private static final int MAX_DEPTH = 64;
 
-    private record Place(String name, int repetition, int definition, int depth, List<EnclosingMap> maps) {
+    private record Place(String name, int repetition, int definition, int depth, List<Enclosure> enclosures) {
         Place inside(SchemaElement field) {
             FieldRepetitionType kind = field.getRepetition_type();
             return new Place(
@@ -29,21 +29,21 @@ final class SchemaWalk {
                     repetition + (kind == FieldRepetitionType.REPEATED ? 1 : 0),
                     definition + (kind == FieldRepetitionType.REQUIRED ? 0 : 1),
                     depth + 1,
-                    maps);
+                    enclosures);
         }
 
         Place named(String field) {
-            return new Place(depth == 0 ? field : name + "." + field, repetition, definition, depth, maps);
+            return new Place(depth == 0 ? field : name + "." + field, repetition, definition, depth, enclosures);
         }
 
         Place behindKey(int keys) {
-            EnclosingMap map = new EnclosingMap(name, keys, repetition, definition);
+            Enclosure map = new Enclosure(name, keys, repetition, definition);
             return new Place(
                     "",
                     repetition,
                     definition,
                     depth,
-                    Stream.concat(maps.stream(), Stream.of(map)).toList());
+                    Stream.concat(enclosures.stream(), Stream.of(map)).toList());
         }
     }
 
@@ -76,7 +76,12 @@ final class SchemaWalk {
 
     private void field(Place outside) {
         SchemaElement field = take();
-        content(field, outside.inside(field));
+        Place place = outside.inside(field);
+        content(field, field.getRepetition_type() == FieldRepetitionType.REPEATED ? asElement(field, place) : place);
+    }
+
+    private static Place asElement(SchemaElement element, Place place) {
+        return isLeaf(element) ? place : place.behindKey(Enclosure.BY_INDEX);
     }
 
     private void content(SchemaElement field, Place place) {
@@ -117,9 +122,9 @@ final class SchemaWalk {
                 || repeated.getName().equals("array")
                 || repeated.getName().equals(list.getName() + "_tuple");
         if (isElement) {
-            content(repeated, place.inside(repeated));
+            content(repeated, asElement(repeated, place.inside(repeated)));
         } else {
-            field(place.inside(repeated));
+            field(asElement(peek(), place.inside(repeated)));
         }
     }
 
@@ -128,7 +133,7 @@ final class SchemaWalk {
         Place inPair = place.inside(pair);
         if (pair.getNum_children() == 1) {
             // Keys without values are a list.
-            field(inPair);
+            field(asElement(peek(), inPair));
             return;
         }
         file.check(pair.getNum_children() == 2, "a map does not hold pairs");
@@ -154,7 +159,7 @@ final class SchemaWalk {
                 new PrimitiveType(Repetition.OPTIONAL, stored, field.getType_length(), place.name),
                 place.repetition,
                 place.definition);
-        columns.add(new Column(columns.size(), type, descriptor, Spellings.of(field), place.maps, place.name, isKey));
+        columns.add(new Column(columns.size(), type, descriptor, Spellings.of(field), place.enclosures, place.name, isKey));
     }
 
     private static boolean isLeaf(SchemaElement field) {

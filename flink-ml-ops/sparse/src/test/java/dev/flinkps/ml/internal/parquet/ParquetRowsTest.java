@@ -52,14 +52,14 @@ class ParquetRowsTest {
     }
 
     @Test
-    void listsAreFlattenedAndStructsAndMapsGiveNamesWithDots() throws Exception {
+    void nestedValuesAreNamedAsInJson() throws Exception {
         assertThat(read(file("nested")))
                 .containsExactly(
-                        "tags=|a|b grid=|1|2|3 user.age=7 user.home.city=Oslo cart.sku=|x|y seen.a=1 seen.c=3"
-                                + " deep.1.p=|q|r deep.3.t=|u",
+                        "tags=|a|b user.age=7 user.home.city=Oslo grid.0=|1|2 grid.1=|3 cart.0.sku=x cart.1.sku=y"
+                                + " seen.a=1 seen.c=3 deep.1.p=|q|r deep.3.t=|u",
                         "",
                         "",
-                        "tags=|c grid=|4 user.age=9 seen.c=4");
+                        "tags=|c user.age=9 grid.1=|4 seen.c=4");
     }
 
     @Test
