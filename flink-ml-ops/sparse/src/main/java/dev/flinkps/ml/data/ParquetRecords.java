@@ -50,7 +50,7 @@ final class ParquetRecords implements Records {
             reader = RowReader.ofTypedValues(file.format);
             requireColumns(file);
             rows.seek(first);
-        } catch (IOException | RuntimeException e) {
+        } catch (RuntimeException e) {
             rows.close();
             throw e;
         }

@@ -8,7 +8,9 @@ import dev.flinkps.ml.internal.text.BadLine;
 import dev.flinkps.ml.internal.text.WatchedStream;
 import java.io.Closeable;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.util.Arrays;
+import java.util.List;
 import org.apache.commons.io.IOUtils;
 import org.apache.flink.core.fs.FSDataInputStream;
 import org.jspecify.annotations.Nullable;
@@ -57,6 +59,11 @@ public final class ParquetRows implements Closeable {
         return magic.equals(ParquetFile.MAGIC);
     }
 
+    /** The columns by their slots. Rows add those that come from the keys of maps, or from lists of lists or of structs. */
+    public List<String> names() {
+        return row.names();
+    }
+
     /** The rows of each row group. */
     public long[] groupRows() {
         return groupRows.clone();
@@ -80,16 +87,21 @@ public final class ParquetRows implements Closeable {
     }
 
     /**
-     * The current row, which is without cells before the first and after the last. It has the names of all columns from the
-     * start, except those that come from the keys of maps, or from the indices in lists of lists or of structs.
+     * The current row, which is without cells before the first and after the last.
+     *
+     * @throws UncheckedIOException with a failure of the file system
      */
-    public TableRow row() throws BadLine, IOException {
+    public TableRow row() throws BadLine {
         if (!onRow) {
             row.clear();
             return row;
         }
         if (!filled) {
-            fill();
+            try {
+                fill();
+            } catch (IOException e) {
+                throw new UncheckedIOException(e);
+            }
         }
         if (fault != null) {
             throw fault;

@@ -12,6 +12,7 @@ import dev.flinkps.data.BadInputException;
 import dev.flinkps.ml.internal.text.BadLine;
 import dev.flinkps.ml.internal.text.StoredBytes;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.lang.management.ManagementFactory;
 import java.util.Arrays;
 import java.util.HexFormat;
@@ -137,6 +138,8 @@ class DamagedParquetTest {
                             while (rows.next()) {
                                 rows.row();
                             }
+                        } catch (UncheckedIOException e) {
+                            throw e.getCause();
                         }
                     })
                     .isInstanceOf(IOException.class)
