@@ -1,5 +1,6 @@
 package dev.flinkps.cli;
 
+import java.util.function.Consumer;
 import dev.flinkps.data.BadInputException;
 import dev.flinkps.data.Dataset;
 import dev.flinkps.flink.KafkaTopic;
@@ -30,12 +31,17 @@ final class DataOptions {
         SKIP
     }
 
+    enum Split {
+ BYTES,
+ RECORDS
+ }
+
     @Option(
             names = "--data",
             required = true,
             paramLabel = "PATH",
             description =
-                    "A file, plain or gzip, or a folder of them; for train also kafka://HOST:PORT/TOPIC. Records may be up to 16 MiB.")
+                    "A file, plain or compressed, or a folder of them; for train also kafka://HOST:PORT/TOPIC. Records may be up to 16 MiB.")
     String path = "";
 
     @Option(
@@ -44,6 +50,17 @@ final class DataOptions {
             description = "In files: stop at a bad line (the default), or count and skip it.")
     OnBadLine onBadLine = OnBadLine.FAIL;
 
+    @Option(
+            names = "--split",
+            paramLabel = "bytes|records",
+            description =
+                    "How the workers of train share a file of 64 MiB or more: by blocks (the default), or record by record, which gives the same model however the file was saved.")
+    @Nullable
+    Split split;
+
+    /** Hears what may be a mistake in the data. */
+    Consumer<String> warnings = warning -> {};
+
     @Mixin
     FormatOptions format = new FormatOptions();
 
@@ -51,14 +68,22 @@ final class DataOptions {
     Map<String, String> asOptions(RecordFormat resolved) {
         Map<String, String> options = new TreeMap<>(Map.of(
                 "--data", absolute(path), "--on-bad-line", onBadLine.name().toLowerCase(Locale.ROOT)));
-        resolved.settings().forEach((name, value) -> options.put("--" + name, value));
+        options.put("--split", split == Split.BYTES ? "bytes" : "records");
+        options.putAll(resolved.properties());
         return options;
     }
 
     ExampleFiles open(String location, RecordFormat recordFormat) throws IOException {
-        ExampleFiles data = list(location, recordFormat);
+        return checked(location, list(location, recordFormat));
+    }
+
+    void warn(String warning) {
+        warnings.accept(warning);
+    }
+
+    ExampleFiles checked(String location, ExampleFiles data) throws IOException {
         // A file in another format fails here, before Flink starts.
-        if (firstExamples(data).isEmpty()) {
+        if (firstExamples(data, 1).isEmpty()) {
             throw new BadInputException(location
                     + (onBadLine == OnBadLine.SKIP
                             ? " holds only bad lines. Leave out --on-bad-line skip to see what is wrong with them."
@@ -73,21 +98,22 @@ final class DataOptions {
 
     /** Also reads every line, since a bad one must not surface only after hours of training. */
     ExampleFiles openWhole(String location, RecordFormat recordFormat) throws IOException {
-        ExampleFiles files = open(location, recordFormat.withOptionalWeights());
-        files.forEach(example -> {});
+        ExampleFiles files = open(location, format.formatBeside(location, recordFormat).withOptionalWeights());
+        files.verify(warnings);
         return files;
     }
 
-    /** The format of the training data. Classes that are not given are those of the warm start, or else those in the files. */
-    RecordFormat trainingFormat(ModelKind kind, boolean stream, @Nullable Model warmStart) throws IOException {
-        RecordFormat records = format.format(path, kind);
+    /** The format of the training data. Classes that are not given are those of the earlier run, if there is one. */
+    RecordFormat trainingFormat(ModelKind kind, boolean stream, Map<String, String> properties) throws IOException {
+        RecordFormat records = format.formatAfter(path, kind, properties);
+        format.warnOfUnused(records, warnings);
         if (kind != ModelKind.SOFTMAX) {
             Require.that(
                     records.classes().isEmpty(),
                     "--classes is for softmax. Name the positive one of two classes with --positive.");
             return records;
         }
-        String earlier = warmStart == null ? null : warmStart.properties().get("--classes");
+        String earlier = properties.get("--classes");
         if (earlier != null) {
             RecordFormat continued = records.with("classes", earlier);
             Require.that(
@@ -96,16 +122,21 @@ final class DataOptions {
             return continued;
         }
         Require.that(!stream || !records.classes().isEmpty(), "On a stream, softmax needs --classes.");
-        return records.classes().isEmpty() ? list(path, records).formatWithClasses() : records;
+        return records;
     }
 
-    private ExampleFiles list(String location, RecordFormat recordFormat) throws IOException {
+    ExampleFiles list(String location, RecordFormat recordFormat) throws IOException {
         Require.that(!KafkaTopic.isNamedBy(location), location + " is a stream, and files are needed here.");
         ExampleFiles files = ExampleFiles.at(location, recordFormat);
+        files = split == Split.BYTES ? files.splitByBytes() : files;
         return onBadLine == OnBadLine.SKIP ? files.skippingBadLines() : files;
     }
 
     static List<SparseExample> firstExamples(ExampleFiles data) throws IOException {
+        return firstExamples(data, SAMPLE_SIZE);
+    }
+
+    private static List<SparseExample> firstExamples(ExampleFiles data, int most) throws IOException {
         List<SparseExample> examples = new ArrayList<>();
         long features = 0;
         for (byte[] position : data.share(0, 1, 0)) {
@@ -113,7 +144,7 @@ final class DataOptions {
                 for (SparseExample example = reader.next(); example != null; example = reader.next()) {
                     examples.add(example);
                     features += example.size();
-                    if (examples.size() == SAMPLE_SIZE || features > SAMPLE_FEATURES) {
+                    if (examples.size() == most || features > SAMPLE_FEATURES) {
                         return examples;
                     }
                 }

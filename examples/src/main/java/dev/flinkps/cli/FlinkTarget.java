@@ -1,5 +1,7 @@
 package dev.flinkps.cli;
 
+import java.util.Optional;
+import org.apache.flink.configuration.StateRecoveryOptions;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.MissingNode;
 import dev.flinkps.flink.ParameterServer;
@@ -111,6 +113,15 @@ final class FlinkTarget {
         config.addAll(job);
         return StreamExecutionEnvironment.createRemoteEnvironment(
                 cluster.host(), cluster.port(), config, JobMain.jar().toString());
+    }
+
+    /** The savepoint that Flink has been told to restore, by {@code flink run -s} or by -D. */
+    Optional<String> savepoint() {
+        return Configuration.fromMap(settings)
+                .getOptional(StateRecoveryOptions.SAVEPOINT_PATH)
+                .or(() -> JobMain.isActive()
+                        ? StreamExecutionEnvironment.getExecutionEnvironment().getConfiguration().getOptional(StateRecoveryOptions.SAVEPOINT_PATH)
+                        : Optional.empty());
     }
 
     /** As with {@code flink run -d}, or in application mode. */

@@ -81,6 +81,18 @@ final class RunDirectory implements AutoCloseable {
         }
     }
 
+    /** What a directory holds of an earlier run, as seen without taking its lock. */
+    record Earlier(Run run, Optional<String> latestCheckpoint) {}
+
+    static Optional<Earlier> peek(String location) throws IOException {
+        Path root = Locations.flinkPath(location);
+        if (!root.getFileSystem().exists(new Path(root, FILE))) {
+            return Optional.empty();
+        }
+        Run run = read(new Path(root, FILE));
+        return Optional.of(new Earlier(run, new RunDirectory(root, () -> {}, run).latestCheckpoint()));
+    }
+
     private static Closeable lock(java.nio.file.Path folder) throws IOException {
         FileChannel channel =
                 FileChannel.open(folder.resolve("run.lock"), StandardOpenOption.CREATE, StandardOpenOption.WRITE);

@@ -1,5 +1,7 @@
 package dev.flinkps.cli;
 
+import java.util.TreeMap;
+import java.util.Optional;
 import dev.flinkps.data.BadInputException;
 import dev.flinkps.flink.KafkaTopic;
 import dev.flinkps.ml.data.Labels;
@@ -97,7 +99,7 @@ final class ServeCommand implements Callable<Integer> {
                                 .count()
                         == tables.size(),
                 "Two tables have the same name.");
-        RecordFormat records = format.format("", kind).withLabels(Labels.OPTIONAL);
+        RecordFormat records = format.format(Optional.empty(), kind).withLabels(Labels.OPTIONAL);
         Require.that(kind != ModelKind.SOFTMAX || !records.classes().isEmpty(), "softmax needs --classes.");
         Predictor predictor = Learner.of(kind)
                 .withRank(rank)
@@ -113,17 +115,15 @@ final class ServeCommand implements Callable<Integer> {
         ParameterFunctions functions = ParameterFunctions.of(
                         tables.stream().map(this::table).toArray(ParameterTable[]::new))
                 .withShards(shards)
-                .withScorer(
-                        (record, values) -> predictor.score(
-                                records.parse(record).orElseThrow(() -> new BadInputException("The record is empty.")),
-                                values),
-                        properties -> {
-                            model.forEach((option, own) -> Require.that(
-                                    properties.getOrDefault(option, own).equals(own),
-                                    "A version was trained with " + option + " " + properties.get(option)
-                                            + ". Serve with the same, and publish a full version."));
-                            requireSameFeatures(records.settings(), properties);
-                        });
+                .withScorers(properties -> {
+                    model.forEach((option, own) -> Require.that(
+                            properties.getOrDefault(option, own).equals(own),
+                            "A version was trained with " + option + " " + properties.get(option)
+                                    + ". Serve with the same, and publish a full version."));
+                    RecordFormat read = formatOf(records, properties);
+                    return (record, values) -> predictor.score(
+                            read.parse(record).orElseThrow(() -> new BadInputException("The record is empty.")), values);
+                });
         InetSocketAddress address = new InetSocketAddress(bind, port);
         Require.that(!address.isUnresolved(), "--bind: there is no address " + bind + ".");
         for (String topic : broker == null ? List.<String>of() : TOPICS) {
@@ -136,6 +136,22 @@ final class ServeCommand implements Callable<Integer> {
             throw new BadInputException(bind + ":" + port + " cannot be used: " + e.getMessage() + ".", e);
         }
         return 0;
+    }
+
+    /** A table's columns are those of the version's schema. Only how the records are spelled is up to this server. */
+    private static RecordFormat formatOf(RecordFormat own, Map<String, String> trained) {
+        if (!trained.containsKey("--schema") || !own.isTable()) {
+            requireSameFeatures(own.settings(), trained);
+            return own;
+        }
+        Map<String, String> properties = new TreeMap<>(trained);
+        properties.keySet().removeAll(Set.of("--separator", "--decimal"));
+        own.properties().forEach((option, value) -> {
+            if (Set.of("--format", "--columns", "--separator", "--decimal", "--date-order").contains(option)) {
+                properties.put(option, value);
+            }
+        });
+        return RecordFormat.ofModel(properties);
     }
 
     /** Records would otherwise get other keys than in training, and be scored wrongly without a sign. */

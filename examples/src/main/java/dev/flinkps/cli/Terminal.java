@@ -1,5 +1,9 @@
 package dev.flinkps.cli;
 
+import java.util.Set;
+import java.util.HashSet;
+import java.util.Locale;
+import java.util.regex.Pattern;
 import java.io.PrintWriter;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -7,8 +11,36 @@ import picocli.CommandLine.Command;
 /** A command's two streams: results go to standard output, and everything else to standard error. */
 @Command
 final class Terminal {
+    private static final Pattern CONTROL = Pattern.compile("\\p{Cc}");
+
     @CommandLine.Spec(CommandLine.Spec.Target.MIXEE)
     private CommandLine.Model.CommandSpec command = CommandLine.Model.CommandSpec.create();
+
+    private final Set<String> warned = new HashSet<>();
+
+    /** Users' text with its control characters spelled out, so that it stays in its column and cannot steer a terminal. */
+    static String printable(String text) {
+        return text.chars().noneMatch(Character::isISOControl)
+                ? text
+                : CONTROL.matcher(text).replaceAll(found -> switch (found.group()) {
+                    case "\t" -> "\\\\t";
+                    case "\n" -> "\\\\n";
+                    case "\r" -> "\\\\r";
+                    default -> String.format(Locale.ROOT, "\\\\x%02x", (int) found.group().charAt(0));
+                });
+    }
+
+    /** Prints each warning once. */
+    void warn(String warning) {
+        if (warned.add(warning)) {
+            err().println("Warning: " + printable(warning));
+        }
+    }
+
+    /** The options that the user has typed. */
+    CommandLine.ParseResult given() {
+        return command.commandLine().getParseResult();
+    }
 
     PrintWriter out() {
         return command.commandLine().getOut();

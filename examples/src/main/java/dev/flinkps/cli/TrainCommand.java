@@ -1,5 +1,7 @@
 package dev.flinkps.cli;
 
+import java.util.Locale;
+import java.util.TreeMap;
 import static java.util.Objects.requireNonNull;
 
 import dev.flinkps.flink.KafkaTopic;
@@ -104,9 +106,12 @@ final class TrainCommand implements Callable<Integer> {
     public Integer call() throws Exception {
         long start = System.nanoTime();
         check();
+        data.warnings = terminal::warn;
         Model earlier = warmStart == null ? null : Models.open(warmStart);
-        RecordFormat format = data.trainingFormat(learning.model.kind, stream.isStream(data.path), earlier);
-        ExampleFiles files = stream.isStream(data.path) ? null : data.open(data.path, format);
+        TrainingInput input = settle(Origin.of(checkpoints, flink.savepoint(), output, earlier));
+        RecordFormat format = input.format();
+        ExampleFiles files = input.files();
+        input.printColumns(terminal.err());
         learning.resolve(files, format, flink.workers, earlier);
         Require.that(
                 learning.strategy == LearningOptions.Strategy.PS || reportFile == null,
@@ -115,12 +120,29 @@ final class TrainCommand implements Callable<Integer> {
         if (trainUnlessDone(files, format)) {
             ModelSummary summary = new ModelSummary(Models.open(output), learning.model.kind, report);
             summary.describeTraining(files != null && data.onBadLine == DataOptions.OnBadLine.SKIP);
+            if (files != null) {
+                files.reviewLabels(summary.model().progress().metrics(), terminal::warn);
+            }
             if (test != null) {
                 summary.test(test);
             }
         }
         report.put("seconds", (System.nanoTime() - start) / 1e9).print(terminal.out());
         return 0;
+    }
+
+    /** Takes over what an earlier run has decided, and settles the columns. */
+    private TrainingInput settle(Origin origin) throws IOException {
+        switch (origin.kind()) {
+            case CHECKPOINT -> Inheritance.fromCheckpoint(origin.properties(), terminal.given(), learning);
+            case MODEL -> Inheritance.fromModel(origin.properties(), terminal.given(), stream.isStream(data.path), learning);
+            case FIRST_RELEASE -> learning.keepReleaseRules();
+            case NOTHING -> {}
+        }
+        if (data.split == null) {
+            data.split = origin.splitsByBytes() ? DataOptions.Split.BYTES : DataOptions.Split.RECORDS;
+        }
+        return TrainingInput.of(data, stream, learning.model.kind, origin.properties(), origin.settlesColumns());
     }
 
     private void check() throws IOException, InterruptedException {
@@ -198,6 +220,7 @@ final class TrainCommand implements Callable<Integer> {
             identity.putAll(
                     Map.of("--workers", String.valueOf(flink.workers), "--servers", String.valueOf(flink.servers)));
         }
+        identity.put(Origin.SPLIT, String.valueOf(data.split).toLowerCase(Locale.ROOT));
         identity.put(
                 "--record",
                 trace == null ? "not given" : trace.toAbsolutePath().normalize().toString());
@@ -209,7 +232,10 @@ final class TrainCommand implements Callable<Integer> {
             String source = stream.watch
                     ? Locations.absolute(data.path)
                     : "topic " + KafkaTopic.parse(data.path).name();
-            identity.put("--data", source + ", read as " + format.settings());
+            Map<String, String> settings = new TreeMap<>(format.settings());
+            // Until there is a checkpoint to keep it, each start samples a stream anew.
+            settings.remove("schema");
+            identity.put("--data", source + ", read as " + settings);
             // Kafka's source keeps the end offsets in its state.
             identity.put("--until-end", stream.untilEnd ? "given" : "not given");
         }

@@ -1,5 +1,8 @@
 package dev.flinkps.flink;
 
+import java.util.Map;
+import java.util.Optional;
+import dev.flinkps.flink.internal.CheckpointedProperties;
 import dev.flinkps.data.BadInputException;
 import dev.flinkps.flink.internal.FlinkFolder;
 import dev.flinkps.internal.Access;
@@ -35,6 +38,15 @@ public final class Models {
     /** Loads one published version, even one that a gate held back. */
     public static ModelVersion openVersion(String location, long number) throws IOException {
         return DirectoryFollower.load(FlinkFolder.of(location), number);
+    }
+
+    /**
+     * The {@link ParameterServer#property properties} of the loop with this name, as a checkpoint or savepoint has them. They
+     * tell a job that is to be restored what its run had settled. Empty for a checkpoint of release 0.1, and for one that was
+     * taken after the loop had ended.
+     */
+    public static Optional<Map<String, String>> checkpointProperties(String checkpoint, String loop) throws IOException {
+        return CheckpointedProperties.read(checkpoint, loop);
     }
 
     public static Model open(String location) throws IOException {

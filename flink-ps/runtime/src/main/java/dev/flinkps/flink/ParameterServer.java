@@ -174,7 +174,7 @@ public final class ParameterServer<I> {
         return this;
     }
 
-    /** Adds to the saved model's {@link Model#properties}, and to the trace's. */
+    /** Adds to the saved model's {@link Model#properties}, and to those of the trace and of {@link Models#checkpointProperties checkpoints}. */
     public ParameterServer<I> property(String name, String value) {
         settings.properties.put(name, value);
         return this;

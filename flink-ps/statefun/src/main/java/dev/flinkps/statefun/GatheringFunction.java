@@ -46,6 +46,11 @@ abstract class GatheringFunction implements Wire.Handler {
     /** Throws a {@link BadInputException} for a bad request. */
     abstract Query plan(JsonNode request);
 
+    /** What must be asked anew, where the answers show that the plan does not fit them. */
+    Optional<Query> followUp(JsonNode request, long version, TableRows rows) {
+        return Optional.empty();
+    }
+
     abstract ObjectNode result(JsonNode request, long version, TableRows rows);
 
     final Settings settings;
@@ -121,9 +126,6 @@ abstract class GatheringFunction implements Wire.Handler {
         JsonNode request = parse(open.request);
         try {
             Query plan = plan(request);
-            if (plan.values > MAX_VALUES) {
-                throw new BadInputException("The request reads more than the limit of " + MAX_VALUES + " values.");
-            }
             NavigableMap<Long, Open> all = load(context);
             open.reserved = open.request.length + (long) BYTES_PER_VALUE * plan.values;
             if (all.size() >= MAX_OPEN_REQUESTS
@@ -154,6 +156,9 @@ abstract class GatheringFunction implements Wire.Handler {
     }
 
     private void ask(Context context, long number, Open open, Query plan) {
+        if (plan.values > MAX_VALUES) {
+            throw new BadInputException("The request reads more than the limit of " + MAX_VALUES + " values.");
+        }
         Map<String, TableRows> parts = settings.byShard(plan.rows);
         // Even a request without keys needs an answer to go on from.
         parts.putIfAbsent(parts.keySet().stream().findFirst().orElse(settings.idOf(0)), new TableRows());
@@ -194,7 +199,7 @@ abstract class GatheringFunction implements Wire.Handler {
         if (--open.missing > 0) {
             return false;
         }
-        if (!open.error.isEmpty() || (open.versions.size() > 1 && ++open.tries == MAX_TRIES)) {
+        if (!open.error.isEmpty() || (open.versions.size() > 1 && ++open.tries >= MAX_TRIES)) {
             throw new BadInputException(
                     open.error.isEmpty()
                             ? "The shards stay on different versions: " + open.versions + "."
@@ -208,6 +213,14 @@ abstract class GatheringFunction implements Wire.Handler {
             return false;
         }
         JsonNode request = parse(open.request);
+        Optional<Query> more = followUp(request, answer.version(), open.rows);
+        if (more.isPresent()) {
+            if (++open.tries >= MAX_TRIES) {
+                throw new BadInputException("The version's properties change faster than a request can be answered.");
+            }
+            ask(context, answer.request(), open, more.get());
+            return false;
+        }
         reply(context, open, request, result(request, answer.version(), open.rows));
         return true;
     }

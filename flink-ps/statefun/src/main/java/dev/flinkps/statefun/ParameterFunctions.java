@@ -1,5 +1,7 @@
 package dev.flinkps.statefun;
 
+import java.util.function.Function;
+import static java.util.Objects.requireNonNull;
 import dev.flinkps.data.BadInputException;
 import dev.flinkps.internal.Check;
 import dev.flinkps.publish.Scorer;
@@ -48,7 +50,7 @@ public final class ParameterFunctions {
                 tables.length == 0 ? List.of() : Check.tables(tables),
                 64,
                 0,
-                (record, model) -> {
+                properties -> (record, model) -> {
                     throw new BadInputException("This function server has no scorer.");
                 },
                 properties -> {}));
@@ -60,14 +62,14 @@ public final class ParameterFunctions {
                 settings.tables(),
                 Check.between("the number of shards", shards, 1, 65_536),
                 settings.seed(),
-                settings.scorer(),
+                settings.scorers(),
                 settings.versionCheck()));
     }
 
     /** Seeds the initial values of the rows, as in a Flink job. */
     public ParameterFunctions withSeed(long seed) {
         return new ParameterFunctions(
-                new Settings(settings.tables(), settings.shards(), seed, settings.scorer(), settings.versionCheck()));
+                new Settings(settings.tables(), settings.shards(), seed, settings.scorers(), settings.versionCheck()));
     }
 
     /** Turns a request's {@code record} into a prediction that Jackson can write. Several threads call it.
@@ -76,7 +78,16 @@ public final class ParameterFunctions {
      */
     public ParameterFunctions withScorer(Scorer<String, ?> scorer, Consumer<Map<String, String>> versionCheck) {
         return new ParameterFunctions(
-                new Settings(settings.tables(), settings.shards(), settings.seed(), scorer, versionCheck));
+                new Settings(settings.tables(), settings.shards(), settings.seed(), properties -> scorer, versionCheck));
+    }
+
+    /**
+     * As {@link #withScorer}, with a scorer that depends on the served version's properties, as on a table's schema. They are
+     * empty before the first version. It throws a {@link BadInputException} for a version that is not to be served.
+     */
+    public ParameterFunctions withScorers(Function<Map<String, String>, Scorer<String, ?>> scorers) {
+        return new ParameterFunctions(new Settings(
+                settings.tables(), settings.shards(), settings.seed(), scorers, properties -> requireNonNull(scorers.apply(properties))));
     }
 
     /** The functions, to which you may add your own. */

@@ -1,5 +1,6 @@
 package dev.flinkps.statefun;
 
+import java.util.function.Function;
 import dev.flinkps.data.BadInputException;
 import dev.flinkps.publish.Scorer;
 import dev.flinkps.table.ParameterTable;
@@ -14,7 +15,7 @@ record Settings(
         List<ParameterTable> tables,
         int shards,
         long seed,
-        Scorer<String, ?> scorer,
+        Function<Map<String, String>, Scorer<String, ?>> scorers,
         Consumer<Map<String, String>> versionCheck) {
     ParameterTable table(String name) {
         return tables.stream()

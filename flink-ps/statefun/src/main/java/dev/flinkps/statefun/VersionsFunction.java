@@ -86,10 +86,14 @@ record VersionsFunction(Settings settings) implements Wire.Handler {
 
         TableRows rows = new TableRows();
         chunk.forEachRow((key, values) -> rows.put(chunk.table(), key, values));
+        stage(context, chunk.id(), rows);
+    }
+
+    private void stage(Context context, VersionId id, TableRows rows) {
         settings.byShard(rows)
                 .forEach((shard, part) -> context.send(Wire.message(
                         new Address(Wire.VERSION_SHARD, shard),
-                        part.write(VersionShard.writeId(Wire.writer().number(VersionShard.STAGE), chunk.id())))));
+                        part.write(VersionShard.writeId(Wire.writer().number(VersionShard.STAGE), id)))));
     }
 
     private void commit(Context context, Feed feed, Commit commit) {
@@ -111,6 +115,7 @@ record VersionsFunction(Settings settings) implements Wire.Handler {
             broadcast(context, Wire.writer().number(VersionShard.DROP), List.of(commit.id()));
             return;
         }
+        stage(context, commit.id(), VersionProperties.asRows(commit.properties()));
         if (feed.held) {
             broadcast(
                     context,

@@ -82,7 +82,7 @@ public final class ExampleFiles implements Dataset<SparseExample> {
         TableSample sample = FileSample.of(FileSample.chosenFrom(files), SchemaSettler.forSampling(format), failure -> {
             throw failure;
         });
-        ExampleFiles settled = new ExampleFiles(files, content, format.settledOn(sample, warnings), reading);
+        ExampleFiles settled = withFormat(format.settledOn(sample, warnings));
         if (files.count() > 1 || format.get("schema").isPresent()) {
             settled.reviewColumns(warnings);
         }
@@ -108,6 +108,11 @@ public final class ExampleFiles implements Dataset<SparseExample> {
         return format.schema().isPresent()
                 ? format
                 : FileLayout.of(files.stored(0), format, offset -> files.open(0, offset)).resolved();
+    }
+
+    /** The same files in another format. */
+    public ExampleFiles withFormat(RecordFormat other) {
+        return new ExampleFiles(files, content, other, reading);
     }
 
     /** Counts and skips bad lines. By default the first one fails the job, with its file and line. */
@@ -160,7 +165,7 @@ public final class ExampleFiles implements Dataset<SparseExample> {
                         + " different labels, which is the limit for classes.");
             }
         };
-        new ExampleFiles(files, content, listening, reading).forEach(example -> {});
+        withFormat(listening).forEach(example -> {});
         if (names.size() < 2) {
             throw new BadInputException(
                     files.name(0) + " has fewer than two different labels. Name all classes with --classes.");

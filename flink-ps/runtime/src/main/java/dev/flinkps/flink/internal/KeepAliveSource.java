@@ -27,6 +27,13 @@ final class KeepAliveSource implements Source<String, SourceSplit, Boolean> {
     private static final long serialVersionUID = 1L;
     private static final Map<String, CompletableFuture<Void>> RELEASES = new ConcurrentHashMap<>();
 
+    private final byte[] properties;
+
+    /** Its checkpoints hold the loop's {@link CheckpointedProperties}. */
+    KeepAliveSource(String loop, Map<String, String> properties) {
+        this.properties = CheckpointedProperties.encode(loop, properties);
+    }
+
     static void release(String token) {
         // A reader that a drain has stopped may be gone already.
         CompletableFuture<Void> release = RELEASES.get(token);
@@ -58,12 +65,12 @@ final class KeepAliveSource implements Source<String, SourceSplit, Boolean> {
 
     @Override
     public SimpleVersionedSerializer<SourceSplit> getSplitSerializer() {
-        return new Constant<>(() -> "none");
+        return new Constant<>(() -> "none", new byte[0]);
     }
 
     @Override
     public SimpleVersionedSerializer<Boolean> getEnumeratorCheckpointSerializer() {
-        return new Constant<>(true);
+        return new Constant<>(true, properties);
     }
 
     private static final class Reader implements SourceReader<String, SourceSplit> {
@@ -129,7 +136,7 @@ final class KeepAliveSource implements Source<String, SourceSplit, Boolean> {
         public void close() {}
     }
 
-    private record Constant<T>(T value) implements SimpleVersionedSerializer<T> {
+    private record Constant<T>(T value, byte[] stored) implements SimpleVersionedSerializer<T> {
         @Override
         public int getVersion() {
             return 1;
@@ -137,7 +144,7 @@ final class KeepAliveSource implements Source<String, SourceSplit, Boolean> {
 
         @Override
         public byte[] serialize(T ignored) {
-            return new byte[0];
+            return stored;
         }
 
         @Override

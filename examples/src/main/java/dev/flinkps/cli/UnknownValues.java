@@ -1,0 +1,70 @@
+package dev.flinkps.cli;
+
+import dev.flinkps.ml.data.RecordFormat;
+import dev.flinkps.ml.data.SparseExample;
+import dev.flinkps.ml.learn.ModelKind;
+import dev.flinkps.ml.learn.Predictor;
+import dev.flinkps.publish.ModelView;
+import java.util.List;
+import java.util.Locale;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
+
+/** Counts, by column, the values that a model has no weight for. Scores that rest on few known values look just like good ones. */
+final class UnknownValues {
+    /** Up to so many examples all are counted, and from there on one in {@link #LATER}. */
+    private static final int FIRST = 1000;
+
+    private static final int LATER = 32;
+
+    private final Predictor predictor;
+    private final ModelView model;
+    private final List<RecordFormat.Field> fields;
+    private final long[] seen;
+    private final long[] unknown;
+    private long examples;
+
+    UnknownValues(Predictor predictor, ModelView model, RecordFormat format) {
+        this.predictor = predictor;
+        this.model = model;
+        fields = format.fields();
+        seen = new long[Math.max(2, fields.size())];
+        unknown = new long[seen.length];
+    }
+
+    void add(SparseExample example) {
+        if (examples++ >= FIRST && examples % LATER != 0) {
+            return;
+        }
+        for (int i = 0; i < example.size(); i++) {
+            int field = predictor.kind() == ModelKind.MF ? i : fields.isEmpty() ? 0 : example.field(i);
+            boolean counts = fields.isEmpty()
+                    || (field < fields.size() && fields.get(field).hasNames() && (i == 0 || example.field(i - 1) != field));
+            if (counts) {
+                seen[field]++;
+                unknown[field] += isKnown(predictor.kind() == ModelKind.MF ? i : 0, example.key(i)) ? 0 : 1;
+            }
+        }
+    }
+
+    private boolean isKnown(int table, long key) {
+        String name = predictor.tables().get(table).name();
+        return IntStream.range(0, predictor.tables().get(table).width()).anyMatch(column -> model.value(name, key, column) != 0);
+    }
+
+    void report(String data, Consumer<String> warnings) {
+        for (int field = 0; field < seen.length; field++) {
+            if (2 * unknown[field] > seen[field]) {
+                String what = predictor.kind() == ModelKind.MF
+                        ? field == 0 ? "users" : "items"
+                        : fields.isEmpty() ? "features" : "values of column \"" + fields.get(field).name() + "\"";
+                warnings.accept(String.format(
+                        Locale.ROOT,
+                        "%d%% of the %s in %s are unknown to the model.",
+                        100 * unknown[field] / seen[field],
+                        what,
+                        data));
+            }
+        }
+    }
+}
