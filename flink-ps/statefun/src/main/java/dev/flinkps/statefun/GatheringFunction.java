@@ -195,7 +195,7 @@ abstract class GatheringFunction implements Wire.Handler {
     private boolean take(Context context, Open open, Answer answer) throws IOException {
         open.error = open.error.isEmpty() ? answer.error() : open.error;
         open.versions.add(answer.version());
-        open.rows.update(answer.rows());
+        answer.rows().forEach(open.rows::put);
         if (--open.missing > 0) {
             return false;
         }

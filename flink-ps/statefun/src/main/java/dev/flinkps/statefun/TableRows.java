@@ -26,6 +26,11 @@ final class TableRows {
         return tables.getOrDefault(table, Map.of()).getOrDefault(key, NO_VALUES);
     }
 
+    /** Also for a row without values. */
+    boolean has(String table, long key) {
+        return tables.getOrDefault(table, Map.of()).containsKey(key);
+    }
+
     /** Takes over the other's rows, and drops those that it has without values. */
     void update(TableRows other) {
         other.forEach((table, key, values) -> {
