@@ -1,6 +1,7 @@
 package dev.flinkps.harness;
 
 import dev.flinkps.metric.Epoch;
+import dev.flinkps.metric.Metrics;
 import dev.flinkps.metric.Progress;
 import dev.flinkps.worker.Consistency;
 import java.util.ArrayList;
@@ -66,7 +67,8 @@ final class Audit {
             }
             total += expected;
         }
-        if (counted.size() != alike.size() || progress.examples() != total) {
+        if (counted.size() != alike.size()
+                || progress.examples() + progress.metrics().count(Metrics.HELD_OUT) != total) {
             throw new Violation(
                     "exactly once",
                     "the job counted " + progress.examples() + " examples of " + counted.size() + " kinds, not " + total

@@ -4,6 +4,7 @@ import dev.flinkps.data.Codec;
 import dev.flinkps.internal.store.Sharding;
 import dev.flinkps.internal.wire.Codecs;
 import dev.flinkps.metric.Epoch;
+import dev.flinkps.metric.Metrics;
 import dev.flinkps.table.ParameterTable;
 import dev.flinkps.worker.Request;
 import dev.flinkps.worker.Rows;
@@ -25,8 +26,11 @@ record AuditedWorker<I, O>(Worker<I, O> worker, Codec<I> codec, boolean audits) 
     /** The rounds that {@link #ROUNDS} tells apart. */
     static final int ROUND_COLUMNS = 8;
 
-    /** How often each example was learned, by a hash of its content. */
-    static final ParameterTable EXAMPLES = ParameterTable.sparse("harness.examples", 1);
+    /** How often each example was learned or held out, by a hash of its content. */
+    static final ParameterTable EXAMPLES = ParameterTable.sparse("harness.examples", 2);
+
+    /** The column of {@link #EXAMPLES} whose sum over all rows is the number of examples that were held out. */
+    static final int HELD_OUT = 1;
 
     /** One row on each shard, in which every batch counts itself in the column of its round. */
     static final ParameterTable ROUNDS = ParameterTable.sparse("harness.rounds", ROUND_COLUMNS);
@@ -75,7 +79,13 @@ record AuditedWorker<I, O>(Worker<I, O> worker, Codec<I> codec, boolean audits) 
 
     @Override
     public void compute(List<I> batch, Step<Emitted<O>> step) {
-        worker.compute(batch, new MappedStep<>(step, Emitted.Output::new));
+        worker.compute(batch, new MappedStep<>(step, Emitted.Output::new, (name, sum, count) -> {
+            step.record(name, sum, count);
+            if (audits && name.equals(Metrics.HELD_OUT) && !step.isClosingPass()) {
+                Rows examples = step.rows(EXAMPLES);
+                examples.push(examples.positionOf(keyOf(codec, batch.get(0))), HELD_OUT, (float) count);
+            }
+        }));
         if (audits) {
             audit(batch, step);
         }
@@ -83,7 +93,9 @@ record AuditedWorker<I, O>(Worker<I, O> worker, Codec<I> codec, boolean audits) 
 
     private void audit(List<I> batch, Step<Emitted<O>> step) {
         Rows examples = step.rows(EXAMPLES);
-        batch.forEach(example -> examples.push(examples.positionOf(keyOf(codec, example)), 0, 1));
+        if (!step.isClosingPass()) {
+            batch.forEach(example -> examples.push(examples.positionOf(keyOf(codec, example)), 0, 1));
+        }
         Rows rounds = step.rows(ROUNDS);
         float[][] seen = new float[Scenario.SHARDS][ROUND_COLUMNS];
         for (int shard = 0; shard < Scenario.SHARDS; shard++) {

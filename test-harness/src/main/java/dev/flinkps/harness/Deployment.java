@@ -158,7 +158,7 @@ final class Deployment<I, O> {
                         trigger.dueMillis,
                         () -> source.sendBarrier(w, triggers.get(w).remove().checkpoint));
             }
-            choice.offer(source.dueMillis(w, () -> progress().examples() >= examples), () -> source.send(w));
+            choice.offer(source.dueMillis(w, () -> progress().examplesRead() >= examples), () -> source.send(w));
             choice.offer(worker.canTakeInput() ? awake : Long.MAX_VALUE, worker::takeInput);
             for (SimulatedServer<I, O> server : servers) {
                 offerMessages(choice, worker, server, held);

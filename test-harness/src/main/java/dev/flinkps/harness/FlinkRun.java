@@ -69,7 +69,7 @@ final class FlinkRun<I, O> implements AutoCloseable {
                     () -> last.training
                             .progress(last.client)
                             .thenApply(progress -> Optional.of(progress)
-                                    .filter(now -> now.examples() >= control.examples)
+                                    .filter(now -> now.examplesRead() >= control.examples)
                                     .orElseThrow()));
             stop(job, true);
         }

@@ -1,12 +1,19 @@
 package dev.flinkps.harness;
 
+import dev.flinkps.metric.Epoch;
+import dev.flinkps.metric.MetricRecorder;
 import dev.flinkps.table.ParameterTable;
 import dev.flinkps.worker.Rows;
 import dev.flinkps.worker.Step;
+import java.util.List;
 import java.util.function.Function;
 
 /** A step for a worker that another one wraps, with other outputs. */
-record MappedStep<O, P>(Step<P> step, Function<O, P> wrap) implements Step<O> {
+record MappedStep<O, P>(Step<P> step, Function<O, P> wrap, MetricRecorder metrics) implements Step<O> {
+    MappedStep(Step<P> step, Function<O, P> wrap) {
+        this(step, wrap, step);
+    }
+
     @Override
     public Rows rows(ParameterTable table) {
         return step.rows(table);
@@ -28,7 +35,17 @@ record MappedStep<O, P>(Step<P> step, Function<O, P> wrap) implements Step<O> {
     }
 
     @Override
+    public List<Epoch> recentEpochs() {
+        return step.recentEpochs();
+    }
+
+    @Override
+    public boolean isClosingPass() {
+        return step.isClosingPass();
+    }
+
+    @Override
     public void record(String name, double sum, long count) {
-        step.record(name, sum, count);
+        metrics.record(name, sum, count);
     }
 }

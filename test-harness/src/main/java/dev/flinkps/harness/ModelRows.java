@@ -1,6 +1,7 @@
 package dev.flinkps.harness;
 
 import dev.flinkps.internal.model.ModelDigest;
+import dev.flinkps.internal.model.SavedRows;
 import dev.flinkps.internal.server.ServerTables;
 import dev.flinkps.internal.store.TableShard;
 import dev.flinkps.model.Model;
@@ -23,7 +24,8 @@ final class ModelRows {
         ModelRows rows = new ModelRows();
         for (ServerTables server : servers) {
             for (TableShard table : server.all()) {
-                table.forEachRow(
+                SavedRows.forEach(
+                        table,
                         rows.collector(table.shape().name(), table.shape().width())::accept);
             }
         }

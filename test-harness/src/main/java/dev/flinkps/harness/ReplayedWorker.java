@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.flinkps.data.BadInputException;
 import dev.flinkps.data.Dataset;
 import dev.flinkps.internal.server.Contribution;
+import dev.flinkps.internal.server.NextPass;
 import dev.flinkps.internal.server.ServerTables;
 import dev.flinkps.internal.store.Sharding;
 import dev.flinkps.internal.trace.TraceEvent;
@@ -14,6 +15,7 @@ import dev.flinkps.internal.wire.ToServer;
 import dev.flinkps.internal.worker.Batch;
 import dev.flinkps.internal.worker.LocalStates;
 import dev.flinkps.internal.worker.MetricTally;
+import dev.flinkps.internal.worker.Passes;
 import dev.flinkps.internal.worker.ShareReader;
 import dev.flinkps.metric.Epoch;
 import dev.flinkps.metric.Metrics;
@@ -53,6 +55,7 @@ final class ReplayedWorker<I, O> {
     private final TrainingPlan<I, O> plan;
     private final Consumer<O> outputs;
     private final MetricTally metrics = new MetricTally();
+    private final Passes passes;
     private final ShareReader<I> reader;
     private final List<Planned> planned = new ArrayList<>();
     private final Map<Integer, Flight<I>> flights = new HashMap<>();
@@ -61,7 +64,6 @@ final class ReplayedWorker<I, O> {
     private int computed;
     private int readEpoch;
     private long readInEpoch;
-    private int endedEpochs;
 
     ReplayedWorker(
             int index,
@@ -75,6 +77,7 @@ final class ReplayedWorker<I, O> {
         this.plan = plan;
         this.outputs = outputs;
         header = trace.header();
+        passes = new Passes(plan, header.streaming());
         int epoch = 0;
         for (TraceEvent event : trace.events().get(0)) {
             if (event instanceof TraceEvent.Pushed push && push.worker() == index) {
@@ -133,10 +136,11 @@ final class ReplayedWorker<I, O> {
     /** The n-th batch's push to a server, or null while it waits for a read or for the end of an epoch. */
     ReplayedServer.@Nullable Arrived push(int number, int server) {
         for (Flight<I> next = flights.get(computed);
-                next != null && next.batch.hasAllReplies() && planned.get(computed).epoch <= endedEpochs;
+                next != null && next.batch.hasAllReplies() && planned.get(computed).epoch <= passes.number();
                 next = flights.get(++computed)) {
-            next.batch.compute(plan.worker(), endedEpochs, outputs, metrics);
-            next.metrics = metrics.drain();
+            next.batch.compute(plan.worker(), passes, outputs, metrics);
+            next.metrics =
+                    passes.reported(metrics.drain(), next.batch.examples().size());
         }
         Flight<I> flight = flights.get(number);
         if (flight == null || flight.metrics == null) {
@@ -154,8 +158,11 @@ final class ReplayedWorker<I, O> {
     }
 
     void endEpoch(Epoch epoch) {
-        endedEpochs++;
-        plan.worker().onEpochEnd(epoch, outputs);
+        if (!NextPass.wasClosing(epoch)) {
+            plan.worker().onEpochEnd(epoch, outputs);
+        }
+        passes.end(epoch);
+        passes.enterNext();
     }
 
     /** A stream may have been stopped anywhere, but a dataset was read to its end. */

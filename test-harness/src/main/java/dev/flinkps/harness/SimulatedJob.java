@@ -81,7 +81,7 @@ final class SimulatedJob<I, O> {
 
     private void checkProgress() {
         Progress progress = tasks.progress();
-        long activity = progress.examples() + progress.epochs() + tasks.programWaits();
+        long activity = progress.examplesRead() + progress.epochs() + tasks.programWaits();
         if (activity != lastActivity) {
             lastActivity = activity;
             resetPatience();

@@ -115,7 +115,9 @@ final class SimulatedReaders implements Publisher.Out {
         }
         seen.add(version);
         DoubleAdder examples = new DoubleAdder();
-        version.forEachRow(AuditedWorker.EXAMPLES.name(), (key, values) -> examples.add(values[0]));
+        version.forEachRow(
+                AuditedWorker.EXAMPLES.name(),
+                (key, values) -> examples.add(values[0] - values[AuditedWorker.HELD_OUT]));
         List<String> shards = new ArrayList<>();
         version.forEachRow(AuditedWorker.ROUNDS.name(), (key, values) -> shards.add(Arrays.toString(values)));
         if (audited

@@ -37,6 +37,11 @@ record WatchedUpdate(UpdateFunction function, Replay.Watch watch, Supplier<List<
     }
 
     @Override
+    public int savedSlots(int width) {
+        return function.savedSlots(width);
+    }
+
+    @Override
     public void initializeSlots(StoredRow row) {
         function.initializeSlots(row);
     }

@@ -7,6 +7,7 @@ import dev.flinkps.internal.store.TableShard;
 import dev.flinkps.internal.wire.RowBatch;
 import dev.flinkps.internal.wire.WireWriter;
 import dev.flinkps.internal.worker.Batch;
+import dev.flinkps.internal.worker.Passes;
 import dev.flinkps.ml.data.SparseExample;
 import dev.flinkps.ml.learn.Learner;
 import dev.flinkps.ml.learn.ModelKind;
@@ -100,7 +101,7 @@ public class HotLoops {
 
     @Benchmark
     public void compute() {
-        batch.compute(plan.worker(), 0, scores -> {}, (name, sum, count) -> {});
+        batch.compute(plan.worker(), new Passes(plan, true), scores -> {}, (name, sum, count) -> {});
     }
 
     @Benchmark

@@ -20,6 +20,15 @@ public final class Metrics implements Serializable {
     /** The metric that sums the bytes of keys, values and pushes between the workers and the servers of a training job. */
     public static final String BYTES_MOVED = "bytes_moved";
 
+    /**
+     * The metric by whose count a worker says how many examples of its batch it only scored. {@link Progress} and
+     * {@link Epoch} do not count them as examples.
+     */
+    public static final String HELD_OUT = "held_out";
+
+    /** The metric that counts the examples of a {@linkplain dev.flinkps.worker.StopRule#needsClosingPass closing pass}. */
+    public static final String CLOSING_PASS = "closing_pass";
+
     private record Total(double sum, long count) implements Serializable {
         Total plus(Total other) {
             return new Total(sum + other.sum, count + other.count);

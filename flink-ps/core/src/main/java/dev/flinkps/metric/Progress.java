@@ -7,7 +7,7 @@ import java.util.List;
  * What has been learned since training began, through all restores.
  *
  * @param rounds that every worker has completed
- * @param examples over all epochs
+ * @param examples over all epochs, without those that were {@linkplain Metrics#HELD_OUT held out}
  * @param metrics over all epochs
  * @param recentEpochs the last 100 that ended, oldest first
  */
@@ -24,5 +24,10 @@ public record Progress(long rounds, long examples, Metrics metrics, List<Epoch> 
         return recentEpochs.isEmpty()
                 ? 0
                 : recentEpochs.get(recentEpochs.size() - 1).number() + 1;
+    }
+
+    /** The examples that went through the loop, with those that were held out and those of a closing pass. */
+    public long examplesRead() {
+        return examples + metrics.count(Metrics.HELD_OUT) + metrics.count(Metrics.CLOSING_PASS);
     }
 }

@@ -38,6 +38,7 @@ public final class ParameterTable implements Serializable {
     private Partitioner partitioner = Partitioner.hash();
     private int sightingsToAdmit = 1;
     private int idleSeconds;
+    private boolean savesZeroRows = true;
 
     private ParameterTable(String name, int width, long rows, int[] shape) {
         Check.that(
@@ -57,6 +58,7 @@ public final class ParameterTable implements Serializable {
         copy.partitioner = partitioner;
         copy.sightingsToAdmit = sightingsToAdmit;
         copy.idleSeconds = idleSeconds;
+        copy.savesZeroRows = savesZeroRows;
         change.accept(copy);
         return copy;
     }
@@ -94,6 +96,7 @@ public final class ParameterTable implements Serializable {
     /** The default is {@link Updates#add}. */
     public ParameterTable updatedBy(UpdateFunction update) {
         Check.between("the slot count of table " + name, update.slots(width), 0, 16 * MAX_WIDTH);
+        Check.between("the saved slots of table " + name, update.savedSlots(width), 0, update.slots(width));
         Check.between("the extra columns of table " + name, update.extraColumns(), 0, shape.length > 0 ? 0 : 1024);
         return with(table -> table.update = update);
     }
@@ -132,6 +135,15 @@ public final class ParameterTable implements Serializable {
                 idle.toSeconds() >= 1 && idle.toDays() <= 3650,
                 "the idle time must be from a second to ten years, but is " + idle);
         return with(table -> table.idleSeconds = (int) idle.toSeconds());
+    }
+
+    /**
+     * Leaves the rows whose values are all zero out of the saved model, with their slots. Readers take a missing row for zeros,
+     * and a warm start takes it for a new one.
+     */
+    public ParameterTable savedWithoutZeroRows() {
+        Check.that(shape.length == 0, "tensor " + name + " is saved whole");
+        return with(table -> table.savesZeroRows = false);
     }
 
     /** These rows, in this order. A key may be given many times, and travels once. */
@@ -232,6 +244,10 @@ public final class ParameterTable implements Serializable {
     /** Zero if rows are never evicted. */
     public int idleSeconds() {
         return idleSeconds;
+    }
+
+    public boolean savesZeroRows() {
+        return savesZeroRows;
     }
 
     public Partitioner partitioner() {

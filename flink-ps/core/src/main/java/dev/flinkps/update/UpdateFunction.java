@@ -21,6 +21,14 @@ public interface UpdateFunction extends Serializable {
         return 0;
     }
 
+    /**
+     * How many of the first slots a saved model keeps, by default all. The others serve one run alone: checkpoints hold them,
+     * and after a warm start they are zero.
+     */
+    default int savedSlots(int width) {
+        return slots(width);
+    }
+
     /** Derives the slots, which are zero, from the values of a new row or of one trained by another function. */
     default void initializeSlots(StoredRow row) {}
 

@@ -1,7 +1,9 @@
 package dev.flinkps.worker;
 
+import dev.flinkps.metric.Epoch;
 import dev.flinkps.metric.MetricRecorder;
 import dev.flinkps.table.ParameterTable;
+import java.util.List;
 
 /** One batch's view of the model. Valid only during {@link Worker#compute}. */
 public interface Step<O> extends MetricRecorder {
@@ -15,4 +17,14 @@ public interface Step<O> extends MetricRecorder {
 
     /** The number of the current epoch, from 0. */
     int epoch();
+
+    /** The last 100 epochs that ended, oldest first. All workers see the same ones, also those that rescaling added. */
+    default List<Epoch> recentEpochs() {
+        return List.of();
+    }
+
+    /** Whether the batch is of the pass that {@link StopRule#needsClosingPass} asked for. */
+    default boolean isClosingPass() {
+        return false;
+    }
 }

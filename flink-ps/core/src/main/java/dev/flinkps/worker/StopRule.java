@@ -6,7 +6,7 @@ import dev.flinkps.metric.Epoch;
 import java.io.Serializable;
 import java.util.List;
 
-/** Ends training on a dataset before its last epoch. The model is the one of the epoch that ended it. */
+/** Ends training on a dataset before its last epoch. The model is the one of the epoch that ended it, unless a closing pass changes it. */
 @FunctionalInterface
 public interface StopRule extends Serializable {
     /**
@@ -15,6 +15,17 @@ public interface StopRule extends Serializable {
      * @param epochs the last 100 that ended, oldest first, and at least one
      */
     boolean stopsAfter(List<Epoch> epochs);
+
+    /**
+     * Whether the workers read the data once more when training has ended, by this rule or at its last epoch. They can
+     * push to every row again, for example to take it back to an earlier value. The pass is no epoch: its examples are not
+     * counted, and what workers record in it is dropped. See {@link Step#isClosingPass}.
+     *
+     * @param epochs as for {@link #stopsAfter}
+     */
+    default boolean needsClosingPass(List<Epoch> epochs) {
+        return false;
+    }
 
     /** Stops when the mean of a metric has had no new low for this many epochs, from 1 to 99. */
     static StopRule noImprovement(String metric, int patience) {

@@ -22,7 +22,7 @@ public final class TrainingPlan<I, O> implements Serializable {
     // Set only on a fresh copy, before anyone else sees it.
     private Consistency consistency = Consistency.synchronous();
     private int batchSize = 256;
-    private boolean batchesGrow;
+    private int firstBatch = 256;
     private int epochs = 1;
     private int roundsPerEpoch;
     private long seed;
@@ -44,7 +44,7 @@ public final class TrainingPlan<I, O> implements Serializable {
         TrainingPlan<J, P> copy = of(worker, tables);
         copy.consistency = consistency;
         copy.batchSize = batchSize;
-        copy.batchesGrow = batchesGrow;
+        copy.firstBatch = firstBatch;
         copy.epochs = epochs;
         copy.roundsPerEpoch = roundsPerEpoch;
         copy.seed = seed;
@@ -64,7 +64,7 @@ public final class TrainingPlan<I, O> implements Serializable {
 
     /** The most examples that one worker learns in one round. */
     public TrainingPlan<I, O> withBatchSize(int batchSize) {
-        return withBatches(batchSize, false);
+        return withBatchesGrowing(batchSize, batchSize);
     }
 
     /**
@@ -73,13 +73,14 @@ public final class TrainingPlan<I, O> implements Serializable {
      * synchronous rounds and optimizers whose steps shrink by themselves, such as FTRL.
      */
     public TrainingPlan<I, O> withBatchesGrowingTo(int batchSize) {
-        return withBatches(batchSize, true);
+        return withBatchesGrowing(FIRST_GROWING_BATCH, batchSize);
     }
 
-    private TrainingPlan<I, O> withBatches(int size, boolean grow) {
+    /** As {@link #withBatchesGrowingTo}, from another first size. Many workers need a small one, since a round holds a batch of each. */
+    public TrainingPlan<I, O> withBatchesGrowing(int first, int largest) {
         return with(plan -> {
-            plan.batchSize = Check.between("the batch size", size, 1, 1 << 20);
-            plan.batchesGrow = grow;
+            plan.batchSize = Check.between("the batch size", largest, 1, 1 << 20);
+            plan.firstBatch = Check.between("the first batch size", first, 1, 1 << 20);
         });
     }
 
@@ -122,8 +123,8 @@ public final class TrainingPlan<I, O> implements Serializable {
     /** The size of a full batch in this round. */
     public int batchSize(long round) {
         // In small steps: after a sudden doubling, correlated features overshoot for dozens of rounds.
-        return batchesGrow
-                ? (int) Math.min(batchSize, FIRST_GROWING_BATCH * StrictMath.pow(2, round / ROUNDS_PER_DOUBLING))
+        return firstBatch < batchSize
+                ? (int) Math.min(batchSize, firstBatch * StrictMath.pow(2, round / ROUNDS_PER_DOUBLING))
                 : batchSize;
     }
 

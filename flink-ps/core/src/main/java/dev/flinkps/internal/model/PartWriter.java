@@ -36,15 +36,15 @@ public final class PartWriter implements RowVisitor {
 
     /** Writes one server's rows of a table. They stay invisible until a manifest names them. */
     public static Manifest.Table write(Folder folder, TableShard table) {
-        PartWriter writer = new PartWriter(folder, table.shape(), PART_BYTES);
-        table.forEachRow(writer);
+        PartWriter writer = new PartWriter(folder, SavedRows.shapeOf(table), PART_BYTES);
+        SavedRows.forEach(table, writer);
         return writer.finish();
     }
 
     @Override
     public void visit(long key, float[] row) {
         keys.add(key);
-        cells.addElements(cells.size(), row);
+        cells.addElements(cells.size(), row, 0, shape.stride());
         if (keys.size() == rowsPerPart) {
             writePart();
         }

@@ -6,6 +6,7 @@ import dev.flinkps.internal.store.TableShard;
 import dev.flinkps.table.ParameterTable;
 import java.io.IOException;
 import java.io.Serializable;
+import java.util.Arrays;
 import java.util.List;
 
 /**
@@ -53,13 +54,17 @@ public record WarmStart(String location, String sha256) implements Serializable 
 
     private static void load(Folder folder, Manifest.Table saved, TableShard table, ServerTables server)
             throws IOException {
-        boolean withSlots = saved.slots() == table.shape().slots()
+        boolean withSlots = saved.slots() == SavedRows.shapeOf(table).slots()
                 && saved.optimizer().equals(table.shape().optimizer());
+        int stride = table.shape().stride();
         for (Manifest.Part part : saved.parts()) {
             try (PartReader rows = new PartReader(folder, saved.shape(), part, withSlots)) {
                 while (rows.advance()) {
                     if (table.sharding().serverOf(rows.key()) == server.server()) {
-                        table.load(rows.key(), rows.cells());
+                        float[] cells = rows.cells();
+                        // Given fewer slots than it has, the table would derive them all anew.
+                        table.load(
+                                rows.key(), withSlots && cells.length < stride ? Arrays.copyOf(cells, stride) : cells);
                     }
                 }
             }

@@ -80,7 +80,8 @@ final class CutSchedule {
             // After a restore, clocks may be past the boundary.
             return Optional.of(next(synchronous ? Math.max(nextBoundary, highestClock) : nextBoundary, false));
         }
-        boolean late = rule.millis() > 0 && millis >= rule.millis() && ledger.examples() > atLastVersion.examples();
+        boolean late =
+                rule.millis() > 0 && millis >= rule.millis() && ledger.examplesRead() > atLastVersion.examplesRead();
         // Without rounds to wait for, a fast worker need not wait for a slow one to catch up.
         return restoreDue || late ? Optional.of(next(synchronous ? highestClock : 0, false)) : Optional.empty();
     }
@@ -89,8 +90,9 @@ final class CutSchedule {
         ended = last;
         boolean scheduled = rule.epochs() > 0 && ledger.progress().epochs() % rule.epochs() == 0;
         // A dataset's last epoch ends again when a restore repeats the job's end.
-        boolean unpublished =
-                versionsInLife == 0 || ledger.examples() > atLastVersion.examples() || ledger.examples() == 0;
+        boolean unpublished = versionsInLife == 0
+                || ledger.examplesRead() > atLastVersion.examplesRead()
+                || ledger.examplesRead() == 0;
         return scheduled || (last && unpublished) ? Optional.of(next(0, true)) : Optional.empty();
     }
 

@@ -28,7 +28,13 @@ public final class Ledger {
     private long epochExamples;
     private Metrics epochMetrics = Metrics.NONE;
 
-    public void add(int moreExamples, Metrics moreMetrics) {
+    /** How many of a push's examples were learned. */
+    public static long learned(int examples, Metrics metrics) {
+        return examples - metrics.count(Metrics.HELD_OUT) - metrics.count(Metrics.CLOSING_PASS);
+    }
+
+    public void add(int read, Metrics moreMetrics) {
+        long moreExamples = learned(read, moreMetrics);
         examples += moreExamples;
         metrics = metrics.plus(moreMetrics);
         epochExamples += moreExamples;
@@ -42,18 +48,18 @@ public final class Ledger {
         return passed;
     }
 
-    long examples() {
-        return examples;
+    long examplesRead() {
+        return new Progress(rounds, examples, metrics, List.of()).examplesRead();
     }
 
     boolean epochIsEmpty() {
-        return epochExamples == 0;
+        return new Progress(rounds, epochExamples, epochMetrics, List.of()).examplesRead() == 0;
     }
 
     public Epoch endEpoch() {
         Epoch ended = new Epoch(recent.isEmpty() ? 0 : recent.getLast().number() + 1, epochExamples, epochMetrics);
         recent.add(ended);
-        if (recent.size() > RECENT_EPOCHS) {
+        if (recent.size() > RECENT_EPOCHS && !NextPass.wasClosing(ended)) {
             recent.remove();
         }
         epochExamples = 0;
@@ -61,12 +67,21 @@ public final class Ledger {
         return ended;
     }
 
+    /** The recent epochs, and the closing pass once it has ended. */
+    List<Epoch> recentPasses() {
+        return List.copyOf(recent);
+    }
+
     public Progress progress() {
-        return new Progress(rounds, examples, metrics, List.copyOf(recent));
+        return new Progress(
+                rounds,
+                examples,
+                metrics,
+                recent.stream().filter(pass -> !NextPass.wasClosing(pass)).toList());
     }
 
     public void write(WireWriter out) {
-        out.progress(progress())
+        out.progress(new Progress(rounds, examples, metrics, recentPasses()))
                 .number(epochExamples)
                 .metrics(epochMetrics)
                 .number(lastVersion)

@@ -170,9 +170,7 @@ public final class ServerMachine {
         } else if (message instanceof ToServer.Hello hello) {
             expect(hello.workers());
             greeted.set(worker);
-            host.send(
-                    worker,
-                    new ToWorker.Layout(tables.sharding().servers(), progress().recentEpochs()));
+            host.send(worker, new ToWorker.Layout(tables.sharding().servers(), ledger.recentPasses()));
             host.send(worker, new ToWorker.Aligning(announcedAlignment));
         } else if (message instanceof ToServer.Join join) {
             expect(join.workers());
@@ -277,9 +275,8 @@ public final class ServerMachine {
             if (!(lastEpoch && ledger.ended && ledger.epochIsEmpty())) {
                 endEpoch();
             }
-            lastEpoch |= tables.server() == 0
-                    && !plan.streaming()
-                    && plan.stopRule().stopsAfter(progress().recentEpochs());
+            lastEpoch |=
+                    tables.server() == 0 && !plan.streaming() && plan.stopRule().stopsAfter(ledger.recentPasses());
             ledger.ended = lastEpoch;
             if (schedule != null) {
                 schedule.dueAtEpochEnd(lastEpoch).ifPresent(this::announce);
@@ -325,7 +322,9 @@ public final class ServerMachine {
             Epoch epoch = ledger.endEpoch();
             log(TraceEvent.EpochEnded::new);
             broadcast(new ToWorker.EpochEnded(epoch));
-            host.onEpoch(epoch);
+            if (!NextPass.wasClosing(epoch)) {
+                host.onEpoch(epoch);
+            }
         }
     }
 

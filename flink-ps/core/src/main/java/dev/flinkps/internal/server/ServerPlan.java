@@ -20,6 +20,8 @@ public record ServerPlan(
         StopRule stopRule)
         implements Serializable {
     public static ServerPlan of(TrainingPlan<?, ?> plan, boolean streaming) {
+        int epochs = plan.epochs();
+        StopRule rule = plan.stopRule();
         return new ServerPlan(
                 plan.tables(),
                 plan.consistency(),
@@ -27,6 +29,6 @@ public record ServerPlan(
                 plan.roundsPerEpoch(),
                 streaming,
                 Map.of(),
-                plan.stopRule());
+                passes -> NextPass.after(passes, epochs, rule) == NextPass.NONE);
     }
 }

@@ -49,6 +49,10 @@ public final class TableShard {
         lifetimes = shape.admits() || shape.evicts() ? new Lifetimes(table, shape, rows, cache) : null;
     }
 
+    public ParameterTable table() {
+        return table;
+    }
+
     public TableShape shape() {
         return shape;
     }

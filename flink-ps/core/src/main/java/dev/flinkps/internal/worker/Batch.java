@@ -3,6 +3,7 @@ package dev.flinkps.internal.worker;
 import dev.flinkps.data.BadInputException;
 import dev.flinkps.internal.store.Sharding;
 import dev.flinkps.internal.wire.RowBatch;
+import dev.flinkps.metric.Epoch;
 import dev.flinkps.metric.MetricRecorder;
 import dev.flinkps.metric.Metrics;
 import dev.flinkps.table.ParameterTable;
@@ -82,7 +83,7 @@ public final class Batch<I> {
     }
 
     /** Has the worker turn the values into pushes. */
-    public <O> void compute(Worker<I, O> worker, int epoch, Consumer<O> outputs, MetricRecorder metrics) {
+    public <O> void compute(Worker<I, O> worker, Passes passes, Consumer<O> outputs, MetricRecorder metrics) {
         worker.compute(examples, new Step<>() {
             @Override
             public Rows rows(ParameterTable table) {
@@ -101,7 +102,17 @@ public final class Batch<I> {
 
             @Override
             public int epoch() {
-                return epoch;
+                return passes.number();
+            }
+
+            @Override
+            public List<Epoch> recentEpochs() {
+                return passes.ended();
+            }
+
+            @Override
+            public boolean isClosingPass() {
+                return passes.isClosing();
             }
 
             @Override

@@ -130,12 +130,22 @@ final class BatchRows implements Rows {
 
     @Override
     public float value(int position, int column) {
+        return values[pulledRowAt(position) * width + Check.index("column", column, width, table.name())];
+    }
+
+    @Override
+    public void read(int position, float[] row) {
+        Check.index("column", Math.max(0, row.length - 1), width, table.name());
+        System.arraycopy(values, pulledRowAt(position) * width, row, 0, row.length);
+    }
+
+    private int pulledRowAt(int position) {
         int row = rowAt(position);
         if (row >= pulledRows) {
             throw new BadInputException("The worker read key " + rows.keys()[row] + " of table " + table.name()
                     + " without requesting it.");
         }
-        return values[row * width + Check.index("column", column, width, table.name())];
+        return row;
     }
 
     @Override
@@ -148,6 +158,34 @@ final class BatchRows implements Rows {
         } else {
             pushes[cell] = cellPushed.get(cell) ? merge.apply(pushes[cell], value) : value;
             cellPushed.set(cell);
+        }
+    }
+
+    @Override
+    public void push(int position, int column, float first, float second, float third) {
+        if (merge != Merge.SUM || column < 0 || column > pushWidth - 3) {
+            Rows.super.push(position, column, first, second, third);
+            return;
+        }
+        int row = rowAt(position);
+        int cell = row * pushWidth + column;
+        rowPushed[row] = true;
+        pushes[cell] += first;
+        pushes[cell + 1] += second;
+        pushes[cell + 2] += third;
+    }
+
+    @Override
+    public void push(int position, float[] cells) {
+        if (merge != Merge.SUM || cells.length == 0 || cells.length > pushWidth) {
+            Rows.super.push(position, cells);
+            return;
+        }
+        int row = rowAt(position);
+        int start = row * pushWidth;
+        rowPushed[row] = true;
+        for (int column = 0; column < cells.length; column++) {
+            pushes[start + column] += cells[column];
         }
     }
 

@@ -1,6 +1,6 @@
 package dev.flinkps.internal.worker;
 
-import dev.flinkps.internal.server.Ledger;
+import dev.flinkps.internal.server.NextPass;
 import dev.flinkps.internal.store.Sharding;
 import dev.flinkps.internal.wire.ToServer;
 import dev.flinkps.internal.wire.ToWorker;
@@ -8,7 +8,6 @@ import dev.flinkps.metric.Epoch;
 import dev.flinkps.metric.Metrics;
 import dev.flinkps.worker.TrainingPlan;
 import java.util.ArrayDeque;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.OptionalInt;
 import java.util.function.IntFunction;
@@ -39,6 +38,7 @@ public final class WorkerMachine<I, O> implements Participant<I> {
     private final int depth;
     private final Host<O> host;
     private final Intake<I> intake;
+    private final Passes passes;
     private final Patience patience;
     private final LocalStates states;
     private final MetricTally unsent = new MetricTally();
@@ -48,12 +48,6 @@ public final class WorkerMachine<I, O> implements Participant<I> {
     private Sharding sharding;
     private Phase phase = Phase.STARTING;
     private int missingWelcomes;
-    private int epoch;
-
-    /** Fewer than planned once the stop rule has spoken. */
-    private int epochs;
-
-    private final List<Epoch> recentEpochs = new ArrayList<>();
     private boolean endedAnEpoch;
     private long nextRound;
     /** The size of a full batch in the next round. */
@@ -73,7 +67,7 @@ public final class WorkerMachine<I, O> implements Participant<I> {
         depth = plan.consistency().staleness().orElse(1) == 0 ? 2 : MAX_IN_FLIGHT;
         sharding = new Sharding(shards, 1);
         intake = new Intake<>(index, workers, input, unsent);
-        epochs = plan.epochs();
+        passes = new Passes(plan, intake.isStream());
         patience = new Patience(input.starvation());
         states = new LocalStates(index, workers);
         batchSize = plan.batchSize(0);
@@ -163,33 +157,29 @@ public final class WorkerMachine<I, O> implements Participant<I> {
         int firstUnheard = intake.epoch().orElse(Integer.MAX_VALUE);
         for (Epoch ended : layout.recentEpochs()) {
             if (ended.number() >= firstUnheard) {
-                plan.worker().onEpochEnd(ended, host::emit);
+                tellWorker(ended);
             }
-            note(ended);
+            passes.end(ended);
         }
         enterEpoch();
         awaitWelcomes(server -> new ToServer.Join(index, workers));
     }
 
     private void onEpochEnded(Epoch ended) {
-        plan.worker().onEpochEnd(ended, host::emit);
-        note(ended);
+        tellWorker(ended);
+        passes.end(ended);
         enterEpoch();
     }
 
-    private void note(Epoch ended) {
-        epoch = ended.number() + 1;
-        recentEpochs.add(ended);
-        if (recentEpochs.size() > Ledger.RECENT_EPOCHS) {
-            recentEpochs.remove(0);
+    private void tellWorker(Epoch ended) {
+        if (!NextPass.wasClosing(ended)) {
+            plan.worker().onEpochEnd(ended, host::emit);
         }
     }
 
     private void enterEpoch() {
-        if (!intake.isStream() && epoch > 0 && plan.stopRule().stopsAfter(List.copyOf(recentEpochs))) {
-            epochs = epoch;
-        }
-        intake.enterEpoch(epoch, epoch >= epochs);
+        passes.enterNext();
+        intake.enterEpoch(passes.number(), passes.areOver());
     }
 
     private void onReply(ToWorker.Reply reply) {
@@ -200,19 +190,19 @@ public final class WorkerMachine<I, O> implements Participant<I> {
         }
         while (!inFlight.isEmpty() && inFlight.element().hasAllReplies()) {
             Batch<I> batch = inFlight.remove();
-            batch.compute(plan.worker(), epoch, host::emit, unsent);
+            batch.compute(plan.worker(), passes, host::emit, unsent);
             broadcast(server -> new ToServer.Push(
                     index,
                     batch.round(),
                     server == 0 ? batch.examples().size() : 0,
-                    metricsFor(server),
+                    metricsFor(server, batch.examples().size()),
                     batch.pushFor(server)));
             spare.add(batch);
         }
     }
 
-    private Metrics metricsFor(int server) {
-        return server == 0 ? unsent.drain() : Metrics.NONE;
+    private Metrics metricsFor(int server, int examples) {
+        return server == 0 ? passes.reported(unsent.drain(), examples) : Metrics.NONE;
     }
 
     private void advance() {
@@ -265,13 +255,13 @@ public final class WorkerMachine<I, O> implements Participant<I> {
                 phase = Phase.IDLE;
                 broadcast(server -> new ToServer.Leave(index, nextRound));
             }
-        } else if (endedAnEpoch && (intake.isStream() || epoch >= epochs)) {
+        } else if (endedAnEpoch && (intake.isStream() || passes.areOver())) {
             phase = Phase.FINISHED;
             broadcast(server -> new ToServer.Finish(index, nextRound));
         } else {
             endedAnEpoch = true;
             awaitWelcomes(server -> new ToServer.EpochEnd(
-                    index, nextRound, metricsFor(server), "", intake.isStream() || epoch + 1 >= epochs));
+                    index, nextRound, metricsFor(server, 0), "", intake.isStream() || passes.areOver()));
         }
     }
 

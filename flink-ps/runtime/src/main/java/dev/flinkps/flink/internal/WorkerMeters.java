@@ -1,5 +1,6 @@
 package dev.flinkps.flink.internal;
 
+import dev.flinkps.internal.server.Ledger;
 import dev.flinkps.internal.wire.ToServer;
 import dev.flinkps.internal.wire.ToWorker;
 import it.unimi.dsi.fastutil.longs.LongArrayFIFOQueue;
@@ -44,7 +45,7 @@ final class WorkerMeters {
             sentBytes.inc((long) fetch.keys().length * Long.BYTES);
         } else if (message instanceof ToServer.Push push) {
             pushes.inc();
-            examples.inc(push.examples());
+            examples.inc(Ledger.learned(push.examples(), push.metrics()));
             push.rows()
                     .forEach(rows -> sentBytes.inc(
                             (long) rows.keys().length * Long.BYTES + (long) rows.values().length * Float.BYTES));
