@@ -53,9 +53,10 @@ final class InspectCommand implements Callable<Integer> {
             dump(model);
             return 0;
         }
+        ModelSummary.bestEpoch(model).ifPresent(best -> report.put("best_epoch", best.number() + 1));
         report.put("model_sha256", model.sha256())
                 .put("rows", model.tables().stream().mapToLong(model::rows).sum())
-                .put("examples", model.progress().examples())
+                .put("examples", ModelSummary.learned(model.progress()))
                 .put("epochs", model.progress().epochs())
                 .put("rounds", model.progress().rounds())
                 .put(

@@ -15,30 +15,30 @@ import dev.flinkps.worker.JoinPlan;
 import dev.flinkps.worker.StopRule;
 import dev.flinkps.worker.TrainingPlan;
 import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
-import java.util.stream.IntStream;
+import java.util.Random;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 /** The options that decide how a model goes through the data, and the plan that they make. */
 final class LearningOptions {
-    private static final int USUAL_BATCH = 128;
-    private static final int SMALLEST_BATCH = 8;
-    private static final int LARGEST_BATCH = 16_384;
-    private static final int FEATURES_IN_LARGEST_BATCH = 1_000_000;
-
-    /** Batches leave an epoch at least so many rounds. */
-    private static final int ROUNDS_PER_EPOCH = 128;
-
     /** From so many examples on, logistic regression has had its rounds while its batches were growing. */
     private static final int ENOUGH_FOR_LOGISTIC = 50_000;
+
+    /** With more than these, one damped pass has enough rounds, and the files need not be counted. */
+    private static final int ENOUGH_WHEN_DAMPED = 5000;
 
     /** For sizing batches, where a stream's examples cannot be looked at first. */
     private static final int ASSUMED_FEATURES = 250;
 
     private static final int JOIN_ITERATIONS = 100;
+    private static final int MOST_FM_EPOCHS = 30;
+    private static final int FEWEST_TO_HOLD_OUT = 100;
 
     enum Strategy {
         PS,
@@ -53,14 +53,14 @@ final class LearningOptions {
             names = "--epochs",
             paramLabel = "N",
             description =
-                    "Passes over the data. The default is 1 for logistic, 5 for pa and fm, 10 for softmax, 20 for mf, 30 for linear, and 100 by join.")
+                    "Passes over the data. The default is 1 for logistic, 5 for pa, 10 for softmax, 20 for mf, 30 for linear, and 100 by join. fm holds examples out, and keeps the best of up to 30.")
     private @Nullable Integer epochs;
 
     @Option(
             names = "--batch-size",
             paramLabel = "N",
             description =
-                    "Examples for each worker and round. The default is 128, which in bsp with ftrl or adagrad grows as far as 16384. Small files get less.")
+                    "Examples for each worker and round. The default is 128, which in bsp with ftrl or adagrad grows as far as 16384. Small files and many workers get less.")
     private @Nullable Integer batchSize;
 
     @Option(
@@ -93,56 +93,143 @@ final class LearningOptions {
     private @Nullable String validation;
 
     @Option(
+            names = "--hold-out",
+            paramLabel = "N",
+            description = "Use every N-th record of the data for validation, and do not learn it.")
+    private @Nullable Integer holdOut;
+
+    @Option(
             names = "--patience",
             paramLabel = "N",
-            description = "Stop when the loss on --validation has had no new low for N epochs.")
+            description = "Stop when the validation loss has had no new low for N epochs, and save the best epoch.")
     private @Nullable Integer patience;
 
-    private int firstBatch = USUAL_BATCH;
-    private int largestBatch = LARGEST_BATCH;
+    @Option(names = "--keep-last", description = "With --patience, save the last epoch's model, and not the best.")
+    private boolean keepLast;
+
+    @Mixin
+    private Terminal terminal = new Terminal();
+
+    private BatchSizes batches = BatchSizes.USUAL;
+    private boolean releaseRules;
+
+    /** Makes every default that of release 0.1, whose checkpoints can only go on under them. Call it before {@link #resolve}. */
+    void keepReleaseRules() {
+        releaseRules = true;
+    }
 
     /** Checks the options, and settles those that were left to the data, which for a stream is null. */
     void resolve(@Nullable ExampleFiles files, RecordFormat format, int workers, @Nullable Model warmStart)
             throws IOException {
+        resolve(files, format, workers, warmStart, List.of());
+    }
+
+    /** The same, with the first examples of a stream, which may be none. */
+    void resolve(
+            @Nullable ExampleFiles files,
+            RecordFormat format,
+            int workers,
+            @Nullable Model warmStart,
+            List<SparseExample> streamSample)
+            throws IOException {
+        check(files != null);
+        model.settleDamping(releaseRules, strategy == Strategy.PS);
+        // The sample decides batch sizes too, so it must be the same when a resumed run is given its rate.
+        FirstExamples sample = files == null
+                ? FirstExamples.ofStream(releaseRules ? List.of() : streamSample)
+                : FirstExamples.of(files, model.isDamped());
         Require.that(
-                files != null || ((epochs == null || epochs == 1) && !shuffle && validation == null),
-                "A stream is read once, so --epochs, --shuffle and --validation do not apply.");
-        Require.that(!(shuffle && noShuffle), "Give --shuffle or --no-shuffle, not both.");
-        Require.that(patience == null || validation != null, "--patience needs --validation.");
-        Require.between("--patience", patience == null ? 1 : patience, 1, 99);
-        Require.between("--batch-size", batchSize == null ? 1 : batchSize, 1, 1 << 20);
-        if (epochs == null) {
-            epochs = files == null ? 1 : strategy == Strategy.PS ? model.kind.defaultEpochs() : JOIN_ITERATIONS;
-        }
-        Require.between("--epochs", epochs, 1, 1_000_000);
-        shuffle |= !noShuffle && epochs > 1 && strategy == Strategy.PS;
-        List<SparseExample> sample = files == null ? List.of() : DataOptions.firstExamples(files);
-        Require.that(
-                sample.isEmpty() || sample.stream().anyMatch(example -> example.weight() > 0),
-                "--weight gives each of the first " + sample.size() + " examples a weight of 0.");
-        double features =
-                sample.stream().mapToInt(SparseExample::size).average().orElse(ASSUMED_FEATURES);
-        largestBatch = (int) Math.max(1, Math.min(LARGEST_BATCH, FEATURES_IN_LARGEST_BATCH / features));
+                files == null
+                        || sample.head().isEmpty()
+                        || sample.head().stream().anyMatch(example -> example.weight() > 0),
+                "--weight gives each of the first " + sample.head().size() + " examples a weight of 0.");
+        batches = BatchSizes.forFeatures(
+                files == null ? ASSUMED_FEATURES : sample.features().orElse(ASSUMED_FEATURES));
+        batches = model.isDamped() ? batches.sharedBy(workers) : batches;
         if (files != null) {
-            long perRound = (long) workers * ROUNDS_PER_EPOCH;
-            long enough = model.kind == ModelKind.LOGISTIC ? ENOUGH_FOR_LOGISTIC : perRound * largestBatch;
-            long count = files.count(enough);
-            largestBatch = count == enough
-                    ? largestBatch
-                    : (int) Math.min(largestBatch, Math.max(SMALLEST_BATCH, Long.highestOneBit(count / perRound)));
+            settleEpochs(fitBatches(files, sample, workers));
+        } else {
+            epochs = 1;
         }
-        firstBatch = batchSize != null ? batchSize : Math.min(USUAL_BATCH, largestBatch);
-        long examplesPerRound = (long) firstBatch * workers;
-        if (strategy != Strategy.PS) {
-            examplesPerRound = requireJoinable(files).count(Long.MAX_VALUE);
-        }
+        Require.that(patience == null || validates(), "--patience needs --validation or --hold-out.");
+        Require.that(!keepLast || patience != null, "--keep-last needs --patience.");
+        shuffle |= !noShuffle && epochs() > 1 && strategy == Strategy.PS;
+        long examplesPerRound = strategy == Strategy.PS
+                ? (long) fixedBatch() * workers
+                : requireJoinable(files).count(Long.MAX_VALUE);
         boolean binned = !format.settings().getOrDefault("format", "").equals("libsvm")
                 && !format.settings().getOrDefault("numbers", "").equals("raw");
-        boolean valuesVary = files == null
-                || sample.stream()
-                        .anyMatch(example ->
-                                IntStream.range(0, example.size()).anyMatch(i -> Math.abs(example.value(i)) != 1));
-        model.resolve(valuesVary && !binned, examplesPerRound, warmStart);
+        boolean tries = model.triesRates();
+        model.resolve((files == null || sample.valuesVary()) && !binned, examplesPerRound, warmStart);
+        if (tries) {
+            tryRates(sample, format, workers);
+        }
+    }
+
+    private void check(boolean onFiles) {
+        Require.that(
+                onFiles || ((epochs == null || epochs == 1) && !shuffle && !validates()),
+                "A stream is read once, so --epochs, --shuffle, --hold-out and --validation do not apply.");
+        Require.that(!(shuffle && noShuffle), "Give --shuffle or --no-shuffle, not both.");
+        Require.that(validation == null || holdOut == null, "Give --validation or --hold-out, not both.");
+        Require.that(
+                !releaseRules || holdOut == null, "The checkpoint is of a run without --hold-out, so leave it out.");
+        Require.between("--hold-out", holdOut == null ? 2 : holdOut, 2, 1_000_000);
+        Require.between("--patience", patience == null ? 1 : patience, 1, 99);
+        Require.between("--batch-size", batchSize == null ? 1 : batchSize, 1, 1 << 20);
+        Require.between("--epochs", epochs(), 1, 1_000_000);
+    }
+
+    private boolean validates() {
+        return validation != null || holdOut != null;
+    }
+
+    /** Gives small files smaller batches. Returns the number of examples, or a lower bound if they are many. */
+    private long fitBatches(ExampleFiles files, FirstExamples sample, int workers) throws IOException {
+        boolean logistic = model.kind == ModelKind.LOGISTIC;
+        boolean onePass = logistic && epochs() == 1;
+        if (model.isDamped() && onePass && !sample.isWhole() && sample.all().size() >= ENOUGH_WHEN_DAMPED) {
+            return sample.all().size();
+        }
+        long enough = logistic && !model.isDamped() ? ENOUGH_FOR_LOGISTIC : batches.enoughExamples(workers);
+        long count = sample.isWhole() && !releaseRules ? sample.all().size() : files.count(enough);
+        batches = count >= enough ? batches : batches.forEpochOf(count, workers);
+        return count;
+    }
+
+    /** No number of epochs suits a factorization machine on all data: some is learned by heart in two, and some needs twenty. */
+    private void settleEpochs(long examples) {
+        if (epochs != null) {
+            return;
+        }
+        if (model.kind == ModelKind.FM && !releaseRules && (validates() || examples >= FEWEST_TO_HOLD_OUT)) {
+            // Primes, since logs often repeat a pattern, such as one click and then four sampled negatives.
+            holdOut = validates() ? holdOut : Integer.valueOf(examples < 1000 ? 7 : examples < 5000 ? 13 : 19);
+            // Small factors need some rounds before they show in the loss, and short epochs cost little.
+            patience = patience != null ? patience : Integer.valueOf(examples < 50_000 ? 5 : 2);
+            epochs = MOST_FM_EPOCHS;
+        } else {
+            epochs = strategy == Strategy.PS ? model.kind.defaultEpochs() : JOIN_ITERATIONS;
+        }
+    }
+
+    private void tryRates(FirstExamples sample, RecordFormat format, int workers) throws IOException {
+        List<SparseExample> examples = new ArrayList<>(sample.all());
+        if (shuffle) {
+            Collections.shuffle(examples, new Random(model.seed));
+        }
+        TrainingPlan<SparseExample, ScoredBatch> plan = plan(format, false);
+        model.tryRates(format, examples, sample.features(), round -> workers * plan.batchSize(round))
+                .ifPresent(rate -> terminal.err()
+                        .printf(
+                                Locale.ROOT,
+                                "Tried learning rates on the first %,d examples, and chose --lr %s.%n",
+                                examples.size(),
+                                rate));
+    }
+
+    private int fixedBatch() {
+        return batchSize != null ? batchSize : batches.first();
     }
 
     private ExampleFiles requireJoinable(@Nullable ExampleFiles files) {
@@ -153,9 +240,9 @@ final class LearningOptions {
                 batchSize == null
                         && consistency.isSynchronous()
                         && !shuffle
-                        && validation == null
+                        && !validates()
                         && !model.dependsOnWeightLimits(),
-                "Training by join makes one update from all examples. It takes no --batch-size, --consistency, --shuffle, --validation, --admit-after or --evict-after.");
+                "Training by join makes one update from all examples. It takes no --batch-size, --consistency, --shuffle, --validation, --hold-out, --admit-after or --evict-after.");
         return requireNonNull(files);
     }
 
@@ -165,23 +252,32 @@ final class LearningOptions {
 
     /** What the workers read in each epoch. */
     Dataset<SparseExample> dataset(ExampleFiles files, DataOptions data, RecordFormat format) throws IOException {
-        Dataset<SparseExample> learned = shuffle ? files.shuffled(model.seed) : files;
+        Dataset<SparseExample> kept = holdOut == null ? files : new EveryNth(files, holdOut, false);
+        Dataset<SparseExample> learned = shuffle ? kept.shuffled(model.seed) : kept;
+        if (holdOut != null) {
+            return learned.followedBy(new EveryNth(files.asHeldOut(), holdOut, true));
+        }
         return validation == null
                 ? learned
                 : learned.followedBy(data.openWhole(validation, format).asHeldOut());
     }
 
     TrainingPlan<SparseExample, ScoredBatch> plan(RecordFormat format, boolean emitsScores) throws IOException {
-        TrainingPlan<SparseExample, ScoredBatch> plan = model.learner(format)
-                .withScores(emitsScores)
+        Learner learner = model.learner(format).withScores(emitsScores);
+        boolean keepsBest = !keepLast && !model.isOfRelease();
+        TrainingPlan<SparseExample, ScoredBatch> plan = (patience != null && keepsBest
+                        ? learner.withPatience(patience)
+                        : learner)
                 .plan()
                 .withEpochs(epochs())
                 .withConsistency(consistency);
-        plan = patience == null ? plan : plan.withStopRule(StopRule.noImprovement(Learner.VALIDATION_LOSS, patience));
+        plan = patience == null || keepsBest
+                ? plan
+                : plan.withStopRule(StopRule.noImprovement(Learner.VALIDATION_LOSS, patience));
         // With stale reads on top, large batches overshoot.
         return batchSize == null && consistency.isSynchronous() && model.suitsGrowingBatches()
-                ? plan.withBatchesGrowingTo(largestBatch)
-                : plan.withBatchSize(firstBatch);
+                ? plan.withBatchesGrowing(batches.first(), batches.largest())
+                : plan.withBatchSize(fixedBatch());
     }
 
     JoinPlan<SparseExample> joinPlan(RecordFormat format) throws IOException {
@@ -197,7 +293,9 @@ final class LearningOptions {
                 .put("--strategy", strategy)
                 .put("--shuffle", shuffle ? true : null)
                 .put("--validation", validation == null ? null : DataOptions.absolute(validation))
-                .put("--patience", patience);
+                .put("--hold-out", holdOut)
+                .put("--patience", patience)
+                .put("--keep-last", keepLast && !releaseRules ? true : null);
         model.addTo(options);
         return options.values;
     }

@@ -1,10 +1,12 @@
 package dev.flinkps.cli;
 
 import dev.flinkps.ml.data.RecordFormat;
+import dev.flinkps.ml.data.SparseExample;
 import dev.flinkps.ml.learn.Learner;
 import dev.flinkps.ml.learn.ModelKind;
 import dev.flinkps.ml.learn.Optimizer;
 import dev.flinkps.model.Model;
+import dev.flinkps.table.ParameterTable;
 import dev.flinkps.update.UpdateFunction;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -13,6 +15,8 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.OptionalDouble;
+import java.util.function.LongToIntFunction;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
@@ -35,11 +39,31 @@ final class ModelOptions {
             names = "--lr",
             paramLabel = "X",
             description =
-                    "The learning rate, for gradients summed over a batch; for pa, the largest step C. The default suits the model and the optimizer.")
+                    "The learning rate, for gradients summed over a batch; for pa, the largest step C. For logistic and fm the default is tried on the first examples, and otherwise it suits the model and the optimizer.")
     private @Nullable Double rate;
+
+    @Option(
+            names = "--factor-lr",
+            paramLabel = "X",
+            description =
+                    "The learning rate of the factors of fm. The default is --lr if that is given, and otherwise 1 over the features of an example, up to 0.2.")
+    private @Nullable Double factorRate;
+
+    /** Every run settles it, so stored options without it are those of release 0.1. */
+    @Option(
+            names = "--damping",
+            paramLabel = "C",
+            description =
+                    "Shorten each step by C times its round's curvature, so that large batches do not overshoot. The default is 0.5 for logistic and fm with ftrl or adagrad. 0 steps by the plain sum.")
+    private @Nullable Double damping;
 
     @Option(names = "--l1", paramLabel = "X", description = "A penalty that draws weights to zero (default: 0).")
     private @Nullable Double l1;
+
+    @Option(
+            names = "--keep-zeros",
+            description = "With --l1, also save the rows of zeros, so that a warm start has what they have seen.")
+    private boolean keepZeros;
 
     @Option(
             names = "--l2",
@@ -106,6 +130,53 @@ final class ModelOptions {
         return updateFunction == null && (optimizer == Optimizer.FTRL || optimizer == Optimizer.ADAGRAD);
     }
 
+    /** Whether the options are those of a run that release 0.1 began. It tells only once they are settled, or read from a trace. */
+    boolean isOfRelease() {
+        return damping == null;
+    }
+
+    boolean isDamped() {
+        return damping != null && damping > 0;
+    }
+
+    private boolean canBeDamped() {
+        return updateFunction == null
+                && Learner.of(kind).withOptimizer(optimizer).canBeDamped();
+    }
+
+    /** Comes first, since the other defaults depend on it. */
+    void settleDamping(boolean releaseRules, boolean inRounds) {
+        Require.that(
+                damping == null || (damping >= 0 && Double.isFinite(damping)),
+                "--damping must be 0 or more, but is " + damping + ".");
+        Require.that(!releaseRules || !isDamped(), "The checkpoint is of a run without --damping, so leave it out.");
+        boolean possible = inRounds && canBeDamped();
+        Require.that(
+                possible || !isDamped(), "--damping is for logistic and fm with ftrl or adagrad, and --strategy ps.");
+        if (releaseRules) {
+            damping = null;
+        } else if (damping == null) {
+            damping = possible ? Learner.USUAL_DAMPING : 0;
+        }
+    }
+
+    /** Whether the rate is still to be tried. Plain sums keep their fixed one: a sample's small rounds hide how they overshoot. */
+    boolean triesRates() {
+        return rate == null && isDamped();
+    }
+
+    /** Replaces the fixed rates that {@link #resolve} has set. Empty if the sample cannot tell. */
+    OptionalDouble tryRates(
+            RecordFormat format, List<SparseExample> sample, OptionalDouble features, LongToIntFunction examplesInRound)
+            throws IOException {
+        OptionalDouble best = learner(format).tryRates(sample, examplesInRound);
+        if (kind == ModelKind.FM && factorRate == null && features.isPresent()) {
+            factorRate = Learner.factorRateFor(features.getAsDouble());
+        }
+        best.ifPresent(tried -> rate = tried);
+        return best;
+    }
+
     /** Checks the options, and settles those that were left to the data or to the model of a warm start. */
     void resolve(boolean valuesVary, long examplesPerRound, @Nullable Model warmStart) {
         Require.between("--admit-after", admitAfter, 1, 1_000_000);
@@ -113,6 +184,12 @@ final class ModelOptions {
                 evictAfter == null || (evictAfter.toSeconds() >= 1 && evictAfter.toDays() <= 3650),
                 "--evict-after must be from 1s to 3650d.");
         Require.that(rate == null || (rate > 0 && Double.isFinite(rate)), "--lr must be above 0, but is " + rate + ".");
+        Require.that(
+                factorRate == null || (kind == ModelKind.FM && isDamped()),
+                "--factor-lr is for fm with ftrl or adagrad, and --damping above 0.");
+        Require.that(
+                factorRate == null || (factorRate > 0 && Double.isFinite(factorRate)),
+                "--factor-lr must be above 0, but is " + factorRate + ".");
         Require.that(rank == null || hasFactors(), "--rank is for fm and mf.");
         Require.that(!(noScale && (scale || alwaysScales())), "--no-scale goes with neither --scale nor pa, fm or mf.");
         Require.that(
@@ -143,13 +220,18 @@ final class ModelOptions {
     Learner learner(RecordFormat format) throws IOException {
         int sightings = admitAfter;
         Duration idle = evictAfter;
+        boolean dropsZeros = l1 != null && l1 > 0 && !keepZeros && !isOfRelease();
         Learner learner = Learner.of(kind)
                 .withOptimizer(optimizer)
                 .withScaling(scale)
                 .withSeed(seed)
-                .withTables(table -> idle == null
-                        ? table.admittedAfter(sightings)
-                        : table.admittedAfter(sightings).evictedAfter(idle));
+                .withTables(table -> {
+                    ParameterTable admitting =
+                            (dropsZeros ? table.savedWithoutZeroRows() : table).admittedAfter(sightings);
+                    return idle == null ? admitting : admitting.evictedAfter(idle);
+                });
+        learner = damping == null ? learner : learner.withDamping(damping);
+        learner = factorRate == null ? learner : learner.withFactorRate(factorRate);
         learner = rate == null ? learner : learner.withRate(rate);
         learner = l1 == null ? learner : learner.withL1(l1);
         learner = l2 == null ? learner : learner.withL2(l2);
@@ -168,7 +250,10 @@ final class ModelOptions {
                 .put("--optimizer", optimizer)
                 .put("--seed", seed)
                 .put("--lr", rate)
+                .put("--factor-lr", factorRate)
+                .put("--damping", damping)
                 .put("--l1", l1)
+                .put("--keep-zeros", keepZeros && !isOfRelease() ? true : null)
                 .put("--l2", l2)
                 .put("--rank", rank)
                 .put("--scale", scale ? true : null)

@@ -1,5 +1,6 @@
 package dev.flinkps.cli;
 
+import dev.flinkps.metric.Epoch;
 import dev.flinkps.metric.Metrics;
 import dev.flinkps.metric.Progress;
 import dev.flinkps.ml.data.ExampleFiles;
@@ -14,6 +15,7 @@ import it.unimi.dsi.fastutil.longs.LongSets;
 import java.io.IOException;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Optional;
 
 /** Reports on a model that {@code train} has saved. */
 record ModelSummary(Model model, ModelKind kind, Report report) {
@@ -24,23 +26,42 @@ record ModelSummary(Model model, ModelKind kind, Report report) {
                 kind.isRegression() ? Math.sqrt(loss) : loss);
     }
 
+    /** Release 0.1 counted validation examples with the others, and left only their loss to tell how many they were. */
+    static long learned(long examples, Metrics metrics) {
+        return examples - Math.max(0, metrics.count(Learner.VALIDATION_LOSS) - metrics.count(Metrics.HELD_OUT));
+    }
+
+    static long learned(Progress progress) {
+        return learned(progress.examples(), progress.metrics());
+    }
+
+    /** The epoch that the model is of, if {@code --patience} has chosen one. */
+    static Optional<Epoch> bestEpoch(Model model) {
+        Map<String, String> options = model.properties();
+        return options.containsKey("--patience")
+                        && options.containsKey("--damping")
+                        && !options.containsKey("--keep-last")
+                ? Learner.bestEpoch(model.progress())
+                : Optional.empty();
+    }
+
     void describeTraining(boolean countsBadLines) {
         Progress progress = model.progress();
         Metrics metrics = progress.metrics();
-        report.put("examples", progress.examples() - metrics.count(Learner.VALIDATION_LOSS))
+        report.put("examples", learned(progress))
                 .put("epochs", progress.epochs())
                 .put("rows", model.tables().stream().mapToLong(model::rows).sum())
                 .put("model_sha256", model.sha256())
                 .put("bytes_moved", (long) metrics.sum(Metrics.BYTES_MOVED));
         putLoss(report, kind, "progressive", metrics.mean(Learner.LOSS));
         report.put("progressive_accuracy", metrics.mean(Learner.ACCURACY));
-        if (!progress.recentEpochs().isEmpty()) {
-            Metrics last = progress.recentEpochs()
-                    .get(progress.recentEpochs().size() - 1)
-                    .metrics();
-            putLoss(report, kind, "validation", last.mean(Learner.VALIDATION_LOSS));
-            report.put("validation_accuracy", last.mean(Learner.VALIDATION_ACCURACY));
-        }
+        Optional<Epoch> best = bestEpoch(model);
+        best.ifPresent(epoch -> report.put("best_epoch", epoch.number() + 1));
+        best.or(() -> progress.recentEpochs().stream().reduce((earlier, later) -> later))
+                .ifPresent(kept -> {
+                    putLoss(report, kind, "validation", kept.metrics().mean(Learner.VALIDATION_LOSS));
+                    report.put("validation_accuracy", kept.metrics().mean(Learner.VALIDATION_ACCURACY));
+                });
         if (countsBadLines) {
             report.put("bad_lines", metrics.count(ExampleFiles.BAD_LINES) / progress.epochs());
         }

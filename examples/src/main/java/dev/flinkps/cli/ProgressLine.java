@@ -39,9 +39,9 @@ final class ProgressLine implements JobDisplay {
         showEpochs(status.progress());
         Sample now = new Sample(nanos, status.progress(), status.deadLetters());
         if (first == null || shown == null) {
-            first = now.progress.examples() > 0 || epochs == 0 ? now : null;
+            first = now.progress.examplesRead() > 0 || epochs == 0 ? now : null;
             shown = first;
-        } else if ((now.progress.examples() > shown.progress.examples() || now.deadLetters > shown.deadLetters)
+        } else if ((now.progress.examplesRead() > shown.progress.examplesRead() || now.deadLetters > shown.deadLetters)
                 && (redraws || nanos - shown.nanos >= LOG_EVERY.toNanos())) {
             clear();
             err.print((epochs == 0 ? describeStream(shown, now, status.windows()) : describe(first, shown, now))
@@ -77,6 +77,9 @@ final class ProgressLine implements JobDisplay {
     }
 
     private String describe(Sample start, Sample last, Sample now) {
+        if (now.progress.metrics().count(Metrics.CLOSING_PASS) > 0) {
+            return "Going back to the best epoch";
+        }
         double done = fraction(now);
         double left = (now.nanos - start.nanos) / 1e9 * (1 - done) / (done - fraction(start));
         Metrics before = last.progress.metrics();
@@ -84,11 +87,11 @@ final class ProgressLine implements JobDisplay {
         String loss = Learner.LOSS;
         return String.format(
                 Locale.ROOT,
-                "%3.0f%%  %,d examples  %,.0f examples/s  loss %.4f  %s left",
+                "%3.0f%%  %,d examples  %,.0f examples/s%s  %s left",
                 100 * done,
-                now.progress.examples(),
+                ModelSummary.learned(now.progress),
                 rate(start, now),
-                (after.sum(loss) - before.sum(loss)) / (after.count(loss) - before.count(loss)),
+                figure("loss %.4f", (after.sum(loss) - before.sum(loss)) / (after.count(loss) - before.count(loss))),
                 Double.isFinite(left) ? clock(Duration.ofSeconds(Math.round(left))) : "?");
     }
 
@@ -109,7 +112,7 @@ final class ProgressLine implements JobDisplay {
                                 "epoch %d/%d  %,d examples  loss %.4f",
                                 epoch.number() + 1,
                                 epochs,
-                                epoch.examples() - epoch.metrics().count(Learner.VALIDATION_LOSS),
+                                ModelSummary.learned(epoch.examples(), epoch.metrics()),
                                 epoch.metrics().mean(Learner.LOSS))
                         + figure("validation loss %.4f", epoch.metrics().mean(Learner.VALIDATION_LOSS)));
                 epochsShown = epoch.number() + 1;

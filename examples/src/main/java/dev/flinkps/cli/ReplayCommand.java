@@ -94,10 +94,7 @@ final class ReplayCommand implements Callable<Integer> {
         if (report.isJson() && !keys.isEmpty()) {
             report.put("updates", updates);
         }
-        report.put(
-                        "examples",
-                        outcome.progress().examples()
-                                - outcome.progress().metrics().count(Learner.VALIDATION_LOSS))
+        report.put("examples", outcome.progress().examples())
                 .put("rounds", outcome.progress().rounds())
                 .put(
                         "rows",

@@ -56,6 +56,7 @@ class A9aTest {
     private static TrainingPlan<SparseExample, ScoredBatch> defaultPlan() throws IOException {
         return Learner.of(ModelKind.LOGISTIC)
                 .withScaling(false)
+                .withDamping(Learner.USUAL_DAMPING)
                 .plan()
                 .withBatchSize(64)
                 .withEpochs(5);

@@ -11,7 +11,7 @@ import java.util.List;
  *
  * @param l2 each example's loss gains half this times the squares of its factors times their features
  */
-record FactorizationMachine(@Override List<ParameterTable> tables, double l2) implements Formula {
+record FactorizationMachine(@Override List<ParameterTable> tables, double l2) implements LogisticFormula {
     @Override
     public int scores() {
         return tables.get(0).width();
@@ -19,26 +19,22 @@ record FactorizationMachine(@Override List<ParameterTable> tables, double l2) im
 
     @Override
     public void score(SparseExample example, Rows[] rows, int first, double[] scores) {
+        fillScores(example, rows, first, scores);
+    }
+
+    static void fillScores(SparseExample example, Rows[] rows, int first, double[] scores) {
+        float[] row = new float[scores.length];
         Arrays.fill(scores, 0);
         double pairs = 0;
         for (int i = 0; i < example.size(); i++) {
+            rows[0].read(first + i, row);
             for (int factor = 1; factor < scores.length; factor++) {
-                double term = (double) rows[0].value(first + i, factor) * example.value(i);
+                double term = (double) row[factor] * example.value(i);
                 pairs += term * scores[factor];
                 scores[factor] += term;
             }
         }
         scores[0] = Formula.margin(example, rows, first, 0) + pairs;
-    }
-
-    @Override
-    public double prediction(double[] scores) {
-        return Loss.LOGISTIC.prediction(scores[0]);
-    }
-
-    @Override
-    public double loss(double[] scores, float label) {
-        return Loss.LOGISTIC.of(scores[0], label);
     }
 
     @Override

@@ -39,6 +39,14 @@ interface Formula extends Serializable {
     /** Pushes the gradient of the weighted loss. The label size is the root mean square of the batch's labels. */
     void learn(SparseExample example, Rows[] rows, int first, double[] scores, float labelSize);
 
+    /** Pushes to one extra column of each row that {@link #learn} pushes to. Each table has its own such column. */
+    default void signal(SparseExample example, Rows[] rows, int first, int[] columns, float value) {
+        rows[1].push(0, columns[1], value);
+        for (int i = 0; i < example.size(); i++) {
+            rows[0].push(first + i, columns[0], value);
+        }
+    }
+
     /** The bias plus the features times their weights, all from one column. */
     static double margin(SparseExample example, Rows[] rows, int first, int column) {
         Rows weights = rows[0];

@@ -1,6 +1,7 @@
 package dev.flinkps.ml.learn;
 
 import dev.flinkps.metric.MetricRecorder;
+import dev.flinkps.metric.Metrics;
 import dev.flinkps.ml.data.SparseExample;
 import dev.flinkps.worker.Request;
 import dev.flinkps.worker.Rows;
@@ -8,8 +9,12 @@ import dev.flinkps.worker.Step;
 import dev.flinkps.worker.Worker;
 import java.util.List;
 
-/** Scores each example of a batch, and then learns it unless it is held out or has no label. */
-record FormulaWorker(ModelKind kind, Formula formula, boolean emitsScores)
+/**
+ * Scores each example of a batch, and then learns it unless it is held out or has no label.
+ *
+ * @param keepsBest whether the rows are {@link Revertible}
+ */
+record FormulaWorker(ModelKind kind, Formula formula, boolean emitsScores, boolean keepsBest)
         implements Worker<SparseExample, ScoredBatch> {
     /** Sums over the examples that are learned, or over those that are held out. */
     private static final class Tally {
@@ -26,6 +31,30 @@ record FormulaWorker(ModelKind kind, Formula formula, boolean emitsScores)
     @Override
     public void compute(List<SparseExample> batch, Step<ScoredBatch> step) {
         Rows[] rows = formula.tables().stream().map(step::rows).toArray(Rows[]::new);
+        if (keepsBest && step.isClosingPass()) {
+            signal(batch, rows, Revertible.REVERT, 1);
+            return;
+        }
+        if (keepsBest && BestEpoch.age(step.recentEpochs()) == 0) {
+            signal(batch, rows, Revertible.KEEP, Revertible.keepSignal(step.epoch()));
+        }
+        learn(batch, rows, step);
+    }
+
+    private void signal(List<SparseExample> batch, Rows[] rows, int order, float value) {
+        int[] columns = formula.tables().stream()
+                .mapToInt(table -> Revertible.column(table, order))
+                .toArray();
+        int first = 0;
+        for (SparseExample example : batch) {
+            if (example.isLearned()) {
+                formula.signal(example, rows, first, columns, value);
+            }
+            first += example.size();
+        }
+    }
+
+    private void learn(List<SparseExample> batch, Rows[] rows, Step<ScoredBatch> step) {
         double[] scores = new double[formula.scores()];
         ScoredBatch.Builder scored = new ScoredBatch.Builder();
         Tally learned = new Tally();
@@ -60,6 +89,7 @@ record FormulaWorker(ModelKind kind, Formula formula, boolean emitsScores)
         }
         record(step, learned, Learner.LOSS, Learner.ACCURACY);
         record(step, heldOut, Learner.VALIDATION_LOSS, Learner.VALIDATION_ACCURACY);
+        step.record(Metrics.HELD_OUT, heldOut.count, heldOut.count);
         if (emitsScores) {
             step.emit(scored.build());
         }

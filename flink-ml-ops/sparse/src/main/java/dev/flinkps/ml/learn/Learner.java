@@ -1,22 +1,31 @@
 package dev.flinkps.ml.learn;
 
 import dev.flinkps.data.BadInputException;
+import dev.flinkps.metric.Epoch;
+import dev.flinkps.metric.Progress;
 import dev.flinkps.ml.data.SparseExample;
 import dev.flinkps.table.Initializer;
 import dev.flinkps.table.ParameterTable;
 import dev.flinkps.update.UpdateFunction;
 import dev.flinkps.update.Updates;
 import dev.flinkps.worker.JoinPlan;
+import dev.flinkps.worker.StopRule;
 import dev.flinkps.worker.TrainingPlan;
 import java.io.Serializable;
+import java.math.BigDecimal;
+import java.math.MathContext;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalDouble;
 import java.util.TreeMap;
 import java.util.function.Consumer;
+import java.util.function.LongToIntFunction;
 import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -42,9 +51,13 @@ public final class Learner implements Serializable {
     /** As {@link #ACCURACY}, for examples that are held out. */
     public static final String VALIDATION_ACCURACY = "validation_accuracy";
 
+    /** The {@linkplain #withDamping damping} that suits synchronous rounds of any size. Much less can diverge. */
+    public static final double USUAL_DAMPING = 0.5;
+
     private static final int BATCH_SIZE = 32;
     private static final double FM_L2 = 0.003;
     private static final double FM_SPREAD = 0.01;
+    private static final double HIGHEST_FACTOR_RATE = 0.2;
     private static final double MF_L2 = 0.1;
     private static final double MF_SPREAD = 0.05;
 
@@ -60,6 +73,9 @@ public final class Learner implements Serializable {
     private Optimizer optimizer = Optimizer.FTRL;
     private @Nullable UpdateFunction custom;
     private double rate;
+    private double factorRate;
+    private double damping;
+    private int patience;
     private double l1;
     private double l2;
     private int rank = 16;
@@ -85,6 +101,9 @@ public final class Learner implements Serializable {
         copy.optimizer = optimizer;
         copy.custom = custom;
         copy.rate = rate;
+        copy.factorRate = factorRate;
+        copy.damping = damping;
+        copy.patience = patience;
         copy.l1 = l1;
         copy.l2 = l2;
         copy.rank = rank;
@@ -118,6 +137,76 @@ public final class Learner implements Serializable {
     public Learner withRate(double rate) {
         require(rate > 0 && Double.isFinite(rate), "learning rate", rate, "above 0");
         return with(copy -> copy.rate = rate);
+    }
+
+    /**
+     * Shortens each step by this times the curvature of its round's loss, so that rounds of many thousand examples learn as well
+     * as single examples do. It needs {@link #canBeDamped}. The default is 0, which steps by the plain sum of the gradients;
+     * {@link #USUAL_DAMPING} is better. A warm start may change it, and a restore may not turn it on or off.
+     */
+    public Learner withDamping(double damping) {
+        require(damping >= 0 && Double.isFinite(damping), "damping", damping, "0 or more");
+        return with(copy -> copy.damping = damping);
+    }
+
+    /** Whether this is logistic regression or a factorization machine, with FTRL or Adagrad. */
+    public boolean canBeDamped() {
+        return (kind == ModelKind.LOGISTIC || kind == ModelKind.FM)
+                && custom == null
+                && (optimizer == Optimizer.FTRL || optimizer == Optimizer.ADAGRAD);
+    }
+
+    /** A learning rate of their own for the factors of a {@linkplain #withDamping damped} factorization machine. */
+    public Learner withFactorRate(double rate) {
+        require(rate > 0 && Double.isFinite(rate), "learning rate of the factors", rate, "above 0");
+        return with(copy -> copy.factorRate = rate);
+    }
+
+    /**
+     * A rate for the factors of examples with so many features. Each feature is in a pair with every other one, so at a fixed rate
+     * wide examples would be learned by heart within one pass.
+     */
+    public static double factorRateFor(double featuresPerExample) {
+        return new BigDecimal(Math.min(HIGHEST_FACTOR_RATE, 1 / featuresPerExample))
+                .round(new MathContext(2))
+                .doubleValue();
+    }
+
+    /**
+     * The rate from 0.00625 to 3.2 that gives logistic regression with these settings the lowest progressive loss on a sample,
+     * such as the first 10,000 examples. It is tried in this thread, and the same sample always gives the same rate. For a
+     * factorization machine it is the rate of the weights, so give the factors {@linkplain #withFactorRate their own}.
+     *
+     * @param examplesInRound over all workers, such as {@code round -> workers * plan.batchSize(round)}
+     * @return empty unless the learner {@link #canBeDamped}, and the sample's second half has 20 examples of each label
+     */
+    public OptionalDouble tryRates(List<SparseExample> sample, LongToIntFunction examplesInRound) {
+        if (!canBeDamped()) {
+            return OptionalDouble.empty();
+        }
+        Learner logistic = Learner.of(ModelKind.LOGISTIC)
+                .withOptimizer(optimizer)
+                .withDamping(damping)
+                .withScaling(scaled || kind == ModelKind.FM)
+                .withL1(l1)
+                .withL2(kind == ModelKind.FM ? 0 : l2);
+        return RateTrial.best(
+                sample, examplesInRound, tried -> logistic.withRate(tried).formula());
+    }
+
+    /**
+     * Stops when the loss of the {@linkplain SparseExample#asHeldOut held-out} examples has had no new low for so many epochs,
+     * from 1 to 99, and leaves the model of the best epoch. This sets the plan's stop rule. While it trains, each row holds a copy of
+     * itself, and unless the last epoch is the best, the data is read once more. A restore may not turn it on or off.
+     */
+    public Learner withPatience(int epochs) {
+        require(epochs >= 1 && epochs <= 99, "patience", epochs, "from 1 to 99");
+        return with(copy -> copy.patience = epochs);
+    }
+
+    /** The epoch whose model {@link #withPatience} leaves. Empty if no example was held out. */
+    public static Optional<Epoch> bestEpoch(Progress progress) {
+        return BestEpoch.among(progress.recentEpochs());
     }
 
     /** Draws weights to exactly zero. FTRL weighs it against the loss of all examples so far, and other optimizers against that of each round. */
@@ -170,11 +259,14 @@ public final class Learner implements Serializable {
     /** One synchronous epoch in batches of 32. {@link ModelKind#defaultEpochs} suits a dataset better. */
     public TrainingPlan<SparseExample, ScoredBatch> plan() {
         Formula formula = formula();
-        return TrainingPlan.of(
-                        new FormulaWorker(kind, formula, emitsScores),
+        TrainingPlan<SparseExample, ScoredBatch> plan = TrainingPlan.of(
+                        new FormulaWorker(kind, formula, emitsScores, patience > 0),
                         formula.tables().toArray(ParameterTable[]::new))
                 .withBatchSize(BATCH_SIZE)
                 .withSeed(seed);
+        return patience == 0
+                ? plan
+                : plan.withStopRule(new BestEpoch(StopRule.noImprovement(VALIDATION_LOSS, patience)));
     }
 
     /**
@@ -183,6 +275,9 @@ public final class Learner implements Serializable {
      * @param broadcastsAll see {@link JoinPlan#broadcastsAll}
      */
     public JoinPlan<SparseExample> joinPlan(int iterations, boolean broadcastsAll) {
+        if (damping > 0 || patience > 0) {
+            throw new BadInputException("Training by join takes neither damping nor patience.");
+        }
         if (!(formula() instanceof LinearFormula linear)) {
             throw new BadInputException("Only logistic and linear regression can be trained by join.");
         }
@@ -213,6 +308,9 @@ public final class Learner implements Serializable {
     }
 
     private UpdateFunction update(double withL1, double withL2) {
+        if (damping > 0) {
+            return new Damped(optimizer == Optimizer.FTRL, rate(), 0, damping, withL1, withL2);
+        }
         if (custom == null && optimizer == Optimizer.FTRL) {
             return Updates.ftrl(rate(), 1, withL1, withL2);
         }
@@ -220,11 +318,15 @@ public final class Learner implements Serializable {
         return withL1 == 0 && withL2 == 0 ? plain : new Penalized(plain, withL1, withL2);
     }
 
+    private ParameterTable revertible(ParameterTable table) {
+        return patience == 0 ? table : table.updatedBy(new Revertible(table.update()));
+    }
+
     private List<ParameterTable> tables(int width, UpdateFunction ofWeights, int biasWidth, UpdateFunction ofBias) {
         return List.of(
-                tableSettings.apply(
-                        ParameterTable.sparse(Formula.WEIGHTS, width).updatedBy(ofWeights)),
-                ParameterTable.sparse(Formula.BIAS, biasWidth).updatedBy(ofBias));
+                revertible(tableSettings.apply(
+                        ParameterTable.sparse(Formula.WEIGHTS, width).updatedBy(ofWeights))),
+                revertible(ParameterTable.sparse(Formula.BIAS, biasWidth).updatedBy(ofBias)));
     }
 
     private List<ParameterTable> linearTables(int width) {
@@ -239,7 +341,24 @@ public final class Learner implements Serializable {
                 .initializedBy((key, column, bits) -> column == 0 ? 0 : random.value(key, column, bits)));
     }
 
+    private Formula dampedFormula() {
+        if (!canBeDamped()) {
+            throw new BadInputException(
+                    "Damping is for logistic regression and factorization machines, with FTRL or Adagrad.");
+        }
+        if (kind == ModelKind.LOGISTIC) {
+            return new DampedLogistic(linearTables(1), scaled);
+        }
+        Damped ofRows =
+                new Damped(optimizer == Optimizer.FTRL, rate(), factorRate > 0 ? factorRate : rate(), damping, l1, 0);
+        return new DampedFactors(
+                tables(1 + rank, new Scaled(ofRows, FM_SPREAD, seed), 1, new Scaled(update(0, 0), 0, 0)), l2);
+    }
+
     Formula formula() {
+        if (damping > 0) {
+            return dampedFormula();
+        }
         return switch (kind) {
             case LOGISTIC -> new LinearFormula(linearTables(1), Loss.LOGISTIC, scaled);
             case LINEAR -> new LinearFormula(linearTables(1), Loss.SQUARED, scaled);
@@ -258,11 +377,13 @@ public final class Learner implements Serializable {
                         l2);
             case MF ->
                 new MatrixFactorization(
-                        List.of(
-                                factors("users"),
-                                factors("items"),
-                                MatrixFactorization.MOMENTS,
-                                MatrixFactorization.RANGE),
+                        Stream.of(
+                                        factors("users"),
+                                        factors("items"),
+                                        MatrixFactorization.MOMENTS,
+                                        MatrixFactorization.RANGE)
+                                .map(this::revertible)
+                                .toList(),
                         l2);
         };
     }

@@ -88,6 +88,13 @@ record MatrixFactorization(@Override List<ParameterTable> tables, double l2) imp
         rows[3].push(0, 1, -label);
     }
 
+    @Override
+    public void signal(SparseExample rating, Rows[] rows, int first, int[] columns, float value) {
+        for (int table = 0; table < rows.length; table++) {
+            rows[table].push(table < 2 ? first / 2 : 0, columns[table], value);
+        }
+    }
+
     /** Takes sums of ratings, of their squares and of their weights. Its slot is the weight so far. */
     private record RunningMoments() implements UpdateFunction {
         @Override

@@ -14,26 +14,35 @@ import java.util.SplittableRandom;
  *
  * @param spread if above 0, the columns after the first get random values of this deviation at their first push. Before it,
  *     their scale is not known
+ * @param statistics the extra columns that are the optimizer's own. They come first, and grow with the square of a feature
  */
-record Scaled(UpdateFunction optimizer, double spread, long seed) implements UpdateFunction {
+record Scaled(UpdateFunction optimizer, double spread, long seed, int statistics) implements UpdateFunction {
     static final int COUNT = 0;
     static final int VALUE_SQUARES = 1;
     static final int LABEL_SQUARES = 2;
     private static final int SIZES = 3;
 
-    /** Pushes an example's part of the extra columns, to the weights and the bias. */
-    static void pushSizes(SparseExample example, float label, Rows[] rows, int first, List<ParameterTable> tables) {
-        pushSizes(rows[1], 0, tables.get(1).width(), 1, label);
-        int width = tables.get(0).width();
-        for (int i = 0; i < example.size(); i++) {
-            pushSizes(rows[0], first + i, width, example.value(i), label);
-        }
+    Scaled(UpdateFunction optimizer, double spread, long seed) {
+        this(optimizer, spread, seed, optimizer instanceof Damped ? optimizer.extraColumns() : 0);
     }
 
-    private static void pushSizes(Rows rows, int position, int width, float value, float label) {
-        rows.push(position, width + COUNT, 1);
-        rows.push(position, width + VALUE_SQUARES, value * value);
-        rows.push(position, width + LABEL_SQUARES, label * label);
+    /** Pushes an example's part of the extra columns, to the weights and the bias. */
+    static void pushSizes(SparseExample example, float label, Rows[] rows, int first, List<ParameterTable> tables) {
+        pushSizes(
+                example,
+                label,
+                rows,
+                first,
+                tables.get(0).width(),
+                tables.get(1).width());
+    }
+
+    /** The same, from the columns that follow an optimizer's statistics. */
+    static void pushSizes(SparseExample example, float label, Rows[] rows, int first, int column, int biasColumn) {
+        rows[1].push(0, biasColumn, 1, 1, label * label);
+        for (int i = 0; i < example.size(); i++) {
+            rows[0].push(first + i, column, 1, example.value(i) * example.value(i), label * label);
+        }
     }
 
     private static double size(StoredRow row, int slot) {
@@ -43,12 +52,13 @@ record Scaled(UpdateFunction optimizer, double spread, long seed) implements Upd
     @Override
     public void update(StoredRow row) {
         int own = optimizer.slots(row.width());
+        int sizes = row.width() + statistics;
         float earlier = row.slot(own + COUNT);
         double unitBefore = size(row, own + LABEL_SQUARES) / size(row, own + VALUE_SQUARES);
-        double count = (double) earlier + row.pushed(row.width() + COUNT);
+        double count = (double) earlier + row.pushed(sizes + COUNT);
         for (int mean = VALUE_SQUARES; mean <= LABEL_SQUARES; mean++) {
-            row.setSlot(own + mean, (float)
-                    (((double) earlier * row.slot(own + mean) + row.pushed(row.width() + mean)) / count));
+            row.setSlot(
+                    own + mean, (float) (((double) earlier * row.slot(own + mean) + row.pushed(sizes + mean)) / count));
         }
         row.setSlot(own + COUNT, (float) count);
         if (row.slot(own + LABEL_SQUARES) == 0) {
@@ -66,7 +76,8 @@ record Scaled(UpdateFunction optimizer, double spread, long seed) implements Upd
         optimizer.update(new RowView(row) {
             @Override
             public float pushed(int column) {
-                return (float) (row.pushed(column) / values / labels);
+                double pushed = row.pushed(column) / values / labels;
+                return (float) (column >= width() && column < sizes ? pushed / values : pushed);
             }
         });
         multiply(row, labels / values);
@@ -98,7 +109,7 @@ record Scaled(UpdateFunction optimizer, double spread, long seed) implements Upd
 
     @Override
     public int extraColumns() {
-        return SIZES;
+        return statistics + SIZES;
     }
 
     @Override

@@ -44,6 +44,9 @@ public abstract class SparseEstimator<E extends SparseEstimator<E, M>, M extends
         if (getPatience() > 0 && getValidationCol() == null) {
             throw new BadInputException("Patience needs a validationCol.");
         }
+        if (getKeepBest() && getPatience() == 0) {
+            throw new BadInputException("Keeping the best epoch needs a patience.");
+        }
         DataStream<Row> rows = Tables.rowsOf(input);
         boolean bounded = ParameterServer.isBounded(rows);
         List<String> columns = Tables.columnsOf(input);
@@ -54,14 +57,17 @@ public abstract class SparseEstimator<E extends SparseEstimator<E, M>, M extends
                 indexOrNone(columns, getValidationCol()),
                 bounded));
         int workers = examples.getParallelism();
-        TrainingPlan<SparseExample, ScoredBatch> plan = learner(model.kind)
+        Learner learner = learner(model.kind);
+        TrainingPlan<SparseExample, ScoredBatch> plan = (bounded && getKeepBest()
+                        ? learner.withPatience(getPatience())
+                        : learner)
                 .plan()
                 .withConsistency(Consistency.parse(getConsistency()))
                 .withBatchSize(Math.max(1, getGlobalBatchSize() / workers));
         ParameterServer<SparseExample> server;
         if (bounded) {
             plan = plan.withEpochs(getMaxIter() > 0 ? getMaxIter() : model.kind.defaultEpochs());
-            plan = getPatience() > 0
+            plan = getPatience() > 0 && !getKeepBest()
                     ? plan.withStopRule(StopRule.noImprovement(Learner.VALIDATION_LOSS, getPatience()))
                     : plan;
             server = ParameterServer.onStored(examples, getShuffle(), SparseExample::isHeldOut);

@@ -35,6 +35,12 @@ public interface TrainingParams<T> extends WithParams<T> {
             0,
             ParamValidators.inRange(0, 99));
 
+    Param<Boolean> KEEP_BEST = new BooleanParam(
+            "keepBest",
+            "With patience, whether the model is that of the epoch with the lowest validation loss, and not of the last.",
+            false,
+            ParamValidators.notNull());
+
     Param<Integer> GLOBAL_BATCH_SIZE = new IntParam(
             "globalBatchSize", "The examples in a round, over all workers.", 32, ParamValidators.inRange(1, 1 << 20));
 
@@ -119,6 +125,14 @@ public interface TrainingParams<T> extends WithParams<T> {
 
     default T setPatience(int value) {
         return set(PATIENCE, value);
+    }
+
+    default boolean getKeepBest() {
+        return get(KEEP_BEST);
+    }
+
+    default T setKeepBest(boolean value) {
+        return set(KEEP_BEST, value);
     }
 
     default int getGlobalBatchSize() {

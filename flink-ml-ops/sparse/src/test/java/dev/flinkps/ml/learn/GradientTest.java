@@ -42,10 +42,12 @@ class GradientTest {
     }
 
     @Property(seed = "1", tries = 200)
-    void gradientsMatchFiniteDifferences(@ForAll ModelKind kind, @ForAll long seed) {
+    void gradientsMatchFiniteDifferences(@ForAll ModelKind kind, @ForAll boolean damped, @ForAll long seed) {
         Assume.that(kind != ModelKind.PA);
         Random random = new Random(seed);
-        Formula formula = Learner.of(kind).withRank(3).withClasses(4).withL2(0).formula();
+        Learner learner = Learner.of(kind).withRank(3).withClasses(4).withL2(0);
+        Formula formula =
+                learner.withDamping(damped && learner.canBeDamped() ? 1 : 0).formula();
         Cells[] rows =
                 Stream.generate(Cells::new).limit(formula.tables().size()).toArray(Cells[]::new);
         for (Cells table : rows) {

@@ -1,0 +1,51 @@
+package dev.flinkps.ml.learn;
+
+import dev.flinkps.ml.data.SparseExample;
+import java.util.List;
+import java.util.OptionalDouble;
+import java.util.function.DoubleFunction;
+import java.util.function.LongToIntFunction;
+
+/** Finds a rate by doubling or halving the usual one for as long as that lowers the loss of a {@link Rehearsal}. */
+final class RateTrial {
+    private static final double USUAL = 0.1;
+    private static final double LOWEST = USUAL / 16;
+    private static final double HIGHEST = USUAL * 32;
+
+    /** With fewer examples of either label, as at the start of a sorted file, chance would decide. */
+    private static final int FEWEST_OF_A_LABEL = 20;
+
+    /** A smaller gain is noise, and not worth leaving the usual rate further behind. */
+    private static final double CLEARLY_LOWER = 0.996;
+
+    private RateTrial() {}
+
+    /** Empty if the sample cannot tell. */
+    static OptionalDouble best(
+            List<SparseExample> sample, LongToIntFunction examplesInRound, DoubleFunction<Formula> formulaAtRate) {
+        List<SparseExample> learned =
+                sample.stream().filter(SparseExample::isLearned).toList();
+        List<SparseExample> judged = learned.subList(learned.size() / 2, learned.size());
+        long positives = judged.stream().filter(example -> example.label() > 0).count();
+        if (Math.min(positives, judged.size() - positives) < FEWEST_OF_A_LABEL) {
+            return OptionalDouble.empty();
+        }
+        Rehearsal rehearsal = new Rehearsal(learned, examplesInRound);
+        double best = USUAL;
+        double lowest = rehearsal.loss(formulaAtRate.apply(best));
+        for (double factor : new double[] {2, 0.5}) {
+            for (double rate = USUAL * factor; rate >= LOWEST && rate <= HIGHEST; rate *= factor) {
+                double loss = rehearsal.loss(formulaAtRate.apply(rate));
+                if (!(loss < lowest * CLEARLY_LOWER)) {
+                    break;
+                }
+                best = rate;
+                lowest = loss;
+            }
+            if (best != USUAL) {
+                break;
+            }
+        }
+        return OptionalDouble.of(best);
+    }
+}
