@@ -111,12 +111,15 @@ final class EmbedCommand implements Callable<Integer> {
     private long check(NodePairs edges, @Nullable NodeClassifier classifier) throws IOException {
         LongAdder count = new LongAdder();
         AtomicBoolean labelled = new AtomicBoolean(classifier == null);
-        edges.forEachEdge((from, to) -> {
-            count.increment();
-            if (classifier != null && !labelled.get()) {
-                labelled.set(classifier.hasLabel(NodePairs.keyOf(from)) || classifier.hasLabel(NodePairs.keyOf(to)));
-            }
-        }, warning -> terminal.err().println("Warning: " + warning));
+        edges.forEachEdge(
+                (from, to) -> {
+                    count.increment();
+                    if (classifier != null && !labelled.get()) {
+                        labelled.set(
+                                classifier.hasLabel(NodePairs.keyOf(from)) || classifier.hasLabel(NodePairs.keyOf(to)));
+                    }
+                },
+                warning -> terminal.err().println("Warning: " + warning));
         Require.that(count.sum() > 0, edgesPath + " holds no edges.");
         Require.that(labelled.get(), "No node of " + labelsPath + " is in " + edgesPath + ".");
         return count.sum();

@@ -36,7 +36,9 @@ final class GenerateCommand implements Callable<Integer> {
     @Option(names = "--rate", paramLabel = "N", description = "To Kafka: rows a second (default: no limit).")
     private long rate;
 
-    @Option(names = "--new-keys", description = "To Kafka, in libsvm: give each row one more key, which never comes again.")
+    @Option(
+            names = "--new-keys",
+            description = "To Kafka, in libsvm: give each row one more key, which never comes again.")
     private boolean newKeys;
 
     @Option(names = "--rows", paramLabel = "N", description = "Examples to write (default: ${DEFAULT-VALUE}).")

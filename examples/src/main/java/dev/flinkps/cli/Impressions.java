@@ -157,9 +157,8 @@ final class Impressions {
     private double drawCount(int column, SplittableRandom random) {
         Count count = COUNT_COLUMNS[column];
         boolean led = count.leader() != NONE;
-        shares[column] = led && random.nextDouble() < FOLLOWING
-                ? near(shares[count.leader()], random)
-                : random.nextDouble();
+        shares[column] =
+                led && random.nextDouble() < FOLLOWING ? near(shares[count.leader()], random) : random.nextDouble();
         presences[column] = led ? presences[count.leader()] : random.nextDouble();
         if (presences[column] < count.empty()) {
             cells[column] = EMPTY;

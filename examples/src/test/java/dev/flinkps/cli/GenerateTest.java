@@ -34,7 +34,8 @@ class GenerateTest {
         assertThat(lines.get(0)).startsWith("label,i1,i2,").contains(",i13,c1,").endsWith(",c26");
         assertThat(lines.subList(1, 100)).allMatch(line -> line.matches("[01](,(-?[0-9]+)?){13}(,([0-9a-f]{8})?){26}"));
 
-        List<String[]> rows = lines.stream().skip(1).map(line -> line.split(",", -1)).toList();
+        List<String[]> rows =
+                lines.stream().skip(1).map(line -> line.split(",", -1)).toList();
         assertThat(rows.stream().filter(row -> row[0].equals("1")).count()).isBetween(900L, 1100L);
         assertThat(IntStream.range(1, 40).filter(column -> rows.stream().anyMatch(row -> row[column].isEmpty())))
                 .hasSizeBetween(18, 23);

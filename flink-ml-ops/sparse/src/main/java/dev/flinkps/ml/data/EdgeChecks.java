@@ -43,8 +43,11 @@ final class EdgeChecks {
             checkLengths(rows);
         }
         Row first = rows.get(0);
-        if (rows.size() > ROWS_THAT_SHOW_A_HABIT && first.cell(1).equals(String.valueOf(rows.size() - 1)) && countsNodes(rows)) {
-            warnings.accept(first.place() + "this is taken for an edge. If it counts the nodes and the edges, put # before it.");
+        if (rows.size() > ROWS_THAT_SHOW_A_HABIT
+                && first.cell(1).equals(String.valueOf(rows.size() - 1))
+                && countsNodes(rows)) {
+            warnings.accept(first.place()
+                    + "this is taken for an edge. If it counts the nodes and the edges, put # before it.");
         }
     }
 
@@ -89,7 +92,8 @@ final class EdgeChecks {
                 .findFirst()
                 .orElseThrow()
                 .place();
-        boolean lineForEachNode = rows.stream().map(row -> row.cell(0)).distinct().count() == rows.size();
+        boolean lineForEachNode =
+                rows.stream().map(row -> row.cell(0)).distinct().count() == rows.size();
         if (lengths.size() > 1 && lineForEachNode) {
             throw new BadInputException(place + "this is an adjacency list, with " + lengths.get(0) + " to " + longest
                     + " names on a line." + ADVICE);

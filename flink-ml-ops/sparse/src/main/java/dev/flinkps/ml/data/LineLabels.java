@@ -55,7 +55,9 @@ final class LineLabels {
             if (classes == null && positive != null && Float.isNaN(positiveNumber)) {
                 return field.equalsIgnoreCase(positive)
                         ? labels.checked(1, ifMissing)
-                        : Names.isMissing(field) ? missing() : labels.checked(negative(field.toLowerCase(Locale.ROOT)), ifMissing);
+                        : Names.isMissing(field)
+                                ? missing()
+                                : labels.checked(negative(field.toLowerCase(Locale.ROOT)), ifMissing);
             }
         }
         return of(LineNumbers.spelled(field, "the label " + BadLine.quoted(field)));

@@ -30,7 +30,8 @@ record PairLayout(List<String> header, int from, int to) {
                     + "|page|label|class|category|group|community)[ _.-]?){1,3}[12ab]?");
 
     private static final Pattern SOURCE = Pattern.compile("(?i)(source|src|from)[ _-]?(node)?[ _-]?(id)?");
-    private static final Pattern TARGET = Pattern.compile("(?i)(target|dst|dest|destination|to)[ _-]?(node)?[ _-]?(id)?");
+    private static final Pattern TARGET =
+            Pattern.compile("(?i)(target|dst|dest|destination|to)[ _-]?(node)?[ _-]?(id)?");
     private static final int ROWS_THAT_SHOW_A_HABIT = 5;
 
     /** Takes at least one row. */
@@ -64,8 +65,9 @@ record PairLayout(List<String> header, int from, int to) {
         List<Row> rest = sample.stream()
                 .filter(row -> !row.cells().equals(first.cells()))
                 .toList();
-        Map<String, Long> uses =
-                rest.stream().flatMap(PairLayout::ends).collect(Collectors.groupingBy(Function.identity(), Collectors.counting()));
+        Map<String, Long> uses = rest.stream()
+                .flatMap(PairLayout::ends)
+                .collect(Collectors.groupingBy(Function.identity(), Collectors.counting()));
         if (ends(first).anyMatch(name -> name.isEmpty() || isNumber(name) || uses.containsKey(name))) {
             return false;
         }
@@ -87,8 +89,11 @@ record PairLayout(List<String> header, int from, int to) {
         long connected = rest.stream()
                 .filter(row -> ends(row).anyMatch(name -> uses.getOrDefault(name, 0L) > 1))
                 .count();
-        if (rest.size() > 1 && connected >= 0.9 * rest.size() && ends(first).noneMatch(name -> name.matches(".*[0-9].*"))) {
-            warnings.accept(line + " is taken for two nodes, which the next lines do not have. If it is a header, put # before it.");
+        if (rest.size() > 1
+                && connected >= 0.9 * rest.size()
+                && ends(first).noneMatch(name -> name.matches(".*[0-9].*"))) {
+            warnings.accept(line
+                    + " is taken for two nodes, which the next lines do not have. If it is a header, put # before it.");
         }
         return false;
     }
@@ -106,7 +111,8 @@ record PairLayout(List<String> header, int from, int to) {
                 && !hasNumber(first)
                 && IntStream.range(0, first.cells().size())
                         .filter(column -> column > 1 || rest.size() >= ROWS_THAT_SHOW_A_HABIT)
-                        .filter(column -> first.cell(column).matches("(?i)(?!(na|nan|null|none|inf)$)\\p{L}[\\p{L} _.-]*[12]?"))
+                        .filter(column ->
+                                first.cell(column).matches("(?i)(?!(na|nan|null|none|inf)$)\\p{L}[\\p{L} _.-]*[12]?"))
                         .anyMatch(column -> rest.stream().allMatch(row -> isNumber(row.cell(column))));
     }
 
@@ -128,7 +134,8 @@ record PairLayout(List<String> header, int from, int to) {
             return;
         }
         if (row.cell(from).isEmpty() || row.cell(to).isEmpty() || row.cell(to).startsWith("#")) {
-            throw new BadInputException(row.place() + BadLine.quoted(Cells.trim(String.join(" ", row.cells())))
+            throw new BadInputException(row.place()
+                    + BadLine.quoted(Cells.trim(String.join(" ", row.cells())))
                     + (from == 0 && to == 1
                             ? " does not start with two names."
                             : " has no names in columns " + (from + 1) + " and " + (to + 1) + "."));

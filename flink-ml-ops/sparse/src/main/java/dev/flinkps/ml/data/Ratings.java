@@ -19,7 +19,9 @@ public final class Ratings {
 
     /** A whole number is its own key, even if written as 1e+05. Any other name, such as 007, has that of {@link Keys#of}. */
     public static long keyOf(String name) {
-        return PADDED.matcher(name).matches() || (name.chars().anyMatch(Character::isLetter) && !SCIENTIFIC.matcher(name).matches())
+        return PADDED.matcher(name).matches()
+                        || (name.chars().anyMatch(Character::isLetter)
+                                && !SCIENTIFIC.matcher(name).matches())
                 ? Keys.of(name)
                 : NodePairs.keyOf(name);
     }

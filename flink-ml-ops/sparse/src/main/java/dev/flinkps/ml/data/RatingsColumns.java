@@ -47,8 +47,12 @@ record RatingsColumns(int user, int item, int rating, int weight) {
         return new RatingsColumns(
                 find(USER, names),
                 find(ITEM, names),
-                format.get("label").isPresent() ? names.indexOf(format.names("label").get(0)) : find(RATING, names),
-                format.get("weight").isPresent() ? names.indexOf(format.names("weight").get(0)) : -1);
+                format.get("label").isPresent()
+                        ? names.indexOf(format.names("label").get(0))
+                        : find(RATING, names),
+                format.get("weight").isPresent()
+                        ? names.indexOf(format.names("weight").get(0))
+                        : -1);
     }
 
     static boolean namesUserAndItem(List<String> header) {

@@ -83,12 +83,15 @@ final class RatingsLayout {
 
     /** Titles and comments have one cell, or no separator where the other lines have one. */
     private static int firstAfterTitles(List<Line> sample, List<List<String>> rows, char separator) {
-        long separated =
-                sample.stream().filter(line -> line.text.indexOf(separator) >= 0).count();
+        long separated = sample.stream()
+                .filter(line -> line.text.indexOf(separator) >= 0)
+                .count();
         return IntStream.range(0, Math.min(rows.size(), MOST_TITLE_LINES + 1))
-                .filter(i -> !sample.get(i).text.startsWith("# ") || RatingsColumns.namesUserAndItem(namesIn(rows.get(i))))
+                .filter(i ->
+                        !sample.get(i).text.startsWith("# ") || RatingsColumns.namesUserAndItem(namesIn(rows.get(i))))
                 .filter(i -> filled(rows.get(i)) > 1)
-                .filter(i -> 2 * separated <= sample.size() || sample.get(i).text.indexOf(separator) >= 0)
+                .filter(i ->
+                        2 * separated <= sample.size() || sample.get(i).text.indexOf(separator) >= 0)
                 .findFirst()
                 .orElse(0);
     }
@@ -99,8 +102,9 @@ final class RatingsLayout {
                 .map(row -> row.get(rating))
                 .toList();
         if (!ratings.isEmpty() && ratings.stream().allMatch(EPOCH_TIME.asMatchPredicate())) {
-            throw new BadInputException("Column " + (rating + 1) + " holds times, such as " + BadLine.quoted(ratings.get(0))
-                    + ", and no ratings. Give the position of the rating with --label, even if it is this one.");
+            throw new BadInputException(
+                    "Column " + (rating + 1) + " holds times, such as " + BadLine.quoted(ratings.get(0))
+                            + ", and no ratings. Give the position of the rating with --label, even if it is this one.");
         }
     }
 

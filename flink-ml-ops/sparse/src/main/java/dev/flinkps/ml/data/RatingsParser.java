@@ -68,7 +68,9 @@ final class RatingsParser implements RecordParser {
         int at = Blanks.skip(text, start, end);
         if (at < end && text[at] == '#') {
             // A name may start with # too.
-            return at + 1 == end || text[at + 1] == ' ' || Cells.separatorOf(Cells.decode(text, start, end), ' ') == ' ';
+            return at + 1 == end
+                    || text[at + 1] == ' '
+                    || Cells.separatorOf(Cells.decode(text, start, end), ' ') == ' ';
         }
         // Scores are matched with rows by their order, so a row of empty cells must not vanish from among them.
         if (format.labels() == Labels.OPTIONAL) {

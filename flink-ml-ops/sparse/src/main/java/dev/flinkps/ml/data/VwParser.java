@@ -32,7 +32,8 @@ final class VwParser implements RecordParser {
     private long key;
 
     VwParser(RecordFormat format) {
-        labels = new LineLabels(format, "the line has no label (expected \"label |features\", with a space before the bar)");
+        labels = new LineLabels(
+                format, "the line has no label (expected \"label |features\", with a space before the bar)");
     }
 
     @Override

@@ -29,14 +29,16 @@ final class Adjacency {
     static long[] load(KVStore<?> store, NodePairs edges) throws IOException {
         Long2LongLinkedOpenHashMap degrees = new Long2LongLinkedOpenHashMap();
         Writer neighbours = new Writer(store, NEIGHBOURS);
-        edges.forEachEdge((from, to) -> {
-            long[] ends = {NodePairs.keyOf(from), NodePairs.keyOf(to)};
-            for (int end = 0; end < 2; end++) {
-                if (Partitioner.hash().shard(ends[end], store.numWorkers()) == store.rank()) {
-                    neighbours.add(keyOf(ends[end], degrees.addTo(ends[end], 1)), ends[1 - end]);
-                }
-            }
-        }, warning -> {});
+        edges.forEachEdge(
+                (from, to) -> {
+                    long[] ends = {NodePairs.keyOf(from), NodePairs.keyOf(to)};
+                    for (int end = 0; end < 2; end++) {
+                        if (Partitioner.hash().shard(ends[end], store.numWorkers()) == store.rank()) {
+                            neighbours.add(keyOf(ends[end], degrees.addTo(ends[end], 1)), ends[1 - end]);
+                        }
+                    }
+                },
+                warning -> {});
         neighbours.flush();
         Writer counts = new Writer(store, DEGREES);
         degrees.forEach(counts::add);

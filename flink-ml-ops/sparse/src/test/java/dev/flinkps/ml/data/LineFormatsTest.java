@@ -36,7 +36,8 @@ class LineFormatsTest {
 
     @Test
     void vwFeaturesAreNamedByTheirNamespaceAndScaledByIt() {
-        SparseExample example = read(VW, "-1 2.5 0 'row7 |user:2 age:0.25 voil\u00e0 none:0|ad id:1e1 city:Oslo | bare");
+        SparseExample example =
+                read(VW, "-1 2.5 0 'row7 |user:2 age:0.25 voil\u00e0 none:0|ad id:1e1 city:Oslo | bare");
         assertThat(example.label()).isZero();
         assertThat(example.weight()).isEqualTo(2.5f);
         assertThat(example.id()).isEqualTo("row7");
@@ -78,8 +79,8 @@ class LineFormatsTest {
     @Test
     void libffmGivesIndicesAsKeysWithTheirFields() {
         assertThat(read(LIBFFM, "1 0:7:1 3:-9223372036854775808:2.5e-1\t2:8:0 # note"))
-                .isEqualTo(new SparseExample(
-                        1, new long[] {7, Long.MIN_VALUE}, new float[] {1, 0.25f}, new int[] {0, 3}));
+                .isEqualTo(
+                        new SparseExample(1, new long[] {7, Long.MIN_VALUE}, new float[] {1, 0.25f}, new int[] {0, 3}));
         assertThat(read(LIBFFM.withLabels(Labels.OPTIONAL), "0:7:1").label()).isNaN();
     }
 
@@ -135,7 +136,8 @@ class LineFormatsTest {
             delimiter = ';',
             value = {"vw; 1 2 0 'tag |a:2 x:0.5 y |b :3 z:w", "libffm; 1 0:12:0.5 31:7:1 # note"})
     void damageIsReadOrRefused(String name, String line) {
-        List<String> pieces = List.of("", " ", "|", ":", "'", "-", ".", "e", "1e38", "NaN", "9".repeat(20), "\0", "\u00e9");
+        List<String> pieces =
+                List.of("", " ", "|", ":", "'", "-", ".", "e", "1e38", "NaN", "9".repeat(20), "\0", "\u00e9");
         SplittableRandom random = new SplittableRandom(1);
         for (int trial = 0; trial < 3000; trial++) {
             StringBuilder damaged = new StringBuilder(line);

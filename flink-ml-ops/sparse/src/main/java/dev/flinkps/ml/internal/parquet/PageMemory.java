@@ -2,7 +2,8 @@ package dev.flinkps.ml.internal.parquet;
 
 /** Counts what the open pages and dictionaries of a row group take, before it is allocated. */
 final class PageMemory {
-    private static final long MAX_BYTES = Math.min(1L << 30, Runtime.getRuntime().maxMemory() / 2);
+    private static final long MAX_BYTES =
+            Math.min(1L << 30, Runtime.getRuntime().maxMemory() / 2);
 
     private final ParquetFile file;
     private long used;

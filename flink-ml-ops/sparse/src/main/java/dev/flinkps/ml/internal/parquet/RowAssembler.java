@@ -133,7 +133,8 @@ final class RowAssembler {
         for (int i = 0; i < membersSeen.length; i++) {
             Enclosure around = enclosures.get(i);
             file.check(
-                    around.keys() == Enclosure.BY_INDEX || membersSeen[i] == keysOf(around).size(),
+                    around.keys() == Enclosure.BY_INDEX
+                            || membersSeen[i] == keysOf(around).size(),
                     "a map does not have a value for each key");
         }
     }
@@ -159,7 +160,8 @@ final class RowAssembler {
         }
         int slot = row.slotOf(name.toString());
         if (slot >= TableRow.MAX_COLUMNS) {
-            throw file.refusal("has maps or lists that give more than the limit of " + TableRow.MAX_COLUMNS + " columns.");
+            throw file.refusal(
+                    "has maps or lists that give more than the limit of " + TableRow.MAX_COLUMNS + " columns.");
         }
         return slot;
     }

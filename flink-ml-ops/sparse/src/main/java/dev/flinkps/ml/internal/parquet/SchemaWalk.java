@@ -159,7 +159,8 @@ final class SchemaWalk {
                 new PrimitiveType(Repetition.OPTIONAL, stored, field.getType_length(), place.name),
                 place.repetition,
                 place.definition);
-        columns.add(new Column(columns.size(), type, descriptor, Spellings.of(field), place.enclosures, place.name, isKey));
+        columns.add(
+                new Column(columns.size(), type, descriptor, Spellings.of(field), place.enclosures, place.name, isKey));
     }
 
     private static boolean isLeaf(SchemaElement field) {

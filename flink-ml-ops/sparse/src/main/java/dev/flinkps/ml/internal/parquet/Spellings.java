@@ -37,7 +37,9 @@ final class Spellings {
     static Spelling of(SchemaElement field) {
         LogicalType logical = field.isSetLogicalType() ? field.getLogicalType() : new LogicalType();
         if (logical.isSetDECIMAL() || field.getConverted_type() == ConvertedType.DECIMAL) {
-            return decimal(field.getType(), logical.isSetDECIMAL() ? logical.getDECIMAL().getScale() : field.getScale());
+            return decimal(
+                    field.getType(),
+                    logical.isSetDECIMAL() ? logical.getDECIMAL().getScale() : field.getScale());
         }
         return switch (field.getType()) {
             case BOOLEAN -> values -> utf8(String.valueOf(values.readBoolean()));
@@ -69,7 +71,8 @@ final class Spellings {
     private static LongFunction<String> meaningOfWhole(String converted, LogicalType logical, boolean wide) {
         ChronoUnit convertedUnit = converted.endsWith("MILLIS") ? ChronoUnit.MILLIS : ChronoUnit.MICROS;
         if (logical.isSetTIMESTAMP() || converted.startsWith("TIMESTAMP_")) {
-            ChronoUnit unit = logical.isSetTIMESTAMP() ? unitOf(logical.getTIMESTAMP().getUnit()) : convertedUnit;
+            ChronoUnit unit =
+                    logical.isSetTIMESTAMP() ? unitOf(logical.getTIMESTAMP().getUnit()) : convertedUnit;
             return value -> Instant.EPOCH.plus(value, unit).toString();
         }
         if (logical.isSetTIME() || converted.startsWith("TIME_")) {

@@ -40,7 +40,8 @@ final class BinaryFormats {
     /** The name of the format, with its article. */
     static Optional<String> of(byte[] head) {
         String hex = HexFormat.of().formatHex(head);
-        if (hex.startsWith("757374617200", 2 * TAR_MARK_OFFSET) || hex.startsWith("7573746172202000", 2 * TAR_MARK_OFFSET)) {
+        if (hex.startsWith("757374617200", 2 * TAR_MARK_OFFSET)
+                || hex.startsWith("7573746172202000", 2 * TAR_MARK_OFFSET)) {
             return Optional.of("a tar");
         }
         // A header may start with "PARE" too, but not with the length that follows it here.

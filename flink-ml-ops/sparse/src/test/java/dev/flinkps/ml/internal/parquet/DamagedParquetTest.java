@@ -55,7 +55,8 @@ class DamagedParquetTest {
     void encryptionIsNamed() throws IOException {
         byte[] file = file("spark");
         assertRefused(
-                withFooter(file, footer -> footer.setEncryption_algorithm(EncryptionAlgorithm.AES_GCM_V1(new AesGcmV1()))),
+                withFooter(
+                        file, footer -> footer.setEncryption_algorithm(EncryptionAlgorithm.AES_GCM_V1(new AesGcmV1()))),
                 "encrypted");
         file[file.length - 1] = 'E';
         assertRefused(file, "encrypted");
@@ -73,10 +74,12 @@ class DamagedParquetTest {
     @ValueSource(longs = {-1, 9, 11, Integer.MAX_VALUE, Long.MAX_VALUE / 2})
     void aWrongCountOfRowsIsRefused(long rows) throws IOException {
         assertRefused(
-                withFooter(file("rows-none"), footer -> footer.setNum_rows(50 + rows)
-                        .getRow_groups()
-                        .get(2)
-                        .setNum_rows(rows)),
+                withFooter(
+                        file("rows-none"),
+                        footer -> footer.setNum_rows(50 + rows)
+                                .getRow_groups()
+                                .get(2)
+                                .setNum_rows(rows)),
                 "row");
     }
 
@@ -97,7 +100,8 @@ class DamagedParquetTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"rows-none", "rows-snappy", "rows-zstd", "rows-lz4", "rows-v2", "rows-delta", "types", "nested"})
+    @ValueSource(
+            strings = {"rows-none", "rows-snappy", "rows-zstd", "rows-lz4", "rows-v2", "rows-delta", "types", "nested"})
     void anyDamageEndsInRowsOrInARefusalWithBoundedMemory(String name) throws IOException {
         byte[] whole = file(name);
         SplittableRandom random = new SplittableRandom(1);

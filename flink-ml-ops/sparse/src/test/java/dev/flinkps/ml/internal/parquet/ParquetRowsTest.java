@@ -44,9 +44,11 @@ class ParquetRowsTest {
 
     @Test
     void theTypesOfOlderWritersMeanTheSame() throws Exception {
-        byte[] old = withFooter(file("types"), footer -> footer.getSchema().stream()
-                .filter(SchemaElement::isSetConverted_type)
-                .forEach(SchemaElement::unsetLogicalType));
+        byte[] old = withFooter(
+                file("types"),
+                footer -> footer.getSchema().stream()
+                        .filter(SchemaElement::isSetConverted_type)
+                        .forEach(SchemaElement::unsetLogicalType));
         assertThat(read(old)).isEqualTo(read(file("types")));
         assertThat(read(file("spark"))).containsExactly("at=2024-02-29T13:05:07.250Z price=12.50");
     }

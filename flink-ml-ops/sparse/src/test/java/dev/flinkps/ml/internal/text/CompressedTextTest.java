@@ -154,7 +154,12 @@ class CompressedTextTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"04224d18, an lz4", "ff060000734e61507059, a snappy", "504b0304, a zip", "5041524528000000, an encrypted Parquet"})
+    @CsvSource({
+        "04224d18, an lz4",
+        "ff060000734e61507059, a snappy",
+        "504b0304, a zip",
+        "5041524528000000, an encrypted Parquet"
+    })
     void otherFormatsAreRefusedByName(String magic, String name) {
         assertThatThrownBy(() -> read(HexFormat.of().parseHex(magic + "0102")))
                 .hasMessageStartingWith("log is " + name + " file.");
@@ -162,7 +167,10 @@ class CompressedTextTest {
 
     @Test
     void whatIsUnpackedMustBeText() throws IOException {
-        byte[] tar = ByteBuffer.allocate(512).put("edges.txt".getBytes(UTF_8)).put(257, "ustar".getBytes(UTF_8)).array();
+        byte[] tar = ByteBuffer.allocate(512)
+                .put("edges.txt".getBytes(UTF_8))
+                .put(257, "ustar".getBytes(UTF_8))
+                .array();
         assertThatThrownBy(() -> read(pack(Compression.GZIP, tar)))
                 .hasMessage("log is a tar file inside gzip. Unpack it.");
         assertThatThrownBy(() -> read(pack(Compression.GZIP, pack(Compression.XZ, TEXT))))
