@@ -7,6 +7,7 @@ import it.unimi.dsi.fastutil.longs.Long2ObjectOpenHashMap;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 
 /** Finds the graph files that have two names at the start of each line, and yet are no lists of edges. */
 final class EdgeChecks {
@@ -43,12 +44,23 @@ final class EdgeChecks {
             checkLengths(rows);
         }
         Row first = rows.get(0);
+        // R leaves the numbers of its rows without a heading, and so does pandas between tabs.
+        if (!layout.header().isEmpty()
+                && first.cells().size() == layout.header().size() + 1
+                && countsUp(rows)) {
+            warnings.accept(first.place() + "the first column is taken for nodes. If it numbers the rows, remove it.");
+        }
         if (rows.size() > ROWS_THAT_SHOW_A_HABIT
                 && first.cell(1).equals(String.valueOf(rows.size() - 1))
                 && countsNodes(rows)) {
             warnings.accept(first.place()
                     + "this is taken for an edge. If it counts the nodes and the edges, put # before it.");
         }
+    }
+
+    private static boolean countsUp(List<Row> rows) {
+        int start = rows.get(0).cell(0).equals("0") ? 0 : 1;
+        return IntStream.range(0, rows.size()).allMatch(i -> rows.get(i).cell(0).equals(String.valueOf(start + i)));
     }
 
     /** As in "1: 2 3", or with a tab before "2,3". A number such as 1,000 is one node. */

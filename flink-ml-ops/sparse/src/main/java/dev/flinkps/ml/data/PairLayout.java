@@ -68,21 +68,22 @@ record PairLayout(List<String> header, int from, int to) {
         Map<String, Long> uses = rest.stream()
                 .flatMap(PairLayout::ends)
                 .collect(Collectors.groupingBy(Function.identity(), Collectors.counting()));
-        if (ends(first).anyMatch(name -> name.isEmpty() || isNumber(name) || uses.containsKey(name))) {
-            return false;
-        }
-        if (!rest.isEmpty() && ends(rest.get(0)).allMatch(PairLayout::isNumber)) {
-            return true;
-        }
         // Above node3 and node4, node1 and node2 are nodes.
-        if (ends(first).allMatch(name -> isNumberedLikeOthers(name, uses))) {
+        if (ends(first).anyMatch(name -> name.isEmpty() || isNumber(name))
+                || ends(first).allMatch(name -> isNumberedLikeOthers(name, uses))) {
             return false;
         }
-        if (ends(first).allMatch(HEADING.asMatchPredicate())) {
+        boolean comesAgain = ends(first).anyMatch(uses::containsKey);
+        boolean headings = ends(first).allMatch(HEADING.asMatchPredicate());
+        boolean aboveNumbers = !rest.isEmpty() && ends(rest.get(0)).allMatch(PairLayout::isNumber);
+        if (!comesAgain && (headings || aboveNumbers)) {
             return true;
+        }
+        if (comesAgain && !headings) {
+            return false;
         }
         String line = first.place() + BadLine.quoted(String.join(" ", first.cells()));
-        if (ends(first).allMatch(LIKELY_HEADING.asMatchPredicate()) || headsNumbers(first, rest)) {
+        if (headings || ends(first).allMatch(LIKELY_HEADING.asMatchPredicate()) || headsNumbers(first, rest)) {
             warnings.accept(line + " is taken for a header. If it is none, write the header source,target above it.");
             return true;
         }

@@ -84,9 +84,20 @@ class EdgeListsTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"node1 node2\nnode3 node4", "start end\nend middle", "ann bob\n1 2\n2 ann"})
+    @ValueSource(strings = {"node1 node2\nnode3 node4", "user item\nitem price", "ann bob\n1 2\n2 ann"})
     void nodesThatLookLikeAHeaderAreKept(String text) throws IOException {
         assertThat(edges(text)).hasSize((int) text.lines().count());
+    }
+
+    @Test
+    void aHeaderStaysOneWhereANodeHasItsName() throws IOException {
+        assertThat(edges("source,target\narrow,target")).containsExactly("arrow-target");
+    }
+
+    @Test
+    void rowNumbersWithoutAHeadingGetAWarning() throws IOException {
+        edges("from to\n1 7 8\n2 8 9");
+        assertThat(warnings).singleElement().asString().contains("If it numbers the rows");
     }
 
     @Test
