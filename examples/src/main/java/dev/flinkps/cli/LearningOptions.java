@@ -295,7 +295,7 @@ final class LearningOptions {
                 .put("--validation", validation == null ? null : DataOptions.absolute(validation))
                 .put("--hold-out", holdOut)
                 .put("--patience", patience)
-                .put("--keep-last", keepLast && !releaseRules ? true : null);
+                .put("--keep-last", (keepLast && !releaseRules) ? true : null);
         model.addTo(options);
         return options.values;
     }

@@ -253,7 +253,7 @@ final class ModelOptions {
                 .put("--factor-lr", factorRate)
                 .put("--damping", damping)
                 .put("--l1", l1)
-                .put("--keep-zeros", keepZeros && !isOfRelease() ? true : null)
+                .put("--keep-zeros", (keepZeros && !isOfRelease()) ? true : null)
                 .put("--l2", l2)
                 .put("--rank", rank)
                 .put("--scale", scale ? true : null)

@@ -308,13 +308,13 @@ class StageChecklistIT {
                                 Types.BOOLEAN,
                                 TypeInformation.of(SparseVector.class))))
                 .as("id", "features", "label", "weight", "held", "sparse");
-        LinearRegressionModel model = new LinearRegression()
+        LinearRegression patient = new LinearRegression()
                 .setWeightCol("weight")
                 .setValidationCol("held")
                 .setPatience(3)
                 .setMaxIter(1_000_000)
-                .setLearningRate(0.1)
-                .fit(input);
+                .setLearningRate(0.1);
+        LinearRegressionModel model = patient.fit(input);
         assertThat(byId(model.setFeaturesCol("sparse")
                         .transform(input)[0]
                         .execute()
@@ -322,6 +322,16 @@ class StageChecklistIT {
                 .hasSize(300)
                 .allSatisfy(
                         row -> assertThat(row.<Double>getFieldAs("prediction")).isCloseTo(7.5, within(0.7)));
+
+        // The held-out labels are 0, so the first epoch, which has not yet got near 7.5, is the best.
+        assertThat(byId(patient.setKeepBest(true)
+                        .fit(input)
+                        .transform(input)[0]
+                        .execute()
+                        .collect()))
+                .hasSize(300)
+                .allSatisfy(
+                        row -> assertThat(row.<Double>getFieldAs("prediction")).isBetween(1.0, 6.5));
 
         assertThatThrownBy(() -> new LinearRegression().setLabelCol("y").fit(input))
                 .hasMessageContaining("no column \"y\"");
