@@ -95,7 +95,7 @@ final class LearningOptions {
     @Option(
             names = "--hold-out",
             paramLabel = "N",
-            description = "Use every N-th record of the data for validation, and do not learn it.")
+            description = "Use about one record in N of the data for validation, and do not learn it.")
     private @Nullable Integer holdOut;
 
     @Option(
@@ -203,8 +203,7 @@ final class LearningOptions {
             return;
         }
         if (model.kind == ModelKind.FM && !releaseRules && (validates() || examples >= FEWEST_TO_HOLD_OUT)) {
-            // Primes, since logs often repeat a pattern, such as one click and then four sampled negatives.
-            holdOut = validates() ? holdOut : Integer.valueOf(examples < 1000 ? 7 : examples < 5000 ? 13 : 19);
+            holdOut = validates() ? holdOut : Integer.valueOf(examples < 1000 ? 5 : examples < 5000 ? 10 : 20);
             // Small factors need some rounds before they show in the loss, and short epochs cost little.
             patience = patience != null ? patience : Integer.valueOf(examples < 50_000 ? 5 : 2);
             epochs = MOST_FM_EPOCHS;
@@ -252,10 +251,10 @@ final class LearningOptions {
 
     /** What the workers read in each epoch. */
     Dataset<SparseExample> dataset(ExampleFiles files, DataOptions data, RecordFormat format) throws IOException {
-        Dataset<SparseExample> kept = holdOut == null ? files : new EveryNth(files, holdOut, false);
+        ExampleFiles kept = holdOut == null ? files : files.withoutEvery(holdOut);
         Dataset<SparseExample> learned = shuffle ? kept.shuffled(model.seed) : kept;
         if (holdOut != null) {
-            return learned.followedBy(new EveryNth(files.asHeldOut(), holdOut, true));
+            return learned.followedBy(files.onlyEvery(holdOut).asHeldOut());
         }
         return validation == null
                 ? learned

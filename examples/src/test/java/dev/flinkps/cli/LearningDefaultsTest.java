@@ -133,7 +133,12 @@ class LearningDefaultsTest {
         JsonNode kept = train("--model fm --lr 0.3 --record " + trace, data, "kept");
         int best = kept.get("best_epoch").asInt();
         assertThat(kept.get("epochs").asInt()).isEqualTo(best + 5);
-        assertThat(kept.get("examples").asInt()).isEqualTo((best + 5) * 1200);
+        assertThat(kept.get("examples").asInt())
+                .isEqualTo((best + 5)
+                        * FirstExamples.of(
+                                        ExampleFiles.at(data.toString(), FORMAT).withoutEvery(10), true)
+                                .all()
+                                .size());
         for (JsonNode other : List.of(
                 Run.of("inspect --json", folder.resolve("kept")).json(),
                 Run.of("replay --json", trace).json())) {
@@ -141,7 +146,7 @@ class LearningDefaultsTest {
             assertThat(other.get("model_sha256")).isEqualTo(kept.get("model_sha256"));
         }
 
-        String fixed = "--model fm --lr 0.3 --hold-out 13 --shuffle --epochs ";
+        String fixed = "--model fm --lr 0.3 --hold-out 10 --shuffle --epochs ";
         assertThat(train(fixed + best, data, "fixed").get("validation_logloss"))
                 .isEqualTo(kept.get("validation_logloss"));
         assertThat(train(fixed + "1 --patience 1 --warm-start " + folder.resolve("kept"), data, "a")
