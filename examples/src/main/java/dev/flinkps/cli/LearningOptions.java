@@ -152,7 +152,6 @@ final class LearningOptions {
             epochs = 1;
         }
         Require.that(patience == null || validates(), "--patience needs --validation or --hold-out.");
-        Require.that(!keepLast || patience != null, "--keep-last needs --patience.");
         shuffle |= !noShuffle && epochs() > 1 && strategy == Strategy.PS;
         long examplesPerRound = strategy == Strategy.PS
                 ? (long) fixedBatch() * workers

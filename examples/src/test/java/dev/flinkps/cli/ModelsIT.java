@@ -203,7 +203,6 @@ class ModelsIT {
                 "--model fm --strategy join|logistic and linear",
                 "--strategy join --batch-size 5|--batch-size",
                 "--patience 2|--validation",
-                "--keep-last|--patience",
                 "--hold-out 1|--hold-out",
                 "--optimizer adam --damping 1|ftrl or adagrad",
                 "--factor-lr 0.1|for fm",
