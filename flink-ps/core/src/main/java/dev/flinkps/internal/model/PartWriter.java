@@ -67,11 +67,8 @@ public final class PartWriter implements RowVisitor {
         PartLayout layout = new PartLayout(shape, rows);
         ByteBuffer out = ByteBuffer.allocate(Math.toIntExact(layout.size())).order(ByteOrder.LITTLE_ENDIAN);
         out.put(layout.header());
-        for (long key : sorted) {
-            out.putLong(key);
-        }
-        putCells(out, order, 0, shape.width());
-        putCells(out, order, shape.width(), shape.stride());
+        out.asLongBuffer().put(sorted);
+        out.position(out.position() + rows * Long.BYTES).asFloatBuffer().put(cellsIn(order));
         // A name of its own, so that neither an older model nor a failed attempt is disturbed.
         String file =
                 "parts/" + shape.name() + "-" + UUID.randomUUID().toString().replace("-", "") + ".safetensors";
@@ -86,11 +83,21 @@ public final class PartWriter implements RowVisitor {
         cells.clear();
     }
 
-    private void putCells(ByteBuffer out, long[] order, int from, int to) {
-        for (long row : order) {
-            for (int cell = from; cell < to; cell++) {
-                out.putFloat(cells.getFloat((int) row * shape.stride() + cell));
+    /** All values, and then all slots. Sorted rows lie all over memory, so a loop that does nothing else visits each once. */
+    private float[] cellsIn(long[] order) {
+        int width = shape.width();
+        int slots = shape.slots();
+        float[] unsorted = cells.elements();
+        float[] sorted = new float[cells.size()];
+        for (int row = 0; row < order.length; row++) {
+            int from = (int) order[row] * (width + slots);
+            for (int c = 0; c < width; c++) {
+                sorted[row * width + c] = unsorted[from + c];
+            }
+            for (int slot = 0; slot < slots; slot++) {
+                sorted[order.length * width + row * slots + slot] = unsorted[from + width + slot];
             }
         }
+        return sorted;
     }
 }
