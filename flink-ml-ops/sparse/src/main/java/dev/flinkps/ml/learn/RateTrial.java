@@ -16,9 +16,14 @@ final class RateTrial {
     private static final int FEWEST_OF_A_LABEL = 20;
 
     /** A smaller gain is noise, and not worth leaving the usual rate further behind. */
-    private static final double CLEARLY_LOWER = 0.996;
+    private static final double LEAST_GAIN = 0.004;
 
     private RateTrial() {}
+
+    /** A sample flatters high rates: they gain while ids are new, and their noise costs only once ids have been seen often. */
+    private static double gainNeeded(double rate) {
+        return LEAST_GAIN * (1 + 2 * rate);
+    }
 
     /** Empty if the sample cannot tell. */
     static OptionalDouble best(
@@ -36,7 +41,7 @@ final class RateTrial {
         for (double factor : new double[] {2, 0.5}) {
             for (double rate = USUAL * factor; rate >= LOWEST && rate <= HIGHEST; rate *= factor) {
                 double loss = rehearsal.loss(formulaAtRate.apply(rate));
-                if (!(loss < lowest * CLEARLY_LOWER)) {
+                if (!(loss < lowest * (1 - gainNeeded(rate)))) {
                     break;
                 }
                 best = rate;
