@@ -47,6 +47,11 @@ record Origin(Kind kind, Map<String, String> properties) {
         return warmStart == null ? new Origin(Kind.NOTHING, Map.of()) : new Origin(Kind.MODEL, warmStart.properties());
     }
 
+    /** Also where a later release has checkpointed such a run, which then has no damping among its options. */
+    boolean keepsReleaseRules() {
+        return kind == Kind.FIRST_RELEASE || (kind == Kind.CHECKPOINT && !properties.containsKey("--damping"));
+    }
+
     /** Weights that were learned without a schema mean nothing under one. */
     boolean settlesColumns() {
         return kind == Kind.NOTHING || (kind == Kind.MODEL && properties.containsKey("--schema"));

@@ -1,5 +1,6 @@
 package dev.flinkps.cli;
 
+import java.util.List;
 import java.util.Locale;
 import java.util.TreeMap;
 import static java.util.Objects.requireNonNull;
@@ -108,11 +109,12 @@ final class TrainCommand implements Callable<Integer> {
         check();
         data.warnings = terminal::warn;
         Model earlier = warmStart == null ? null : Models.open(warmStart);
-        TrainingInput input = settle(Origin.of(checkpoints, flink.savepoint(), output, earlier));
+        Origin origin = Origin.of(checkpoints, flink.savepoint(), output, earlier);
+        TrainingInput input = settle(origin);
         RecordFormat format = input.format();
         ExampleFiles files = input.files();
         input.printColumns(terminal.err());
-        learning.resolve(files, format, flink.workers, earlier);
+        learning.resolve(files, format, flink.workers, earlier, origin.kind() == Origin.Kind.NOTHING ? input.firstOfStream(data, stream) : List.of());
         Require.that(
                 learning.strategy == LearningOptions.Strategy.PS || reportFile == null,
                 "--report is for --strategy ps.");
@@ -136,8 +138,10 @@ final class TrainCommand implements Callable<Integer> {
         switch (origin.kind()) {
             case CHECKPOINT -> Inheritance.fromCheckpoint(origin.properties(), terminal.given(), learning);
             case MODEL -> Inheritance.fromModel(origin.properties(), terminal.given(), stream.isStream(data.path), learning);
-            case FIRST_RELEASE -> learning.keepReleaseRules();
-            case NOTHING -> {}
+            case FIRST_RELEASE, NOTHING -> {}
+        }
+        if (origin.keepsReleaseRules()) {
+            learning.keepReleaseRules();
         }
         if (data.split == null) {
             data.split = origin.splitsByBytes() ? DataOptions.Split.BYTES : DataOptions.Split.RECORDS;

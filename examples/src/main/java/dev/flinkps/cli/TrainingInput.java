@@ -1,5 +1,6 @@
 package dev.flinkps.cli;
 
+import dev.flinkps.ml.data.SparseExample;
 import dev.flinkps.ml.data.ExampleFiles;
 import dev.flinkps.ml.data.ExampleStream;
 import dev.flinkps.ml.data.RecordFormat;
@@ -44,6 +45,14 @@ record TrainingInput(RecordFormat format, @Nullable ExampleFiles files) {
                         ? ExampleStream.withSchema(data.path, format, data::warn)
                         : ExampleStream.withSchema(stream.topic(data.path), format, data::warn),
                 null);
+    }
+
+    /** None for files, which the learning options read themselves. */
+    List<SparseExample> firstOfStream(DataOptions data, StreamOptions stream) throws IOException {
+        RecordFormat records = format.withLabels(format.labels().orNone());
+        return files != null
+                ? List.of()
+                : stream.watch ? ExampleStream.firstExamples(data.path, records) : ExampleStream.firstExamples(stream.topic(data.path), records);
     }
 
     void printColumns(PrintWriter err) {

@@ -32,15 +32,19 @@ record Arrival(@Nullable SparseExample example, @Nullable DeadLetter deadLetter)
             if (example == null) {
                 return Optional.empty();
             }
-            for (int i = 0; i < example.size(); i++) {
-                if (Math.abs(example.value(i)) > LARGEST_VALUE) {
-                    throw new BadLine("the value " + example.value(i) + " is beyond the limit of 1e12 for a stream");
-                }
-            }
+            requireModest(example);
             return Optional.of(new Arrival(example.id().isEmpty() ? example.withId(id) : example, null));
         } catch (BadLine e) {
             return Optional.of(
                     new Arrival(null, new DeadLetter(origin, String.valueOf(e.getMessage()), excerpt.get())));
+        }
+    }
+
+    static void requireModest(SparseExample example) throws BadLine {
+        for (int i = 0; i < example.size(); i++) {
+            if (Math.abs(example.value(i)) > LARGEST_VALUE) {
+                throw new BadLine("the value " + example.value(i) + " is beyond the limit of 1e12 for a stream");
+            }
         }
     }
 

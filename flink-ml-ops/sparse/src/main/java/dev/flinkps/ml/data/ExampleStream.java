@@ -61,7 +61,7 @@ public final class ExampleStream {
      * A job that is restored must use the format that it had: see {@link RecordFormat#ofModel}.
      */
     public static RecordFormat withSchema(KafkaTopic topic, RecordFormat format, Consumer<String> warnings) {
-        return format.isTable() ? format.settledOn(KafkaSample.of(topic, SchemaSettler.forSampling(format)), warnings) : format;
+        return format.isTable() ? format.settledOn(KafkaSample.cells(topic, SchemaSettler.forSampling(format)), warnings) : format;
     }
 
     /** As {@link #withSchema(KafkaTopic, RecordFormat, Consumer)}, from those files in a folder that can be read now. */
@@ -72,6 +72,16 @@ public final class ExampleStream {
         List<RecordFile.Stored> files = FileSample.chosenFrom(InputFiles.listAny(folder));
         // The others become dead letters.
         return format.settledOn(FileSample.of(files, SchemaSettler.forSampling(format), failure -> {}), warnings);
+    }
+
+    /** Up to 50,000 of the first examples that a topic has now, such as to try learning rates on. Dead letters are left out. */
+    public static List<SparseExample> firstExamples(KafkaTopic topic, RecordFormat format) {
+        return KafkaSample.examples(topic, format);
+    }
+
+    /** As {@link #firstExamples(KafkaTopic, RecordFormat)}, from the files that are in a folder now. */
+    public static List<SparseExample> firstExamples(String folder, RecordFormat format) throws IOException {
+        return ExampleSample.of(FileSample.chosenFrom(InputFiles.listAny(folder)), format);
     }
 
     private static String accumulator(String name) {

@@ -1,5 +1,7 @@
 package dev.flinkps.ml.data;
 
+import java.util.Optional;
+import java.util.function.DoublePredicate;
 import dev.flinkps.flink.KafkaTopic;
 import dev.flinkps.ml.internal.table.TableRow;
 import dev.flinkps.ml.internal.table.TableSample;
@@ -18,19 +20,44 @@ import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 /** Takes the first records that a topic has, one partition after the other, so that the same topic gives the same sample. */
 final class KafkaSample {
     private static final int MOST_PARTITIONS = 32;
+    private static final int MOST_OFFSETS = 1 << 16;
     private static final Duration LONGEST = Duration.ofSeconds(30);
     private static final Duration POLL = Duration.ofMillis(200);
 
-    private final RecordParser parser;
-    private final TableSample sample = new TableSample();
-    private final long deadline = System.nanoTime() + LONGEST.toNanos();
-
-    private KafkaSample(RecordParser parser) {
-        this.parser = parser;
+    /** Takes a record that is not empty. */
+    private interface Taker {
+        void take(byte[] text, int end) throws BadLine;
     }
 
-    static TableSample of(KafkaTopic topic, RecordFormat format) {
-        KafkaSample taking = new KafkaSample(format.parser());
+    private final RecordParser parser;
+    private final Taker taker;
+    /** Whether the sample is filled to a share, from 0 to 1. */
+    private final DoublePredicate hasReached;
+
+    private final long deadline = System.nanoTime() + LONGEST.toNanos();
+
+    private KafkaSample(RecordParser parser, Taker taker, DoublePredicate hasReached) {
+        this.parser = parser;
+        this.taker = taker;
+        this.hasReached = hasReached;
+    }
+
+    static TableSample cells(KafkaTopic topic, RecordFormat format) {
+        RecordParser parser = format.parser();
+        TableSample sample = new TableSample();
+        new KafkaSample(parser, (text, end) -> Optional.ofNullable(parser.cells(text, 0, end)).ifPresent(sample::add), sample::hasReached)
+                .read(topic);
+        return sample;
+    }
+
+    static List<SparseExample> examples(KafkaTopic topic, RecordFormat format) {
+        RecordParser parser = format.parser();
+        ExampleSample sample = new ExampleSample();
+        new KafkaSample(parser, (text, end) -> sample.add(parser.parse(text, 0, end)), sample::hasReached).read(topic);
+        return sample.examples;
+    }
+
+    private void read(KafkaTopic topic) {
         Properties settings = topic.properties(Map.of("isolation.level", "read_committed", "fetch.max.wait.ms", "20"));
         // The job's own consumers may belong to a group, whose offsets this must not move.
         settings.remove("group.id");
@@ -44,19 +71,18 @@ final class KafkaSample {
                     .toList();
             Map<TopicPartition, Long> ends = consumer.endOffsets(partitions, LONGEST);
             for (int i = 0; i < partitions.size(); i++) {
-                taking.read(consumer, partitions.get(i), ends.getOrDefault(partitions.get(i), 0L), (i + 1.0) / partitions.size());
+                read(consumer, partitions.get(i), ends.getOrDefault(partitions.get(i), 0L), (i + 1.0) / partitions.size());
             }
         }
-        return taking.sample;
     }
 
     private void read(KafkaConsumer<byte[], byte[]> consumer, TopicPartition partition, long end, double share) {
         consumer.assign(List.of(partition));
         consumer.seekToBeginning(List.of(partition));
-        long last = Math.min(end, consumer.position(partition, LONGEST) + 4 * TableSample.MOST_ROWS);
-        while (!sample.hasReached(share) && consumer.position(partition, LONGEST) < last && System.nanoTime() - deadline < 0) {
+        long last = Math.min(end, consumer.position(partition, LONGEST) + MOST_OFFSETS);
+        while (!hasReached.test(share) && consumer.position(partition, LONGEST) < last && System.nanoTime() - deadline < 0) {
             for (ConsumerRecord<byte[], byte[]> record : consumer.poll(POLL)) {
-                if (record.value() != null && record.value().length <= LineScanner.MAX_LINE_BYTES && !sample.hasReached(share)) {
+                if (record.value() != null && record.value().length <= LineScanner.MAX_LINE_BYTES && !hasReached.test(share)) {
                     add(record.value());
                 }
             }
@@ -66,9 +92,8 @@ final class KafkaSample {
     private void add(byte[] text) {
         int end = KafkaRecords.withoutLineEnd(text);
         try {
-            TableRow row = parser.isEmpty(text, 0, end) ? null : parser.cells(text, 0, end);
-            if (row != null) {
-                sample.add(row);
+            if (!parser.isEmpty(text, 0, end)) {
+                taker.take(text, end);
             }
         } catch (BadLine e) {
             // It becomes a dead letter when it is read.

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.flinkps.data.BadInputException;
+import dev.flinkps.internal.model.Folder;
 import dev.flinkps.internal.wire.WireReader;
 import dev.flinkps.internal.wire.WireWriter;
 import java.io.BufferedInputStream;
@@ -73,7 +74,7 @@ public final class CheckpointedProperties {
     }
 
     private static CheckpointMetadata metadataOf(String checkpoint) throws IOException {
-        FlinkFolder folder = FlinkFolder.of(checkpoint.replaceFirst("/" + METADATA + "$", ""));
+        Folder folder = FlinkFolder.of(checkpoint.replaceFirst("/" + METADATA + "$", ""));
         if (!folder.exists(METADATA)) {
             throw new BadInputException(checkpoint + " is not a savepoint: it has no " + METADATA + ".");
         }
