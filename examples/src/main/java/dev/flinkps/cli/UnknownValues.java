@@ -10,7 +10,7 @@ import java.util.Locale;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
 
-/** Counts, by column, the values that a model has no weight for. Scores that rest on few known values look just like good ones. */
+/** Counts, by column, the values that a model has no row for. Scores that rest on few known values look just like good ones. */
 final class UnknownValues {
     /** Up to so many examples all are counted, and from there on one in {@link #LATER}. */
     private static final int FIRST = 1000;
@@ -48,8 +48,7 @@ final class UnknownValues {
     }
 
     private boolean isKnown(int table, long key) {
-        String name = predictor.tables().get(table).name();
-        return IntStream.range(0, predictor.tables().get(table).width()).anyMatch(column -> model.value(name, key, column) != 0);
+        return model.has(predictor.tables().get(table).name(), key);
     }
 
     void report(String data, Consumer<String> warnings) {

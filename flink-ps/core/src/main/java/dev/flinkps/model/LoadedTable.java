@@ -2,37 +2,100 @@ package dev.flinkps.model;
 
 import dev.flinkps.data.BadInputException;
 import it.unimi.dsi.fastutil.floats.FloatArrayList;
-import it.unimi.dsi.fastutil.longs.Long2IntOpenHashMap;
+import it.unimi.dsi.fastutil.longs.LongArrayList;
 import java.util.Objects;
 
-/** A table of a saved model, in memory. It never changes, so threads may share it. */
+/**
+ * A table of a saved model, in memory. It never changes, so threads may share it.
+ *
+ * <p>Scoring a large model is mostly waiting for memory. So a row's first value lies beside its key, and the lookups of an
+ * example first touch all their slots, which lets their cache misses overlap. A general map can do neither.
+ */
 final class LoadedTable {
     private static final int MAX_VALUES = 1 << 29;
+    private static final int MAX_ROWS = 1 << 28;
 
-    private final int width;
-    private final Long2IntOpenHashMap offsets = new Long2IntOpenHashMap();
-    private final FloatArrayList values = new FloatArrayList();
+    /** Gathers rows, whose keys must differ. */
+    static final class Builder {
+        private final String name;
+        private final int width;
+        private final LongArrayList keys = new LongArrayList();
+        private final FloatArrayList values = new FloatArrayList();
 
-    private final String name;
+        Builder(String name, int width) {
+            this.name = name;
+            this.width = width;
+        }
 
-    LoadedTable(String name, int width) {
-        this.name = name;
-        this.width = width;
-        offsets.defaultReturnValue(-1);
+        void add(long key, float[] row) {
+            if (values.size() > MAX_VALUES - width || keys.size() == MAX_ROWS) {
+                throw new BadInputException("Table " + name + " has too many rows to load. Stream it with forEachRow.");
+            }
+            keys.add(key);
+            values.addElements(values.size(), row);
+        }
+
+        LoadedTable build() {
+            return new LoadedTable(width, keys, values.elements());
+        }
     }
 
-    void add(long key, float[] row) {
-        if (values.size() > MAX_VALUES - width) {
-            throw new BadInputException("Table " + name + " has too many rows to load. Stream it with forEachRow.");
+    private final int width;
+    private final float[] values;
+    /** Two words for each slot: the key; and the row's number plus one, above the bits of its first value. */
+    private final long[] slots;
+
+    private final long capacity;
+
+    private LoadedTable(int width, LongArrayList keys, float[] values) {
+        this.width = width;
+        this.values = width == 1 ? new float[0] : values;
+        capacity = keys.size() + keys.size() / 2 + 1L;
+        slots = new long[(int) (2 * capacity)];
+        for (int row = 0; row < keys.size(); row++) {
+            int slot = slotOf(keys.getLong(row));
+            slots[slot] = keys.getLong(row);
+            slots[slot + 1] = (row + 1L) << Integer.SIZE | (Float.floatToRawIntBits(values[row * width]) & 0xffffffffL);
         }
-        offsets.put(key, values.size());
-        values.addElements(values.size(), row);
+    }
+
+    private int homeOf(long key) {
+        return 2 * (int) ((((key * 0x9e3779b97f4a7c15L) >>> Integer.SIZE) * capacity) >>> Integer.SIZE);
+    }
+
+    /** The key's slot, or the empty one where it would be. */
+    private int slotOf(long key) {
+        int slot = homeOf(key);
+        while (slots[slot] != key && slots[slot + 1] != 0) {
+            slot = slot + 2 == slots.length ? 0 : slot + 2;
+        }
+        return slot;
+    }
+
+    boolean has(long key) {
+        return slots[slotOf(key) + 1] != 0;
     }
 
     /** Zero for a key that was never pushed to. */
     float value(long key, int column) {
         Objects.checkIndex(column, width);
-        int offset = offsets.get(key);
-        return offset < 0 ? 0 : values.getFloat(offset + column);
+        long found = slots[slotOf(key) + 1];
+        return column == 0 || found == 0
+                ? Float.intBitsToFloat((int) found)
+                : values[((int) (found >>> Integer.SIZE) - 1) * width + column];
+    }
+
+    void read(long[] keys, int columns, float[] into) {
+        Objects.checkIndex(columns - 1, width);
+        for (int i = 0; i < keys.length; i++) {
+            into[i * columns] = Float.intBitsToFloat((int) slots[homeOf(keys[i]) + 1]);
+        }
+        for (int i = 0; i < keys.length; i++) {
+            long found = slots[slotOf(keys[i]) + 1];
+            into[i * columns] = Float.intBitsToFloat((int) found);
+            for (int column = 1, first = ((int) (found >>> Integer.SIZE) - 1) * width; column < columns; column++) {
+                into[i * columns + column] = found == 0 ? 0 : values[first + column];
+            }
+        }
     }
 }

@@ -126,21 +126,15 @@ public final class Model {
     public ModelView view(RowFilter wanted) throws IOException {
         Map<String, LoadedTable> loaded = new HashMap<>();
         for (String table : tables()) {
-            LoadedTable rows = new LoadedTable(table, width(table));
+            LoadedTable.Builder rows = new LoadedTable.Builder(table, width(table));
             forEachRow(table, (key, values) -> {
                 if (wanted.test(table, key)) {
                     rows.add(key, values);
                 }
             });
-            loaded.put(table, rows);
+            loaded.put(table, rows.build());
         }
-        return (table, key, column) -> {
-            LoadedTable rows = loaded.get(table);
-            if (rows == null) {
-                throw missing(table);
-            }
-            return rows.value(key, column);
-        };
+        return new LoadedModel(loaded, this::missing);
     }
 
     private BadInputException missing(String table) {

@@ -1,5 +1,6 @@
 package dev.flinkps.ml.learn;
 
+import java.util.stream.LongStream;
 import dev.flinkps.data.BadInputException;
 import dev.flinkps.ml.data.Ratings;
 import dev.flinkps.ml.data.RecordFormat;
@@ -109,11 +110,11 @@ public final class Predictor implements Scorer<SparseExample, Float> {
     double[] scores(SparseExample example, ModelView model) {
         List<ParameterTable> tables = formula.tables();
         ViewedRows[] rows = new ViewedRows[tables.size()];
-        Arrays.setAll(rows, table -> new ViewedRows(tables.get(table).name(), model, new LongArrayList()));
+        Arrays.setAll(rows, table -> new ViewedRows(tables.get(table), model));
         formula.request(List.of(example), (table, keys) -> {
             for (ViewedRows viewed : rows) {
-                if (viewed.table.equals(table.name())) {
-                    viewed.keys.addElements(viewed.keys.size(), keys);
+                if (viewed.table.name().equals(table.name())) {
+                    viewed.add(keys);
                 }
             }
         });
@@ -122,10 +123,27 @@ public final class Predictor implements Scorer<SparseExample, Float> {
         return scores;
     }
 
-    private record ViewedRows(String table, ModelView model, LongArrayList keys) implements Rows {
+    /** Reads each row once, however often a formula asks for its values. */
+    private static final class ViewedRows implements Rows {
+        final ParameterTable table;
+        private final ModelView model;
+        private long[] keys = {};
+        private float[] values = {};
+
+        ViewedRows(ParameterTable table, ModelView model) {
+            this.table = table;
+            this.model = model;
+        }
+
+        void add(long[] more) {
+            keys = keys.length == 0 ? more : LongStream.concat(Arrays.stream(keys), Arrays.stream(more)).toArray();
+            values = new float[keys.length * table.width()];
+            model.read(table.name(), keys, table.width(), values);
+        }
+
         @Override
         public float value(int position, int column) {
-            return model.value(table, keys.getLong(position), column);
+            return values[position * table.width() + column];
         }
 
         @Override
@@ -135,7 +153,7 @@ public final class Predictor implements Scorer<SparseExample, Float> {
 
         @Override
         public int positionOf(long key) {
-            return keys.indexOf(key);
+            return LongArrayList.wrap(keys).indexOf(key);
         }
     }
 }

@@ -39,6 +39,10 @@ final class Layer {
         return chunk.width() == 0 ? 0 : chunk.value((int) found, column);
     }
 
+    boolean isEvicted(long found) {
+        return chunks.get((int) (found >>> Integer.SIZE)).width() == 0;
+    }
+
     List<Chunk> chunks() {
         return chunks;
     }

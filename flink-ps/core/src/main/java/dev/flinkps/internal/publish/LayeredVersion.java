@@ -68,6 +68,17 @@ record LayeredVersion(
     }
 
     @Override
+    public boolean has(String table, long key) {
+        for (Layer layer : layers) {
+            long found = layer.find(table, key);
+            if (found != Layer.ABSENT) {
+                return !layer.isEvicted(found);
+            }
+        }
+        return false;
+    }
+
+    @Override
     public long number() {
         return commit.number();
     }
