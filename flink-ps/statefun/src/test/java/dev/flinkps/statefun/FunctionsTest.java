@@ -42,16 +42,20 @@ class FunctionsTest {
 
     private record Route(Address from, Address to) {}
 
-    private final Map<TypeName, StatefulFunctionSpec> functions = ParameterFunctions.of(TABLE)
-            .withShards(4)
-            .withScorer(
-                    (record, model) -> LongStream.range(0, 20)
-                            .mapToObj(key -> model.value("w", key, 0))
-                            .distinct()
-                            .toList(),
-                    properties -> {})
-            .functions()
-            .functionSpecs();
+    private final Map<TypeName, StatefulFunctionSpec> functions = new HashMap<>(server());
+
+    /** A version's property may say how far apart the rows are that are read. */
+    private static Map<TypeName, StatefulFunctionSpec> server() {
+        return ParameterFunctions.of(TABLE)
+                .withShards(4)
+                .withScorers(properties -> (record, model) -> LongStream.range(0, 20)
+                        .mapToObj(key -> model.value("w", key * Long.parseLong(properties.getOrDefault("step", "1")), 0))
+                        .distinct()
+                        .toList())
+                .functions()
+                .functionSpecs();
+    }
+
     private final Map<Route, ArrayDeque<Message>> queues = new LinkedHashMap<>();
     private final Map<Address, byte[]> states = new HashMap<>();
     private final List<JsonNode> replies = new ArrayList<>();
@@ -113,11 +117,15 @@ class FunctionsTest {
 
     /** In version n, each of the rows holds n. */
     private static List<byte[]> version(long number, boolean heldBack) {
+        return version(number, heldBack, Map.of());
+    }
+
+    private static List<byte[]> version(long number, boolean heldBack, Map<String, String> properties) {
         List<byte[]> records = new ArrayList<>();
         ChunkWriter writer = new ChunkWriter(new VersionId(7, number), 0, chunk -> records.add(chunk.bytes()));
         LongStream.range(0, 20).forEach(key -> writer.rows("w", 1).visit(key, new float[] {(float) number}));
         writer.finish();
-        records.add(Commit.of(new VersionId(7, number), number - 1, heldBack, Progress.NONE, writer)
+        records.add(Commit.of(new VersionId(7, number), number - 1, heldBack, Progress.NONE, writer).withRun("", properties)
                 .encode());
         return records;
     }
@@ -184,6 +192,17 @@ class FunctionsTest {
             assertThat(reply.get("prediction")).hasToString("[" + reply.get("version") + ".0]");
             assertThat(reply.get("version").asInt() % 5).as("is not held back").isPositive();
         });
+    }
+
+    @Test
+    void theScorerFollowsTheServedVersionsPropertiesAlsoInANewProcess() throws Throwable {
+        for (int number = 1; number <= 2; number++) {
+            version(number, false, Map.of("step", String.valueOf(number))).forEach(record -> send(Wire.VERSIONS, "versions", record));
+            drain(new Random(1));
+            assertThat(ask(ParameterFunctions.PREDICT, "{'record':''}").get("prediction")).hasToString(number == 1 ? "[1.0]" : "[2.0,0.0]");
+        }
+        functions.putAll(server());
+        assertThat(ask(ParameterFunctions.PREDICT, "{'record':''}").get("prediction")).hasToString("[2.0,0.0]");
     }
 
     @Test

@@ -151,7 +151,7 @@ class RecordFormatTest {
                         "csv",
                         "a,y\n\"1,234\",1\n",
                         "data:2: in column \"a\", \"1,234\" may have a decimal comma or a thousands separator"),
-                Arguments.of("csv", "a,y\n1,1\n2,1\n\"two\nlines\",1\n", "data:4: a quote is not closed"),
+                Arguments.of("csv", "a,y\n1,1\n2,1\n\"two\nlines,1\n", "data:4: a quote is not closed"),
                 Arguments.of("csv", "a,y\n1,UP\n", "name the positive class with --positive"),
                 Arguments.of("csv", "a,y\ninf,1\n", "not a finite number"),
                 Arguments.of("csv", "a,y\n1,\n", "data:2: the record has no label"),

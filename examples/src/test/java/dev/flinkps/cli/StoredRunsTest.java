@@ -1,0 +1,64 @@
+package dev.flinkps.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.flinkps.model.Model;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/**
+ * What {@code train} of each release has stored for the table {@code clicks.csv}: the model and the savepoint of a watched
+ * folder, with {@code --batch-size 4}, and the trace of {@code --model fm --rank 2}. The figures are those that it printed.
+ */
+class StoredRunsTest {
+    private static final Path FORMATS = Path.of(System.getProperty("flinkps.root"), "examples/src/test/formats");
+    private static final Path TABLE = FORMATS.resolve("0.1/train/clicks.csv");
+
+    @TempDir
+    Path folder;
+
+    private static Path stored(String release, String name) {
+        return FORMATS.resolve(release).resolve("train").resolve(name);
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "0.1, 0.7125154 0.25453097 0.6813585 0.10606842, 9bf781414f3f2ec66eb4932b23d81d1384ac12a6c4908a510558fba81f75dddb"
+    })
+    void aModelScoresAndATraceReplaysAsTheyDid(String release, String scores, String sha256) throws IOException {
+        assertThat(Run.of("predict --model-dir", stored(release, "model"), "--data", TABLE).out().lines())
+                .startsWith(scores.split(" ", -1));
+        assertThat(Run.of("replay --json", stored(release, "trace"), "--data", TABLE).sha256()).isEqualTo(sha256);
+    }
+
+    /** The folder now starts with rows from which other kinds would be settled. They have no label, and so add no rows. */
+    @ParameterizedTest
+    @ValueSource(strings = {"0.1"})
+    void aSavepointAndAWarmStartGoOnWithTheirEncoding(String release) throws IOException {
+        Path in = Files.createDirectory(folder.resolve("in"));
+        Files.writeString(in.resolve("a.csv"), "label,ad,day,genres,price\n" + ",a,b,c,d\n".repeat(40));
+        Files.copy(TABLE, in.resolve("b.csv"));
+        Model before = Model.open(stored(release, "model"));
+        for (int examples = 0; examples < 120; ) {
+            examples = Run.of(
+                            "train --json --watch --resume --stop-after 1s --data", in,
+                            "--from-savepoint", stored(release, "savepoint"),
+                            "--checkpoint-dir", folder.resolve("checkpoints"),
+                            "--output", folder.resolve("restored"))
+                    .json()
+                    .get("examples")
+                    .asInt();
+        }
+        Run.of("train --json --data", TABLE, "--warm-start", stored(release, "model"), "--output", folder.resolve("warm")).json();
+        for (String name : new String[] {"restored", "warm"}) {
+            Model after = Model.open(folder.resolve(name));
+            assertThat(after.rows("weights")).as(name).isEqualTo(before.rows("weights"));
+            assertThat(after.properties().get("--schema")).as(name).isEqualTo(before.properties().get("--schema"));
+        }
+    }
+}
