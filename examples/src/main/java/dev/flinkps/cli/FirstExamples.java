@@ -14,9 +14,8 @@ import java.util.stream.IntStream;
  *
  * @param head the first thousand, which show what an example is like
  * @param all enough to try rates on, if they were asked for
- * @param isWhole whether there are no more
  */
-record FirstExamples(List<SparseExample> head, List<SparseExample> all, boolean isWhole) {
+record FirstExamples(List<SparseExample> head, List<SparseExample> all) {
     private static final int HEAD_EXAMPLES = 1000;
     private static final int HEAD_FEATURES = 1_000_000;
 
@@ -46,8 +45,8 @@ record FirstExamples(List<SparseExample> head, List<SparseExample> all, boolean 
             return !headIsFull || (forTrial && features < TRIAL_FEATURES && examples.size() < TRIAL_EXAMPLES);
         }
 
-        FirstExamples finish(boolean isWhole) {
-            return new FirstExamples(examples.subList(0, head), examples, isWhole);
+        FirstExamples finish() {
+            return new FirstExamples(examples.subList(0, head), examples);
         }
     }
 
@@ -59,12 +58,12 @@ record FirstExamples(List<SparseExample> head, List<SparseExample> all, boolean 
             try (Dataset.Reader<SparseExample> reader = lenient.open(position, (name, sum, count) -> {})) {
                 for (SparseExample example = reader.next(); example != null; example = reader.next()) {
                     if (!collector.add(example)) {
-                        return collector.finish(false);
+                        return collector.finish();
                     }
                 }
             }
         }
-        return collector.finish(true);
+        return collector.finish();
     }
 
     static FirstExamples ofStream(List<SparseExample> sample) {
@@ -74,7 +73,7 @@ record FirstExamples(List<SparseExample> head, List<SparseExample> all, boolean 
                 break;
             }
         }
-        return collector.finish(false);
+        return collector.finish();
     }
 
     /** The mean for an example. */

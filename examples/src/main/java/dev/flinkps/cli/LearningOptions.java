@@ -30,9 +30,6 @@ final class LearningOptions {
     /** From so many examples on, logistic regression has had its rounds while its batches were growing. */
     private static final int ENOUGH_FOR_LOGISTIC = 50_000;
 
-    /** With more than these, one damped pass has enough rounds, and the files need not be counted. */
-    private static final int ENOUGH_WHEN_DAMPED = 5000;
-
     /** For sizing batches, where a stream's examples cannot be looked at first. */
     private static final int ASSUMED_FEATURES = 250;
 
@@ -134,10 +131,9 @@ final class LearningOptions {
             throws IOException {
         check(files != null);
         model.settleDamping(releaseRules, strategy == Strategy.PS);
-        // The sample decides batch sizes too, so it must be the same when a resumed run is given its rate.
         FirstExamples sample = files == null
                 ? FirstExamples.ofStream(releaseRules ? List.of() : streamSample)
-                : FirstExamples.of(files, model.isDamped());
+                : FirstExamples.of(files, model.triesRates());
         Require.that(
                 files == null
                         || sample.head().isEmpty()
@@ -147,7 +143,7 @@ final class LearningOptions {
                 files == null ? ASSUMED_FEATURES : sample.features().orElse(ASSUMED_FEATURES));
         batches = model.isDamped() ? batches.sharedBy(workers) : batches;
         if (files != null) {
-            settleEpochs(fitBatches(files, sample, workers));
+            settleEpochs(fitBatches(files, workers));
         } else {
             epochs = 1;
         }
@@ -184,14 +180,9 @@ final class LearningOptions {
     }
 
     /** Gives small files smaller batches. Returns the number of examples, or a lower bound if they are many. */
-    private long fitBatches(ExampleFiles files, FirstExamples sample, int workers) throws IOException {
-        boolean logistic = model.kind == ModelKind.LOGISTIC;
-        boolean onePass = logistic && epochs() == 1;
-        if (model.isDamped() && onePass && !sample.isWhole() && sample.all().size() >= ENOUGH_WHEN_DAMPED) {
-            return sample.all().size();
-        }
-        long enough = logistic && !model.isDamped() ? ENOUGH_FOR_LOGISTIC : batches.enoughExamples(workers);
-        long count = sample.isWhole() && !releaseRules ? sample.all().size() : files.count(enough);
+    private long fitBatches(ExampleFiles files, int workers) throws IOException {
+        long enough = model.kind == ModelKind.LOGISTIC ? ENOUGH_FOR_LOGISTIC : batches.enoughExamples(workers);
+        long count = files.count(enough);
         batches = count >= enough ? batches : batches.forEpochOf(count, workers);
         return count;
     }
@@ -217,7 +208,7 @@ final class LearningOptions {
             Collections.shuffle(examples, new Random(model.seed));
         }
         TrainingPlan<SparseExample, ScoredBatch> plan = plan(format, false);
-        model.tryRates(format, examples, sample.features(), round -> workers * plan.batchSize(round))
+        model.tryRates(format, examples, sample.features(), epochs(), round -> workers * plan.batchSize(round))
                 .ifPresent(rate -> terminal.err()
                         .printf(
                                 Locale.ROOT,

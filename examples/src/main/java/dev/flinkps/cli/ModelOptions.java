@@ -167,14 +167,23 @@ final class ModelOptions {
 
     /** Replaces the fixed rates that {@link #resolve} has set. Empty if the sample cannot tell. */
     OptionalDouble tryRates(
-            RecordFormat format, List<SparseExample> sample, OptionalDouble features, LongToIntFunction examplesInRound)
+            RecordFormat format,
+            List<SparseExample> sample,
+            OptionalDouble features,
+            int epochs,
+            LongToIntFunction examplesInRound)
             throws IOException {
         OptionalDouble best = learner(format).tryRates(sample, examplesInRound);
         if (kind == ModelKind.FM && factorRate == null && features.isPresent()) {
             factorRate = Learner.factorRateFor(features.getAsDouble());
         }
-        best.ifPresent(tried -> rate = tried);
-        return best;
+        if (best.isEmpty()) {
+            return best;
+        }
+        // A high rate gets far in the one pass that is tried. Many passes get there anyway, and with less noise.
+        double tried = best.getAsDouble();
+        rate = (epochs > 2 && tried > optimizer.defaultRate(kind, 1)) ? tried / 2 : tried;
+        return OptionalDouble.of(rate);
     }
 
     /** Checks the options, and settles those that were left to the data or to the model of a warm start. */
