@@ -12,9 +12,10 @@ import picocli.CommandLine;
 final class Inheritance {
     /** What was chosen to suit an option, and so goes when that option changes. */
     private static final Map<String, List<String>> CHOSEN_FOR = Map.of(
-            "--optimizer", List.of("--lr", "--damping", "--update-function"),
-            "--update-function", List.of("--lr", "--damping", "--optimizer"),
-            "--strategy", List.of("--lr", "--damping", "--epochs", "--shuffle", "--no-shuffle", "--batch-size", "--consistency"),
+            "--optimizer", List.of("--lr", "--factor-lr", "--damping", "--update-function"),
+            "--update-function", List.of("--lr", "--factor-lr", "--damping", "--optimizer"),
+            "--strategy", List.of("--lr", "--factor-lr", "--damping", "--epochs", "--shuffle", "--no-shuffle", "--batch-size", "--consistency"),
+            "--damping", List.of("--factor-lr"),
             "--shuffle", List.of("--no-shuffle"),
             "--no-shuffle", List.of("--shuffle"),
             "--no-scale", List.of("--scale"));

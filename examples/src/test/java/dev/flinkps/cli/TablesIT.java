@@ -56,7 +56,7 @@ class TablesIT {
                 .doesNotContain("shop");
         predict("", "a.csv", "Zürich,30,101\nBern,31,202\n").isRefused("--columns");
         predict("", "a.jsonl", "{\"town\":\"Bern\"}\n").isRefused("None of the model's columns");
-        predict("--numeric shop", "a.csv", "city,2023,shop\nBern,30,101\n").isRefused("cannot change");
+        predict("--categorical 2023", "a.csv", "city,2023,shop\nBern,30,101\n").isRefused("cannot change");
         predict("--with-id", "a.csv", "city,2023,shop\nBern,30,101\n").isRefused("--id");
     }
 

@@ -34,7 +34,7 @@ final class LabelCheck {
 
     void recordNews(MetricRecorder metrics) {
         for (int news = seen & ~recorded; news != 0; news &= news - 1) {
-            metrics.record(METRICS.get(Integer.numberOfTrailingZeros(news)), 0, 0);
+            metrics.record(METRICS.get(Integer.numberOfTrailingZeros(news)), 1, 0);
         }
         recorded = seen;
     }
