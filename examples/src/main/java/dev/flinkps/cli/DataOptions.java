@@ -1,6 +1,5 @@
 package dev.flinkps.cli;
 
-import java.util.function.Consumer;
 import dev.flinkps.data.BadInputException;
 import dev.flinkps.data.Dataset;
 import dev.flinkps.flink.KafkaTopic;
@@ -8,7 +7,6 @@ import dev.flinkps.ml.data.ExampleFiles;
 import dev.flinkps.ml.data.RecordFormat;
 import dev.flinkps.ml.data.SparseExample;
 import dev.flinkps.ml.learn.ModelKind;
-import dev.flinkps.model.Model;
 import java.io.File;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -16,6 +14,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -32,9 +31,9 @@ final class DataOptions {
     }
 
     enum Split {
- BYTES,
- RECORDS
- }
+        BYTES,
+        RECORDS
+    }
 
     @Option(
             names = "--data",
@@ -98,7 +97,8 @@ final class DataOptions {
 
     /** Also reads every line, since a bad one must not surface only after hours of training. */
     ExampleFiles openWhole(String location, RecordFormat recordFormat) throws IOException {
-        ExampleFiles files = open(location, format.formatBeside(location, recordFormat).withOptionalWeights());
+        ExampleFiles files =
+                open(location, format.formatBeside(location, recordFormat).withOptionalWeights());
         files.verify(warnings);
         return files;
     }

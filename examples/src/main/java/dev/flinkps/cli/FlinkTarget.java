@@ -1,7 +1,5 @@
 package dev.flinkps.cli;
 
-import java.util.Optional;
-import org.apache.flink.configuration.StateRecoveryOptions;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.MissingNode;
 import dev.flinkps.flink.ParameterServer;
@@ -13,6 +11,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.UnaryOperator;
 import org.apache.flink.configuration.Configuration;
@@ -24,6 +23,7 @@ import org.apache.flink.configuration.MemorySize;
 import org.apache.flink.configuration.PipelineOptions;
 import org.apache.flink.configuration.RestOptions;
 import org.apache.flink.configuration.RestartStrategyOptions;
+import org.apache.flink.configuration.StateRecoveryOptions;
 import org.apache.flink.configuration.TaskManagerOptions;
 import org.apache.flink.configuration.WebOptions;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
@@ -120,7 +120,9 @@ final class FlinkTarget {
         return Configuration.fromMap(settings)
                 .getOptional(StateRecoveryOptions.SAVEPOINT_PATH)
                 .or(() -> JobMain.isActive()
-                        ? StreamExecutionEnvironment.getExecutionEnvironment().getConfiguration().getOptional(StateRecoveryOptions.SAVEPOINT_PATH)
+                        ? StreamExecutionEnvironment.getExecutionEnvironment()
+                                .getConfiguration()
+                                .getOptional(StateRecoveryOptions.SAVEPOINT_PATH)
                         : Optional.empty());
     }
 

@@ -1,24 +1,19 @@
 package dev.flinkps.cli;
 
-import dev.flinkps.ml.data.ExampleFiles;
-import java.util.function.Consumer;
 import dev.flinkps.flink.KafkaTopic;
+import dev.flinkps.ml.data.ExampleFiles;
 import dev.flinkps.ml.data.Labels;
 import dev.flinkps.ml.data.RecordFormat;
 import dev.flinkps.ml.learn.ModelKind;
 import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.Arrays;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
@@ -71,7 +66,10 @@ final class FormatOptions {
             description = "Columns of dates or times, which give their hour and weekday (default: detected).")
     private @Nullable String dates;
 
-    @Option(names = "--date-order", paramLabel = "dmy|mdy", description = "For dates such as 01/02/2024 (default: detected).")
+    @Option(
+            names = "--date-order",
+            paramLabel = "dmy|mdy",
+            description = "For dates such as 01/02/2024 (default: detected).")
     private @Nullable String dateOrder;
 
     @Option(
@@ -132,7 +130,12 @@ final class FormatOptions {
                 numbers,
                 weight,
                 classes,
- numeric, multi, cross, dates, dateOrder, schema);
+                numeric,
+                multi,
+                cross,
+                dates,
+                dateOrder,
+                schema);
         Map<String, String> settings = new TreeMap<>();
         for (int i = 0; i < values.size(); i++) {
             String value = values.get(i);
@@ -157,7 +160,8 @@ final class FormatOptions {
         boolean namesColumns = !Set.of("weight", "classes", "positive").containsAll(settings.keySet())
                 || (weight != null && !weight.matches("[0-9]+"))
                 || (positive != null && !positive.matches("[+-]?[0-9.]+"));
-        String chosen = (format != null ? format : byName.orElse(namesColumns ? "csv" : "libsvm")).toLowerCase(Locale.ROOT);
+        String chosen =
+                (format != null ? format : byName.orElse(namesColumns ? "csv" : "libsvm")).toLowerCase(Locale.ROOT);
         if (kind == ModelKind.MF) {
             Require.that(
                     format == null || chosen.equals("csv") || chosen.equals("ratings"),
@@ -166,7 +170,8 @@ final class FormatOptions {
         }
         Require.that(kind == ModelKind.MF || !chosen.equals("ratings"), "--format ratings is for --model mf.");
         settings.put("format", chosen);
-        if (kind == ModelKind.LINEAR && RecordFormat.of(Map.of("format", chosen)).isTable()) {
+        if (kind == ModelKind.LINEAR
+                && RecordFormat.of(Map.of("format", chosen)).isTable()) {
             settings.putIfAbsent("numbers", "raw");
         }
         return forTraining(settings, kind);
@@ -201,7 +206,9 @@ final class FormatOptions {
             settings.put("format", kindFor(path, trained));
         }
         settings.putAll(given());
-        String kind = kindOf(trained).equals("ratings") ? "ratings" : settings.getOrDefault("format", "").toLowerCase(Locale.ROOT);
+        String kind = kindOf(trained).equals("ratings")
+                ? "ratings"
+                : settings.getOrDefault("format", "").toLowerCase(Locale.ROOT);
         settings.put("format", kind);
         requireSameKeys(trained, kind, path);
         String trainedNumbers = trained.settings().getOrDefault("numbers", "bins");
@@ -209,7 +216,9 @@ final class FormatOptions {
                 numbers == null || numbers.equalsIgnoreCase(trainedNumbers),
                 "The model was trained with --numbers " + trainedNumbers + ", which cannot change.");
         Require.that(
-                settings.containsKey("schema") || !trained.isTable() || (numeric == null && multi == null && dates == null && cross == null),
+                settings.containsKey("schema")
+                        || !trained.isTable()
+                        || (numeric == null && multi == null && dates == null && cross == null),
                 "The model has no schema, so --numeric, --multi, --dates and --cross do not apply. Train a new one.");
         return settings;
     }
@@ -242,7 +251,8 @@ final class FormatOptions {
                 kind.equals(kindOf(trained))
                         || (trained.isTable() && other.isTable())
                         || Set.of("libsvm", "libffm").containsAll(List.of(kind, kindOf(trained))),
-                "The model was trained on " + kindOf(trained) + " data, whose keys mean nothing in " + kind + " data such as " + path + ".");
+                "The model was trained on " + kindOf(trained) + " data, whose keys mean nothing in " + kind
+                        + " data such as " + path + ".");
         Require.that(
                 !kind.equals("parquet") || trained.settings().containsKey("schema"),
                 "The model has no schema, so it reads only CSV and JSON, and " + path + " is Parquet.");
@@ -251,8 +261,10 @@ final class FormatOptions {
     /** Warns of options that were given, and that this format has no use for. */
     void warnOfUnused(RecordFormat used, Consumer<String> warnings) {
         Stream.of("columns", "separator", "decimal")
-                .filter(setting -> given().containsKey(setting) && Set.of("json", "parquet").contains(kindOf(used)))
-                .forEach(setting -> warnings.accept("--" + setting + " is for CSV, and does nothing for " + kindOf(used) + "."));
+                .filter(setting -> given().containsKey(setting)
+                        && Set.of("json", "parquet").contains(kindOf(used)))
+                .forEach(setting ->
+                        warnings.accept("--" + setting + " is for CSV, and does nothing for " + kindOf(used) + "."));
     }
 
     private static Optional<String> formatByName(String location) throws IOException {

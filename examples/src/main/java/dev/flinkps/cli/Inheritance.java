@@ -14,7 +14,16 @@ final class Inheritance {
     private static final Map<String, List<String>> CHOSEN_FOR = Map.of(
             "--optimizer", List.of("--lr", "--factor-lr", "--damping", "--update-function"),
             "--update-function", List.of("--lr", "--factor-lr", "--damping", "--optimizer"),
-            "--strategy", List.of("--lr", "--factor-lr", "--damping", "--epochs", "--shuffle", "--no-shuffle", "--batch-size", "--consistency"),
+            "--strategy",
+                    List.of(
+                            "--lr",
+                            "--factor-lr",
+                            "--damping",
+                            "--epochs",
+                            "--shuffle",
+                            "--no-shuffle",
+                            "--batch-size",
+                            "--consistency"),
             "--damping", List.of("--factor-lr"),
             "--shuffle", List.of("--no-shuffle"),
             "--no-shuffle", List.of("--shuffle"),
@@ -37,11 +46,13 @@ final class Inheritance {
     }
 
     /** A restored run goes on with all that it had settled. */
-    static void fromCheckpoint(Map<String, String> properties, CommandLine.ParseResult given, LearningOptions learning) {
+    static void fromCheckpoint(
+            Map<String, String> properties, CommandLine.ParseResult given, LearningOptions learning) {
         new Inheritance(given, properties).applyTo(learning);
     }
 
-    static void fromModel(Map<String, String> properties, CommandLine.ParseResult given, boolean stream, LearningOptions learning) {
+    static void fromModel(
+            Map<String, String> properties, CommandLine.ParseResult given, boolean stream, LearningOptions learning) {
         Inheritance inheritance = new Inheritance(given, properties);
         Map<String, String> earlier = inheritance.earlier;
         // With patience, the epochs were only a limit.

@@ -23,24 +23,30 @@ record Origin(Kind kind, Map<String, String> properties) {
     }
 
     /** A checkpoint counts before a warm start, which a restored job ignores. */
-    static Origin of(Checkpoints checkpoints, Optional<String> savepointOfFlink, String output, @Nullable Model warmStart)
+    static Origin of(
+            Checkpoints checkpoints, Optional<String> savepointOfFlink, String output, @Nullable Model warmStart)
             throws IOException {
-        Optional<RunDirectory.Earlier> resumed =
-                checkpoints.resume && checkpoints.directory != null ? RunDirectory.peek(checkpoints.directory) : Optional.empty();
+        Optional<RunDirectory.Earlier> resumed = checkpoints.resume && checkpoints.directory != null
+                ? RunDirectory.peek(checkpoints.directory)
+                : Optional.empty();
         Optional<String> own = resumed.flatMap(RunDirectory.Earlier::latestCheckpoint);
-        Optional<String> start = own.or(() -> Optional.ofNullable(checkpoints.savepoint)).or(() -> savepointOfFlink);
+        Optional<String> start =
+                own.or(() -> Optional.ofNullable(checkpoints.savepoint)).or(() -> savepointOfFlink);
         Optional<Map<String, String>> kept =
                 start.isPresent() ? Models.checkpointProperties(start.get(), LOOP) : Optional.empty();
         if (kept.isEmpty() && resumed.isPresent() && Models.exists(output)) {
             // A run that has ended has its decisions in its model.
             kept = Optional.of(Models.open(output))
-                    .filter(model -> model.runId().equals(resumed.get().run().id()) && model.properties().containsKey(SPLIT))
+                    .filter(model -> model.runId().equals(resumed.get().run().id())
+                            && model.properties().containsKey(SPLIT))
                     .map(Model::properties);
         }
         if (kept.isPresent()) {
             return new Origin(Kind.CHECKPOINT, kept.get());
         }
-        if ((start.isPresent() && own.isEmpty()) || resumed.filter(earlier -> !earlier.run().identity().containsKey(SPLIT)).isPresent()) {
+        if ((start.isPresent() && own.isEmpty())
+                || resumed.filter(earlier -> !earlier.run().identity().containsKey(SPLIT))
+                        .isPresent()) {
             String classes = warmStart == null ? null : warmStart.properties().get("--classes");
             return new Origin(Kind.FIRST_RELEASE, classes == null ? Map.of() : Map.of("--classes", classes));
         }

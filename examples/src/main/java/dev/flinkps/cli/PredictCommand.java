@@ -51,7 +51,9 @@ final class PredictCommand implements Callable<Integer> {
         ExampleFiles examples = data.open(data.path, format);
         examples.reviewColumns(terminal::warn);
         Require.that(
-                !withId || DataOptions.firstExamples(examples).stream().anyMatch(example -> !example.id().isEmpty()),
+                !withId
+                        || DataOptions.firstExamples(examples).stream()
+                                .anyMatch(example -> !example.id().isEmpty()),
                 "--with-id finds no id in " + data.path + (format.isTable() ? ". Name its column with --id." : "."));
         try (ScratchDirectory scratch = new ScratchDirectory()) {
             Path spool = scratch.path().resolve("predictions");
@@ -68,16 +70,20 @@ final class PredictCommand implements Callable<Integer> {
         return 0;
     }
 
-    private void scoreAll(ExampleFiles examples, RecordFormat format, Predictor predictor, ModelView model, PrintWriter lines)
+    private void scoreAll(
+            ExampleFiles examples, RecordFormat format, Predictor predictor, ModelView model, PrintWriter lines)
             throws IOException {
         List<String> classes = predictor.kind() == ModelKind.PA ? List.of("0", "1") : format.classes();
         UnknownValues unknown = new UnknownValues(predictor, model, format);
         LongAdder empty = new LongAdder();
-        long badLines = examples.mapBatches(batch -> new Scored(batch, linesOf(batch, predictor, model, classes)), scored -> {
-            lines.write(scored.lines);
-            scored.examples.forEach(unknown::add);
-            empty.add(scored.examples.stream().filter(example -> example.size() == 0).count());
-        });
+        long badLines =
+                examples.mapBatches(batch -> new Scored(batch, linesOf(batch, predictor, model, classes)), scored -> {
+                    lines.write(scored.lines);
+                    scored.examples.forEach(unknown::add);
+                    empty.add(scored.examples.stream()
+                            .filter(example -> example.size() == 0)
+                            .count());
+                });
         unknown.report(data.path, terminal::warn);
         if (empty.sum() > 0) {
             terminal.warn("Records without any value, which get the model's bias as their score: " + empty);
@@ -94,7 +100,10 @@ final class PredictCommand implements Callable<Integer> {
                 lines.append(idOf(example, predictor.kind())).append('\t');
             }
             float prediction = predictor.score(example, model);
-            lines.append(classes.isEmpty() ? String.valueOf(prediction) : Terminal.printable(classes.get((int) prediction)))
+            lines.append(
+                            classes.isEmpty()
+                                    ? String.valueOf(prediction)
+                                    : Terminal.printable(classes.get((int) prediction)))
                     .append(System.lineSeparator());
         }
         return lines.toString();
@@ -103,7 +112,9 @@ final class PredictCommand implements Callable<Integer> {
     /** A rating's id is two columns. */
     private static String idOf(SparseExample example, ModelKind kind) {
         return kind == ModelKind.MF
-                ? Arrays.stream(example.id().split("\t", 2)).map(Terminal::printable).collect(Collectors.joining("\t"))
+                ? Arrays.stream(example.id().split("\t", 2))
+                        .map(Terminal::printable)
+                        .collect(Collectors.joining("\t"))
                 : Terminal.printable(example.id());
     }
 }

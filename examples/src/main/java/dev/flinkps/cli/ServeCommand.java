@@ -1,7 +1,5 @@
 package dev.flinkps.cli;
 
-import java.util.TreeMap;
-import java.util.Optional;
 import dev.flinkps.data.BadInputException;
 import dev.flinkps.flink.KafkaTopic;
 import dev.flinkps.ml.data.Labels;
@@ -20,7 +18,9 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CountDownLatch;
 import java.util.regex.Matcher;
@@ -122,7 +122,8 @@ final class ServeCommand implements Callable<Integer> {
                                     + ". Serve with the same, and publish a full version."));
                     RecordFormat read = formatOf(records, properties);
                     return (record, values) -> predictor.score(
-                            read.parse(record).orElseThrow(() -> new BadInputException("The record is empty.")), values);
+                            read.parse(record).orElseThrow(() -> new BadInputException("The record is empty.")),
+                            values);
                 });
         InetSocketAddress address = new InetSocketAddress(bind, port);
         Require.that(!address.isUnresolved(), "--bind: there is no address " + bind + ".");
@@ -147,7 +148,8 @@ final class ServeCommand implements Callable<Integer> {
         Map<String, String> properties = new TreeMap<>(trained);
         properties.keySet().removeAll(Set.of("--separator", "--decimal"));
         own.properties().forEach((option, value) -> {
-            if (Set.of("--format", "--columns", "--separator", "--decimal", "--date-order").contains(option)) {
+            if (Set.of("--format", "--columns", "--separator", "--decimal", "--date-order")
+                    .contains(option)) {
                 properties.put(option, value);
             }
         });

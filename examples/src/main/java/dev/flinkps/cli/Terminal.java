@@ -1,10 +1,10 @@
 package dev.flinkps.cli;
 
-import java.util.Set;
+import java.io.PrintWriter;
 import java.util.HashSet;
 import java.util.Locale;
+import java.util.Set;
 import java.util.regex.Pattern;
-import java.io.PrintWriter;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 
@@ -26,7 +26,9 @@ final class Terminal {
                     case "\t" -> "\\\\t";
                     case "\n" -> "\\\\n";
                     case "\r" -> "\\\\r";
-                    default -> String.format(Locale.ROOT, "\\\\x%02x", (int) found.group().charAt(0));
+                    default ->
+                        String.format(
+                                Locale.ROOT, "\\\\x%02x", (int) found.group().charAt(0));
                 });
     }
 

@@ -1,8 +1,5 @@
 package dev.flinkps.cli;
 
-import java.util.List;
-import java.util.Locale;
-import java.util.TreeMap;
 import static java.util.Objects.requireNonNull;
 
 import dev.flinkps.flink.KafkaTopic;
@@ -21,9 +18,12 @@ import dev.flinkps.model.Model;
 import dev.flinkps.worker.TrainingPlan;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.concurrent.Callable;
 import java.util.stream.Stream;
 import org.apache.flink.configuration.Configuration;
@@ -114,7 +114,12 @@ final class TrainCommand implements Callable<Integer> {
         RecordFormat format = input.format();
         ExampleFiles files = input.files();
         input.printColumns(terminal.err());
-        learning.resolve(files, format, flink.workers, earlier, origin.kind() == Origin.Kind.NOTHING ? input.firstOfStream(data, stream) : List.of());
+        learning.resolve(
+                files,
+                format,
+                flink.workers,
+                earlier,
+                origin.kind() == Origin.Kind.NOTHING ? input.firstOfStream(data, stream) : List.of());
         Require.that(
                 learning.strategy == LearningOptions.Strategy.PS || reportFile == null,
                 "--report is for --strategy ps.");
@@ -137,7 +142,8 @@ final class TrainCommand implements Callable<Integer> {
     private TrainingInput settle(Origin origin) throws IOException {
         switch (origin.kind()) {
             case CHECKPOINT -> Inheritance.fromCheckpoint(origin.properties(), terminal.given(), learning);
-            case MODEL -> Inheritance.fromModel(origin.properties(), terminal.given(), stream.isStream(data.path), learning);
+            case MODEL ->
+                Inheritance.fromModel(origin.properties(), terminal.given(), stream.isStream(data.path), learning);
             case FIRST_RELEASE, NOTHING -> {}
         }
         if (origin.keepsReleaseRules()) {

@@ -1,9 +1,9 @@
 package dev.flinkps.cli;
 
-import dev.flinkps.ml.data.SparseExample;
 import dev.flinkps.ml.data.ExampleFiles;
 import dev.flinkps.ml.data.ExampleStream;
 import dev.flinkps.ml.data.RecordFormat;
+import dev.flinkps.ml.data.SparseExample;
 import dev.flinkps.ml.learn.ModelKind;
 import java.io.IOException;
 import java.io.PrintWriter;
@@ -25,13 +25,15 @@ record TrainingInput(RecordFormat format, @Nullable ExampleFiles files) {
      * @param earlier the properties of the checkpoint or the model that the run goes on from, or none
      * @param settles whether columns that have no kind yet get one. A run that began without a schema must go on without
      */
-    static TrainingInput of(DataOptions data, StreamOptions stream, ModelKind kind, Map<String, String> earlier, boolean settles)
+    static TrainingInput of(
+            DataOptions data, StreamOptions stream, ModelKind kind, Map<String, String> earlier, boolean settles)
             throws IOException {
         boolean isStream = stream.isStream(data.path);
         RecordFormat format = data.trainingFormat(kind, isStream, earlier);
         if (!isStream) {
             ExampleFiles listed = data.list(data.path, format);
-            RecordFormat settled = settles && format.isTable() ? listed.withSchema(data::warn).resolvedFormat() : format;
+            RecordFormat settled =
+                    settles && format.isTable() ? listed.withSchema(data::warn).resolvedFormat() : format;
             if (kind == ModelKind.SOFTMAX && settled.classes().isEmpty()) {
                 settled = listed.withFormat(settled).formatWithClasses();
             }
@@ -52,7 +54,9 @@ record TrainingInput(RecordFormat format, @Nullable ExampleFiles files) {
         RecordFormat records = format.withLabels(format.labels().orNone());
         return files != null
                 ? List.of()
-                : stream.watch ? ExampleStream.firstExamples(data.path, records) : ExampleStream.firstExamples(stream.topic(data.path), records);
+                : stream.watch
+                        ? ExampleStream.firstExamples(data.path, records)
+                        : ExampleStream.firstExamples(stream.topic(data.path), records);
     }
 
     void printColumns(PrintWriter err) {
@@ -60,7 +64,8 @@ record TrainingInput(RecordFormat format, @Nullable ExampleFiles files) {
                 .collect(Collectors.groupingBy(
                         RecordFormat.Field::kind,
                         LinkedHashMap::new,
-                        Collectors.mapping(field -> field.name().isEmpty() ? "(no name)" : field.name(), Collectors.toList())));
+                        Collectors.mapping(
+                                field -> field.name().isEmpty() ? "(no name)" : field.name(), Collectors.toList())));
         if (!byKind.isEmpty()) {
             err.println("Columns:");
         }

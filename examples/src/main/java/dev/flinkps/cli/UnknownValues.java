@@ -8,7 +8,6 @@ import dev.flinkps.publish.ModelView;
 import java.util.List;
 import java.util.Locale;
 import java.util.function.Consumer;
-import java.util.stream.IntStream;
 
 /** Counts, by column, the values that a model has no row for. Scores that rest on few known values look just like good ones. */
 final class UnknownValues {
@@ -39,7 +38,9 @@ final class UnknownValues {
         for (int i = 0; i < example.size(); i++) {
             int field = predictor.kind() == ModelKind.MF ? i : fields.isEmpty() ? 0 : example.field(i);
             boolean counts = fields.isEmpty()
-                    || (field < fields.size() && fields.get(field).hasNames() && (i == 0 || example.field(i - 1) != field));
+                    || (field < fields.size()
+                            && fields.get(field).hasNames()
+                            && (i == 0 || example.field(i - 1) != field));
             if (counts) {
                 seen[field]++;
                 unknown[field] += isKnown(predictor.kind() == ModelKind.MF ? i : 0, example.key(i)) ? 0 : 1;
@@ -56,7 +57,9 @@ final class UnknownValues {
             if (2 * unknown[field] > seen[field]) {
                 String what = predictor.kind() == ModelKind.MF
                         ? field == 0 ? "users" : "items"
-                        : fields.isEmpty() ? "features" : "values of column \"" + fields.get(field).name() + "\"";
+                        : fields.isEmpty()
+                                ? "features"
+                                : "values of column \"" + fields.get(field).name() + "\"";
                 warnings.accept(String.format(
                         Locale.ROOT,
                         "%d%% of the %s in %s are unknown to the model.",

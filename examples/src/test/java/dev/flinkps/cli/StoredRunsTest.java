@@ -31,9 +31,13 @@ class StoredRunsTest {
         "0.1, 0.7125154 0.25453097 0.6813585 0.10606842, 9bf781414f3f2ec66eb4932b23d81d1384ac12a6c4908a510558fba81f75dddb"
     })
     void aModelScoresAndATraceReplaysAsTheyDid(String release, String scores, String sha256) throws IOException {
-        assertThat(Run.of("predict --model-dir", stored(release, "model"), "--data", TABLE).out().lines())
+        assertThat(Run.of("predict --model-dir", stored(release, "model"), "--data", TABLE)
+                        .out()
+                        .lines())
                 .startsWith(scores.split(" ", -1));
-        assertThat(Run.of("replay --json", stored(release, "trace"), "--data", TABLE).sha256()).isEqualTo(sha256);
+        assertThat(Run.of("replay --json", stored(release, "trace"), "--data", TABLE)
+                        .sha256())
+                .isEqualTo(sha256);
     }
 
     /** The folder now starts with rows from which other kinds would be settled. They have no label, and so add no rows. */
@@ -54,11 +58,20 @@ class StoredRunsTest {
                     .get("examples")
                     .asInt();
         }
-        Run.of("train --json --data", TABLE, "--warm-start", stored(release, "model"), "--output", folder.resolve("warm")).json();
+        Run.of(
+                        "train --json --data",
+                        TABLE,
+                        "--warm-start",
+                        stored(release, "model"),
+                        "--output",
+                        folder.resolve("warm"))
+                .json();
         for (String name : new String[] {"restored", "warm"}) {
             Model after = Model.open(folder.resolve(name));
             assertThat(after.rows("weights")).as(name).isEqualTo(before.rows("weights"));
-            assertThat(after.properties().get("--schema")).as(name).isEqualTo(before.properties().get("--schema"));
+            assertThat(after.properties().get("--schema"))
+                    .as(name)
+                    .isEqualTo(before.properties().get("--schema"));
         }
     }
 }

@@ -20,11 +20,13 @@ class TablesIT {
     }
 
     private Run train(String options, Path data) {
-        return Run.of(("train --json --overwrite " + options).strip(), "--data", data, "--output", folder.resolve("model"));
+        return Run.of(
+                ("train --json --overwrite " + options).strip(), "--data", data, "--output", folder.resolve("model"));
     }
 
     private Run predict(String options, String name, String text) throws IOException {
-        return Run.of(("predict " + options).strip(), "--model-dir", folder.resolve("model"), "--data", write(name, text));
+        return Run.of(
+                ("predict " + options).strip(), "--model-dir", folder.resolve("model"), "--data", write(name, text));
     }
 
     private List<String> scores(String options, String text) throws IOException {
@@ -37,20 +39,32 @@ class TablesIT {
     void scoringFindsTheModelsColumnsOrSaysThatItCannot() throws IOException {
         Run training = train(
                 "--epochs 30 --categorical shop",
-                write("train.csv", "label,city,2023,shop\n1,Zürich,30,101\n0,Bern,31,202\n1,Zürich,52,101\n0,Bern,50,202\n"));
+                write(
+                        "train.csv",
+                        "label,city,2023,shop\n1,Zürich,30,101\n0,Bern,31,202\n1,Zürich,52,101\n0,Bern,50,202\n"));
         assertThat(training.err()).contains("category: city, shop", "category and number: 2023");
         List<String> right = scores("", "label,city,2023,shop\n,Zürich,30,101\n,Bern,31,202\n");
         assertThat(right).map(score -> Float.parseFloat(score) > 0.5).containsExactly(true, false);
 
-        assertThat(scores("", "city,2023,shop\nZürich,30,101.0\nBern,31,2.02e+02\n")).isEqualTo(right);
-        assertThat(scores("--on-bad-line skip", "note,city,2023,shop\n\"call\nlater\",Zürich,30,101\no\ufffdk,Bern,31,202\n")).isEqualTo(right);
-        assertThat(scores("", "note,city,2023,shop\n\"tv 32\\\", black\",Zürich,30,101\n\"C:\\\",Bern,31,202\n")).isEqualTo(right);
-        assertThat(scores("--columns city,2023,shop", "Zürich,30,101\nBern,31,202\n")).isEqualTo(right);
-        assertThat(scores("", "city,2023,shop\nZürich,30,101\n,,\nBern,31,202\n")).hasSize(3).startsWith(right.get(0)).endsWith(right.get(1));
+        assertThat(scores("", "city,2023,shop\nZürich,30,101.0\nBern,31,2.02e+02\n"))
+                .isEqualTo(right);
+        assertThat(scores(
+                        "--on-bad-line skip",
+                        "note,city,2023,shop\n\"call\nlater\",Zürich,30,101\no\ufffdk,Bern,31,202\n"))
+                .isEqualTo(right);
+        assertThat(scores("", "note,city,2023,shop\n\"tv 32\\\", black\",Zürich,30,101\n\"C:\\\",Bern,31,202\n"))
+                .isEqualTo(right);
+        assertThat(scores("--columns city,2023,shop", "Zürich,30,101\nBern,31,202\n"))
+                .isEqualTo(right);
+        assertThat(scores("", "city,2023,shop\nZürich,30,101\n,,\nBern,31,202\n"))
+                .hasSize(3)
+                .startsWith(right.get(0))
+                .endsWith(right.get(1));
         assertThat(scores("--with-id --id n", "n,city,2023,shop\n\"a\tb\",Zürich,30,101\n7,Bern,31,202\n"))
                 .containsExactly("a\\tb\t" + right.get(0), "7\t" + right.get(1));
 
-        assertThat(predict("", "a.csv", "town,2023,shop\nZürich,30,101\n").err()).contains("lacks the model's column \"city\"");
+        assertThat(predict("", "a.csv", "town,2023,shop\nZürich,30,101\n").err())
+                .contains("lacks the model's column \"city\"");
         assertThat(predict("", "a.csv", "city,2023,shop\nZURICH,30,101\n").err())
                 .contains("100% of the values of column \"city\"")
                 .doesNotContain("shop");
@@ -62,10 +76,14 @@ class TablesIT {
 
     @Test
     void aWarmStartInheritsItsSettings() throws IOException {
-        train("--categorical ad --lr 1", write("many.csv", "label,ad\n" + "1,17\n0,18\n".repeat(500))).json();
+        train("--categorical ad --lr 1", write("many.csv", "label,ad\n" + "1,17\n0,18\n".repeat(500)))
+                .json();
         float before = Float.parseFloat(scores("", "ad\n17\n").get(0));
-        train("--warm-start " + folder.resolve("model"), write("two.csv", "label,ad\n1,17\n0,18\n")).json();
-        assertThat(Float.parseFloat(scores("", "ad\n17\n").get(0))).isGreaterThan(before).isGreaterThan(0.98f);
+        train("--warm-start " + folder.resolve("model"), write("two.csv", "label,ad\n1,17\n0,18\n"))
+                .json();
+        assertThat(Float.parseFloat(scores("", "ad\n17\n").get(0)))
+                .isGreaterThan(before)
+                .isGreaterThan(0.98f);
         assertThat(folder.resolve("model/manifest.json")).content().contains("\"--lr\" : \"1.0\"");
     }
 
@@ -75,7 +93,10 @@ class TablesIT {
         train("--model softmax", hive).isRefused("hive.csv:4: the record has no label");
         train("--positive yes", hive).isRefused("hive.csv:4: the record has no label");
         Path test = write("test.csv", "plan,income\ngold,high.\n");
-        assertThat(train("--label income --positive 1 --test " + test, write("income.csv", "plan,income\ngold,high\nfree,low\n")).err())
+        assertThat(train(
+                                "--label income --positive 1 --test " + test,
+                                write("income.csv", "plan,income\ngold,high\nfree,low\n"))
+                        .err())
                 .contains("income.csv matches --positive \"1\"", "test.csv matches --positive \"1\"");
     }
 
@@ -84,19 +105,26 @@ class TablesIT {
         Path data = write("other", "1 1:1\n2 2:1\n");
         train("", data).isRefused("--positive");
         train("--positive 2", data).json();
-        assertThat(predict("", "scored", "1:1\n2:1\n").out().lines()).map(score -> Float.parseFloat(score) > 0.5).containsExactly(false, true);
+        assertThat(predict("", "scored", "1:1\n2:1\n").out().lines())
+                .map(score -> Float.parseFloat(score) > 0.5)
+                .containsExactly(false, true);
     }
 
     @Test
     void anOptionThatMatchesNoJsonFieldIsReported() throws IOException {
-        assertThat(train("--ignore refunded", write("a.jsonl", "{\"click\":1,\"refund\":\"y\"}\n{\"click\":0,\"refund\":\"n\"}\n")).err())
+        assertThat(train(
+                                "--ignore refunded",
+                                write("a.jsonl", "{\"click\":1,\"refund\":\"y\"}\n{\"click\":0,\"refund\":\"n\"}\n"))
+                        .err())
                 .contains("Warning: --ignore names \"refunded\"");
     }
 
     @Test
     void aListInAnotherColumnLeavesNumbersAlone() throws IOException {
-        train("--model linear", write("kg.csv", "y,kg\n2,1.000\n4,2.000\n6,3.000\n8,4.000\n")).json();
-        assertThat(scores("--ignore tags", "kg,tags\n1.250,\"3,7\"\n2.500,4\n")).isEqualTo(scores("", "kg\n1.25\n2.5\n"));
+        train("--model linear", write("kg.csv", "y,kg\n2,1.000\n4,2.000\n6,3.000\n8,4.000\n"))
+                .json();
+        assertThat(scores("--ignore tags", "kg,tags\n1.250,\"3,7\"\n2.500,4\n"))
+                .isEqualTo(scores("", "kg\n1.25\n2.5\n"));
     }
 
     @Test
@@ -106,7 +134,9 @@ class TablesIT {
         write("table/country=fr/part-00000.csv", "label,plan\n0,gold\n0,free\n");
         train("", folder.resolve("table")).json();
         Run run = predict("", "a.csv", "country,plan\nde,gold\nfr,gold\n");
-        assertThat(run.out().lines()).map(score -> Float.parseFloat(score) > 0.5).containsExactly(true, false);
+        assertThat(run.out().lines())
+                .map(score -> Float.parseFloat(score) > 0.5)
+                .containsExactly(true, false);
         assertThat(run.err()).isEmpty();
     }
 }

@@ -1,9 +1,7 @@
 package dev.flinkps.flink;
 
-import java.util.Map;
-import java.util.Optional;
-import dev.flinkps.flink.internal.CheckpointedProperties;
 import dev.flinkps.data.BadInputException;
+import dev.flinkps.flink.internal.CheckpointedProperties;
 import dev.flinkps.flink.internal.FlinkFolder;
 import dev.flinkps.internal.Access;
 import dev.flinkps.internal.model.Manifest;
@@ -13,6 +11,8 @@ import dev.flinkps.model.Model;
 import dev.flinkps.publish.ModelVersion;
 import java.io.IOException;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 
 /** Opens saved models on any of Flink's file systems. A location without a scheme is a local path. */
 public final class Models {
@@ -45,7 +45,8 @@ public final class Models {
      * tell a job that is to be restored what its run had settled. Empty for a checkpoint of release 0.1, and for one that was
      * taken after the loop had ended.
      */
-    public static Optional<Map<String, String>> checkpointProperties(String checkpoint, String loop) throws IOException {
+    public static Optional<Map<String, String>> checkpointProperties(String checkpoint, String loop)
+            throws IOException {
         return CheckpointedProperties.read(checkpoint, loop);
     }
 

@@ -1,7 +1,7 @@
 package dev.flinkps.statefun;
 
-import java.util.function.Function;
 import static java.util.Objects.requireNonNull;
+
 import dev.flinkps.data.BadInputException;
 import dev.flinkps.internal.Check;
 import dev.flinkps.publish.Scorer;
@@ -9,6 +9,7 @@ import dev.flinkps.table.ParameterTable;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import org.apache.flink.statefun.sdk.java.StatefulFunctions;
 import org.apache.flink.statefun.sdk.java.TypeName;
 import org.apache.flink.statefun.sdk.java.types.Type;
@@ -77,8 +78,8 @@ public final class ParameterFunctions {
      * @param versionCheck sees each version's properties, and throws a {@link BadInputException} if the scorer does not fit them
      */
     public ParameterFunctions withScorer(Scorer<String, ?> scorer, Consumer<Map<String, String>> versionCheck) {
-        return new ParameterFunctions(
-                new Settings(settings.tables(), settings.shards(), settings.seed(), properties -> scorer, versionCheck));
+        return new ParameterFunctions(new Settings(
+                settings.tables(), settings.shards(), settings.seed(), properties -> scorer, versionCheck));
     }
 
     /**
@@ -87,7 +88,11 @@ public final class ParameterFunctions {
      */
     public ParameterFunctions withScorers(Function<Map<String, String>, Scorer<String, ?>> scorers) {
         return new ParameterFunctions(new Settings(
-                settings.tables(), settings.shards(), settings.seed(), scorers, properties -> requireNonNull(scorers.apply(properties))));
+                settings.tables(),
+                settings.shards(),
+                settings.seed(),
+                scorers,
+                properties -> requireNonNull(scorers.apply(properties))));
     }
 
     /** The functions, to which you may add your own. */

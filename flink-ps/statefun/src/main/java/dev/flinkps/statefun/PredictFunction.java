@@ -1,12 +1,12 @@
 package dev.flinkps.statefun;
 
-import java.util.Optional;
-import dev.flinkps.publish.Scorer;
-import org.jspecify.annotations.Nullable;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.flinkps.data.BadInputException;
+import dev.flinkps.publish.Scorer;
+import java.util.Optional;
 import java.util.concurrent.atomic.LongAdder;
+import org.jspecify.annotations.Nullable;
 
 /** Gathers the rows that the scorer reads, and scores only if all are of one version. */
 final class PredictFunction extends GatheringFunction {
@@ -85,7 +85,9 @@ final class PredictFunction extends GatheringFunction {
             return Optional.of(askingForProperties());
         }
         LongAdder lacking = new LongAdder();
-        query(request, scorer.get(), new TableRows()).rows().forEach((table, key, none) -> lacking.add(rows.has(table, key) ? 0 : 1));
+        query(request, scorer.get(), new TableRows())
+                .rows()
+                .forEach((table, key, none) -> lacking.add(rows.has(table, key) ? 0 : 1));
         // Another process may get the answers, and then needs the properties, too.
         return lacking.sum() == 0 ? Optional.empty() : Optional.of(query(request, scorer.get(), propertyRows()));
     }
@@ -102,7 +104,8 @@ final class PredictFunction extends GatheringFunction {
             throw new BadInputException(
                     "No version is served yet. Any that was refused is reported in the server's log.");
         }
-        Scorer<String, ?> scorer = scorerOf(rows).orElseThrow(() -> new BadInputException("The version has just changed. Ask again."));
+        Scorer<String, ?> scorer =
+                scorerOf(rows).orElseThrow(() -> new BadInputException("The version has just changed. Ask again."));
         JsonNode prediction = Wire.JSON.valueToTree(scorer.score(recordOf(request), (table, key, column) -> {
             float[] values = rows.get(table, key);
             return values.length == 0 ? 0 : values[column];

@@ -1,6 +1,5 @@
 package dev.flinkps.statefun;
 
-import java.util.function.Function;
 import dev.flinkps.data.BadInputException;
 import dev.flinkps.publish.Scorer;
 import dev.flinkps.table.ParameterTable;
@@ -9,6 +8,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.Consumer;
+import java.util.function.Function;
 
 /** What {@link ParameterFunctions} collects and documents. */
 record Settings(

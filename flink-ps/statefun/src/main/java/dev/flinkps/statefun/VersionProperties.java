@@ -34,7 +34,9 @@ final class VersionProperties {
 
     static Map<String, String> in(TableRows rows) {
         try {
-            return hashIn(rows).isEmpty() ? Map.of() : Wire.JSON.readValue(textOf(rows.get(TEXT, 0)), new TypeReference<>() {});
+            return hashIn(rows).isEmpty()
+                    ? Map.of()
+                    : Wire.JSON.readValue(textOf(rows.get(TEXT, 0)), new TypeReference<>() {});
         } catch (JsonProcessingException e) {
             throw new UncheckedIOException(e);
         }

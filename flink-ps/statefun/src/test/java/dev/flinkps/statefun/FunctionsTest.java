@@ -49,7 +49,8 @@ class FunctionsTest {
         return ParameterFunctions.of(TABLE)
                 .withShards(4)
                 .withScorers(properties -> (record, model) -> LongStream.range(0, 20)
-                        .mapToObj(key -> model.value("w", key * Long.parseLong(properties.getOrDefault("step", "1")), 0))
+                        .mapToObj(
+                                key -> model.value("w", key * Long.parseLong(properties.getOrDefault("step", "1")), 0))
                         .distinct()
                         .toList())
                 .functions()
@@ -125,7 +126,8 @@ class FunctionsTest {
         ChunkWriter writer = new ChunkWriter(new VersionId(7, number), 0, chunk -> records.add(chunk.bytes()));
         LongStream.range(0, 20).forEach(key -> writer.rows("w", 1).visit(key, new float[] {(float) number}));
         writer.finish();
-        records.add(Commit.of(new VersionId(7, number), number - 1, heldBack, Progress.NONE, writer).withRun("", properties)
+        records.add(Commit.of(new VersionId(7, number), number - 1, heldBack, Progress.NONE, writer)
+                .withRun("", properties)
                 .encode());
         return records;
     }
@@ -197,12 +199,15 @@ class FunctionsTest {
     @Test
     void theScorerFollowsTheServedVersionsPropertiesAlsoInANewProcess() throws Throwable {
         for (int number = 1; number <= 2; number++) {
-            version(number, false, Map.of("step", String.valueOf(number))).forEach(record -> send(Wire.VERSIONS, "versions", record));
+            version(number, false, Map.of("step", String.valueOf(number)))
+                    .forEach(record -> send(Wire.VERSIONS, "versions", record));
             drain(new Random(1));
-            assertThat(ask(ParameterFunctions.PREDICT, "{'record':''}").get("prediction")).hasToString(number == 1 ? "[1.0]" : "[2.0,0.0]");
+            assertThat(ask(ParameterFunctions.PREDICT, "{'record':''}").get("prediction"))
+                    .hasToString(number == 1 ? "[1.0]" : "[2.0,0.0]");
         }
         functions.putAll(server());
-        assertThat(ask(ParameterFunctions.PREDICT, "{'record':''}").get("prediction")).hasToString("[2.0,0.0]");
+        assertThat(ask(ParameterFunctions.PREDICT, "{'record':''}").get("prediction"))
+                .hasToString("[2.0,0.0]");
     }
 
     @Test

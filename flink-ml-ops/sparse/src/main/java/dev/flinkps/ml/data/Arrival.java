@@ -1,6 +1,5 @@
 package dev.flinkps.ml.data;
 
-import java.util.function.Supplier;
 import static java.util.Objects.requireNonNull;
 
 import dev.flinkps.data.Codec;
@@ -10,6 +9,7 @@ import java.io.DataInput;
 import java.io.DataOutput;
 import java.io.IOException;
 import java.util.Optional;
+import java.util.function.Supplier;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.jspecify.annotations.Nullable;
 

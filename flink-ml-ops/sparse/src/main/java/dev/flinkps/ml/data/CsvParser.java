@@ -1,18 +1,17 @@
 package dev.flinkps.ml.data;
 
-import dev.flinkps.ml.internal.text.Quotes;
-import java.util.OptionalInt;
 import dev.flinkps.data.BadInputException;
 import dev.flinkps.ml.internal.text.BadLine;
 import dev.flinkps.ml.internal.text.Blanks;
 import dev.flinkps.ml.internal.text.Cells;
 import dev.flinkps.ml.internal.text.Numbers;
+import dev.flinkps.ml.internal.text.Quotes;
 import dev.flinkps.table.Keys;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.OptionalInt;
 import java.util.function.Predicate;
-import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;

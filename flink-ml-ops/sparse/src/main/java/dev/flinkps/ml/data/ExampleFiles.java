@@ -1,21 +1,20 @@
 package dev.flinkps.ml.data;
 
-import dev.flinkps.metric.Metrics;
-import java.util.Optional;
-import java.util.function.Function;
-import dev.flinkps.ml.internal.table.TableSample;
 import dev.flinkps.data.BadInputException;
 import dev.flinkps.data.Codec;
 import dev.flinkps.data.Dataset;
 import dev.flinkps.metric.MetricRecorder;
+import dev.flinkps.metric.Metrics;
+import dev.flinkps.ml.internal.table.TableSample;
 import dev.flinkps.ml.internal.text.Numbers;
 import java.io.IOException;
 import java.io.Reader;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Optional;
 import java.util.TreeSet;
-import java.util.concurrent.atomic.LongAdder;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.LongStream;
 
@@ -107,7 +106,8 @@ public final class ExampleFiles implements Dataset<SparseExample> {
     public RecordFormat resolvedFormat() throws IOException {
         return format.schema().isPresent()
                 ? format
-                : FileLayout.of(files.stored(0), format, offset -> files.open(0, offset)).resolved();
+                : FileLayout.of(files.stored(0), format, offset -> files.open(0, offset))
+                        .resolved();
     }
 
     /** The same files in another format. */
@@ -213,7 +213,8 @@ public final class ExampleFiles implements Dataset<SparseExample> {
 
     private Metrics read(Consumer<SparseExample> action) throws IOException {
         Metrics[] total = {Metrics.NONE};
-        MetricRecorder metrics = (name, sum, count) -> total[0] = name.equals(FRACTION_READ) ? total[0] : total[0].plus(name, sum, count);
+        MetricRecorder metrics = (name, sum, count) ->
+                total[0] = name.equals(FRACTION_READ) ? total[0] : total[0].plus(name, sum, count);
         for (byte[] position : share(0, 1, 0)) {
             try (Reader<SparseExample> reader = open(position, metrics)) {
                 for (SparseExample example = reader.next(); example != null; example = reader.next()) {
@@ -243,6 +244,8 @@ public final class ExampleFiles implements Dataset<SparseExample> {
 
     @Override
     public String fingerprint() {
-        return content + (format.settings().equals(RecordFormat.libSvm().settings()) ? "" : ", read as " + format) + reading.describe();
+        return content
+                + (format.settings().equals(RecordFormat.libSvm().settings()) ? "" : ", read as " + format)
+                + reading.describe();
     }
 }

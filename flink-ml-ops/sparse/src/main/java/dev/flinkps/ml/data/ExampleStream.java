@@ -1,11 +1,11 @@
 package dev.flinkps.ml.data;
 
-import java.io.IOException;
-import java.util.List;
-import java.util.function.Consumer;
 import dev.flinkps.flink.KafkaTopic;
+import java.io.IOException;
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
 import org.apache.flink.api.common.eventtime.WatermarkStrategy;
 import org.apache.flink.api.connector.source.Source;
 import org.apache.flink.connector.file.src.FileSource;
@@ -50,7 +50,10 @@ public final class ExampleStream {
         return new ExampleStream(
                 env,
                 name,
-                FileSource.forBulkFileFormat(new FolderRecords(format, InputFiles.pathOf(folder).getPath()), InputFiles.pathOf(folder))
+                FileSource.forBulkFileFormat(
+                                new FolderRecords(
+                                        format, InputFiles.pathOf(folder).getPath()),
+                                InputFiles.pathOf(folder))
                         .setSplitAssigner(FolderRecords.ByName::new)
                         .monitorContinuously(pollEvery)
                         .build());
@@ -61,11 +64,14 @@ public final class ExampleStream {
      * A job that is restored must use the format that it had: see {@link RecordFormat#ofModel}.
      */
     public static RecordFormat withSchema(KafkaTopic topic, RecordFormat format, Consumer<String> warnings) {
-        return format.isTable() ? format.settledOn(KafkaSample.cells(topic, SchemaSettler.forSampling(format)), warnings) : format;
+        return format.isTable()
+                ? format.settledOn(KafkaSample.cells(topic, SchemaSettler.forSampling(format)), warnings)
+                : format;
     }
 
     /** As {@link #withSchema(KafkaTopic, RecordFormat, Consumer)}, from those files in a folder that can be read now. */
-    public static RecordFormat withSchema(String folder, RecordFormat format, Consumer<String> warnings) throws IOException {
+    public static RecordFormat withSchema(String folder, RecordFormat format, Consumer<String> warnings)
+            throws IOException {
         if (!format.isTable()) {
             return format;
         }

@@ -1,11 +1,8 @@
 package dev.flinkps.ml.data;
 
-import dev.flinkps.ml.internal.table.CsvSplitter;
-import dev.flinkps.ml.internal.table.Column;
-import java.util.LinkedHashMap;
-import java.util.Comparator;
-import java.util.function.ToLongFunction;
 import dev.flinkps.data.BadInputException;
+import dev.flinkps.ml.internal.table.Column;
+import dev.flinkps.ml.internal.table.CsvSplitter;
 import dev.flinkps.ml.internal.text.BadLine;
 import dev.flinkps.ml.internal.text.Cells;
 import dev.flinkps.ml.internal.text.LineScanner;
@@ -13,9 +10,12 @@ import dev.flinkps.ml.internal.text.Numbers;
 import dev.flinkps.ml.internal.text.TextFile;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.ToLongFunction;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
@@ -58,15 +58,17 @@ record FileLayout(RecordParser parser, long headLines, RecordFormat resolved) {
         };
     }
 
-    private static FileLayout ofJson(RecordFile.Stored file, RecordFormat format, TextRecords.Opener opener) throws IOException {
+    private static FileLayout ofJson(RecordFile.Stored file, RecordFormat format, TextRecords.Opener opener)
+            throws IOException {
         try (TextFile text = opener.open(0)) {
             LineScanner lines = new LineScanner(text, 0, 0);
             if (lines.nextWithContent() && !lines.isTooLong()) {
                 String start = Cells.decode(lines.buffer(), lines.start(), Math.min(lines.end(), lines.start() + 100));
                 // Skipping bad lines would leave those objects that happen to fill a line.
                 if (start.matches("\\[\\s*(\\{.*)?|\\{\\s*")) {
-                    throw new BadInputException(file.name() + " holds " + (start.startsWith("[") ? "a JSON array" : "indented JSON")
-                            + ", but each record must be an object on a line of its own. Convert it with jq -c, or in pandas save it with orient=\"records\", lines=True.");
+                    throw new BadInputException(
+                            file.name() + " holds " + (start.startsWith("[") ? "a JSON array" : "indented JSON")
+                                    + ", but each record must be an object on a line of its own. Convert it with jq -c, or in pandas save it with orient=\"records\", lines=True.");
                 }
             }
         }
@@ -74,7 +76,8 @@ record FileLayout(RecordParser parser, long headLines, RecordFormat resolved) {
                 format.schema().isPresent() ? TableParser.json(format, file.partitions()) : format.parser(), 0, format);
     }
 
-    private static FileLayout ofCsv(RecordFile.Stored file, RecordFormat format, TextRecords.Opener opener) throws IOException {
+    private static FileLayout ofCsv(RecordFile.Stored file, RecordFormat format, TextRecords.Opener opener)
+            throws IOException {
         List<Line> sample = new ArrayList<>();
         try (TextFile text = opener.open(0)) {
             LineScanner lines = new LineScanner(text, 0, 0);
@@ -138,7 +141,8 @@ record FileLayout(RecordParser parser, long headLines, RecordFormat resolved) {
                 .orElse(0);
     }
 
-    private static FileLayout ofRows(RecordFormat format, List<SampleRow> rows, char separator, Map<String, String> partitions) {
+    private static FileLayout ofRows(
+            RecordFormat format, List<SampleRow> rows, char separator, Map<String, String> partitions) {
         int width = usualWidth(rows);
         if (width < 2 && format.labels() != Labels.OPTIONAL && partitions.isEmpty()) {
             throw new BadInputException(
@@ -152,11 +156,14 @@ record FileLayout(RecordParser parser, long headLines, RecordFormat resolved) {
                 .findFirst()
                 .orElse(rows.get(0));
         Optional<SampleRow> known = headerBySchema(roles, head, width);
-        Optional<SampleRow> header = known.or(() -> roles.isByPosition() ? Optional.empty() : headerAmong(head, first, rows, roles));
+        Optional<SampleRow> header =
+                known.or(() -> roles.isByPosition() ? Optional.empty() : headerAmong(head, first, rows, roles));
         List<String> names = format.get("columns").isPresent() && known.isEmpty()
                 ? format.names("columns")
                 : header.map(SampleRow::names)
-                        .orElseGet(() -> roles.isByPosition() ? roles.namesInOrder() : CsvParser.numbered("", width).toList());
+                        .orElseGet(() -> roles.isByPosition()
+                                ? roles.namesInOrder()
+                                : CsvParser.numbered("", width).toList());
         if (format.schema().isEmpty()) {
             return withoutSchema(format, rows, separator, names, header, first);
         }
@@ -165,14 +172,18 @@ record FileLayout(RecordParser parser, long headLines, RecordFormat resolved) {
         Map<String, List<String>> cells = new LinkedHashMap<>();
         for (int column = 0; column < names.size(); column++) {
             int at = column;
-            cells.put(names.get(at), rows.stream()
-                    .filter(row -> row.number > headLines && at < row.cells.size() && row.cells.size() >= names.size())
-                    .map(row -> row.cells.get(at))
-                    .toList());
+            cells.put(
+                    names.get(at),
+                    rows.stream()
+                            .filter(row ->
+                                    row.number > headLines && at < row.cells.size() && row.cells.size() >= names.size())
+                            .map(row -> row.cells.get(at))
+                            .toList());
         }
         TableParser.Head shown = new TableParser.Head(
                 names,
-                header.isPresent() && (known.isPresent() || format.get("columns").isEmpty()),
+                header.isPresent()
+                        && (known.isPresent() || format.get("columns").isEmpty()),
                 separator,
                 cells,
                 rows.stream().anyMatch(row -> row.last > row.number));
@@ -190,12 +201,15 @@ record FileLayout(RecordParser parser, long headLines, RecordFormat resolved) {
                 .count();
         return head.stream()
                 .filter(row -> roles.schema().isSampled() && !roles.isByPosition() && row.cells.size() >= width - 1)
-                .filter(row -> row.names().stream().anyMatch(name -> roles.schema().placeOf(name) >= 0 && !name.matches("[0-9]*")))
-                .filter(row -> roles.format().get("columns").isEmpty() || row.names().containsAll(features))
+                .filter(row -> row.names().stream()
+                        .anyMatch(name -> roles.schema().placeOf(name) >= 0 && !name.matches("[0-9]*")))
+                .filter(row ->
+                        roles.format().get("columns").isEmpty() || row.names().containsAll(features))
                 .max(Comparator.comparingLong(matches));
     }
 
-    private static Optional<SampleRow> headerAmong(List<SampleRow> head, SampleRow first, List<SampleRow> rows, Roles roles) {
+    private static Optional<SampleRow> headerAmong(
+            List<SampleRow> head, SampleRow first, List<SampleRow> rows, Roles roles) {
         int width = usualWidth(rows);
         List<String> labelNames = roles.labelNames(List.of());
         return head.stream()
@@ -203,18 +217,28 @@ record FileLayout(RecordParser parser, long headLines, RecordFormat resolved) {
                 .filter(row -> (row.filled() > 1 || width == 1)
                         && row.names().stream().anyMatch(name -> labelNames.contains(name) && !name.matches("[0-9]+")))
                 .findFirst()
-                .or(() -> Optional.of(first).filter(row -> isHeader(row, rows) && roles.format().get("columns").isEmpty()));
+                .or(() -> Optional.of(first)
+                        .filter(row -> isHeader(row, rows)
+                                && roles.format().get("columns").isEmpty()));
     }
 
     private static FileLayout withoutSchema(
-            RecordFormat format, List<SampleRow> rows, char separator, List<String> names, Optional<SampleRow> header, SampleRow first) {
+            RecordFormat format,
+            List<SampleRow> rows,
+            char separator,
+            List<String> names,
+            Optional<SampleRow> header,
+            SampleRow first) {
         Roles roles = Roles.of(format);
         char mark = decimalMarkOf(rows, names, roles.listed("ignore", names));
         RecordFormat resolved = header.isPresent() ? format : format.with("columns", String.join(",", names));
         if (header.isEmpty() && format.labels() == Labels.OPTIONAL && names.size() == usualWidth(rows) + 1) {
-            List<String> features = names.stream().filter(name -> !roles.labelNames(List.of()).contains(name)).toList();
+            List<String> features = names.stream()
+                    .filter(name -> !roles.labelNames(List.of()).contains(name))
+                    .toList();
             // Or it would be taken for a position.
-            return new FileLayout(new CsvParser(format.with("label", "(none)"), features, separator, mark), first.number - 1, format);
+            return new FileLayout(
+                    new CsvParser(format.with("label", "(none)"), features, separator, mark), first.number - 1, format);
         }
         CsvParser parser = new CsvParser(format, names, separator, mark);
         return new FileLayout(

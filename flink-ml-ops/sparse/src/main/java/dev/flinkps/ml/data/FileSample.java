@@ -41,7 +41,9 @@ final class FileSample {
             text.parser().quoteSeparator().ifPresent(separator -> sample.setSeparator((char) separator));
         }
         try (Records records = file.open(0, 0)) {
-            for (int tried = 0; tried < 4 * TableSample.MOST_ROWS && !sample.hasReached(share) && records.next(); tried++) {
+            for (int tried = 0;
+                    tried < 4 * TableSample.MOST_ROWS && !sample.hasReached(share) && records.next();
+                    tried++) {
                 try {
                     TableRow row = records.cells();
                     if (row != null) {

@@ -1,9 +1,7 @@
 package dev.flinkps.ml.data;
 
-import dev.flinkps.ml.internal.table.Partitions;
 import dev.flinkps.data.BadInputException;
-import dev.flinkps.ml.internal.text.LineScanner;
-import dev.flinkps.ml.internal.text.TextFile;
+import dev.flinkps.ml.internal.table.Partitions;
 import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.util.ArrayDeque;
@@ -61,7 +59,11 @@ record FolderRecords(RecordFormat format, String folder) implements BulkFormat<A
     private RecordFile.Stored stored(FileSourceSplit split) {
         org.apache.flink.core.fs.Path path = split.path();
         String below = path.getPath().startsWith(folder) ? path.getPath().substring(folder.length()) : "";
-        return new RecordFile.Stored(path.getName(), split.fileSize(), Partitions.in(below), () -> path.getFileSystem().open(path));
+        return new RecordFile.Stored(
+                path.getName(),
+                split.fileSize(),
+                Partitions.in(below),
+                () -> path.getFileSystem().open(path));
     }
 
     @Override

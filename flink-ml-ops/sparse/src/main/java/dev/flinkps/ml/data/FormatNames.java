@@ -8,8 +8,8 @@ import java.util.Optional;
 /** Tells a format from a file's name. */
 final class FormatNames {
     private static final Map<String, String> BY_EXTENSION = Map.of(
-            "csv", "csv", "tsv", "csv", "json", "json", "jsonl", "json", "ndjson", "json", "svm", "libsvm", "libsvm", "libsvm",
-            "vw", "vw", "ffm", "libffm", "libffm", "libffm");
+            "csv", "csv", "tsv", "csv", "json", "json", "jsonl", "json", "ndjson", "json", "svm", "libsvm", "libsvm",
+            "libsvm", "vw", "vw", "ffm", "libffm", "libffm", "libffm");
 
     private FormatNames() {}
 
@@ -24,6 +24,7 @@ final class FormatNames {
         String name = files.name(0).toLowerCase(Locale.ROOT).replaceFirst("\\.(gz|bz2|xz|zstd?)$", "");
         return name.endsWith(".parquet")
                 ? Optional.of("parquet")
-                : Optional.ofNullable(BY_EXTENSION.get(name.substring(name.lastIndexOf('.') + 1))).filter(unused -> name.contains("."));
+                : Optional.ofNullable(BY_EXTENSION.get(name.substring(name.lastIndexOf('.') + 1)))
+                        .filter(unused -> name.contains("."));
     }
 }

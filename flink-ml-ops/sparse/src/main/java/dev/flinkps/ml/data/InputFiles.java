@@ -1,8 +1,8 @@
 package dev.flinkps.ml.data;
 
-import dev.flinkps.ml.internal.table.Partitions;
-import dev.flinkps.ml.internal.parquet.ParquetRows;
 import dev.flinkps.data.BadInputException;
+import dev.flinkps.ml.internal.parquet.ParquetRows;
+import dev.flinkps.ml.internal.table.Partitions;
 import dev.flinkps.ml.internal.text.LineScanner;
 import dev.flinkps.ml.internal.text.TextFile;
 import java.io.File;
@@ -170,7 +170,10 @@ record InputFiles(String location, List<Entry> entries) implements Serializable 
     RecordFile.Stored stored(int file) {
         Entry entry = entries.get(file);
         return new RecordFile.Stored(
-                entry.name, entry.bytes, Partitions.in(entry.name.substring(location.length())), () -> openStored(entry));
+                entry.name,
+                entry.bytes,
+                Partitions.in(entry.name.substring(location.length())),
+                () -> openStored(entry));
     }
 
     TextFile open(int file, long offset) throws IOException {

@@ -1,19 +1,13 @@
 package dev.flinkps.ml.data;
 
-import dev.flinkps.ml.internal.text.JsonRecords;
-import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonParser;
-import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.JsonToken;
-import com.fasterxml.jackson.core.StreamReadConstraints;
-import com.fasterxml.jackson.core.StreamReadFeature;
-import com.fasterxml.jackson.core.json.JsonReadFeature;
 import dev.flinkps.ml.internal.text.BadLine;
 import dev.flinkps.ml.internal.text.Cells;
+import dev.flinkps.ml.internal.text.JsonRecords;
 import dev.flinkps.ml.internal.text.Numbers;
 import dev.flinkps.table.Keys;
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.util.List;
 
 /** Turns an object's fields into features, without a schema. Texts in an array all count under its name, and other elements under their index. */

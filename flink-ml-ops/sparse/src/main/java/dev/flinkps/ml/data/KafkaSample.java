@@ -1,9 +1,6 @@
 package dev.flinkps.ml.data;
 
-import java.util.Optional;
-import java.util.function.DoublePredicate;
 import dev.flinkps.flink.KafkaTopic;
-import dev.flinkps.ml.internal.table.TableRow;
 import dev.flinkps.ml.internal.table.TableSample;
 import dev.flinkps.ml.internal.text.BadLine;
 import dev.flinkps.ml.internal.text.LineScanner;
@@ -11,7 +8,9 @@ import java.time.Duration;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Properties;
+import java.util.function.DoublePredicate;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.common.TopicPartition;
@@ -45,7 +44,11 @@ final class KafkaSample {
     static TableSample cells(KafkaTopic topic, RecordFormat format) {
         RecordParser parser = format.parser();
         TableSample sample = new TableSample();
-        new KafkaSample(parser, (text, end) -> Optional.ofNullable(parser.cells(text, 0, end)).ifPresent(sample::add), sample::hasReached)
+        new KafkaSample(
+                        parser,
+                        (text, end) ->
+                                Optional.ofNullable(parser.cells(text, 0, end)).ifPresent(sample::add),
+                        sample::hasReached)
                 .read(topic);
         return sample;
     }
@@ -71,7 +74,11 @@ final class KafkaSample {
                     .toList();
             Map<TopicPartition, Long> ends = consumer.endOffsets(partitions, LONGEST);
             for (int i = 0; i < partitions.size(); i++) {
-                read(consumer, partitions.get(i), ends.getOrDefault(partitions.get(i), 0L), (i + 1.0) / partitions.size());
+                read(
+                        consumer,
+                        partitions.get(i),
+                        ends.getOrDefault(partitions.get(i), 0L),
+                        (i + 1.0) / partitions.size());
             }
         }
     }
@@ -80,9 +87,13 @@ final class KafkaSample {
         consumer.assign(List.of(partition));
         consumer.seekToBeginning(List.of(partition));
         long last = Math.min(end, consumer.position(partition, LONGEST) + MOST_OFFSETS);
-        while (!hasReached.test(share) && consumer.position(partition, LONGEST) < last && System.nanoTime() - deadline < 0) {
+        while (!hasReached.test(share)
+                && consumer.position(partition, LONGEST) < last
+                && System.nanoTime() - deadline < 0) {
             for (ConsumerRecord<byte[], byte[]> record : consumer.poll(POLL)) {
-                if (record.value() != null && record.value().length <= LineScanner.MAX_LINE_BYTES && !hasReached.test(share)) {
+                if (record.value() != null
+                        && record.value().length <= LineScanner.MAX_LINE_BYTES
+                        && !hasReached.test(share)) {
                     add(record.value());
                 }
             }

@@ -1,17 +1,13 @@
 package dev.flinkps.ml.data;
 
 import dev.flinkps.ml.internal.text.BadLine;
-import dev.flinkps.ml.internal.text.Numbers;
 import dev.flinkps.table.Keys;
 import it.unimi.dsi.fastutil.floats.FloatArrayList;
 import it.unimi.dsi.fastutil.ints.IntArrays;
 import it.unimi.dsi.fastutil.longs.LongArrayList;
-import java.util.List;
 import java.util.Locale;
-import java.util.Optional;
 import java.util.Set;
 import java.util.stream.IntStream;
-import org.jspecify.annotations.Nullable;
 
 /** Gathers one example from named numbers and texts, in a format without a schema. */
 final class NamedFeatures {

@@ -36,7 +36,8 @@ final class ParallelScan<R> {
     private final Queue<Future<Done<R>>> running = new ArrayDeque<>();
     private long badLines;
 
-    ParallelScan(RecordFormat format, boolean skipsBadLines, Function<List<SparseExample>, R> work, Consumer<R> results) {
+    ParallelScan(
+            RecordFormat format, boolean skipsBadLines, Function<List<SparseExample>, R> work, Consumer<R> results) {
         this.format = format;
         this.skipsBadLines = skipsBadLines;
         this.work = work;

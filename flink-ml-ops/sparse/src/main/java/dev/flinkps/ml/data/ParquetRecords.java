@@ -45,7 +45,8 @@ final class ParquetRecords implements Records {
         this.rows = rows;
         this.end = end;
         partitions = new Partitions(file.stored.partitions());
-        bytesPerRow = (double) file.stored.bytes() / (double) Math.max(1, Arrays.stream(rows.groupRows()).sum());
+        bytesPerRow = (double) file.stored.bytes()
+                / (double) Math.max(1, Arrays.stream(rows.groupRows()).sum());
         try {
             reader = RowReader.ofTypedValues(file.format);
             requireColumns(file);

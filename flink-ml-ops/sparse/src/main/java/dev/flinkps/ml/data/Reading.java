@@ -10,7 +10,8 @@ import java.util.SplittableRandom;
  * @param oneIn if above 0, one record in so many is set apart
  * @param apart whether those are read, or all others
  */
-record Reading(boolean skipsBadLines, boolean heldOut, long dividesFrom, int oneIn, boolean apart) implements Serializable {
+record Reading(boolean skipsBadLines, boolean heldOut, long dividesFrom, int oneIn, boolean apart)
+        implements Serializable {
     static final long NEVER = Long.MAX_VALUE;
     static final Reading ALL = new Reading(false, false, NEVER, 0, false);
 
@@ -37,6 +38,7 @@ record Reading(boolean skipsBadLines, boolean heldOut, long dividesFrom, int one
 
     /** What a fingerprint must say of it. */
     String describe() {
-        return (dividesFrom == NEVER ? "" : ", split by bytes") + (oneIn == 0 ? "" : (apart ? ", only 1 in " : ", without 1 in ") + oneIn);
+        return (dividesFrom == NEVER ? "" : ", split by bytes")
+                + (oneIn == 0 ? "" : (apart ? ", only 1 in " : ", without 1 in ") + oneIn);
     }
 }

@@ -23,7 +23,9 @@ interface RecordFile {
     }
 
     static RecordFile of(Stored file, RecordFormat format) throws IOException {
-        return format.kind().equals("parquet") ? new ParquetRecords.File(file, format) : new TextRecords.File(file, format);
+        return format.kind().equals("parquet")
+                ? new ParquetRecords.File(file, format)
+                : new TextRecords.File(file, format);
     }
 
     /** Goes on at a place from {@link Records}, or starts at 0 and 0. */

@@ -1,15 +1,15 @@
 package dev.flinkps.ml.data;
 
-import dev.flinkps.ml.internal.table.Schema;
-import dev.flinkps.ml.internal.table.TableSample;
-import dev.flinkps.table.Keys;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.flinkps.data.BadInputException;
+import dev.flinkps.ml.internal.table.Schema;
+import dev.flinkps.ml.internal.table.TableSample;
 import dev.flinkps.ml.internal.text.BadLine;
 import dev.flinkps.ml.internal.text.Cells;
 import dev.flinkps.ml.internal.text.Numbers;
+import dev.flinkps.table.Keys;
 import java.io.Serializable;
 import java.util.Arrays;
 import java.util.Collections;
@@ -56,8 +56,15 @@ public final class RecordFormat implements Serializable {
     /** With these, a table that has no schema yet is read by one that has only the columns which were declared. */
     private static final Set<String> NEEDING_SCHEMA = Set.of("numeric", "multi", "cross", "dates");
 
-    private static final Map<String, String> CHOICES =
-            Map.of("format", "libsvm|csv|json|criteo|ratings|parquet|vw|libffm", "date-order", "dmy|mdy", "decimal", "point|comma", "numbers", "bins|raw");
+    private static final Map<String, String> CHOICES = Map.of(
+            "format",
+            "libsvm|csv|json|criteo|ratings|parquet|vw|libffm",
+            "date-order",
+            "dmy|mdy",
+            "decimal",
+            "point|comma",
+            "numbers",
+            "bins|raw");
 
     private final TreeMap<String, String> settings;
     private final Labels labels;
@@ -120,7 +127,8 @@ public final class RecordFormat implements Serializable {
      */
     public static RecordFormat ofModel(Map<String, String> properties) {
         Map<String, String> settings = new TreeMap<>();
-        SETTINGS.forEach(name -> Optional.ofNullable(properties.get("--" + name)).ifPresent(value -> settings.put(name, value)));
+        SETTINGS.forEach(
+                name -> Optional.ofNullable(properties.get("--" + name)).ifPresent(value -> settings.put(name, value)));
         return of(settings).withLabels(Labels.OPTIONAL);
     }
 
@@ -160,7 +168,9 @@ public final class RecordFormat implements Serializable {
         if (!SETTINGS.contains(setting)) {
             throw new BadInputException("A format has no setting " + setting + ", only " + SETTINGS + ".");
         }
-        String allowed = setting.equals("separator") ? "tab|[^\"]" : CHOICES.getOrDefault(setting, setting.equals("schema") ? "(?s).+" : ".+");
+        String allowed = setting.equals("separator")
+                ? "tab|[^\"]"
+                : CHOICES.getOrDefault(setting, setting.equals("schema") ? "(?s).+" : ".+");
         String chosen = CHOICES.containsKey(setting) ? value.toLowerCase(Locale.ROOT) : value;
         if (!chosen.matches(allowed)) {
             throw new BadInputException("The " + setting + " cannot be " + BadLine.quoted(value)
@@ -179,7 +189,8 @@ public final class RecordFormat implements Serializable {
                 && !kind().equals("ratings")
                 && !Set.of("format", "positive", "classes").contains(setting)
                 && !(setting.equals("weight") && kind().equals("libsvm"))) {
-            throw new BadInputException("The setting " + setting + " is for CSV and JSON, but the format is " + kind() + ".");
+            throw new BadInputException(
+                    "The setting " + setting + " is for CSV and JSON, but the format is " + kind() + ".");
         }
         RecordFormat copy = new RecordFormat(settings, labels);
         copy.settings.put(setting, chosen);
@@ -266,7 +277,8 @@ public final class RecordFormat implements Serializable {
     Optional<Schema> schema() {
         if (schema == null && settings.containsKey("schema")) {
             schema = Schema.fromJson(requireNonNull(settings.get("schema")));
-        } else if (schema == null && (kind().equals("parquet") || NEEDING_SCHEMA.stream().anyMatch(settings::containsKey))) {
+        } else if (schema == null
+                && (kind().equals("parquet") || NEEDING_SCHEMA.stream().anyMatch(settings::containsKey))) {
             schema = SchemaSettler.settle(this, Schema.EMPTY, new TableSample(), unused -> {});
         }
         return Optional.ofNullable(schema);
@@ -274,7 +286,8 @@ public final class RecordFormat implements Serializable {
 
     RecordFormat settledOn(TableSample sample, Consumer<String> warnings) {
         Schema earlier = get("schema").flatMap(unused -> schema()).orElse(Schema.EMPTY);
-        return with("schema", SchemaSettler.settle(this, earlier, sample, warnings).toJson());
+        return with(
+                "schema", SchemaSettler.settle(this, earlier, sample, warnings).toJson());
     }
 
     /** Each copy of a format has its own. */

@@ -39,7 +39,8 @@ record Roles(RecordFormat format, Schema schema) {
     /** Whether the schema is that of a file whose columns are known only by their positions. */
     boolean isByPosition() {
         List<String> names = namesInOrder();
-        return !names.isEmpty() && IntStream.range(0, names.size()).allMatch(i -> names.get(i).equals(String.valueOf(i + 1)));
+        return !names.isEmpty()
+                && IntStream.range(0, names.size()).allMatch(i -> names.get(i).equals(String.valueOf(i + 1)));
     }
 
     /** The names that the label's column may have, best first. */
@@ -52,22 +53,36 @@ record Roles(RecordFormat format, Schema schema) {
     }
 
     private Optional<String> ofKind(Kind kind) {
-        return schema.columns().stream().filter(column -> column.kind() == kind).map(Column::name).findFirst();
+        return schema.columns().stream()
+                .filter(column -> column.kind() == kind)
+                .map(Column::name)
+                .findFirst();
     }
 
     /** Each of these three is a place among the names, or -1. */
     int label(List<String> names) {
-        return labelNames(names).stream().mapToInt(names::indexOf).filter(at -> at >= 0).findFirst().orElse(-1);
+        return labelNames(names).stream()
+                .mapToInt(names::indexOf)
+                .filter(at -> at >= 0)
+                .findFirst()
+                .orElse(-1);
     }
 
     int weight(List<String> names) {
-        return listed("weight", names).stream().mapToInt(names::indexOf).findFirst().orElse(-1);
+        return listed("weight", names).stream()
+                .mapToInt(names::indexOf)
+                .findFirst()
+                .orElse(-1);
     }
 
     /** Data that is scored often has an id that training did not, so then a position is one in the file. */
     int id(List<String> names) {
-        Roles counting = listed("id", names).equals(ofKind(Kind.ID).stream().toList()) ? this : new Roles(format, Schema.EMPTY);
-        return counting.listed("id", names).stream().mapToInt(names::indexOf).findFirst().orElse(-1);
+        Roles counting =
+                listed("id", names).equals(ofKind(Kind.ID).stream().toList()) ? this : new Roles(format, Schema.EMPTY);
+        return counting.listed("id", names).stream()
+                .mapToInt(names::indexOf)
+                .findFirst()
+                .orElse(-1);
     }
 
     /** The columns of each cross. */
@@ -81,8 +96,13 @@ record Roles(RecordFormat format, Schema schema) {
 
     List<RecordFormat.Field> fields() {
         return Stream.concat(
-                        schema.columns().stream().map(column -> new RecordFormat.Field(column.name(), column.kind().description(), column.kind().hasNames())),
-                        crosses(List.of()).stream().map(cross -> new RecordFormat.Field(String.join(":", cross), "cross", false)))
+                        schema.columns().stream()
+                                .map(column -> new RecordFormat.Field(
+                                        column.name(),
+                                        column.kind().description(),
+                                        column.kind().hasNames())),
+                        crosses(List.of()).stream()
+                                .map(cross -> new RecordFormat.Field(String.join(":", cross), "cross", false)))
                 .toList();
     }
 }

@@ -65,18 +65,21 @@ final class RowReader {
 
     /** Fails at once for a file in which every record would. */
     void requireColumns(List<String> own, Map<String, String> partitions) {
-        List<String> names = Stream.concat(own.stream(), partitions.keySet().stream().filter(name -> !own.contains(name))).toList();
+        List<String> names = Stream.concat(
+                        own.stream(), partitions.keySet().stream().filter(name -> !own.contains(name)))
+                .toList();
         CsvParser.requireDistinct(own);
         if (format.labels() != Labels.OPTIONAL && roles.label(names) < 0) {
             boolean named = !roles.labelNames(names).equals(Roles.USUAL_LABELS);
             throw new BadInputException((named
-                            ? "There is no label column " + BadLine.quoted(roles.labelNames(names).get(0))
+                            ? "There is no label column "
+                                    + BadLine.quoted(roles.labelNames(names).get(0))
                             : "Name the label column with --label")
                     + ". The columns are " + BadLine.quoted(names) + ".");
         }
         if (format.needsWeights() && roles.weight(names) < 0) {
-            throw new BadInputException("There is no column " + BadLine.quoted(format.get("weight").orElseThrow())
-                    + ", only " + BadLine.quoted(names) + ".");
+            throw new BadInputException("There is no column "
+                    + BadLine.quoted(format.get("weight").orElseThrow()) + ", only " + BadLine.quoted(names) + ".");
         }
         SchemaReview.requireAnyFeature(roles.schema(), names);
     }

@@ -1,17 +1,17 @@
 package dev.flinkps.ml.data;
 
-import java.io.IOException;
-import java.util.Set;
-import java.util.HashSet;
-import dev.flinkps.ml.internal.table.TableSample;
 import dev.flinkps.data.BadInputException;
 import dev.flinkps.ml.internal.table.Column;
 import dev.flinkps.ml.internal.table.Kind;
 import dev.flinkps.ml.internal.table.Names;
 import dev.flinkps.ml.internal.table.Schema;
+import dev.flinkps.ml.internal.table.TableSample;
 import dev.flinkps.ml.internal.text.BadLine;
+import java.io.IOException;
 import java.util.Collection;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.function.Consumer;
 
 /** Compares the columns of some data with a schema that was settled on other data. */
@@ -19,7 +19,9 @@ final class SchemaReview {
     private SchemaReview() {}
 
     private static List<Column> featuresOf(Schema schema) {
-        return schema.columns().stream().filter(column -> column.kind().isFeature()).toList();
+        return schema.columns().stream()
+                .filter(column -> column.kind().isFeature())
+                .toList();
     }
 
     static void requireAnyFeature(Schema schema, Collection<String> names) {
@@ -29,11 +31,13 @@ final class SchemaReview {
                 && features.stream().noneMatch(column -> names.contains(column.name()))) {
             throw new BadInputException("None of the model's columns is there. It has "
                     + BadLine.quoted(features.stream().map(Column::name).toList()) + ", and the data has "
-                    + BadLine.quoted(List.copyOf(names)) + ". If the file has no header, name its columns with --columns.");
+                    + BadLine.quoted(List.copyOf(names))
+                    + ". If the file has no header, name its columns with --columns.");
         }
     }
 
-    static void review(List<RecordFile.Stored> files, RecordFormat format, Consumer<String> warnings) throws IOException {
+    static void review(List<RecordFile.Stored> files, RecordFormat format, Consumer<String> warnings)
+            throws IOException {
         if (format.schema().isEmpty()) {
             return;
         }
@@ -43,7 +47,8 @@ final class SchemaReview {
         for (RecordFile.Stored file : files) {
             TableSample sample = new TableSample();
             // Only JSON's records differ in their columns.
-            FileSample.add(RecordFile.of(file, format), sample, format.kind().equals("json") ? 1.0 / files.size() : 1e-9);
+            FileSample.add(
+                    RecordFile.of(file, format), sample, format.kind().equals("json") ? 1.0 / files.size() : 1e-9);
             List<String> missing = sample.rows() == 0 ? List.of() : missingFrom(sample, roles, file.name());
             if (!missing.isEmpty() && reported.add(missing)) {
                 warnings.accept(file.name() + " lacks the model's " + (missing.size() == 1 ? "column " : "columns ")

@@ -58,18 +58,24 @@ final class SchemaSettler {
                     .forEach(name -> declare(declaration.getKey(), name, declaration.getValue()));
         }
         if (format.kind().equals("criteo")) {
-            names.stream().filter(name -> name.startsWith("c")).forEach(name -> declared.putIfAbsent(name, Kind.CATEGORY));
+            names.stream()
+                    .filter(name -> name.startsWith("c"))
+                    .forEach(name -> declared.putIfAbsent(name, Kind.CATEGORY));
         }
         roles.crosses(names).forEach(this::declareCross);
         char separator = format.isTyped() ? RowReader.TYPED : sample.separator();
         Schema schema = sample.settle(
-                roles.schema(), declared, RowReader.spellingsOf(roles, separator, sample.cells()), format.hasRawNumbers());
+                roles.schema(),
+                declared,
+                RowReader.spellingsOf(roles, separator, sample.cells()),
+                format.hasRawNumbers());
         review(schema);
         return schema;
     }
 
     private void declare(String setting, String name, Kind kind) {
-        List<String> matches = names.stream().filter(other -> Names.isOrHolds(name, other)).toList();
+        List<String> matches =
+                names.stream().filter(other -> Names.isOrHolds(name, other)).toList();
         if (matches.isEmpty()) {
             reportUnmatched(setting, name);
         }
@@ -81,7 +87,10 @@ final class SchemaSettler {
                 throw new BadInputException("Column " + BadLine.quoted(match) + " is given as a " + other.description()
                         + ", and also with --" + setting + ".");
             }
-            roles.schema().column(match).filter(column -> kind.isFeature()).ifPresent(column -> requireKind(column, setting, kind));
+            roles.schema()
+                    .column(match)
+                    .filter(column -> kind.isFeature())
+                    .ifPresent(column -> requireKind(column, setting, kind));
         }
     }
 
@@ -97,8 +106,8 @@ final class SchemaSettler {
             return;
         }
         if (!format.kind().equals("json")) {
-            throw new BadInputException(
-                    "There is no column " + BadLine.quoted(name) + " for --" + setting + ", only " + BadLine.quoted(names) + ".");
+            throw new BadInputException("There is no column " + BadLine.quoted(name) + " for --" + setting + ", only "
+                    + BadLine.quoted(names) + ".");
         }
         warnings.accept("--" + setting + " names " + BadLine.quoted(name) + ", which none of the first " + sample.rows()
                 + " records has. They have " + BadLine.quoted(names) + ".");
@@ -106,8 +115,9 @@ final class SchemaSettler {
 
     private void declareCross(List<String> cross) {
         if (cross.size() < 2 || cross.size() > 4 || cross.stream().distinct().count() < cross.size()) {
-            throw new BadInputException("A cross has two to four different columns, as in --cross city:hour,user:genre, but one is "
-                    + BadLine.quoted(String.join(":", cross)) + ".");
+            throw new BadInputException(
+                    "A cross has two to four different columns, as in --cross city:hour,user:genre, but one is "
+                            + BadLine.quoted(String.join(":", cross)) + ".");
         }
         for (String name : cross) {
             if (!names.contains(name)) {
@@ -125,8 +135,11 @@ final class SchemaSettler {
                         + (kind == Kind.IGNORED ? "" : "the ") + kind.description() + ".");
             }
         }
-        for (Column column : schema.columns().subList(roles.schema().columns().size(), schema.columns().size())) {
-            if (column.kind() == Kind.CATEGORY && !declared.containsKey(column.name()) && sample.mayHoldLists(column.name())) {
+        for (Column column : schema.columns()
+                .subList(roles.schema().columns().size(), schema.columns().size())) {
+            if (column.kind() == Kind.CATEGORY
+                    && !declared.containsKey(column.name())
+                    && sample.mayHoldLists(column.name())) {
                 warnings.accept("Column " + BadLine.quoted(column.name())
                         + " looks like lists, but each cell counts as one name. Pass it to --multi to split them.");
             }

@@ -32,6 +32,7 @@ record StripePosition(int file, int stripes, int toSkip, long offset, long lines
         if (version > VERSION) {
             throw new BadInputException("The checkpoint's file positions are from a later release. Upgrade flink-ps.");
         }
-        return new StripePosition(in.getInt(), in.getInt(), in.getInt(), in.getLong(), in.getLong(), version < 2 ? 0 : in.getLong());
+        return new StripePosition(
+                in.getInt(), in.getInt(), in.getInt(), in.getLong(), in.getLong(), version < 2 ? 0 : in.getLong());
     }
 }

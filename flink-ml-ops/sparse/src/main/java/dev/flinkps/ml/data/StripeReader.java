@@ -101,7 +101,13 @@ final class StripeReader implements Dataset.Reader<SparseExample> {
 
     @Override
     public byte[] position() {
-        return new StripePosition(start.file(), start.stripes(), parts > 0 ? part : toSkip, records.offset(), records.lines(), count)
+        return new StripePosition(
+                        start.file(),
+                        start.stripes(),
+                        parts > 0 ? part : toSkip,
+                        records.offset(),
+                        records.lines(),
+                        count)
                 .encode();
     }
 

@@ -34,8 +34,18 @@ class TableParser implements RecordParser {
         boolean criteo = format.kind().equals("criteo");
         List<String> names = criteo
                 ? CsvParser.CRITEO_COLUMNS
-                : format.get("columns").isPresent() ? format.names("columns") : Roles.of(format).namesInOrder();
-        return csv(format, new Head(names, false, CsvParser.separatorOf(format, criteo ? '\t' : Quotes.ANY_SEPARATOR), Map.of(), false), Map.of());
+                : format.get("columns").isPresent()
+                        ? format.names("columns")
+                        : Roles.of(format).namesInOrder();
+        return csv(
+                format,
+                new Head(
+                        names,
+                        false,
+                        CsvParser.separatorOf(format, criteo ? '\t' : Quotes.ANY_SEPARATOR),
+                        Map.of(),
+                        false),
+                Map.of());
     }
 
     /**
@@ -43,7 +53,12 @@ class TableParser implements RecordParser {
      *
      * @param cells the first ones of each column
      */
-    record Head(List<String> names, boolean hasHeader, char separator, Map<String, List<String>> cells, boolean hasLineBreaks) {}
+    record Head(
+            List<String> names,
+            boolean hasHeader,
+            char separator,
+            Map<String, List<String>> cells,
+            boolean hasLineBreaks) {}
 
     static RecordParser csv(RecordFormat format, Head head, Map<String, String> partitions) {
         RowReader reader = new RowReader(format, head.separator, head.cells);
@@ -52,7 +67,8 @@ class TableParser implements RecordParser {
         }
         // Data that is only scored may come without its label, and Criteo's test files do.
         boolean labelMayLack = !head.hasHeader
-                && (format.labels() == Labels.OPTIONAL || (format.kind().equals("criteo") && format.labels() != Labels.BINARY));
+                && (format.labels() == Labels.OPTIONAL
+                        || (format.kind().equals("criteo") && format.labels() != Labels.BINARY));
         int label = labelMayLack ? Roles.of(format).label(head.names) : -1;
         return new Csv(new CsvSplitter(head.names, head.separator, label), partitions, reader, head, format.labels());
     }

@@ -110,7 +110,8 @@ final class Target {
 
     SparseExample exampleOf(long[] keys, float[] values, int[] fields) throws BadLine {
         if (Float.isNaN(weight) && !Float.isNaN(label) && needsWeights) {
-            throw new BadLine("the record has no weight " + BadLine.quoted(format.get("weight").orElse("")));
+            throw new BadLine("the record has no weight "
+                    + BadLine.quoted(format.get("weight").orElse("")));
         }
         SparseExample example = new SparseExample(check.checked(label, "the record has no label"), keys, values, fields)
                 .withWeight(Labels.checkedWeight(weight));

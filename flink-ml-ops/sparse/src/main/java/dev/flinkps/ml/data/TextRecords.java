@@ -71,7 +71,8 @@ final class TextRecords implements Records {
                 long start = lines.offset();
                 while (lines.nextLine()
                         && lines.lines() < MOST_LINES_ASKED
-                        && (lines.isTooLong() || !layout.parser().isWhole(lines.buffer(), lines.start(), lines.end()))) {
+                        && (lines.isTooLong()
+                                || !layout.parser().isWhole(lines.buffer(), lines.start(), lines.end()))) {
                     start = lines.offset();
                 }
                 return start;
@@ -111,8 +112,9 @@ final class TextRecords implements Records {
                 return false;
             }
             if (lines.offset() > end) {
-                throw new BadInputException(file.stored.name() + ":" + number()
-                        + ": the record has quoted line breaks, and the file cannot be divided there. Pass --split records.");
+                throw new BadInputException(
+                        file.stored.name() + ":" + number()
+                                + ": the record has quoted line breaks, and the file cannot be divided there. Pass --split records.");
             }
             if (lines.lines() > headLines
                     && (lines.isTooLong() || !parser.isEmpty(lines.buffer(), lines.start(), lines.end()))) {

@@ -1,6 +1,5 @@
 package dev.flinkps.ml.learn;
 
-import java.util.stream.LongStream;
 import dev.flinkps.data.BadInputException;
 import dev.flinkps.ml.data.Ratings;
 import dev.flinkps.ml.data.RecordFormat;
@@ -17,6 +16,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.PriorityQueue;
+import java.util.stream.LongStream;
 
 /**
  * Scores examples with a model's values: a {@link Model#view saved model}, a published version, or pulled rows. It gives what
@@ -136,7 +136,10 @@ public final class Predictor implements Scorer<SparseExample, Float> {
         }
 
         void add(long[] more) {
-            keys = keys.length == 0 ? more : LongStream.concat(Arrays.stream(keys), Arrays.stream(more)).toArray();
+            keys = keys.length == 0
+                    ? more
+                    : LongStream.concat(Arrays.stream(keys), Arrays.stream(more))
+                            .toArray();
             values = new float[keys.length * table.width()];
             model.read(table.name(), keys, table.width(), values);
         }

@@ -65,7 +65,8 @@ class SchemaTest {
     }
 
     private static String column(String name, Stream<String> cells) {
-        return "label," + name + "\n" + cells.map(cell -> "1,\"" + cell + "\"\n").collect(Collectors.joining());
+        return "label," + name + "\n"
+                + cells.map(cell -> "1,\"" + cell + "\"\n").collect(Collectors.joining());
     }
 
     @ParameterizedTest
@@ -92,7 +93,10 @@ class SchemaTest {
                 "Unnamed: 0#0;1#ignored"
             })
     void aColumnsKindIsSettledFromAllItsCells(String name, String cells, String kind) throws IOException {
-        assertThat(settle(column(name, Arrays.stream(cells.split(";", -1))), RecordFormat.csv()).fields().get(1).kind())
+        assertThat(settle(column(name, Arrays.stream(cells.split(";", -1))), RecordFormat.csv())
+                        .fields()
+                        .get(1)
+                        .kind())
                 .isEqualTo(kind);
     }
 
@@ -108,7 +112,10 @@ class SchemaTest {
     void aWholeNumberGivesItsNameAndItsMagnitude() throws IOException {
         List<SparseExample> examples = read("label,n\n1,1030\n1,1031\n1,2000\n1,5\n", RecordFormat.csv());
         assertThat(examples.get(0).key(0)).isEqualTo(Keys.of("n=1030"));
-        assertThat(examples.stream().map(other -> keys(other).stream().filter(keys(examples.get(0))::contains).count()))
+        assertThat(examples.stream()
+                        .map(other -> keys(other).stream()
+                                .filter(keys(examples.get(0))::contains)
+                                .count()))
                 .containsExactly(3L, 2L, 1L, 0L);
     }
 
@@ -127,9 +134,12 @@ class SchemaTest {
     void windows1252AndAReplacementCharacterAreRead() throws IOException {
         List<SparseExample> clean = read(CLEAN, RecordFormat.csv());
         Path latin = Files.writeString(folder.resolve("latin"), CLEAN, ISO_8859_1);
-        assertThat(all(ExampleFiles.at(latin.toString(), RecordFormat.csv()).withSchema(warnings::add))).isEqualTo(clean);
-        assertThat(all(ExampleFiles.at(latin.toString(), RecordFormat.csv()))).isEqualTo(all(files(CLEAN, RecordFormat.csv())));
-        assertThat(keys(all(files("label,city,note\n1,Zürich,o\ufffdk\n", RecordFormat.csv())).get(0)))
+        assertThat(all(ExampleFiles.at(latin.toString(), RecordFormat.csv()).withSchema(warnings::add)))
+                .isEqualTo(clean);
+        assertThat(all(ExampleFiles.at(latin.toString(), RecordFormat.csv())))
+                .isEqualTo(all(files(CLEAN, RecordFormat.csv())));
+        assertThat(keys(all(files("label,city,note\n1,Zürich,o\ufffdk\n", RecordFormat.csv()))
+                        .get(0)))
                 .contains(Keys.of("city=Zürich"));
     }
 
@@ -137,11 +147,16 @@ class SchemaTest {
     void jsonAndOtherOrdersOfColumnsGiveTheExamplesOfTheCsv() throws IOException {
         RecordFormat trained = settle(CLEAN, RecordFormat.csv());
         SparseExample first = score(CLEAN, trained).get(0);
-        assertThat(score("shop,label,city,price\n101,1,Zürich,1234.5\n", trained)).containsExactly(first);
-        assertThat(score("{\"shop\":101.0,\"City\":\"Zürich\",\"price\":\"1234.5\",\"label\":true}", trained.with("format", "json")))
+        assertThat(score("shop,label,city,price\n101,1,Zürich,1234.5\n", trained))
                 .containsExactly(first);
-        assertThat(RecordFormat.ofModel(trained.properties()).parse("1234.5;Zürich;101;1")).contains(first);
-        assertThat(IntStream.range(0, first.size()).mapToObj(i -> trained.fields().get(first.field(i)).name()))
+        assertThat(score(
+                        "{\"shop\":101.0,\"City\":\"Zürich\",\"price\":\"1234.5\",\"label\":true}",
+                        trained.with("format", "json")))
+                .containsExactly(first);
+        assertThat(RecordFormat.ofModel(trained.properties()).parse("1234.5;Zürich;101;1"))
+                .contains(first);
+        assertThat(IntStream.range(0, first.size())
+                        .mapToObj(i -> trained.fields().get(first.field(i)).name()))
                 .containsExactly("price", "price", "price", "city", "shop");
         assertThat(warnings).isEmpty();
     }
@@ -167,7 +182,8 @@ class SchemaTest {
                 "45310.5729"
             })
     void aTimeGivesItsHourAndWeekdayInAnySpelling(String time) throws IOException {
-        assertThat(keys(read(column("at", Stream.of(time)), RecordFormat.csv().with("dates", "at")).get(0)))
+        assertThat(keys(read(column("at", Stream.of(time)), RecordFormat.csv().with("dates", "at"))
+                        .get(0)))
                 .containsExactly(Keys.of("at.hour=13"), Keys.of("at.weekday=5"));
     }
 
@@ -175,24 +191,42 @@ class SchemaTest {
     void theOrderOfDayAndMonthIsProvenSavedOrAskedFor() throws IOException {
         String ambiguous = column("at", Stream.of("01/02/2024"));
         assertThatThrownBy(() -> read(ambiguous, RecordFormat.csv())).hasMessageContaining("--date-order");
-        assertThat(keys(read(ambiguous, RecordFormat.csv().with("date-order", "mdy")).get(0))).contains(Keys.of("at.weekday=2"));
+        assertThat(keys(read(ambiguous, RecordFormat.csv().with("date-order", "mdy"))
+                        .get(0)))
+                .contains(Keys.of("at.weekday=2"));
         RecordFormat dayFirst = settle(column("at", Stream.of("01/02/2024", "13/02/2024")), RecordFormat.csv());
         assertThat(keys(score(ambiguous, dayFirst).get(0))).contains(Keys.of("at.weekday=4"));
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"Comedy|Sci Fi", " Comedy | Sci Fi|", "['Comedy', 'Sci Fi']", "['Comedy' 'Sci Fi']", "[Comedy, Sci Fi]", "{Comedy,\"\"Sci Fi\"\"}", "Comedy,Sci Fi"})
+    @ValueSource(
+            strings = {
+                "Comedy|Sci Fi",
+                " Comedy | Sci Fi|",
+                "['Comedy', 'Sci Fi']",
+                "['Comedy' 'Sci Fi']",
+                "[Comedy, Sci Fi]",
+                "{Comedy,\"\"Sci Fi\"\"}",
+                "Comedy,Sci Fi"
+            })
     void aListGivesItsNamesInAnySpelling(String list) throws IOException {
-        SparseExample example = read(column("g", Stream.of(list)), RecordFormat.csv().with("multi", "g")).get(0);
+        SparseExample example = read(
+                        column("g", Stream.of(list)), RecordFormat.csv().with("multi", "g"))
+                .get(0);
         assertThat(keys(example)).containsExactly(Keys.of("g=Comedy"), Keys.of("g=Sci Fi"));
-        assertThat(example).isEqualTo(read("{\"label\":1,\"g\":[\"Comedy\",\"Sci Fi\"]}", RecordFormat.jsonLines()).get(0));
+        assertThat(example)
+                .isEqualTo(read("{\"label\":1,\"g\":[\"Comedy\",\"Sci Fi\"]}", RecordFormat.jsonLines())
+                        .get(0));
     }
 
     @Test
     void aCrossHasAKeyForEachCombination() throws IOException {
         RecordFormat format = RecordFormat.csv().with("multi", "b").with("cross", "a:b");
         List<List<Long>> crossed = read("label,a,b\n1,x,y\n1,y,x\n1,x,y|z\n1,x,\n", format).stream()
-                .map(example -> IntStream.range(0, example.size()).filter(i -> example.field(i) == 3).mapToObj(example::key).toList())
+                .map(example -> IntStream.range(0, example.size())
+                        .filter(i -> example.field(i) == 3)
+                        .mapToObj(example::key)
+                        .toList())
                 .toList();
         assertThat(crossed).map(List::size).containsExactly(1, 1, 2, 0);
         assertThat(crossed.get(2)).containsAll(crossed.get(0)).doesNotContainAnyElementsOf(crossed.get(1));
@@ -215,17 +249,23 @@ class SchemaTest {
             Files.writeString(Files.createDirectories(root.resolve(part)).resolve("part-0.csv"), "plan,n\ngold,\n");
         }
         assertThat(ExampleFiles.formatAt(root.toString())).contains("csv");
-        List<SparseExample> examples = all(ExampleFiles.at(root.toString(), RecordFormat.csv()).withSchema(warnings::add));
+        List<SparseExample> examples =
+                all(ExampleFiles.at(root.toString(), RecordFormat.csv()).withSchema(warnings::add));
         assertThat(examples).extracting(SparseExample::label).containsExactly(0f, 1f);
-        assertThat(examples).map(SchemaTest::keys)
-                .containsExactly(List.of(Keys.of("plan=gold")), List.of(Keys.of("plan=gold"), Keys.of("city=São Paulo")));
+        assertThat(examples)
+                .map(SchemaTest::keys)
+                .containsExactly(
+                        List.of(Keys.of("plan=gold")), List.of(Keys.of("plan=gold"), Keys.of("city=São Paulo")));
     }
 
     @Test
     void aModelTrainedWithoutAHeaderScoresWithoutItsLabel() throws IOException {
         RecordFormat trained = settle("1,5,x\n0,6,y\n", RecordFormat.csv().with("label", "1"));
-        assertThat(score("5,x\n6,y\n", trained)).map(SchemaTest::keys)
-                .isEqualTo(score("1,5,x\n0,6,y\n", trained).stream().map(SchemaTest::keys).toList())
+        assertThat(score("5,x\n6,y\n", trained))
+                .map(SchemaTest::keys)
+                .isEqualTo(score("1,5,x\n0,6,y\n", trained).stream()
+                        .map(SchemaTest::keys)
+                        .toList())
                 .hasSize(2);
     }
 
@@ -252,34 +292,50 @@ class SchemaTest {
     void whatIsCertainlyWrongIsRefused(String text, Map<String, String> given, String message) {
         Map<String, String> settings = new TreeMap<>(Map.of("format", "csv"));
         settings.putAll(given);
-        assertThatThrownBy(() -> read(text, RecordFormat.of(settings))).isInstanceOf(BadInputException.class).hasMessageContaining(message);
+        assertThatThrownBy(() -> read(text, RecordFormat.of(settings)))
+                .isInstanceOf(BadInputException.class)
+                .hasMessageContaining(message);
     }
 
     @ParameterizedTest
-    @CsvSource({"'1 0 -1',,both 0 and -1", "'0 0',,none is 1", "'1 1',,each is 1", "'a b c',a,more than two", "'a b',c,No label"})
+    @CsvSource({
+        "'1 0 -1',,both 0 and -1",
+        "'0 0',,none is 1",
+        "'1 1',,each is 1",
+        "'a b c',a,more than two",
+        "'a b',c,No label"
+    })
     void labelsOfOneOrThreeClassesAreReported(String labels, String positive, String warning) throws IOException {
-        RecordFormat format = positive == null ? RecordFormat.csv() : RecordFormat.csv().with("positive", positive);
-        files("x,label\nk," + labels.replace(" ", "\nk,"), format).withSchema(warnings::add).verify(warnings::add);
+        RecordFormat format =
+                positive == null ? RecordFormat.csv() : RecordFormat.csv().with("positive", positive);
+        files("x,label\nk," + labels.replace(" ", "\nk,"), format)
+                .withSchema(warnings::add)
+                .verify(warnings::add);
         assertThat(warnings).singleElement().asString().contains(warning);
     }
 
     @Test
     void aSchemaFromALaterReleaseIsRefused() {
-        assertThatThrownBy(() -> RecordFormat.csv().with("schema", "{\"version\":99}").parse("1,2")).hasMessageContaining("Upgrade");
+        assertThatThrownBy(() ->
+                        RecordFormat.csv().with("schema", "{\"version\":99}").parse("1,2"))
+                .hasMessageContaining("Upgrade");
     }
 
     @Test
     void damagedTablesAreReadAsFiniteNumbersOrRefused() throws IOException {
         Random random = new Random(3);
         String alphabet = "\",;\t\n|[]{}'\\:./-e09 %\u001f\u0000é#";
-        String table = "label,n,x,at,g,v\n" + "1,17,\"1.234,5\",2024-01-05 10:00,\"['a', 'b']\",\"[0.5, 2]\"\n".repeat(3);
+        String table =
+                "label,n,x,at,g,v\n" + "1,17,\"1.234,5\",2024-01-05 10:00,\"['a', 'b']\",\"[0.5, 2]\"\n".repeat(3);
         int refused = 0;
         for (int i = 0; i < 1500; i++) {
             StringBuilder text = new StringBuilder(table);
-            random.ints(2, 0, text.length()).forEach(at -> text.setCharAt(at, alphabet.charAt(random.nextInt(alphabet.length()))));
+            random.ints(2, 0, text.length())
+                    .forEach(at -> text.setCharAt(at, alphabet.charAt(random.nextInt(alphabet.length()))));
             try {
                 assertThat(read(text.toString(), RecordFormat.csv()))
-                        .allMatch(example -> IntStream.range(0, example.size()).allMatch(at -> Float.isFinite(example.value(at))));
+                        .allMatch(example ->
+                                IntStream.range(0, example.size()).allMatch(at -> Float.isFinite(example.value(at))));
             } catch (BadInputException e) {
                 assertThat(e).hasMessageContaining("data");
                 refused++;

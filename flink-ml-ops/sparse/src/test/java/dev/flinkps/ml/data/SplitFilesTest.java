@@ -28,7 +28,9 @@ class SplitFilesTest {
     Path folder;
 
     private ExampleFiles files(IntFunction<String> note) throws IOException {
-        String text = ALL.stream().map(i -> "1," + i + "," + note.apply(i) + "\r\n").collect(Collectors.joining("", "label,n,note\r\n", ""));
+        String text = ALL.stream()
+                .map(i -> "1," + i + "," + note.apply(i) + "\r\n")
+                .collect(Collectors.joining("", "label,n,note\r\n", ""));
         return ExampleFiles.at(
                         Files.writeString(folder.resolve("data"), text).toString(),
                         RecordFormat.csv().with("id", "n").with("ignore", "note"))
@@ -54,7 +56,9 @@ class SplitFilesTest {
     }
 
     private static List<Integer> readByBoth(ExampleFiles files) throws IOException {
-        return Stream.concat(readBy(0, files).stream(), readBy(1, files).stream()).sorted().toList();
+        return Stream.concat(readBy(0, files).stream(), readBy(1, files).stream())
+                .sorted()
+                .toList();
     }
 
     @Test
@@ -64,7 +68,10 @@ class SplitFilesTest {
         assertThat(readByBoth(files)).isEqualTo(ALL);
         List<Integer> apart = readByBoth(files.onlyEvery(10));
         assertThat(apart.size()).isBetween(1600, 1900);
-        assertThat(Stream.concat(apart.stream(), readByBoth(files.withoutEvery(10)).stream()).sorted().toList()).isEqualTo(ALL);
+        assertThat(Stream.concat(apart.stream(), readByBoth(files.withoutEvery(10)).stream())
+                        .sorted()
+                        .toList())
+                .isEqualTo(ALL);
     }
 
     @Test
@@ -78,10 +85,15 @@ class SplitFilesTest {
     void aBadLineIsNamedByItsNumberHoweverTheFileIsRead() throws IOException {
         ExampleFiles files = files(i -> i == 15_000 ? "too,many" : FILLER);
         assertThatThrownBy(() -> readByBoth(files)).hasMessageContaining("data:15002: the record has 4 cells");
-        assertThatThrownBy(() -> files.mapBatches(List::size, size -> {})).hasMessageContaining("data:15002: the record has 4 cells");
+        assertThatThrownBy(() -> files.mapBatches(List::size, size -> {}))
+                .hasMessageContaining("data:15002: the record has 4 cells");
         List<Integer> ids = new ArrayList<>();
         long bad = files.skippingBadLines()
-                .mapBatches(batch -> batch.stream().map(example -> Integer.valueOf(example.id())).toList(), ids::addAll);
+                .mapBatches(
+                        batch -> batch.stream()
+                                .map(example -> Integer.valueOf(example.id()))
+                                .toList(),
+                        ids::addAll);
         assertThat(bad).isEqualTo(1);
         assertThat(ids).isEqualTo(ALL.stream().filter(i -> i != 15_000).toList());
     }

@@ -37,8 +37,15 @@ public final class CheckpointedProperties {
 
     static byte[] encode(String loop, Map<String, String> properties) {
         WireWriter content = new WireWriter();
-        byte[] bytes = content.list(properties.entrySet(), entry -> content.text(entry.getKey()).text(entry.getValue())).toBytes();
-        byte[] framed = new WireWriter().number(VERSION).number(checksumOf(bytes)).bytes(bytes).toBytes();
+        byte[] bytes = content.list(
+                        properties.entrySet(),
+                        entry -> content.text(entry.getKey()).text(entry.getValue()))
+                .toBytes();
+        byte[] framed = new WireWriter()
+                .number(VERSION)
+                .number(checksumOf(bytes))
+                .bytes(bytes)
+                .toBytes();
         return (markOf(loop) + new String(framed, ISO_8859_1)).getBytes(ISO_8859_1);
     }
 
@@ -54,7 +61,9 @@ public final class CheckpointedProperties {
             ByteStreamStateHandle state = operator.getCoordinatorState();
             int at = state == null ? -1 : new String(state.getData(), ISO_8859_1).indexOf(markOf(loop));
             if (state != null && at >= 0) {
-                return Optional.of(decode(checkpoint, Arrays.copyOfRange(state.getData(), at + markOf(loop).length(), state.getData().length)));
+                return Optional.of(decode(
+                        checkpoint,
+                        Arrays.copyOfRange(state.getData(), at + markOf(loop).length(), state.getData().length)));
             }
         }
         return Optional.empty();
@@ -69,7 +78,8 @@ public final class CheckpointedProperties {
         }
         WireReader in = new WireReader(bytes);
         Map<String, String> properties = new TreeMap<>();
-        in.list(() -> Map.entry(in.text(), in.text())).forEach(entry -> properties.put(entry.getKey(), entry.getValue()));
+        in.list(() -> Map.entry(in.text(), in.text()))
+                .forEach(entry -> properties.put(entry.getKey(), entry.getValue()));
         return properties;
     }
 
@@ -80,7 +90,8 @@ public final class CheckpointedProperties {
         }
         try (DataInputStream in = new DataInputStream(new BufferedInputStream(folder.open(METADATA)))) {
             try {
-                return Checkpoints.loadCheckpointMetadata(in, CheckpointedProperties.class.getClassLoader(), folder.location());
+                return Checkpoints.loadCheckpointMetadata(
+                        in, CheckpointedProperties.class.getClassLoader(), folder.location());
             } catch (IOException | RuntimeException e) {
                 throw new BadInputException(checkpoint + " is damaged or cannot be read: " + e, e);
             }

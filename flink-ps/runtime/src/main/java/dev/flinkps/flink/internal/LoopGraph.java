@@ -136,7 +136,11 @@ public record LoopGraph<O>(
 
     static DataStream<String> keepAlive(StreamExecutionEnvironment env, LoopSettings settings, int parallelism) {
         DataStream<String> tokens = named(
-                env.fromSource(new KeepAliveSource(settings.name, settings.properties), WatermarkStrategy.noWatermarks(), "keep-alive", Types.STRING),
+                env.fromSource(
+                        new KeepAliveSource(settings.name, settings.properties),
+                        WatermarkStrategy.noWatermarks(),
+                        "keep-alive",
+                        Types.STRING),
                 settings,
                 "keep-alive",
                 parallelism);

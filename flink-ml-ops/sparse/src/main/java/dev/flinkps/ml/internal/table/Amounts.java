@@ -48,7 +48,8 @@ final class Amounts {
     }
 
     private static void addBin(Features features, long key, float value, int shift) throws BadLine {
-        features.add(key + ((long) shift << Integer.SIZE | Float.floatToRawIntBits(value) >>> shift) * 0x9e3779b97f4a7c15L);
+        features.add(
+                key + ((long) shift << Integer.SIZE | Float.floatToRawIntBits(value) >>> shift) * 0x9e3779b97f4a7c15L);
     }
 
     private static void addLogarithm(Features features, long key, Column column, double number) throws BadLine {

@@ -174,7 +174,9 @@ final class ColumnEncoder {
         if (Names.isMissing(cell)) {
             return;
         }
-        if (kind == Kind.LIST || kind == Kind.VECTOR || (kind == Kind.OPEN ? ListCells.isList(cell) : ListCells.isNative(cell))) {
+        if (kind == Kind.LIST
+                || kind == Kind.VECTOR
+                || (kind == Kind.OPEN ? ListCells.isList(cell) : ListCells.isNative(cell))) {
             addList(ListCells.split(cell, listSeparator()));
         } else if (kind == Kind.CATEGORY) {
             addName(cell);
@@ -218,7 +220,8 @@ final class ColumnEncoder {
             } else if (!Double.isNaN(Numbers.plain(element))) {
                 addAmount(Keys.extend(key, "." + i), Numbers.plain(element));
             } else if (!Names.isMissing(element)) {
-                throw new BadLine(BadLine.quoted(element) + " is not a number (if the list holds names, train with --multi)");
+                throw new BadLine(
+                        BadLine.quoted(element) + " is not a number (if the list holds names, train with --multi)");
             }
         }
         if (!numbers) {

@@ -19,7 +19,8 @@ final class ColumnSample {
     private static final Pattern ID = Pattern.compile("(.*[_ .-])?(id|uid|code|zip|zipcode|postcode|sku|hash)"
             + "|(.*[_ .-])?(user|item|movie|film|product|customer|session|device|shop|store|site|app|ad|campaign|city)id"
             + "|user|item|movie|film|product|customer|session|device|shop|store|site|app|ad|campaign|city|country");
-    private static final Pattern TIME = Pattern.compile(".*(time|timestamp|date)([_ ](ms|s|us|ns|utc))?|(.*[_ .-])?(ts|dt|day|at|created|updated)");
+    private static final Pattern TIME =
+            Pattern.compile(".*(time|timestamp|date)([_ ](ms|s|us|ns|utc))?|(.*[_ .-])?(ts|dt|day|at|created|updated)");
 
     /** From so many values on, the sample shows whether they are few, or never come again. */
     private static final int TELLING = 1000;
@@ -50,7 +51,8 @@ final class ColumnSample {
     }
 
     static boolean hasDecimals(List<String> elements) {
-        return areNumbers(elements) && elements.stream().mapToDouble(Numbers::plain).anyMatch(x -> Math.abs(x % 1) > 0);
+        return areNumbers(elements)
+                && elements.stream().mapToDouble(Numbers::plain).anyMatch(x -> Math.abs(x % 1) > 0);
     }
 
     private static boolean areNumbers(List<String> elements) {
@@ -62,7 +64,8 @@ final class ColumnSample {
         boolean lists = holdsLists();
         return switch (declared) {
             case CATEGORY -> lists ? list() : category();
-            case NUMBER -> lists ? vector() : amounts(Kind.NUMBER, numbers(cells.size()).orElseThrow());
+            case NUMBER ->
+                lists ? vector() : amounts(Kind.NUMBER, numbers(cells.size()).orElseThrow());
             case LIST -> list();
             case TIME -> time();
             default -> Column.of(name, declared);
@@ -153,8 +156,14 @@ final class ColumnSample {
         }
         double[] sorted = numbers.clone();
         Arrays.sort(sorted);
-        long distinct = 1 + IntStream.range(1, sorted.length).filter(i -> sorted[i] != sorted[i - 1]).count();
-        if (raw || (numbers.length >= TELLING && distinct == numbers.length && sorted[sorted.length - 1] - sorted[0] < 2.0 * distinct)) {
+        long distinct = 1
+                + IntStream.range(1, sorted.length)
+                        .filter(i -> sorted[i] != sorted[i - 1])
+                        .count();
+        if (raw
+                || (numbers.length >= TELLING
+                        && distinct == numbers.length
+                        && sorted[sorted.length - 1] - sorted[0] < 2.0 * distinct)) {
             return amounts(Kind.NUMBER, numbers);
         }
         // Each of a few values is learned well enough by itself.
@@ -164,9 +173,15 @@ final class ColumnSample {
     }
 
     private Column amounts(Kind kind, double[] numbers) {
-        double[] logs = Arrays.stream(numbers).filter(Double::isFinite).map(Amounts::logarithm).toArray();
+        double[] logs = Arrays.stream(numbers)
+                .filter(Double::isFinite)
+                .map(Amounts::logarithm)
+                .toArray();
         double center = Arrays.stream(logs).average().orElse(0);
-        double deviation = Math.sqrt(Arrays.stream(logs).map(x -> (x - center) * (x - center)).average().orElse(0));
+        double deviation = Math.sqrt(Arrays.stream(logs)
+                .map(x -> (x - center) * (x - center))
+                .average()
+                .orElse(0));
         double spread = kind == Kind.WHOLE && !(deviation > 1e-9 && deviation < NARROW_SPREAD)
                 ? 0
                 : deviation > 1e-9 ? deviation : Column.WIDE_SPREAD;
@@ -198,10 +213,14 @@ final class ColumnSample {
 
     /** Lists of ids differ in length, and have no decimals. */
     private boolean holdsVectors() {
-        List<List<String>> lists = cells.stream().map(cell -> ListCells.split(cell, ListCells.USUAL_SEPARATOR)).toList();
+        List<List<String>> lists = cells.stream()
+                .map(cell -> ListCells.split(cell, ListCells.USUAL_SEPARATOR))
+                .toList();
         return lists.stream().allMatch(ColumnSample::areNumbers)
                 && (lists.stream().anyMatch(ColumnSample::hasDecimals)
-                        || lists.stream().allMatch(list -> list.size() > 1 && list.size() == lists.get(0).size()));
+                        || lists.stream()
+                                .allMatch(list -> list.size() > 1
+                                        && list.size() == lists.get(0).size()));
     }
 
     private Column list() {
@@ -211,7 +230,8 @@ final class ColumnSample {
     private Column vector() {
         List<String> elements = new ArrayList<>();
         cells.forEach(cell -> elements.addAll(ListCells.split(cell, ListCells.USUAL_SEPARATOR)));
-        return amounts(Kind.VECTOR, elements.stream().mapToDouble(Numbers::plain).toArray());
+        return amounts(
+                Kind.VECTOR, elements.stream().mapToDouble(Numbers::plain).toArray());
     }
 
     private boolean holdsTimes() {
@@ -232,7 +252,8 @@ final class ColumnSample {
 
     /** By the column's name, or as pandas writes times to JSON: in whole seconds' worth of milliseconds. */
     private boolean areTimes(double[] numbers) {
-        boolean recent = numbers.length > 0 && Arrays.stream(numbers).map(Times::asSeconds).allMatch(x -> x > 3e8 && x < 4.2e9);
+        boolean recent = numbers.length > 0
+                && Arrays.stream(numbers).map(Times::asSeconds).allMatch(x -> x > 3e8 && x < 4.2e9);
         return TIME.matcher(name).matches()
                 ? recent || holdsTimes()
                 : recent && Arrays.stream(numbers).allMatch(x -> x > 1e11 && x < 1e13 && x % 1000 == 0);
@@ -241,6 +262,13 @@ final class ColumnSample {
     private Column time() {
         Column column = Column.of(name, Kind.TIME);
         char order = spellings.of(column);
-        return column.spelled(order != 0 ? order : cells.stream().map(Times::orderOf).filter(found -> found != 0).findFirst().orElse('\0'));
+        return column.spelled(
+                order != 0
+                        ? order
+                        : cells.stream()
+                                .map(Times::orderOf)
+                                .filter(found -> found != 0)
+                                .findFirst()
+                                .orElse('\0'));
     }
 }

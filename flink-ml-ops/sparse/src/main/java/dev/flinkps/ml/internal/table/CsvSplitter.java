@@ -113,7 +113,8 @@ public final class CsvSplitter implements RowSplitter {
 
     private boolean isHeader() {
         return IntStream.range(0, initials.length)
-                .allMatch(slot -> Cells.normalized(row.text(slot)).equals(row.names().get(slot)));
+                .allMatch(slot ->
+                        Cells.normalized(row.text(slot)).equals(row.names().get(slot)));
     }
 
     /** Whether this line, by itself, is a whole record with the right number of cells. */
@@ -170,7 +171,8 @@ public final class CsvSplitter implements RowSplitter {
         }
         // A separator such as § takes several bytes, or another one in each encoding.
         char standIn = 1;
-        byte[] marked = Cells.decode(text, start, end).replace(separator, standIn).getBytes(UTF_8);
+        byte[] marked =
+                Cells.decode(text, start, end).replace(separator, standIn).getBytes(UTF_8);
         return unquote(marked, 0, marked.length, standIn);
     }
 
@@ -190,7 +192,9 @@ public final class CsvSplitter implements RowSplitter {
                 }
                 for (at = first + 1; at < close; at++) {
                     // A line break in a cell is LF, whichever the file has.
-                    at += Quotes.isEscape(text, at, end, backslash) || (text[at] == '\r' && text[at + 1] == '\n') ? 1 : 0;
+                    at += Quotes.isEscape(text, at, end, backslash) || (text[at] == '\r' && text[at + 1] == '\n')
+                            ? 1
+                            : 0;
                     unquoted[used++] = text[at];
                 }
                 at = close + 1;

@@ -34,8 +34,14 @@ public final class Names {
     /** Whether a word that starts with this byte may be a missing value or a truth value. */
     static boolean mayStartWord(byte first) {
         int lower = first | 0x20;
-        return lower == 'n' || lower == 't' || lower == 'f' || first == '#' || first == '?' || first == '-'
-                || first == '\\' || first == '<';
+        return lower == 'n'
+                || lower == 't'
+                || lower == 'f'
+                || first == '#'
+                || first == '?'
+                || first == '-'
+                || first == '\\'
+                || first == '<';
     }
 
     /** In a column of texts. */

@@ -54,8 +54,11 @@ public final class RowEncoder {
         this.raw = raw;
         this.isLeftOut = isLeftOut;
         this.crosses = new ArrayList<>();
-        crosses.forEach(names -> this.crosses.add(names.stream().mapToInt(schema::placeOf).toArray()));
-        crossKeys = crosses.stream().mapToLong(names -> Keys.of(String.join(":", names))).toArray();
+        crosses.forEach(names ->
+                this.crosses.add(names.stream().mapToInt(schema::placeOf).toArray()));
+        crossKeys = crosses.stream()
+                .mapToLong(names -> Keys.of(String.join(":", names)))
+                .toArray();
         firstOf = new int[crosses.isEmpty() ? 0 : schema.columns().size()];
         countOf = new int[firstOf.length];
     }

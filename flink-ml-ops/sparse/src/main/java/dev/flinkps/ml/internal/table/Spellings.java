@@ -37,7 +37,13 @@ public final class Spellings {
         this.givenOrder = givenOrder;
         this.separator = separator;
         cells.forEach((name, column) -> {
-            orders.put(name, vote(column, cell -> cell.length() < 6 ? 0 : Times.orderOf(cell), Times.DAY_FIRST, Times.MONTH_FIRST));
+            orders.put(
+                    name,
+                    vote(
+                            column,
+                            cell -> cell.length() < 6 ? 0 : Times.orderOf(cell),
+                            Times.DAY_FIRST,
+                            Times.MONTH_FIRST));
             if (mayHoldAmounts.test(name)) {
                 marks.put(name, markOf(column));
             }
@@ -76,7 +82,9 @@ public final class Spellings {
     private char markFromOthers(Column column) {
         char mark = firstKnown(fileMark, column.spelling());
         // Between commas, "3,7" is as likely a list as a decimal, and so proves little about other columns.
-        return mark == ',' && separator == ',' ? Numbers.DISPUTED : mark == 0 && separator == ';' ? Numbers.BY_CELL : mark;
+        return mark == ',' && separator == ','
+                ? Numbers.DISPUTED
+                : mark == 0 && separator == ';' ? Numbers.BY_CELL : mark;
     }
 
     private static char firstKnown(char... choices) {

@@ -84,12 +84,16 @@ public final class TableSample {
                         .asRare(values.size() <= rows / 2));
             }
         });
-        return new Schema(columns, earlier.isSampled() || (rows > 0 && earlier.columns().isEmpty()));
+        return new Schema(
+                columns, earlier.isSampled() || (rows > 0 && earlier.columns().isEmpty()));
     }
 
     /** Whether the values of a column mostly look like lists. */
     public boolean mayHoldLists(String name) {
         List<String> values = cells.getOrDefault(name, List.of());
-        return values.stream().filter(cell -> cell.indexOf(ListCells.USUAL_SEPARATOR) > 0).count() > values.size() / 4;
+        return values.stream()
+                        .filter(cell -> cell.indexOf(ListCells.USUAL_SEPARATOR) > 0)
+                        .count()
+                > values.size() / 4;
     }
 }

@@ -41,7 +41,8 @@ public final class Times {
             Pattern.compile("(?<y>[0-9]{4})[-/.](?<m>[0-9]{1,2})[-/.](?<d>[0-9]{1,2})"),
             Pattern.compile("(?<y>(?:19|20)[0-9]{2})(?<m>[0-9]{2})(?<d>[0-9]{2})"),
             // A version such as 1.2.10 is no date.
-            Pattern.compile("(?=[0-9]{2}\\.[0-9]{2}\\.|[0-9. ]*[0-9]{4})(?<d>[0-9]{1,2})\\. ?(?<m>[0-9]{1,2})\\. ?" + YEAR),
+            Pattern.compile(
+                    "(?=[0-9]{2}\\.[0-9]{2}\\.|[0-9. ]*[0-9]{4})(?<d>[0-9]{1,2})\\. ?(?<m>[0-9]{1,2})\\. ?" + YEAR),
             Pattern.compile(DAY + "[-/ ]?" + MONTH + "[-/, ]*" + YEAR),
             Pattern.compile(MONTH + "[- ]+" + DAY + "[-, ]+" + YEAR));
 
@@ -80,7 +81,8 @@ public final class Times {
             }
         }
         try {
-            LocalDate date = LocalDate.of(100 * two(text, from) + two(text, from + 2), two(text, from + 5), two(text, from + 8));
+            LocalDate date =
+                    LocalDate.of(100 * two(text, from) + two(text, from + 2), two(text, from + 5), two(text, from + 8));
             int hour = length < shape.length() ? 0 : two(text, from + 11);
             return hour < 24 ? date.getDayOfWeek().ordinal() * 24 + hour : NO_TIME;
         } catch (DateTimeException e) {
@@ -119,7 +121,8 @@ public final class Times {
         if (cell.length() > LONGEST) {
             return NO_TIME;
         }
-        String text = WEEKDAY.matcher(cell.toLowerCase(Locale.ROOT).replaceAll("\\h", " ")).replaceFirst("");
+        String text = WEEKDAY.matcher(cell.toLowerCase(Locale.ROOT).replaceAll("\\h", " "))
+                .replaceFirst("");
         try {
             Matcher clock = CLOCK.matcher(text);
             if (clock.matches()) {
@@ -128,7 +131,8 @@ public final class Times {
             for (Pattern spelling : DATES) {
                 Matcher date = spelling.matcher(text);
                 if (date.lookingAt()) {
-                    int month = MONTHS.contains(date.group("m")) ? MONTHS.indexOf(date.group("m")) + 1 : number(date, "m");
+                    int month =
+                            MONTHS.contains(date.group("m")) ? MONTHS.indexOf(date.group("m")) + 1 : number(date, "m");
                     return of(date, month, number(date, "d"), text);
                 }
             }
@@ -156,7 +160,8 @@ public final class Times {
 
     private static int of(Matcher date, int month, int day, String text) {
         int year = number(date, "y");
-        long midnight = LocalDate.of(year < 69 ? 2000 + year : year < 100 ? 1900 + year : year, month, day).toEpochDay()
+        long midnight = LocalDate.of(year < 69 ? 2000 + year : year < 100 ? 1900 + year : year, month, day)
+                        .toEpochDay()
                 * DAY_SECONDS;
         if (date.end() == text.length()) {
             return ofSeconds(midnight);

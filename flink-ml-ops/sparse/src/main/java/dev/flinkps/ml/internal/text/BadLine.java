@@ -2,6 +2,7 @@ package dev.flinkps.ml.internal.text;
 
 import java.util.List;
 import java.util.stream.Collectors;
+
 /** Says what is wrong with a record. The reader adds where it is. */
 public final class BadLine extends Exception {
     private static final long serialVersionUID = 1L;

@@ -1,7 +1,5 @@
 package dev.flinkps.ml.internal.text;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import com.glaforge.i18n.io.CharsetToolkit;
 import java.nio.charset.Charset;
 import java.text.Normalizer;

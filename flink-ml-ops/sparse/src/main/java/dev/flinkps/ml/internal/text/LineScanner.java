@@ -62,7 +62,9 @@ public final class LineScanner {
         if (!nextLine()) {
             return false;
         }
-        if (!tooLong && Quotes.anyIn(buffer, start, end) && Quotes.of(buffer, start, end, separator) == Quotes.State.OPEN) {
+        if (!tooLong
+                && Quotes.anyIn(buffer, start, end)
+                && Quotes.of(buffer, start, end, separator) == Quotes.State.OPEN) {
             joinQuotedLines(separator);
         }
         return true;

@@ -76,7 +76,9 @@ public final class Quotes {
 
     /** Whether this byte of a quoted cell only says that the next one is meant as it is. */
     public static boolean isEscape(byte[] text, int at, int end, boolean backslash) {
-        return text[at] == (backslash ? '\\' : '"') && at + 1 < end && (text[at + 1] == '"' || text[at + 1] == text[at]);
+        return text[at] == (backslash ? '\\' : '"')
+                && at + 1 < end
+                && (text[at + 1] == '"' || text[at + 1] == text[at]);
     }
 
     /** Stops at a separator, which may be a blank itself. */
