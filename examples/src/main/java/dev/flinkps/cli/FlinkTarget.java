@@ -77,6 +77,13 @@ final class FlinkTarget {
         Require.between("--servers", servers, 1, most);
     }
 
+    /** Lets Flink load while the caller looks at the data. */
+    void prepare() {
+        if (isEmbedded()) {
+            var unused = EmbeddedFlink.prepare();
+        }
+    }
+
     boolean isEmbedded() {
         return cluster == null && !JobMain.isActive();
     }
@@ -107,7 +114,7 @@ final class FlinkTarget {
         if (cluster == null) {
             config.addAll(embedded(scratch));
             config.addAll(job);
-            return StreamExecutionEnvironment.createLocalEnvironment(workers, config);
+            return EmbeddedFlink.environment(config);
         }
         cluster.requireSlots(Math.max(workers, servers));
         config.addAll(job);

@@ -107,6 +107,7 @@ final class TrainCommand implements Callable<Integer> {
     public Integer call() throws Exception {
         long start = System.nanoTime();
         check();
+        flink.prepare();
         data.warnings = terminal::warn;
         Model earlier = warmStart == null ? null : Models.open(warmStart);
         Origin origin = Origin.of(checkpoints, flink.savepoint(), output, earlier);

@@ -29,6 +29,13 @@ public interface Rows {
         }
     }
 
+    /** Pushes the same to the first cells of the rows at {@code count} adjacent positions of the request. */
+    default void pushToEach(int position, int count, float[] cells) {
+        for (int i = 0; i < count; i++) {
+            push(position + i, cells);
+        }
+    }
+
     /**
      * A position of {@code key}, to be used as it is, without arithmetic. If the key was not requested, the position can
      * be pushed to but not read.

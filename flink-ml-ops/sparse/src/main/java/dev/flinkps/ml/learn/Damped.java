@@ -26,40 +26,40 @@ record Damped(boolean ftrl, double rate, double factorRate, double damping, doub
     @Override
     public void update(StoredRow row) {
         int width = row.width();
-        update(row, 0, rate, row.pushed(width), damping * row.pushed(width + 1));
+        update(row, 0, 1 / rate, row.pushed(width), damping * row.pushed(width + 1));
         if (width > 1) {
             double squares = row.pushed(width + STATISTICS);
             double brake = damping * row.pushed(width + STATISTICS + 1);
             for (int c = 1; c < width; c++) {
-                update(row, c, factorRate, squares, brake);
+                update(row, c, 1 / factorRate, squares, brake);
             }
         }
     }
 
-    private void update(StoredRow row, int c, double alpha, double squares, double brake) {
+    private void update(StoredRow row, int c, double inverseRate, double squares, double brake) {
         if (ftrl) {
-            ftrl(row, c, alpha, squares, brake);
+            ftrl(row, c, inverseRate, squares, brake);
         } else {
-            adagrad(row, c, alpha, squares, brake);
+            adagrad(row, c, inverseRate, squares, brake);
         }
     }
 
     /** FTRL's objective, plus half the brake times the square of the step. */
-    private void ftrl(StoredRow row, int c, double alpha, double squares, double brake) {
+    private void ftrl(StoredRow row, int c, double inverseRate, double squares, double brake) {
         double weight = row.value(c);
         double before = row.slot(row.width() + c);
         double root = Math.sqrt(before + squares);
-        double z = row.slot(c) + row.pushed(c) - (root - Math.sqrt(before)) * weight / alpha;
-        double next = shrunk(brake * weight - z) / ((FTRL_BETA + root) / alpha + l2 + brake);
+        double z = row.slot(c) + row.pushed(c) - (root - Math.sqrt(before)) * weight * inverseRate;
+        double next = shrunk(brake * weight - z) / ((FTRL_BETA + root) * inverseRate + l2 + brake);
         // The weight derives from z, which would otherwise make up the rest of the step in the next round.
         row.setSlot(c, (float) (z + brake * (next - weight)));
         row.setSlot(row.width() + c, (float) (before + squares));
         row.setValue(c, (float) next);
     }
 
-    private void adagrad(StoredRow row, int c, double alpha, double squares, double brake) {
+    private void adagrad(StoredRow row, int c, double inverseRate, double squares, double brake) {
         double all = row.slot(c) + squares;
-        double inertia = (Math.sqrt(all) + ADAGRAD_EPSILON) / alpha + brake;
+        double inertia = (Math.sqrt(all) + ADAGRAD_EPSILON) * inverseRate + brake;
         row.setSlot(c, (float) all);
         row.setValue(c, (float) (shrunk(inertia * row.value(c) - row.pushed(c)) / (inertia + l2)));
     }

@@ -38,10 +38,18 @@ record DampedLogistic(@Override List<ParameterTable> tables, boolean scaled) imp
         float curvature = curvature(example, error);
         Rows weights = rows[0];
         rows[1].push(0, 0, slope, square, curvature);
-        for (int i = 0; i < example.size(); i++) {
-            float value = example.value(i);
-            float squared = value * value;
-            weights.push(first + i, 0, slope * value, square * squared, curvature * squared);
+        float[] cells = new float[SIZES_COLUMN];
+        // Most values are 1, so features come in long runs that get the same push.
+        for (int from = 0, to; from < example.size(); from = to) {
+            float value = example.value(from);
+            to = from + 1;
+            while (to < example.size() && example.value(to) == value) {
+                to++;
+            }
+            cells[0] = slope * value;
+            cells[1] = square * (value * value);
+            cells[2] = curvature * (value * value);
+            weights.pushToEach(first + from, to - from, cells);
         }
         if (scaled) {
             Scaled.pushSizes(example, 1, rows, first, SIZES_COLUMN, SIZES_COLUMN);

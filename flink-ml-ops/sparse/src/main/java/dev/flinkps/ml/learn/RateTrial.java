@@ -15,6 +15,9 @@ final class RateTrial {
     /** With fewer examples of either label, as at the start of a sorted file, chance would decide. */
     private static final int FEWEST_OF_A_LABEL = 20;
 
+    /** In fewer, the trial would show which rate makes the best first steps, however long training goes on. */
+    private static final int FEWEST_ROUNDS = 24;
+
     /** A smaller gain is noise, and not worth leaving the usual rate further behind. */
     private static final double LEAST_GAIN = 0.004;
 
@@ -35,7 +38,8 @@ final class RateTrial {
         if (Math.min(positives, judged.size() - positives) < FEWEST_OF_A_LABEL) {
             return OptionalDouble.empty();
         }
-        Rehearsal rehearsal = new Rehearsal(learned, examplesInRound);
+        Rehearsal rehearsal = new Rehearsal(
+ learned, round -> Math.min(examplesInRound.applyAsInt(round), learned.size() / FEWEST_ROUNDS));
         double best = USUAL;
         double lowest = rehearsal.loss(formulaAtRate.apply(best));
         for (double factor : new double[] {2, 0.5}) {

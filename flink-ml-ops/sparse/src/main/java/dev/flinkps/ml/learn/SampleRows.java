@@ -64,13 +64,12 @@ final class SampleRows implements Rows, StoredRow {
     }
 
     @Override
-    public void push(int position, int column, float first, float second, float third) {
-        int row = rowAt[position];
-        int cell = row * stride + pushAt + column;
-        waits[row] = true;
-        cells[cell] += first;
-        cells[cell + 1] += second;
-        cells[cell + 2] += third;
+    public void pushToEach(int position, int count, float[] pushed) {
+        for (int column = 0; column < pushed.length; column++) {
+            for (int at = position; at < position + count; at++) {
+                push(at, column, pushed[column]);
+            }
+        }
     }
 
     @Override

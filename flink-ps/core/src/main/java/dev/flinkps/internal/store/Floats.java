@@ -32,10 +32,14 @@ public final class Floats {
         }
     }
 
-    /** {@code System.arraycopy}, without its cost for the common rows of one float. */
+    /** {@code System.arraycopy}, without its cost for the common rows of one or three floats. */
     private static void copy(float[] from, int fromOffset, float[] to, int toOffset, int length) {
         if (length == 1) {
             to[toOffset] = from[fromOffset];
+        } else if (length == 3) {
+            to[toOffset] = from[fromOffset];
+            to[toOffset + 1] = from[fromOffset + 1];
+            to[toOffset + 2] = from[fromOffset + 2];
         } else {
             System.arraycopy(from, fromOffset, to, toOffset, length);
         }

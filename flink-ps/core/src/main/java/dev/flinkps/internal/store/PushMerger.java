@@ -53,6 +53,13 @@ final class PushMerger {
         for (int i = 0; i < count; i++) {
             int row = rows.rowAt(first + i);
             hints[row] = push.hint(i);
+            if (merge == Merge.SUM && width == 3) {
+                // A gradient with its two statistics. Whether a row is new is a coin toss, which this need not guess.
+                values[3 * row] += pushed[3 * i];
+                values[3 * row + 1] += pushed[3 * i + 1];
+                values[3 * row + 2] += pushed[3 * i + 2];
+                continue;
+            }
             if (!filled.get(row)) {
                 filled.set(row);
                 System.arraycopy(pushed, i * width, values, row * width, width);

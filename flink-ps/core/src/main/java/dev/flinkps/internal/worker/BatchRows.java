@@ -190,6 +190,30 @@ final class BatchRows implements Rows {
     }
 
     @Override
+    public void pushToEach(int position, int count, float[] cells) {
+        // Three cells are a gradient with its two statistics. A loop over the cells would cost more than adding them does.
+        if (merge != Merge.SUM
+                || cells.length != 3
+                || pushWidth < 3
+                || position < 0
+                || count > rows.positions() - position) {
+            Rows.super.pushToEach(position, count, cells);
+            return;
+        }
+        float first = cells[0];
+        float second = cells[1];
+        float third = cells[2];
+        for (int at = position; at < position + count; at++) {
+            int row = rows.rowAt(at);
+            int cell = row * pushWidth;
+            rowPushed[row] = true;
+            pushes[cell] += first;
+            pushes[cell + 1] += second;
+            pushes[cell + 2] += third;
+        }
+    }
+
+    @Override
     public int positionOf(long key) {
         int known = rows.size();
         int row = rows.rowOf(key);

@@ -30,26 +30,26 @@ final class Amounts {
 
     static void add(Features features, long key, Column column, double number) throws BadLine {
         float value = asFloat(number);
-        addBin(features, key, value, OCTAVE_SHIFT);
-        addBin(features, key, value, EIGHTH_SHIFT);
+        features.add(bin(key, value, OCTAVE_SHIFT));
+        features.add(bin(key, value, EIGHTH_SHIFT));
         addLogarithm(features, key, column, number);
     }
 
     /** For a whole number whose name is a feature already. */
     static void addBesideName(Features features, long key, Column column, double number) throws BadLine {
         float value = asFloat(number);
-        if (Math.abs(value) >= 2) {
-            addBin(features, key, value, OCTAVE_SHIFT);
-        }
-        if (Math.abs(value) >= FIRST_WHOLE_WITH_EIGHTHS) {
-            addBin(features, key, value, EIGHTH_SHIFT);
-        }
+        features.addIf(bin(key, value, OCTAVE_SHIFT), oneIfAtLeast(value, 2));
+        features.addIf(bin(key, value, EIGHTH_SHIFT), oneIfAtLeast(value, FIRST_WHOLE_WITH_EIGHTHS));
         addLogarithm(features, key, column, number);
     }
 
-    private static void addBin(Features features, long key, float value, int shift) throws BadLine {
-        features.add(
-                key + ((long) shift << Integer.SIZE | Float.floatToRawIntBits(value) >>> shift) * 0x9e3779b97f4a7c15L);
+    /** Of the value's size. Floats without a sign are in the order of their bits. */
+    private static int oneIfAtLeast(float value, float least) {
+        return (Float.floatToRawIntBits(least) - 1 - (Float.floatToRawIntBits(value) & Integer.MAX_VALUE)) >>> 31;
+    }
+
+    private static long bin(long key, float value, int shift) {
+        return key + ((long) shift << Integer.SIZE | Float.floatToRawIntBits(value) >>> shift) * 0x9e3779b97f4a7c15L;
     }
 
     private static void addLogarithm(Features features, long key, Column column, double number) throws BadLine {

@@ -1,5 +1,7 @@
 package dev.flinkps.ml.internal.table;
 
+import dev.flinkps.ml.internal.text.LineScanner;
+import it.unimi.dsi.fastutil.longs.Long2LongOpenHashMap;
 import dev.flinkps.ml.internal.text.BadLine;
 import dev.flinkps.ml.internal.text.Cells;
 import dev.flinkps.ml.internal.text.Numbers;
@@ -9,7 +11,8 @@ import java.util.stream.IntStream;
 
 /** Turns the cells of one column into features: the usual spellings straight from the bytes, and all others through strings. */
 final class ColumnEncoder {
-    private static final long FNV_PRIME = 0x100000001b3L;
+    private static final int MOST_WORDS = 64;
+    private static final int[] SMALLEST_OF_LENGTH = {0, 0, 10, 100, 1000, 10_000, 100_000, 1_000_000, 10_000_000};
 
     final Column column;
     final int field;
@@ -25,6 +28,9 @@ final class ColumnEncoder {
     private final long[] timeKeys;
 
     private final PlainNumber plain = new PlainNumber();
+
+    /** The keys of short cells such as True or n/a, which would otherwise go through strings each time. 0 is for none. */
+    private final Long2LongOpenHashMap words = new Long2LongOpenHashMap(2);
 
     /** The spelling is that of the file at hand. */
     ColumnEncoder(Column column, int field, char spelling, boolean raw, Features features) {
@@ -53,7 +59,7 @@ final class ColumnEncoder {
         int to = row.ends[slot];
         features.field = field;
         boolean done = kind == Kind.CATEGORY
-                ? addPlainName(text, from, to)
+                ? addPlainName(text, from, to) || addWord(text, from, to)
                 : kind == Kind.LIST
                         ? addPlainList(text, from, to)
                         : kind == Kind.TIME ? addTime(Times.ofIso(text, from, to)) : addPlainNumber(text, from, to);
@@ -72,15 +78,47 @@ final class ColumnEncoder {
             return false;
         }
         long hash = nameKey;
-        int bits = 0;
-        for (int at = from; at < to; at++) {
-            bits |= text[at];
-            hash = (hash ^ text[at]) * FNV_PRIME;
+        long bits = 0;
+        int at = from;
+        for (; at <= to - Long.BYTES; at += Long.BYTES) {
+            long word = LineScanner.eightBytes(text, at);
+            bits |= word;
+            hash = EightBytes.extend(hash, word);
         }
-        if (bits >= 0) {
+        for (; at < to; at++) {
+            bits |= text[at];
+            hash = (hash ^ text[at]) * EightBytes.FNV_PRIME;
+        }
+        boolean ascii = (bits & EightBytes.HIGH_BITS) == 0;
+        if (ascii) {
             features.add(hash);
         }
-        return bits >= 0;
+        return ascii;
+    }
+
+    private boolean addWord(byte[] text, int from, int to) throws BadLine {
+        if (to - from >= Long.BYTES || text[from] == TableRow.ELEMENT) {
+            return false;
+        }
+        long word = 1;
+        for (int at = from; at < to; at++) {
+            word = word << Byte.SIZE | (text[at] & 0xff);
+        }
+        long known = words.getOrDefault(word, -1);
+        if (known == -1) {
+            if (words.size() == MOST_WORDS) {
+                return false;
+            }
+            String name = Cells.trim(Cells.decode(text, from, to));
+            known = Names.isMissing(name) ? 0 : keyOf(name);
+            words.put(word, known);
+        }
+        features.addIf(known, known == 0 ? 0 : 1);
+        return true;
+    }
+
+    private long keyOf(String name) {
+        return Keys.extend(nameKey, Names.ofText(name));
     }
 
     private boolean addPlainList(byte[] text, int from, int to) throws BadLine {
@@ -111,6 +149,17 @@ final class ColumnEncoder {
     }
 
     private boolean addPlainNumber(byte[] text, int from, int to) throws BadLine {
+        if (to - from <= Long.BYTES && from <= text.length - Long.BYTES && namesWholeNumbers()) {
+            long word = LineScanner.eightBytes(text, from);
+            long number = EightBytes.digits(word, to - from);
+            // Without a branch on the length: a leading zero makes the number too small for it.
+            if (number >= SMALLEST_OF_LENGTH[to - from]) {
+                addWhole(
+                        to - from <= 4 ? EightBytes.extendByFew(nameKey, word, to - from) : keyOf(text, from, to),
+                        (double) number);
+                return true;
+            }
+        }
         if (kind == Kind.VECTOR || !plain.read(text, from, to, mayHavePoint)) {
             return kind == Kind.OPEN && isPlainWord(text, from, to) && addPlainName(text, from, to);
         }
@@ -120,15 +169,23 @@ final class ColumnEncoder {
             }
             return kind != Kind.NUMBERED;
         }
-        long hash = nameKey;
-        for (int at = from; at < plain.wholeEnd; at++) {
-            hash = (hash ^ text[at]) * FNV_PRIME;
-        }
-        features.add(hash);
-        if (kind != Kind.NUMBERED) {
-            Amounts.addBesideName(features, key, column, plain.value());
-        }
+        addWhole(keyOf(text, from, plain.wholeEnd), plain.value());
         return true;
+    }
+
+    private long keyOf(byte[] digits, int from, int to) {
+        long hash = nameKey;
+        for (int at = from; at < to; at++) {
+            hash = (hash ^ digits[at]) * EightBytes.FNV_PRIME;
+        }
+        return hash;
+    }
+
+    private void addWhole(long name, double number) throws BadLine {
+        features.add(name);
+        if (kind != Kind.NUMBERED) {
+            Amounts.addBesideName(features, key, column, number);
+        }
     }
 
     /** No number has a letter other than e. */
@@ -166,7 +223,7 @@ final class ColumnEncoder {
 
     private void addName(String name) throws BadLine {
         if (!Names.isMissing(name)) {
-            features.add(Keys.extend(nameKey, Names.ofText(name)));
+            features.add(keyOf(name));
         }
     }
 

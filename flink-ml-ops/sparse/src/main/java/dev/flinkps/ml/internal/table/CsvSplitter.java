@@ -14,9 +14,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Finds the cells of a record of separated values. Unless it has quotes, they stay where they are, and no string is made. */
 public final class CsvSplitter implements RowSplitter {
-    private static final long ONES = 0x0101010101010101L;
-    private static final long LOW_BITS = 0x7f7f7f7f7f7f7f7fL;
-
     private final TableRow row = new TableRow();
     private final boolean named;
     private final boolean eachShowsSeparator;
@@ -27,7 +24,7 @@ public final class CsvSplitter implements RowSplitter {
     private byte[] bytes = {};
     private byte[] unquoted = {};
     /** Cell i lies after bound i and before bound i + 1. */
-    private int[] bounds = new int[64];
+    private int[] bounds = new int[2 * Long.SIZE];
 
     /**
      * @param names none to know the columns by their positions, from 1
@@ -128,35 +125,41 @@ public final class CsvSplitter implements RowSplitter {
     }
 
     private int findCells(byte[] text, int start, int end) throws BadLine {
-        if (Quotes.anyIn(text, start, end) || separator > 0x7f) {
+        if (separator > 0x7f) {
             return findQuotedCells(text, start, end);
         }
         bytes = text;
         bounds[0] = start - 1;
         int count = 0;
-        long separators = separator * ONES;
-        int at = start;
-        for (; at + Long.BYTES <= end; at += Long.BYTES) {
+        for (int from = start; from < end; from += Long.SIZE) {
             int[] found = roomFor(count);
-            long word = LineScanner.eightBytes(text, at) ^ separators;
-            // The high bit of each byte that is zero.
-            for (long hits = ~(((word & LOW_BITS) + LOW_BITS) | word | LOW_BITS); hits != 0; hits &= hits - 1) {
-                found[++count] = at + (Long.numberOfTrailingZeros(hits) >>> 3);
+            int length = Math.min(Long.SIZE, end - from);
+            long places = 0;
+            long quotes = 0;
+            int done = 0;
+            for (; done <= length - Long.BYTES; done += Long.BYTES) {
+                long word = LineScanner.eightBytes(text, from + done);
+                places |= EightBytes.placesOf(word, separator) << done;
+                quotes |= EightBytes.signOf(word, '"');
+            }
+            for (; done < length; done++) {
+                places |= (text[from + done] == separator ? 1L : 0) << done;
+                quotes |= text[from + done] == '"' ? EightBytes.HIGH_BITS : 0;
+            }
+            if ((quotes & EightBytes.HIGH_BITS) != 0) {
+                return findQuotedCells(text, start, end);
+            }
+            for (; places != 0; places &= places - 1) {
+                found[++count] = from + Long.numberOfTrailingZeros(places);
             }
         }
-        int[] found = roomFor(count);
-        for (; at < end; at++) {
-            if (text[at] == separator) {
-                found[++count] = at;
-            }
-        }
-        found[++count] = end;
+        bounds[++count] = end;
         return count;
     }
 
-    /** For nine more cells. */
+    /** For 65 more cells. */
     private int[] roomFor(int count) throws BadLine {
-        if (count + Long.BYTES + 1 >= bounds.length) {
+        if (count + Long.SIZE + 1 >= bounds.length) {
             if (count > TableRow.MAX_COLUMNS) {
                 throw new BadLine("the record has more than the limit of " + TableRow.MAX_COLUMNS + " cells");
             }

@@ -8,7 +8,10 @@ public final class Features {
     private static final int MAX_FEATURES = 1 << 22;
 
     long[] keys = new long[64];
-    float[] values = new float[64];
+
+    /** Each is 1 until it is set. */
+    float[] values = ones(64);
+
     private int[] fields = new int[64];
     int size;
 
@@ -20,18 +23,32 @@ public final class Features {
 
     private boolean allOnes;
 
+    private static float[] ones(int count) {
+        float[] ones = new float[count];
+        Arrays.fill(ones, 1);
+        return ones;
+    }
+
     void clear() {
+        if (!allOnes) {
+            Arrays.fill(values, 0, size, 1);
+        }
         size = 0;
         allOnes = true;
     }
 
     void add(long key) throws BadLine {
+        addIf(key, 1);
+    }
+
+    /** Adds the key if {@code count} is 1, and not if it is 0. Where that is a coin toss, a branch would cost more. */
+    void addIf(long key, int count) throws BadLine {
         if (size == keys.length) {
             grow();
         }
         keys[size] = key;
-        values[size] = 1;
-        fields[size++] = field;
+        fields[size] = field;
+        size += count;
     }
 
     void add(long key, float value) throws BadLine {
@@ -53,6 +70,7 @@ public final class Features {
         }
         keys = Arrays.copyOf(keys, 2 * size);
         values = Arrays.copyOf(values, 2 * size);
+        Arrays.fill(values, size, values.length, 1);
         fields = Arrays.copyOf(fields, 2 * size);
     }
 

@@ -1,0 +1,87 @@
+package dev.flinkps.cli;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
+import org.apache.flink.client.deployment.executors.LocalExecutor;
+import org.apache.flink.client.deployment.executors.LocalExecutorFactory;
+import org.apache.flink.configuration.Configuration;
+import org.apache.flink.configuration.CoreOptions;
+import org.apache.flink.configuration.DeploymentOptions;
+import org.apache.flink.core.execution.PipelineExecutor;
+import org.apache.flink.core.execution.PipelineExecutorFactory;
+import org.apache.flink.core.execution.PipelineExecutorServiceLoader;
+import org.apache.flink.runtime.minicluster.MiniCluster;
+import org.apache.flink.runtime.rpc.RpcSystem;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.apache.flink.util.Reference;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Runs each job on a Flink of its own in this process. Loading Flink's messaging takes a third of its start, so that happens
+ * once, and in the background.
+ */
+final class EmbeddedFlink extends LocalExecutorFactory implements PipelineExecutorServiceLoader {
+    private static @Nullable CompletableFuture<RpcSystem> messaging;
+
+    private EmbeddedFlink() {}
+
+    /** Returns at once. Call it before slow work that a job will follow. */
+    static synchronized CompletableFuture<RpcSystem> prepare() {
+        if (messaging == null) {
+            Configuration config = new Configuration().set(CoreOptions.TMP_DIRS, scratchUntilExit());
+            messaging = CompletableFuture.supplyAsync(() -> RpcSystem.load(config), EmbeddedFlink::inBackground);
+            var unused = messaging.thenAcceptAsync(loaded -> rehearse(loaded, config), EmbeddedFlink::inBackground);
+        }
+        return messaging;
+    }
+
+    private static String scratchUntilExit() {
+        try {
+            return new ScratchDirectory().path().toString();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    private static void inBackground(Runnable work) {
+        Thread thread = new Thread(work, "flink-ps loading");
+        thread.setDaemon(true);
+        thread.start();
+    }
+
+    /** A local service opens no port, and loads the classes that the real one needs. */
+    private static void rehearse(RpcSystem loaded, Configuration config) {
+        try {
+            var unused = loaded.localServiceBuilder(config).createAndStart().closeAsync();
+        } catch (Exception e) {
+            throw new IllegalStateException(e);
+        }
+    }
+
+    static StreamExecutionEnvironment environment(Configuration config) {
+        return new StreamExecutionEnvironment(
+                new EmbeddedFlink(),
+                config.set(DeploymentOptions.TARGET, LocalExecutor.NAME).set(DeploymentOptions.ATTACHED, true),
+                null);
+    }
+
+    @Override
+    public PipelineExecutor getExecutor(Configuration config) {
+        return LocalExecutor.createWithFactory(
+                config,
+                cluster -> new MiniCluster(
+                        cluster, () -> Reference.borrowed(prepare().join())));
+    }
+
+    @Override
+    public PipelineExecutorFactory getExecutorFactory(Configuration config) {
+        return this;
+    }
+
+    @Override
+    public Stream<String> getExecutorNames() {
+        return Stream.of(getName());
+    }
+}

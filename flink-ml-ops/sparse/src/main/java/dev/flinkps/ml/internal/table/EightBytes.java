@@ -1,0 +1,62 @@
+package dev.flinkps.ml.internal.table;
+
+/**
+ * Works on up to eight bytes of text at once, in a long whose lowest byte is the first. Cells are short and differ in length, so
+ * a loop over their bytes would spend its time on setting up and on a mispredicted end.
+ */
+final class EightBytes {
+    static final long FNV_PRIME = 0x100000001b3L;
+    static final long HIGH_BITS = 0x8080808080808080L;
+    private static final long ONES = 0x0101010101010101L;
+
+    private EightBytes() {}
+
+    /** Has one bit for each of the bytes that are {@code wanted}, the first in bit 0. */
+    static long placesOf(long word, int wanted) {
+        long others = word ^ (wanted * ONES);
+        long hits = ~(((others & ~HIGH_BITS) + ~HIGH_BITS) | others) & HIGH_BITS;
+        return (hits * 0x0002040810204081L) >>> 56;
+    }
+
+    /** Has one of {@link #HIGH_BITS} if any byte is {@code wanted}, and perhaps lower bits anyway. */
+    static long signOf(long word, int wanted) {
+        long others = word ^ (wanted * ONES);
+        return (others - ONES) & ~others;
+    }
+
+    /** The first {@code length} bytes as a number, or -1 unless they are all digits. */
+    static long digits(long word, int length) {
+        long digits = (word ^ ('0' * ONES)) << (Long.SIZE - Byte.SIZE * length);
+        if ((((digits + 0x76 * ONES) | digits) & HIGH_BITS) != 0) {
+            return -1;
+        }
+        long pairs = ((digits * (1 + (10 << 8))) >>> 8) & 0x00ff00ff00ff00ffL;
+        long fours = ((pairs * (1 + (100 << 16))) >>> 16) & 0x0000ffff0000ffffL;
+        return (fours * (1 + (10_000L << 32))) >>> 32;
+    }
+
+    /** Extends a key by all eight bytes, as {@code Keys.extend} does. */
+    static long extend(long key, long word) {
+        long hash = key;
+        for (int index = 0; index < Long.BYTES; index++) {
+            hash = step(hash, word, index);
+        }
+        return hash;
+    }
+
+    /** The same for the first {@code length} bytes, from one to four. */
+    static long extendByFew(long key, long word, int length) {
+        long hash = step(key, word, 0);
+        hash = stepWithin(hash, word, 1, length);
+        hash = stepWithin(hash, word, 2, length);
+        return stepWithin(hash, word, 3, length);
+    }
+
+    private static long stepWithin(long hash, long word, int index, int length) {
+        return hash ^ ((hash ^ step(hash, word, index)) & ((index - length) >> 31));
+    }
+
+    private static long step(long hash, long word, int index) {
+        return (hash ^ ((word >>> (Byte.SIZE * index)) & 0xff)) * FNV_PRIME;
+    }
+}
