@@ -12,6 +12,7 @@ import java.util.HexFormat;
 /** The hash of a model's values, which does not depend on sharding. Feed it tables by name and rows by key. */
 public final class ModelDigest {
     private final MessageDigest digest = sha256();
+    private final ByteBuffer pending = ByteBuffer.allocate(1 << 12).order(ByteOrder.LITTLE_ENDIAN);
 
     static MessageDigest sha256() {
         try {
@@ -23,18 +24,30 @@ public final class ModelDigest {
 
     /** Starts a table, and returns what takes its rows. */
     public RowVisitor table(String name, int width, long rows) {
+        flush();
         digest.update((name + " " + width + " " + rows + "\n").getBytes(UTF_8));
-        ByteBuffer row = ByteBuffer.allocate(Long.BYTES + width * Float.BYTES).order(ByteOrder.LITTLE_ENDIAN);
         return (key, cells) -> {
-            row.clear().putLong(key);
+            withRoom().putLong(key);
             for (int c = 0; c < width; c++) {
-                row.putFloat(cells[c]);
+                withRoom().putFloat(cells[c]);
             }
-            digest.update(row.array());
         };
     }
 
+    private ByteBuffer withRoom() {
+        if (pending.remaining() < Long.BYTES) {
+            flush();
+        }
+        return pending;
+    }
+
+    private void flush() {
+        digest.update(pending.flip());
+        pending.clear();
+    }
+
     public String finish() {
+        flush();
         return HexFormat.of().formatHex(digest.digest());
     }
 }

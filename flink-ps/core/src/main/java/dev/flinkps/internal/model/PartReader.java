@@ -48,8 +48,10 @@ public final class PartReader implements Closeable {
 
     /** Reads each row's values, and if asked its slots after them. */
     public PartReader(Folder folder, TableShape shape, Manifest.Part part, boolean withSlots) throws IOException {
-        PartLayout layout = new PartLayout(shape, part.rows());
-        verify(folder, part, layout);
+        this(folder, shape, part, withSlots, verified(folder, shape, part));
+    }
+
+    private PartReader(Folder folder, TableShape shape, Manifest.Part part, boolean withSlots, PartLayout layout) throws IOException {
         width = shape.width();
         cells = new float[withSlots ? shape.stride() : width];
         rowsLeft = part.rows();
@@ -65,7 +67,8 @@ public final class PartReader implements Closeable {
         }
     }
 
-    private static void verify(Folder folder, Manifest.Part part, PartLayout layout) throws IOException {
+    private static PartLayout verified(Folder folder, TableShape shape, Manifest.Part part) throws IOException {
+        PartLayout layout = new PartLayout(shape, part.rows());
         String where = folder.location() + "/" + part.file();
         if (!folder.exists(part.file())) {
             throw new BadInputException(where + " is missing from the model.");
@@ -81,6 +84,26 @@ public final class PartReader implements Closeable {
             if (!sameHeader || size != layout.size()) {
                 throw new BadInputException(where + " does not have the shape that the manifest states.");
             }
+        }
+        return layout;
+    }
+
+    /** Checksums take a core each, and longer than all else that reading does. */
+    private static void verifyAll(Folder folder, Manifest.Table table) throws IOException {
+        List<Exception> failures = table.parts().parallelStream()
+                .<Exception>mapMulti((part, failed) -> {
+                    try {
+                        verified(folder, table.shape(), part);
+                    } catch (IOException | BadInputException e) {
+                        failed.accept(e);
+                    }
+                })
+                .toList();
+        for (Exception failure : failures) {
+            if (failure instanceof IOException unreadable) {
+                throw unreadable;
+            }
+            throw (BadInputException) failure;
         }
     }
 
@@ -114,11 +137,12 @@ public final class PartReader implements Closeable {
 
     /** Visits the values of a table's rows in key order, by merging its parts. */
     public static void forEachInKeyOrder(Folder folder, Manifest.Table table, RowVisitor visitor) throws IOException {
+        verifyAll(folder, table);
         List<PartReader> readers = new ArrayList<>();
         try {
             PriorityQueue<PartReader> queue = new PriorityQueue<>(Comparator.comparingLong(PartReader::key));
             for (Manifest.Part part : table.parts()) {
-                PartReader reader = new PartReader(folder, table.shape(), part, false);
+                PartReader reader = new PartReader(folder, table.shape(), part, false, new PartLayout(table.shape(), part.rows()));
                 readers.add(reader);
                 if (reader.advance()) {
                     queue.add(reader);
@@ -126,8 +150,13 @@ public final class PartReader implements Closeable {
             }
             while (!queue.isEmpty()) {
                 PartReader reader = queue.remove();
-                visitor.visit(reader.key, reader.cells);
-                if (reader.advance()) {
+                long nextOfOthers = queue.isEmpty() ? Long.MAX_VALUE : queue.element().key;
+                boolean more;
+                do {
+                    visitor.visit(reader.key, reader.cells);
+                    more = reader.advance();
+                } while (more && reader.key < nextOfOthers);
+                if (more) {
                     queue.add(reader);
                 }
             }

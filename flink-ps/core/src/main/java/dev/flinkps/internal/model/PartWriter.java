@@ -37,6 +37,9 @@ public final class PartWriter implements RowVisitor {
     /** Writes one server's rows of a table. They stay invisible until a manifest names them. */
     public static Manifest.Table write(Folder folder, TableShard table) {
         PartWriter writer = new PartWriter(folder, SavedRows.shapeOf(table), PART_BYTES);
+        int expected = (int) Math.min(writer.rowsPerPart, table.rowCount());
+        writer.keys.ensureCapacity(expected);
+        writer.cells.ensureCapacity(expected * writer.shape.stride());
         SavedRows.forEach(table, writer);
         return writer.finish();
     }
@@ -59,16 +62,12 @@ public final class PartWriter implements RowVisitor {
 
     private void writePart() {
         int rows = keys.size();
-        long[] sorted = keys.toLongArray();
-        long[] order = LongStream.range(0, rows).toArray();
-        if (IntStream.range(1, rows).anyMatch(row -> sorted[row - 1] > sorted[row])) {
-            LongArrays.radixSort(sorted, order);
-        }
+        SortedKeys sorted = SortedKeys.of(keys.elements(), rows);
         PartLayout layout = new PartLayout(shape, rows);
         ByteBuffer out = ByteBuffer.allocate(Math.toIntExact(layout.size())).order(ByteOrder.LITTLE_ENDIAN);
         out.put(layout.header());
-        out.asLongBuffer().put(sorted);
-        out.position(out.position() + rows * Long.BYTES).asFloatBuffer().put(cellsIn(order));
+        out.asLongBuffer().put(sorted.keys());
+        out.position(out.position() + rows * Long.BYTES).asFloatBuffer().put(cellsIn(sorted.places()));
         // A name of its own, so that neither an older model nor a failed attempt is disturbed.
         String file =
                 "parts/" + shape.name() + "-" + UUID.randomUUID().toString().replace("-", "") + ".safetensors";
