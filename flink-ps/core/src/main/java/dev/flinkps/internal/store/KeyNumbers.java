@@ -80,14 +80,23 @@ public final class KeyNumbers {
         int[] table = slots;
         int last = table.length - 1;
         int shift = Integer.numberOfLeadingZeros(last);
+        // Two loads for each key, both likely to miss the cache. In loops of their own the misses overlap.
+        for (int i = from; i < to; i++) {
+            numbers[offset + i] = table[(spread(added[i]) >>> shift) & last];
+        }
         int touched = 0;
         for (int i = from; i < to; i++) {
-            touched += table[(spread(added[i]) >>> shift) & last];
+            touched += (int) known[orElse(numbers[offset + i] - 1, 0)];
         }
         sink = touched;
         int next = size;
         for (int i = from; i < to; i++) {
             long key = added[i];
+            int seen = numbers[offset + i] - 1;
+            if (seen >= 0 && known[seen] == key) {
+                numbers[offset + i] = seen;
+                continue;
+            }
             int slot = (spread(key) >>> shift) & last;
             // An empty slot stands for the next number, whose key is written in advance, so that it always matches.
             known[next] = key;
