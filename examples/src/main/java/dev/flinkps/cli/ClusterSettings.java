@@ -88,6 +88,8 @@ record ClusterSettings(Path directory, int slots, MemorySize heap, Map<String, S
                         System.getProperty("java.class.path", "").split(File.pathSeparator, -1))
                 .map(entry -> Path.of(entry).toAbsolutePath())
                 .filter(entry -> !entry.getFileName().equals(JobMain.jar().getFileName()))
+                // Flink loads its own copy apart from the classes that jobs see.
+                .filter(entry -> !entry.endsWith("flink-rpc-akka.jar"))
                 .map(Path::toString)
                 .collect(Collectors.joining(File.pathSeparator));
         // In a session of its own, a process outlives the terminal.

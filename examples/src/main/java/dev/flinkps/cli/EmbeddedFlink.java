@@ -1,5 +1,6 @@
 package dev.flinkps.cli;
 
+import java.util.ServiceLoader;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.concurrent.CompletableFuture;
@@ -31,10 +32,15 @@ final class EmbeddedFlink extends LocalExecutorFactory implements PipelineExecut
     static synchronized CompletableFuture<RpcSystem> prepare() {
         if (messaging == null) {
             Configuration config = new Configuration().set(CoreOptions.TMP_DIRS, scratchUntilExit());
-            messaging = CompletableFuture.supplyAsync(() -> RpcSystem.load(config), EmbeddedFlink::inBackground);
+            messaging = CompletableFuture.supplyAsync(() -> load(config), EmbeddedFlink::inBackground);
             var unused = messaging.thenAcceptAsync(loaded -> rehearse(loaded, config), EmbeddedFlink::inBackground);
         }
         return messaging;
+    }
+
+    /** The launcher puts it on the class path where it can, so that Flink need not unpack it. */
+    private static RpcSystem load(Configuration config) {
+        return ServiceLoader.load(RpcSystem.class).findFirst().orElseGet(() -> RpcSystem.load(config));
     }
 
     private static String scratchUntilExit() {

@@ -1,5 +1,6 @@
 package dev.flinkps.internal.model;
 
+import java.util.concurrent.CompletableFuture;
 import dev.flinkps.internal.store.RowVisitor;
 import dev.flinkps.internal.store.TableShape;
 import dev.flinkps.internal.store.TableShard;
@@ -71,13 +72,16 @@ public final class PartWriter implements RowVisitor {
         // A name of its own, so that neither an older model nor a failed attempt is disturbed.
         String file =
                 "parts/" + shape.name() + "-" + UUID.randomUUID().toString().replace("-", "") + ".safetensors";
+        // Writing mostly waits for the disk.
+        CompletableFuture<byte[]> checksum =
+                CompletableFuture.supplyAsync(() -> ModelDigest.sha256().digest(out.array()));
         try {
             folder.write(file, out.array());
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
         parts.add(new Manifest.Part(
-                file, rows, HexFormat.of().formatHex(ModelDigest.sha256().digest(out.array()))));
+                file, rows, HexFormat.of().formatHex(checksum.join())));
         keys.clear();
         cells.clear();
     }
