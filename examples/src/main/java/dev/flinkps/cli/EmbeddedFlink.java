@@ -1,8 +1,8 @@
 package dev.flinkps.cli;
 
-import java.util.ServiceLoader;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.util.ServiceLoader;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 import org.apache.flink.client.deployment.executors.LocalExecutor;

@@ -78,9 +78,12 @@ final class FormatOptions {
             description = "Columns whose combinations are features too, two to four in each.")
     private @Nullable String cross;
 
-    /** Only traces give it, which keep their run's options. */
+    /** Only traces give these two, which keep their run's options. */
     @Option(names = "--schema", hidden = true)
     private @Nullable String schema;
+
+    @Option(names = "--id-spelling", hidden = true)
+    private @Nullable String idSpelling;
 
     @Option(names = "--ignore", paramLabel = "A,B,...", description = "Columns to leave out.")
     private @Nullable String ignore;
@@ -135,7 +138,8 @@ final class FormatOptions {
                 cross,
                 dates,
                 dateOrder,
-                schema);
+                schema,
+                idSpelling);
         Map<String, String> settings = new TreeMap<>();
         for (int i = 0; i < values.size(); i++) {
             String value = values.get(i);
@@ -164,8 +168,10 @@ final class FormatOptions {
                 (format != null ? format : byName.orElse(namesColumns ? "csv" : "libsvm")).toLowerCase(Locale.ROOT);
         if (kind == ModelKind.MF) {
             Require.that(
-                    format == null || chosen.equals("csv") || chosen.equals("ratings"),
-                    "mf reads ratings as CSV: user, item, rating.");
+                    format == null
+                            ? !chosen.equals("parquet")
+                            : Set.of("csv", "json", "ratings").contains(chosen),
+                    "mf reads ratings as CSV or JSON lines: user, item, rating.");
             chosen = "ratings";
         }
         Require.that(kind == ModelKind.MF || !chosen.equals("ratings"), "--format ratings is for --model mf.");

@@ -9,6 +9,7 @@ import dev.flinkps.ml.learn.Learner;
 import dev.flinkps.ml.learn.ModelKind;
 import dev.flinkps.ml.learn.Predictor;
 import dev.flinkps.model.Model;
+import dev.flinkps.publish.ModelView;
 import it.unimi.dsi.fastutil.longs.LongOpenHashSet;
 import it.unimi.dsi.fastutil.longs.LongSet;
 import it.unimi.dsi.fastutil.longs.LongSets;
@@ -16,6 +17,7 @@ import java.io.IOException;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Consumer;
 
 /** Reports on a model that {@code train} has saved. */
 record ModelSummary(Model model, ModelKind kind, Report report) {
@@ -67,7 +69,7 @@ record ModelSummary(Model model, ModelKind kind, Report report) {
         }
     }
 
-    void test(ExampleFiles test) throws IOException {
+    void test(ExampleFiles test, String path, Consumer<String> warnings) throws IOException {
         Predictor predictor = Predictor.of(model.properties());
         // Only the rows that the test reads are loaded, so the model may be larger than the heap.
         Map<String, LongSet> used = new HashMap<>();
@@ -75,9 +77,15 @@ record ModelSummary(Model model, ModelKind kind, Report report) {
             used.computeIfAbsent(table, unused -> new LongOpenHashSet()).add(key);
             return 0;
         }));
-        Evaluation quality = predictor.evaluation(model.view(
-                (table, key) -> used.getOrDefault(table, LongSets.EMPTY_SET).contains(key)));
-        long badLines = test.forEach(quality::add);
+        ModelView rows = model.view(
+                (table, key) -> used.getOrDefault(table, LongSets.EMPTY_SET).contains(key));
+        Evaluation quality = predictor.evaluation(rows);
+        UnknownValues unknown = new UnknownValues(predictor, rows, model.properties());
+        long badLines = test.forEach(example -> {
+            quality.add(example);
+            unknown.add(example);
+        });
+        unknown.report(path, warnings);
         putLoss(report, kind, "test", quality.loss());
         report.put("test_auc", quality.auc()).put("test_accuracy", quality.accuracy());
         if (badLines > 0) {

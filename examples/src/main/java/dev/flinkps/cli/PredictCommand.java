@@ -58,7 +58,7 @@ final class PredictCommand implements Callable<Integer> {
         try (ScratchDirectory scratch = new ScratchDirectory()) {
             Path spool = scratch.path().resolve("predictions");
             try (PrintWriter lines = new PrintWriter(Files.newBufferedWriter(spool))) {
-                scoreAll(examples, format, predictor, model.values(), lines);
+                scoreAll(examples, format, predictor, model, lines);
                 if (lines.checkError()) {
                     throw new IOException(spool + " could not be written");
                 }
@@ -71,10 +71,15 @@ final class PredictCommand implements Callable<Integer> {
     }
 
     private void scoreAll(
-            ExampleFiles examples, RecordFormat format, Predictor predictor, ModelView model, PrintWriter lines)
+            ExampleFiles examples,
+            RecordFormat format,
+            Predictor predictor,
+            ServedModel.Loaded loaded,
+            PrintWriter lines)
             throws IOException {
+        ModelView model = loaded.values();
         List<String> classes = predictor.kind() == ModelKind.PA ? List.of("0", "1") : format.classes();
-        UnknownValues unknown = new UnknownValues(predictor, model, format);
+        UnknownValues unknown = new UnknownValues(predictor, model, loaded.properties());
         LongAdder empty = new LongAdder();
         long badLines =
                 examples.mapBatches(batch -> new Scored(batch, linesOf(batch, predictor, model, classes)), scored -> {

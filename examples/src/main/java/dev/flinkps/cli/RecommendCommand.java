@@ -3,6 +3,7 @@ package dev.flinkps.cli;
 import static java.util.Objects.requireNonNull;
 
 import dev.flinkps.ml.data.Ratings;
+import dev.flinkps.ml.data.RecordFormat;
 import dev.flinkps.ml.learn.ModelKind;
 import dev.flinkps.ml.learn.Predictor;
 import java.io.IOException;
@@ -59,15 +60,16 @@ final class RecommendCommand implements Callable<Integer> {
                 ? DataOptions.OnBadLine.SKIP
                 : DataOptions.OnBadLine.FAIL;
         Map<Long, Set<Long>> rated = new HashMap<>();
-        users.forEach(user -> rated.put(Ratings.keyOf(user), new HashSet<>()));
+        RecordFormat format = data.format.formatFor(data.path, loaded.properties());
+        users.forEach(user -> rated.put(Ratings.keyOf(Ratings.nameIn(format, user)), new HashSet<>()));
         Map<Long, String> items = new HashMap<>();
-        data.open(data.path, data.format.formatFor(data.path, loaded.properties()))
-                .forEach(rating -> {
-                    items.computeIfAbsent(rating.key(1), key -> Ratings.itemOf(rating));
-                    Optional.ofNullable(rated.get(rating.key(0))).ifPresent(own -> own.add(rating.key(1)));
-                });
+        data.open(data.path, format).forEach(rating -> {
+            items.computeIfAbsent(rating.key(1), key -> Ratings.itemOf(rating));
+            Optional.ofNullable(rated.get(rating.key(0))).ifPresent(own -> own.add(rating.key(1)));
+        });
         for (String user : users) {
-            Set<Long> own = requireNonNull(rated.get(Ratings.keyOf(user)));
+            String name = Ratings.nameIn(format, user);
+            Set<Long> own = requireNonNull(rated.get(Ratings.keyOf(name)));
             if (own.isEmpty()) {
                 terminal.err().println("User " + user + " has no ratings in " + data.path + ".");
             }
@@ -76,7 +78,7 @@ final class RecommendCommand implements Callable<Integer> {
                     .map(Map.Entry::getValue)
                     .toList();
             predictor
-                    .recommend(user, candidates, top, loaded.values())
+                    .recommend(name, candidates, top, loaded.values())
                     .forEach(best -> terminal.out().println(user + "\t" + best.item() + "\t" + best.rating()));
         }
         return 0;

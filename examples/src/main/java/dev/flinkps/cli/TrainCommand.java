@@ -131,8 +131,8 @@ final class TrainCommand implements Callable<Integer> {
             if (files != null) {
                 files.reviewLabels(summary.model().progress().metrics(), terminal::warn);
             }
-            if (test != null) {
-                summary.test(test);
+            if (test != null && testPath != null) {
+                summary.test(test, testPath, terminal::warn);
             }
         }
         report.put("seconds", (System.nanoTime() - start) / 1e9).print(terminal.out());

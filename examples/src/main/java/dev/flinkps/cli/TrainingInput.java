@@ -29,7 +29,8 @@ record TrainingInput(RecordFormat format, @Nullable ExampleFiles files) {
             DataOptions data, StreamOptions stream, ModelKind kind, Map<String, String> earlier, boolean settles)
             throws IOException {
         boolean isStream = stream.isStream(data.path);
-        RecordFormat format = data.trainingFormat(kind, isStream, earlier);
+        RecordFormat given = data.trainingFormat(kind, isStream, earlier);
+        RecordFormat format = settles && kind == ModelKind.MF ? given.with("id-spelling", "any") : given;
         if (!isStream) {
             ExampleFiles listed = data.list(data.path, format);
             RecordFormat settled =

@@ -7,6 +7,7 @@ import dev.flinkps.ml.learn.Predictor;
 import dev.flinkps.publish.ModelView;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.function.Consumer;
 
 /** Counts, by column, the values that a model has no row for. Scores that rest on few known values look just like good ones. */
@@ -19,14 +20,17 @@ final class UnknownValues {
     private final Predictor predictor;
     private final ModelView model;
     private final List<RecordFormat.Field> fields;
+    private final boolean lacksZeros;
     private final long[] seen;
     private final long[] unknown;
     private long examples;
 
-    UnknownValues(Predictor predictor, ModelView model, RecordFormat format) {
+    UnknownValues(Predictor predictor, ModelView model, Map<String, String> properties) {
         this.predictor = predictor;
         this.model = model;
-        fields = format.fields();
+        fields = RecordFormat.ofModel(properties).fields();
+        lacksZeros =
+                Double.parseDouble(properties.getOrDefault("--l1", "0")) > 0 && !properties.containsKey("--keep-zeros");
         seen = new long[Math.max(2, fields.size())];
         unknown = new long[seen.length];
     }
@@ -62,10 +66,11 @@ final class UnknownValues {
                                 : "values of column \"" + fields.get(field).name() + "\"";
                 warnings.accept(String.format(
                         Locale.ROOT,
-                        "%d%% of the %s in %s are unknown to the model.",
+                        "%d%% of the %s in %s are unknown to the model%s.",
                         100 * unknown[field] / seen[field],
                         what,
-                        data));
+                        data,
+                        lacksZeros ? ", or have lost their weight to --l1" : ""));
             }
         }
     }

@@ -1,6 +1,7 @@
 package dev.flinkps.ml.data;
 
 import dev.flinkps.table.Keys;
+import java.math.BigDecimal;
 import java.util.regex.Pattern;
 
 /** A rating as an example: its two keys are those of the user and the item, and its id is their names with a tab between. */
@@ -17,13 +18,20 @@ public final class Ratings {
                 .withId(user.replace('\t', ' ') + "\t" + item);
     }
 
-    /** A whole number is its own key, even if written as 1e+05. Any other name, such as 007, has that of {@link Keys#of}. */
+    /** A whole number is its own key. Any other name, such as 007, has that of {@link Keys#of}. */
     public static long keyOf(String name) {
-        return PADDED.matcher(name).matches()
-                        || (name.chars().anyMatch(Character::isLetter)
-                                && !SCIENTIFIC.matcher(name).matches())
+        return PADDED.matcher(name).matches() || name.chars().anyMatch(Character::isLetter)
                 ? Keys.of(name)
                 : NodePairs.keyOf(name);
+    }
+
+    /** The name as the format reads it: with the setting {@code id-spelling}, 1e+05 is 100000. */
+    public static String nameIn(RecordFormat format, String name) {
+        return name.length() > 3
+                        && format.get("id-spelling").isPresent()
+                        && SCIENTIFIC.matcher(name).matches()
+                ? new BigDecimal(name).stripTrailingZeros().toPlainString()
+                : name;
     }
 
     /** The item's name in an example from {@link #of}. */

@@ -47,11 +47,14 @@ final class RatingsLayout {
         List<Line> sample = new ArrayList<>();
         try (TextFile text = opener.open(0)) {
             LineScanner lines = new LineScanner(text, 0, 0);
-            for (int chars = 0; sample.size() < SAMPLE_LINES && chars < SAMPLE_CHARS && lines.nextLine(); ) {
+            for (int chars = 0;
+                    sample.size() < SAMPLE_LINES
+                            && chars < SAMPLE_CHARS
+                            && lines.nextRecord(CsvParser.ANY_SEPARATOR); ) {
                 String line = Cells.decode(lines.buffer(), lines.start(), lines.end());
                 chars += line.length();
                 if (!Cells.trim(line).isEmpty()) {
-                    sample.add(new Line(lines.lines(), line));
+                    sample.add(new Line(lines.firstLine(), line));
                 }
             }
         }

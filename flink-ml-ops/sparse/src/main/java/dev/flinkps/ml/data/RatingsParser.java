@@ -6,6 +6,7 @@ import dev.flinkps.ml.internal.text.Blanks;
 import dev.flinkps.ml.internal.text.Cells;
 import dev.flinkps.ml.internal.text.Numbers;
 import java.util.List;
+import java.util.OptionalInt;
 import org.jspecify.annotations.Nullable;
 
 /** Reads a user, an item and a rating: the first three cells, unless a header or a JSON object names others. */
@@ -82,6 +83,11 @@ final class RatingsParser implements RecordParser {
         return at == end;
     }
 
+    @Override
+    public OptionalInt quoteSeparator() {
+        return separator == CsvParser.ANY_SEPARATOR ? OptionalInt.empty() : OptionalInt.of(separator);
+    }
+
     private boolean hasSeparator(byte[] text, int start, int end) {
         return separator == '\t' && Cells.decode(text, start, end).indexOf(separator) >= 0;
     }
@@ -136,7 +142,7 @@ final class RatingsParser implements RecordParser {
                 .checked(
                         number(cells, at.rating(), mark, "rating"),
                         "the record has no rating (expected user, item, rating)");
-        return Ratings.of(user, item, label)
+        return Ratings.of(Ratings.nameIn(format, user), Ratings.nameIn(format, item), label)
                 .withWeight(Labels.checkedWeight(number(cells, at.weight(), mark, "weight")));
     }
 

@@ -49,7 +49,8 @@ public final class RecordFormat implements Serializable {
             "cross",
             "dates",
             "date-order",
-            "schema");
+            "schema",
+            "id-spelling");
 
     private static final Set<String> TABLES = Set.of("csv", "json", "criteo", "parquet");
 
@@ -61,6 +62,8 @@ public final class RecordFormat implements Serializable {
             "libsvm|csv|json|criteo|ratings|parquet|vw|libffm",
             "date-order",
             "dmy|mdy",
+            "id-spelling",
+            "any",
             "decimal",
             "point|comma",
             "numbers",
@@ -155,6 +158,7 @@ public final class RecordFormat implements Serializable {
      *   <li>{@code cross}: columns whose combinations are features too, as in {@code city:hour,user:genre}
      *   <li>{@code date-order}: dmy or mdy, for dates such as 01/02/2024
      *   <li>{@code schema}: what {@link ExampleFiles#withSchema} has settled
+     *   <li>{@code id-spelling}: for ratings, {@code any} takes 1e+05 and 100000 for one id, as a schema does in a table
      *   <li>{@code ignore}: columns to leave out
      *   <li>{@code id}: the column that identifies an example
      *   <li>{@code weight}: the column, or the LIBSVM index, that says how often an example counts
@@ -177,7 +181,7 @@ public final class RecordFormat implements Serializable {
                     + (CHOICES.containsKey(setting) ? ": choose one of " + allowed + "." : "."));
         }
         if (kind().equals("ratings")
-                && !Set.of("format", "label", "columns", "weight", "separator", "decimal")
+                && !Set.of("format", "label", "columns", "weight", "separator", "decimal", "id-spelling")
                         .contains(setting)) {
             throw new BadInputException("The setting " + setting + " does not apply to ratings.");
         }

@@ -39,7 +39,7 @@ final class RateTrial {
             return OptionalDouble.empty();
         }
         Rehearsal rehearsal = new Rehearsal(
- learned, round -> Math.min(examplesInRound.applyAsInt(round), learned.size() / FEWEST_ROUNDS));
+                learned, round -> Math.min(examplesInRound.applyAsInt(round), learned.size() / FEWEST_ROUNDS));
         double best = USUAL;
         double lowest = rehearsal.loss(formulaAtRate.apply(best));
         for (double factor : new double[] {2, 0.5}) {

@@ -104,7 +104,17 @@ class RatingsFilesTest {
 
     @Test
     void aNumberIsOneIdInAnySpellingThatCannotBeHexadecimal() {
-        assertThat(List.of("100000", "1e+05", "1.0E5", "100000.0")).allMatch(id -> Ratings.keyOf(id) == 100_000);
-        assertThat(List.of("1234e5", "1e5", "007")).allMatch(id -> Ratings.keyOf(id) == Keys.of(id));
+        RecordFormat format = TRAINING.with("id-spelling", "any");
+        assertThat(List.of("100000", "1e+05", "1.0E5", "100000.0"))
+                .allMatch(id -> Ratings.keyOf(Ratings.nameIn(format, id)) == 100_000);
+        assertThat(List.of("1234e5", "1e5", "007"))
+                .allMatch(id -> Ratings.keyOf(Ratings.nameIn(format, id)) == Keys.of(id));
+        assertThat(Ratings.keyOf(Ratings.nameIn(TRAINING, "1e+05"))).isEqualTo(Keys.of("1e+05"));
+    }
+
+    @Test
+    void aQuotedCellMayHoldALineBreak() throws IOException {
+        assertThat(read(TRAINING, "user,item,rating,review\nann,a,5,\"good,\nbob,b,1\"\ncy,b,2,short"))
+                .containsExactly(Ratings.of("ann", "a", 5), Ratings.of("cy", "b", 2));
     }
 }

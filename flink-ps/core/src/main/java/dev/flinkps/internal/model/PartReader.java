@@ -51,7 +51,8 @@ public final class PartReader implements Closeable {
         this(folder, shape, part, withSlots, verified(folder, shape, part));
     }
 
-    private PartReader(Folder folder, TableShape shape, Manifest.Part part, boolean withSlots, PartLayout layout) throws IOException {
+    private PartReader(Folder folder, TableShape shape, Manifest.Part part, boolean withSlots, PartLayout layout)
+            throws IOException {
         width = shape.width();
         cells = new float[withSlots ? shape.stride() : width];
         rowsLeft = part.rows();
@@ -142,7 +143,8 @@ public final class PartReader implements Closeable {
         try {
             PriorityQueue<PartReader> queue = new PriorityQueue<>(Comparator.comparingLong(PartReader::key));
             for (Manifest.Part part : table.parts()) {
-                PartReader reader = new PartReader(folder, table.shape(), part, false, new PartLayout(table.shape(), part.rows()));
+                PartReader reader =
+                        new PartReader(folder, table.shape(), part, false, new PartLayout(table.shape(), part.rows()));
                 readers.add(reader);
                 if (reader.advance()) {
                     queue.add(reader);

@@ -1,12 +1,10 @@
 package dev.flinkps.internal.model;
 
-import java.util.concurrent.CompletableFuture;
 import dev.flinkps.internal.store.RowVisitor;
 import dev.flinkps.internal.store.TableShape;
 import dev.flinkps.internal.store.TableShard;
 import it.unimi.dsi.fastutil.floats.FloatArrayList;
 import it.unimi.dsi.fastutil.longs.LongArrayList;
-import it.unimi.dsi.fastutil.longs.LongArrays;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
@@ -15,8 +13,7 @@ import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.UUID;
-import java.util.stream.IntStream;
-import java.util.stream.LongStream;
+import java.util.concurrent.CompletableFuture;
 
 /** Writes rows as safetensors files of bounded size, each sorted by key, with tensors keys, values and slots. */
 public final class PartWriter implements RowVisitor {
@@ -80,8 +77,7 @@ public final class PartWriter implements RowVisitor {
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
-        parts.add(new Manifest.Part(
-                file, rows, HexFormat.of().formatHex(checksum.join())));
+        parts.add(new Manifest.Part(file, rows, HexFormat.of().formatHex(checksum.join())));
         keys.clear();
         cells.clear();
     }

@@ -191,7 +191,8 @@ final class BatchRows implements Rows {
 
     @Override
     public void pushToEach(int position, int count, float[] cells) {
-        // Three cells are a gradient with its two statistics. A loop over the cells would cost more than adding them does.
+        // Three cells are a gradient with its two statistics. A loop over the cells would cost more than adding them
+        // does.
         if (merge != Merge.SUM
                 || cells.length != 3
                 || pushWidth < 3

@@ -1,11 +1,11 @@
 package dev.flinkps.ml.internal.table;
 
-import dev.flinkps.ml.internal.text.LineScanner;
-import it.unimi.dsi.fastutil.longs.Long2LongOpenHashMap;
 import dev.flinkps.ml.internal.text.BadLine;
 import dev.flinkps.ml.internal.text.Cells;
+import dev.flinkps.ml.internal.text.LineScanner;
 import dev.flinkps.ml.internal.text.Numbers;
 import dev.flinkps.table.Keys;
+import it.unimi.dsi.fastutil.longs.Long2LongOpenHashMap;
 import java.util.List;
 import java.util.stream.IntStream;
 
