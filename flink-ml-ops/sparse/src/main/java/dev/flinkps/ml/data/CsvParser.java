@@ -149,7 +149,7 @@ final class CsvParser implements RecordParser {
     @Override
     public boolean isEmpty(byte[] text, int start, int end) {
         int at = Blanks.skip(text, start, end);
-        return at < end && text[at] == '#'
+        return (at < end && text[at] == '#')
                 ? isComment(text, start, end, separator, names.size())
                 : hasOnlySeparators(text, at, end, separator);
     }

@@ -12,7 +12,7 @@ interface RecordFile {
         FSDataInputStream open() throws IOException;
     }
 
-    /** @param partitions the columns in the names of its folders */
+    /** Its {@code partitions} are the columns in the names of its folders. */
     record Stored(String name, long bytes, Map<String, String> partitions, Opener opener) {
         BadInputException failure(long number, BadLine reason) {
             return new BadInputException(

@@ -106,9 +106,8 @@ final class TextRecords implements Records {
         while (lines.offset() < end) {
             recordStart = lines.offset();
             // A title may have any quotes.
-            if (!(separator.isEmpty() || lines.lines() < headLines
-                    ? lines.nextLine()
-                    : lines.nextRecord((char) separator.getAsInt()))) {
+            boolean byLine = separator.isEmpty() || lines.lines() < headLines;
+            if (!(byLine ? lines.nextLine() : lines.nextRecord((char) separator.getAsInt()))) {
                 return false;
             }
             if (lines.offset() > end) {

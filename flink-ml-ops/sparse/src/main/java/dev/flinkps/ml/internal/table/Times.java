@@ -84,7 +84,7 @@ public final class Times {
             LocalDate date =
                     LocalDate.of(100 * two(text, from) + two(text, from + 2), two(text, from + 5), two(text, from + 8));
             int hour = length < shape.length() ? 0 : two(text, from + 11);
-            return hour < 24 ? date.getDayOfWeek().ordinal() * 24 + hour : NO_TIME;
+            return hour < 24 ? (date.getDayOfWeek().getValue() - 1) * 24 + hour : NO_TIME;
         } catch (DateTimeException e) {
             return NO_TIME;
         }
