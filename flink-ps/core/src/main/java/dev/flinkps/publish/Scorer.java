@@ -1,9 +1,11 @@
 package dev.flinkps.publish;
 
+import dev.flinkps.table.Initializer;
 import dev.flinkps.table.ParameterTable;
 import dev.flinkps.worker.Consistency;
 import dev.flinkps.worker.TrainingPlan;
 import java.io.Serializable;
+import java.util.Arrays;
 import java.util.List;
 
 /**
@@ -16,7 +18,10 @@ public interface Scorer<I, P> extends Serializable {
 
     /** A plan that scores by pulling rows of these tables and pushes nothing, for a model too big to copy. */
     default TrainingPlan<I, P> pulling(ParameterTable... tables) {
-        return TrainingPlan.of(new PullingWorker<>(this, List.of(tables)), tables)
-                .withConsistency(Consistency.async());
+        // A key that the model lacks reads as zero, as it does in a copy of the model.
+        ParameterTable[] read = Arrays.stream(tables)
+                .map(table -> table.initializedBy(Initializer.constant(0)))
+                .toArray(ParameterTable[]::new);
+        return TrainingPlan.of(new PullingWorker<>(this, List.of(read)), read).withConsistency(Consistency.async());
     }
 }

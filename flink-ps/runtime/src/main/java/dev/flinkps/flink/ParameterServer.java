@@ -6,6 +6,7 @@ import dev.flinkps.flink.internal.JoinGraph;
 import dev.flinkps.flink.internal.LoopGraph;
 import dev.flinkps.flink.internal.LoopInput;
 import dev.flinkps.flink.internal.LoopSettings;
+import dev.flinkps.flink.internal.RunId;
 import dev.flinkps.internal.Access;
 import dev.flinkps.internal.Check;
 import dev.flinkps.internal.worker.Work;
@@ -147,6 +148,22 @@ public final class ParameterServer<I> {
         return this;
     }
 
+    /**
+     * Whether a restore may bring a table another update function. Its rows then keep their values, and get fresh slots. Pushes of
+     * a round that was still open are dropped if the new function takes other columns. By default such a restore is refused.
+     */
+    public ParameterServer<I> resetSlots(boolean resetSlots) {
+        settings.resetsSlots = resetSlots;
+        return this;
+    }
+
+    /** Puts all of the loop's operators in this slot sharing group of Flink's. */
+    public ParameterServer<I> slotSharingGroup(String group) {
+        Check.that(!group.isBlank(), "the slot sharing group must not be blank");
+        settings.slotSharingGroup = group;
+        return this;
+    }
+
     /** Saves the model when the input has ended, to any path that Flink's file systems can reach. */
     public ParameterServer<I> saveTo(String directory) {
         settings.output = directory;
@@ -168,7 +185,10 @@ public final class ParameterServer<I> {
         return this;
     }
 
-    /** Whether the saved model, the versions and the trace may replace those of another run. By default that is refused. */
+    /**
+     * Whether the saved model, the versions and the trace may replace those of another run. By default that is refused. It covers
+     * what is there as the job is built, and never the place of a job that is still running.
+     */
     public ParameterServer<I> overwrite(boolean overwrite) {
         settings.overwrite = overwrite;
         return this;
@@ -180,9 +200,12 @@ public final class ParameterServer<I> {
         return this;
     }
 
-    /** Sets the saved model's {@link Model#runId}, which is random by default. Give a resumed job its earlier id. */
+    /**
+     * Sets the saved model's {@link Model#runId}. By default it is random, and a restored job keeps the one that it had. A run may
+     * replace its own model, and add to its own versions.
+     */
     public ParameterServer<I> runId(String id) {
-        settings.runId = id;
+        settings.runId = new RunId(id, true);
         return this;
     }
 
@@ -226,11 +249,11 @@ public final class ParameterServer<I> {
         if (!(input instanceof LoopInput.OfDataset<I> data) || settings.output == null) {
             throw new BadInputException("Training by join needs a Dataset, and a directory from saveTo.");
         }
-        JoinGraph.build(env, data.dataset(), plan, settings);
+        JoinGraph.build(env, data.dataset(), plan, settings.copy());
         return new Training<>(null, settings.name);
     }
 
     private <J, O> Training<O> add(LoopInput<J> source, Work<J, O> work, TypeInformation<O> outputType) {
-        return new Training<>(LoopGraph.build(env, source, work, outputType, settings), settings.name);
+        return new Training<>(LoopGraph.build(env, source, work, outputType, settings.copy()), settings.name);
     }
 }

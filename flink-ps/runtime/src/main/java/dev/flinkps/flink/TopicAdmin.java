@@ -8,12 +8,16 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Properties;
 import java.util.concurrent.ExecutionException;
 import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.Config;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.config.ConfigResource;
+import org.apache.kafka.common.errors.AuthorizationException;
 import org.apache.kafka.common.errors.RetriableException;
 import org.apache.kafka.common.errors.TopicExistsException;
 import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
@@ -29,7 +33,10 @@ final class TopicAdmin implements AutoCloseable {
     private TopicAdmin(KafkaTopic topic) {
         String millis = String.valueOf(TIMEOUT.toMillis());
         name = topic.name();
-        admin = Admin.create(topic.properties(Map.of("default.api.timeout.ms", millis, "request.timeout.ms", millis)));
+        Properties settings = topic.properties(Map.of("request.timeout.ms", millis));
+        // Kafka refuses a limit for the whole call that is below the one for a request.
+        settings.putIfAbsent("default.api.timeout.ms", settings.getProperty("request.timeout.ms", millis));
+        admin = Admin.create(settings);
     }
 
     static void requireExists(KafkaTopic topic) throws InterruptedException {
@@ -48,6 +55,25 @@ final class TopicAdmin implements AutoCloseable {
             admin.awaitLeaders();
         } catch (ExecutionException | KafkaException e) {
             throw explained(topic, e);
+        }
+    }
+
+    /** All records of a version have one key, so compaction would keep only the last. */
+    static void requireUncompacted(KafkaTopic topic) throws InterruptedException {
+        ConfigResource resource = new ConfigResource(ConfigResource.Type.TOPIC, topic.name());
+        try (TopicAdmin admin = new TopicAdmin(topic)) {
+            Config config = requireNonNull(
+                    admin.admin.describeConfigs(List.of(resource)).all().get().get(resource));
+            if (String.valueOf(config.get("cleanup.policy").value()).contains("compact")) {
+                throw new BadInputException(
+                        topic + " is compacted, which would destroy versions. Set its cleanup.policy to delete.");
+            }
+        } catch (ExecutionException | KafkaException e) {
+            // Publishing needs no right to read a topic's settings, and a broker may not know those of a new topic yet.
+            if (!(e.getCause() instanceof AuthorizationException
+                    || e.getCause() instanceof UnknownTopicOrPartitionException)) {
+                throw explained(topic, e);
+            }
         }
     }
 

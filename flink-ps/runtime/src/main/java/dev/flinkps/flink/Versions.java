@@ -1,5 +1,6 @@
 package dev.flinkps.flink;
 
+import dev.flinkps.data.BadInputException;
 import dev.flinkps.flink.internal.DirectoryDestination;
 import dev.flinkps.flink.internal.FlinkFolder;
 import dev.flinkps.flink.internal.KafkaDestination;
@@ -34,13 +35,19 @@ public final class Versions {
         graph.add(
                 "directory",
                 new DirectoryDestination(
-                        FlinkFolder.of(location).location(), Check.between("the versions to keep", keep, 1, 100_000)));
+                        FlinkFolder.locationOf(location), Check.between("the versions to keep", keep, 1, 100_000)));
         return this;
     }
 
-    /** Publishes to the first partition of a topic. Use {@link Publishing#withFullEvery}, so that the topic always holds a full version. */
+    /** Publishes to the first partition of a topic. Use {@link Publishing#withFullEvery}, so that the topic always holds a full version.
+     * A compacted topic is refused. */
     public Versions toKafka(KafkaTopic topic) throws IOException, InterruptedException {
-        topic.createIfMissing();
+        try {
+            topic.createIfMissing();
+            TopicAdmin.requireUncompacted(topic);
+        } catch (BadInputException e) {
+            Recovery.refuseIfNew(graph.env(), e);
+        }
         graph.add("kafka", new KafkaDestination(topic));
         return this;
     }
@@ -48,6 +55,7 @@ public final class Versions {
     /**
      * Scores a stream in this job, beside the workers and at their parallelism. Each process receives a version once.
      * Inputs that come before the first version, also after a restore, wait in state; more than a million fail the job.
+     * The loop does not end before these inputs have, since after a restore the model comes from its servers.
      *
      * @return the number of the version that made each prediction, and the prediction
      */

@@ -131,6 +131,11 @@ final class Session {
         } else if (message instanceof ToWorker.Welcome welcome) {
             clock = Math.max(clock, welcome.round());
             missingReplies--;
+        } else if (!(message instanceof ToWorker.Layout
+                || message instanceof ToWorker.Announce
+                || message instanceof ToWorker.EpochEnded
+                || message instanceof ToWorker.Aligning)) {
+            throw new IllegalStateException("A program cannot take " + message + ".");
         }
         if (awaited == null || !awaited.getAsBoolean()) {
             return false;

@@ -7,7 +7,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.util.List;
-import java.util.UUID;
 import java.util.stream.Stream;
 
 /** A folder on a mounted file system. */
@@ -23,6 +22,14 @@ public record LocalFolder(Path root) implements Folder {
     }
 
     @Override
+    public int read(String name, long offset, byte[] into) throws IOException {
+        try (InputStream in = open(name)) {
+            in.skipNBytes(offset);
+            return in.readNBytes(into, 0, into.length);
+        }
+    }
+
+    @Override
     public void write(String name, byte[] content) throws IOException {
         Path file = root.resolve(name).toAbsolutePath();
         Files.createDirectories(file.getParent());
@@ -34,7 +41,7 @@ public record LocalFolder(Path root) implements Folder {
 
     @Override
     public void replace(String name, byte[] content) throws IOException {
-        String temporary = name + "." + UUID.randomUUID() + ".tmp";
+        String temporary = Folder.temporaryFor(name);
         try {
             write(temporary, content);
             Files.move(root.resolve(temporary), root.resolve(name), StandardCopyOption.ATOMIC_MOVE);
@@ -49,13 +56,21 @@ public record LocalFolder(Path root) implements Folder {
             return List.of();
         }
         try (Stream<Path> files = Files.list(root.resolve(subfolder))) {
-            return files.map(file -> subfolder + "/" + file.getFileName()).toList();
+            return files.map(file -> Folder.nameIn(subfolder, file.getFileName().toString()))
+                    .toList();
         }
     }
 
     @Override
     public void delete(String name) throws IOException {
         Files.deleteIfExists(root.resolve(name));
+    }
+
+    @Override
+    public void deleteIfEmpty() throws IOException {
+        if (list("").isEmpty()) {
+            Files.deleteIfExists(root);
+        }
     }
 
     @Override

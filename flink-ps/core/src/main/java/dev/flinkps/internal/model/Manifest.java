@@ -8,8 +8,10 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.PropertyNamingStrategies;
 import com.fasterxml.jackson.databind.json.JsonMapper;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.flinkps.data.BadInputException;
 import dev.flinkps.internal.Check;
+import dev.flinkps.internal.store.Placements;
 import dev.flinkps.internal.store.TableShape;
 import dev.flinkps.metric.Epoch;
 import dev.flinkps.metric.Metrics;
@@ -36,7 +38,7 @@ public record Manifest(
         List<Table> tables) {
     public static final String FILE = "manifest.json";
     static final String FORMAT = "flink-ps-model";
-    static final int VERSION = 1;
+    static final int VERSION = 2;
     private static final int MAX_BYTES = 64 << 20;
 
     public static final ObjectMapper JSON = JsonMapper.builder()
@@ -52,7 +54,8 @@ public record Manifest(
 
     public record EpochEntry(int number, long examples, Map<String, Total> metrics) {}
 
-    public record Part(String file, int rows, String sha256) {
+    /** The {@linkplain Placements.Hash#of hashes} of its keys lie from the lowest to the highest. */
+    public record Part(String file, int rows, String sha256, long lowestHash, long highestHash) {
         /** Also keeps a manifest from naming files outside its directory. */
         static final Pattern FILE_NAME = Pattern.compile("parts/[\\w.-]+-[0-9a-f]{32}\\.safetensors");
 
@@ -122,14 +125,24 @@ public record Manifest(
     }
 
     byte[] encode() throws IOException {
-        return JSON.writerWithDefaultPrettyPrinter().writeValueAsBytes(this);
+        return JSON.writerWithDefaultPrettyPrinter().writeValueAsBytes(SealedJson.of(this));
     }
 
     public static Manifest read(Folder folder) throws IOException {
         JsonNode json = readJson(folder);
-        if (json.path("version").asInt() != VERSION) {
-            throw new BadInputException(pathIn(folder) + " has format version " + json.path("version")
-                    + ", but this release reads version " + VERSION + ". Upgrade flink-ps.");
+        int version = json.path("version").asInt();
+        if (version > VERSION) {
+            throw new BadInputException(pathIn(folder) + " has format version " + version
+                    + ", but this release reads up to version " + VERSION + ". Upgrade flink-ps.");
+        }
+        if (!SealedJson.isIntact(json)) {
+            throw new BadInputException(pathIn(folder) + " is damaged, or was edited: its checksum is wrong.");
+        }
+        if (version == 1) {
+            json.path("tables")
+                    .findParents("file")
+                    .forEach(part ->
+                            ((ObjectNode) part).put("lowest_hash", 0).put("highest_hash", Placements.Hash.HIGHEST));
         }
         try {
             return JSON.treeToValue(json, Manifest.class);

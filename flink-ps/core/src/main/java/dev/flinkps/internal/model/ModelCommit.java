@@ -7,33 +7,41 @@ import java.io.Serializable;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Makes written parts visible as a model.
+ * Makes written parts visible as a model. A run may always replace its own, as when a restore repeats its end.
  *
- * @param run identifies the job, which may replace its own model when a restore repeats its end
+ * @param replaces the other run whose model may be overwritten, which is the one that was there when the job was built
  */
-public record ModelCommit(String run, boolean overwrite, Map<String, String> properties) implements Serializable {
+public record ModelCommit(@Nullable String replaces, Map<String, String> properties) implements Serializable {
+    /** The run whose model a folder holds. Even overwriting leaves alone a manifest that belongs to something else. */
+    public static Optional<String> runIn(Folder folder) throws IOException {
+        return folder.exists(Manifest.FILE)
+                ? Optional.of(Manifest.readJson(folder).path("run").asText())
+                : Optional.empty();
+    }
+
     /** Fails if the folder holds a model that must stay. */
-    public void checkAllowed(Folder folder) throws IOException {
-        if (!folder.exists(Manifest.FILE)) {
-            return;
-        }
-        // Even overwriting leaves alone a file of that name which belongs to something else.
-        Manifest.readJson(folder);
-        if (!overwrite && !Manifest.read(folder).run().equals(run)) {
-            throw new BadInputException(
-                    folder.location()
-                            + " already holds a model. Choose another directory, or pass --overwrite, or in Java overwrite(true).");
+    public void checkAllowed(Folder folder, String run) throws IOException {
+        if (runIn(folder)
+                .filter(found -> !found.equals(run) && !found.equals(replaces))
+                .isPresent()) {
+            throw new BadInputException(folder.location()
+                    + (replaces == null
+                            ? " already holds a model. Choose another directory, or pass --overwrite, or in Java overwrite(true)."
+                            : " holds a model that another run has saved since this one was submitted."));
         }
     }
 
     /** Commits the pieces that the servers wrote, of which each table has one from each server. */
-    public void commit(Folder folder, List<Manifest.Table> pieces, Progress progress) throws IOException {
-        checkAllowed(folder);
+    public void commit(Folder folder, Claim claim, String run, List<Manifest.Table> pieces, Progress progress)
+            throws IOException {
+        checkAllowed(folder, run);
         Map<String, Manifest.Table> tables = new TreeMap<>();
         pieces.forEach(piece -> tables.merge(piece.name(), piece, ModelCommit::join));
         ModelDigest digest = new ModelDigest();
@@ -42,14 +50,19 @@ public record ModelCommit(String run, boolean overwrite, Map<String, String> pro
             PartReader.forEachInKeyOrder(folder, table, digest.table(table.name(), table.width(), table.rows()));
             table.parts().forEach(part -> files.add(part.file()));
         }
+        // Listed before the claim is checked, these cannot be parts of a run that takes the folder over.
+        List<String> outdated = Stream.concat(
+                        folder.list("parts").stream().filter(Manifest.Part.FILE_NAME.asMatchPredicate()),
+                        folder.list("").stream().filter(Folder.TEMPORARY.asMatchPredicate()))
+                .filter(file -> !files.contains(file))
+                .toList();
+        claim.requireHeld();
         folder.replace(
                 Manifest.FILE,
                 Manifest.of(run, digest.finish(), properties, progress, List.copyOf(tables.values()))
                         .encode());
-        for (String file : folder.list("parts")) {
-            if (!files.contains(file) && Manifest.Part.FILE_NAME.matcher(file).matches()) {
-                folder.delete(file);
-            }
+        for (String file : outdated) {
+            folder.delete(file);
         }
     }
 

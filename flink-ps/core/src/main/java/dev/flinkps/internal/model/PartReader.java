@@ -3,7 +3,6 @@ package dev.flinkps.internal.model;
 import dev.flinkps.data.BadInputException;
 import dev.flinkps.internal.store.RowVisitor;
 import dev.flinkps.internal.store.TableShape;
-import java.io.Closeable;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -18,25 +17,40 @@ import java.util.HexFormat;
 import java.util.List;
 import java.util.PriorityQueue;
 
-/** Streams the rows of one part file in key order, after checking the whole file against the manifest. */
-public final class PartReader implements Closeable {
-    private static final int BUFFER_BYTES = 1 << 14;
+/**
+ * Streams the rows of one part file in key order, after checking the whole file against the manifest. It holds no file open, since
+ * a table may have more parts than an object store's client has connections.
+ */
+public final class PartReader {
+    /** For all tensors that are read side by side. */
+    private static final int BUFFER_BYTES = 32 << 20;
+
+    private static final int SMALLEST_BUFFER = 1 << 14;
+    private static final int LARGEST_BUFFER = 1 << 22;
 
     /** One tensor of the file. */
     private static final class Column {
-        private final InputStream in;
-        private final ByteBuffer buffer =
-                ByteBuffer.allocate(BUFFER_BYTES).order(ByteOrder.LITTLE_ENDIAN).limit(0);
+        private final Folder folder;
+        private final String file;
+        private final ByteBuffer buffer;
+        private long offset;
 
-        Column(InputStream in) {
-            this.in = in;
+        Column(Folder folder, String file, long offset, int bufferBytes) {
+            this.folder = folder;
+            this.file = file;
+            this.offset = offset;
+            buffer = ByteBuffer.allocate(bufferBytes)
+                    .order(ByteOrder.LITTLE_ENDIAN)
+                    .limit(0);
         }
 
         /** A buffer with at least one more number. Its size is a multiple of theirs, so none is ever split. */
         ByteBuffer next() throws IOException {
-            return buffer.hasRemaining()
-                    ? buffer
-                    : buffer.clear().limit(in.readNBytes(buffer.array(), 0, BUFFER_BYTES));
+            if (!buffer.hasRemaining()) {
+                buffer.clear().limit(folder.read(file, offset, buffer.array()));
+                offset += buffer.limit();
+            }
+            return buffer;
         }
     }
 
@@ -48,23 +62,18 @@ public final class PartReader implements Closeable {
 
     /** Reads each row's values, and if asked its slots after them. */
     public PartReader(Folder folder, TableShape shape, Manifest.Part part, boolean withSlots) throws IOException {
-        this(folder, shape, part, withSlots, verified(folder, shape, part));
+        this(folder, part, withSlots, verified(folder, shape, part), 1);
     }
 
-    private PartReader(Folder folder, TableShape shape, Manifest.Part part, boolean withSlots, PartLayout layout)
-            throws IOException {
-        width = shape.width();
-        cells = new float[withSlots ? shape.stride() : width];
+    private PartReader(Folder folder, Manifest.Part part, boolean withSlots, PartLayout layout, int openParts) {
+        width = layout.shape().width();
+        cells = new float[withSlots ? layout.shape().stride() : width];
         rowsLeft = part.rows();
-        long[] offsets = {layout.keysOffset(), layout.valuesOffset(), layout.slotsOffset()};
-        try {
-            for (int i = 0; i < (withSlots ? 3 : 2); i++) {
-                columns.add(new Column(folder.open(part.file())));
-                columns.get(i).in.skipNBytes(offsets[i]);
-            }
-        } catch (IOException e) {
-            close();
-            throw e;
+        int share = Math.max(SMALLEST_BUFFER, Math.min(LARGEST_BUFFER, BUFFER_BYTES / 2 / openParts)) & -Long.BYTES;
+        long[] offsets = {layout.keysOffset(), layout.valuesOffset(), layout.slotsOffset(), layout.size()};
+        for (int i = 0; i < (withSlots ? 3 : 2); i++) {
+            columns.add(new Column(
+                    folder, part.file(), offsets[i], (int) Math.min(share, offsets[i + 1] - offsets[i])));
         }
     }
 
@@ -129,42 +138,28 @@ public final class PartReader implements Closeable {
         return cells;
     }
 
-    @Override
-    public void close() throws IOException {
-        for (Column column : columns) {
-            column.in.close();
-        }
-    }
-
     /** Visits the values of a table's rows in key order, by merging its parts. */
     public static void forEachInKeyOrder(Folder folder, Manifest.Table table, RowVisitor visitor) throws IOException {
         verifyAll(folder, table);
-        List<PartReader> readers = new ArrayList<>();
-        try {
-            PriorityQueue<PartReader> queue = new PriorityQueue<>(Comparator.comparingLong(PartReader::key));
-            for (Manifest.Part part : table.parts()) {
-                PartReader reader =
-                        new PartReader(folder, table.shape(), part, false, new PartLayout(table.shape(), part.rows()));
-                readers.add(reader);
-                if (reader.advance()) {
-                    queue.add(reader);
-                }
+        PriorityQueue<PartReader> queue = new PriorityQueue<>(Comparator.comparingLong(PartReader::key));
+        for (Manifest.Part part : table.parts()) {
+            PartLayout layout = new PartLayout(table.shape(), part.rows());
+            PartReader reader =
+                    new PartReader(folder, part, false, layout, table.parts().size());
+            if (reader.advance()) {
+                queue.add(reader);
             }
-            while (!queue.isEmpty()) {
-                PartReader reader = queue.remove();
-                long nextOfOthers = queue.isEmpty() ? Long.MAX_VALUE : queue.element().key;
-                boolean more;
-                do {
-                    visitor.visit(reader.key, reader.cells);
-                    more = reader.advance();
-                } while (more && reader.key < nextOfOthers);
-                if (more) {
-                    queue.add(reader);
-                }
-            }
-        } finally {
-            for (PartReader reader : readers) {
-                reader.close();
+        }
+        while (!queue.isEmpty()) {
+            PartReader reader = queue.remove();
+            long nextOfOthers = queue.isEmpty() ? Long.MAX_VALUE : queue.element().key;
+            boolean more;
+            do {
+                visitor.visit(reader.key, reader.cells);
+                more = reader.advance();
+            } while (more && reader.key < nextOfOthers);
+            if (more) {
+                queue.add(reader);
             }
         }
     }

@@ -1,5 +1,6 @@
 package dev.flinkps.internal.model;
 
+import dev.flinkps.internal.store.Placements;
 import dev.flinkps.internal.store.RowVisitor;
 import dev.flinkps.internal.store.TableShape;
 import dev.flinkps.internal.store.TableShard;
@@ -10,8 +11,10 @@ import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.LongSummaryStatistics;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 
@@ -77,7 +80,10 @@ public final class PartWriter implements RowVisitor {
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
-        parts.add(new Manifest.Part(file, rows, HexFormat.of().formatHex(checksum.join())));
+        LongSummaryStatistics hashes =
+                Arrays.stream(sorted.keys()).map(Placements.Hash::of).summaryStatistics();
+        parts.add(new Manifest.Part(
+                file, rows, HexFormat.of().formatHex(checksum.join()), hashes.getMin(), hashes.getMax()));
         keys.clear();
         cells.clear();
     }

@@ -7,14 +7,28 @@ import dev.flinkps.table.ParameterTable;
 import java.io.IOException;
 import java.io.Serializable;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Starts training from a saved model.
  *
  * @param sha256 of the model when the job was built, so that a restart cannot load one that has replaced it
  */
-public record WarmStart(String location, String sha256) implements Serializable {
+public record WarmStart(
+        String location, String sha256, @Nullable String refusal) implements Serializable {
+    public WarmStart(String location, String sha256) {
+        this(location, sha256, null);
+    }
+
+    /** One that fails for this reason if it is ever loaded. */
+    public static WarmStart refused(String location, String reason) {
+        return new WarmStart(location, "", reason);
+    }
+
     /** Fails unless the model fits these tables. They may be more than it has. */
     public static WarmStart of(Folder folder, List<ParameterTable> tables) throws IOException {
         Manifest manifest = Manifest.read(folder);
@@ -38,34 +52,39 @@ public record WarmStart(String location, String sha256) implements Serializable 
 
     /** Loads the rows that this server owns, and returns the round at which the model was saved. */
     public long load(Folder folder, ServerTables server) throws IOException {
+        if (refusal != null) {
+            throw new BadInputException(refusal);
+        }
         Manifest manifest = Manifest.read(folder);
         if (!manifest.modelSha256().equals(sha256)) {
             throw new BadInputException("The model in " + location + " has changed since this job was submitted.");
         }
-        for (Manifest.Table saved : manifest.tables()) {
-            for (TableShard table : server.all()) {
-                if (table.shape().name().equals(saved.name())) {
-                    load(folder, saved, table, server);
-                }
+        Map<String, Manifest.Table> saved = new HashMap<>();
+        manifest.tables().forEach(table -> saved.put(table.name(), table));
+        for (TableShard table : server.inFillingOrder(name ->
+                Optional.ofNullable(saved.get(name)).map(Manifest.Table::rows).orElse(0L))) {
+            Manifest.Table rows = saved.get(table.shape().name());
+            if (rows != null) {
+                load(folder, rows, table, server.server());
             }
+            table.endFilling();
         }
         return manifest.rounds();
     }
 
-    private static void load(Folder folder, Manifest.Table saved, TableShard table, ServerTables server)
-            throws IOException {
+    private static void load(Folder folder, Manifest.Table saved, TableShard table, int server) throws IOException {
         boolean withSlots = saved.slots() == SavedRows.shapeOf(table).slots()
                 && saved.optimizer().equals(table.shape().optimizer());
         int stride = table.shape().stride();
         for (Manifest.Part part : saved.parts()) {
-            try (PartReader rows = new PartReader(folder, saved.shape(), part, withSlots)) {
-                while (rows.advance()) {
-                    if (table.sharding().serverOf(rows.key()) == server.server()) {
-                        float[] cells = rows.cells();
-                        // Given fewer slots than it has, the table would derive them all anew.
-                        table.load(
-                                rows.key(), withSlots && cells.length < stride ? Arrays.copyOf(cells, stride) : cells);
-                    }
+            if (!table.sharding().mayOwn(server, part.lowestHash(), part.highestHash())) {
+                continue;
+            }
+            for (PartReader rows = new PartReader(folder, saved.shape(), part, withSlots); rows.advance(); ) {
+                if (table.sharding().serverOf(rows.key()) == server) {
+                    float[] cells = rows.cells();
+                    // Given fewer slots than it has, the table would derive them all anew.
+                    table.load(rows.key(), withSlots && cells.length < stride ? Arrays.copyOf(cells, stride) : cells);
                 }
             }
         }

@@ -1,9 +1,11 @@
 package dev.flinkps.internal.publish;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.flinkps.data.BadInputException;
 import dev.flinkps.internal.Check;
 import dev.flinkps.internal.model.Manifest;
+import dev.flinkps.internal.model.SealedJson;
 import dev.flinkps.metric.Progress;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -34,7 +36,7 @@ public record Commit(
         List<String> files,
         Map<String, String> properties) {
     static final String FORMAT = "flink-ps-version";
-    static final int VERSION = 1;
+    static final int VERSION = 2;
     static final Pattern FILE = Pattern.compile("chunks/([0-9]{1,18})-[0-9a-f]{32}");
 
     public Commit {
@@ -108,21 +110,36 @@ public record Commit(
 
     public byte[] encode() {
         try {
-            return Manifest.JSON.writeValueAsBytes(this);
+            return Manifest.JSON.writeValueAsBytes(SealedJson.of(this));
         } catch (IOException e) {
             throw new UncheckedIOException(e);
+        }
+    }
+
+    /** Says that a later release wrote a commit. Unlike damage, that is no reason to go on without it. */
+    public static final class OfLaterRelease extends BadInputException {
+        private static final long serialVersionUID = 1L;
+
+        OfLaterRelease(int version) {
+            super("A commit has format version " + version + ", but this release reads up to version " + VERSION
+                    + ". Upgrade flink-ps.");
         }
     }
 
     public static Commit decode(byte[] bytes) {
         try {
             JsonNode json = Manifest.JSON.readTree(bytes);
-            if (!json.path("format").asText().equals(FORMAT)
-                    || json.path("version").asInt() != VERSION) {
-                throw new BadInputException("A commit is not a " + FORMAT + " of format version " + VERSION
-                        + ", which this release reads.");
+            if (!json.path("format").asText().equals(FORMAT)) {
+                throw new BadInputException("A commit is not a " + FORMAT + ".");
             }
-            return Manifest.JSON.treeToValue(json, Commit.class);
+            if (json.path("version").asInt() > VERSION) {
+                throw new OfLaterRelease(json.path("version").asInt());
+            }
+            if (!SealedJson.isIntact(json)) {
+                throw new BadInputException("A commit is damaged: its checksum is wrong.");
+            }
+            // Whatever is written from it has today's format.
+            return Manifest.JSON.treeToValue(((ObjectNode) json).put("version", VERSION), Commit.class);
         } catch (IOException e) {
             throw new BadInputException("A commit is damaged.", e);
         }

@@ -13,6 +13,8 @@ public final class DirectoryFollower implements Runnable {
     /** A damaged version is not read again at every look. */
     private static final int LOOKS_PER_RETRY = 30;
 
+    private static final int MOST_ATTEMPTS = 5;
+
     private final VersionDirectory directory;
     private final Assembler assembler;
     private long failedAt = -1;
@@ -62,7 +64,7 @@ public final class DirectoryFollower implements Runnable {
             newest = newestServed(directory, served()).orElse(0);
             if (newest > 0 && (newest != failedAt || ++looks % LOOKS_PER_RETRY == 0)) {
                 failedAt = newest;
-                advanceTo(newest);
+                advanceUnlessDropped(newest);
             }
         } catch (IOException | BadInputException e) {
             if (!Thread.currentThread().isInterrupted() && (newest > 0 || looks++ % LOOKS_PER_RETRY == 0)) {
@@ -73,12 +75,39 @@ public final class DirectoryFollower implements Runnable {
         }
     }
 
+    private void advanceUnlessDropped(long number) throws IOException {
+        try {
+            advanceTo(number);
+        } catch (IOException | BadInputException e) {
+            if (directory.numbers().contains(number)) {
+                throw e;
+            }
+        }
+    }
+
     private long served() {
         return assembler.current().map(ModelVersion::number).orElse(0L);
     }
 
+    /** The publisher may compact or drop what is being read. That is no damage, and the directory then names other files. */
     private void advanceTo(long number) throws IOException {
-        List<Commit> chain = directory.chain(number, assembler.head());
+        List<Commit> failed = List.of();
+        for (int attempt = 1; ; attempt++) {
+            List<Commit> chain = List.of();
+            try {
+                chain = directory.chain(number, assembler.head());
+                read(chain);
+                return;
+            } catch (IOException | BadInputException e) {
+                if (attempt == MOST_ATTEMPTS || (attempt > 1 && chain.equals(failed))) {
+                    throw e;
+                }
+                failed = chain;
+            }
+        }
+    }
+
+    private void read(List<Commit> chain) throws IOException {
         for (int i = chain.size() - 1; i >= 0; i--) {
             Commit commit = chain.get(i);
             // Compaction gives a version other chunks under the same id, so none of an earlier try may stay.

@@ -2,22 +2,15 @@ package dev.flinkps.internal.publish;
 
 import dev.flinkps.data.BadInputException;
 import dev.flinkps.internal.model.Folder;
-import dev.flinkps.internal.store.RowVisitor;
-import it.unimi.dsi.fastutil.longs.LongOpenHashSet;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
-import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.UUID;
-import java.util.concurrent.atomic.LongAdder;
 import java.util.function.Consumer;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -27,7 +20,6 @@ public final class VersionDirectory {
     private static final Pattern COMMIT_FILE = Pattern.compile("versions/([0-9]{1,18})\\.json");
     private static final int MAX_COMMIT_BYTES = 16 << 20;
     private static final int FILE_BYTES = 16 << 20;
-    private static final int LONGEST_CHAIN = 32;
 
     private final Folder folder;
 
@@ -85,7 +77,7 @@ public final class VersionDirectory {
                 .toList();
     }
 
-    private static String nameOf(long number) {
+    static String nameOf(long number) {
         return "versions/" + number + ".json";
     }
 
@@ -94,7 +86,35 @@ public final class VersionDirectory {
             throw new BadInputException(folder.location() + " has no version " + number + ", only " + numbers() + ".");
         }
         try (InputStream in = folder.open(nameOf(number))) {
-            return Commit.decode(in.readNBytes(MAX_COMMIT_BYTES));
+            Commit commit = Commit.decode(in.readNBytes(MAX_COMMIT_BYTES));
+            if (commit.number() != number) {
+                throw new BadInputException(
+                        folder.location() + "/" + nameOf(number) + " is of version " + commit.number() + ".");
+            }
+            return commit;
+        }
+    }
+
+    /** Looks past damaged commits, since the next full version mends the directory. */
+    public Head head() throws IOException {
+        List<Long> numbers = numbers();
+        long highest = numbers.isEmpty() ? 0 : numbers.get(numbers.size() - 1);
+        for (int i = numbers.size() - 1; i >= 0; i--) {
+            Optional<Commit> commit = unlessDamaged(numbers.get(i));
+            if (commit.isPresent()) {
+                return new Head(commit.get().run(), highest);
+            }
+        }
+        return new Head("", highest);
+    }
+
+    private Optional<Commit> unlessDamaged(long number) throws IOException {
+        try {
+            return Optional.of(commit(number));
+        } catch (Commit.OfLaterRelease e) {
+            throw new BadInputException(folder.location() + ": " + e.getMessage(), e);
+        } catch (BadInputException e) {
+            return Optional.empty();
         }
     }
 
@@ -127,75 +147,7 @@ public final class VersionDirectory {
         }
     }
 
-    public void add(Commit commit) throws IOException {
+    void add(Commit commit) throws IOException {
         folder.replace(nameOf(commit.number()), commit.encode());
-    }
-
-    /** Makes a version a full snapshot if its chain has grown long, or larger than its base. Only the changed keys are held in memory. */
-    public void compact(long number) throws IOException {
-        List<Commit> chain = chain(number, Optional.empty());
-        Commit base = chain.get(chain.size() - 1);
-        if (chain.size() <= LONGEST_CHAIN
-                && chain.stream().mapToLong(Commit::bytes).sum() <= 3 * base.bytes()) {
-            return;
-        }
-        Writer files = new Writer();
-        ChunkWriter writer = new ChunkWriter(chain.get(0).id(), 0, files);
-        Map<String, LongOpenHashSet> overridden = new HashMap<>();
-        for (Commit link : chain) {
-            LongAdder chunks = new LongAdder();
-            read(link, bytes -> {
-                Chunk chunk = Chunk.verified(bytes);
-                chunks.increment();
-                LongOpenHashSet newer = overridden.computeIfAbsent(chunk.table(), unused -> new LongOpenHashSet());
-                RowVisitor rows = writer.rows(chunk.table(), chunk.width());
-                chunk.forEachRow((key, values) -> {
-                    if ((link.parent() == 0 ? !newer.contains(key) : newer.add(key)) && values.length > 0) {
-                        rows.visit(key, values);
-                    }
-                });
-            });
-            if (chunks.sum() != link.chunks()) {
-                throw new BadInputException(
-                        "Version " + link.number() + " in " + folder.location() + " lacks a chunk.");
-            }
-        }
-        writer.finish();
-        add(chain.get(0).withContent(0, writer.chunks(), writer.bytes(), files.finish()));
-    }
-
-    /** Keeps the newest versions, the newest that was not held back, and what these build on. */
-    public void retain(int versions) throws IOException {
-        List<Long> numbers = numbers();
-        Set<Long> parents = new HashSet<>();
-        Set<String> files = new HashSet<>();
-        boolean servable = false;
-        for (int age = 0; age < numbers.size(); age++) {
-            long number = numbers.get(numbers.size() - 1 - age);
-            Commit commit;
-            try {
-                commit = commit(number);
-            } catch (BadInputException e) {
-                // Nobody can read it, and it must not stay in the way for ever.
-                folder.delete(nameOf(number));
-                continue;
-            }
-            if (age < versions || parents.contains(commit.number()) || (!servable && !commit.heldBack())) {
-                servable |= !commit.heldBack();
-                parents.add(commit.parent());
-                files.addAll(commit.files());
-            } else {
-                folder.delete(nameOf(commit.number()));
-            }
-        }
-        for (String file : folder.list("chunks")) {
-            Matcher name = Commit.FILE.matcher(file);
-            // Those of later versions are waiting for their commit.
-            if (name.matches()
-                    && !files.contains(file)
-                    && Long.parseLong(name.group(1)) <= numbers.get(numbers.size() - 1)) {
-                folder.delete(file);
-            }
-        }
     }
 }

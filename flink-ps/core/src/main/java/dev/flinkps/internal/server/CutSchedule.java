@@ -1,5 +1,6 @@
 package dev.flinkps.internal.server;
 
+import dev.flinkps.data.BadInputException;
 import dev.flinkps.internal.publish.CutRule;
 import dev.flinkps.internal.wire.Cut;
 import dev.flinkps.internal.wire.ToServer;
@@ -10,6 +11,8 @@ import java.util.Optional;
 
 /** Decides on server 0 when a version is due, numbers it, and applies the gate. */
 final class CutSchedule {
+    private static final System.Logger LOG = System.getLogger(CutSchedule.class.getName());
+
     private final CutRule rule;
     private final long life;
     private final boolean synchronous;
@@ -106,6 +109,25 @@ final class CutSchedule {
         return new Cut(life, number, full ? 0 : number - 1, round, atEpochEnd);
     }
 
+    /** Whether examples were read, and none of them has ever given the gate a figure. Its metric may be misspelt. */
+    private boolean gateIsBlind() {
+        return !rule.gateMetric().isEmpty()
+                && ledger.examplesRead() > 0
+                && ledger.progress().metrics().count(rule.gateMetric()) == 0;
+    }
+
+    private String blindness() {
+        return "The gate's metric \"" + rule.gateMetric()
+                + "\" has not been recorded, so no version can pass. There are only "
+                + ledger.progress().metrics().names() + ".";
+    }
+
+    void requireGateMetric() {
+        if (gateIsBlind()) {
+            throw new BadInputException(blindness());
+        }
+    }
+
     /** Called as a version is cut. With nothing measured since the last one, that one's verdict stands. */
     boolean holdsBack() {
         Metrics before = ledger.metricsAtLastVersion;
@@ -116,6 +138,10 @@ final class CutSchedule {
             heldBack =
                     !((atLastVersion.metrics().sum(rule.gateMetric()) - before.sum(rule.gateMetric())) / (double) count
                             <= rule.gateLimit());
+        }
+        if (gateIsBlind()) {
+            LOG.log(System.Logger.Level.WARNING, blindness());
+            heldBack = true;
         }
         heldBack &= !rule.gateMetric().isEmpty();
         ledger.lastVersionHeldBack = heldBack;

@@ -93,8 +93,13 @@ public final class ServerMachine {
 
     /** Takes over this server's shards, in order, from whichever servers stored them. */
     public void restore(List<byte[]> shards) {
+        restore(shards, false);
+    }
+
+    /** The same. With {@code resetsSlots}, a table may have another update function, whose slots then start afresh. */
+    public void restore(List<byte[]> shards, boolean resetsSlots) {
         List<ShardSnapshot> snapshots = shards.stream()
-                .map(bytes -> ShardSnapshot.decode(bytes, tables.shapes()))
+                .map(bytes -> ShardSnapshot.decode(bytes, tables.shapes(), resetsSlots))
                 .toList();
         snapshots.forEach(snapshot -> time.resumeAt(snapshot.seconds()));
         ShardSnapshot.preload(snapshots, tables, time.seconds());
@@ -183,11 +188,19 @@ public final class ServerMachine {
             onFinish(finish);
         } else if (message instanceof ToServer.Jam) {
             broadcast(new ToWorker.PeerJammed());
+        } else if (message instanceof ToServer.Mark mark) {
+            mark(worker, mark.checkpoint());
+        } else if (message instanceof ToServer.Unmark) {
+            mark(worker, ToWorker.Aligning.NONE);
         } else {
-            roster.mark(worker, message instanceof ToServer.Mark mark ? mark.checkpoint() : ToWorker.Aligning.NONE);
-            announceAlignment();
+            throw new IllegalStateException("A server cannot take " + message + ".");
         }
         advance();
+    }
+
+    private void mark(int worker, long checkpoint) {
+        roster.mark(worker, checkpoint);
+        announceAlignment();
     }
 
     private void advance() {
@@ -279,6 +292,9 @@ public final class ServerMachine {
                     tables.server() == 0 && !plan.streaming() && plan.stopRule().stopsAfter(ledger.recentPasses());
             ledger.ended = lastEpoch;
             if (schedule != null) {
+                if (lastEpoch && !plan.streaming()) {
+                    schedule.requireGateMetric();
+                }
                 schedule.dueAtEpochEnd(lastEpoch).ifPresent(this::announce);
             }
             IntStream.range(0, roster.size()).forEach(this::welcome);

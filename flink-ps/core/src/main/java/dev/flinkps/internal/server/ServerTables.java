@@ -11,6 +11,7 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.function.Function;
+import java.util.function.ToLongFunction;
 
 /** One server's part of every table. */
 public final class ServerTables {
@@ -32,13 +33,14 @@ public final class ServerTables {
 
     private final Sharding sharding;
     private final int server;
+    private final CacheBudget budget;
     private final List<TableShard> tables;
 
     public ServerTables(
             ServerPlan plan, Sharding sharding, int server, long cacheBytes, Function<String, RowStore> storeOfTable) {
         this.sharding = sharding;
         this.server = server;
-        CacheBudget budget = new CacheBudget(cacheBytes);
+        budget = new CacheBudget(cacheBytes);
         tables = plan.tables().stream()
                 .map(table ->
                         new TableShard(table, plan.seed(), storeOfTable.apply(table.name()), sharding, server, budget))
@@ -55,6 +57,21 @@ public final class ServerTables {
 
     public List<TableShard> all() {
         return tables;
+    }
+
+    /**
+     * For loading so many rows into each table, with {@link TableShard#endFilling} after each. Small tables come first, and leave
+     * what they do not need of the cache to larger ones. Empty ones come last, so that some is kept for them.
+     */
+    public List<TableShard> inFillingOrder(ToLongFunction<String> rows) {
+        budget.shareAmong(tables.size());
+        return tables.stream()
+                .sorted(Comparator.comparingLong(table -> {
+                    long cells = rows.applyAsLong(table.shape().name())
+                            * table.shape().stride();
+                    return cells == 0 ? Long.MAX_VALUE : cells;
+                }))
+                .toList();
     }
 
     List<TableShape> shapes() {

@@ -7,11 +7,14 @@ import dev.flinkps.internal.wire.RowBatch;
 import dev.flinkps.internal.wire.WireReader;
 import dev.flinkps.internal.wire.WireWriter;
 import java.util.List;
+import java.util.function.Function;
+import java.util.function.ToLongFunction;
 import java.util.stream.IntStream;
 
 /**
  * The stored form of one logical shard, apart from its rows.
  *
+ * @param tables as the rows are stored, in the order of the job's tables
  * @param closed how many rounds are closed
  * @param seconds the clock by which rows expire
  * @param horizons for each table, the second before which a last push means that its row has expired
@@ -57,19 +60,23 @@ record ShardSnapshot(
 
     /** Readies the tables of the server that has taken over these shards. */
     static void preload(List<ShardSnapshot> shards, ServerTables tables, int seconds) {
-        for (int i = 0; i < tables.all().size(); i++) {
-            int table = i;
-            tables.all()
-                    .get(table)
-                    .preload(
-                            seconds,
-                            shards.stream()
-                                    .mapToLong(shard -> shard.horizons.get(table))
-                                    .max()
-                                    .orElse(0),
-                            shards.stream()
-                                    .mapToLong(shard -> shard.rowCounts.get(table))
-                                    .sum());
+        List<String> names = tables.shapes().stream().map(TableShape::name).toList();
+        ToLongFunction<String> rows = name -> shards.stream()
+                .mapToLong(shard -> shard.rowCounts.get(names.indexOf(name)))
+                .sum();
+        for (TableShard table : tables.inFillingOrder(rows)) {
+            int index = names.indexOf(table.shape().name());
+            shards.stream()
+                    .map(shard -> shard.tables.get(index))
+                    .filter(stored -> !stored.equals(table.shape()))
+                    .findAny()
+                    .ifPresent(table::resetSlots);
+            long horizon = shards.stream()
+                    .mapToLong(shard -> shard.horizons.get(index))
+                    .max()
+                    .orElse(0);
+            table.preload(seconds, horizon, rows.applyAsLong(table.shape().name()));
+            table.endFilling();
         }
     }
 
@@ -88,43 +95,62 @@ record ShardSnapshot(
         return out.toBytes();
     }
 
-    /** Reads a snapshot for a job with these tables, which may be in another order, and more. */
-    static ShardSnapshot decode(byte[] bytes, List<TableShape> tables) {
+    /**
+     * Reads a snapshot for a job with these tables, which may be in another order, and more.
+     *
+     * @param resetsSlots whether their update functions may be others
+     */
+    static ShardSnapshot decode(byte[] bytes, List<TableShape> tables, boolean resetsSlots) {
         WireReader in = new WireReader(bytes).version("A shard's state", VERSION);
         List<TableShape> stored = in.list(() -> TableShape.read(in));
-        stored.forEach(table -> requireAmong(table, tables));
+        stored.forEach(table -> requireAmong(table, tables, resetsSlots));
+        List<TableShape> shapes = arrange(stored, stored, tables, table -> table);
         long closed = in.number();
         int seconds = in.integer();
-        List<Long> horizons = arrange(in.list(in::number), stored, tables, 0L);
-        List<Long> rowCounts = arrange(in.list(in::number), stored, tables, 0L);
+        List<Long> horizons = arrange(in.list(in::number), stored, tables, table -> 0L);
+        List<Long> rowCounts = arrange(in.list(in::number), stored, tables, table -> 0L);
         List<Contribution> pending = in.list(() -> new Contribution(
                 in.integer(),
                 in.number(),
                 in.integer(),
                 in.metrics(),
-                arrange(
-                        in.list(() -> new TableShard.Pushed(RowBatch.read(in))),
-                        stored,
-                        tables,
-                        new TableShard.Pushed(RowBatch.EMPTY))));
-        return new ShardSnapshot(tables, closed, seconds, horizons, rowCounts, pending, Ledger.read(in));
+                usable(
+                        arrange(in.list(() -> RowBatch.read(in)), stored, tables, table -> RowBatch.EMPTY),
+                        shapes,
+                        tables)));
+        return new ShardSnapshot(shapes, closed, seconds, horizons, rowCounts, pending, Ledger.read(in));
     }
 
-    private static void requireAmong(TableShape stored, List<TableShape> tables) {
+    /** A push means nothing to an update function that expects other columns. */
+    private static List<TableShard.Pushed> usable(List<RowBatch> pushes, List<TableShape> from, List<TableShape> to) {
+        return IntStream.range(0, pushes.size())
+                .mapToObj(i -> from.get(i).pushWidth() == to.get(i).pushWidth() ? pushes.get(i) : RowBatch.EMPTY)
+                .map(TableShard.Pushed::new)
+                .toList();
+    }
+
+    private static void requireAmong(TableShape stored, List<TableShape> tables, boolean resetsSlots) {
         TableShape now = tables.stream()
                 .filter(table -> table.name().equals(stored.name()))
                 .findAny()
                 .orElseThrow(() -> new BadInputException(
                         "The checkpoint holds table " + stored.name() + ", which this job does not have."));
-        if (!now.equals(stored)) {
+        if (!now.equals(stored) && !(resetsSlots && now.hasRowsOf(stored))) {
             throw new BadInputException("Table " + stored.name() + " was checkpointed with " + stored.describe()
-                    + ", but this job has " + now.describe() + ".");
+                    + ", but this job has " + now.describe() + "."
+                    + (now.hasRowsOf(stored)
+                            ? " To keep the values and reset the slots, pass --reset-slots, or in Java resetSlots(true)."
+                                    + " If only the update function's class was renamed, let its name() return the old name."
+                            : ""));
         }
     }
 
-    private static <T> List<T> arrange(List<T> values, List<TableShape> from, List<TableShape> to, T absent) {
+    private static <T> List<T> arrange(
+            List<T> values, List<TableShape> from, List<TableShape> to, Function<TableShape, T> absent) {
+        List<String> names = from.stream().map(TableShape::name).toList();
         return to.stream()
-                .map(table -> from.contains(table) ? values.get(from.indexOf(table)) : absent)
+                .map(table ->
+                        names.contains(table.name()) ? values.get(names.indexOf(table.name())) : absent.apply(table))
                 .toList();
     }
 }

@@ -9,9 +9,20 @@ public final class Placements {
     public enum Hash implements Partitioner {
         INSTANCE;
 
+        public static final long HIGHEST = 0xffff_ffffL;
+
+        /** From 0 to {@link #HIGHEST}. Each shard has one stretch of these, however many shards there are. */
+        public static long of(long key) {
+            return Sharding.mix(key) >>> 32;
+        }
+
+        public static int shardOfHash(long hash, int shards) {
+            return (int) ((hash * shards) >>> 32);
+        }
+
         @Override
         public int shard(long key, int shards) {
-            return (int) (((Sharding.mix(key) >>> 32) * shards) >>> 32);
+            return shardOfHash(of(key), shards);
         }
     }
 

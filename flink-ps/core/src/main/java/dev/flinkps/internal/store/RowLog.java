@@ -1,10 +1,12 @@
 package dev.flinkps.internal.store;
 
 import dev.flinkps.internal.wire.RowBatch;
+import dev.flinkps.internal.wire.Seal;
 import dev.flinkps.internal.wire.WireReader;
 import dev.flinkps.internal.wire.WireWriter;
 import it.unimi.dsi.fastutil.ints.Int2IntOpenHashMap;
 import it.unimi.dsi.fastutil.ints.IntArrayList;
+import java.nio.BufferUnderflowException;
 import java.util.Arrays;
 
 /**
@@ -26,12 +28,32 @@ final class RowLog {
         this.stride = stride;
     }
 
+    static byte[] encode(RowBatch rows) {
+        WireWriter out = new WireWriter();
+        rows.write(out);
+        return out.fixedInt(Seal.checksumOf(out.array(), 0, out.size())).toBytes();
+    }
+
+    /** A block of release 0.1 ends without a checksum. */
+    static RowBatch decode(byte[] block) {
+        WireReader in = new WireReader(block);
+        try {
+            RowBatch rows = RowBatch.read(in);
+            if (!in.hasMore() || in.fixedInt() == Seal.checksumOf(block, 0, block.length - Integer.BYTES)) {
+                return rows;
+            }
+        } catch (BufferUnderflowException e) {
+            throw Seal.damaged("A block of rows");
+        }
+        throw Seal.damaged("A block of rows");
+    }
+
     /** Visits a restored shard's rows, oldest first. */
     void replay(int shard, RowVisitor visitor) {
         for (byte[] block = store.readBlock(shard, 0);
                 block != null;
                 block = store.readBlock(shard, blocksOfShard.get(shard))) {
-            RowBatch rows = RowBatch.read(new WireReader(block));
+            RowBatch rows = decode(block);
             count(shard, rows.keys().length);
             for (int row = 0; row < rows.keys().length; row++) {
                 visitor.visit(rows.keys()[row], Arrays.copyOfRange(rows.values(), row * stride, (row + 1) * stride));
@@ -41,7 +63,6 @@ final class RowLog {
 
     void append(int shard, RowArray rows, IntArrayList places) {
         int rowsPerBlock = (int) Math.max(1, BLOCK_BYTES / rows.bytesPerRow());
-        WireWriter out = new WireWriter();
         for (int from = 0; from < places.size(); from += rowsPerBlock) {
             long[] keys = new long[Math.min(rowsPerBlock, places.size() - from)];
             float[] cells = new float[keys.length * stride];
@@ -49,8 +70,7 @@ final class RowLog {
                 keys[i] = rows.key(places.getInt(from + i));
                 rows.read(places.getInt(from + i), stride, cells, i * stride);
             }
-            new RowBatch(keys, cells).write(out.clear());
-            store.writeBlock(shard, blocksOfShard.get(shard), out.toBytes());
+            store.writeBlock(shard, blocksOfShard.get(shard), encode(new RowBatch(keys, cells)));
             count(shard, keys.length);
         }
     }

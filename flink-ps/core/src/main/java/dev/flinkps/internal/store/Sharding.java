@@ -59,6 +59,13 @@ public final class Sharding {
         return serverOfShard[shardOf(key)];
     }
 
+    /** Whether a server may own any key whose {@linkplain Placements.Hash#of hash} lies in this range. */
+    public boolean mayOwn(int server, long lowestHash, long highestHash) {
+        return placed != null
+                || (Placements.Hash.shardOfHash(lowestHash, shards()) < firstShard(server + 1)
+                        && Placements.Hash.shardOfHash(highestHash, shards()) >= firstShard(server));
+    }
+
     /** The first shard of {@code server}; the next server's first ends its run. */
     public int firstShard(int server) {
         return (server * shards() + servers - 1) / servers;

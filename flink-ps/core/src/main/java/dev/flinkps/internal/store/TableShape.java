@@ -60,6 +60,21 @@ public record TableShape(
                 in.flag());
     }
 
+    /** Whether the two differ in their update functions at most. */
+    public boolean hasRowsOf(TableShape other) {
+        return equals(new TableShape(
+                other.name,
+                other.width,
+                slots,
+                extraColumns,
+                optimizer,
+                other.rows,
+                other.tensor,
+                other.placement,
+                other.admits,
+                other.evicts));
+    }
+
     /** The cells of a row: its values and its slots. */
     public int stride() {
         return width + slots;

@@ -30,6 +30,9 @@ public final class TableShard {
     private final int width;
     private final long seed;
     private final RowArray rows;
+    private final RowStore store;
+    private final int server;
+    private final CacheBudget budget;
     private final RowCache cache;
     private final PushMerger merger;
     private final RowCursor newRow;
@@ -39,6 +42,9 @@ public final class TableShard {
     public TableShard(
             ParameterTable table, long seed, RowStore store, Sharding sharding, int server, CacheBudget budget) {
         this.table = table;
+        this.store = store;
+        this.server = server;
+        this.budget = budget;
         shape = TableShape.of(table);
         width = shape.width();
         this.seed = Sharding.mix(Sharding.mix(seed) + table.name().hashCode());
@@ -210,6 +216,19 @@ public final class TableShard {
             if (!(lifetimes == null ? cache.exists(place) : lifetimes.isAdmitted(place))) {
                 load(batch.keys()[row], Arrays.copyOfRange(batch.values(), row * width, (row + 1) * width));
             }
+        }
+    }
+
+    /** Leaves the rest of the cache to the tables that are filled after this one. */
+    public void endFilling() {
+        budget.nextSharer();
+    }
+
+    /** Gives the rows of a restored store, which another update function has written, fresh slots. It precedes {@link #preload}. */
+    public void resetSlots(TableShape stored) {
+        SlotReset reset = new SlotReset(stored, shape, table.update());
+        for (int shard = sharding().firstShard(server); shard < sharding().firstShard(server + 1); shard++) {
+            reset.rewrite(store, shard);
         }
     }
 

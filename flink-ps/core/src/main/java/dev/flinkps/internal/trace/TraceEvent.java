@@ -37,8 +37,12 @@ public sealed interface TraceEvent {
             out.number(3).number(aged.second);
         } else if (this instanceof RoundApplied applied) {
             out.number(0).number(applied.round);
+        } else if (this instanceof EpochEnded) {
+            out.number(1);
+        } else if (this instanceof Finished) {
+            out.number(2);
         } else {
-            out.number(this instanceof EpochEnded ? 1 : 2);
+            throw new IllegalStateException("no stored format for " + this);
         }
     }
 

@@ -112,8 +112,12 @@ public sealed interface ToServer {
             out.number(6).number(m.clock);
         } else if (this instanceof Mark m) {
             out.number(7).number(m.checkpoint);
+        } else if (this instanceof Unmark) {
+            out.number(8);
+        } else if (this instanceof Jam) {
+            out.number(9);
         } else {
-            out.number(this instanceof Unmark ? 8 : 9);
+            throw new IllegalStateException("no wire format for " + this);
         }
     }
 

@@ -33,6 +33,9 @@ public sealed interface ToWorker {
     /** Relays a {@link ToServer.Jam}. */
     record PeerJammed() implements ToWorker {}
 
+    /** Returns the token of a {@link ToServer.Introduce} to the tail, which finds the worker by it. The worker never sees it. */
+    record Address(String token) implements ToWorker {}
+
     default void write(WireWriter out) {
         if (this instanceof Reply m) {
             out.number(0).number(m.server).number(m.round).list(m.values, out::floats);
@@ -50,8 +53,12 @@ public sealed interface ToWorker {
             out.number(3).epoch(m.epoch);
         } else if (this instanceof Aligning m) {
             out.number(4).number(m.checkpoint);
-        } else {
+        } else if (this instanceof PeerJammed) {
             out.number(5);
+        } else if (this instanceof Address m) {
+            out.number(9).text(m.token);
+        } else {
+            throw new IllegalStateException("no wire format for " + this);
         }
     }
 
@@ -67,6 +74,7 @@ public sealed interface ToWorker {
             case 6 -> new Fetched(in.integer(), in.number(), in.list(() -> Values.read(in)));
             case 7 -> new Stored(in.integer());
             case 8 -> new Announce(Cut.read(in));
+            case 9 -> new Address(in.text());
             default -> throw new IllegalStateException("unknown message " + tag);
         };
     }

@@ -146,8 +146,10 @@ public final class WorkerMachine<I, O> implements Participant<I> {
             broadcast(server -> new ToServer.Marker(index, announce.cut()));
         } else if (message instanceof ToWorker.Aligning notice) {
             aligning = notice.checkpoint();
-        } else {
+        } else if (message instanceof ToWorker.PeerJammed) {
             patience.onPeerJammed();
+        } else {
+            throw new IllegalStateException("A worker cannot take " + message + ".");
         }
         advance();
     }

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.flinkps.data.BadInputException;
 import dev.flinkps.internal.model.Folder;
+import dev.flinkps.internal.wire.Seal;
 import dev.flinkps.internal.wire.WireReader;
 import dev.flinkps.internal.wire.WireWriter;
 import java.io.BufferedInputStream;
@@ -14,7 +15,6 @@ import java.util.Arrays;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
-import java.util.zip.CRC32C;
 import org.apache.flink.runtime.checkpoint.Checkpoints;
 import org.apache.flink.runtime.checkpoint.OperatorState;
 import org.apache.flink.runtime.checkpoint.metadata.CheckpointMetadata;
@@ -50,9 +50,7 @@ public final class CheckpointedProperties {
     }
 
     private static long checksumOf(byte[] bytes) {
-        CRC32C crc = new CRC32C();
-        crc.update(bytes);
-        return crc.getValue();
+        return Integer.toUnsignedLong(Seal.checksumOf(bytes, 0, bytes.length));
     }
 
     /** Empty if the checkpoint has none. */

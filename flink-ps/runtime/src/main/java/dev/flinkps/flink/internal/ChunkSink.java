@@ -16,7 +16,7 @@ final class ChunkSink extends AbstractStreamOperator<Addressed<byte[]>>
     private static final long serialVersionUID = 1L;
 
     private final Destination destination;
-    private transient Destination.@Nullable Connection connection;
+    private transient Destination.@Nullable Chunks connection;
 
     ChunkSink(Destination destination) {
         this.destination = destination;
@@ -24,13 +24,15 @@ final class ChunkSink extends AbstractStreamOperator<Addressed<byte[]>>
 
     @Override
     public void open() {
-        connection = destination.connect();
+        connection = destination.chunks();
     }
 
     @Override
     public void processElement(StreamRecord<Addressed<byte[]>> record) throws IOException {
         byte[] bytes = record.getValue().message();
-        if (Chunk.isChunk(bytes)) {
+        if (record.getValue().target() < 0) {
+            output.collect(record);
+        } else if (Chunk.isChunk(bytes)) {
             requireNonNull(connection).write(new Chunk(bytes));
         } else {
             Commit part = Commit.decode(bytes);

@@ -1,16 +1,20 @@
 package dev.flinkps.flink.internal;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.flinkps.data.BadInputException;
-import dev.flinkps.internal.model.ModelCommit;
 import dev.flinkps.internal.publish.Commit;
 import dev.flinkps.internal.publish.Committer;
+import dev.flinkps.internal.publish.Head;
+import dev.flinkps.internal.wire.Seal;
 import dev.flinkps.internal.wire.WireReader;
 import dev.flinkps.internal.wire.WireWriter;
 import java.io.IOException;
+import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import org.apache.flink.api.common.state.ListState;
 import org.apache.flink.api.common.state.ListStateDescriptor;
 import org.apache.flink.api.common.typeutils.base.array.BytePrimitiveArraySerializer;
@@ -23,7 +27,10 @@ import org.apache.flink.runtime.state.StateInitializationContext;
 import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
 import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
 import org.apache.flink.streaming.api.operators.OperatorSnapshotFutures;
+import org.apache.flink.streaming.api.watermark.Watermark;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
+import org.apache.flink.streaming.runtime.tasks.StreamTask;
+import org.apache.flink.streaming.runtime.watermarkstatus.WatermarkStatus;
 import org.jspecify.annotations.Nullable;
 
 /** Drives a {@link Committer}. It commits to a destination, or without one emits the commits for readers in the job. */
@@ -32,17 +39,31 @@ final class CommitSink extends AbstractStreamOperator<Addressed<byte[]>>
     private static final long serialVersionUID = 1L;
     private static final int VERSION = 1;
 
+    /**
+     * What a loop's committers are made from.
+     *
+     * @param replaceable see {@link Head#requireOpenTo}
+     */
+    record Spec(String loop, @Nullable Destination destination, long replaceable, Map<String, String> properties)
+            implements Serializable {}
+
+    private final Spec spec;
     private final @Nullable Destination destination;
-    private final ModelCommit run;
+    /** Server 0 names the real one before any of its parts. */
+    private String run;
+
     private transient @Nullable Committer committer;
-    private transient Destination.@Nullable Connection connection;
+    private transient Destination.@Nullable Commits connection;
     private transient boolean checkpointing;
+    private transient boolean trainingEnded;
     private transient boolean stopping;
+    private transient boolean finished;
     private transient @Nullable ListState<byte[]> uncommitted;
 
-    CommitSink(@Nullable Destination destination, ModelCommit run) {
-        this.destination = destination;
-        this.run = run;
+    CommitSink(Spec spec, String proposedRun) {
+        this.spec = spec;
+        destination = spec.destination;
+        run = proposedRun;
     }
 
     @Override
@@ -52,25 +73,35 @@ final class CommitSink extends AbstractStreamOperator<Addressed<byte[]>>
     }
 
     /** Makes the commits that a failure after their checkpoint prevented. Their chunks are at the destination. */
-    private void recover(Destination place) throws Exception {
+    private void recover(Destination place, Head head) throws Exception {
         List<Commit> stored = new ArrayList<>();
         for (byte[] bytes : requireNonNull(uncommitted).get()) {
-            WireReader in = new WireReader(bytes).version("The state of due commits", VERSION);
+            WireReader in = new WireReader(Seal.open("The state of due commits", bytes))
+                    .version("The state of due commits", VERSION);
             // A restored job may have another destination.
             if (in.text().equals(place.toString())) {
                 stored.add(Commit.decode(in.bytes()));
             }
         }
+        stored.removeIf(
+                commit -> commit.number() <= head.number() && !head.run().isEmpty());
         if (!stored.isEmpty()) {
-            long latest = place.latest().map(Commit::number).orElse(0L);
-            commit(stored.stream().filter(commit -> commit.number() > latest).toList());
+            // Release 0.1 stored them without their run.
+            runAs(stored.get(0).run().isEmpty() ? run : stored.get(0).run());
+            commit(stored);
+        }
+    }
+
+    private void runAs(String id) {
+        run = id;
+        if (connection != null) {
+            connection.head().requireOpenTo(run, spec.replaceable, requireNonNull(destination));
         }
     }
 
     @Override
     public void open() throws Exception {
         committer = new Committer();
-        connection = destination == null ? null : destination.connect();
         checkpointing = getContainingTask()
                 .getJobConfiguration()
                 .getOptional(CheckpointingOptions.CHECKPOINTING_INTERVAL)
@@ -81,18 +112,39 @@ final class CommitSink extends AbstractStreamOperator<Addressed<byte[]>>
                     new BadInputException(
                             "A job that publishes cannot restart without checkpoints, since that would take its versions back."));
         }
-        if (destination != null) {
-            recover(destination);
+        if (destination == null) {
+            // Commits have no event time, and must not hold back that of the inputs which are scored.
+            output.emitWatermarkStatus(WatermarkStatus.IDLE);
+            return;
+        }
+        Destination place = destination;
+        Fatal.<Exception>ifBadInput(() -> {
+            connection = place.commits(HeldClaim.holderOf(spec.loop, getRuntimeContext()));
+            recover(place, connection.head());
+        });
+    }
+
+    @Override
+    public void processElement(StreamRecord<Addressed<byte[]>> element) throws IOException {
+        Addressed<byte[]> record = element.getValue();
+        if (record.target() == VersionRouter.RUN) {
+            Fatal.ifBadInput(() -> runAs(new String(record.message(), UTF_8)));
+        } else if (record.target() == VersionRouter.END) {
+            trainingEnded = true;
+        } else {
+            requireNonNull(committer).add(VersionGraph.partOf(record));
+        }
+        // A restore repeats only the end of training, so readers in the job need not wait for the last version.
+        if (!checkpointing || (trainingEnded && destination == null)) {
+            commit(requireNonNull(committer).releaseAll());
         }
     }
 
     @Override
-    public void processElement(StreamRecord<Addressed<byte[]>> record) throws IOException {
-        requireNonNull(committer).add(VersionGraph.partOf(record.getValue()));
-        if (!checkpointing) {
-            commit(committer.releaseAll());
-        }
-    }
+    public void processWatermark(Watermark ignored) {}
+
+    @Override
+    public void processWatermarkStatus(WatermarkStatus ignored) {}
 
     @Override
     public OperatorSnapshotFutures snapshotState(
@@ -102,11 +154,11 @@ final class CommitSink extends AbstractStreamOperator<Addressed<byte[]>>
             String place = destination.toString();
             requireNonNull(uncommitted)
                     .update(committer.uncommitted().stream()
-                            .map(commit -> new WireWriter()
+                            .map(commit -> Seal.around(new WireWriter()
                                     .number(VERSION)
                                     .text(place)
-                                    .bytes(commit.encode())
-                                    .toBytes())
+                                    .bytes(commit.withRun(run, Map.of()).encode())
+                                    .toBytes()))
                             .toList());
         }
         stopping |= options.getCheckpointType() instanceof SavepointType savepoint && savepoint.isSynchronous();
@@ -121,6 +173,7 @@ final class CommitSink extends AbstractStreamOperator<Addressed<byte[]>>
 
     @Override
     public void finish() throws IOException {
+        finished = true;
         // Nothing can be emitted after the last checkpoint. Readers in the job end with it, and so does all they emit.
         if (destination == null) {
             commit(requireNonNull(committer).releaseAll());
@@ -129,10 +182,14 @@ final class CommitSink extends AbstractStreamOperator<Addressed<byte[]>>
 
     private void commit(List<Commit> safe) throws IOException {
         List<Commit> commits = safe.stream()
-                .map(commit -> commit.withRun(run.run(), run.properties()))
+                .map(commit -> commit.withRun(run, spec.properties))
                 .toList();
         if (connection != null && !commits.isEmpty()) {
-            connection.commit(commits);
+            Destination.Commits open = connection;
+            Fatal.ifBadInput(() -> {
+                open.head().requireBefore(commits.get(0), requireNonNull(destination));
+                open.commit(commits);
+            });
         } else if (!stopping) {
             commits.forEach(commit -> output.collect(new StreamRecord<>(new Addressed<>(0, commit.encode()))));
         }
@@ -140,8 +197,11 @@ final class CommitSink extends AbstractStreamOperator<Addressed<byte[]>>
 
     @Override
     public void close() throws Exception {
-        if (connection != null) {
-            connection.close();
+        try (Destination.Commits open = connection) {
+            StreamTask<?, ?> task = getContainingTask();
+            if (open != null && finished && !task.isCanceled() && !task.isFailing()) {
+                open.finish();
+            }
         }
         super.close();
     }

@@ -2,31 +2,37 @@ package dev.flinkps.flink.internal;
 
 import dev.flinkps.internal.publish.Chunk;
 import dev.flinkps.internal.publish.Commit;
+import dev.flinkps.internal.publish.Head;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.Serializable;
 import java.util.List;
-import java.util.Optional;
 
 /** A place outside the job that takes versions. */
 public interface Destination extends Serializable {
-    /** Takes a server's chunks, or the job's commits. */
-    interface Connection extends Closeable {
+    /** Takes one server's chunks. */
+    interface Chunks extends Closeable {
         void write(Chunk chunk) throws IOException;
 
         /** Returns when the chunks so far are durable, with the names of their files if they have any. */
         List<String> flush() throws IOException;
+    }
+
+    /** Takes the job's commits. */
+    interface Commits extends Closeable {
+        /** What the destination held when this began. */
+        Head head();
 
         void commit(List<Commit> commits) throws IOException;
+
+        /** Called before closing, unless the job is failing or cancelled. */
+        default void finish() throws IOException, InterruptedException {}
     }
 
-    /** The newest commit that is there. */
-    Optional<Commit> latest() throws IOException;
+    Head head() throws IOException;
 
-    /** No number that its readers may have seen is higher, though the commits have gone. */
-    default long forgottenNumbers() {
-        return 0;
-    }
+    Chunks chunks();
 
-    Connection connect();
+    /** Fails, now or at its first commit, if another job publishes here. */
+    Commits commits(String holder) throws IOException, InterruptedException;
 }

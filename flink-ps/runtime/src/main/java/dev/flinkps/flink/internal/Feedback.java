@@ -2,12 +2,10 @@ package dev.flinkps.flink.internal;
 
 import dev.flinkps.internal.wire.ToWorker;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.function.Consumer;
-import org.apache.flink.api.common.JobID;
-import org.apache.flink.api.common.TaskInfo;
-import org.apache.flink.api.common.functions.RuntimeContext;
 import org.apache.flink.api.common.operators.MailboxExecutor;
 import org.apache.flink.util.function.ThrowingRunnable;
 import org.slf4j.Logger;
@@ -20,35 +18,25 @@ final class Feedback<M> {
     static final Feedback<ToWorker> WORKERS = new Feedback<>();
     static final Feedback<JoinBlock> JOIN_HEADS = new Feedback<>();
 
-    /** The attempt keeps a tail that is being cancelled from reaching the successor of its head. */
-    record Key(JobID job, String loop, int subtask, int attempt) {
-        static Key of(String loop, RuntimeContext context) {
-            TaskInfo task = context.getTaskInfo();
-            return new Key(
-                    context.getJobInfo().getJobId(), loop, task.getIndexOfThisSubtask(), task.getAttemptNumber());
-        }
-    }
-
-    private final Map<Key, Consumer<M>> heads = new ConcurrentHashMap<>();
+    /**
+     * By a token that each attempt of a head draws, and that travels round the loop. So a tail that is being cancelled cannot reach
+     * its head's successor. Flink's attempt numbers would not do: after rescaling they differ between operators.
+     */
+    private final Map<String, Consumer<M>> heads = new ConcurrentHashMap<>();
 
     private Feedback() {}
 
-    void register(Key key, Consumer<M> mailbox) {
-        heads.put(key, mailbox);
+    void register(String token, Consumer<M> mailbox) {
+        heads.put(token, mailbox);
     }
 
-    void remove(Key key) {
-        heads.remove(key);
+    void remove(String token) {
+        heads.remove(token);
     }
 
-    /** Call it only in answer to something that the head sent after it had registered. */
-    Consumer<M> find(Key key) {
-        Consumer<M> head = heads.get(key);
-        if (head == null) {
-            throw new IllegalStateException("No head runs beside the tail " + key
-                    + ": it has failed, or Flink did not place the two in one slot.");
-        }
-        return head;
+    /** Empty if the head has ended, or is in another process. */
+    Optional<Consumer<M>> find(String token) {
+        return Optional.ofNullable(heads.get(token));
     }
 
     /**

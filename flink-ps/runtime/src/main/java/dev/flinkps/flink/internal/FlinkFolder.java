@@ -3,20 +3,43 @@ package dev.flinkps.flink.internal;
 import dev.flinkps.data.BadInputException;
 import dev.flinkps.internal.model.Folder;
 import dev.flinkps.internal.model.LocalFolder;
+import java.io.FileNotFoundException;
 import java.io.IOException;
-import java.io.InputStream;
+import java.io.UncheckedIOException;
 import java.util.Arrays;
 import java.util.List;
-import java.util.UUID;
+import java.util.Set;
 import java.util.regex.Pattern;
+import org.apache.flink.core.fs.FSDataInputStream;
 import org.apache.flink.core.fs.FSDataOutputStream;
+import org.apache.flink.core.fs.FileStatus;
 import org.apache.flink.core.fs.FileSystem;
 import org.apache.flink.core.fs.Path;
 import org.apache.flink.core.fs.UnsupportedFileSystemSchemeException;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
-/** A folder on one of Flink's file systems. */
-public record FlinkFolder(Path root) implements Folder {
+/**
+ * A folder on one of Flink's file systems.
+ *
+ * <p>An object store shows a file only when it is whole, and so replaces one by writing it. Elsewhere a file is renamed into place.
+ * Where that is not possible while the old one is there, as on HDFS, the old one steps aside for a moment, and is read from there.
+ */
+public final class FlinkFolder implements Folder {
+    private static final Logger LOG = LoggerFactory.getLogger(FlinkFolder.class);
     private static final Pattern HAS_SCHEME = Pattern.compile("[a-zA-Z][\\w+.-]+:/.*");
+    private static final Set<String> OBJECT_STORES = Set.of("s3", "s3a", "s3n", "s3p", "gs", "oss");
+    private static final String ASIDE = ".replaced";
+
+    private final FileSystem files;
+    private final Path root;
+    private final boolean objectStore;
+
+    FlinkFolder(FileSystem files, Path root) {
+        this.files = files;
+        this.root = root;
+        objectStore = OBJECT_STORES.contains(root.toUri().getScheme());
+    }
 
     /** A location with a scheme goes through Flink; any other is a local path, made absolute. */
     public static Folder of(String location) {
@@ -25,30 +48,69 @@ public record FlinkFolder(Path root) implements Folder {
         }
         Path path = new Path(location);
         // Flink's local rename is not atomic when the target exists.
-        return "file".equals(path.toUri().getScheme()) ? of(path.getPath()) : new FlinkFolder(path);
+        try {
+            return "file".equals(path.toUri().getScheme())
+                    ? of(path.getPath())
+                    : new FlinkFolder(path.getFileSystem(), path);
+        } catch (UnsupportedFileSystemSchemeException e) {
+            throw new BadInputException(path + " cannot be reached: " + e.getMessage(), e);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
     }
 
-    private FileSystem files() throws IOException {
-        try {
-            return root.getFileSystem();
-        } catch (UnsupportedFileSystemSchemeException e) {
-            throw new BadInputException(root + " cannot be reached: " + e.getMessage(), e);
-        }
+    /** What {@link #location} would give, without reaching for the file system. */
+    public static String locationOf(String location) {
+        return HAS_SCHEME.matcher(location).matches() && !location.startsWith("file:")
+                ? new Path(location).toString()
+                : of(location).location();
+    }
+
+    private Path path(String name) {
+        return name.isEmpty() ? root : new Path(root, name);
+    }
+
+    private boolean mayBeAside(String name) {
+        return !objectStore && name.endsWith(".json");
     }
 
     @Override
     public boolean exists(String name) throws IOException {
-        return files().exists(new Path(root, name));
+        // The file may be back by the time that the second look is taken.
+        return files.exists(path(name))
+                || (mayBeAside(name) && (files.exists(path(name + ASIDE)) || files.exists(path(name))));
     }
 
     @Override
-    public InputStream open(String name) throws IOException {
-        return files().open(new Path(root, name));
+    public FSDataInputStream open(String name) throws IOException {
+        for (String place : mayBeAside(name) ? List.of(name, name + ASIDE) : List.<String>of()) {
+            try {
+                return files.open(path(place));
+            } catch (FileNotFoundException e) {
+                LOG.trace("{} is not there.", place, e);
+            }
+        }
+        return files.open(path(name));
+    }
+
+    @Override
+    public int read(String name, long offset, byte[] into) throws IOException {
+        try (FSDataInputStream in = open(name)) {
+            in.seek(offset);
+            return in.readNBytes(into, 0, into.length);
+        }
     }
 
     @Override
     public void write(String name, byte[] content) throws IOException {
-        try (FSDataOutputStream out = files().create(new Path(root, name), FileSystem.WriteMode.OVERWRITE)) {
+        FSDataOutputStream out = files.create(path(name), FileSystem.WriteMode.OVERWRITE);
+        if (objectStore) {
+            // Not closed after a failure, since closing would upload the part that was written.
+            out.write(content);
+            out.close();
+            return;
+        }
+        try (out) {
             out.write(content);
             out.sync();
         }
@@ -56,14 +118,37 @@ public record FlinkFolder(Path root) implements Folder {
 
     @Override
     public void replace(String name, byte[] content) throws IOException {
-        String temporaryName = name + "." + UUID.randomUUID() + ".tmp";
-        Path temporary = new Path(root, temporaryName);
-        Path target = new Path(root, name);
-        write(temporaryName, content);
-        // Some file systems do not rename onto a file. There a reader may briefly see no model, but never half of one.
-        if (!files().rename(temporary, target)
-                && !(files().delete(target, false) && files().rename(temporary, target))) {
-            throw new IOException("Could not rename " + temporary + " to " + target + ".");
+        if (objectStore) {
+            write(name, content);
+            return;
+        }
+        String temporary = Folder.temporaryFor(name);
+        write(temporary, content);
+        if (!renames(temporary, name)) {
+            if (files.exists(path(name))) {
+                deleteIfThere(name + ASIDE);
+                rename(name, name + ASIDE);
+            }
+            rename(temporary, name);
+        }
+        deleteIfThere(name + ASIDE);
+    }
+
+    /** Some file systems refuse by their result, and some by an exception. */
+    private boolean renames(String from, String to) throws IOException {
+        try {
+            return files.rename(path(from), path(to));
+        } catch (IOException e) {
+            if (files.exists(path(from)) && files.exists(path(to))) {
+                return false;
+            }
+            throw e;
+        }
+    }
+
+    private void rename(String from, String to) throws IOException {
+        if (!files.rename(path(from), path(to))) {
+            throw new IOException("Could not rename " + path(from) + " to " + path(to) + ".");
         }
     }
 
@@ -72,14 +157,30 @@ public record FlinkFolder(Path root) implements Folder {
         if (!exists(subfolder)) {
             return List.of();
         }
-        return Arrays.stream(files().listStatus(new Path(root, subfolder)))
-                .map(file -> subfolder + "/" + file.getPath().getName())
+        FileStatus[] found = files.listStatus(path(subfolder));
+        if (found == null) {
+            throw new IOException("Could not list " + path(subfolder) + ".");
+        }
+        return Arrays.stream(found)
+                .map(file -> file.getPath().getName())
+                .map(name -> name.endsWith(ASIDE) ? name.substring(0, name.length() - ASIDE.length()) : name)
+                .map(name -> Folder.nameIn(subfolder, name))
+                .distinct()
                 .toList();
     }
 
     @Override
     public void delete(String name) throws IOException {
-        files().delete(new Path(root, name), false);
+        if (mayBeAside(name)) {
+            deleteIfThere(name + ASIDE);
+        }
+        deleteIfThere(name);
+    }
+
+    private void deleteIfThere(String name) throws IOException {
+        if (files.exists(path(name))) {
+            files.delete(path(name), false);
+        }
     }
 
     @Override

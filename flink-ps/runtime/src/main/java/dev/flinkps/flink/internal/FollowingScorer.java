@@ -1,45 +1,39 @@
 package dev.flinkps.flink.internal;
 
-import static java.util.Objects.requireNonNull;
-
-import dev.flinkps.publish.ModelVersion;
 import dev.flinkps.publish.Scorer;
-import java.io.IOException;
-import org.apache.flink.api.common.functions.OpenContext;
-import org.apache.flink.api.common.functions.RichMapFunction;
+import org.apache.flink.api.common.typeutils.TypeSerializer;
 import org.apache.flink.api.java.tuple.Tuple2;
-import org.jspecify.annotations.Nullable;
+import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
+import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 
 /** Scores with the newest version that its process has from a source outside the job. */
-public final class FollowingScorer<I, P> extends RichMapFunction<I, Tuple2<Long, P>> {
+public final class FollowingScorer<I, P> extends WaitingScorer<I, P>
+        implements OneInputStreamOperator<I, Tuple2<Long, P>> {
     private static final long serialVersionUID = 1L;
+    private static final int MOST_WAITING = 100_000;
 
     private final VersionSource source;
-    private final Scorer<I, P> scorer;
-    private transient @Nullable SharedAssembler versions;
 
-    public FollowingScorer(VersionSource source, Scorer<I, P> scorer) {
+    public FollowingScorer(VersionSource source, Scorer<I, P> scorer, TypeSerializer<I> serializer) {
+        super(scorer, serializer);
         this.source = source;
-        this.scorer = scorer;
     }
 
     @Override
-    public void open(OpenContext context) {
-        Fatal.ifBadInput(() -> versions =
-                new SharedAssembler(getRuntimeContext(), source.toString(), source.pinned(), source::follow));
-        requireNonNull(versions).showIn(getRuntimeContext().getMetricGroup());
+    SharedAssembler share() {
+        return new SharedAssembler(getRuntimeContext(), source.toString(), source.pinned(), source::follow);
     }
 
+    /** The version comes without this job's help, so it is safe to push back. */
     @Override
-    public Tuple2<Long, P> map(I input) throws InterruptedException {
-        ModelVersion version = requireNonNull(versions).await();
-        return Tuple2.of(version.number(), scorer.score(input, version));
-    }
-
-    @Override
-    public void close() throws IOException {
-        if (versions != null) {
-            versions.close();
+    void beforeWaiting(int others) throws InterruptedException {
+        if (others >= MOST_WAITING) {
+            versions().await();
         }
+    }
+
+    @Override
+    public void processElement(StreamRecord<I> input) throws Exception {
+        take(input);
     }
 }

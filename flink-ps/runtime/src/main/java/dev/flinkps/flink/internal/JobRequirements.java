@@ -3,8 +3,12 @@ package dev.flinkps.flink.internal;
 import dev.flinkps.data.BadInputException;
 import dev.flinkps.internal.Check;
 import java.io.Serializable;
+import java.time.Duration;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
 import org.apache.flink.api.common.RuntimeExecutionMode;
+import org.apache.flink.api.dag.Transformation;
 import org.apache.flink.configuration.CheckpointingOptions;
 import org.apache.flink.configuration.ConfigOption;
 import org.apache.flink.configuration.Configuration;
@@ -61,12 +65,34 @@ final class JobRequirements {
     /** Checks a job as a loop is added to it. */
     static void prepare(StreamExecutionEnvironment env, LoopSettings settings, Serializable userCode) {
         check(env.getConfiguration());
+        requireOwnName(env, settings.name);
         preferRocksDb(env);
+        allowTimeToSave(env, settings);
         if (settings.servers > settings.shards) {
             throw new BadInputException("There can be at most one server for each of the " + settings.shards
                     + " shards, but " + settings.servers + " were asked for.");
         }
         Check.serialized(userCode);
+    }
+
+    private static void requireOwnName(StreamExecutionEnvironment env, String name) {
+        Set<String> uids = Set.of(name + "/worker", name + "/join-head");
+        if (env.getTransformations().stream()
+                .map(Transformation::getUid)
+                .filter(Objects::nonNull)
+                .anyMatch(uids::contains)) {
+            throw new BadInputException(
+                    "This job already has a loop called " + name + ". Give each loop its own with .name().");
+        }
+    }
+
+    /** A server sees no barrier while it writes its rows. If that outlasted the timeout, each restart would meet it again. */
+    private static void allowTimeToSave(StreamExecutionEnvironment env, LoopSettings settings) {
+        boolean chosen =
+                env.getCheckpointConfig().toConfiguration().contains(CheckpointingOptions.CHECKPOINTING_TIMEOUT);
+        if (!chosen && (settings.output != null || settings.publishing != null)) {
+            env.getCheckpointConfig().setCheckpointTimeout(Duration.ofHours(1).toMillis());
+        }
     }
 
     /** Picks RocksDB with incremental checkpoints, where the job has made no choice of its own. */

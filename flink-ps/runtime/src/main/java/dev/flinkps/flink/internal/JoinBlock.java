@@ -15,9 +15,9 @@ import java.util.List;
 record JoinBlock(
         Kind kind, int partition, int block, long iteration, List<RowBatch> rows, int examples, Metrics metrics) {
     enum Kind {
-        /** A partition loads its data when it has this from every head. */
+        /** A partition loads its data when it has this from every head. The block is the head's number, and the iteration its token. */
         START,
-        /** From a partition: the keys that it uses. To one, in a full broadcast: all keys of the block. */
+        /** From a partition: the keys that it uses, with the token of the owner's head. To one, in a full broadcast: all keys of the block. */
         KEYS,
         WEIGHTS,
         GRADIENT,

@@ -16,6 +16,8 @@ import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 
 /** Lays out training by join: owners send blocks to the partitions that use them, and gradients are reduced by block. */
 public final class JoinGraph {
+    static final String PURPOSE = "training by join";
+
     private JoinGraph() {}
 
     static ServerPlan serverPlan(JoinPlan<?> plan) {
@@ -42,26 +44,24 @@ public final class JoinGraph {
                     "training by join needs rows of width 1 whose pushes add up, without admission or eviction, which "
                             + table.name() + " does not have");
         }
+        Check.that(!settings.resetsSlots, "training by join cannot reset slots");
         if (settings.trace != null || settings.publishing != null) {
             throw new BadInputException(
                     "Training by join is neither recorded nor published. It is reproducible, and saves a model.");
         }
         JobRequirements.prepare(env, settings, plan);
-        ModelFiles files = ModelFiles.check(settings, tables);
+        ModelFiles files = ModelFiles.check(new Submission(env, settings.runId), settings, tables);
         SingleOutputStreamOperator<JoinBlock> heads = LoopGraph.named(
                         LoopGraph.keepAlive(env, settings, settings.servers)
-                                .transform("head", JoinBlock.TYPE, new JoinHead(settings.name, settings.workers)),
+                                .transform("head", JoinBlock.TYPE, new JoinHead(settings)),
                         settings,
                         "join-head",
                         settings.servers)
                 .setBufferTimeout(1);
         heads.getTransformation().setCoLocationGroupKey(settings.name);
         SingleOutputStreamOperator<JoinBlock> partitions = LoopGraph.named(
-                        heads.partitionCustom((Integer partition, int count) -> partition, JoinBlock::partition)
-                                .transform(
-                                        "partition",
-                                        JoinBlock.TYPE,
-                                        new JoinPartition<>(dataset, plan, settings.shards, settings.servers)),
+                        heads.partitionCustom((Integer partition, int count) -> partition % count, JoinBlock::partition)
+                                .transform("partition", JoinBlock.TYPE, new JoinPartition<>(dataset, plan, settings)),
                         settings,
                         "join-partition",
                         settings.workers)
@@ -76,6 +76,6 @@ public final class JoinGraph {
                         settings.servers)
                 .setMaxParallelism(settings.shards);
         owners.getTransformation().setCoLocationGroupKey(settings.name);
-        LoopGraph.single(owners, new CommitOperator(files), settings, "commit");
+        LoopGraph.single(owners, new CommitOperator(settings.name, files), settings, "commit");
     }
 }

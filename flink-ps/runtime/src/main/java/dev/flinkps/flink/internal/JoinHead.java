@@ -1,5 +1,6 @@
 package dev.flinkps.flink.internal;
 
+import java.security.SecureRandom;
 import java.util.List;
 import org.apache.flink.api.common.operators.MailboxExecutor;
 import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
@@ -11,30 +12,41 @@ import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 final class JoinHead extends AbstractStreamOperator<JoinBlock> implements OneInputStreamOperator<String, JoinBlock> {
     private final String loop;
     private final int partitions;
+    private final int heads;
+    private transient long token;
     private transient boolean stopped;
 
-    JoinHead(String loop, int partitions) {
-        this.loop = loop;
-        this.partitions = partitions;
+    JoinHead(LoopSettings settings) {
+        loop = settings.name;
+        partitions = settings.workers;
+        heads = settings.servers;
+    }
+
+    @Override
+    public void open() {
+        Parallelism.requirePlanned(getRuntimeContext(), heads, JoinGraph.PURPOSE);
+        token = new SecureRandom().nextLong();
     }
 
     @Override
     public void processElement(StreamRecord<String> record) {
-        String token = record.getValue();
+        String keepAlive = record.getValue();
+        KeepAliveSource.requireOneForEach(keepAlive, loop, heads);
         MailboxExecutor mailbox = getContainingTask()
                 .getMailboxExecutorFactory()
                 .createExecutor(getOperatorConfig().getChainIndex());
         Feedback.JOIN_HEADS.register(
-                Feedback.Key.of(loop, getRuntimeContext()),
+                String.valueOf(token),
                 block -> Feedback.post(mailbox, true, () -> {
                     if (block.kind() == JoinBlock.Kind.END) {
-                        KeepAliveSource.release(token);
+                        KeepAliveSource.release(keepAlive);
                     } else if (!stopped) {
                         output.collect(new StreamRecord<>(block));
                     }
                 }));
+        int head = getRuntimeContext().getTaskInfo().getIndexOfThisSubtask();
         for (int partition = 0; partition < partitions; partition++) {
-            output.collect(new StreamRecord<>(new JoinBlock(JoinBlock.Kind.START, partition, 0, 0, List.of())));
+            output.collect(new StreamRecord<>(new JoinBlock(JoinBlock.Kind.START, partition, head, token, List.of())));
         }
     }
 
@@ -45,7 +57,7 @@ final class JoinHead extends AbstractStreamOperator<JoinBlock> implements OneInp
 
     @Override
     public void close() throws Exception {
-        Feedback.JOIN_HEADS.remove(Feedback.Key.of(loop, getRuntimeContext()));
+        Feedback.JOIN_HEADS.remove(String.valueOf(token));
         super.close();
     }
 }

@@ -10,6 +10,7 @@ import dev.flinkps.internal.server.ServerTables;
 import dev.flinkps.internal.store.Sharding;
 import dev.flinkps.internal.store.TableShard;
 import dev.flinkps.internal.wire.RowBatch;
+import dev.flinkps.internal.wire.Seal;
 import dev.flinkps.internal.wire.WireReader;
 import dev.flinkps.internal.wire.WireWriter;
 import dev.flinkps.worker.JoinPlan;
@@ -19,6 +20,8 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
@@ -47,6 +50,7 @@ final class JoinOwner extends AbstractStreamOperator<SavedParts>
     private final String loop;
     private final JoinPlan<?> plan;
     private final int partitions;
+    private final int owners;
     private final long cacheBytes;
     private final ModelFiles files;
     private transient @Nullable Blocks blocks;
@@ -56,15 +60,28 @@ final class JoinOwner extends AbstractStreamOperator<SavedParts>
         this.files = files;
         loop = settings.name;
         partitions = settings.workers;
+        owners = settings.servers;
         cacheBytes = settings.cacheBytes;
     }
 
     @Override
     public void initializeState(StateInitializationContext context) throws Exception {
+        Parallelism.requirePlanned(getRuntimeContext(), owners, JoinGraph.PURPOSE);
         Blocks own = new Blocks(context.getKeyedStateStore());
         blocks = own;
         Fatal.ifBadInput(() -> JobRequirements.check(getContainingTask().getJobConfiguration()));
         Fatal.ifBadInput(context.isRestored() ? own::restore : own::warmStart);
+        if (own.first == 0) {
+            setCurrentKey(own.keys.of(0));
+            boolean hadEnded = context.isRestored() && own.blockState.value() == null;
+            own.run = hadEnded ? null : files.run().settleIn(context.getKeyedStateStore());
+        }
+    }
+
+    @Override
+    public void open() {
+        Optional.ofNullable(requireNonNull(blocks).run)
+                .ifPresent(run -> output.collect(new StreamRecord<>(SavedParts.opening(run))));
     }
 
     @Override
@@ -96,6 +113,9 @@ final class JoinOwner extends AbstractStreamOperator<SavedParts>
         private long iteration;
         private long firstRound;
         private int arrived;
+        private long headToken;
+        /** Known to owner 0 alone. */
+        private @Nullable String run;
 
         Blocks(KeyedStateStore state) {
             TaskInfo task = getRuntimeContext().getTaskInfo();
@@ -138,7 +158,8 @@ final class JoinOwner extends AbstractStreamOperator<SavedParts>
             // Flink drops the state of a subtask that has ended, which happens only after the last iteration.
             iteration = plan.iterations();
             if (stored != null) {
-                WireReader in = new WireReader(stored).version("A block's state", VERSION);
+                WireReader in =
+                        new WireReader(Seal.open("A block's state", stored)).version("A block's state", VERSION);
                 String earlier = in.text();
                 if (!earlier.equals(describeTables())) {
                     throw new BadInputException(
@@ -164,7 +185,7 @@ final class JoinOwner extends AbstractStreamOperator<SavedParts>
                         .number(firstRound);
                 (block == 0 ? ledger : new Ledger()).write(out);
                 setCurrentKey(keys.of(block));
-                blockState.update(out.toBytes());
+                blockState.update(Seal.around(out.toBytes()));
             }
         }
 
@@ -172,6 +193,7 @@ final class JoinOwner extends AbstractStreamOperator<SavedParts>
             int block = message.block() - first;
             boolean routing = message.kind() == JoinBlock.Kind.KEYS;
             if (routing) {
+                headToken = message.iteration();
                 routes.get(block)
                         .put(
                                 message.partition(),
@@ -189,7 +211,11 @@ final class JoinOwner extends AbstractStreamOperator<SavedParts>
             if (!routing) {
                 update();
             }
-            Consumer<JoinBlock> outlet = Feedback.JOIN_HEADS.find(Feedback.Key.of(loop, getRuntimeContext()));
+            Consumer<JoinBlock> outlet = Feedback.JOIN_HEADS
+                    .find(String.valueOf(headToken))
+                    .orElseThrow(
+                            () -> new IllegalStateException(
+                                    "No head runs beside this owner: it has failed, or Flink did not place the two in one slot."));
             if (iteration >= plan.iterations()) {
                 outlet.accept(new JoinBlock(JoinBlock.Kind.END, 0, 0, iteration, List.of()));
                 return;
@@ -218,7 +244,11 @@ final class JoinOwner extends AbstractStreamOperator<SavedParts>
             ledger.endEpoch();
             progress.add(ledger.progress());
             if (iteration == plan.iterations() && files.output() != null) {
-                output.collect(new StreamRecord<>(SavedParts.write(files.output(), tables, ledger.progress())));
+                output.collect(new StreamRecord<>(SavedParts.write(
+                        files.output(),
+                        Objects.requireNonNullElse(run, files.run().proposed()),
+                        tables,
+                        ledger.progress())));
             }
         }
 

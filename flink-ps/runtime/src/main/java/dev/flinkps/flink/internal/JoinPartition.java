@@ -12,6 +12,7 @@ import dev.flinkps.table.ParameterTable;
 import dev.flinkps.worker.JoinPlan;
 import it.unimi.dsi.fastutil.floats.FloatArrayList;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.stream.Stream;
 import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
@@ -34,14 +35,21 @@ final class JoinPartition<I> extends AbstractStreamOperator<JoinBlock>
     private final JoinPlan<I> plan;
     private final int blocks;
     private final int owners;
+    private final int partitions;
+    private final HashMap<Integer, Long> tokenOfHead = new HashMap<>();
     private transient @Nullable Loaded loaded;
-    private transient int starts;
 
-    JoinPartition(Dataset<I> dataset, JoinPlan<I> plan, int blocks, int owners) {
+    JoinPartition(Dataset<I> dataset, JoinPlan<I> plan, LoopSettings settings) {
         this.dataset = dataset;
         this.plan = plan;
-        this.blocks = blocks;
-        this.owners = owners;
+        blocks = settings.shards;
+        owners = settings.servers;
+        partitions = settings.workers;
+    }
+
+    @Override
+    public void open() {
+        Parallelism.requirePlanned(getRuntimeContext(), partitions, JoinGraph.PURPOSE);
     }
 
     @Override
@@ -50,7 +58,10 @@ final class JoinPartition<I> extends AbstractStreamOperator<JoinBlock>
         Fatal.ifBadInput(() -> {
             if (record.getValue().kind() != JoinBlock.Kind.START) {
                 requireNonNull(loaded).join(record.getValue());
-            } else if (++starts == owners) {
+                return;
+            }
+            tokenOfHead.put(record.getValue().block(), record.getValue().iteration());
+            if (tokenOfHead.size() == owners) {
                 loaded = new Loaded();
                 loaded.load();
             }
@@ -89,7 +100,8 @@ final class JoinPartition<I> extends AbstractStreamOperator<JoinBlock>
                 List<RowBatch> keys = columns.get(block).stream()
                         .map(part -> new RowBatch(part.close(), new float[0]))
                         .toList();
-                JoinBlock demand = new JoinBlock(JoinBlock.Kind.KEYS, index, block, 0, keys);
+                long token = requireNonNull(tokenOfHead.get(sharding.serverOfShard(block)));
+                JoinBlock demand = new JoinBlock(JoinBlock.Kind.KEYS, index, block, token, keys);
                 count(demand);
                 output.collect(new StreamRecord<>(demand));
             }

@@ -8,9 +8,11 @@ import dev.flinkps.flink.KafkaTopic;
 import dev.flinkps.internal.publish.Assembler;
 import dev.flinkps.internal.publish.Chunk;
 import dev.flinkps.internal.publish.Commit;
+import dev.flinkps.internal.publish.Head;
 import dev.flinkps.internal.publish.Poller;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
@@ -57,38 +59,46 @@ public record KafkaDestination(KafkaTopic topic) implements Destination {
         return consumer;
     }
 
+    /** Where the topic has no commit left, its first offset bounds the numbers, since each version took at least one record. */
     @Override
-    public Optional<Commit> latest() {
-        TopicPartition partition = partitionOf(topic);
+    public Head head() {
         try (KafkaConsumer<byte[], byte[]> consumer = consumerOf(topic)) {
-            long start =
-                    requireNonNull(consumer.beginningOffsets(List.of(partition)).get(partition));
-            Commit latest = null;
-            long to = requireNonNull(consumer.endOffsets(List.of(partition)).get(partition));
-            for (long span = 16; latest == null && to > start; to -= span, span *= 2) {
-                consumer.seek(partition, Math.max(start, to - span));
-                while (consumer.position(partition) < to) {
-                    for (ConsumerRecord<byte[], byte[]> record : consumer.poll(POLL)) {
-                        if (!Arrays.equals(record.key(), KEY)) {
-                            throw new BadInputException(topic + " holds records that are no versions.");
-                        }
-                        latest = record.value() == null || Chunk.isChunk(record.value())
-                                ? latest
-                                : Commit.decode(record.value());
-                    }
-                }
-            }
-            return Optional.ofNullable(latest);
+            return headBefore(consumer, endOf(consumer));
         }
     }
 
-    /** Each version took at least one record. */
-    @Override
-    public long forgottenNumbers() {
-        try (KafkaConsumer<byte[], byte[]> consumer = consumerOf(topic)) {
-            return requireNonNull(
-                    consumer.beginningOffsets(List.of(partitionOf(topic))).get(partitionOf(topic)));
+    private long endOf(KafkaConsumer<byte[], byte[]> consumer) {
+        return requireNonNull(consumer.endOffsets(List.of(partitionOf(topic))).get(partitionOf(topic)));
+    }
+
+    private Head headBefore(KafkaConsumer<byte[], byte[]> consumer, long end) {
+        long start = requireNonNull(
+                consumer.beginningOffsets(List.of(partitionOf(topic))).get(partitionOf(topic)));
+        for (long to = end, span = 16; to > start; to -= span, span *= 2) {
+            // Of two with one number, readers keep the first.
+            Optional<Commit> highest = commitsIn(consumer, Math.max(start, to - span), to).stream()
+                    .reduce((first, later) -> later.number() > first.number() ? later : first);
+            if (highest.isPresent()) {
+                return new Head(highest.get().run(), highest.get().number());
+            }
         }
+        return new Head("", start);
+    }
+
+    private List<Commit> commitsIn(KafkaConsumer<byte[], byte[]> consumer, long from, long to) {
+        List<Commit> commits = new ArrayList<>();
+        consumer.seek(partitionOf(topic), from);
+        while (consumer.position(partitionOf(topic)) < to) {
+            for (ConsumerRecord<byte[], byte[]> record : consumer.poll(POLL)) {
+                if (!Arrays.equals(record.key(), KEY)) {
+                    throw new BadInputException(topic + " holds records that are no versions.");
+                }
+                if (record.offset() < to && record.value() != null && !Chunk.isChunk(record.value())) {
+                    commits.add(Commit.decode(record.value()));
+                }
+            }
+        }
+        return commits;
     }
 
     static AutoCloseable follow(KafkaTopic topic, Assembler assembler) {
@@ -121,42 +131,95 @@ public record KafkaDestination(KafkaTopic topic) implements Destination {
     }
 
     @Override
-    public Connection connect() {
-        KafkaProducer<byte[], byte[]> producer =
+    public Chunks chunks() {
+        return new Sender();
+    }
+
+    @Override
+    public Commits commits(String holder) {
+        try (KafkaConsumer<byte[], byte[]> consumer = consumerOf(topic)) {
+            long end = endOf(consumer);
+            return new TopicCommits(headBefore(consumer, end), end);
+        }
+    }
+
+    private final class Sender implements Chunks {
+        private final KafkaProducer<byte[], byte[]> producer =
                 new KafkaProducer<>(topic.properties(Map.of()), new ByteArraySerializer(), new ByteArraySerializer());
-        AtomicReference<Exception> failure = new AtomicReference<>();
-        return new Connection() {
-            @Override
-            public void write(Chunk chunk) {
-                send(chunk.bytes());
-            }
+        private final AtomicReference<Exception> failure = new AtomicReference<>();
 
-            @SuppressWarnings("FutureReturnValueIgnored") // The callback keeps a failure.
-            private void send(byte[] value) {
-                producer.send(
-                        new ProducerRecord<>(topic.name(), 0, KEY, value), (sent, e) -> failure.compareAndSet(null, e));
-            }
+        @Override
+        public void write(Chunk chunk) {
+            send(chunk.bytes());
+        }
 
-            @Override
-            public List<String> flush() throws IOException {
-                producer.flush();
-                if (failure.get() != null) {
-                    throw new IOException(topic + " refused a record.", failure.get());
+        @SuppressWarnings("FutureReturnValueIgnored") // The callback keeps a failure.
+        void send(byte[] value) {
+            producer.send(
+                    new ProducerRecord<>(topic.name(), 0, KEY, value), (sent, e) -> failure.compareAndSet(null, e));
+        }
+
+        @Override
+        public List<String> flush() throws IOException {
+            producer.flush();
+            if (failure.get() != null) {
+                throw new IOException(topic + " refused a record.", failure.get());
+            }
+            return List.of();
+        }
+
+        @Override
+        public void close() {
+            producer.close(Duration.ofSeconds(1));
+        }
+    }
+
+    /** A topic cannot be claimed, but it has an order: of two jobs that start together, the one with the first commit wins. */
+    private final class TopicCommits implements Commits {
+        private final Sender sender = new Sender();
+        private final Head head;
+        private final long firstOffset;
+        private boolean won;
+
+        TopicCommits(Head head, long firstOffset) {
+            this.head = head;
+            this.firstOffset = firstOffset;
+        }
+
+        @Override
+        public Head head() {
+            return head;
+        }
+
+        @Override
+        public void commit(List<Commit> commits) throws IOException {
+            if (!won) {
+                race(commits.get(0));
+            }
+            commits.stream().skip(won ? 0 : 1).forEach(commit -> sender.send(commit.encode()));
+            sender.flush();
+            won = true;
+        }
+
+        private void race(Commit own) throws IOException {
+            try (KafkaConsumer<byte[], byte[]> consumer = consumerOf(topic)) {
+                long seen = endOf(consumer);
+                List<Commit> found = commitsIn(consumer, firstOffset, seen);
+                if (found.isEmpty()) {
+                    sender.send(own.encode());
+                    sender.flush();
+                    found = commitsIn(consumer, seen, endOf(consumer));
                 }
-                return List.of();
+                if (!found.get(0).id().equals(own.id())) {
+                    throw Head.overtaken(topic);
+                }
             }
+        }
 
-            @Override
-            public void commit(List<Commit> commits) throws IOException {
-                commits.forEach(commit -> send(commit.encode()));
-                flush();
-            }
-
-            @Override
-            public void close() {
-                producer.close(Duration.ofSeconds(1));
-            }
-        };
+        @Override
+        public void close() {
+            sender.close();
+        }
     }
 
     @Override

@@ -34,6 +34,12 @@ final class KeepAliveSource implements Source<String, SourceSplit, Boolean> {
         this.properties = CheckpointedProperties.encode(loop, properties);
     }
 
+    /** Each reader needs a head of its own. */
+    static void requireOneForEach(String token, String loop, int heads) {
+        Parallelism.requireAsWorkers(
+                loop, "keep-alive", Integer.parseInt(token.substring(0, token.indexOf(' '))), heads);
+    }
+
     static void release(String token) {
         // A reader that a drain has stopped may be gone already.
         CompletableFuture<Void> release = RELEASES.get(token);
@@ -49,7 +55,7 @@ final class KeepAliveSource implements Source<String, SourceSplit, Boolean> {
 
     @Override
     public SourceReader<String, SourceSplit> createReader(SourceReaderContext context) {
-        return new Reader();
+        return new Reader(context.currentParallelism());
     }
 
     @Override
@@ -74,9 +80,13 @@ final class KeepAliveSource implements Source<String, SourceSplit, Boolean> {
     }
 
     private static final class Reader implements SourceReader<String, SourceSplit> {
-        private final String token = UUID.randomUUID().toString();
+        private final String token;
         private final CompletableFuture<Void> released = new CompletableFuture<>();
         private boolean announced;
+
+        Reader(int readers) {
+            token = readers + " " + UUID.randomUUID();
+        }
 
         @Override
         public void start() {

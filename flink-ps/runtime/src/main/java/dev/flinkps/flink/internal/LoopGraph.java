@@ -40,10 +40,8 @@ public record LoopGraph<O>(
             LoopSettings settings) {
         ServerPlan plan = work.serverPlan();
         JobRequirements.prepare(env, settings, work);
-        ModelFiles files = ModelFiles.check(settings, plan.tables());
-        OutputTag<O> outputTag = new OutputTag<>("outputs", outputType);
-        SingleOutputStreamOperator<Addressed<ToServer>> workers = workers(env, input, work, outputTag, settings);
-
+        Submission submission = new Submission(env, settings.runId);
+        ModelFiles files = ModelFiles.check(submission, settings, plan.tables());
         boolean program = input instanceof LoopInput.None;
         PublishSettings publishing = settings.publishing == null
                 ? null
@@ -51,8 +49,10 @@ public record LoopGraph<O>(
         if (publishing != null && settings.trace != null && !plan.consistency().isSynchronous()) {
             throw new BadInputException("A job that publishes can be recorded only if it is synchronous.");
         }
-        ServerOperator server =
-                new ServerOperator(settings.name, plan, settings.cacheBytes, files, settings.trace != null, publishing);
+        OutputTag<O> outputTag = new OutputTag<>("outputs", outputType);
+        SingleOutputStreamOperator<Addressed<ToServer>> workers =
+                workers(env, input, work, outputTag, settings, publishing);
+        ServerOperator server = new ServerOperator(settings, plan, files, publishing);
         SingleOutputStreamOperator<Addressed<ToWorker>> servers = named(
                         workers.keyBy(new ShardKeys(settings.shards), Types.INT)
                                 .transform("server", WireType.TO_WORKER, server),
@@ -63,7 +63,7 @@ public record LoopGraph<O>(
                 .setBufferTimeout(0);
 
         SingleOutputStreamOperator<Void> tail = named(
-                servers.partitionCustom((Integer worker, int workerCount) -> worker, new Addressed.Target<ToWorker>())
+                servers.partitionCustom((Integer worker, int tails) -> worker % tails, new Addressed.Target<ToWorker>())
                         .transform("tail", Types.VOID, new TailOperator(settings.name)),
                 settings,
                 "tail",
@@ -71,21 +71,25 @@ public record LoopGraph<O>(
         tail.getTransformation().setCoLocationGroupKey(settings.name);
 
         if (files.output() != null) {
-            single(servers.getSideOutput(ServerOperator.SAVED), new CommitOperator(files), settings, "commit");
+            single(
+                    servers.getSideOutput(ServerOperator.SAVED),
+                    new CommitOperator(settings.name, files),
+                    settings,
+                    "commit");
         }
         if (settings.trace != null) {
             TraceHeader header = TraceHeader.of(
-                    settings.runId,
+                    settings.runId.proposed(),
                     plan,
                     new Sharding(settings.shards, settings.servers),
                     settings.workers,
                     files.warmStart(),
                     settings.properties);
-            single(
-                    servers.getSideOutput(ServerOperator.TRACE),
-                    TraceOperator.check(settings.trace, header, settings.overwrite),
-                    settings,
-                    "trace");
+            TraceOperator recorder = new TraceOperator(settings.trace, header, settings.overwrite);
+            if (submission.knowsRun()) {
+                submission.check(recorder::checkAllowed);
+            }
+            single(servers.getSideOutput(ServerOperator.TRACE), recorder, settings, "trace");
         }
         // Edges take their buffer timeout from the operator before them. This one keeps the loop's 0 off the outputs.
         DataStream<O> outputs = named(
@@ -93,8 +97,7 @@ public record LoopGraph<O>(
                 settings,
                 "outputs",
                 settings.workers);
-        VersionGraph versions =
-                publishing == null ? null : new VersionGraph(servers, settings, publishing, files.commit());
+        VersionGraph versions = publishing == null ? null : new VersionGraph(servers, settings, publishing, submission);
         return new LoopGraph<>(outputs, servers.getSideOutput(ServerOperator.EPOCHS), versions, () -> {
             server.emitsRows = versions == null;
             // The Table API builds a job from what leads to its sink alone, so the tail must lead there too.
@@ -113,15 +116,24 @@ public record LoopGraph<O>(
             LoopInput<I> input,
             Work<I, O> work,
             OutputTag<O> outputTag,
-            LoopSettings settings) {
+            LoopSettings settings,
+            @Nullable PublishSettings publishing) {
         DataStream<String> keepAlive = keepAlive(env, settings, settings.workers);
         StoredStream<I> stored = work instanceof Work.Training<I, O> training
                         && training.input().dataset() instanceof StoredStream<I> kept
                 ? kept
                 : null;
 
-        WorkerOperatorFactory<I, O> factory = new WorkerOperatorFactory<>(
-                new WorkerOperator.Spec<>(settings.name, work, settings.shards, settings.fastPull, outputTag, stored));
+        WorkerOperatorFactory<I, O> factory = new WorkerOperatorFactory<>(new WorkerOperator.Spec<>(
+                settings.name,
+                work,
+                settings.shards,
+                settings.fastPull,
+                outputTag,
+                stored,
+                publishing,
+                settings.workers,
+                settings.trace != null));
         MultipleInputTransformation<Addressed<ToServer>> worker =
                 new MultipleInputTransformation<>("worker", factory, WireType.TO_SERVER, settings.workers);
         worker.addInput(keepAlive.getTransformation());
@@ -158,6 +170,9 @@ public record LoopGraph<O>(
 
     static <T> SingleOutputStreamOperator<T> named(
             SingleOutputStreamOperator<T> operator, LoopSettings settings, String role, int parallelism) {
+        if (settings.slotSharingGroup != null) {
+            operator.slotSharingGroup(settings.slotSharingGroup);
+        }
         return operator.name(settings.name + " " + role)
                 .uid(settings.name + "/" + role)
                 .setParallelism(parallelism);

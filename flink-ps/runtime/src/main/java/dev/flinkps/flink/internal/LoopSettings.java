@@ -3,7 +3,6 @@ package dev.flinkps.flink.internal;
 import dev.flinkps.publish.Publishing;
 import java.util.Map;
 import java.util.TreeMap;
-import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /** The settings that {@link dev.flinkps.flink.ParameterServer} collects and documents. */
@@ -26,6 +25,31 @@ public final class LoopSettings {
     public @Nullable Publishing publishing;
     public boolean overwrite;
     public boolean fastPull = true;
-    public String runId = UUID.randomUUID().toString();
+    public boolean resetsSlots;
+    public @Nullable String slotSharingGroup;
+    public RunId runId = RunId.random();
     public final Map<String, String> properties = new TreeMap<>();
+
+    /** A loop adds operators after it has been built, while its builder may have moved on to the next. */
+    public LoopSettings copy() {
+        LoopSettings copy = new LoopSettings();
+        copy.name = name;
+        copy.workers = workers;
+        copy.servers = servers;
+        copy.shards = shards;
+        copy.cacheBytes = cacheBytes;
+        copy.lingerMillis = lingerMillis;
+        copy.alignmentLimit = alignmentLimit;
+        copy.warmStart = warmStart;
+        copy.output = output;
+        copy.trace = trace;
+        copy.publishing = publishing;
+        copy.overwrite = overwrite;
+        copy.fastPull = fastPull;
+        copy.resetsSlots = resetsSlots;
+        copy.slotSharingGroup = slotSharingGroup;
+        copy.runId = runId;
+        copy.properties.putAll(properties);
+        return copy;
+    }
 }

@@ -1,5 +1,6 @@
 package dev.flinkps.flink.internal;
 
+import dev.flinkps.data.BadInputException;
 import dev.flinkps.internal.model.Folder;
 import dev.flinkps.internal.model.ModelCommit;
 import dev.flinkps.internal.model.WarmStart;
@@ -8,25 +9,45 @@ import java.io.IOException;
 import java.io.Serializable;
 import java.io.UncheckedIOException;
 import java.util.List;
+import java.util.Optional;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /** The model that a loop starts from and the directory that it saves to, where it has them. */
-record ModelFiles(@Nullable WarmStart warmStart, @Nullable String output, ModelCommit commit) implements Serializable {
+record ModelFiles(@Nullable WarmStart warmStart, @Nullable String output, ModelCommit commit, RunId run)
+        implements Serializable {
     /** Checks both while the job is built, not after hours of training. */
-    static ModelFiles check(LoopSettings settings, List<ParameterTable> tables) {
-        ModelCommit commit = new ModelCommit(settings.runId, settings.overwrite, new TreeMap<>(settings.properties));
+    static ModelFiles check(Submission submission, LoopSettings settings, List<ParameterTable> tables) {
+        ModelCommit plain = new ModelCommit(null, new TreeMap<>(settings.properties));
+        String output = settings.output == null ? null : FlinkFolder.locationOf(settings.output);
+        return new ModelFiles(
+                settings.warmStart == null ? null : warmStart(submission, settings.warmStart, tables),
+                output,
+                output == null ? plain : submission.check(() -> commitTo(output, submission, settings), plain),
+                settings.runId);
+    }
+
+    private static WarmStart warmStart(Submission submission, String location, List<ParameterTable> tables) {
         try {
-            WarmStart warmStart =
-                    settings.warmStart == null ? null : WarmStart.of(FlinkFolder.of(settings.warmStart), tables);
-            if (settings.output == null) {
-                return new ModelFiles(warmStart, null, commit);
+            return WarmStart.of(FlinkFolder.of(location), tables);
+        } catch (IOException | BadInputException e) {
+            if (submission.mayBeRestored()) {
+                // A restored job does not need the model, which may long be gone.
+                return WarmStart.refused(location, String.valueOf(e.getMessage()));
             }
-            Folder output = FlinkFolder.of(settings.output);
-            commit.checkAllowed(output);
-            return new ModelFiles(warmStart, output.location(), commit);
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
+            throw e instanceof IOException unreadable ? new UncheckedIOException(unreadable) : (BadInputException) e;
         }
+    }
+
+    private static ModelCommit commitTo(String output, Submission submission, LoopSettings settings)
+            throws IOException {
+        Folder folder = FlinkFolder.of(output);
+        Optional<String> earlier = ModelCommit.runIn(folder);
+        ModelCommit commit =
+                new ModelCommit(settings.overwrite ? earlier.orElse("") : null, new TreeMap<>(settings.properties));
+        if (submission.knowsRun()) {
+            commit.checkAllowed(folder, settings.runId.proposed());
+        }
+        return commit;
     }
 }

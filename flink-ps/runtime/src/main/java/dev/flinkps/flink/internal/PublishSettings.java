@@ -2,6 +2,7 @@ package dev.flinkps.flink.internal;
 
 import dev.flinkps.internal.publish.CutRule;
 import java.io.Serializable;
+import java.util.ArrayList;
 
 /** What servers must know of publishing. Destinations are added after the servers, and fill it in before the job is submitted. */
 final class PublishSettings implements Serializable {
@@ -9,6 +10,11 @@ final class PublishSettings implements Serializable {
 
     final CutRule rule;
     final boolean program;
+    /** The roles of the operators that run beside the workers. */
+    final ArrayList<String> slotMates = new ArrayList<>();
+    /** Those of them whose input must end before the loop may. After a restore, only a running loop can give them a model. */
+    final ArrayList<String> awaited = new ArrayList<>();
+
     long usedNumbers;
     boolean hasDestination;
     boolean hasLocalReaders;

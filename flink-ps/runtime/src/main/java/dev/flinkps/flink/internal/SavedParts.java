@@ -9,12 +9,22 @@ import dev.flinkps.internal.wire.WireWriter;
 import dev.flinkps.metric.Progress;
 import java.util.List;
 
-/** What one server has written of the model. Server 0's progress is the job's. */
-record SavedParts(int server, int servers, Progress progress, List<Manifest.Table> tables) {
+/** What one server has written of the model. Server 0's run and progress are the job's. */
+record SavedParts(String run, int server, int servers, Progress progress, List<Manifest.Table> tables) {
+    /** Only names the run, as the job starts. */
+    static SavedParts opening(String run) {
+        return new SavedParts(run, 0, 0, Progress.NONE, List.of());
+    }
+
+    boolean isOpening() {
+        return servers == 0;
+    }
+
     /** Writes a server's rows. They stay invisible until a manifest names them. */
-    static SavedParts write(String directory, ServerTables tables, Progress progress) {
+    static SavedParts write(String directory, String run, ServerTables tables, Progress progress) {
         Folder folder = FlinkFolder.of(directory);
         return new SavedParts(
+                run,
                 tables.server(),
                 tables.sharding().servers(),
                 progress,
@@ -24,7 +34,7 @@ record SavedParts(int server, int servers, Progress progress, List<Manifest.Tabl
     }
 
     void write(WireWriter out) {
-        out.number(server).number(servers).progress(progress);
+        out.text(run).number(server).number(servers).progress(progress);
         out.list(
                 tables,
                 table -> out.text(table.name())
@@ -36,11 +46,14 @@ record SavedParts(int server, int servers, Progress progress, List<Manifest.Tabl
                                 table.parts(),
                                 part -> out.text(part.file())
                                         .number(part.rows())
-                                        .text(part.sha256())));
+                                        .text(part.sha256())
+                                        .number(part.lowestHash())
+                                        .number(part.highestHash())));
     }
 
     static SavedParts read(WireReader in) {
         return new SavedParts(
+                in.text(),
                 in.integer(),
                 in.integer(),
                 in.progress(),
@@ -50,6 +63,7 @@ record SavedParts(int server, int servers, Progress progress, List<Manifest.Tabl
                         in.integer(),
                         in.text(),
                         in.list(in::integer),
-                        in.list(() -> new Manifest.Part(in.text(), in.integer(), in.text())))));
+                        in.list(() ->
+                                new Manifest.Part(in.text(), in.integer(), in.text(), in.number(), in.number())))));
     }
 }

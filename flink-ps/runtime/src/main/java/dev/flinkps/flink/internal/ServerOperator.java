@@ -11,6 +11,7 @@ import dev.flinkps.internal.server.ServerPlan;
 import dev.flinkps.internal.server.ServerTables;
 import dev.flinkps.internal.store.Sharding;
 import dev.flinkps.internal.trace.TraceLog;
+import dev.flinkps.internal.wire.Seal;
 import dev.flinkps.internal.wire.ToServer;
 import dev.flinkps.internal.wire.ToWorker;
 import dev.flinkps.metric.Epoch;
@@ -61,30 +62,31 @@ final class ServerOperator extends AbstractStreamOperator<Addressed<ToWorker>>
     private final long cacheBytes;
     private final ModelFiles files;
     private final boolean recording;
+    private final boolean resetsSlots;
+    private final int plannedServers;
     private final @Nullable PublishSettings publishing;
     private transient @Nullable Running running;
 
-    ServerOperator(
-            String loop,
-            ServerPlan plan,
-            long cacheBytes,
-            ModelFiles files,
-            boolean recording,
-            @Nullable PublishSettings publishing) {
-        this.publishing = publishing;
-        this.loop = loop;
+    ServerOperator(LoopSettings settings, ServerPlan plan, ModelFiles files, @Nullable PublishSettings publishing) {
         this.plan = plan;
-
-        this.cacheBytes = cacheBytes;
         this.files = files;
-        this.recording = recording;
+        this.publishing = publishing;
+        loop = settings.name;
+        cacheBytes = settings.cacheBytes;
+        recording = settings.trace != null;
+        resetsSlots = settings.resetsSlots;
+        plannedServers = settings.servers;
     }
 
     @Override
     public void initializeState(StateInitializationContext context) throws Exception {
+        if (recording) {
+            Parallelism.requirePlanned(getRuntimeContext(), plannedServers, "a recorded job");
+        }
         Running server = new Running(context.getKeyedStateStore(), context.isRestored());
         running = server;
         Fatal.ifBadInput(context.isRestored() ? server::restore : server::warmStart);
+        server.settleRun(context);
         server.meters = new ServerMeters(getMetricGroup(), server.tables, server.machine);
         if (publishing != null && !server.restoredWithoutRows) {
             server.router = new VersionRouter(publishing, output, new SharedAssembler(getRuntimeContext(), loop));
@@ -97,6 +99,18 @@ final class ServerOperator extends AbstractStreamOperator<Addressed<ToWorker>>
             if (publishing.rule.millis() > 0 && server.firstShard == 0) {
                 scheduleTick(Math.max(5, publishing.rule.millis() / TICKS_PER_VERSION));
             }
+        }
+    }
+
+    /** Tells those who commit for which run, so that they can refuse at once a place that is another's. */
+    @Override
+    public void open() {
+        Running server = requireNonNull(running);
+        if (server.run != null && files.output() != null) {
+            output.collect(SAVED, new StreamRecord<>(SavedParts.opening(server.run)));
+        }
+        if (server.run != null && server.router != null) {
+            server.router.announceRun(server.run);
         }
     }
 
@@ -161,6 +175,9 @@ final class ServerOperator extends AbstractStreamOperator<Addressed<ToWorker>>
         private @Nullable ServerMeters meters;
         private @Nullable VersionRouter router;
         private long lastMessageMillis = System.nanoTime() / 1_000_000;
+        /** Known to server 0 alone. */
+        private @Nullable String run;
+
         private boolean saved;
         private boolean inputEnded;
         private boolean restoredWithoutRows;
@@ -200,6 +217,14 @@ final class ServerOperator extends AbstractStreamOperator<Addressed<ToWorker>>
             }
         }
 
+        void settleRun(StateInitializationContext context) throws IOException {
+            if (firstShard == 0) {
+                select(0);
+                boolean hadEnded = context.isRestored() && shardState.value() == null;
+                run = hadEnded ? null : files.run().settleIn(context.getKeyedStateStore());
+            }
+        }
+
         void warmStart() throws IOException {
             WarmStart start = files.warmStart();
             if (start != null) {
@@ -212,11 +237,12 @@ final class ServerOperator extends AbstractStreamOperator<Addressed<ToWorker>>
             for (int shard = firstShard; shard < endShard; shard++) {
                 select(shard);
                 // Flink drops the state of a subtask that has ended, which happens only after the model is saved.
-                Optional.ofNullable(shardState.value()).ifPresent(shards::add);
+                Optional.ofNullable(shardState.value())
+                        .ifPresent(stored -> shards.add(Seal.open("A shard's state", stored)));
                 restoredWithoutRows |= Boolean.TRUE.equals(rowsLeftOut.value());
                 rowsEmitted |= Boolean.TRUE.equals(rowsEmittedState.value());
             }
-            machine.restore(shards);
+            machine.restore(shards, resetsSlots);
             restored.add(machine.progress());
             progress.add(machine.progress());
         }
@@ -224,7 +250,9 @@ final class ServerOperator extends AbstractStreamOperator<Addressed<ToWorker>>
         void receive(ToServer message) {
             if (message instanceof ToServer.Introduce introduce) {
                 Optional.ofNullable(Shortcut.connect(introduce.token(), firstShard))
-                        .ifPresent(link -> shortcuts.put(message.worker(), link));
+                        .ifPresentOrElse(
+                                link -> shortcuts.put(message.worker(), link),
+                                () -> send(message.worker(), new ToWorker.Address(introduce.token())));
                 if (router != null) {
                     router.onWorker(message.worker(), introduce.process());
                 }
@@ -263,7 +291,7 @@ final class ServerOperator extends AbstractStreamOperator<Addressed<ToWorker>>
             List<byte[]> shards = machine.snapshot();
             for (int shard = firstShard; shard < endShard; shard++) {
                 select(shard);
-                shardState.update(shards.get(shard - firstShard));
+                shardState.update(Seal.around(shards.get(shard - firstShard)));
                 rowsLeftOut.update(withoutRows ? true : null);
                 rowsEmittedState.update(rowsEmitted ? true : null);
             }
@@ -299,10 +327,19 @@ final class ServerOperator extends AbstractStreamOperator<Addressed<ToWorker>>
                                         key,
                                         Arrays.copyOf(cells, table.shape().width()))))));
             }
+            if (router != null && firstShard == 0) {
+                router.announceEnd();
+            }
             String directory = files.output();
             if (directory != null && !restoredWithoutRows) {
                 saved = true;
-                output.collect(SAVED, new StreamRecord<>(SavedParts.write(directory, tables, machine.progress())));
+                output.collect(
+                        SAVED,
+                        new StreamRecord<>(SavedParts.write(
+                                directory,
+                                Objects.requireNonNullElse(run, files.run().proposed()),
+                                tables,
+                                machine.progress())));
             }
         }
     }

@@ -25,8 +25,8 @@ final class Shortcut implements AutoCloseable {
     /** A server's end. */
     record Link(Consumer<ToWorker> mailbox, Queue<ToServer> pulls) {}
 
-    /** Of this attempt of this worker alone. Attempt numbers would not do: after rescaling they differ between subtasks. */
-    private final String token = UUID.randomUUID().toString();
+    /** Of this attempt of this worker alone. */
+    final String token = UUID.randomUUID().toString();
 
     private final Consumer<ToWorker> mailbox;
     private final BitSet introduced = new BitSet();

@@ -4,6 +4,7 @@ import dev.flinkps.data.BadInputException;
 import dev.flinkps.data.Codec;
 import dev.flinkps.data.Dataset;
 import dev.flinkps.internal.data.Spool;
+import dev.flinkps.internal.wire.Seal;
 import dev.flinkps.internal.wire.WireReader;
 import dev.flinkps.internal.wire.WireWriter;
 import dev.flinkps.metric.MetricRecorder;
@@ -15,6 +16,9 @@ import java.io.InputStream;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.OptionalLong;
+import java.util.zip.CRC32C;
+import java.util.zip.CheckedInputStream;
+import java.util.zip.CheckedOutputStream;
 import org.apache.flink.api.common.functions.FilterFunction;
 import org.apache.flink.api.common.typeutils.TypeSerializer;
 import org.apache.flink.api.common.typeutils.TypeSerializerSnapshot;
@@ -28,7 +32,7 @@ import org.jspecify.annotations.Nullable;
 /** One worker's part of a bounded stream, kept on its disk and read like a dataset once the stream has ended. */
 final class StoredStream<I> implements Dataset<I> {
     private static final long serialVersionUID = 1L;
-    private static final int VERSION = 1;
+    private static final int VERSION = 2;
 
     private final TypeSerializer<I> serializer;
     private final @Nullable Long shuffleSeed;
@@ -60,17 +64,22 @@ final class StoredStream<I> implements Dataset<I> {
 
     void snapshot(OperatorStateCheckpointOutputStream state, int workers) throws IOException {
         state.startNewPartition();
-        DataOutputViewStreamWrapper out = new DataOutputViewStreamWrapper(state);
+        CRC32C checksum = new CRC32C();
+        DataOutputViewStreamWrapper out = new DataOutputViewStreamWrapper(new CheckedOutputStream(state, checksum));
         out.writeInt(VERSION);
         out.writeInt(workers);
         TypeSerializerSnapshot.writeVersionedSnapshot(out, serializer.snapshotConfiguration());
         section(0).writeTo(out);
         section(1).writeTo(out);
+        out.writeInt((int) checksum.getValue());
     }
 
     void restore(InputStream state, int workers) throws IOException {
-        DataInputViewStreamWrapper in = new DataInputViewStreamWrapper(new BufferedInputStream(state));
-        if (in.readInt() != VERSION) {
+        CRC32C checksum = new CRC32C();
+        DataInputViewStreamWrapper in =
+                new DataInputViewStreamWrapper(new CheckedInputStream(new BufferedInputStream(state), checksum));
+        int version = in.readInt();
+        if (version < 1 || version > VERSION) {
             throw new BadInputException("The checkpoint's stored stream is from a later release. Upgrade flink-ps.");
         }
         int earlier = in.readInt();
@@ -88,6 +97,9 @@ final class StoredStream<I> implements Dataset<I> {
         }
         section(0).appendFrom(in);
         section(1).appendFrom(in);
+        if (version > 1 && (int) checksum.getValue() != in.readInt()) {
+            throw Seal.damaged("A stored stream");
+        }
     }
 
     @Override

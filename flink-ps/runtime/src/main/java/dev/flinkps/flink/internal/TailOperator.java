@@ -1,11 +1,13 @@
 package dev.flinkps.flink.internal;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.flinkps.internal.wire.ToWorker;
+import java.util.HashMap;
 import java.util.function.Consumer;
 import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
 import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
-import org.jspecify.annotations.Nullable;
 
 /** Hands the servers' messages to the mailbox of the worker in the same slot. It never blocks. */
 final class TailOperator extends AbstractStreamOperator<Void>
@@ -13,7 +15,7 @@ final class TailOperator extends AbstractStreamOperator<Void>
     private static final long serialVersionUID = 1L;
 
     private final String loop;
-    private transient @Nullable Consumer<ToWorker> worker;
+    private final HashMap<Integer, Consumer<ToWorker>> workers = new HashMap<>();
 
     TailOperator(String loop) {
         this.loop = loop;
@@ -21,10 +23,19 @@ final class TailOperator extends AbstractStreamOperator<Void>
 
     @Override
     public void processElement(StreamRecord<Addressed<ToWorker>> record) {
-        if (worker == null) {
-            // The first message answers the worker's hello, which it sent after it registered.
-            worker = Feedback.WORKERS.find(Feedback.Key.of(loop, getRuntimeContext()));
+        int worker = record.getValue().target();
+        if (record.getValue().message() instanceof ToWorker.Address address) {
+            workers.put(worker, Feedback.WORKERS.find(address.token()).orElseThrow(() -> lost(worker)));
+        } else {
+            requireNonNull(workers.get(worker)).accept(record.getValue().message());
         }
-        worker.accept(record.getValue().message());
+    }
+
+    private IllegalStateException lost(int worker) {
+        int tails = Parallelism.of(getRuntimeContext());
+        return worker >= tails
+                ? Parallelism.differs(loop, "tail", "it has only " + tails)
+                : new IllegalStateException("Worker " + worker
+                        + " does not run beside its tail: it has failed, or Flink did not place the two in one slot.");
     }
 }

@@ -5,10 +5,10 @@ import static java.util.Objects.requireNonNull;
 import dev.flinkps.data.BadInputException;
 import dev.flinkps.internal.trace.TraceFile;
 import dev.flinkps.internal.trace.TraceHeader;
+import dev.flinkps.internal.wire.Seal;
 import dev.flinkps.internal.wire.WireReader;
 import dev.flinkps.internal.wire.WireWriter;
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
@@ -33,32 +33,31 @@ final class TraceOperator extends AbstractStreamOperator<Void> implements OneInp
 
     private final String file;
     private final byte[] header;
+    private final boolean overwrite;
     private transient @Nullable TraceHeader recorded;
     private transient @Nullable ListState<byte[]> state;
     private transient @Nullable FileChannel channel;
     private transient boolean restored;
 
-    private TraceOperator(String file, byte[] header) {
+    TraceOperator(String file, TraceHeader header, boolean overwrite) {
         this.file = file;
-        this.header = header;
+        this.header = header.encode();
+        this.overwrite = overwrite;
     }
 
-    /** Refuses, while the job is built, to replace a file of another run. */
-    static TraceOperator check(String file, TraceHeader header, boolean overwrite) {
-        try {
-            Path path = Path.of(file);
-            // Reading the header refuses a file that is no trace at all, which even overwriting must leave alone.
-            if (Files.exists(path)
-                    && Files.size(path) > 0
-                    && !TraceFile.readHeader(path).run().equals(header.run())
-                    && !overwrite) {
-                throw new BadInputException(
-                        file
-                                + " holds the trace of another run. Choose another file, or pass --overwrite, or in Java overwrite(true).");
-            }
-            return new TraceOperator(file, header.encode());
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
+    /** Refuses to replace a file of another run. */
+    void checkAllowed() throws IOException {
+        Path path = Path.of(file);
+        // Reading the header refuses a file that is no trace at all, which even overwriting must leave alone.
+        if (Files.exists(path)
+                && Files.size(path) > 0
+                && !TraceFile.readHeader(path)
+                        .run()
+                        .equals(TraceHeader.decode(file, header).run())
+                && !overwrite) {
+            throw new BadInputException(
+                    file
+                            + " holds the trace of another run. Choose another file, or pass --overwrite, or in Java overwrite(true).");
         }
     }
 
@@ -68,10 +67,12 @@ final class TraceOperator extends AbstractStreamOperator<Void> implements OneInp
                 .getListState(new ListStateDescriptor<>("trace", BytePrimitiveArraySerializer.INSTANCE));
         Iterator<byte[]> stored = state.get().iterator();
         restored = stored.hasNext();
-        Fatal.ifBadInput(restored ? () -> resume(new WireReader(stored.next())) : this::begin);
+        Fatal.ifBadInput(
+                restored ? () -> resume(new WireReader(Seal.open("The trace's state", stored.next()))) : this::begin);
     }
 
     private void begin() throws IOException {
+        checkAllowed();
         Files.createDirectories(Path.of(file).getParent());
         channel = FileChannel.open(
                 Path.of(file),
@@ -122,11 +123,11 @@ final class TraceOperator extends AbstractStreamOperator<Void> implements OneInp
     public void snapshotState(StateSnapshotContext context) throws Exception {
         requireNonNull(channel).force(false);
         requireNonNull(state)
-                .update(List.of(new WireWriter()
+                .update(List.of(Seal.around(new WireWriter()
                         .number(STATE_VERSION)
                         .text(requireNonNull(recorded).run())
                         .number(channel.position())
-                        .toBytes()));
+                        .toBytes())));
     }
 
     @Override

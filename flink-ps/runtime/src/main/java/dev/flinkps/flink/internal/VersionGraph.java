@@ -1,17 +1,16 @@
 package dev.flinkps.flink.internal;
 
-import dev.flinkps.data.BadInputException;
 import dev.flinkps.flink.ModelRow;
 import dev.flinkps.internal.Check;
-import dev.flinkps.internal.model.ModelCommit;
 import dev.flinkps.internal.publish.Chunk;
 import dev.flinkps.internal.publish.Commit;
 import dev.flinkps.internal.publish.Committer;
+import dev.flinkps.internal.publish.Head;
 import dev.flinkps.publish.Scorer;
 import java.io.IOException;
 import java.util.HashSet;
-import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
 import org.apache.flink.api.common.functions.FlatMapFunction;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.api.common.typeinfo.Types;
@@ -19,6 +18,7 @@ import org.apache.flink.api.common.typeutils.TypeSerializer;
 import org.apache.flink.api.java.tuple.Tuple2;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.jspecify.annotations.Nullable;
 
 /** Lays out the operators that take a loop's versions. */
@@ -26,15 +26,16 @@ public final class VersionGraph {
     private final SingleOutputStreamOperator<?> servers;
     private final LoopSettings loop;
     private final PublishSettings settings;
-    private final ModelCommit run;
+    private final Submission submission;
     private final Set<String> destinations = new HashSet<>();
     private @Nullable DataStream<Addressed<byte[]>> commits;
 
-    VersionGraph(SingleOutputStreamOperator<?> servers, LoopSettings loop, PublishSettings settings, ModelCommit run) {
+    VersionGraph(
+            SingleOutputStreamOperator<?> servers, LoopSettings loop, PublishSettings settings, Submission submission) {
         this.servers = servers;
         this.loop = loop;
         this.settings = settings;
-        this.run = run;
+        this.submission = submission;
     }
 
     /** Flink allows 2^15 subtasks, so a part's server and their count fit one number. */
@@ -49,16 +50,22 @@ public final class VersionGraph {
                 record.target() & 0xffff, (record.target() >>> Short.SIZE) + 1, Commit.decode(record.message()));
     }
 
-    public void add(String kind, Destination destination) throws IOException {
-        Check.that(destinations.add(kind), "the loop already publishes to a " + kind + " destination");
-        Optional<Commit> latest = destination.latest();
-        if (latest.isPresent() && !latest.get().run().equals(run.run()) && !run.overwrite()) {
-            throw new BadInputException(
-                    destination
-                            + " holds the versions of another run. Choose another place, or pass --overwrite, or in Java overwrite(true).");
+    public StreamExecutionEnvironment env() {
+        return submission.env();
+    }
+
+    private Head headOf(Destination destination) throws IOException {
+        Head head = destination.head();
+        if (submission.knowsRun() && !loop.overwrite) {
+            head.requireOpenTo(loop.runId.proposed(), 0, destination);
         }
-        settings.usedNumbers =
-                Math.max(settings.usedNumbers, latest.map(Commit::number).orElseGet(destination::forgottenNumbers));
+        return head;
+    }
+
+    public void add(String kind, Destination destination) {
+        Check.that(destinations.add(kind), "the loop already publishes to a " + kind + " destination");
+        Head head = submission.check(() -> headOf(destination), new Head("", 0));
+        settings.usedNumbers = Math.max(settings.usedNumbers, head.number());
         settings.hasDestination = true;
         DataStream<Addressed<byte[]>> parts = LoopGraph.named(
                         servers.getSideOutput(VersionRouter.TO_DESTINATIONS)
@@ -68,13 +75,13 @@ public final class VersionGraph {
                         loop.servers)
                 .disableChaining()
                 .setBufferTimeout(0);
-        commit(parts, destination, kind);
+        commit(parts, destination, loop.overwrite ? head.number() : 0, kind);
     }
 
     DataStream<ModelRow> rows() {
         settings.hasDestination = true;
         FlatMapFunction<Addressed<byte[]>, ModelRow> unpack = (record, out) -> {
-            if (Chunk.isChunk(record.message())) {
+            if (record.target() >= 0 && Chunk.isChunk(record.message())) {
                 Chunk chunk = new Chunk(record.message());
                 String table = chunk.table();
                 chunk.forEachRow(
@@ -89,9 +96,10 @@ public final class VersionGraph {
     }
 
     private DataStream<Addressed<byte[]>> commit(
-            DataStream<Addressed<byte[]>> parts, @Nullable Destination destination, String kind) {
+            DataStream<Addressed<byte[]>> parts, @Nullable Destination destination, long replaceable, String kind) {
+        CommitSink.Spec spec = new CommitSink.Spec(loop.name, destination, replaceable, new TreeMap<>(loop.properties));
         return LoopGraph.named(
-                        parts.transform("commits", WireType.BYTES, new CommitSink(destination, run)),
+                        parts.transform("commits", WireType.BYTES, new CommitSink(spec, loop.runId.proposed())),
                         loop,
                         kind + "-commits",
                         1)
@@ -104,13 +112,19 @@ public final class VersionGraph {
             String name, DataStream<I> inputs, Scorer<I, P> scorer, TypeInformation<P> type) {
         if (commits == null) {
             settings.hasLocalReaders = true;
-            commits = commit(servers.getSideOutput(VersionRouter.PARTS), null, "local")
+            commits = commit(servers.getSideOutput(VersionRouter.PARTS), null, 0, "local")
                     .broadcast();
             DataStream<Addressed<byte[]>> chunks = servers.getSideOutput(VersionRouter.TO_READERS)
-                    .partitionCustom((Integer worker, int workers) -> worker, new Addressed.Target<byte[]>());
+                    .partitionCustom(
+                            (Integer worker, int receivers) -> worker % receivers, new Addressed.Target<byte[]>());
             besideWorkers(
                     chunks.union(commits).transform("receiver", Types.VOID, new VersionReceiver(loop.name)),
                     "receiver");
+        }
+        // Input that comes out of the loop cannot end before the loop does.
+        if (inputs.getTransformation().getTransitivePredecessors().stream()
+                .noneMatch(step -> (loop.name + "/worker").equals(step.getUid()))) {
+            settings.awaited.add(name);
         }
         TypeSerializer<I> serializer =
                 inputs.getType().createSerializer(inputs.getExecutionConfig().getSerializerConfig());
@@ -119,11 +133,12 @@ public final class VersionGraph {
                         .transform(
                                 name,
                                 Types.<Tuple2<Long, P>>TUPLE(Types.LONG, type),
-                                new LocalScorer<>(loop.name, scorer, serializer)),
+                                new LocalScorer<>(loop.name, name, scorer, serializer)),
                 name);
     }
 
     private <T> SingleOutputStreamOperator<T> besideWorkers(SingleOutputStreamOperator<T> operator, String role) {
+        settings.slotMates.add(role);
         operator.getTransformation().setCoLocationGroupKey(loop.name);
         return LoopGraph.named(operator, loop, role, loop.workers);
     }

@@ -14,6 +14,7 @@ final class VersionReceiver extends AbstractStreamOperator<Void>
 
     private final String loop;
     private transient @Nullable SharedAssembler versions;
+    private transient SlotMates.@Nullable Mate mate;
 
     VersionReceiver(String loop) {
         this.loop = loop;
@@ -22,6 +23,7 @@ final class VersionReceiver extends AbstractStreamOperator<Void>
     @Override
     public void open() {
         versions = new SharedAssembler(getRuntimeContext(), loop);
+        mate = SlotMates.join(getRuntimeContext(), loop, "receiver");
     }
 
     @Override
@@ -33,6 +35,9 @@ final class VersionReceiver extends AbstractStreamOperator<Void>
     public void close() throws Exception {
         if (versions != null) {
             versions.close();
+        }
+        if (mate != null) {
+            mate.close();
         }
         super.close();
     }

@@ -1,5 +1,7 @@
 package dev.flinkps.flink.internal;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.flinkps.internal.publish.Chunk;
 import dev.flinkps.internal.publish.Committer;
 import dev.flinkps.internal.server.Publisher;
@@ -20,6 +22,11 @@ final class VersionRouter implements Publisher.Out, AutoCloseable {
     static final OutputTag<Addressed<byte[]>> TO_READERS = new OutputTag<>("to readers", WireType.BYTES);
     static final OutputTag<Addressed<byte[]>> PARTS = new OutputTag<>("parts", WireType.BYTES);
 
+    /** In place of a part's target: the run's id follows. */
+    static final int RUN = -1;
+    /** Likewise: training has ended. */
+    static final int END = -2;
+
     private final PublishSettings settings;
     private final Output<?> output;
     private final SharedAssembler local;
@@ -34,6 +41,14 @@ final class VersionRouter implements Publisher.Out, AutoCloseable {
 
     void onWorker(int worker, String process) {
         workerOfProcess.merge(process, worker, Math::min);
+    }
+
+    void announceRun(String run) {
+        toCommitters(new Addressed<>(RUN, run.getBytes(UTF_8)));
+    }
+
+    void announceEnd() {
+        toCommitters(new Addressed<>(END, new byte[0]));
     }
 
     @Override
@@ -55,8 +70,12 @@ final class VersionRouter implements Publisher.Out, AutoCloseable {
 
     @Override
     public void part(Committer.Part part) {
-        output.collect(TO_DESTINATIONS, new StreamRecord<>(VersionGraph.encode(part)));
-        output.collect(PARTS, new StreamRecord<>(VersionGraph.encode(part)));
+        toCommitters(VersionGraph.encode(part));
+    }
+
+    private void toCommitters(Addressed<byte[]> record) {
+        output.collect(TO_DESTINATIONS, new StreamRecord<>(record));
+        output.collect(PARTS, new StreamRecord<>(record));
     }
 
     @Override

@@ -15,6 +15,7 @@ final class WorkerMeters {
     static final String GROUP = "ps";
     static final int HISTOGRAM_WINDOW = 1000;
 
+    final Counter declinedCheckpoints;
     private final Counter examples;
     private final Counter pushes;
     private final Counter sentBytes;
@@ -29,6 +30,7 @@ final class WorkerMeters {
         MetricGroup group = operator.addGroup(GROUP);
         examples = group.counter("examples");
         group.meter("examplesPerSecond", new MeterView(examples, 10));
+        declinedCheckpoints = group.counter("declinedCheckpoints");
         pushes = group.counter("pushes");
         sentBytes = group.counter("sentBytes");
         receivedBytes = group.counter("receivedBytes");

@@ -2,6 +2,8 @@ package dev.flinkps.flink.internal;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.flinkps.data.BadInputException;
+import dev.flinkps.internal.wire.Seal;
 import dev.flinkps.internal.wire.ToServer;
 import dev.flinkps.internal.wire.ToWorker;
 import dev.flinkps.internal.worker.Participant;
@@ -11,6 +13,8 @@ import java.io.Serializable;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
+import java.util.Set;
 import java.util.function.UnaryOperator;
 import org.apache.flink.api.common.operators.MailboxExecutor;
 import org.apache.flink.api.common.state.ListState;
@@ -44,6 +48,8 @@ final class WorkerOperator<I, O> extends AbstractStreamOperatorV2<Addressed<ToSe
         implements MultipleInputStreamOperator<Addressed<ToServer>>, BoundedMultiInput {
     private static final int KEEP_ALIVE = 1;
     private static final int EXAMPLES = 2;
+    private static final int LOOK_MILLIS = 100;
+    private static final String STATE = "worker";
 
     /** What a worker is made from. */
     record Spec<I, O>(
@@ -52,13 +58,15 @@ final class WorkerOperator<I, O> extends AbstractStreamOperatorV2<Addressed<ToSe
             int shards,
             boolean fastPull,
             OutputTag<O> outputs,
-            @Nullable StoredStream<I> stored)
+            @Nullable StoredStream<I> stored,
+            @Nullable PublishSettings publishing,
+            int plannedWorkers,
+            boolean recording)
             implements Serializable {}
 
     private final Spec<I, O> spec;
     private final StreamTask<?, ?> task;
     private final MailboxExecutor mailbox;
-    private final Feedback.Key feedback;
     private final Participant<I> machine;
     private final Shortcut shortcut = new Shortcut(this::post);
     private final boolean streaming;
@@ -66,6 +74,7 @@ final class WorkerOperator<I, O> extends AbstractStreamOperatorV2<Addressed<ToSe
     private @Nullable ListState<byte[]> state;
     private @Nullable String keepAliveToken;
     private boolean restored;
+    private boolean awaitsSlotMates;
     private final int workers;
 
     /** A worker that stores its stream starts when that has ended. Flink ends it again after a restore. */
@@ -79,29 +88,43 @@ final class WorkerOperator<I, O> extends AbstractStreamOperatorV2<Addressed<ToSe
         this.spec = spec;
         task = parameters.getContainingTask();
         mailbox = parameters.getMailboxExecutor();
-        feedback = Feedback.Key.of(spec.loop, getRuntimeContext());
         storing = spec.stored != null;
         workers = getRuntimeContext().getTaskInfo().getNumberOfParallelSubtasks();
-        machine = spec.work.create(feedback.subtask(), workers, spec.shards, new Host());
+        machine = spec.work.create(
+                getRuntimeContext().getTaskInfo().getIndexOfThisSubtask(), workers, spec.shards, new Host());
     }
 
     @Override
     public void initializeState(StateInitializationContext context) throws Exception {
-        state = context.getOperatorStateStore()
-                .getListState(new ListStateDescriptor<>("worker", BytePrimitiveArraySerializer.INSTANCE));
         restored = context.isRestored();
-        if (restored) {
-            List<byte[]> stored = new ArrayList<>();
-            state.get().forEach(stored::add);
-            Fatal.ifBadInput(() -> {
-                if (spec.stored != null) {
-                    for (StatePartitionStreamProvider examples : context.getRawOperatorStateInputs()) {
-                        spec.stored.restore(examples.getStream(), workers);
-                    }
-                }
-                machine.restore(stored);
-            });
+        if (spec.recording) {
+            Parallelism.requirePlanned(getRuntimeContext(), spec.plannedWorkers, "a recorded job");
         }
+        state = context.getOperatorStateStore()
+                .getListState(new ListStateDescriptor<>(STATE, BytePrimitiveArraySerializer.INSTANCE));
+        if (restored) {
+            Fatal.ifBadInput(() -> restore(context));
+        }
+    }
+
+    private void restore(StateInitializationContext context) throws Exception {
+        // Under a damaged name, the state would look like none, and the input would be learned again.
+        if (!context.getOperatorStateStore().getRegisteredStateNames().equals(Set.of(STATE))) {
+            throw Seal.damaged("A worker's state");
+        }
+        List<byte[]> snapshots = new ArrayList<>();
+        requireNonNull(state).get().forEach(stored -> snapshots.add(Seal.open("A worker's state", stored)));
+        if (spec.stored != null) {
+            try {
+                for (StatePartitionStreamProvider examples : context.getRawOperatorStateInputs()) {
+                    spec.stored.restore(examples.getStream(), workers);
+                }
+            } catch (BadInputException e) {
+                Parallelism.requirePlanned(getRuntimeContext(), spec.plannedWorkers, "a stored stream");
+                throw e;
+            }
+        }
+        machine.restore(snapshots);
     }
 
     @Override
@@ -115,12 +138,29 @@ final class WorkerOperator<I, O> extends AbstractStreamOperatorV2<Addressed<ToSe
     public void open() {
         // Again, for settings that were made after the loop was added to the job.
         Fatal.ifBadInput(() -> JobRequirements.check(task.getJobConfiguration()));
-        Feedback.WORKERS.register(feedback, this::post);
+        Feedback.WORKERS.register(shortcut.token, this::post);
         if (spec.fastPull) {
             shortcut.open();
         }
         drive(machine::start);
         scheduleTick();
+        if (spec.publishing != null && !spec.publishing.slotMates.isEmpty()) {
+            watchSlotMates(spec.publishing);
+        }
+    }
+
+    @SuppressWarnings("FutureReturnValueIgnored") // A failure of the callback fails the task.
+    private void watchSlotMates(PublishSettings publishing) {
+        awaitsSlotMates = false;
+        for (String role : publishing.slotMates) {
+            Optional<SlotMates.Mate> mate = SlotMates.beside(getRuntimeContext(), spec.loop, role);
+            mate.ifPresent(found -> Parallelism.requireAsWorkers(spec.loop, role, found.parallelism, workers));
+            awaitsSlotMates |= publishing.awaited.contains(role)
+                    && mate.filter(found -> found.inputEnded).isEmpty();
+        }
+        releaseIfFinished();
+        ProcessingTimeService time = getProcessingTimeService();
+        time.registerTimer(time.getCurrentProcessingTime() + LOOK_MILLIS, now -> watchSlotMates(publishing));
     }
 
     /** Runs in the thread of the tail, or of a server. */
@@ -153,7 +193,7 @@ final class WorkerOperator<I, O> extends AbstractStreamOperatorV2<Addressed<ToSe
     }
 
     private void releaseIfFinished() {
-        if (keepAliveToken != null && machine.isFinished()) {
+        if (keepAliveToken != null && machine.isFinished() && !awaitsSlotMates) {
             KeepAliveSource.release(keepAliveToken);
         }
     }
@@ -164,6 +204,7 @@ final class WorkerOperator<I, O> extends AbstractStreamOperatorV2<Addressed<ToSe
         Input<String> keepAlive = new AbstractInput<>(this, KEEP_ALIVE) {
             @Override
             public void processElement(StreamRecord<String> token) {
+                KeepAliveSource.requireOneForEach(token.getValue(), spec.loop, workers);
                 keepAliveToken = token.getValue();
                 releaseIfFinished();
             }
@@ -227,7 +268,7 @@ final class WorkerOperator<I, O> extends AbstractStreamOperatorV2<Addressed<ToSe
     @Override
     public OperatorSnapshotFutures snapshotState(
             long checkpoint, long time, CheckpointOptions options, CheckpointStreamFactory streams) throws Exception {
-        Fatal.ifBadInput(() -> requireNonNull(state).update(List.of(machine.snapshot())));
+        Fatal.ifBadInput(() -> requireNonNull(state).update(List.of(Seal.around(machine.snapshot()))));
         stopped |= options.getCheckpointType() instanceof SavepointType savepoint && savepoint.isSynchronous();
         drive(machine::afterBarrier);
         return super.snapshotState(checkpoint, time, options, streams);
@@ -235,7 +276,7 @@ final class WorkerOperator<I, O> extends AbstractStreamOperatorV2<Addressed<ToSe
 
     @Override
     public void close() throws Exception {
-        Feedback.WORKERS.remove(feedback);
+        Feedback.WORKERS.remove(shortcut.token);
         shortcut.close();
         machine.close();
         super.close();
@@ -259,6 +300,7 @@ final class WorkerOperator<I, O> extends AbstractStreamOperatorV2<Addressed<ToSe
 
         @Override
         public void abortCheckpoint(long checkpoint) {
+            meters.declinedCheckpoints.inc();
             LOG.warn(
                     "Declined checkpoint {}: its barrier is more than {} examples behind. Turn on buffer debloating, or raise the alignment limit.",
                     checkpoint,

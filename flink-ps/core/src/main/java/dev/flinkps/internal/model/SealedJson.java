@@ -1,0 +1,55 @@
+package dev.flinkps.internal.model;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.flinkps.internal.wire.Seal;
+import dev.flinkps.internal.wire.WireWriter;
+import java.io.IOException;
+import java.util.HexFormat;
+import java.util.Map;
+
+/** A JSON object with a checksum among its fields. That covers the values, and not the layout, such as line ends. */
+public final class SealedJson {
+    private static final String FIELD = "checksum";
+
+    private SealedJson() {}
+
+    public static ObjectNode of(Object value) throws IOException {
+        // As a reader will see it. A NaN, for one, becomes a string.
+        ObjectNode json = (ObjectNode) Manifest.JSON.readTree(Manifest.JSON.writeValueAsBytes(value));
+        return json.put(FIELD, checksumOf(json));
+    }
+
+    /** Version 1 of each format has no checksum. */
+    public static boolean isIntact(JsonNode json) {
+        return json.has(FIELD)
+                ? json.path(FIELD).asText().equals(checksumOf(json))
+                : json.path("version").asInt() == 1;
+    }
+
+    private static String checksumOf(JsonNode json) {
+        WireWriter out = new WireWriter();
+        json.properties().stream()
+                .filter(field -> !field.getKey().equals(FIELD))
+                .forEach(field -> write(field, out));
+        return HexFormat.of().toHexDigits(Seal.checksumOf(out.array(), 0, out.size()));
+    }
+
+    private static void write(Map.Entry<String, JsonNode> field, WireWriter out) {
+        write(field.getValue(), out.text(field.getKey()));
+    }
+
+    private static void write(JsonNode value, WireWriter out) {
+        if (value.isObject()) {
+            out.list(value.properties(), field -> write(field, out));
+        } else if (value.isArray()) {
+            out.number(value.size());
+            value.forEach(element -> write(element, out));
+        } else if (value.isFloatingPointNumber()) {
+            // Versions of Java differ in how they print a double.
+            out.number(Double.doubleToLongBits(value.doubleValue()));
+        } else {
+            out.text(value.asText());
+        }
+    }
+}
