@@ -6,6 +6,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import org.apache.flink.configuration.CheckpointingOptions;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.ExternalizedCheckpointRetention;
@@ -20,6 +21,7 @@ final class Checkpoints {
     /** The job parameter that tells {@code stop} where to put a savepoint. Flink itself would use the cluster's directory. */
     static final String SAVEPOINTS_PARAMETER = "flink-ps.savepoints";
 
+    private static final Set<String> SET_BY_OPTIMIZER = Set.of("--optimizer", "--scale");
     private static final Duration DEFAULT_INTERVAL = Duration.ofSeconds(10);
 
     @Option(
@@ -32,7 +34,7 @@ final class Checkpoints {
     @Option(
             names = "--checkpoint-interval",
             paramLabel = "TIME",
-            description = "Such as 200ms or 2s (default with --checkpoint-dir or a stream: 10s).")
+            description = "Such as 200ms or 2s (default with --checkpoint-dir or a stream: the cluster's, or 10s).")
     @Nullable
     Duration interval;
 
@@ -49,6 +51,22 @@ final class Checkpoints {
     @Nullable
     String savepoint;
 
+    @Option(
+            names = "--reset-slots",
+            description =
+                    "Let a restore change the optimizer. Values and input positions stay, and the slots start afresh.")
+    boolean resetSlots;
+
+    /** Takes the cluster's interval, unless the user has given one. */
+    void followCluster(FlinkTarget flink) {
+        if (interval == null) {
+            interval = Configuration.fromMap(flink.clusterSettings())
+                    .getOptional(CheckpointingOptions.CHECKPOINTING_INTERVAL)
+                    .filter(every -> !every.isZero())
+                    .orElse(null);
+        }
+    }
+
     boolean hasStart(RunDirectory run) throws IOException {
         return savepoint != null || run.latestCheckpoint().isPresent();
     }
@@ -62,7 +80,7 @@ final class Checkpoints {
     }
 
     /** Without a directory of the user's, an embedded run keeps its checkpoints, if any, in {@code scratch}. */
-    RunDirectory openRun(Path scratch, Map<String, String> identity) throws IOException {
+    RunDirectory openRun(Path scratch, Map<String, String> identity, FlinkTarget flink) throws IOException {
         Require.that(!resume || directory != null, "--resume needs --checkpoint-dir.");
         Require.that(interval == null || interval.toMillis() >= 10, "--checkpoint-interval must be at least 10ms.");
         Require.that(
@@ -70,7 +88,8 @@ final class Checkpoints {
                 savepoint + " is not a savepoint: it has no _metadata.");
         String root = directory == null ? scratch.resolve("run").toString() : directory;
         Locations.requireWritableDirectory("--checkpoint-dir", root);
-        return RunDirectory.open(root, identity, resume);
+        return RunDirectory.open(
+                root, identity, resume, resetSlots ? SET_BY_OPTIMIZER : Set.of(), flink.mayBeRecovering());
     }
 
     /** Null leaves it to the cluster, whose machines cannot reach our scratch directory. */
@@ -80,8 +99,10 @@ final class Checkpoints {
     }
 
     /** By name where Flink 1.20 and 2 differ in an option's class. */
-    Configuration configuration(RunDirectory run, boolean stream, boolean embedded, PrintWriter err)
+    Configuration configuration(RunDirectory run, boolean stream, FlinkTarget flink, PrintWriter err)
             throws IOException {
+        followCluster(flink);
+        boolean embedded = flink.isEmbedded();
         Configuration config = new Configuration();
         Optional<String> latest = run.latestCheckpoint();
         latest.or(() -> Optional.ofNullable(savepoint).map(Locations::absolute))
@@ -116,6 +137,9 @@ final class Checkpoints {
         Optional.ofNullable(savepoints(run, embedded))
                 .ifPresent(folder -> config.set(CheckpointingOptions.CHECKPOINTS_DIRECTORY, folder)
                         .set(PipelineOptions.GLOBAL_JOB_PARAMETERS, Map.of(SAVEPOINTS_PARAMETER, folder)));
+        if (Configuration.fromMap(flink.clusterSettings()).contains(RestartStrategyOptions.RESTART_STRATEGY)) {
+            return config;
+        }
         if (stream) {
             // A job that runs for months must outlast its brokers' outages, but should not hide a lasting fault.
             config.set(RestartStrategyOptions.RESTART_STRATEGY, "exponential-delay")

@@ -3,6 +3,7 @@ package dev.flinkps.cli;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.MissingNode;
 import dev.flinkps.flink.ParameterServer;
+import dev.flinkps.flink.Recovery;
 import dev.flinkps.flink.Training;
 import dev.flinkps.kv.KVPlan;
 import dev.flinkps.metric.Progress;
@@ -131,6 +132,26 @@ final class FlinkTarget {
                                 .getConfiguration()
                                 .getOptional(StateRecoveryOptions.SAVEPOINT_PATH)
                         : Optional.empty());
+    }
+
+    /** What the cluster has set, by key. An embedded Flink has nothing of its own. */
+    Map<String, String> clusterSettings() {
+        Map<String, String> found = new TreeMap<>();
+        if (JobMain.isActive()) {
+            found.putAll(StreamExecutionEnvironment.getExecutionEnvironment()
+                    .getConfiguration()
+                    .toMap());
+        } else if (cluster != null) {
+            cluster.get("/jobmanager/config")
+                    .ifPresent(config -> config.forEach(entry -> found.put(
+                            entry.path("key").asText(), entry.path("value").asText())));
+        }
+        return found;
+    }
+
+    /** Whether a new JobManager may be running this command again, for the job that it recovers. */
+    boolean mayBeRecovering() {
+        return JobMain.isActive() && Recovery.isPossible(StreamExecutionEnvironment.getExecutionEnvironment());
     }
 
     /** As with {@code flink run -d}, or in application mode. */

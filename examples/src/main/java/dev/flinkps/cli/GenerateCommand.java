@@ -60,6 +60,9 @@ final class GenerateCommand implements Callable<Integer> {
     private boolean overwrite;
 
     @Mixin
+    private KafkaOptions kafka = new KafkaOptions();
+
+    @Mixin
     private Report report = new Report();
 
     @Mixin
@@ -71,7 +74,7 @@ final class GenerateCommand implements Callable<Integer> {
         Require.between("--features", features(), ClickLog.FIELDS, 1_000_000_000_000L);
         Require.between("--rate", rate, 0, 1_000_000_000);
         if (KafkaTopic.isNamedBy(location)) {
-            send(KafkaTopic.parse(location), log(format == null ? LogFormat.LIBSVM : format));
+            send(kafka.topic(location), log(format == null ? LogFormat.LIBSVM : format));
             report.put("examples", rows).print(terminal.out());
             return 0;
         }

@@ -73,7 +73,9 @@ final class InspectCommand implements Callable<Integer> {
         PrintWriter out = terminal.out();
         for (String table : model.tables()) {
             model.forEachRow(table, (key, values) -> {
-                StringBuilder line = new StringBuilder(table).append('\t').append(key);
+                StringBuilder line = new StringBuilder(Terminal.printable(table))
+                        .append('\t')
+                        .append(key);
                 for (float value : values) {
                     line.append('\t').append(value);
                 }

@@ -4,9 +4,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.flinkps.data.BadInputException;
 import dev.flinkps.ml.data.DeadLetter;
 import dev.flinkps.ml.learn.ModelKind;
 import dev.flinkps.ml.learn.ScoredBatch;
+import java.io.IOException;
 import java.util.List;
 import org.apache.flink.api.common.functions.FlatMapFunction;
 import org.apache.flink.api.common.serialization.Encoder;
@@ -59,6 +61,17 @@ final class JsonLines {
         return letters.map(letter -> Tuple2.of(letter.origin(), JSON.writeValueAsString(letter)), TYPE)
                 .name("dead letters as JSON")
                 .uid("dead-letters/json");
+    }
+
+    static void requireSinkable(String option, String location) throws IOException {
+        try {
+            var unused = Locations.flinkPath(location).getFileSystem().createRecoverableWriter();
+        } catch (UnsupportedOperationException e) {
+            throw new BadInputException(
+                    option + " cannot be written exactly once to the file system of " + location
+                            + ". For S3, use the plugin flink-s3-fs-hadoop, with s3a://.",
+                    e);
+        }
     }
 
     /** A file gets its visible name when a checkpoint has completed. */

@@ -4,23 +4,15 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.flinkps.data.BadInputException;
 import dev.flinkps.worker.Consistency;
-import java.io.EOFException;
 import java.io.FileDescriptor;
-import java.io.FileNotFoundException;
 import java.io.FileOutputStream;
-import java.io.IOException;
 import java.io.PrintWriter;
-import java.nio.file.FileSystemException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Function;
-import java.util.stream.Stream;
 import org.apache.flink.configuration.MemorySize;
-import org.apache.flink.core.fs.UnsupportedFileSystemSchemeException;
-import org.apache.flink.runtime.client.JobCancellationException;
-import org.apache.flink.util.ExceptionUtils;
 import org.apache.flink.util.TimeUtils;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -79,15 +71,15 @@ public final class Main {
                 .setExecutionStrategy(parsed -> {
                     try {
                         FlinkSettings.loadFileSystems();
-                    } catch (BadInputException e) {
-                        return failed(e, err);
+                        return new CommandLine.RunLast().execute(parsed);
+                    } catch (BadInputException | OutOfMemoryError e) {
+                        return Failures.report(e, err);
                     }
-                    return new CommandLine.RunLast().execute(parsed);
                 })
                 .setOut(out)
                 .setErr(err)
                 .setParameterExceptionHandler((failure, unused) -> badUsage(failure, err))
-                .setExecutionExceptionHandler((failure, command, parsed) -> failed(failure, err));
+                .setExecutionExceptionHandler((failure, command, parsed) -> Failures.report(failure, err));
         if (args.length == 0) {
             commands.usage(err);
             return BAD_INPUT;
@@ -136,56 +128,9 @@ public final class Main {
     }
 
     private static int badUsage(CommandLine.ParameterException failure, PrintWriter err) {
-        err.println(failure.getMessage());
+        String.valueOf(failure.getMessage()).lines().map(Terminal::printable).forEach(err::println);
         CommandLine.UnmatchedArgumentException.printSuggestions(failure, err);
         err.println("See: " + failure.getCommandLine().getCommandSpec().qualifiedName() + " --help");
         return BAD_INPUT;
-    }
-
-    private static int failed(Exception failure, PrintWriter err) {
-        ClassLoader loader = Main.class.getClassLoader();
-        Optional<BadInputException> badInput =
-                ExceptionUtils.findThrowableSerializedAware(failure, BadInputException.class, loader);
-        if (badInput.isPresent()) {
-            err.println(badInput.get().getMessage());
-            return BAD_INPUT;
-        }
-        if (OptionalDeep.isMissingIn(failure)) {
-            err.println(
-                    "The cluster lacks DJL. Stop it, and start it with: flink-ps cluster start --deep. On another Flink, put DJL's jars in its lib folder.");
-            return BAD_INPUT;
-        }
-        if (ExceptionUtils.findThrowableSerializedAware(failure, OutOfMemoryError.class, loader)
-                .isPresent()) {
-            err.println(
-                    "Out of memory. Lower --cache-memory or --batch-size, or set FLINK_PS_JAVA_OPTS=-Xmx8g. On a cluster, raise the TaskManagers' heap, and for deep nets also taskmanager.memory.task.off-heap.size.");
-            return 1;
-        }
-        if (ExceptionUtils.findThrowableSerializedAware(failure, JobCancellationException.class, loader)
-                .isPresent()) {
-            err.println("The job was cancelled.");
-            return 1;
-        }
-        Optional<UnsupportedFileSystemSchemeException> scheme =
-                ExceptionUtils.findThrowable(failure, UnsupportedFileSystemSchemeException.class);
-        if (scheme.isPresent()) {
-            err.println(scheme.get().getMessage());
-            return BAD_INPUT;
-        }
-        Optional<IOException> io = ExceptionUtils.findThrowableSerializedAware(failure, IOException.class, loader);
-        if (io.isPresent()) {
-            // The innermost one says what went wrong, such as a full disk or a damaged checkpoint.
-            Throwable cause = Stream.iterate((Throwable) io.get(), Objects::nonNull, Throwable::getCause)
-                    .reduce((outer, inner) -> inner)
-                    .orElseThrow();
-            err.println("Could not read or write a file: " + cause + ". Set FLINK_PS_LOG=FILE for details.");
-            return cause instanceof FileSystemException
-                            || cause instanceof FileNotFoundException
-                            || cause instanceof EOFException
-                    ? BAD_INPUT
-                    : 1;
-        }
-        failure.printStackTrace(err);
-        return 1;
     }
 }

@@ -121,6 +121,10 @@ final class ModelOptions {
         return hasFactors() || kind == ModelKind.PA;
     }
 
+    boolean isUnscaledLeastSquares() {
+        return kind == ModelKind.LINEAR && !scale && updateFunction == null;
+    }
+
     boolean dependsOnWeightLimits() {
         return admitAfter > 1 || evictAfter != null;
     }

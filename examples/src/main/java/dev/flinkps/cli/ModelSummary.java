@@ -64,6 +64,9 @@ record ModelSummary(Model model, ModelKind kind, Report report) {
                     putLoss(report, kind, "validation", kept.metrics().mean(Learner.VALIDATION_LOSS));
                     report.put("validation_accuracy", kept.metrics().mean(Learner.VALIDATION_ACCURACY));
                 });
+        if (metrics.count(Learner.OUTLIERS) > 0) {
+            report.put("outliers", metrics.count(Learner.OUTLIERS));
+        }
         if (countsBadLines) {
             report.put("bad_lines", metrics.count(ExampleFiles.BAD_LINES) / progress.epochs());
         }

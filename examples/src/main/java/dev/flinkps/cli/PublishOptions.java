@@ -51,6 +51,10 @@ final class PublishOptions {
             description = "Hold back a version whose progressive loss, since the version before, is above this.")
     private @Nullable Double gate;
 
+    boolean isOn() {
+        return !destinations.isEmpty();
+    }
+
     void configure(ParameterServer<?> server, boolean stream, String data) {
         if (destinations.isEmpty()) {
             Require.that(

@@ -71,7 +71,7 @@ final class RecommendCommand implements Callable<Integer> {
             String name = Ratings.nameIn(format, user);
             Set<Long> own = requireNonNull(rated.get(Ratings.keyOf(name)));
             if (own.isEmpty()) {
-                terminal.err().println("User " + user + " has no ratings in " + data.path + ".");
+                terminal.err().println("User " + Terminal.printable(user) + " has no ratings in " + data.path + ".");
             }
             List<String> candidates = items.entrySet().stream()
                     .filter(item -> !own.contains(item.getKey()))
@@ -79,7 +79,9 @@ final class RecommendCommand implements Callable<Integer> {
                     .toList();
             predictor
                     .recommend(name, candidates, top, loaded.values())
-                    .forEach(best -> terminal.out().println(user + "\t" + best.item() + "\t" + best.rating()));
+                    .forEach(best -> terminal.out()
+                            .println(Terminal.printable(user) + "\t" + Terminal.printable(best.item()) + "\t"
+                                    + best.rating()));
         }
         return 0;
     }

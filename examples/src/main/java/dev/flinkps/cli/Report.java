@@ -39,7 +39,9 @@ final class Report {
                     Locale.ROOT,
                     "%-22s %s%n",
                     field,
-                    line instanceof Double number ? String.format(Locale.ROOT, "%.4f", number) : line));
+                    line instanceof Double number
+                            ? String.format(Locale.ROOT, "%.4f", number)
+                            : Terminal.printable(line.toString())));
         });
     }
 }

@@ -15,12 +15,14 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.UUID;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.apache.flink.core.fs.EntropyInjector;
 import org.apache.flink.core.fs.FileStatus;
 import org.apache.flink.core.fs.FileSystem;
 import org.apache.flink.core.fs.Path;
@@ -28,6 +30,7 @@ import org.apache.flink.core.fs.Path;
 /** A checkpoint directory: {@code run.json} says what is being trained, and a folder holds Flink's checkpoints. */
 final class RunDirectory implements AutoCloseable {
     private static final String FILE = "run.json";
+    private static final String SPARE = FILE + ".new";
     private static final String METADATA = "_metadata";
     private static final int VERSION = 1;
     private static final int MAX_FILE_BYTES = 1 << 20;
@@ -36,19 +39,31 @@ final class RunDirectory implements AutoCloseable {
     /** The content of {@code run.json}. A resumed run must have the same identity. */
     record Run(int version, String id, Map<String, String> identity) {}
 
+    /** As the user wrote it, for Flink. */
+    private final Path given;
+
     private final Path root;
     private final FileSystem files;
     private final Closeable lock;
     private final Run run;
 
     private RunDirectory(Path root, Closeable lock, Run run) throws IOException {
-        this.root = root;
+        this.given = root;
+        this.root = withoutEntropy(root);
         this.lock = lock;
         this.run = run;
         files = root.getFileSystem();
     }
 
-    static RunDirectory open(String location, Map<String, String> options, boolean resume) throws IOException {
+    /**
+     * Starts a run, or with {@code resume} goes on with the one that is there.
+     *
+     * @param freed options that may change from now on
+     * @param keepsId whether a job that has no checkpoint yet may still be running under the earlier id
+     */
+    static RunDirectory open(
+            String location, Map<String, String> options, boolean resume, Set<String> freed, boolean keepsId)
+            throws IOException {
         Optional<java.nio.file.Path> local = Locations.local(location);
         String real = local.isPresent()
                 ? Files.createDirectories(local.get()).toRealPath().toString()
@@ -56,23 +71,33 @@ final class RunDirectory implements AutoCloseable {
         Map<String, String> identity = new TreeMap<>(options);
         // Flink's checkpoints name their files by absolute path, and a copy would delete those of its original.
         identity.put("--checkpoint-dir", real);
+        identity.keySet().removeAll(freed);
         Path root = Locations.flinkPath(real);
         Closeable lock = local.isPresent() ? lock(local.get()) : () -> {};
         try {
-            if (root.getFileSystem().exists(new Path(root, FILE))) {
-                RunDirectory earlier = new RunDirectory(root, lock, read(new Path(root, FILE)));
+            Optional<Run> found = read(root);
+            if (found.isPresent()) {
+                RunDirectory earlier = new RunDirectory(root, lock, found.get());
                 if (resume) {
                     earlier.requireIdentity(location, identity);
+                    if (earlier.run.identity.keySet().removeAll(freed)) {
+                        earlier.write();
+                    }
                     return earlier;
                 }
                 Require.that(
                         earlier.latestCheckpoint().isEmpty(),
                         location
                                 + " holds checkpoints of an unfinished run. Pass --resume to continue it, or choose another directory.");
-                earlier.discardCheckpoints();
+                if (!keepsId) {
+                    earlier.discardCheckpoints();
+                    earlier.files.delete(earlier.checkpointMark(), false);
+                }
             }
-            RunDirectory fresh = new RunDirectory(
-                    root, lock, new Run(VERSION, UUID.randomUUID().toString(), identity));
+            String id = found.filter(earlier -> keepsId)
+                    .map(Run::id)
+                    .orElseGet(() -> UUID.randomUUID().toString());
+            RunDirectory fresh = new RunDirectory(root, lock, new Run(VERSION, id, identity));
             fresh.write();
             return fresh;
         } catch (IOException | RuntimeException e) {
@@ -86,11 +111,10 @@ final class RunDirectory implements AutoCloseable {
 
     static Optional<Earlier> peek(String location) throws IOException {
         Path root = Locations.flinkPath(location);
-        if (!root.getFileSystem().exists(new Path(root, FILE))) {
-            return Optional.empty();
-        }
-        Run run = read(new Path(root, FILE));
-        return Optional.of(new Earlier(run, new RunDirectory(root, () -> {}, run).latestCheckpoint()));
+        Optional<Run> run = read(root);
+        return run.isEmpty()
+                ? Optional.empty()
+                : Optional.of(new Earlier(run.get(), new RunDirectory(root, () -> {}, run.get()).latestCheckpoint()));
     }
 
     private static Closeable lock(java.nio.file.Path folder) throws IOException {
@@ -103,23 +127,41 @@ final class RunDirectory implements AutoCloseable {
         return channel;
     }
 
+    /** Where a path has the key for entropy injection, Flink writes a checkpoint's metadata to the path without it. */
+    private static Path withoutEntropy(Path path) throws IOException {
+        return EntropyInjector.removeEntropyMarkerIfPresent(path.getFileSystem(), path);
+    }
+
+    /** The spare copy stands in while the file itself is missing, since not every file system renames onto a file. */
     private void write() throws IOException {
         Path partial = new Path(root, FILE + ".tmp");
         try (OutputStream out = files.create(partial, FileSystem.WriteMode.OVERWRITE)) {
             out.write(JsonFiles.write(run));
         }
+        files.delete(new Path(root, SPARE), false);
+        rename(partial, new Path(root, SPARE));
         files.delete(new Path(root, FILE), false);
-        if (!files.rename(partial, new Path(root, FILE))) {
-            throw new IOException("Could not rename " + partial + ".");
+        rename(new Path(root, SPARE), new Path(root, FILE));
+    }
+
+    private void rename(Path from, Path to) throws IOException {
+        if (!files.rename(from, to)) {
+            throw new IOException("Could not rename " + from + ".");
         }
     }
 
-    private static Run read(Path file) throws IOException {
-        try (InputStream in = file.getFileSystem().open(file)) {
-            Run run = JsonFiles.read(in.readNBytes(MAX_FILE_BYTES), file.toString(), Run.class, VERSION);
-            Require.that(run.id.matches("[0-9a-f-]{36}"), file + " is damaged: it has no run id.");
-            return run;
+    private static Optional<Run> read(Path root) throws IOException {
+        for (String name : List.of(FILE, SPARE)) {
+            Path file = new Path(withoutEntropy(root), name);
+            if (file.getFileSystem().exists(file)) {
+                try (InputStream in = file.getFileSystem().open(file)) {
+                    Run run = JsonFiles.read(in.readNBytes(MAX_FILE_BYTES), file.toString(), Run.class, VERSION);
+                    Require.that(run.id.matches("[0-9a-f-]{36}"), file + " is damaged: it has no run id.");
+                    return Optional.of(run);
+                }
+            }
         }
+        return Optional.empty();
     }
 
     private void requireIdentity(String location, Map<String, String> identity) {
@@ -135,8 +177,23 @@ final class RunDirectory implements AutoCloseable {
         return run.id;
     }
 
+    /** For Flink's settings. */
     Path checkpoints() {
-        return new Path(root, "checkpoints-" + run.id);
+        return new Path(given, "checkpoints-" + run.id);
+    }
+
+    private Path storedCheckpoints() {
+        return new Path(root, checkpoints().getName());
+    }
+
+    /** The file that a {@link CheckpointMark} writes. */
+    Path checkpointMark() {
+        return new Path(root, "checkpointed-" + run.id);
+    }
+
+    /** Whether a job with a {@link CheckpointMark} has ever completed a checkpoint. Release 0.1 has no marks, and is taken to have. */
+    boolean hasCheckpointed() throws IOException {
+        return files.exists(checkpointMark()) || !run.identity.containsKey(Origin.SPLIT);
     }
 
     static boolean isCheckpoint(Path folder) throws IOException {
@@ -155,7 +212,7 @@ final class RunDirectory implements AutoCloseable {
 
     private List<FileStatus> metadataFiles() throws IOException {
         List<FileStatus> found = new ArrayList<>();
-        for (Path folder : foldersIn(checkpoints())) {
+        for (Path folder : foldersIn(storedCheckpoints())) {
             for (Path candidate : folder.getName().startsWith("savepoint-") ? List.of(folder) : foldersIn(folder)) {
                 if (isCheckpoint(candidate)) {
                     found.add(files.getFileStatus(new Path(candidate, METADATA)));
@@ -184,7 +241,7 @@ final class RunDirectory implements AutoCloseable {
         for (FileStatus metadata : metadataFiles()) {
             files.delete(metadata.getPath(), false);
         }
-        files.delete(checkpoints(), true);
+        files.delete(storedCheckpoints(), true);
     }
 
     @Override

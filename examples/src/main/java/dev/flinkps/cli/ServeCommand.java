@@ -1,7 +1,6 @@
 package dev.flinkps.cli;
 
 import dev.flinkps.data.BadInputException;
-import dev.flinkps.flink.KafkaTopic;
 import dev.flinkps.ml.data.Labels;
 import dev.flinkps.ml.data.RecordFormat;
 import dev.flinkps.ml.learn.Learner;
@@ -82,6 +81,9 @@ final class ServeCommand implements Callable<Integer> {
     private int rank = 16;
 
     @Mixin
+    private KafkaOptions kafka = new KafkaOptions();
+
+    @Mixin
     private FormatOptions format = new FormatOptions();
 
     @Mixin
@@ -128,7 +130,7 @@ final class ServeCommand implements Callable<Integer> {
         InetSocketAddress address = new InetSocketAddress(bind, port);
         Require.that(!address.isUnresolved(), "--bind: there is no address " + bind + ".");
         for (String topic : broker == null ? List.<String>of() : TOPICS) {
-            KafkaTopic.parse("kafka://" + broker + "/flinkps-" + topic).createIfMissing();
+            kafka.topic("kafka://" + broker + "/flinkps-" + topic).createIfMissing();
         }
         try (FunctionServer server = new FunctionServer(functions.functions(), address)) {
             terminal.err().println("Serving functions at http://" + bind + ":" + server.port() + "/ until Ctrl-C.");

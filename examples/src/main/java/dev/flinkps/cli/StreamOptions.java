@@ -2,21 +2,25 @@ package dev.flinkps.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.flinkps.data.BadInputException;
 import dev.flinkps.flink.KafkaTopic;
 import dev.flinkps.ml.data.ExampleStream;
 import dev.flinkps.ml.data.RecordFormat;
+import dev.flinkps.ml.data.StreamSettings;
 import dev.flinkps.ml.learn.ModelKind;
 import dev.flinkps.ml.learn.ScoredBatch;
+import java.io.IOException;
 import java.nio.file.Files;
 import java.time.Duration;
+import java.time.OffsetDateTime;
+import java.time.format.DateTimeParseException;
 import java.util.List;
-import java.util.Map;
-import java.util.TreeMap;
 import org.apache.flink.api.connector.sink2.Sink;
 import org.apache.flink.api.java.tuple.Tuple2;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 /** What {@code train} does with input that keeps arriving. */
@@ -28,6 +32,13 @@ final class StreamOptions {
 
     @Option(names = "--until-end", description = "End at the offsets that the Kafka topic has now.")
     boolean untilEnd;
+
+    @Option(
+            names = "--from",
+            paramLabel = "WHEN",
+            description =
+                    "Where a new run starts in the Kafka topic: earliest (the default), latest, or a time such as 2026-03-01T12:00:00Z.")
+    private @Nullable String from;
 
     @Option(
             names = "--stop-after",
@@ -55,19 +66,21 @@ final class StreamOptions {
             description = "Likewise for bad records, with the reason. Otherwise they are only counted.")
     private @Nullable String deadLetters;
 
-    @Option(
-            names = "--kafka-property",
-            paramLabel = "KEY=VALUE",
-            description = "A setting for Kafka's clients. May be repeated.")
-    private Map<String, String> kafkaProperties = new TreeMap<>();
+    @Mixin
+    private KafkaOptions kafka = new KafkaOptions();
+
+    boolean hasOutputs() {
+        return predictions != null || deadLetters != null;
+    }
 
     boolean isStream(String data) {
         return watch || KafkaTopic.isNamedBy(data);
     }
 
     /** Finds what is wrong before a job is submitted, which would retry for ever. */
-    void check(String data, Duration checkpointInterval) throws InterruptedException {
+    void check(String data, Duration checkpointInterval) throws IOException, InterruptedException {
         Require.that(!untilEnd || KafkaTopic.isNamedBy(data), "--until-end is for a Kafka topic.");
+        Require.that(from == null || KafkaTopic.isNamedBy(data), "--from is for a Kafka topic.");
         Require.that(linger.toMillis() >= 2, "--linger must be at least 2ms.");
         if (!isStream(data)) {
             Require.that(
@@ -88,7 +101,7 @@ final class StreamOptions {
     }
 
     private void checkOutput(String option, @Nullable String location, String data, Duration checkpointInterval)
-            throws InterruptedException {
+            throws IOException, InterruptedException {
         if (location == null) {
             return;
         }
@@ -102,6 +115,7 @@ final class StreamOptions {
             topic(location).createIfMissing();
         } else {
             Locations.requireWritableDirectory(option, location);
+            JsonLines.requireSinkable(option, location);
         }
     }
 
@@ -114,16 +128,35 @@ final class StreamOptions {
     }
 
     KafkaTopic topic(String location) {
-        return KafkaTopic.parse(location).with(kafkaProperties);
+        return kafka.topic(location);
     }
 
-    ExampleStream open(StreamExecutionEnvironment env, String data, RecordFormat format) {
+    private StreamSettings start() {
+        if (from == null || from.equalsIgnoreCase("earliest")) {
+            return StreamSettings.DEFAULT;
+        }
+        if (from.equalsIgnoreCase("latest")) {
+            return StreamSettings.DEFAULT.fromLatest();
+        }
+        try {
+            return StreamSettings.DEFAULT.from(OffsetDateTime.parse(from).toInstant());
+        } catch (DateTimeParseException e) {
+            throw new BadInputException(
+                    "--from takes earliest, latest, or a time with its zone such as 2026-03-01T12:00:00Z, but got \""
+                            + from + "\".",
+                    e);
+        }
+    }
+
+    /** In least squares without scaling, a gradient is the product of a label and a value, and so both must be smaller. */
+    ExampleStream open(StreamExecutionEnvironment env, String data, RecordFormat format, boolean plainSquares) {
+        StreamSettings settings = (plainSquares ? start().withLargest(1e8f) : start()).untilEnd(untilEnd);
         RecordFormat records = format.withLabels(format.labels().orNone());
         // Flink's 100 ms would be most of the time from a record to its update.
         env.setBufferTimeout(Math.min(100, Math.max(1, linger.toMillis() / 4)));
         return watch
-                ? ExampleStream.fromFolder(env, "input", data, records, POLL_FOLDER)
-                : ExampleStream.fromKafka(env, "input", topic(data), records, untilEnd);
+                ? ExampleStream.fromFolder(env, "input", data, records, POLL_FOLDER, settings)
+                : ExampleStream.fromKafka(env, "input", topic(data), records, settings);
     }
 
     void addOutputs(

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.flinkps.flink.KafkaTopic;
 import dev.flinkps.flink.Models;
 import dev.flinkps.flink.ParameterServer;
+import dev.flinkps.flink.Recovery;
 import dev.flinkps.flink.Training;
 import dev.flinkps.metric.Progress;
 import dev.flinkps.ml.data.ExampleFiles;
@@ -103,14 +104,40 @@ final class TrainCommand implements Callable<Integer> {
     @Mixin
     private Terminal terminal = new Terminal();
 
+    private boolean submitted;
+
     @Override
     public Integer call() throws Exception {
+        try {
+            return run();
+        } catch (IOException | RuntimeException e) {
+            if (submitted || !flink.mayBeRecovering()) {
+                throw e;
+            }
+            // Its own checkpoints, its own model or a silent broker must not end a job that is being recovered.
+            StreamExecutionEnvironment env = StreamExecutionEnvironment.getExecutionEnvironment();
+            Recovery.refuseIfNew(env, e);
+            env.executeAsync(lastingName());
+            return 0;
+        }
+    }
+
+    /** A new JobManager finds the job that it recovers by its name. */
+    private String lastingName() {
+        return "flink-ps train " + output;
+    }
+
+    private int run() throws Exception {
         long start = System.nanoTime();
         check();
         flink.prepare();
         data.warnings = terminal::warn;
-        Model earlier = warmStart == null ? null : Models.open(warmStart);
+        Model earlier = warmStart == null || !Models.exists(warmStart) ? null : Models.open(warmStart);
         Origin origin = Origin.of(checkpoints, flink.savepoint(), output, earlier);
+        // A restored run no longer needs that model.
+        Require.that(
+                warmStart == null || earlier != null || origin.kind() == Origin.Kind.CHECKPOINT,
+                warmStart + " is not a model: it has no manifest.json.");
         TrainingInput input = settle(origin);
         RecordFormat format = input.format();
         ExampleFiles files = input.files();
@@ -175,6 +202,7 @@ final class TrainCommand implements Callable<Integer> {
                 StreamOptions.requireOutside("--checkpoint-dir", checkpoints.directory, data.path);
             }
         }
+        checkpoints.followCluster(flink);
         stream.check(data.path, checkpoints.interval());
         Require.that(
                 !stream.watch || learning.model.kind == ModelKind.MF || data.format.isKnown(data.path),
@@ -184,19 +212,19 @@ final class TrainCommand implements Callable<Integer> {
     /** False if the job was left to run by itself. */
     private boolean trainUnlessDone(@Nullable ExampleFiles files, RecordFormat format) throws Exception {
         try (ScratchDirectory scratch = new ScratchDirectory();
-                RunDirectory run = checkpoints.openRun(scratch.path(), identity(files, format))) {
+                RunDirectory run = checkpoints.openRun(scratch.path(), identity(files, format), flink)) {
             boolean ownModel = checkpoints.resume && savedBy(run).isPresent();
             boolean bounded = files != null || stream.untilEnd;
-            if (ownModel && bounded && (files != null || run.latestCheckpoint().isEmpty())) {
+            if (ownModel && bounded && !endIsDue(run, files != null)) {
                 terminal.err().println("This run has already finished, and saved its model in " + output + ".");
                 report.put(
                         "resumed_from_examples", Models.open(output).progress().examples());
             } else {
                 Require.that(
-                        overwrite || ownModel || !Models.exists(output),
+                        overwrite || ownModel || learnsItsId() || !Models.exists(output),
                         output + " already holds a model. Pass --overwrite to replace it.");
                 Require.that(
-                        !ownModel || checkpoints.hasStart(run),
+                        !ownModel || bounded || checkpoints.hasStart(run),
                         "This run has saved a model in " + output + ", but " + checkpoints.directory
                                 + " has no checkpoint to go on from. Name its savepoint with --from-savepoint, or start a new run with --warm-start.");
                 RunningJob.End end = train(files, format, run, scratch.path());
@@ -207,6 +235,23 @@ final class TrainCommand implements Callable<Integer> {
             run.discardCheckpoints();
             return true;
         }
+    }
+
+    private boolean commitsOutputs() {
+        return publishing.isOn() || stream.hasOutputs();
+    }
+
+    /** The model is saved before the last checkpoint, which commits the versions and the predictions. */
+    private boolean endIsDue(RunDirectory run, boolean onFiles) throws IOException {
+        return run.latestCheckpoint().isPresent()
+                ? commitsOutputs() || !onFiles
+                : commitsOutputs() && !run.hasCheckpointed();
+    }
+
+    /** Without a directory to name the run, a restored job has the id in its state, and itself checks whose model is there. */
+    private boolean learnsItsId() {
+        return checkpoints.directory == null
+                && (checkpoints.savepoint != null || flink.savepoint().isPresent() || flink.mayBeRecovering());
     }
 
     /** What a resumed run must share with the one that took the checkpoint. */
@@ -259,13 +304,17 @@ final class TrainCommand implements Callable<Integer> {
 
         // The user's classes are loaded here, before the environment takes the thread's class loader.
         TrainingPlan<SparseExample, ScoredBatch> plan = learning.plan(format, scored);
-        Configuration config = checkpoints.configuration(run, files == null, flink.isEmbedded(), terminal.err());
+        Configuration config = checkpoints.configuration(run, files == null, flink, terminal.err());
         StreamExecutionEnvironment env = flink.environment(scratch, config, learning.model.jars);
-        ExampleStream input = files == null ? stream.open(env, data.path, format) : null;
+        ExampleStream input =
+                files == null ? stream.open(env, data.path, format, learning.model.isUnscaledLeastSquares()) : null;
         ParameterServer<SparseExample> server = input == null
                 ? ParameterServer.on(env, learning.dataset(requireNonNull(files), data, format))
                 : ParameterServer.on(input.examples()).linger(stream.linger);
-        flink.size(server).saveTo(output).overwrite(overwrite).runId(run.id());
+        flink.size(server).saveTo(output).overwrite(overwrite).resetSlots(checkpoints.resetSlots);
+        if (!learnsItsId()) {
+            server.runId(run.id());
+        }
         learning.asOptions().forEach(server::property);
         data.asOptions(files == null ? format : files.resolvedFormat()).forEach(server::property);
         Optional.ofNullable(trace).ifPresent(server::recordTo);
@@ -275,6 +324,9 @@ final class TrainCommand implements Callable<Integer> {
         if (learning.strategy == LearningOptions.Strategy.PS) {
             Training<ScoredBatch> training = server.run(plan);
             publishing.addDestinations(training, stream);
+            if (commitsOutputs() && checkpoints.directory != null) {
+                CheckpointMark.addTo(training.epochs(), run.checkpointMark());
+            }
             if (input != null) {
                 stream.addOutputs(training.outputs(), input, run.id(), learning.model.kind, format.classes());
             }
@@ -283,8 +335,10 @@ final class TrainCommand implements Callable<Integer> {
             view = new JobView(server.run(learning.joinPlan(format)), null, null);
         }
 
-        String name = "flink-ps train " + run.id();
+        String name = flink.mayBeRecovering() ? lastingName() : "flink-ps train " + run.id();
         flink.requireNotRunning(name);
+        Optional<Progress> earlier = savedBy(run);
+        submitted = true;
         JobClient client = env.executeAsync(name);
         if (!flink.isEmbedded()) {
             terminal.err().println("Submitted job " + client.getJobID() + ".");
@@ -293,11 +347,11 @@ final class TrainCommand implements Callable<Integer> {
         if (detach || flink.isDetached(env)) {
             return RunningJob.End.DETACHED;
         }
-        return follow(client, view, run, plan.epochs());
+        return follow(client, view, run, plan.epochs(), earlier);
     }
 
-    private RunningJob.End follow(JobClient client, JobView view, RunDirectory run, int epochs) throws Exception {
-        Optional<Progress> earlier = savedBy(run);
+    private RunningJob.End follow(
+            JobClient client, JobView view, RunDirectory run, int epochs, Optional<Progress> earlier) throws Exception {
         TrainingReport page =
                 reportFile == null ? null : new TrainingReport(reportFile, data.path, learning.asOptions());
         RunningJob job =
@@ -326,7 +380,7 @@ final class TrainCommand implements Callable<Integer> {
     private Optional<Progress> savedBy(RunDirectory run) throws IOException {
         return Models.exists(output)
                 ? Optional.of(Models.open(output))
-                        .filter(model -> model.runId().equals(run.id()))
+                        .filter(model -> learnsItsId() || model.runId().equals(run.id()))
                         .map(Model::progress)
                 : Optional.empty();
     }

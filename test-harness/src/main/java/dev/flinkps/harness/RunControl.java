@@ -40,6 +40,7 @@ final class RunControl<I, O> implements AutoCloseable {
     final List<Integer> delivered = Collections.synchronizedList(new ArrayList<>());
 
     private final boolean streaming;
+    private final Outputs outputs = new Outputs();
     private final AtomicLong computed = new AtomicLong();
     private final AtomicInteger batchesToFailure = new AtomicInteger();
     private volatile CompletableFuture<Void> failed = new CompletableFuture<>();
@@ -93,7 +94,7 @@ final class RunControl<I, O> implements AutoCloseable {
 
     int register(Emitted<O> value) {
         synchronized (emitted) {
-            emitted.add(value);
+            emitted.add(outputs.take(value));
             return emitted.size() - 1;
         }
     }

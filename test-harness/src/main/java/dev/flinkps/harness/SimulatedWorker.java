@@ -24,6 +24,7 @@ final class SimulatedWorker<I, O> implements Participant.Host<Emitted<O>> {
 
     private final Deployment<I, O> job;
     private final World world;
+    private final Outputs outputs = new Outputs();
     private final int alignmentLimit;
     private int mayHold;
     private long lastCheckpoint;
@@ -135,7 +136,7 @@ final class SimulatedWorker<I, O> implements Participant.Host<Emitted<O>> {
 
     @Override
     public void emit(Emitted<O> output) {
-        emitted.add(output);
+        emitted.add(outputs.take(output));
     }
 
     @Override

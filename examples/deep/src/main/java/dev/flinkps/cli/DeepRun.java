@@ -49,19 +49,20 @@ record DeepRun(Path folder, Objective objective, KVPlan<Void> plan, int workers,
             throws Exception {
         Map<String, Object> result = new LinkedHashMap<>(Map.of("name", name()));
         try (ScratchDirectory scratch = new ScratchDirectory();
-                RunDirectory run = checkpoints.openRun(scratch.path(), options)) {
+                RunDirectory run = checkpoints.openRun(scratch.path(), options, flink)) {
             if (checkpoints.resume && isSavedBy(run)) {
                 err.println(name() + " has already finished.");
             } else {
                 Require.that(
                         overwrite || !Model.exists(folder),
                         folder + " already holds another run. Pass --overwrite to replace it.");
-                StreamExecutionEnvironment env = flink.environment(
-                        scratch.path(), checkpoints.configuration(run, false, flink.isEmbedded(), err), jars);
+                StreamExecutionEnvironment env =
+                        flink.environment(scratch.path(), checkpoints.configuration(run, false, flink, err), jars);
                 ParameterServer<Void> server = flink.size(ParameterServer.on(env))
                         .workers(workers)
                         .saveTo(folder.toString())
                         .overwrite(overwrite)
+                        .resetSlots(checkpoints.resetSlots)
                         .runId(run.id());
                 options.forEach(server::property);
                 try {

@@ -10,6 +10,7 @@ public interface Step<O> extends MetricRecorder {
     /** The requested rows of one of the plan's tables. One that had no request can still be pushed to. */
     Rows rows(ParameterTable table);
 
+    /** The output must not be null. Flink copies it at once, unless the job reuses objects. */
     void emit(O output);
 
     /** From 0. It continues through epochs, restores and warm starts. */

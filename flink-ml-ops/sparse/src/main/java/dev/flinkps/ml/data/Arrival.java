@@ -8,6 +8,7 @@ import dev.flinkps.ml.internal.text.BadLine;
 import java.io.DataInput;
 import java.io.DataOutput;
 import java.io.IOException;
+import java.util.Locale;
 import java.util.Optional;
 import java.util.function.Supplier;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
@@ -17,8 +18,7 @@ import org.jspecify.annotations.Nullable;
 record Arrival(@Nullable SparseExample example, @Nullable DeadLetter deadLetter) {
     static final TypeInformation<Arrival> TYPE = CodecTypes.of(Arrival.class, new ArrivalCodec());
 
-    /** The square of a much larger gradient would overflow, and so one record could stop the job for good. */
-    private static final float LARGEST_VALUE = 1e12f;
+    private static final float LARGEST_WEIGHT = 1e6f;
 
     interface Parse {
         @Nullable
@@ -26,13 +26,13 @@ record Arrival(@Nullable SparseExample example, @Nullable DeadLetter deadLetter)
     }
 
     /** Empty for a header. The example gets {@code id} unless it has its own. */
-    static Optional<Arrival> of(Parse parse, String id, String origin, Supplier<String> excerpt) {
+    static Optional<Arrival> of(Parse parse, float largest, String id, String origin, Supplier<String> excerpt) {
         try {
             SparseExample example = parse.get();
             if (example == null) {
                 return Optional.empty();
             }
-            requireModest(example);
+            requireModest(example, largest);
             return Optional.of(new Arrival(example.id().isEmpty() ? example.withId(id) : example, null));
         } catch (BadLine e) {
             return Optional.of(
@@ -40,11 +40,19 @@ record Arrival(@Nullable SparseExample example, @Nullable DeadLetter deadLetter)
         }
     }
 
-    static void requireModest(SparseExample example) throws BadLine {
+    static void requireModest(SparseExample example, float largest) throws BadLine {
+        requireWithin("label", example.label(), largest);
+        requireWithin("weight", example.weight(), LARGEST_WEIGHT);
+        float largestValue = largest / Math.max(1, example.weight());
         for (int i = 0; i < example.size(); i++) {
-            if (Math.abs(example.value(i)) > LARGEST_VALUE) {
-                throw new BadLine("the value " + example.value(i) + " is beyond the limit of 1e12 for a stream");
-            }
+            requireWithin("value", example.value(i), largestValue);
+        }
+    }
+
+    private static void requireWithin(String what, float number, float limit) throws BadLine {
+        if (Math.abs(number) > limit) {
+            throw new BadLine("the " + what + " " + number + " is beyond the limit of "
+                    + String.format(Locale.ROOT, "%.0e", limit).replaceFirst("\\+0?", "") + " for a stream");
         }
     }
 

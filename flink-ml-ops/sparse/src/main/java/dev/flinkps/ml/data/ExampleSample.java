@@ -44,7 +44,7 @@ final class ExampleSample {
 
     void add(@Nullable SparseExample example) throws BadLine {
         if (example != null) {
-            Arrival.requireModest(example);
+            Arrival.requireModest(example, StreamSettings.DEFAULT.largest);
             examples.add(example);
             features += example.size();
         }

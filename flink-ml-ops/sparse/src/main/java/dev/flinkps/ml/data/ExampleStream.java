@@ -1,5 +1,6 @@
 package dev.flinkps.ml.data;
 
+import dev.flinkps.data.BadInputException;
 import dev.flinkps.flink.KafkaTopic;
 import java.io.IOException;
 import java.time.Duration;
@@ -8,7 +9,6 @@ import java.util.Map;
 import java.util.function.Consumer;
 import org.apache.flink.api.common.eventtime.WatermarkStrategy;
 import org.apache.flink.api.connector.source.Source;
-import org.apache.flink.connector.file.src.FileSource;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
@@ -38,25 +38,44 @@ public final class ExampleStream {
      */
     public static ExampleStream fromKafka(
             StreamExecutionEnvironment env, String name, KafkaTopic topic, RecordFormat format, boolean untilEnd) {
-        return new ExampleStream(env, name, KafkaRecords.source(topic, format, untilEnd));
+        return fromKafka(env, name, topic, format, StreamSettings.DEFAULT.untilEnd(untilEnd));
+    }
+
+    /**
+     * The same, with settings. The job fails if Kafka has deleted records that it has yet to read, unless the topic's settings have
+     * an {@code auto.offset.reset}.
+     */
+    public static ExampleStream fromKafka(
+            StreamExecutionEnvironment env,
+            String name,
+            KafkaTopic topic,
+            RecordFormat format,
+            StreamSettings settings) {
+        return new ExampleStream(env, name, TopicSource.of(topic, format, settings));
     }
 
     /**
      * Reads each file that is in a folder or appears there, once. A file must be whole when it gets its name: names that
-     * start with a dot or an underscore are left out.
+     * start with a dot or an underscore are left out. An entry that cannot be read becomes a dead letter.
      */
     public static ExampleStream fromFolder(
             StreamExecutionEnvironment env, String name, String folder, RecordFormat format, Duration pollEvery) {
+        return fromFolder(env, name, folder, format, pollEvery, StreamSettings.DEFAULT);
+    }
+
+    /** The same, with settings. A folder has neither a start nor an end to choose. */
+    public static ExampleStream fromFolder(
+            StreamExecutionEnvironment env,
+            String name,
+            String folder,
+            RecordFormat format,
+            Duration pollEvery,
+            StreamSettings settings) {
+        if (settings.from != null || settings.untilEnd) {
+            throw new BadInputException("Only a topic can be read from a given point, or until its end.");
+        }
         return new ExampleStream(
-                env,
-                name,
-                FileSource.forBulkFileFormat(
-                                new FolderRecords(
-                                        format, InputFiles.pathOf(folder).getPath()),
-                                InputFiles.pathOf(folder))
-                        .setSplitAssigner(FolderRecords.ByName::new)
-                        .monitorContinuously(pollEvery)
-                        .build());
+                env, name, new FolderSource(InputFiles.pathOf(folder), format, settings.largest, pollEvery));
     }
 
     /**

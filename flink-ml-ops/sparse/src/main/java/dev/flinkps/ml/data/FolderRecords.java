@@ -2,6 +2,7 @@ package dev.flinkps.ml.data;
 
 import dev.flinkps.data.BadInputException;
 import dev.flinkps.ml.internal.table.Partitions;
+import java.io.File;
 import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.util.ArrayDeque;
@@ -18,10 +19,12 @@ import org.apache.flink.connector.file.src.assigners.FileSplitAssigner;
 import org.apache.flink.connector.file.src.reader.BulkFormat;
 import org.apache.flink.connector.file.src.util.CheckpointedPosition;
 import org.apache.flink.connector.file.src.util.RecordAndPosition;
+import org.apache.flink.core.fs.FSDataInputStream;
 import org.jspecify.annotations.Nullable;
 
 /** Reads the files of a watched folder. Flink's two numbers for a position hold the offset in the text and the line. */
-record FolderRecords(RecordFormat format, String folder) implements BulkFormat<Arrival, FileSourceSplit> {
+record FolderRecords(RecordFormat format, String folder, float largest)
+        implements BulkFormat<Arrival, FileSourceSplit> {
     private static final long GIVEN_UP = Long.MAX_VALUE;
     private static final int BATCH_BYTES = 1 << 18;
     private static final int BATCH_RECORDS = 1 << 13;
@@ -53,17 +56,28 @@ record FolderRecords(RecordFormat format, String folder) implements BulkFormat<A
 
     @Override
     public BulkFormat.Reader<Arrival> createReader(Configuration config, FileSourceSplit split) {
-        return new FileRecords(format, stored(split), split.getReaderPosition().orElse(new CheckpointedPosition(0, 0)));
+        return new FileRecords(
+                format, largest, stored(split), split.getReaderPosition().orElse(new CheckpointedPosition(0, 0)));
     }
 
     private RecordFile.Stored stored(FileSourceSplit split) {
         org.apache.flink.core.fs.Path path = split.path();
         String below = path.getPath().startsWith(folder) ? path.getPath().substring(folder.length()) : "";
-        return new RecordFile.Stored(
-                path.getName(),
-                split.fileSize(),
-                Partitions.in(below),
-                () -> path.getFileSystem().open(path));
+        return new RecordFile.Stored(path.getName(), split.fileSize(), Partitions.in(below), () -> open(path));
+    }
+
+    private static FSDataInputStream open(org.apache.flink.core.fs.Path path) throws IOException {
+        // Opening a pipe would block for ever.
+        Optional<String> problem =
+                FolderWalk.isLocal(path) ? FolderWalk.problemOf(new File(path.getPath())) : Optional.empty();
+        if (problem.isPresent()) {
+            throw new BadInputException(path.getName() + " " + problem.get() + ".");
+        }
+        // This also notices a file that has gone, which Presto's S3 client would open all the same.
+        if (path.getFileSystem().getFileStatus(path).isDir()) {
+            throw new BadInputException(path.getName() + " is a folder that lies too deep or cannot be listed.");
+        }
+        return path.getFileSystem().open(path);
     }
 
     @Override
@@ -83,13 +97,15 @@ record FolderRecords(RecordFormat format, String folder) implements BulkFormat<A
 
     private static final class FileRecords implements BulkFormat.Reader<Arrival> {
         private final RecordFormat format;
+        private final float largest;
         private final RecordFile.Stored file;
         private final CheckpointedPosition start;
         private @Nullable Records records;
         private boolean ended;
 
-        FileRecords(RecordFormat format, RecordFile.Stored file, CheckpointedPosition start) {
+        FileRecords(RecordFormat format, float largest, RecordFile.Stored file, CheckpointedPosition start) {
             this.format = format;
+            this.largest = largest;
             this.file = file;
             this.start = start;
             ended = start.getOffset() == GIVEN_UP;
@@ -133,7 +149,7 @@ record FolderRecords(RecordFormat format, String folder) implements BulkFormat<A
                     return;
                 }
                 String place = file.name() + ":" + open.number();
-                Arrival.of(open::parse, place, place, open::excerpt)
+                Arrival.of(open::parse, largest, place, place, open::excerpt)
                         .ifPresent(arrival -> batch.add(new RecordAndPosition<>(arrival, open.offset(), open.lines())));
             }
         }

@@ -11,14 +11,10 @@ import java.io.IOException;
 import java.io.Serializable;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
-import java.util.Arrays;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
-import java.util.stream.Stream;
 import java.util.zip.CRC32C;
 import org.apache.flink.core.fs.FSDataInputStream;
-import org.apache.flink.core.fs.FileStatus;
 import org.apache.flink.core.fs.FileSystem;
 import org.apache.flink.core.fs.Path;
 import org.apache.flink.core.fs.UnsupportedFileSystemSchemeException;
@@ -26,7 +22,6 @@ import org.apache.flink.core.fs.UnsupportedFileSystemSchemeException;
 /** The files below a path, as they were when the job was built. */
 record InputFiles(String location, List<Entry> entries) implements Serializable {
     private static final int MAX_FILES = 100_000;
-    private static final int MAX_DEPTH = 32;
     private static final int SAMPLE_BYTES = 1 << 16;
     private static final int SAMPLES = 256;
 
@@ -42,15 +37,19 @@ record InputFiles(String location, List<Entry> entries) implements Serializable 
     }
 
     static InputFiles list(String location) throws IOException {
-        InputFiles files = listAny(location);
+        InputFiles files = list(location, true);
         if (!files.hasContent()) {
             throw new BadInputException(location + " is empty: it holds no examples.");
         }
         return files;
     }
 
-    /** There may be none. */
+    /** Those that can be read now, up to the limit. There may be none. */
     static InputFiles listAny(String location) throws IOException {
+        return list(location, false);
+    }
+
+    private static InputFiles list(String location, boolean needsAll) throws IOException {
         boolean hasScheme = hasScheme(location);
         File local = new File(location);
         if (location.isEmpty() || (!hasScheme && !local.exists())) {
@@ -61,53 +60,35 @@ record InputFiles(String location, List<Entry> entries) implements Serializable 
                     location + " is a pipe or a device, which cannot be read again. Save the data to a file.");
         }
         Path root = hasScheme ? new Path(location) : Path.fromLocalFile(local.getCanonicalFile());
-        List<Entry> entries = new ArrayList<>();
+        Listing listing = new Listing(location, needsAll, new ArrayList<>());
         try {
-            FileSystem system = root.getFileSystem();
-            collect(system, system.getFileStatus(root), location, 0, entries);
-            return new InputFiles(location, entries);
+            FolderWalk.walk(root, listing);
+            return new InputFiles(location, listing.entries);
         } catch (FileNotFoundException | UnsupportedFileSystemSchemeException e) {
             throw new BadInputException(location + " cannot be read: " + e.getMessage(), e);
         }
     }
 
-    private static void collect(FileSystem system, FileStatus status, String name, int depth, List<Entry> entries)
-            throws IOException {
-        if (entries.size() >= MAX_FILES || depth > MAX_DEPTH) {
-            throw new BadInputException(
-                    name + " is past the limit of " + MAX_FILES + " files, " + MAX_DEPTH + " folders deep.");
+    private record Listing(String location, boolean needsAll, List<Entry> entries) implements FolderWalk.Visitor {
+        private String nameOf(String below) {
+            return location + (location.endsWith("/") && !below.isEmpty() ? below.substring(1) : below);
         }
-        if (!status.isDir()) {
-            // An empty file would still change how the others are shared out.
-            if (status.getLen() > 0) {
-                entries.add(new Entry(name, status.getPath(), status.getLen()));
-            }
-            return;
-        }
-        for (Path child : childrenOf(system, status.getPath(), name)
-                .sorted(Comparator.comparing(Path::getName))
-                .toList()) {
-            if (!child.getName().startsWith(".") && !child.getName().startsWith("_")) {
-                collect(
-                        system,
-                        system.getFileStatus(child),
-                        name + (name.endsWith("/") ? "" : "/") + child.getName(),
-                        depth + 1,
-                        entries);
-            }
-        }
-    }
 
-    private static Stream<Path> childrenOf(FileSystem system, Path folder, String name) throws IOException {
-        if (!system.getUri().getScheme().equals("file")) {
-            return Arrays.stream(system.listStatus(folder)).map(FileStatus::getPath);
+        @Override
+        public void file(Path path, String below, long bytes) {
+            if (entries.size() < MAX_FILES) {
+                entries.add(new Entry(nameOf(below), path, bytes));
+            } else {
+                unreadable(path, below, "is past the limit of " + MAX_FILES + " files");
+            }
         }
-        // Flink's own listing takes a colon in a name for the end of a scheme, and trips over hidden dead links.
-        File[] children = new File(folder.getPath()).listFiles();
-        if (children == null) {
-            throw new BadInputException(name + " cannot be listed.");
+
+        @Override
+        public void unreadable(Path path, String below, String reason) {
+            if (needsAll) {
+                throw new BadInputException(nameOf(below) + " " + reason + ".");
+            }
         }
-        return Arrays.stream(children).map(child -> new Path("file", null, child.getPath()));
     }
 
     /** Covers the sizes, and 16 MiB of the content: all of it, or samples spread evenly. Names do not count. */

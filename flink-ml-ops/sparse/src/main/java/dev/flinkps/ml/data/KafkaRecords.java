@@ -2,15 +2,9 @@ package dev.flinkps.ml.data;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.flinkps.flink.KafkaTopic;
 import dev.flinkps.ml.internal.text.BadLine;
 import dev.flinkps.ml.internal.text.LineScanner;
-import java.util.Map;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
-import org.apache.flink.api.connector.source.Source;
-import org.apache.flink.connector.kafka.source.KafkaSource;
-import org.apache.flink.connector.kafka.source.KafkaSourceBuilder;
-import org.apache.flink.connector.kafka.source.enumerator.initializer.OffsetsInitializer;
 import org.apache.flink.connector.kafka.source.reader.deserializer.KafkaRecordDeserializationSchema;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.jspecify.annotations.Nullable;
@@ -21,23 +15,14 @@ final class KafkaRecords implements KafkaRecordDeserializationSchema<Arrival> {
     private static final int MAX_KEY_BYTES = 1024;
 
     private final RecordFormat format;
+    private final float largest;
     private transient @Nullable RecordParser parser;
 
-    KafkaRecords(RecordFormat format) {
+    KafkaRecords(RecordFormat format, float largest) {
         this.format = format;
+        this.largest = largest;
         // Settings that cannot work fail here, before the job is submitted.
         parser = format.parser();
-    }
-
-    static Source<Arrival, ?, ?> source(KafkaTopic topic, RecordFormat format, boolean untilEnd) {
-        KafkaSourceBuilder<Arrival> source = KafkaSource.<Arrival>builder()
-                .setProperties(topic.properties(Map.of(
-                        "isolation.level", "read_committed",
-                        "partition.discovery.interval.ms", "30000")))
-                .setTopics(topic.name())
-                .setStartingOffsets(OffsetsInitializer.earliest())
-                .setDeserializer(new KafkaRecords(format));
-        return (untilEnd ? source.setBounded(OffsetsInitializer.latest()) : source).build();
     }
 
     @Override
@@ -58,7 +43,8 @@ final class KafkaRecords implements KafkaRecordDeserializationSchema<Arrival> {
             }
             return reader.parse(text, 0, end);
         };
-        Arrival.of(parse, id, origin, () -> DeadLetter.excerptOf(text, 0, end)).ifPresent(out::collect);
+        Arrival.of(parse, largest, id, origin, () -> DeadLetter.excerptOf(text, 0, end))
+                .ifPresent(out::collect);
     }
 
     static int withoutLineEnd(byte[] text) {

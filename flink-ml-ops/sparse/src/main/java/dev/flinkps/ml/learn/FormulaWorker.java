@@ -7,20 +7,39 @@ import dev.flinkps.worker.Request;
 import dev.flinkps.worker.Rows;
 import dev.flinkps.worker.Step;
 import dev.flinkps.worker.Worker;
+import dev.flinkps.worker.WorkerContext;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
-/**
- * Scores each example of a batch, and then learns it unless it is held out or has no label.
- *
- * @param keepsBest whether the rows are {@link Revertible}
- */
-record FormulaWorker(ModelKind kind, Formula formula, boolean emitsScores, boolean keepsBest)
-        implements Worker<SparseExample, ScoredBatch> {
+/** Scores each example of a batch, and then learns it unless it is held out or has no label. */
+final class FormulaWorker implements Worker<SparseExample, ScoredBatch> {
+    private static final long serialVersionUID = 1L;
+
     /** Sums over the examples that are learned, or over those that are held out. */
     private static final class Tally {
         double loss;
         int right;
         int count;
+    }
+
+    private final ModelKind kind;
+    private final Formula formula;
+    private final boolean emitsScores;
+    /** Whether the rows are {@link Revertible}. */
+    private final boolean keepsBest;
+
+    private transient @Nullable Outliers outliers;
+
+    FormulaWorker(ModelKind kind, Formula formula, boolean emitsScores, boolean keepsBest) {
+        this.kind = kind;
+        this.formula = formula;
+        this.emitsScores = emitsScores;
+        this.keepsBest = keepsBest;
+    }
+
+    @Override
+    public void open(WorkerContext context) {
+        outliers = Outliers.of(kind, formula.tables().get(0), context);
     }
 
     @Override
@@ -66,9 +85,17 @@ record FormulaWorker(ModelKind kind, Formula formula, boolean emitsScores, boole
                         .average()
                         .orElse(0))
                 : 1;
+        double limit = outliers == null ? 0 : outliers.limitFor(batch);
         int first = 0;
         for (SparseExample example : batch) {
             formula.score(example, rows, first, scores);
+            SparseExample safe = outliers != null && example.isLearned() && Outliers.areAbsurd(scores, limit)
+                    ? outliers.tame(example, rows[0], first, limit).orElse(null)
+                    : null;
+            if (safe != null) {
+                formula.score(safe, rows, first, scores);
+                step.record(Learner.OUTLIERS, 1, 1);
+            }
             double loss = Double.NaN;
             float hit = Float.NaN;
             if (!Float.isNaN(example.label())) {
@@ -80,7 +107,7 @@ record FormulaWorker(ModelKind kind, Formula formula, boolean emitsScores, boole
                 tally.count++;
             }
             if (example.isLearned()) {
-                formula.learn(example, rows, first, scores, labelSize);
+                formula.learn(safe == null ? example : safe, rows, first, scores, labelSize);
             }
             if (emitsScores && !example.isHeldOut()) {
                 scored.add(example, formula.prediction(scores), kind.isBinary() ? scores[0] : Double.NaN, loss, hit);

@@ -51,6 +51,9 @@ public final class Learner implements Serializable {
     /** As {@link #ACCURACY}, for examples that are held out. */
     public static final String VALIDATION_ACCURACY = "validation_accuracy";
 
+    /** The metric that counts the examples which were learned without a value, since that was far larger than its feature's before. */
+    public static final String OUTLIERS = "outliers";
+
     /** The {@linkplain #withDamping damping} that suits synchronous rounds of any size. Much less can diverge. */
     public static final double USUAL_DAMPING = 0.5;
 

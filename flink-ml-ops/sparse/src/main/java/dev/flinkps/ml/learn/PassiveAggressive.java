@@ -20,7 +20,7 @@ record PassiveAggressive(@Override List<ParameterTable> tables, double largestSt
     // The columns of a push, after the step.
     private static final int STEPS = 1;
     private static final int COUNT = 2;
-    private static final int SQUARES = 3;
+    static final int SQUARES = 3;
 
     @Override
     public int scores() {

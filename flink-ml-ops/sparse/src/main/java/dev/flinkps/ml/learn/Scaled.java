@@ -21,6 +21,8 @@ record Scaled(UpdateFunction optimizer, double spread, long seed, int statistics
     static final int VALUE_SQUARES = 1;
     static final int LABEL_SQUARES = 2;
     private static final int SIZES = 3;
+    /** In scaled terms, where a usual one is about 1. */
+    private static final double LARGEST_GRADIENT = 1e12;
 
     Scaled(UpdateFunction optimizer, double spread, long seed) {
         this(optimizer, spread, seed, optimizer instanceof Damped ? optimizer.extraColumns() : 0);
@@ -61,13 +63,15 @@ record Scaled(UpdateFunction optimizer, double spread, long seed, int statistics
                     own + mean, (float) (((double) earlier * row.slot(own + mean) + row.pushed(sizes + mean)) / count));
         }
         row.setSlot(own + COUNT, (float) count);
-        if (row.slot(own + LABEL_SQUARES) == 0) {
-            // With only labels of 0 so far, any step would be in the wrong unit, and stay in the optimizer's slots.
+        double values = size(row, own + VALUE_SQUARES);
+        double labels = size(row, own + LABEL_SQUARES);
+        if (row.slot(own + LABEL_SQUARES) == 0
+                || (labels < 1 && Math.abs(row.pushed(0)) / values / labels > LARGEST_GRADIENT)) {
+            // With only labels of 0 so far, or nearly so, any step would be in the wrong unit, and stay in the
+            // optimizer's slots.
             row.setSlot(own + COUNT, 0);
             return;
         }
-        double values = size(row, own + VALUE_SQUARES);
-        double labels = size(row, own + LABEL_SQUARES);
         // What was learned stays as it is in scaled terms, so a weight shrinks when its feature turns out to be larger.
         multiply(row, earlier == 0 ? values / labels : 1 / unitBefore);
         if (earlier == 0) {

@@ -9,14 +9,16 @@ import dev.flinkps.data.BadInputException;
  * @param number no reader has seen a higher one
  */
 public record Head(String run, long number) {
+    public static final long NONE = -1;
+
     /**
      * Fails unless a run may publish after these versions.
      *
-     * @param replaceable the highest number of another run that it may follow, which is 0 unless it may overwrite
+     * @param replaceable the highest number of another run that it may follow, or {@link #NONE} unless it may overwrite
      */
     public void requireOpenTo(String publisher, long replaceable, Object place) {
         if (!run.isEmpty() && !run.equals(publisher) && number > replaceable) {
-            throw replaceable > 0
+            throw replaceable != NONE
                     ? overtaken(place)
                     : new BadInputException(
                             place

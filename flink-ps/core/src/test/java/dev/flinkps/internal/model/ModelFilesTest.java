@@ -2,11 +2,13 @@ package dev.flinkps.internal.model;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.junit.jupiter.api.Assertions.assertDoesNotThrow;
 
 import dev.flinkps.data.BadInputException;
 import dev.flinkps.internal.server.ServerPlan;
 import dev.flinkps.internal.server.ServerTables;
 import dev.flinkps.internal.store.MemoryRowStore;
+import dev.flinkps.internal.store.Placements;
 import dev.flinkps.internal.store.Sharding;
 import dev.flinkps.internal.store.TableShard;
 import dev.flinkps.internal.wire.RowBatch;
@@ -84,8 +86,10 @@ class ModelFilesTest {
             server.all().get(0).forEachRow(writer);
             pieces.add(writer.finish());
         }
-        new ModelCommit(run, overwrite, Map.of("a", "\"b\""))
-                .commit(folder, pieces, new Progress(9, 5, Metrics.NONE.plus("loss", 2, 4), List.of()));
+        String replaces = overwrite ? ModelCommit.runIn(folder).orElse("") : null;
+        Claim claim = assertDoesNotThrow(() -> Claim.take(folder, "model", "job", () -> {}));
+        new ModelCommit(replaces, Map.of("a", "\"b\""))
+                .commit(folder, claim, run, pieces, new Progress(9, 5, Metrics.NONE.plus("loss", 2, 4), List.of()));
         return Model.open(directory);
     }
 
@@ -154,8 +158,11 @@ class ModelFilesTest {
     @CsvSource(
             delimiter = '|',
             value = {
-                "\"version\" : 1|\"version\" : 2|format version 2",
-                "parts/w|../w|not the name of a part",
+                "\"version\" : 2|\"version\" : 3|format version 3",
+                "\"version\" : 2|\"version\" : 1|its checksum is wrong",
+                "checksum|checksun|its checksum is wrong",
+                "\"a\" :|\"c\" :|its checksum is wrong",
+                "parts/w|../w|its checksum is wrong",
                 "\"tables\"|\"x\"|damaged",
                 "flink-ps-model|other|not the manifest"
             })
@@ -166,6 +173,46 @@ class ModelFilesTest {
         assertThatThrownBy(() -> Model.open(directory))
                 .isInstanceOf(BadInputException.class)
                 .hasMessageContaining(message);
+    }
+
+    @Test
+    void aManifestWithoutAChecksumStillCannotNameOtherFiles() throws IOException {
+        save(push(servers(1, TABLE), 0, 3), "a", false);
+        Path manifest = directory.resolve(Manifest.FILE);
+        Files.writeString(
+                manifest,
+                Files.readString(manifest)
+                        .replace("\"version\" : 2", "\"version\" : 1")
+                        .replace("checksum", "other")
+                        .replace("parts/w", "../w"));
+        assertThatThrownBy(() -> Model.open(directory)).hasMessageContaining("not the name of a part");
+    }
+
+    @Test
+    void otherLineEndsAreNoDamage() throws IOException {
+        String sha256 = save(push(servers(1, TABLE), 0, 3), "a", false).sha256();
+        Path manifest = directory.resolve(Manifest.FILE);
+        Files.writeString(manifest, Files.readString(manifest).replace("\n", "\r\n"));
+        assertThat(Model.open(directory).sha256()).isEqualTo(sha256);
+    }
+
+    @Test
+    void aServerOfAWarmStartReadsOnlyThePartsThatMayHaveItsRows() throws IOException {
+        List<ServerTables> saved = push(servers(4, TABLE), 0, 100);
+        save(saved, "a", false);
+        Folder folder = new LocalFolder(directory);
+        for (Manifest.Part part : Manifest.read(folder).tables().get(0).parts()) {
+            if (part.lowestHash() > Placements.Hash.HIGHEST / 2) {
+                folder.delete(part.file());
+            }
+        }
+        List<ServerTables> two = servers(2, TABLE);
+        WarmStart start = WarmStart.of(folder, List.of(TABLE));
+        start.load(folder, two.get(0));
+        assertThat(two.get(0).all().get(0).rowCount())
+                .isEqualTo(saved.get(0).all().get(0).rowCount()
+                        + saved.get(1).all().get(0).rowCount());
+        assertThatThrownBy(() -> start.load(folder, two.get(1))).hasMessageContaining("is missing");
     }
 
     @Test

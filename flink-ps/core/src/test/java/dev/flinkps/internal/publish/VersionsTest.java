@@ -2,8 +2,11 @@ package dev.flinkps.internal.publish;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.junit.jupiter.api.Assertions.assertDoesNotThrow;
 
 import dev.flinkps.data.BadInputException;
+import dev.flinkps.internal.model.Claim;
+import dev.flinkps.internal.model.Folder;
 import dev.flinkps.internal.model.LocalFolder;
 import dev.flinkps.metric.Progress;
 import dev.flinkps.publish.ModelVersion;
@@ -70,9 +73,45 @@ class VersionsTest {
         version.chunks.forEach(files);
         directory.add(version.commit.withContent(
                 version.commit.parent(), version.commit.chunks(), version.commit.bytes(), files.finish()));
-        directory.compact(version.commit.number());
-        directory.retain(keep);
+        publisher(keep).tidy(Duration.ZERO);
         return directory;
+    }
+
+    private DirectoryPublisher publisher(int keep) {
+        Folder files = new LocalFolder(folder);
+        return new DirectoryPublisher(
+                files, assertDoesNotThrow(() -> Claim.take(files, "versions", "job", () -> {})), keep);
+    }
+
+    @Test
+    void chunksThatAReaderMayBeReadingOutlastTheirCommit() throws IOException {
+        Path first = folder.resolve(store(full(1), 1).commit(1).files().get(0));
+        VersionDirectory directory = store(full(2), 2);
+        publisher(1).tidy(Duration.ofHours(1));
+        assertThat(directory.numbers()).containsExactly(2L);
+        assertThat(first).exists();
+        publisher(1).tidy(Duration.ZERO);
+        assertThat(first).doesNotExist();
+    }
+
+    @Test
+    void aCommitThatCannotBeReadKeepsItsFiles() throws IOException {
+        Path chunks = folder.resolve(store(full(1), 1).commit(1).files().get(0));
+        Path commit = folder.resolve("versions/1.json");
+        Files.writeString(commit, Files.readString(commit).replace("\"version\":2", "\"version\":3"));
+        assertThatThrownBy(() -> new VersionDirectory(new LocalFolder(folder)).head())
+                .hasMessageContaining("Upgrade");
+        assertThat(store(full(2), 1).numbers()).containsExactly(1L, 2L);
+        assertThat(chunks).exists();
+    }
+
+    @Test
+    void aChangeIsNeverServedAsAWholeModel() throws IOException {
+        store(full(2), 5);
+        store(version(3, 2, false, LongStream.of(5)), 5);
+        Path commit = folder.resolve("versions/3.json");
+        Files.writeString(commit, Files.readString(commit).replace("\"parent\":2", "\"parent\":0"));
+        assertThatThrownBy(() -> VersionReader.openVersion(folder, 3)).hasMessageContaining("checksum");
     }
 
     @Test

@@ -201,14 +201,21 @@ public record KafkaDestination(KafkaTopic topic) implements Destination {
             won = true;
         }
 
+        /** An earlier attempt of this job may still have got a lower number through. */
+        private List<Commit> rivalsOf(Commit own, List<Commit> commits) {
+            return commits.stream()
+                    .filter(commit -> !commit.run().equals(own.run()) || commit.number() >= own.number())
+                    .toList();
+        }
+
         private void race(Commit own) throws IOException {
             try (KafkaConsumer<byte[], byte[]> consumer = consumerOf(topic)) {
                 long seen = endOf(consumer);
-                List<Commit> found = commitsIn(consumer, firstOffset, seen);
+                List<Commit> found = rivalsOf(own, commitsIn(consumer, firstOffset, seen));
                 if (found.isEmpty()) {
                     sender.send(own.encode());
                     sender.flush();
-                    found = commitsIn(consumer, seen, endOf(consumer));
+                    found = rivalsOf(own, commitsIn(consumer, seen, endOf(consumer)));
                 }
                 if (!found.get(0).id().equals(own.id())) {
                     throw Head.overtaken(topic);

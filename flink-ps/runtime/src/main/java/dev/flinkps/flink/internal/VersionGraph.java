@@ -57,7 +57,7 @@ public final class VersionGraph {
     private Head headOf(Destination destination) throws IOException {
         Head head = destination.head();
         if (submission.knowsRun() && !loop.overwrite) {
-            head.requireOpenTo(loop.runId.proposed(), 0, destination);
+            head.requireOpenTo(loop.runId.proposed(), Head.NONE, destination);
         }
         return head;
     }
@@ -75,7 +75,7 @@ public final class VersionGraph {
                         loop.servers)
                 .disableChaining()
                 .setBufferTimeout(0);
-        commit(parts, destination, loop.overwrite ? head.number() : 0, kind);
+        commit(parts, destination, loop.overwrite ? head.number() : Head.NONE, kind);
     }
 
     DataStream<ModelRow> rows() {
@@ -112,7 +112,7 @@ public final class VersionGraph {
             String name, DataStream<I> inputs, Scorer<I, P> scorer, TypeInformation<P> type) {
         if (commits == null) {
             settings.hasLocalReaders = true;
-            commits = commit(servers.getSideOutput(VersionRouter.PARTS), null, 0, "local")
+            commits = commit(servers.getSideOutput(VersionRouter.PARTS), null, Head.NONE, "local")
                     .broadcast();
             DataStream<Addressed<byte[]>> chunks = servers.getSideOutput(VersionRouter.TO_READERS)
                     .partitionCustom(

@@ -1,0 +1,112 @@
+package dev.flinkps.ml.data;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.UUID;
+import org.apache.flink.api.connector.source.SplitEnumerator;
+import org.apache.flink.api.connector.source.SplitEnumeratorContext;
+import org.apache.flink.connector.file.src.AbstractFileSource;
+import org.apache.flink.connector.file.src.ContinuousEnumerationSettings;
+import org.apache.flink.connector.file.src.FileSourceSplit;
+import org.apache.flink.connector.file.src.FileSourceSplitSerializer;
+import org.apache.flink.connector.file.src.PendingSplitsCheckpoint;
+import org.apache.flink.connector.file.src.enumerate.FileEnumerator;
+import org.apache.flink.connector.file.src.impl.ContinuousFileSplitEnumerator;
+import org.apache.flink.core.fs.Path;
+import org.apache.flink.core.io.SimpleVersionedSerializer;
+import org.jspecify.annotations.Nullable;
+
+/** Flink's source for a watched folder, with the same state. Flink's own only logs a scan that fails, and so stops without a sign. */
+final class FolderSource extends AbstractFileSource<Arrival, FileSourceSplit> {
+    private static final long serialVersionUID = 1L;
+    private static final int MOST_FAILED_SCANS = 5;
+
+    private final Path folder;
+    private final long pollMillis;
+
+    FolderSource(Path folder, RecordFormat format, float largest, Duration pollEvery) {
+        super(
+                new Path[] {folder},
+                Scan::new,
+                FolderRecords.ByName::new,
+                new FolderRecords(format, folder.getPath(), largest),
+                new ContinuousEnumerationSettings(pollEvery));
+        this.folder = folder;
+        pollMillis = pollEvery.toMillis();
+    }
+
+    @Override
+    public SimpleVersionedSerializer<FileSourceSplit> getSplitSerializer() {
+        return FileSourceSplitSerializer.INSTANCE;
+    }
+
+    @Override
+    public SplitEnumerator<FileSourceSplit, PendingSplitsCheckpoint<FileSourceSplit>> createEnumerator(
+            SplitEnumeratorContext<FileSourceSplit> context) {
+        return restoreEnumerator(context, PendingSplitsCheckpoint.fromCollectionSnapshot(List.of()));
+    }
+
+    @Override
+    public SplitEnumerator<FileSourceSplit, PendingSplitsCheckpoint<FileSourceSplit>> restoreEnumerator(
+            SplitEnumeratorContext<FileSourceSplit> context, PendingSplitsCheckpoint<FileSourceSplit> state) {
+        Scan scan = new Scan();
+        return new ContinuousFileSplitEnumerator(
+                context,
+                scan,
+                new FolderRecords.ByName(state.getSplits()),
+                new Path[] {folder},
+                state.getAlreadyProcessedPaths(),
+                pollMillis) {
+            @Override
+            public void start() {
+                super.start();
+                // An exception in a handler fails the job.
+                context.callAsync(() -> scan, (same, failure) -> scan.requireWorking(), pollMillis, pollMillis);
+            }
+        };
+    }
+
+    /** An entry that cannot be read is handed out like a file, and its reader makes a dead letter of it. */
+    private static final class Scan implements FileEnumerator {
+        private int failures;
+        private volatile @Nullable IOException lasting;
+
+        @Override
+        public Collection<FileSourceSplit> enumerateSplits(Path[] roots, int unused) throws IOException {
+            Found found = new Found(UUID.randomUUID().toString(), new ArrayList<>());
+            try {
+                FolderWalk.walk(roots[0], found);
+                failures = 0;
+                return found.splits;
+            } catch (IOException | RuntimeException e) {
+                if (++failures >= MOST_FAILED_SCANS) {
+                    lasting = new IOException(roots[0] + " can no longer be watched: " + e.getMessage(), e);
+                }
+                throw e;
+            }
+        }
+
+        void requireWorking() {
+            IOException failure = lasting;
+            if (failure != null) {
+                throw new UncheckedIOException(failure);
+            }
+        }
+    }
+
+    private record Found(String scan, List<FileSourceSplit> splits) implements FolderWalk.Visitor {
+        @Override
+        public void file(Path path, String below, long bytes) {
+            splits.add(new FileSourceSplit(scan + splits.size(), path, 0, bytes, 0, bytes));
+        }
+
+        @Override
+        public void unreadable(Path path, String below, String reason) {
+            file(path, below, 0);
+        }
+    }
+}

@@ -1,0 +1,101 @@
+package dev.flinkps.ml.data;
+
+import java.io.File;
+import java.io.FileNotFoundException;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.LinkOption;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import org.apache.flink.core.fs.FileStatus;
+import org.apache.flink.core.fs.Path;
+import org.jspecify.annotations.Nullable;
+
+/** Visits the files at or below a path in name order, while others may be adding and renaming some. */
+final class FolderWalk {
+    private static final int MAX_DEPTH = 32;
+
+    /** Its {@code below} is the path from the root, and is empty or starts with a slash. */
+    interface Visitor {
+        /** Never an empty one, which may be about to be written, and would change how others are shared out. */
+        void file(Path path, String below, long bytes);
+
+        void unreadable(Path path, String below, String reason);
+    }
+
+    private record Entry(Path path, boolean folder, long bytes, Optional<String> problem) {
+        static Entry of(FileStatus status) {
+            return new Entry(status.getPath(), status.isDir(), status.getLen(), Optional.empty());
+        }
+
+        /** Flink's own listing takes a colon in a name for the end of a scheme, and trips over dead links. */
+        static Entry of(File file) {
+            return new Entry(
+                    new Path("file", null, file.getPath()), file.isDirectory(), file.length(), problemOf(file));
+        }
+    }
+
+    private FolderWalk() {}
+
+    /** Fails if the root itself cannot be read, or a folder on a remote file system. */
+    static void walk(Path root, Visitor visitor) throws IOException {
+        Entry top = isLocal(root)
+                ? Entry.of(new File(root.getPath()))
+                : Entry.of(root.getFileSystem().getFileStatus(root));
+        if (isLocal(root) && (top.problem.isPresent() || !new File(root.getPath()).exists())) {
+            throw new FileNotFoundException(root.getPath() + " " + top.problem.orElse("does not exist"));
+        }
+        visit(top, "", 0, visitor);
+    }
+
+    private static void visit(Entry entry, String below, int depth, Visitor visitor) throws IOException {
+        if (entry.problem.isPresent() || depth > MAX_DEPTH) {
+            visitor.unreadable(
+                    entry.path, below, entry.problem.orElse("is past the limit of " + MAX_DEPTH + " folders deep"));
+        } else if (entry.folder) {
+            for (Entry child : childrenOf(entry.path)) {
+                visit(child, below + "/" + child.path.getName(), depth + 1, visitor);
+            }
+        } else if (entry.bytes > 0) {
+            visitor.file(entry.path, below, entry.bytes);
+        }
+    }
+
+    private static List<Entry> childrenOf(Path folder) throws IOException {
+        return (isLocal(folder)
+                        ? Arrays.stream(listed(folder, new File(folder.getPath()).listFiles()))
+                                .filter(file -> isVisible(file.getName()))
+                                .map(Entry::of)
+                        : Arrays.stream(listed(folder, folder.getFileSystem().listStatus(folder)))
+                                .filter(status -> isVisible(status.getPath().getName()))
+                                .map(Entry::of))
+                .sorted(Comparator.comparing(entry -> entry.path.getName()))
+                .toList();
+    }
+
+    private static <T> T[] listed(Path folder, T @Nullable [] entries) throws IOException {
+        if (entries == null) {
+            throw new IOException(folder + " cannot be listed.");
+        }
+        return entries;
+    }
+
+    /** Hadoop gives a file that it is still copying a suffix. */
+    private static boolean isVisible(String name) {
+        return !name.startsWith(".") && !name.startsWith("_") && !name.endsWith("._COPYING_");
+    }
+
+    static boolean isLocal(Path path) {
+        return "file".equals(path.toUri().getScheme());
+    }
+
+    /** Empty also for what has just been renamed or removed. */
+    static Optional<String> problemOf(File file) {
+        Optional<String> problem = file.isFile() || file.isDirectory()
+                ? Optional.of("may not be read").filter(denied -> !file.canRead())
+                : Optional.of(file.exists() ? "is a pipe or a device" : "is a link that leads nowhere");
+        return problem.filter(found -> Files.exists(file.toPath(), LinkOption.NOFOLLOW_LINKS));
+    }
+}

@@ -1,0 +1,144 @@
+package dev.flinkps.ml.data;
+
+import dev.flinkps.data.BadInputException;
+import dev.flinkps.flink.KafkaTopic;
+import java.io.IOException;
+import java.time.Instant;
+import java.util.Collection;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Properties;
+import java.util.Set;
+import org.apache.flink.api.connector.source.Boundedness;
+import org.apache.flink.api.connector.source.Source;
+import org.apache.flink.api.connector.source.SourceReader;
+import org.apache.flink.api.connector.source.SourceReaderContext;
+import org.apache.flink.api.connector.source.SplitEnumerator;
+import org.apache.flink.api.connector.source.SplitEnumeratorContext;
+import org.apache.flink.connector.kafka.source.KafkaSource;
+import org.apache.flink.connector.kafka.source.KafkaSourceBuilder;
+import org.apache.flink.connector.kafka.source.enumerator.KafkaSourceEnumState;
+import org.apache.flink.connector.kafka.source.enumerator.initializer.OffsetsInitializer;
+import org.apache.flink.connector.kafka.source.split.KafkaPartitionSplit;
+import org.apache.flink.core.io.SimpleVersionedSerializer;
+import org.apache.kafka.common.TopicPartition;
+import org.jspecify.annotations.Nullable;
+
+/** Flink's Kafka source, with the same state, that neither skips deleted records unasked nor hangs after a restore. */
+record TopicSource(KafkaSource<Arrival> kafka) implements Source<Arrival, KafkaPartitionSplit, KafkaSourceEnumState> {
+    static Source<Arrival, ?, ?> of(KafkaTopic topic, RecordFormat format, StreamSettings settings) {
+        Properties client = topic.properties(
+                Map.of("isolation.level", "read_committed", "partition.discovery.interval.ms", "30000"));
+        String reset = client.getProperty("auto.offset.reset", "none").strip().toUpperCase(Locale.ROOT);
+        if (!Set.of("NONE", "EARLIEST", "LATEST").contains(reset)) {
+            throw new BadInputException("auto.offset.reset must be none, earliest or latest.");
+        }
+        KafkaSourceBuilder<Arrival> source = KafkaSource.<Arrival>builder()
+                .setProperties(client)
+                .setTopics(topic.name())
+                .setStartingOffsets(new Start(offsetsFrom(settings.from), reset))
+                .setDeserializer(new KafkaRecords(format, settings.largest));
+        return new TopicSource((settings.untilEnd ? source.setBounded(OffsetsInitializer.latest()) : source).build());
+    }
+
+    private static OffsetsInitializer offsetsFrom(@Nullable Instant time) {
+        if (time == null) {
+            return OffsetsInitializer.earliest();
+        }
+        return time.equals(Instant.MAX)
+                ? OffsetsInitializer.latest()
+                : OffsetsInitializer.timestamp(time.toEpochMilli());
+    }
+
+    /** The connector takes {@code auto.offset.reset} from its starting offsets, whatever the settings say. */
+    private record Start(OffsetsInitializer offsets, String reset) implements OffsetsInitializer {
+        @Override
+        public Map<TopicPartition, Long> getPartitionOffsets(
+                Collection<TopicPartition> partitions, PartitionOffsetsRetriever retriever) {
+            return offsets.getPartitionOffsets(partitions, retriever);
+        }
+
+        @Override
+        @SuppressWarnings("deprecation") // The connector's signature.
+        public org.apache.kafka.clients.consumer.OffsetResetStrategy getAutoOffsetResetStrategy() {
+            return org.apache.kafka.clients.consumer.OffsetResetStrategy.valueOf(reset);
+        }
+    }
+
+    @Override
+    public Boundedness getBoundedness() {
+        return kafka.getBoundedness();
+    }
+
+    @Override
+    public SourceReader<Arrival, KafkaPartitionSplit> createReader(SourceReaderContext context) throws Exception {
+        return new TopicReader(kafka.createReader(context));
+    }
+
+    @Override
+    public SplitEnumerator<KafkaPartitionSplit, KafkaSourceEnumState> createEnumerator(
+            SplitEnumeratorContext<KafkaPartitionSplit> context) {
+        return kafka.createEnumerator(context);
+    }
+
+    @Override
+    public SplitEnumerator<KafkaPartitionSplit, KafkaSourceEnumState> restoreEnumerator(
+            SplitEnumeratorContext<KafkaPartitionSplit> context, KafkaSourceEnumState state) throws IOException {
+        SplitEnumerator<KafkaPartitionSplit, KafkaSourceEnumState> restored = kafka.restoreEnumerator(context, state);
+        return getBoundedness() == Boundedness.BOUNDED && state.initialDiscoveryFinished()
+                ? new KnownPartitions(restored, context, List.copyOf(state.unassignedSplits()))
+                : restored;
+    }
+
+    @Override
+    public SimpleVersionedSerializer<KafkaPartitionSplit> getSplitSerializer() {
+        return kafka.getSplitSerializer();
+    }
+
+    @Override
+    public SimpleVersionedSerializer<KafkaSourceEnumState> getEnumeratorCheckpointSerializer() {
+        return kafka.getEnumeratorCheckpointSerializer();
+    }
+
+    /**
+     * The connector tells readers that no more partitions will come only when it has found new ones, which after a restore it has
+     * not (FLINK-31006). This hands out those that the checkpoint knows, and looks for no others.
+     */
+    private record KnownPartitions(
+            SplitEnumerator<KafkaPartitionSplit, KafkaSourceEnumState> kafka,
+            SplitEnumeratorContext<KafkaPartitionSplit> context,
+            List<KafkaPartitionSplit> unassigned)
+            implements SplitEnumerator<KafkaPartitionSplit, KafkaSourceEnumState> {
+        private static final int NO_READER = -1;
+
+        @Override
+        public void start() {
+            kafka.addSplitsBack(unassigned, NO_READER);
+        }
+
+        @Override
+        public void addReader(int subtask) {
+            kafka.addReader(subtask);
+            context.signalNoMoreSplits(subtask);
+        }
+
+        @Override
+        public void handleSplitRequest(int subtask, @Nullable String host) {}
+
+        @Override
+        public void addSplitsBack(List<KafkaPartitionSplit> splits, int subtask) {
+            kafka.addSplitsBack(splits, subtask);
+        }
+
+        @Override
+        public KafkaSourceEnumState snapshotState(long checkpoint) throws Exception {
+            return kafka.snapshotState(checkpoint);
+        }
+
+        @Override
+        public void close() throws IOException {
+            kafka.close();
+        }
+    }
+}
