@@ -265,6 +265,11 @@
           <skipTests>${skipUnitTests}</skipTests>
           <!-- As in the launcher, the optimizing compiler keeps off Flink's start-up code. -->
           <argLine>-Xmx2g -XX:+UseParallelGC --add-opens java.base/java.util=ALL-UNNAMED -XX:Tier4InvocationThreshold=100000 -XX:Tier4CompileThreshold=300000 -XX:Tier4BackEdgeThreshold=400000</argLine>
+          <!-- Without these, an S3 client would ask a cloud's metadata address. -->
+          <environmentVariables>
+            <AWS_EC2_METADATA_DISABLED>true</AWS_EC2_METADATA_DISABLED>
+            <AWS_REGION>us-east-1</AWS_REGION>
+          </environmentVariables>
           <systemPropertyVariables>
             <flinkps.root>${maven.multiModuleProjectDirectory}</flinkps.root>
             <flinkps.data>${flinkps.data}</flinkps.data>

@@ -1,5 +1,6 @@
 package dev.flinkps.deploy;
 
+import dev.flinkps.flink.Models;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -32,7 +33,7 @@ class KillAndResumeIT {
     }
 
     /** {@code File} does not mind that checkpoints vanish while they are listed. */
-    private static Stream<Path> checkpointsIn(File directory) {
+    static Stream<Path> checkpointsIn(File directory) {
         if (directory.getName().startsWith("chk-")) {
             return new File(directory, "_metadata").exists() ? Stream.of(directory.toPath()) : Stream.empty();
         }
@@ -84,6 +85,25 @@ class KillAndResumeIT {
                         .json(mode.equals("bsp") ? train + " --output undisturbed" : "replay trace")
                         .get("model_sha256"));
         assertThat(latestCheckpoint()).isEmpty();
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"1h", "200ms"})
+    void aKillAsTheModelAppearsLosesNoVersionAndLeavesNoTemporaryFiles(String interval) throws Exception {
+        Processes processes = new Processes(folder);
+        processes.json("generate --rows 20000 --output clicks");
+        String train = "train --data clicks --epochs 3 --output model --publish versions --checkpoint-dir checkpoints"
+                + " --resume --checkpoint-interval " + interval;
+        Process process = processes.start(Processes.flinkPs(train));
+        while (!Model.exists(folder.resolve("model"))) {
+            assertThat(process.waitFor(1, TimeUnit.MILLISECONDS)).as(processes::err).isFalse();
+        }
+        process.destroyForcibly().waitFor();
+        processes.json(train);
+        assertThat(Models.openVersion(folder.resolve("versions").toString()).examples()).isEqualTo(60_000);
+        assertThat(folder.resolve("tmp")).isEmptyDirectory();
+        processes.json(train);
+        assertThat(processes.err()).contains("already finished");
     }
 
     @ParameterizedTest

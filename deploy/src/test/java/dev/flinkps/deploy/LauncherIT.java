@@ -1,5 +1,6 @@
 package dev.flinkps.deploy;
 
+import java.util.ArrayList;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
@@ -32,6 +33,17 @@ class LauncherIT {
                 .toList();
         assertThat(losses).hasSize(4).doesNotHaveDuplicates().isSortedAccordingTo(Comparator.reverseOrder());
         assertThat(folder.resolve("tmp")).isEmptyDirectory();
+    }
+
+    @Test
+    void aModelThatIsLargerThanTheHeapGetsOneLine() throws Exception {
+        Processes processes = new Processes(folder);
+        processes.json("generate --rows 20000 --features 1000000 --output clicks");
+        processes.json("train --model fm --rank 64 --epochs 1 --data clicks --output model");
+        List<String> predict = new ArrayList<>(List.of("env", "FLINK_PS_JAVA_OPTS=-Xmx48m -Xms48m -Xmn8m"));
+        predict.addAll(Processes.flinkPs("predict --model-dir model --data clicks"));
+        assertThat(processes.start(predict).waitFor()).isEqualTo(1);
+        assertThat(processes.err().lines()).singleElement().asString().startsWith("Out of memory.");
     }
 
     @Test

@@ -1,5 +1,6 @@
 package dev.flinkps.deploy;
 
+import java.util.Map;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.DeserializationFeature;
@@ -40,6 +41,8 @@ record Processes(Path folder) {
         // A killed process cannot clean up after itself.
         builder.environment()
                 .put("FLINK_PS_JAVA_OPTS", "-Djava.io.tmpdir=" + Files.createDirectories(folder.resolve("tmp")));
+        // Without these, an S3 client would ask a cloud's metadata address.
+        builder.environment().putAll(Map.of("AWS_EC2_METADATA_DISABLED", "true", "AWS_REGION", "us-east-1"));
         return builder.start();
     }
 

@@ -30,15 +30,19 @@ record Rest(String address) {
     }
 
     void cancel(String job) throws Exception {
-        HttpRequest request = HttpRequest.newBuilder(URI.create("http://" + address + "/jobs/" + job))
-                .method("PATCH", HttpRequest.BodyPublishers.noBody())
+        assertThat(send("PATCH", "/jobs/" + job, "")).isEqualTo(202);
+    }
+
+    /** Returns the status. */
+    int send(String method, String path, String body) throws Exception {
+        HttpRequest request = HttpRequest.newBuilder(URI.create("http://" + address + path))
+                .method(method, HttpRequest.BodyPublishers.ofString(body))
                 .build();
-        assertThat(HttpClient.newBuilder()
-                        .version(HttpClient.Version.HTTP_1_1)
-                        .build()
-                        .send(request, HttpResponse.BodyHandlers.discarding())
-                        .statusCode())
-                .isEqualTo(202);
+        return HttpClient.newBuilder()
+                .version(HttpClient.Version.HTTP_1_1)
+                .build()
+                .send(request, HttpResponse.BodyHandlers.discarding())
+                .statusCode();
     }
 
     void awaitCheckpoints(String job, int more) throws Exception {

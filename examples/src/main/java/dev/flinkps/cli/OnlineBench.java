@@ -121,7 +121,7 @@ final class OnlineBench implements Callable<Integer> {
                 List.of());
         StreamOptions stream = new StreamOptions();
         flink.size(ParameterServer.on(
-                        stream.open(env, location, RecordFormat.libSvm()).examples()))
+                        stream.open(env, location, RecordFormat.libSvm(), false).examples()))
                 .linger(stream.linger)
                 .saveTo(model)
                 .run(Learner.of(ModelKind.LOGISTIC)

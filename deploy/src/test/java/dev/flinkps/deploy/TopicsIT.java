@@ -1,0 +1,118 @@
+package dev.flinkps.deploy;
+
+import dev.flinkps.model.Model;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.FutureTask;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.NewTopic;
+import org.apache.kafka.clients.admin.RecordsToDelete;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.TopicPartition;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.io.TempDir;
+import static org.assertj.core.api.Assertions.assertThat;
+
+/** Where training starts and ends in a topic, and what it makes of the topic's settings. */
+class TopicsIT {
+    private static Broker broker;
+    private static Admin admin;
+
+    @TempDir
+    Path folder;
+
+    @BeforeAll
+    static void start(@TempDir Path kafka) throws Exception {
+        broker = new Broker(kafka);
+        admin = Admin.create(Map.of("bootstrap.servers", broker.address()));
+    }
+
+    @AfterAll
+    static void stop() {
+        admin.close();
+        broker.close();
+    }
+
+    private static void send(String topic, int records, long time) throws Exception {
+        broker.send(Collections.nCopies(records, new ProducerRecord<>(topic, 0, time, null, "1 1:1")));
+    }
+
+    private String train(String topic, String options) throws InterruptedException {
+        return "train --data " + broker.topic(topic) + " --output " + folder.resolve("model") + " " + options;
+    }
+
+    private String resumed(String topic, String options) throws InterruptedException {
+        return train(topic, "--resume --checkpoint-dir " + folder.resolve("checkpoints") + " " + options);
+    }
+
+    @Test
+    @Timeout(value = 3, unit = TimeUnit.MINUTES, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
+    void aRunUntilTheEndStillEndsAfterARestore() throws Exception {
+        String train = resumed("long", "--until-end --batch-size 2 --checkpoint-interval 100ms");
+        send("long", 30_000, System.currentTimeMillis());
+        Process process = new Processes(folder).start(Processes.flinkPs(train));
+        try {
+            // The first may be from before the partitions were handed out.
+            Await.until("there are checkpoints", () -> KillAndResumeIT.checkpointsIn(folder.toFile())
+                    .anyMatch(checkpoint -> !checkpoint.endsWith("chk-1")));
+        } finally {
+            process.destroyForcibly().waitFor();
+        }
+        send("long", 5, System.currentTimeMillis());
+        assertThat(Model.exists(folder.resolve("model"))).isFalse();
+        assertThat(Command.json(train).get("examples").asInt()).isEqualTo(30_000);
+    }
+
+    @Test
+    void aRunStartsWhereItIsTold() throws Exception {
+        Instant now = Instant.now();
+        String train = train("timed", "--until-end --overwrite --kafka-property request.timeout.ms=40000 --from ");
+        send("timed", 5, now.minusSeconds(60).toEpochMilli());
+        send("timed", 3, now.toEpochMilli());
+        assertThat(Command.json(train + "earliest").get("examples").asInt()).isEqualTo(8);
+        assertThat(Command.json(train + now.minusSeconds(30)).get("examples").asInt()).isEqualTo(3);
+        assertThat(Command.json(train + "latest").get("examples").asInt()).isZero();
+        Command.run(train + "yesterday").isRefused("--from takes");
+    }
+
+    @Test
+    void recordsThatKafkaHasDeletedAreSkippedOnlyWhenAsked() throws Exception {
+        String train = resumed("expiring", "--stop-after 3s");
+        send("expiring", 2, System.currentTimeMillis());
+        Await.until("both are learned", () -> Command.json(train).get("examples").asInt() == 2);
+        send("expiring", 10, System.currentTimeMillis());
+        admin.deleteRecords(Map.of(new TopicPartition("expiring", 0), RecordsToDelete.beforeOffset(9))).all().get();
+        Command.run(train.replace("3s", "60s")).isRefused("no longer has the next records");
+        Await.until("the rest is learned", () -> Command.json(train + " --kafka-property auto.offset.reset=earliest")
+                .get("examples").asInt() == 5);
+    }
+
+    @Test
+    void aCompactedTopicTakesNoVersions() throws Exception {
+        admin.createTopics(List.of(new NewTopic("compacted", 1, (short) 1).configs(Map.of("cleanup.policy", "compact")))).all().get();
+        Command.run(train("none", "--until-end --publish " + broker.topic("compacted"))).isRefused("is compacted");
+    }
+
+    @Test
+    void ofTwoRunsThatStartTogetherOnePublishes() throws Exception {
+        Path data = Files.writeString(folder.resolve("a.svm"), "1 1:1\n".repeat(1000));
+        String train = "train --epochs 5 --data " + data + " --publish " + broker.topic("shared") + " --output " + folder;
+        List<FutureTask<Command>> runs = Stream.of("/a", "/b").map(output -> new FutureTask<>(() -> Command.run(train + output))).toList();
+        runs.forEach(run -> new Thread(run).start());
+        assertThat(List.of(runs.get(0).get().code(), runs.get(1).get().code())).containsExactlyInAnyOrder(0, 2);
+    }
+
+    @Test
+    void generateTakesClientSettings() throws Exception {
+        Command.run("generate --kafka-property security.protocol=none --output " + broker.topic("none")).isRefused("security.protocol");
+    }
+}
