@@ -23,7 +23,8 @@ class LauncherIT {
         Processes processes = new Processes(folder);
         assertThat(processes.json("demo").get("test_auc").asDouble()).isGreaterThan(0.8);
         assertThat(processes.err().lines())
-                .allMatch(line -> line.matches("Building.*|Generating.*|epoch.*|.*examples/s.*"));
+                .allMatch(line -> line.matches(
+                        "Building.*|Generating.*|Columns:|  (label|category).*|Tried.*|epoch.*|.*examples/s.*"));
         List<Double> losses = processes
                 .err()
                 .lines()

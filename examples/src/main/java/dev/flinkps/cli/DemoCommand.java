@@ -42,6 +42,7 @@ final class DemoCommand implements Callable<Integer> {
                     "train",
                     "--data=" + train,
                     "--test=" + test,
+                    "--epochs=4",
                     "--output=" + scratch.path().resolve("model"),
                     "--json=" + json);
         }
