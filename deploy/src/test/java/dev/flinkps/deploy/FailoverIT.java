@@ -1,5 +1,7 @@
 package dev.flinkps.deploy;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.flinkps.flink.Models;
@@ -22,7 +24,6 @@ import java.util.stream.StreamSupport;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
-import static org.assertj.core.api.Assertions.assertThat;
 
 /** Application mode on stock Flink, with ZooKeeper, the adaptive scheduler, Kafka, and S3 for all that is stored. */
 class FailoverIT {
@@ -99,9 +100,11 @@ class FailoverIT {
 
     /** Waits until so many workers run, and the reader has got further. */
     private void awaitLearning(int workers, Future<?> reader) throws Exception {
-        Await.until(workers + " workers run", () -> StreamSupport.stream(vertices().spliterator(), false)
-                .anyMatch(vertex -> vertex.path("name").asText().contains("flink-ps worker")
-                        && vertex.at("/tasks/RUNNING").asInt() == workers));
+        Await.until(
+                workers + " workers run",
+                () -> StreamSupport.stream(vertices().spliterator(), false)
+                        .anyMatch(vertex -> vertex.path("name").asText().contains("flink-ps worker")
+                                && vertex.at("/tasks/RUNNING").asInt() == workers));
         flink.rest.awaitCheckpoints(job, 2);
         long before = examplesServed.get();
         Await.until("a newer version is read", () -> examplesServed.get() > before || reader.isDone());
@@ -117,11 +120,22 @@ class FailoverIT {
                 int most = vertex.get("name").asText().contains(role) ? parallelism : 2;
                 wanted.put(
                         vertex.get("id").asText(),
-                        Map.of("parallelism", Map.of("lowerBound", 1, "upperBound", Math.min(most, vertex.get("maxParallelism").asInt()))));
+                        Map.of(
+                                "parallelism",
+                                Map.of(
+                                        "lowerBound",
+                                        1,
+                                        "upperBound",
+                                        Math.min(
+                                                most,
+                                                vertex.get("maxParallelism").asInt()))));
             }
             return !wanted.isEmpty();
         });
-        assertThat(flink.rest.send("PUT", "/jobs/" + job + "/resource-requirements", new ObjectMapper().writeValueAsString(wanted)))
+        assertThat(flink.rest.send(
+                        "PUT",
+                        "/jobs/" + job + "/resource-requirements",
+                        new ObjectMapper().writeValueAsString(wanted)))
                 .isEqualTo(200);
     }
 
@@ -129,7 +143,9 @@ class FailoverIT {
         Process jobManager = flink.application(train);
         Process taskManager = flink.daemon("taskmanager.sh start-foreground");
         flink.daemon("taskmanager.sh start-foreground");
-        Await.until("the job is there", () -> !(job = flink.rest.get("/jobs").at("/jobs/0/id").asText()).isEmpty());
+        Await.until(
+                "the job is there",
+                () -> !(job = flink.rest.get("/jobs").at("/jobs/0/id").asText()).isEmpty());
         awaitLearning(2, reader);
 
         StockFlink.kill(jobManager);
@@ -147,7 +163,12 @@ class FailoverIT {
         awaitLearning(2, reader);
 
         rescale("flink-ps tail", 1);
-        Await.until("the tail is named", () -> flink.rest.get("/jobs/" + job + "/exceptions").toString().contains("flink-ps tail\\\" must have"));
+        Await.until(
+                "the tail is named",
+                () -> flink.rest
+                        .get("/jobs/" + job + "/exceptions")
+                        .toString()
+                        .contains("flink-ps tail\\\" must have"));
         rescale("flink-ps server", 1);
         awaitLearning(2, reader);
     }
@@ -156,7 +177,8 @@ class FailoverIT {
     void noKillAndNoRescalingLosesOrRepeatsAnExample() throws Exception {
         int zooKeeper = Await.freePorts(1)[0];
         try (ObjectStore s3 = new ObjectStore(folder.resolve("s3"));
-                StockFlink stock = new StockFlink(StockFlink.distributions().findFirst().orElseThrow(), folder, settings(s3, zooKeeper));
+                StockFlink stock = new StockFlink(
+                        StockFlink.distributions().findFirst().orElseThrow(), folder, settings(s3, zooKeeper));
                 Broker broker = new Broker(folder.resolve("kafka"))) {
             flink = stock;
             flink.enable("flink-s3-fs-hadoop");
@@ -175,14 +197,20 @@ class FailoverIT {
             }
             reader.get();
             int sent = sender.get();
-            Await.until("all are predicted", () -> broker.committed("predictions").size() >= sent);
+            Await.until(
+                    "all are predicted", () -> broker.committed("predictions").size() >= sent);
             Command.json("stop --drain --cluster " + flink.rest.address() + " " + job);
 
             List<Integer> all = IntStream.range(0, sent).boxed().toList();
-            assertThat(broker.committed("predictions").stream().map(record -> Integer.valueOf(record.key())).sorted())
+            assertThat(broker.committed("predictions").stream()
+                            .map(record -> Integer.valueOf(record.key()))
+                            .sorted())
                     .containsExactlyElementsOf(all);
             List<Integer> learned = new ArrayList<>();
-            Models.open(MODEL).forEachRow("weights", (key, values) -> learned.addAll(Collections.nCopies((int) values[0], (int) key)));
+            Models.open(MODEL)
+                    .forEachRow(
+                            "weights",
+                            (key, values) -> learned.addAll(Collections.nCopies((int) values[0], (int) key)));
             assertThat(learned).isEqualTo(all);
             readNewest();
             assertThat(examplesServed).hasValue(sent);

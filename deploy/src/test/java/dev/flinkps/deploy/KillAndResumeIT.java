@@ -1,9 +1,9 @@
 package dev.flinkps.deploy;
 
-import dev.flinkps.flink.Models;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.flinkps.flink.Models;
 import dev.flinkps.model.Model;
 import java.io.File;
 import java.nio.file.Path;
@@ -96,11 +96,14 @@ class KillAndResumeIT {
                 + " --resume --checkpoint-interval " + interval;
         Process process = processes.start(Processes.flinkPs(train));
         while (!Model.exists(folder.resolve("model"))) {
-            assertThat(process.waitFor(1, TimeUnit.MILLISECONDS)).as(processes::err).isFalse();
+            assertThat(process.waitFor(1, TimeUnit.MILLISECONDS))
+                    .as(processes::err)
+                    .isFalse();
         }
         process.destroyForcibly().waitFor();
         processes.json(train);
-        assertThat(Models.openVersion(folder.resolve("versions").toString()).examples()).isEqualTo(60_000);
+        assertThat(Models.openVersion(folder.resolve("versions").toString()).examples())
+                .isEqualTo(60_000);
         assertThat(folder.resolve("tmp")).isEmptyDirectory();
         processes.json(train);
         assertThat(processes.err()).contains("already finished");

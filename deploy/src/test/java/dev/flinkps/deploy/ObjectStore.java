@@ -1,5 +1,7 @@
 package dev.flinkps.deploy;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -13,13 +15,18 @@ import org.apache.flink.core.fs.FileSystem;
 import org.apache.flink.core.plugin.DefaultPluginManager;
 import org.apache.flink.core.plugin.DirectoryBasedPluginFinder;
 import org.junit.jupiter.api.Assumptions;
-import static org.assertj.core.api.Assertions.assertThat;
 
 /** A real S3 server in a process of its own: the SeaweedFS that {@code FLINK_PS_WEED} names, with one bucket. */
 final class ObjectStore implements AutoCloseable {
     private static final List<String> PORTS = List.of(
-            "s3.port", "filer.port", "master.port", "volume.port",
-            "s3.port.grpc", "filer.port.grpc", "master.port.grpc", "volume.port.grpc");
+            "s3.port",
+            "filer.port",
+            "master.port",
+            "volume.port",
+            "s3.port.grpc",
+            "filer.port.grpc",
+            "master.port.grpc",
+            "volume.port.grpc");
 
     private final Processes processes;
     private final int[] ports = Await.freePorts(PORTS.size());
@@ -28,9 +35,7 @@ final class ObjectStore implements AutoCloseable {
     ObjectStore(Path folder) throws Exception {
         Assumptions.assumeTrue(System.getenv("FLINK_PS_WEED") != null, "FLINK_PS_WEED names no S3 server");
         processes = new Processes(Files.createDirectories(folder));
-        Files.writeString(
-                folder.resolve("users.json"),
-                """
+        Files.writeString(folder.resolve("users.json"), """
                 {"identities": [{"name": "test", "actions": ["Admin", "Read", "Write", "List"],
                                  "credentials": [{"accessKey": "test", "secretKey": "test-secret"}]}]}""");
         start();
@@ -39,8 +44,16 @@ final class ObjectStore implements AutoCloseable {
     /** Also after {@link #kill}, with all that it had. */
     void start() throws Exception {
         List<String> command = new ArrayList<>(List.of(
-                System.getenv("FLINK_PS_WEED"), "server", "-dir=.", "-ip=127.0.0.1", "-ip.bind=127.0.0.1", "-s3",
-                "-s3.config=users.json", "-s3.port.iceberg=0", "-master.volumeSizeLimitMB=256", "-volume.max=64",
+                System.getenv("FLINK_PS_WEED"),
+                "server",
+                "-dir=.",
+                "-ip=127.0.0.1",
+                "-ip.bind=127.0.0.1",
+                "-s3",
+                "-s3.config=users.json",
+                "-s3.port.iceberg=0",
+                "-master.volumeSizeLimitMB=256",
+                "-volume.max=64",
                 "-master.telemetry=false"));
         IntStream.range(0, ports.length).forEach(i -> command.add("-" + PORTS.get(i) + "=" + ports[i]));
         process = processes.start(command);

@@ -1,5 +1,8 @@
 package dev.flinkps.deploy;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.flinkps.flink.Models;
 import dev.flinkps.flink.Scoring;
@@ -17,8 +20,6 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static org.assertj.core.api.Assertions.assertThat;
 
 /** Models, versions, input and checkpoints on a real S3 server, through each of Flink's two plugins. */
 class ObjectStoreIT {
@@ -64,14 +65,20 @@ class ObjectStoreIT {
     @ValueSource(strings = {"s3a", "s3p"})
     void versionsArePublishedCompactedAndFollowed(String scheme) throws Exception {
         String root = scheme + "://bucket/" + scheme;
-        String publish = "--publish-every 4rounds --batch-size 100 --keep 2 --publish " + root + "/versions --output " + root + "/last";
+        String publish = "--publish-every 4rounds --batch-size 100 --keep 2 --publish " + root + "/versions --output "
+                + root + "/last";
         Command.json(train(publish));
         Command.json(train(publish + " --overwrite --lr 0.5"));
         assertThat(Models.versions(root + "/versions")).hasSizeLessThan(6).contains(10L);
         StreamExecutionEnvironment env = StreamExecutionEnvironment.createLocalEnvironment(
-                1, Configuration.fromMap(Map.of("jobmanager.bind-host", "127.0.0.1", "rest.bind-address", "127.0.0.1")));
+                1,
+                Configuration.fromMap(Map.of("jobmanager.bind-host", "127.0.0.1", "rest.bind-address", "127.0.0.1")));
         assertThat(Scoring.fromDirectory(root + "/versions")
-                        .score("score", env.fromSequence(1, 1), (key, model) -> model.value("weights", key, 0), Types.FLOAT)
+                        .score(
+                                "score",
+                                env.fromSequence(1, 1),
+                                (key, model) -> model.value("weights", key, 0),
+                                Types.FLOAT)
                         .executeAndCollect(2))
                 .singleElement()
                 .matches(score -> score.f1 != 0)
@@ -91,7 +98,9 @@ class ObjectStoreIT {
                 out.write("1 1:1\n".getBytes(UTF_8));
             }
             int expected = file;
-            Await.until("the file is learned", () -> Command.json(watch).get("examples").asInt() >= expected);
+            Await.until(
+                    "the file is learned",
+                    () -> Command.json(watch).get("examples").asInt() >= expected);
         }
         JsonNode result = Command.json(watch);
         assertThat(result.get("resumed_from_examples").asInt()).isEqualTo(2);
@@ -100,7 +109,8 @@ class ObjectStoreIT {
 
     @Test
     void predictionsThroughPrestoAreRefusedBeforeTheJobStarts() {
-        Command.run("train --watch --format libsvm --data s3p://bucket/none --output s3p://bucket/out --predictions s3p://bucket/scores")
+        Command.run(
+                        "train --watch --format libsvm --data s3p://bucket/none --output s3p://bucket/out --predictions s3p://bucket/scores")
                 .isRefused("flink-s3-fs-hadoop");
     }
 }

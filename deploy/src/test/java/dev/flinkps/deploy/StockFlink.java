@@ -1,5 +1,7 @@
 package dev.flinkps.deploy;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -10,11 +12,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Assumptions;
-import static org.assertj.core.api.Assertions.assertThat;
 
 /** A Flink distribution that {@code FLINK_PS_STOCK_FLINKS} lists, started with its own scripts. */
 final class StockFlink implements AutoCloseable {
-    static final String JAR = Processes.ROOT.resolve("examples/target/flink-ps-job.jar").toString();
+    static final String JAR =
+            Processes.ROOT.resolve("examples/target/flink-ps-job.jar").toString();
 
     final Rest rest;
     private final String home;
@@ -22,7 +24,8 @@ final class StockFlink implements AutoCloseable {
     private final List<Process> started = new ArrayList<>();
 
     static Stream<String> distributions() {
-        return Arrays.stream(System.getenv().getOrDefault("FLINK_PS_STOCK_FLINKS", "none").split(":", -1));
+        return Arrays.stream(
+                System.getenv().getOrDefault("FLINK_PS_STOCK_FLINKS", "none").split(":", -1));
     }
 
     /** Writes the distribution's configuration, on loopback and on free ports, with more settings. */
@@ -64,7 +67,9 @@ final class StockFlink implements AutoCloseable {
     void enable(String plugin) throws IOException {
         File[] jars = new File(home, "opt").listFiles((unused, name) -> name.startsWith(plugin));
         assertThat(jars).as("%s in %s/opt", plugin, home).hasSize(1);
-        Files.copy(jars[0].toPath(), Files.createDirectories(folder.resolve("plugins/" + plugin)).resolve(jars[0].getName()));
+        Files.copy(
+                jars[0].toPath(),
+                Files.createDirectories(folder.resolve("plugins/" + plugin)).resolve(jars[0].getName()));
     }
 
     List<String> script(String arguments) throws IOException {
@@ -85,7 +90,8 @@ final class StockFlink implements AutoCloseable {
     }
 
     Process application(String arguments) throws IOException {
-        return daemon("standalone-job.sh start-foreground --job-classname dev.flinkps.cli.JobMain --jars " + JAR + " -- " + arguments);
+        return daemon("standalone-job.sh start-foreground --job-classname dev.flinkps.cli.JobMain --jars " + JAR
+                + " -- " + arguments);
     }
 
     /** The ZooKeeper that comes with Flink. */

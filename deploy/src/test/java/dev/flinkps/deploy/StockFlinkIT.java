@@ -1,21 +1,15 @@
 package dev.flinkps.deploy;
 
-import java.util.Map;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.flinkps.model.Model;
-import java.io.File;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.apache.kafka.clients.producer.ProducerRecord;
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.Assumptions;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -60,7 +54,8 @@ class StockFlinkIT {
             broker.send(IntStream.range(0, 100)
                     .mapToObj(i -> new ProducerRecord<String, String>("clicks", "1 " + i + ":1"))
                     .toList());
-            processes.run(flink.script("flink run " + StockFlink.JAR + " train --until-end --data " + topic + " --predictions "
+            processes.run(flink.script(
+                    "flink run " + StockFlink.JAR + " train --until-end --data " + topic + " --predictions "
                             + broker.topic("predictions") + " --output own --checkpoint-dir own-checkpoints "
                             + CountPushes.options(folder)));
             List<Float> counts = new ArrayList<>();

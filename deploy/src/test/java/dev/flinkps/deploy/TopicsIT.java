@@ -1,5 +1,7 @@
 package dev.flinkps.deploy;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.flinkps.model.Model;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -20,7 +22,6 @@ import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
-import static org.assertj.core.api.Assertions.assertThat;
 
 /** Where training starts and ends in a topic, and what it makes of the topic's settings. */
 class TopicsIT {
@@ -62,8 +63,10 @@ class TopicsIT {
         Process process = new Processes(folder).start(Processes.flinkPs(train));
         try {
             // The first may be from before the partitions were handed out.
-            Await.until("there are checkpoints", () -> KillAndResumeIT.checkpointsIn(folder.toFile())
-                    .anyMatch(checkpoint -> !checkpoint.endsWith("chk-1")));
+            Await.until(
+                    "there are checkpoints",
+                    () -> KillAndResumeIT.checkpointsIn(folder.toFile())
+                            .anyMatch(checkpoint -> !checkpoint.endsWith("chk-1")));
         } finally {
             process.destroyForcibly().waitFor();
         }
@@ -79,7 +82,8 @@ class TopicsIT {
         send("timed", 5, now.minusSeconds(60).toEpochMilli());
         send("timed", 3, now.toEpochMilli());
         assertThat(Command.json(train + "earliest").get("examples").asInt()).isEqualTo(8);
-        assertThat(Command.json(train + now.minusSeconds(30)).get("examples").asInt()).isEqualTo(3);
+        assertThat(Command.json(train + now.minusSeconds(30)).get("examples").asInt())
+                .isEqualTo(3);
         assertThat(Command.json(train + "latest").get("examples").asInt()).isZero();
         Command.run(train + "yesterday").isRefused("--from takes");
     }
@@ -88,31 +92,46 @@ class TopicsIT {
     void recordsThatKafkaHasDeletedAreSkippedOnlyWhenAsked() throws Exception {
         String train = resumed("expiring", "--stop-after 3s");
         send("expiring", 2, System.currentTimeMillis());
-        Await.until("both are learned", () -> Command.json(train).get("examples").asInt() == 2);
+        Await.until(
+                "both are learned", () -> Command.json(train).get("examples").asInt() == 2);
         send("expiring", 10, System.currentTimeMillis());
-        admin.deleteRecords(Map.of(new TopicPartition("expiring", 0), RecordsToDelete.beforeOffset(9))).all().get();
+        admin.deleteRecords(Map.of(new TopicPartition("expiring", 0), RecordsToDelete.beforeOffset(9)))
+                .all()
+                .get();
         Command.run(train.replace("3s", "60s")).isRefused("no longer has the next records");
-        Await.until("the rest is learned", () -> Command.json(train + " --kafka-property auto.offset.reset=earliest")
-                .get("examples").asInt() == 5);
+        Await.until(
+                "the rest is learned",
+                () -> Command.json(train + " --kafka-property auto.offset.reset=earliest")
+                                .get("examples")
+                                .asInt()
+                        == 5);
     }
 
     @Test
     void aCompactedTopicTakesNoVersions() throws Exception {
-        admin.createTopics(List.of(new NewTopic("compacted", 1, (short) 1).configs(Map.of("cleanup.policy", "compact")))).all().get();
-        Command.run(train("none", "--until-end --publish " + broker.topic("compacted"))).isRefused("is compacted");
+        admin.createTopics(
+                        List.of(new NewTopic("compacted", 1, (short) 1).configs(Map.of("cleanup.policy", "compact"))))
+                .all()
+                .get();
+        Command.run(train("none", "--until-end --publish " + broker.topic("compacted")))
+                .isRefused("is compacted");
     }
 
     @Test
     void ofTwoRunsThatStartTogetherOnePublishes() throws Exception {
         Path data = Files.writeString(folder.resolve("a.svm"), "1 1:1\n".repeat(1000));
-        String train = "train --epochs 5 --data " + data + " --publish " + broker.topic("shared") + " --output " + folder;
-        List<FutureTask<Command>> runs = Stream.of("/a", "/b").map(output -> new FutureTask<>(() -> Command.run(train + output))).toList();
+        String train =
+                "train --epochs 5 --data " + data + " --publish " + broker.topic("shared") + " --output " + folder;
+        List<FutureTask<Command>> runs = Stream.of("/a", "/b")
+                .map(output -> new FutureTask<>(() -> Command.run(train + output)))
+                .toList();
         runs.forEach(run -> new Thread(run).start());
         assertThat(List.of(runs.get(0).get().code(), runs.get(1).get().code())).containsExactlyInAnyOrder(0, 2);
     }
 
     @Test
     void generateTakesClientSettings() throws Exception {
-        Command.run("generate --kafka-property security.protocol=none --output " + broker.topic("none")).isRefused("security.protocol");
+        Command.run("generate --kafka-property security.protocol=none --output " + broker.topic("none"))
+                .isRefused("security.protocol");
     }
 }

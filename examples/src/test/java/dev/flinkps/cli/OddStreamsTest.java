@@ -1,5 +1,8 @@
 package dev.flinkps.cli;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.flinkps.model.Model;
 import java.io.IOException;
@@ -16,8 +19,6 @@ import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
-import static org.assertj.core.api.Assertions.assertThat;
 
 /** Watched folders with entries and records that once ended a stream, or stopped it without a sign. */
 class OddStreamsTest {
@@ -34,15 +35,23 @@ class OddStreamsTest {
     private Run watch(String options) {
         return Run.of(
                 "train --json --watch --resume --format libsvm --workers 1 --servers 1 " + options,
-                "--data", in,
-                "--output", folder.resolve("model"),
-                "--checkpoint-dir", folder.resolve("checkpoints"));
+                "--data",
+                in,
+                "--output",
+                folder.resolve("model"),
+                "--checkpoint-dir",
+                folder.resolve("checkpoints"));
     }
 
     /** Each run stops after a second, wherever that is, so it is resumed until it has read everything. */
     private JsonNode watchUntil(int records, String options) throws IOException {
         JsonNode result = watch("--stop-after 1s" + options).json();
-        for (int run = 0; run < 10 && result.get("examples").asInt() + result.get("dead_letters").asInt() < records; run++) {
+        for (int run = 0;
+                run < 10
+                        && result.get("examples").asInt()
+                                        + result.get("dead_letters").asInt()
+                                < records;
+                run++) {
             result = watch("--stop-after 1s" + options).json();
         }
         return result;
@@ -56,11 +65,15 @@ class OddStreamsTest {
         Files.writeString(in.resolve("z.svm"), "0 3:1\n");
         Files.createSymbolicLink(in.resolve(".hidden"), Path.of("nowhere"));
         Files.createSymbolicLink(in.resolve("dangling"), Path.of("nowhere"));
-        assertThat(new ProcessBuilder("mkfifo", in.resolve("pipe").toString()).start().waitFor()).isZero();
+        assertThat(new ProcessBuilder("mkfifo", in.resolve("pipe").toString())
+                        .start()
+                        .waitFor())
+                .isZero();
         JsonNode result = watchUntil(4, "");
         assertThat(result.get("examples").asInt()).isEqualTo(2);
         assertThat(result.get("dead_letters").asInt()).isEqualTo(2);
-        Run.of("train --data", in, "--output", folder.resolve("other")).isRefused("dangling is a link that leads nowhere");
+        Run.of("train --data", in, "--output", folder.resolve("other"))
+                .isRefused("dangling is a link that leads nowhere");
     }
 
     @Test
@@ -111,8 +124,10 @@ class OddStreamsTest {
         String usual = "1 1:1\n0 2:1\n".repeat(20);
         Files.writeString(in.resolve("a.svm"), first + "\n" + usual + later + "\n" + usual);
         JsonNode result = watchUntil(82, " --batch-size 1 --model " + model);
-        assertThat(result.get("examples").asInt() + result.get("dead_letters").asInt()).isEqualTo(82);
-        assertThat(result.get(model.startsWith("linear") ? "progressive_rmse" : "progressive_logloss").asDouble())
+        assertThat(result.get("examples").asInt() + result.get("dead_letters").asInt())
+                .isEqualTo(82);
+        assertThat(result.get(model.startsWith("linear") ? "progressive_rmse" : "progressive_logloss")
+                        .asDouble())
                 .isLessThan(0.7);
     }
 
@@ -123,7 +138,10 @@ class OddStreamsTest {
         float learned = Model.open(folder.resolve("model")).view().value("weights", 1, 0);
         watch("--optimizer adam").isRefused("--optimizer was ftrl");
         Files.writeString(in.resolve("b.svm"), "1 3:1\n");
-        assertThat(watchUntil(41, " --optimizer adam --reset-slots").get("examples").asInt()).isEqualTo(41);
+        assertThat(watchUntil(41, " --optimizer adam --reset-slots")
+                        .get("examples")
+                        .asInt())
+                .isEqualTo(41);
         assertThat(watchUntil(41, "").get("examples").asInt()).isEqualTo(41);
         Model model = Model.open(folder.resolve("model"));
         assertThat(model.optimizer("weights")).endsWith("adam");

@@ -1,5 +1,7 @@
 package dev.flinkps.cli;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.flinkps.flink.Models;
 import dev.flinkps.model.Model;
 import java.io.IOException;
@@ -11,7 +13,6 @@ import java.util.concurrent.FutureTask;
 import java.util.function.Function;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
-import static org.assertj.core.api.Assertions.assertThat;
 
 class TwoRunsTest {
     @TempDir
@@ -25,7 +26,8 @@ class TwoRunsTest {
     private int race(Function<Integer, String> options) throws Exception {
         List<FutureTask<Run>> runs = new ArrayList<>();
         for (int key = 1; key <= 2; key++) {
-            String command = "train --epochs 10 --batch-size 32 --lr 0.1 --data " + data(key + ".svm", key) + " " + options.apply(key);
+            String command = "train --epochs 10 --batch-size 32 --lr 0.1 --data " + data(key + ".svm", key) + " "
+                    + options.apply(key);
             runs.add(new FutureTask<>(() -> Run.of(command)));
         }
         runs.forEach(run -> new Thread(run).start());
@@ -48,8 +50,10 @@ class TwoRunsTest {
         String versions = folder.resolve("versions").toString();
         int winner = race(key -> "--publish " + versions + " --output " + folder.resolve("model" + key));
         assertThat(Models.versions(versions)).hasSize(10).allSatisfy(number -> {
-            assertThat(Models.openVersion(versions, number).value("weights", winner, 0)).isPositive();
-            assertThat(Models.openVersion(versions, number).value("weights", 3 - winner, 0)).isZero();
+            assertThat(Models.openVersion(versions, number).value("weights", winner, 0))
+                    .isPositive();
+            assertThat(Models.openVersion(versions, number).value("weights", 3 - winner, 0))
+                    .isZero();
         });
     }
 }

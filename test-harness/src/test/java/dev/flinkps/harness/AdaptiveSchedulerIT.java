@@ -1,5 +1,7 @@
 package dev.flinkps.harness;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.flinkps.flink.ParameterServer;
 import dev.flinkps.model.Model;
 import dev.flinkps.worker.TrainingPlan;
@@ -21,7 +23,6 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
-import static org.assertj.core.api.Assertions.assertThat;
 
 class AdaptiveSchedulerIT {
     private static final int EXAMPLES = 6000;
@@ -58,7 +59,8 @@ class AdaptiveSchedulerIT {
 
     private void rescale(JobID job, String role, int parallelism) throws Exception {
         JobResourceRequirements.Builder wanted = JobResourceRequirements.newBuilder();
-        for (AccessExecutionJobVertex vertex : flink.getExecutionGraph(job).get().getVerticesTopologically()) {
+        for (AccessExecutionJobVertex vertex :
+                flink.getExecutionGraph(job).get().getVerticesTopologically()) {
             wanted.setParallelismForJobVertex(
                     vertex.getJobVertexId(),
                     1,
@@ -66,7 +68,10 @@ class AdaptiveSchedulerIT {
         }
         try (RestClusterClient<String> client = new RestClusterClient<>(
                 Configuration.fromMap(Map.of(
-                        "rest.address", "127.0.0.1", "rest.port", "" + flink.getRestAddress().get().getPort())),
+                        "rest.address",
+                        "127.0.0.1",
+                        "rest.port",
+                        "" + flink.getRestAddress().get().getPort())),
                 "test")) {
             client.updateJobResourceRequirements(job, wanted.build()).get();
         }
@@ -77,7 +82,9 @@ class AdaptiveSchedulerIT {
     }
 
     private static boolean runsAt(AccessExecutionGraph job, String role, int parallelism) {
-        assertThat(job.getState().isTerminalState()).as("%s", job.getFailureInfo()).isFalse();
+        assertThat(job.getState().isTerminalState())
+                .as("%s", job.getFailureInfo())
+                .isFalse();
         return job.getAllVertices().values().stream()
                 .anyMatch(vertex -> vertex.getName().contains(role) && vertex.getParallelism() == parallelism);
     }
@@ -87,7 +94,8 @@ class AdaptiveSchedulerIT {
         Configuration config = Configuration.fromMap(Map.of(
                 "execution.target", MiniClusterExecutor.NAME,
                 "execution.checkpointing.interval", "100ms",
-                "execution.checkpointing.dir", folder.resolve("checkpoints").toUri().toString(),
+                "execution.checkpointing.dir",
+                        folder.resolve("checkpoints").toUri().toString(),
                 "restart-strategy.type", "fixed-delay",
                 "restart-strategy.fixed-delay.attempts", "30",
                 "restart-strategy.fixed-delay.delay", "200ms"));

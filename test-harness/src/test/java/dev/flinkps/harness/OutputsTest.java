@@ -1,13 +1,14 @@
 package dev.flinkps.harness;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import dev.flinkps.worker.Request;
 import dev.flinkps.worker.Step;
 import dev.flinkps.worker.TrainingPlan;
 import dev.flinkps.worker.Worker;
 import java.util.List;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 class OutputsTest {
     private static final class Reusing implements Worker<Long, long[]> {

@@ -1,5 +1,8 @@
 package dev.flinkps.harness;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import dev.flinkps.flink.Models;
 import dev.flinkps.flink.ParameterServer;
 import dev.flinkps.model.Model;
@@ -24,8 +27,6 @@ import org.apache.flink.util.FileUtils;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.io.TempDir;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 /** Whose model and versions a job may write, when its main runs again or another job runs beside it. */
 class RunIdentityTest {

@@ -1,5 +1,8 @@
 package dev.flinkps.harness;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import dev.flinkps.flink.Models;
 import dev.flinkps.flink.ParameterServer;
 import dev.flinkps.flink.Scoring;
@@ -27,8 +30,6 @@ import org.apache.flink.util.Collector;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.io.TempDir;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 class ScoringOnFlinkTest {
     @RegisterExtension
@@ -45,7 +46,8 @@ class ScoringOnFlinkTest {
     /** Each input is its own time. */
     private static DataStream<Long> slowly(StreamExecutionEnvironment env, long inputs) {
         return env.fromSource(
-                        new DataGeneratorSource<>(index -> index, inputs, RateLimiterStrategy.perSecond(100), Types.LONG),
+                        new DataGeneratorSource<>(
+                                index -> index, inputs, RateLimiterStrategy.perSecond(100), Types.LONG),
                         WatermarkStrategy.<Long>forMonotonousTimestamps().withTimestampAssigner((input, none) -> input),
                         "inputs")
                 .setParallelism(1);
@@ -77,7 +79,9 @@ class ScoringOnFlinkTest {
 
         @Override
         public void processElement(
-                Tuple2<Long, Float> score, ProcessFunction<Tuple2<Long, Float>, Long>.Context context, Collector<Long> out) {
+                Tuple2<Long, Float> score,
+                ProcessFunction<Tuple2<Long, Float>, Long>.Context context,
+                Collector<Long> out) {
             assertThat(context.timestamp()).isGreaterThan(context.timerService().currentWatermark());
             out.collect(context.timerService().currentWatermark());
         }

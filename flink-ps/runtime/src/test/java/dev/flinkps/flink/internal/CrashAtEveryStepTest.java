@@ -1,5 +1,8 @@
 package dev.flinkps.flink.internal;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assertions.assertDoesNotThrow;
+
 import dev.flinkps.internal.Access;
 import dev.flinkps.internal.model.Claim;
 import dev.flinkps.internal.model.Folder;
@@ -34,8 +37,6 @@ import java.util.TreeMap;
 import java.util.stream.LongStream;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.api.Assertions.assertDoesNotThrow;
 
 /** Two runs overwrite what run 0 has left, while a reader looks between any two of their file operations. */
 class CrashAtEveryStepTest {

@@ -30,7 +30,10 @@ final class MemoryFiles extends FileSystem {
         }
     }
 
-    private record Status(@Override Path getPath, @Override long getLen, @Override boolean isDir) implements FileStatus {
+    private record Status(
+            @Override Path getPath,
+            @Override long getLen,
+            @Override boolean isDir) implements FileStatus {
         @Override
         public long getBlockSize() {
             return 1;
@@ -147,7 +150,8 @@ final class MemoryFiles extends FileSystem {
         if (kind == Kind.OBJECT_STORE) {
             throw new IOException("An object store has no rename.");
         }
-        if (!files.containsKey(from.getPath()) || (kind == Kind.RENAMES_TO_NEW_NAMES && files.containsKey(to.getPath()))) {
+        if (!files.containsKey(from.getPath())
+                || (kind == Kind.RENAMES_TO_NEW_NAMES && files.containsKey(to.getPath()))) {
             return false;
         }
         files.put(to.getPath(), files.remove(from.getPath()));

@@ -1,5 +1,7 @@
 package dev.flinkps.flink.internal;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.flinkps.data.BadInputException;
 import dev.flinkps.internal.model.Folder;
 import java.util.List;
@@ -9,7 +11,6 @@ import java.util.concurrent.FutureTask;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
-import static org.assertj.core.api.Assertions.assertThat;
 
 /** Runs two writers on the same files, one file operation at a time in a seeded order, and kills each at a chosen operation. */
 final class Rivals {
@@ -58,7 +59,9 @@ final class Rivals {
         AtomicInteger steps = new AtomicInteger();
         turns.get(self).acquire();
         try {
-            writer.write(new MemoryFiles(kind, files, () -> step(self, steps.getAndIncrement() >= killedAt)).folder(), self + 1);
+            writer.write(
+                    new MemoryFiles(kind, files, () -> step(self, steps.getAndIncrement() >= killedAt)).folder(),
+                    self + 1);
             return End.WON;
         } catch (BadInputException e) {
             assertThat(e).hasMessageMatching(".*[Aa]nother run.*");
