@@ -6,5 +6,7 @@ FROM ${FLINK_IMAGE}
 # Application mode puts usrlib on the job's class path.
 COPY --chown=flink:flink flink-ps-job.jar /opt/flink/usrlib/flink-ps-job.jar
 
-# A volume that is mounted here takes over this owner.
+# A volume that is mounted here takes over this owner. Images from Flink 2.2 on run as flink, who cannot write to /.
+USER root
 RUN mkdir /data && chown flink:flink /data
+USER flink

@@ -55,6 +55,7 @@ services:
       - --data=kafka://kafka:9092/clicks
       - --predictions=kafka://kafka:9092/predictions
       - --dead-letters=kafka://kafka:9092/dead-letters
+      - --publish=/data/versions
       - --output=/data/model
       - --checkpoint-dir=/data/checkpoints
       - --resume

@@ -1,5 +1,9 @@
 package dev.flinkps.deploy;
 
+import org.apache.flink.streaming.api.graph.StreamGraphHasherV2;
+import java.util.stream.Collectors;
+import java.util.HexFormat;
+import org.junit.jupiter.api.Test;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.flinkps.cli.JobMain;
@@ -19,6 +23,16 @@ import org.junit.jupiter.params.provider.CsvSource;
 /** What can be checked of the container files without a container engine. */
 class DeploymentFilesTest {
     private static final Pattern OPTION = Pattern.compile("(--[a-z-]+)(?:=([^,\"\\s\\]]+))?");
+
+    @Test
+    void theKubernetesSampleKeepsTheAutoscalerOffTheOperatorsThatShareASlot() throws IOException {
+        assertThat(Files.readString(Processes.ROOT.resolve("deploy/kubernetes/flink-deployment.yaml")))
+                .contains("job.autoscaler.vertex.exclude.ids: "
+                        + Stream.of("worker", "tail", "keep-alive")
+                                .map(role -> StreamGraphHasherV2.generateUserSpecifiedHash("flink-ps/" + role))
+                                .map(HexFormat.of()::formatHex)
+                                .collect(Collectors.joining(";")));
+    }
 
     @ParameterizedTest
     @CsvSource({"docker/compose.yaml, train", "docker/compose.yaml, generate", "kubernetes/flink-deployment.yaml, train"

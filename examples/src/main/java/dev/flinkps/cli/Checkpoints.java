@@ -109,7 +109,7 @@ final class Checkpoints {
                 .ifPresentOrElse(
                         start -> {
                             err.println("Resuming from checkpoint " + start + ".");
-                            config.set(StateRecoveryOptions.SAVEPOINT_PATH, start);
+                            config.set(StateRecoveryOptions.SAVEPOINT_PATH, RunDirectory.pointerTo(start));
                             config.setString(
                                     "execution.state-recovery.claim-mode",
                                     latest.filter(path -> path.matches(".*/chk-[0-9]+"))

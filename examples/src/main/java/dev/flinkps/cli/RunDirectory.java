@@ -196,6 +196,13 @@ final class RunDirectory implements AutoCloseable {
         return files.exists(checkpointMark()) || !run.identity.containsKey(Origin.SPLIT);
     }
 
+    /** Presto's S3 client takes some stores' folders for files, so a remote checkpoint is named by its metadata. */
+    static String pointerTo(String checkpoint) {
+        return Locations.local(checkpoint).isPresent() || checkpoint.endsWith("/" + METADATA)
+                ? checkpoint
+                : new Path(checkpoint, METADATA).toString();
+    }
+
     static boolean isCheckpoint(Path folder) throws IOException {
         return folder.getFileSystem().exists(folder.getName().equals(METADATA) ? folder : new Path(folder, METADATA));
     }

@@ -13,9 +13,10 @@ class TerminalTextTest {
     Path folder;
 
     @Test
-    void controlCharactersOfABadLineAreSpelledOut() throws IOException {
-        Path data = Files.writeString(folder.resolve("a.svm"), "1 1:1\n1 \u001b[2J:1\n");
-        Run.of("train --data", data, "--output", folder.resolve("model")).isRefused("\\x1b[2J");
+    void controlCharactersInAnErrorAreSpelledOut() throws IOException {
+        Path in = Files.createDirectory(folder.resolve("in"));
+        Files.writeString(in.resolve("\u001b[2J.svm"), "1 1:1\n1 1:\n");
+        Run.of("train --data", in, "--output", folder.resolve("model")).isRefused("\\x1b[2J.svm:2");
     }
 
     @Test

@@ -80,14 +80,14 @@ class KVStoreTest {
 
     @Test
     void aPushReturnsAtOnceAndItsHandleWaitsForTheServer() {
-        KVProgram<Void> program = store -> {
+        KVProgram<String> program = store -> {
             Handle handle = store.push(TABLE.keys(7), 1);
             store.rounds(1, round -> {
                 handle.await();
-                store.emit(null);
+                store.emit("stored");
             });
         };
-        Simulation<Void> run =
+        Simulation<String> run =
                 Scenario.of(KVPlan.of(program, TABLE)).withWorkers(1).start(1);
         run.hold(message -> message.kind() == Message.Kind.PUSH).runFor(Duration.ofSeconds(5));
         assertThat(run.clock(0)).isZero();

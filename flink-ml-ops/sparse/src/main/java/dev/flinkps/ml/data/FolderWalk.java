@@ -43,11 +43,16 @@ final class FolderWalk {
     static void walk(Path root, Visitor visitor) throws IOException {
         Entry top = isLocal(root)
                 ? Entry.of(new File(root.getPath()))
-                : Entry.of(root.getFileSystem().getFileStatus(root));
+                : remoteRoot(root.getFileSystem().getFileStatus(root));
         if (isLocal(root) && (top.problem.isPresent() || !new File(root.getPath()).exists())) {
             throw new FileNotFoundException(root.getPath() + " " + top.problem.orElse("does not exist"));
         }
         visit(top, "", 0, visitor);
+    }
+
+    /** Presto's S3 client takes some stores' folders for empty files, unless it finds them in a listing. */
+    private static Entry remoteRoot(FileStatus status) {
+        return status.getLen() == 0 ? new Entry(status.getPath(), true, 0, Optional.empty()) : Entry.of(status);
     }
 
     private static void visit(Entry entry, String below, int depth, Visitor visitor) throws IOException {
@@ -69,7 +74,7 @@ final class FolderWalk {
                                 .filter(file -> isVisible(file.getName()))
                                 .map(Entry::of)
                         : Arrays.stream(listed(folder, folder.getFileSystem().listStatus(folder)))
-                                .filter(status -> isVisible(status.getPath().getName()))
+                                .filter(status -> !status.getPath().equals(folder) && isVisible(status.getPath().getName()))
                                 .map(Entry::of))
                 .sorted(Comparator.comparing(entry -> entry.path.getName()))
                 .toList();
