@@ -1,9 +1,5 @@
 package dev.flinkps.deploy;
 
-import org.apache.flink.streaming.api.graph.StreamGraphHasherV2;
-import java.util.stream.Collectors;
-import java.util.HexFormat;
-import org.junit.jupiter.api.Test;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.flinkps.cli.JobMain;
@@ -13,10 +9,14 @@ import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.nio.file.Files;
 import java.util.Arrays;
+import java.util.HexFormat;
 import java.util.regex.MatchResult;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.apache.flink.streaming.api.graph.StreamGraphHasherV2;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 

@@ -45,6 +45,7 @@ final class ObjectStore implements AutoCloseable {
     void start() throws Exception {
         List<String> command = new ArrayList<>(List.of(
                 System.getenv("FLINK_PS_WEED"),
+                "-logdir=.",
                 "server",
                 "-dir=.",
                 "-ip=127.0.0.1",

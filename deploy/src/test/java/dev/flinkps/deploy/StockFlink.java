@@ -42,6 +42,8 @@ final class StockFlink implements AutoCloseable {
                 "taskmanager.memory.process.size: 1728m",
                 "io.tmp.dirs: " + folder,
                 "web.tmpdir: " + folder,
+                // Flink keeps its copy of a jar from --jars, and would run that of an earlier build.
+                "user.artifacts.base-dir: " + folder.resolve("artifacts"),
                 Files.readAllLines(Path.of(home, "conf", "config.yaml")).stream()
                         .filter(line -> line.contains("--add-opens"))
                         .findFirst()

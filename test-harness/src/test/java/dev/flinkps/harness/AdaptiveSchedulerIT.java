@@ -2,13 +2,17 @@ package dev.flinkps.harness;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.flinkps.flink.Models;
 import dev.flinkps.flink.ParameterServer;
 import dev.flinkps.model.Model;
+import dev.flinkps.publish.ModelVersion;
+import dev.flinkps.publish.Publishing;
 import dev.flinkps.worker.TrainingPlan;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.locks.LockSupport;
+import java.util.stream.LongStream;
 import org.apache.flink.api.common.JobID;
 import org.apache.flink.client.program.rest.RestClusterClient;
 import org.apache.flink.configuration.Configuration;
@@ -25,7 +29,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 class AdaptiveSchedulerIT {
-    private static final int EXAMPLES = 6000;
+    private static final int EXAMPLES = 10_000;
 
     @TempDir
     Path folder;
@@ -101,20 +105,29 @@ class AdaptiveSchedulerIT {
                 "restart-strategy.fixed-delay.delay", "200ms"));
         StreamExecutionEnvironment env = new StreamExecutionEnvironment(
                 new MiniClusterExecutor(flink), config, getClass().getClassLoader());
+        String versions = folder.resolve("versions").toString();
         ParameterServer.on(env.setParallelism(2), Jobs.ones(EXAMPLES / 2, EXAMPLES / 2))
                 .fastPull(false)
                 .saveTo(folder.resolve("model").toString())
+                .publish(Publishing.everyRounds(20))
                 .run(TrainingPlan.of(new PublishingOnFlinkTest.AllKeys(-1), Jobs.COUNTS)
-                        .withBatchSize(1));
+                        .withBatchSize(1))
+                .versions()
+                .toDirectory(versions, 100_000);
         JobClient job = env.executeAsync();
         while (!runsAt(flink.getExecutionGraph(job.getJobID()).get(), "tail", 2)) {
             LockSupport.parkNanos(20_000_000);
         }
-        for (String role : List.of("tail", "keep-alive", "server", "worker", "flink-ps")) {
+        for (String role : List.of("tail", "keep-alive", "server", "chunks", "worker", "flink-ps")) {
             rescale(job.getJobID(), role, 1);
             rescale(job.getJobID(), role, 2);
         }
         job.getJobExecutionResult().get();
         assertThat(Model.open(folder.resolve("model")).view().value("w", 7, 0)).isEqualTo(EXAMPLES);
+        assertThat(Models.versions(versions)).isNotEmpty().allSatisfy(number -> {
+            ModelVersion version = Models.openVersion(versions, number);
+            assertThat(LongStream.range(0, 100).mapToObj(key -> version.value("w", key, 0)))
+                    .containsOnly((float) version.examples());
+        });
     }
 }

@@ -74,7 +74,8 @@ final class FolderWalk {
                                 .filter(file -> isVisible(file.getName()))
                                 .map(Entry::of)
                         : Arrays.stream(listed(folder, folder.getFileSystem().listStatus(folder)))
-                                .filter(status -> !status.getPath().equals(folder) && isVisible(status.getPath().getName()))
+                                .filter(status -> !status.getPath().equals(folder)
+                                        && isVisible(status.getPath().getName()))
                                 .map(Entry::of))
                 .sorted(Comparator.comparing(entry -> entry.path.getName()))
                 .toList();

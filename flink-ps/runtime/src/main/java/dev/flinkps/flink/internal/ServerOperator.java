@@ -89,7 +89,8 @@ final class ServerOperator extends AbstractStreamOperator<Addressed<ToWorker>>
         server.settleRun(context);
         server.meters = new ServerMeters(getMetricGroup(), server.tables, server.machine);
         if (publishing != null && !server.restoredWithoutRows) {
-            server.router = new VersionRouter(publishing, output, new SharedAssembler(getRuntimeContext(), loop));
+            server.router = new VersionRouter(
+                    publishing, server.tables.server(), output, new SharedAssembler(getRuntimeContext(), loop));
             server.machine.publishTo(new Publisher.Setup(
                     publishing.rule,
                     new SecureRandom().nextLong(),

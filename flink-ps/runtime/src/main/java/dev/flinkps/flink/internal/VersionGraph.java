@@ -15,6 +15,7 @@ import org.apache.flink.api.common.functions.FlatMapFunction;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.api.common.typeinfo.Types;
 import org.apache.flink.api.common.typeutils.TypeSerializer;
+import org.apache.flink.api.java.functions.KeySelector;
 import org.apache.flink.api.java.tuple.Tuple2;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
@@ -45,9 +46,14 @@ public final class VersionGraph {
                 part.content().encode());
     }
 
+    /** For a chunk, a part or an announcement. */
+    static int serverOf(Addressed<byte[]> record) {
+        return record.target() < 0 ? 0 : record.target() & 0xffff;
+    }
+
     static Committer.Part partOf(Addressed<byte[]> record) {
         return new Committer.Part(
-                record.target() & 0xffff, (record.target() >>> Short.SIZE) + 1, Commit.decode(record.message()));
+                serverOf(record), (record.target() >>> Short.SIZE) + 1, Commit.decode(record.message()));
     }
 
     public StreamExecutionEnvironment env() {
@@ -69,6 +75,10 @@ public final class VersionGraph {
         settings.hasDestination = true;
         DataStream<Addressed<byte[]>> parts = LoopGraph.named(
                         servers.getSideOutput(VersionRouter.TO_DESTINATIONS)
+                                // A forward edge would scatter a server's chunks once the two parallelisms differ.
+                                .partitionCustom(
+                                        (Integer server, int sinks) -> server % sinks,
+                                        (KeySelector<Addressed<byte[]>, Integer>) VersionGraph::serverOf)
                                 .transform("chunks", WireType.BYTES, new ChunkSink(destination)),
                         loop,
                         kind + "-chunks",

@@ -28,13 +28,15 @@ final class VersionRouter implements Publisher.Out, AutoCloseable {
     static final int END = -2;
 
     private final PublishSettings settings;
+    private final int server;
     private final Output<?> output;
     private final SharedAssembler local;
     /** Readers run beside the workers, so one worker of each process stands for all there. */
     private final Map<String, Integer> workerOfProcess = new HashMap<>();
 
-    VersionRouter(PublishSettings settings, Output<?> output, SharedAssembler local) {
+    VersionRouter(PublishSettings settings, int server, Output<?> output, SharedAssembler local) {
         this.settings = settings;
+        this.server = server;
         this.output = output;
         this.local = local;
     }
@@ -54,7 +56,7 @@ final class VersionRouter implements Publisher.Out, AutoCloseable {
     @Override
     public void chunk(Chunk chunk) {
         if (settings.hasDestination) {
-            output.collect(TO_DESTINATIONS, new StreamRecord<>(new Addressed<>(0, chunk.bytes())));
+            output.collect(TO_DESTINATIONS, new StreamRecord<>(new Addressed<>(server, chunk.bytes())));
         }
         if (settings.hasLocalReaders) {
             workerOfProcess.forEach((process, worker) -> {
