@@ -144,8 +144,8 @@ class FailoverIT {
         Process taskManager = flink.daemon("taskmanager.sh start-foreground");
         flink.daemon("taskmanager.sh start-foreground");
         Await.until(
-                "the job is there",
-                () -> !(job = flink.rest.get("/jobs").at("/jobs/0/id").asText()).isEmpty());
+                "the job is there", () -> flink.rest.get("/jobs").path("jobs").size() > 0);
+        job = flink.rest.get("/jobs").at("/jobs/0/id").asText();
         awaitLearning(2, reader);
 
         StockFlink.kill(jobManager);

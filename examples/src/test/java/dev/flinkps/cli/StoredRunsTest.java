@@ -28,7 +28,8 @@ class StoredRunsTest {
 
     @ParameterizedTest
     @CsvSource({
-        "0.1, 0.7125154 0.25453097 0.6813585 0.10606842, 9bf781414f3f2ec66eb4932b23d81d1384ac12a6c4908a510558fba81f75dddb"
+        "0.1, 0.7125154 0.25453097 0.6813585 0.10606842, 9bf781414f3f2ec66eb4932b23d81d1384ac12a6c4908a510558fba81f75dddb",
+        "0.2, 0.7562973 0.32838815 0.6316296 0.27798352, ed4307cf40f46dd52fce21d63e8aec6ddab434b9f1df7b810d90e92fe7119f35"
     })
     void aModelScoresAndATraceReplaysAsTheyDid(String release, String scores, String sha256) throws IOException {
         assertThat(Run.of("predict --model-dir", stored(release, "model"), "--data", TABLE)
@@ -42,7 +43,7 @@ class StoredRunsTest {
 
     /** The folder now starts with rows from which other kinds would be settled. They have no label, and so add no rows. */
     @ParameterizedTest
-    @ValueSource(strings = {"0.1"})
+    @ValueSource(strings = {"0.1", "0.2"})
     void aSavepointAndAWarmStartGoOnWithTheirEncoding(String release) throws IOException {
         Path in = Files.createDirectory(folder.resolve("in"));
         Files.writeString(in.resolve("a.csv"), "label,ad,day,genres,price\n" + ",a,b,c,d\n".repeat(40));

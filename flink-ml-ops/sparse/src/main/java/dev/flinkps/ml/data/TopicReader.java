@@ -14,6 +14,7 @@ import org.apache.flink.util.ExceptionUtils;
 import org.apache.kafka.clients.consumer.OffsetOutOfRangeException;
 
 /** Ends the job, with a reason, when the records that it would read next are gone. A restart would not bring them back. */
+@SuppressWarnings("try") // Flink declares close.
 record TopicReader(SourceReader<Arrival, KafkaPartitionSplit> kafka)
         implements SourceReader<Arrival, KafkaPartitionSplit> {
     @Override
