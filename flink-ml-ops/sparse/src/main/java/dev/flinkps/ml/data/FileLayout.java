@@ -83,7 +83,11 @@ record FileLayout(RecordParser parser, long headLines, RecordFormat resolved) {
             LineScanner lines = new LineScanner(text, 0, 0);
             char given = CsvParser.separatorOf(format, CsvParser.ANY_SEPARATOR);
             for (int chars = 0; sample.size() < SAMPLE_LINES && chars < SAMPLE_CHARS && lines.nextRecord(given); ) {
-                String line = Cells.decode(lines.buffer(), lines.start(), lines.end());
+                if (lines.isTooLong() && sample.isEmpty()) {
+                    throw new BadInputException(
+                            file.name() + ":" + lines.firstLine() + ": the line is longer than the limit of 16 MiB.");
+                }
+                String line = lines.isTooLong() ? "" : Cells.decode(lines.buffer(), lines.start(), lines.end());
                 chars += line.length();
                 if (!Cells.trim(line).isEmpty()) {
                     sample.add(new Line(lines.firstLine(), lines.lines(), line));

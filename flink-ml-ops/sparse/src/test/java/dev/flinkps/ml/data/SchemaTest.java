@@ -72,6 +72,26 @@ class SchemaTest {
     @ParameterizedTest
     @CsvSource(
             delimiter = '#',
+            quoteCharacter = '~',
+            value = {
+                "[None, 'buy']#[null, \"buy\"]",
+                "[nan 'buy' None 'a b']#[\"buy\", \"a b\"]",
+                "[102.  nan   7.]#[102, 7]",
+                "['a\\r\\nb\\tc']#[\"a\\r\\nb\\tc\"]"
+            })
+    void aListAsPandasPrintsItIsTheListOfJson(String printed, String json) throws IOException {
+        RecordFormat trained = settle("label,x\n1,\"['a', 'b']\"\n", RecordFormat.csv());
+        Map<String, String> asJson = new TreeMap<>(trained.properties());
+        asJson.put("--format", "json");
+        assertThat(keys(score(column("x", Stream.of(printed)), trained).get(0)))
+                .isNotEmpty()
+                .isEqualTo(keys(all(files("{\"label\": 1, \"x\": " + json + "}", RecordFormat.ofModel(asJson)))
+                        .get(0)));
+    }
+
+    @ParameterizedTest
+    @CsvSource(
+            delimiter = '#',
             value = {
                 "x#59695e83;12345678;0b153874#category",
                 "x#59695e83;12345678#category",

@@ -242,7 +242,7 @@ final class ColumnEncoder {
         } else if (kind != Kind.TIME) {
             addNumber(cell);
         } else if (!addTime(Times.ofTextOrNumber(cell, spelling))) {
-            throw new BadLine(BadLine.quoted(cell) + " is not a date or a time, as the other values are" + advice());
+            throw new BadLine(BadLine.quoted(cell) + " is not a date or a time, as this column must hold" + advice());
         }
     }
 
@@ -251,7 +251,7 @@ final class ColumnEncoder {
         if (kind == Kind.OPEN && !Float.isFinite((float) number)) {
             addName(cell);
         } else if (Double.isNaN(number)) {
-            throw new BadLine(BadLine.quoted(cell) + " is not a number, as the other values are" + advice());
+            throw new BadLine(BadLine.quoted(cell) + " is not a number, as this column must hold" + advice());
         } else if (number == Math.rint(number) && namesWholeNumbers()) {
             addName(Names.ofNumber(cell, spelling));
             Amounts.addBesideName(features, key, column, number);

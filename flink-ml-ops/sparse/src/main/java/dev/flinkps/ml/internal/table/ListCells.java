@@ -7,11 +7,16 @@ import java.util.Arrays;
 import java.util.Collection;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** Splits a cell that holds a list: one of its format's own, one as Python, JSON or PostgreSQL print it, or names between separators. */
 final class ListCells {
     static final char USUAL_SEPARATOR = '|';
+
+    private static final String PYTHON_NULL = "(?:None|nan|<NA>)(?![^,\\s])";
+    private static final Pattern NULL = Pattern.compile(PYTHON_NULL);
+    private static final Pattern FIRST_IS_QUOTED = Pattern.compile("(?:" + PYTHON_NULL + "[,\\s]++)*+'");
 
     private ListCells() {}
 
@@ -46,11 +51,13 @@ final class ListCells {
             return between(cell, separator);
         }
         String inner = Cells.trim(cell.substring(1, cell.length() - 1));
-        if (inner.startsWith("'") || inner.indexOf('"') >= 0) {
+        if (FIRST_IS_QUOTED.matcher(inner).lookingAt() || inner.indexOf('"') >= 0) {
             return quoted(inner);
         }
-        // NumPy leaves out the commas.
-        List<String> numbers = Arrays.asList(inner.split("\\s++", -1));
+        // NumPy leaves out the commas, and the zero of 102.0.
+        List<String> numbers = Arrays.stream(inner.split("\\s++", -1))
+                .map(text -> text.endsWith(".") ? text + "0" : text)
+                .toList();
         return numbers.stream().noneMatch(text -> Double.isNaN(Numbers.plain(text)) && !Names.isMissing(text))
                 ? numbers
                 : between(inner, ',');
@@ -69,6 +76,12 @@ final class ListCells {
             if (first == ',' || Character.isWhitespace(first)) {
                 continue;
             }
+            Matcher missing = NULL.matcher(inner).region(at, inner.length());
+            if (missing.lookingAt()) {
+                elements.add("");
+                at = missing.end();
+                continue;
+            }
             char closing = first == '\'' || first == '"' ? first : ',';
             StringBuilder element = new StringBuilder();
             for (at += closing == ',' ? 0 : 1; at < inner.length() && inner.charAt(at) != closing; at++) {
@@ -76,7 +89,7 @@ final class ListCells {
                         ? unescape(inner, at + 1, element)
                         : copy(inner, at, element);
             }
-            elements.add(Cells.trim(element.toString()));
+            elements.add(Cells.trim(element.toString().replace("\r\n", "\n")));
         }
         return elements;
     }
@@ -94,6 +107,8 @@ final class ListCells {
             into.append((char) HexFormat.fromHexDigits(text, at + 1, at + 5));
             return at + 4;
         }
-        return copy(text, at, into);
+        int control = "nrt".indexOf(text.charAt(at));
+        into.append(control < 0 ? text.charAt(at) : "\n\r\t".charAt(control));
+        return at;
     }
 }

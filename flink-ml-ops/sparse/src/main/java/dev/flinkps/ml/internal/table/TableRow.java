@@ -119,8 +119,12 @@ public final class TableRow {
         }
         own = ByteArrays.grow(own, used + length);
         bytes = own;
-        System.arraycopy(text, offset, own, used, length);
-        used += length;
+        for (int at = offset, end = offset + length; at < end; at++) {
+            // A line break in a cell is LF, as it is in CSV.
+            if (text[at] != '\r' || at + 1 == end || text[at + 1] != '\n') {
+                own[used++] = text[at];
+            }
+        }
         ends[slot] = used;
     }
 

@@ -1,5 +1,6 @@
 package dev.flinkps.ml.internal.text;
 
+import dev.flinkps.data.BadInputException;
 import java.io.IOException;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
@@ -8,6 +9,7 @@ import java.nio.ByteOrder;
 /** Finds lines in place, in a buffer of bounded size. They end with LF, CRLF or CR. */
 public final class LineScanner {
     public static final int MAX_LINE_BYTES = 16 << 20;
+    private static final int MAX_SKIPPED_BYTES = 128 << 20;
 
     private static final int MAX_LINES_IN_RECORD = 10_000;
 
@@ -27,6 +29,7 @@ public final class LineScanner {
     private long lines;
     private long firstLine;
     private boolean tooLong;
+    private long skippedBytes;
 
     public LineScanner(TextFile text, long offset, long lines) {
         this.text = text;
@@ -147,6 +150,11 @@ public final class LineScanner {
 
     private void refill() throws IOException {
         if (end - start > MAX_LINE_BYTES) {
+            skippedBytes = (tooLong ? skippedBytes : 0) + end - start;
+            if (skippedBytes > MAX_SKIPPED_BYTES) {
+                throw new BadInputException(text.name
+                        + " has a line that is longer than the limit of 16 MiB, and at over 128 MiB too long to skip.");
+            }
             // Only the end of this line is still of interest.
             tooLong = true;
             start = end;

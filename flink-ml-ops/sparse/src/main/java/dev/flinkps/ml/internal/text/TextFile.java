@@ -20,8 +20,9 @@ import org.jspecify.annotations.Nullable;
 /** The text of a file as UTF-8, whether it is stored plain, compressed or as UTF-16. The content decides, not the name. */
 public final class TextFile implements Closeable {
     private static final int BUFFER_BYTES = 1 << 16;
+    private static final int BZIP2_BLOCK_BYTES = 1 << 20;
 
-    private final String name;
+    final String name;
     private final WatchedStream stored;
     /** The outermost stream so far. Closing it closes the others. */
     private InputStream text;
@@ -51,6 +52,13 @@ public final class TextFile implements Closeable {
         if (compression != null) {
             stored.seek(0);
             text = compression.unpack(new BufferedInputStream(stored, BUFFER_BYTES));
+            if (compression == Compression.BZIP2) {
+                // A damaged block gives garbage until its end, and the first lines decide how the file is read.
+                text = new BufferedInputStream(text, BZIP2_BLOCK_BYTES);
+                text.mark(BZIP2_BLOCK_BYTES);
+                text.readNBytes(BZIP2_BLOCK_BYTES);
+                text.reset();
+            }
             head = text.readNBytes(BinaryFormats.HEAD_BYTES);
         }
         requireText(head);

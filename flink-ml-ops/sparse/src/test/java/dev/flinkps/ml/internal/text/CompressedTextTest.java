@@ -13,6 +13,7 @@ import java.io.OutputStream;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.HexFormat;
 import java.util.SplittableRandom;
 import java.util.stream.Collectors;
@@ -66,6 +67,25 @@ class CompressedTextTest {
 
     private static String read(byte[] stored) throws IOException {
         return read(new StoredBytes(stored), 0);
+    }
+
+    @Test
+    void noGarbageOfADamagedBzip2BlockIsTakenForAHeader() throws IOException {
+        byte[] packed = pack(Compression.BZIP2, numbers(5000));
+        // The start of the block's permutation, which leaves all its tables valid.
+        packed[16] ^= 1;
+        assertThatThrownBy(() -> new TextFile("log", new StoredBytes(packed), 0))
+                .hasMessageContaining("damaged");
+    }
+
+    @Test
+    void anEndlessLineIsNotReadToItsEnd() throws IOException {
+        byte[] frame = pack(Compression.ZSTD, "a".repeat(1 << 24));
+        ByteArrayOutputStream bomb = new ByteArrayOutputStream();
+        Collections.nCopies(10_000, frame).forEach(bomb::writeBytes);
+        try (TextFile text = new TextFile("log", new StoredBytes(bomb.toByteArray()), 0)) {
+            assertThatThrownBy(new LineScanner(text, 0, 0)::nextLine).hasMessageContaining("too long to skip");
+        }
     }
 
     private static boolean isSeekable(byte[] stored) throws IOException {
