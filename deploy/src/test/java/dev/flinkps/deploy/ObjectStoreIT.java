@@ -55,7 +55,7 @@ class ObjectStoreIT {
         Command.run(train("--output " + remote)).isRefused("already holds a model");
         for (String model : List.of(remote, local)) {
             Command.json(train("--model fm --servers 8 --overwrite --output " + model));
-            Command.json(train("--servers 3 --overwrite --warm-start " + model + " --output " + model));
+            Command.json(train("--model fm --servers 3 --overwrite --warm-start " + model + " --output " + model));
         }
         assertThat(Command.json("inspect " + remote).get("model_sha256").asText())
                 .isEqualTo(Models.open(local).sha256());

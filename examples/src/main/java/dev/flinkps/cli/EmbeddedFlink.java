@@ -2,9 +2,17 @@ package dev.flinkps.cli;
 
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.util.Collections;
+import java.util.Optional;
 import java.util.ServiceLoader;
+import java.util.Set;
+import java.util.WeakHashMap;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
 import java.util.stream.Stream;
+import org.apache.flink.api.common.JobID;
 import org.apache.flink.client.deployment.executors.LocalExecutor;
 import org.apache.flink.client.deployment.executors.LocalExecutorFactory;
 import org.apache.flink.configuration.Configuration;
@@ -13,6 +21,7 @@ import org.apache.flink.configuration.DeploymentOptions;
 import org.apache.flink.core.execution.PipelineExecutor;
 import org.apache.flink.core.execution.PipelineExecutorFactory;
 import org.apache.flink.core.execution.PipelineExecutorServiceLoader;
+import org.apache.flink.runtime.executiongraph.AccessExecutionGraph;
 import org.apache.flink.runtime.minicluster.MiniCluster;
 import org.apache.flink.runtime.rpc.RpcSystem;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
@@ -24,6 +33,8 @@ import org.jspecify.annotations.Nullable;
  * once, and in the background.
  */
 final class EmbeddedFlink extends LocalExecutorFactory implements PipelineExecutorServiceLoader {
+    private static final Set<MiniCluster> CLUSTERS =
+            Collections.synchronizedSet(Collections.newSetFromMap(new WeakHashMap<>()));
     private static @Nullable CompletableFuture<RpcSystem> messaging;
 
     private EmbeddedFlink() {}
@@ -75,10 +86,26 @@ final class EmbeddedFlink extends LocalExecutorFactory implements PipelineExecut
 
     @Override
     public PipelineExecutor getExecutor(Configuration config) {
-        return LocalExecutor.createWithFactory(
-                config,
-                cluster -> new MiniCluster(
-                        cluster, () -> Reference.borrowed(prepare().join())));
+        return LocalExecutor.createWithFactory(config, settings -> {
+            MiniCluster cluster =
+                    new MiniCluster(settings, () -> Reference.borrowed(prepare().join()));
+            CLUSTERS.add(cluster);
+            return cluster;
+        });
+    }
+
+    /** Empty once the job has ended. */
+    static Optional<AccessExecutionGraph> graphOf(JobID job) {
+        for (MiniCluster cluster : CLUSTERS.toArray(new MiniCluster[0])) {
+            try {
+                return Optional.of(cluster.getExecutionGraph(job).get(1, TimeUnit.SECONDS));
+            } catch (ExecutionException | TimeoutException | IllegalStateException e) {
+                // It runs another job, or is starting or ending.
+            } catch (InterruptedException e) {
+                Thread.currentThread().interrupt();
+            }
+        }
+        return Optional.empty();
     }
 
     @Override

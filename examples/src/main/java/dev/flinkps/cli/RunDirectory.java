@@ -80,6 +80,7 @@ final class RunDirectory implements AutoCloseable {
                 RunDirectory earlier = new RunDirectory(root, lock, found.get());
                 if (resume) {
                     earlier.requireIdentity(location, identity);
+                    earlier.requireOwnCheckpoints(location);
                     if (earlier.run.identity.keySet().removeAll(freed)) {
                         earlier.write();
                     }
@@ -170,7 +171,19 @@ final class RunDirectory implements AutoCloseable {
                 .filter(option -> !Objects.equals(identity.get(option), run.identity.get(option)))
                 .map(option -> option + " was " + run.identity.get(option) + ", and is now " + identity.get(option))
                 .collect(Collectors.joining("; "));
-        Require.that(differences.isEmpty(), "Cannot resume the run in " + location + ": " + differences + ".");
+        Require.that(
+                differences.isEmpty(),
+                "Cannot resume the run in " + location + ": " + differences + "."
+                        + (differences.startsWith("--optimizer ") ? " To change it, pass --reset-slots." : ""));
+    }
+
+    /** With a damaged id, the run would seem to have no checkpoint, and start afresh. */
+    private void requireOwnCheckpoints(String location) throws IOException {
+        Require.that(
+                files.exists(storedCheckpoints())
+                        || foldersIn(root).stream()
+                                .noneMatch(folder -> folder.getName().matches("checkpoints-[0-9a-f-]{36}")),
+                location + "/" + FILE + " is damaged, or of another run: the checkpoints beside it have another id.");
     }
 
     String id() {

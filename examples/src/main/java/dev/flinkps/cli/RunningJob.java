@@ -33,6 +33,7 @@ final class RunningJob {
     }
 
     private final JobClient job;
+    private final Restarts restarts;
     private final JobView view;
     private final JobDisplay line;
     private final @Nullable TrainingReport report;
@@ -40,8 +41,9 @@ final class RunningJob {
     private JobView.Status last;
     private @Nullable CompletableFuture<String> drain;
 
-    RunningJob(JobClient job, JobView view, JobDisplay line, @Nullable TrainingReport report) {
+    RunningJob(JobClient job, FlinkTarget flink, JobView view, JobDisplay line, @Nullable TrainingReport report) {
         this.job = job;
+        restarts = new Restarts(flink.cluster, job.getJobID());
         this.view = view;
         this.line = line;
         this.report = report;
@@ -102,6 +104,7 @@ final class RunningJob {
         try {
             while (!ends(result)) {
                 poll();
+                restarts.next().ifPresent(cause -> line.say("The job had a failure: " + cause));
                 betweenPolls.run();
             }
         } finally {

@@ -354,8 +354,8 @@ final class TrainCommand implements Callable<Integer> {
             JobClient client, JobView view, RunDirectory run, int epochs, Optional<Progress> earlier) throws Exception {
         TrainingReport page =
                 reportFile == null ? null : new TrainingReport(reportFile, data.path, learning.asOptions());
-        RunningJob job =
-                new RunningJob(client, view, new ProgressLine(terminal.err(), view.isStream() ? 0 : epochs), page);
+        RunningJob job = new RunningJob(
+                client, flink, view, new ProgressLine(terminal.err(), view.isStream() ? 0 : epochs), page);
         RunningJob.End end = view.isStream()
                 ? job.followStream(
                         stream.stopAfter,

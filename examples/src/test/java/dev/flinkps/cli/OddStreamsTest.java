@@ -2,9 +2,11 @@ package dev.flinkps.cli;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.within;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.flinkps.model.Model;
+import dev.flinkps.publish.ModelView;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -65,15 +67,15 @@ class OddStreamsTest {
         Files.writeString(in.resolve("z.svm"), "0 3:1\n");
         Files.createSymbolicLink(in.resolve(".hidden"), Path.of("nowhere"));
         Files.createSymbolicLink(in.resolve("dangling"), Path.of("nowhere"));
-        assertThat(new ProcessBuilder("mkfifo", in.resolve("pipe").toString())
+        assertThat(new ProcessBuilder("bash", "-c", "mkfifo pipe && echo 1 4:1 >$'caf\\xe9.svm'")
+                        .directory(in.toFile())
                         .start()
                         .waitFor())
                 .isZero();
-        JsonNode result = watchUntil(4, "");
+        JsonNode result = watchUntil(5, "");
         assertThat(result.get("examples").asInt()).isEqualTo(2);
-        assertThat(result.get("dead_letters").asInt()).isEqualTo(2);
-        Run.of("train --data", in, "--output", folder.resolve("other"))
-                .isRefused("dangling is a link that leads nowhere");
+        assertThat(result.get("dead_letters").asInt()).isEqualTo(3);
+        Run.of("train --data", in, "--output", folder.resolve("other")).isRefused("has a name that is not valid");
     }
 
     @Test
@@ -101,13 +103,15 @@ class OddStreamsTest {
 
     @Test
     void aFolderThatHasGoneFailsTheJob() throws Exception {
-        FutureTask<Run> run = new FutureTask<>(() -> watch("--stop-after 30s -D restart-strategy.type=none"));
+        FutureTask<Run> run = new FutureTask<>(() -> watch(
+                "--stop-after 90s -D restart-strategy.type=fixed-delay -D restart-strategy.fixed-delay.delay=2s"));
         new Thread(run).start();
         while (!Files.exists(folder.resolve("checkpoints/run.json"))) {
             LockSupport.parkNanos(10_000_000);
         }
         Files.delete(in);
         run.get().isRefused("does not exist");
+        assertThat(run.get().err()).contains("The job had a failure");
     }
 
     @ParameterizedTest
@@ -132,6 +136,18 @@ class OddStreamsTest {
     }
 
     @Test
+    void oneAbsurdLabelDoesNotOutweighAllOthers() throws IOException {
+        String usual = "3 1:1\n1 2:1\n".repeat(300);
+        Files.writeString(in.resolve("a.svm"), usual + "1e12 1:1\n" + usual);
+        assertThat(watchUntil(1201, " --batch-size 4 --model linear")
+                        .get("outliers")
+                        .asInt())
+                .isEqualTo(1);
+        ModelView model = Model.open(folder.resolve("model")).view();
+        assertThat(model.value("weights", 1, 0) + model.value("bias", 0, 0)).isCloseTo(3, within(0.1f));
+    }
+
+    @Test
     void anotherOptimizerKeepsValuesAndPositionsWhenAsked() throws IOException {
         Files.writeString(in.resolve("a.svm"), "1 1:1\n0 2:1\n".repeat(20));
         watchUntil(40, "");
@@ -149,18 +165,19 @@ class OddStreamsTest {
         assertThat(model.view().value("weights", 3, 0)).isPositive();
     }
 
-    @Test
-    void aFlippedBitInAWorkersStateIsRefused() throws IOException {
+    /** A worker's clock follows the name of its input. The other is the name of a file that has been read. */
+    @ParameterizedTest
+    @CsvSource({"a stream, state", "/a.sv, position"})
+    void aFlippedBitInACheckpointIsRefused(String before, String what) throws IOException {
         Files.writeString(in.resolve("a.svm"), "1 1:1\n");
         watchUntil(1, "");
         try (Stream<Path> files = Files.walk(folder.resolve("checkpoints"))) {
             for (Path file : files.filter(path -> path.endsWith("_metadata")).toList()) {
                 byte[] bytes = Files.readAllBytes(file);
-                // The worker's clock follows the name of its input.
-                bytes[new String(bytes, ISO_8859_1).indexOf("a stream") + "a stream".length()] ^= 4;
+                bytes[new String(bytes, ISO_8859_1).indexOf(before) + before.length()] ^= 4;
                 Files.write(file, bytes);
             }
         }
-        watch("--stop-after 1s").isRefused("A worker's state in the checkpoint is damaged");
+        watch("--stop-after 1s").isRefused(what + " in the checkpoint is damaged");
     }
 }

@@ -2,6 +2,7 @@ package dev.flinkps.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import dev.flinkps.model.Model;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -41,7 +42,7 @@ class StoredRunsTest {
                 .isEqualTo(sha256);
     }
 
-    /** The folder now starts with rows from which other kinds would be settled. They have no label, and so add no rows. */
+    /** The folder now starts with rows from which other kinds would be settled. They have no label, or do not fit a schema, and so add no rows. */
     @ParameterizedTest
     @ValueSource(strings = {"0.1", "0.2"})
     void aSavepointAndAWarmStartGoOnWithTheirEncoding(String release) throws IOException {
@@ -49,15 +50,16 @@ class StoredRunsTest {
         Files.writeString(in.resolve("a.csv"), "label,ad,day,genres,price\n" + ",a,b,c,d\n".repeat(40));
         Files.copy(TABLE, in.resolve("b.csv"));
         Model before = Model.open(stored(release, "model"));
-        for (int examples = 0; examples < 120; ) {
-            examples = Run.of(
+        for (int records = 0, runs = 0; records < 120; runs++) {
+            assertThat(runs).isLessThan(20);
+            JsonNode result = Run.of(
                             "train --json --watch --resume --stop-after 1s --data", in,
                             "--from-savepoint", stored(release, "savepoint"),
                             "--checkpoint-dir", folder.resolve("checkpoints"),
                             "--output", folder.resolve("restored"))
-                    .json()
-                    .get("examples")
-                    .asInt();
+                    .json();
+            records =
+                    result.get("examples").asInt() + result.get("dead_letters").asInt();
         }
         Run.of(
                         "train --json --data",

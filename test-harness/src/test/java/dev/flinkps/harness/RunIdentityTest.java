@@ -3,8 +3,10 @@ package dev.flinkps.harness;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.flinkps.data.BadInputException;
 import dev.flinkps.flink.Models;
 import dev.flinkps.flink.ParameterServer;
+import dev.flinkps.flink.Recovery;
 import dev.flinkps.model.Model;
 import dev.flinkps.publish.Publishing;
 import dev.flinkps.table.ParameterTable;
@@ -16,6 +18,7 @@ import java.io.File;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.locks.LockSupport;
 import org.apache.flink.api.common.JobStatus;
 import org.apache.flink.configuration.Configuration;
@@ -101,6 +104,18 @@ class RunIdentityTest {
         assertThatThrownBy(second::execute).hasStackTraceContaining("in use by another run");
         assertThat(first.getJobStatus().get()).isEqualTo(JobStatus.RUNNING);
         assertThat(Model.exists(folder.resolve("model"))).isFalse();
+    }
+
+    @Test
+    void aCheckThatWasPutOffForARecoveryFailsAJobThatIsNew() throws Exception {
+        BadInputException reason = new BadInputException("The broker is silent.");
+        assertThatThrownBy(() -> Recovery.refuseIfNew(FLINK.environment(), reason))
+                .isSameAs(reason);
+        StreamExecutionEnvironment application = new StreamExecutionEnvironment(
+                Configuration.fromMap(Map.of("execution.target", "embedded", "high-availability.type", "zookeeper")));
+        Recovery.refuseIfNew(application, reason);
+        assertThatThrownBy(() -> FLINK.environment().execute(application.getStreamGraph()))
+                .hasStackTraceContaining("The broker is silent.");
     }
 
     @Test

@@ -109,7 +109,7 @@ record DeepRun(Path folder, Objective objective, KVPlan<Void> plan, int workers,
         if (!flink.isEmbedded()) {
             err.println("Submitted job " + job.getJobID() + ".");
         }
-        new RunningJob(job, new JobView(training, null, null), new Display(name(), err), null)
+        new RunningJob(job, flink, new JobView(training, null, null), new Display(name(), err), null)
                 .follow(!flink.isEmbedded(), () -> RunningJob.End.FINISHED);
     }
 

@@ -14,16 +14,19 @@ import org.apache.flink.connector.file.src.ContinuousEnumerationSettings;
 import org.apache.flink.connector.file.src.FileSourceSplit;
 import org.apache.flink.connector.file.src.FileSourceSplitSerializer;
 import org.apache.flink.connector.file.src.PendingSplitsCheckpoint;
+import org.apache.flink.connector.file.src.PendingSplitsCheckpointSerializer;
 import org.apache.flink.connector.file.src.enumerate.FileEnumerator;
 import org.apache.flink.connector.file.src.impl.ContinuousFileSplitEnumerator;
 import org.apache.flink.core.fs.Path;
 import org.apache.flink.core.io.SimpleVersionedSerializer;
 import org.jspecify.annotations.Nullable;
 
-/** Flink's source for a watched folder, with the same state. Flink's own only logs a scan that fails, and so stops without a sign. */
+/** The source for a watched folder. Flink's own only logs a scan that fails, and so stops without a sign. */
 final class FolderSource extends AbstractFileSource<Arrival, FileSourceSplit> {
     private static final long serialVersionUID = 1L;
     private static final int MOST_FAILED_SCANS = 5;
+    private static final PendingSplitsCheckpoint<FileSourceSplit> DAMAGED =
+            PendingSplitsCheckpoint.fromCollectionSnapshot(List.of());
 
     private final Path folder;
     private final long pollMillis;
@@ -41,7 +44,12 @@ final class FolderSource extends AbstractFileSource<Arrival, FileSourceSplit> {
 
     @Override
     public SimpleVersionedSerializer<FileSourceSplit> getSplitSerializer() {
-        return FileSourceSplitSerializer.INSTANCE;
+        return new Checksummed<>(FileSourceSplitSerializer.INSTANCE, null);
+    }
+
+    @Override
+    public SimpleVersionedSerializer<PendingSplitsCheckpoint<FileSourceSplit>> getEnumeratorCheckpointSerializer() {
+        return new Checksummed<>(new PendingSplitsCheckpointSerializer<>(FileSourceSplitSerializer.INSTANCE), DAMAGED);
     }
 
     @Override
@@ -53,6 +61,9 @@ final class FolderSource extends AbstractFileSource<Arrival, FileSourceSplit> {
     @Override
     public SplitEnumerator<FileSourceSplit, PendingSplitsCheckpoint<FileSourceSplit>> restoreEnumerator(
             SplitEnumeratorContext<FileSourceSplit> context, PendingSplitsCheckpoint<FileSourceSplit> state) {
+        if (DAMAGED.equals(state)) {
+            return new DamagedEnumerator<>();
+        }
         Scan scan = new Scan();
         return new ContinuousFileSplitEnumerator(
                 context,

@@ -5,17 +5,20 @@ import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
+import java.nio.file.NoSuchFileException;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.apache.flink.core.fs.FileStatus;
 import org.apache.flink.core.fs.Path;
-import org.jspecify.annotations.Nullable;
 
 /** Visits the files at or below a path in name order, while others may be adding and renaming some. */
 final class FolderWalk {
     private static final int MAX_DEPTH = 32;
+    /** What Java makes of the bytes in a name that it cannot decode. It cannot open such a file. */
+    private static final char UNDECODABLE = 0xfffd;
 
     /** Its {@code below} is the path from the root, and is empty or starts with a slash. */
     interface Visitor {
@@ -69,23 +72,31 @@ final class FolderWalk {
     }
 
     private static List<Entry> childrenOf(Path folder) throws IOException {
-        return (isLocal(folder)
-                        ? Arrays.stream(listed(folder, new File(folder.getPath()).listFiles()))
-                                .filter(file -> isVisible(file.getName()))
-                                .map(Entry::of)
-                        : Arrays.stream(listed(folder, folder.getFileSystem().listStatus(folder)))
-                                .filter(status -> !status.getPath().equals(folder)
-                                        && isVisible(status.getPath().getName()))
-                                .map(Entry::of))
+        List<Entry> entries = isLocal(folder) ? localChildren(folder) : remoteChildren(folder);
+        return entries.stream()
+                .filter(entry -> isVisible(entry.path.getName()))
                 .sorted(Comparator.comparing(entry -> entry.path.getName()))
                 .toList();
     }
 
-    private static <T> T[] listed(Path folder, T @Nullable [] entries) throws IOException {
-        if (entries == null) {
+    private static List<Entry> localChildren(Path folder) throws IOException {
+        try (Stream<java.nio.file.Path> children = Files.list(new File(folder.getPath()).toPath())) {
+            return children.map(child -> Entry.of(new File(child.toString()))).toList();
+        } catch (NoSuchFileException e) {
+            // It has just been renamed. If it is the root, the next walk fails.
+            return List.of();
+        }
+    }
+
+    private static List<Entry> remoteChildren(Path folder) throws IOException {
+        FileStatus[] children = folder.getFileSystem().listStatus(folder);
+        if (children == null) {
             throw new IOException(folder + " cannot be listed.");
         }
-        return entries;
+        return Arrays.stream(children)
+                .filter(status -> !status.getPath().equals(folder))
+                .map(Entry::of)
+                .toList();
     }
 
     /** Hadoop gives a file that it is still copying a suffix. */
@@ -99,6 +110,9 @@ final class FolderWalk {
 
     /** Empty also for what has just been renamed or removed. */
     static Optional<String> problemOf(File file) {
+        if (file.getName().indexOf(UNDECODABLE) >= 0 && !file.exists()) {
+            return Optional.of("has a name that is not valid in this locale. Rename it, or set LC_ALL=C.UTF-8");
+        }
         Optional<String> problem = file.isFile() || file.isDirectory()
                 ? Optional.of("may not be read").filter(denied -> !file.canRead())
                 : Optional.of(file.exists() ? "is a pipe or a device" : "is a link that leads nowhere");

@@ -25,8 +25,10 @@ import org.apache.flink.core.io.SimpleVersionedSerializer;
 import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 
-/** Flink's Kafka source, with the same state, that neither skips deleted records unasked nor hangs after a restore. */
+/** Flink's Kafka source, made so that it neither skips deleted records unasked nor hangs after a restore. */
 record TopicSource(KafkaSource<Arrival> kafka) implements Source<Arrival, KafkaPartitionSplit, KafkaSourceEnumState> {
+    private static final KafkaSourceEnumState DAMAGED = new KafkaSourceEnumState(Set.of(), false);
+
     static Source<Arrival, ?, ?> of(KafkaTopic topic, RecordFormat format, StreamSettings settings) {
         Properties client = topic.properties(
                 Map.of("isolation.level", "read_committed", "partition.discovery.interval.ms", "30000"));
@@ -85,6 +87,9 @@ record TopicSource(KafkaSource<Arrival> kafka) implements Source<Arrival, KafkaP
     @Override
     public SplitEnumerator<KafkaPartitionSplit, KafkaSourceEnumState> restoreEnumerator(
             SplitEnumeratorContext<KafkaPartitionSplit> context, KafkaSourceEnumState state) throws IOException {
+        if (DAMAGED.equals(state)) {
+            return new DamagedEnumerator<>();
+        }
         SplitEnumerator<KafkaPartitionSplit, KafkaSourceEnumState> restored = kafka.restoreEnumerator(context, state);
         return getBoundedness() == Boundedness.BOUNDED && state.initialDiscoveryFinished()
                 ? new KnownPartitions(restored, context, List.copyOf(state.unassignedSplits()))
@@ -93,12 +98,12 @@ record TopicSource(KafkaSource<Arrival> kafka) implements Source<Arrival, KafkaP
 
     @Override
     public SimpleVersionedSerializer<KafkaPartitionSplit> getSplitSerializer() {
-        return kafka.getSplitSerializer();
+        return new Checksummed<>(kafka.getSplitSerializer(), null);
     }
 
     @Override
     public SimpleVersionedSerializer<KafkaSourceEnumState> getEnumeratorCheckpointSerializer() {
-        return kafka.getEnumeratorCheckpointSerializer();
+        return new Checksummed<>(kafka.getEnumeratorCheckpointSerializer(), DAMAGED);
     }
 
     /**

@@ -54,10 +54,11 @@ final class FormulaWorker implements Worker<SparseExample, ScoredBatch> {
             signal(batch, rows, Revertible.REVERT, 1);
             return;
         }
+        List<SparseExample> admitted = outliers == null ? batch : outliers.admit(batch, step);
         if (keepsBest && BestEpoch.age(step.recentEpochs()) == 0) {
-            signal(batch, rows, Revertible.KEEP, Revertible.keepSignal(step.epoch()));
+            signal(admitted, rows, Revertible.KEEP, Revertible.keepSignal(step.epoch()));
         }
-        learn(batch, rows, step);
+        learn(admitted, rows, step);
     }
 
     private void signal(List<SparseExample> batch, Rows[] rows, int order, float value) {
@@ -85,7 +86,7 @@ final class FormulaWorker implements Worker<SparseExample, ScoredBatch> {
                         .average()
                         .orElse(0))
                 : 1;
-        double limit = outliers == null ? 0 : outliers.limitFor(batch);
+        double limit = outliers == null ? 0 : outliers.limit();
         int first = 0;
         for (SparseExample example : batch) {
             formula.score(example, rows, first, scores);

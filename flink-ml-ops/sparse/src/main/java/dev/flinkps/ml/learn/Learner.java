@@ -51,7 +51,7 @@ public final class Learner implements Serializable {
     /** As {@link #ACCURACY}, for examples that are held out. */
     public static final String VALIDATION_ACCURACY = "validation_accuracy";
 
-    /** The metric that counts the examples which were learned without a value, since that was far larger than its feature's before. */
+    /** The metric that counts the examples that had a value or a label left out, since it was absurdly large beside those before. */
     public static final String OUTLIERS = "outliers";
 
     /** The {@linkplain #withDamping damping} that suits synchronous rounds of any size. Much less can diverge. */

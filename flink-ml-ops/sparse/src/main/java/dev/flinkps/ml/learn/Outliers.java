@@ -1,25 +1,30 @@
 package dev.flinkps.ml.learn;
 
 import dev.flinkps.data.Codec;
+import dev.flinkps.metric.MetricRecorder;
 import dev.flinkps.ml.data.SparseExample;
 import dev.flinkps.table.ParameterTable;
 import dev.flinkps.update.UpdateFunction;
 import dev.flinkps.worker.Rows;
 import dev.flinkps.worker.WorkerContext;
 import dev.flinkps.worker.WorkerState;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.IntToDoubleFunction;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Guards a scaled model against a value that is far larger than its feature has been so far. The weight is fitted to the small
  * values, so the score would be absurd, and its gradient would overflow or stall every other row of the example. Such a value is
- * left out of this one example, and only tells its row the new scale, which shrinks the weight.
+ * left out of this one example, and only tells its row the new scale, which shrinks the weight. In least squares, one
+ * absurd label would outweigh all others for good, so its example is only scored.
  */
 final class Outliers {
     private static final double ABSURD_MARGIN = 1000;
     private static final double ABSURD_IN_LABELS = 100;
+    private static final double ABSURD_LABEL = 1e5;
 
     /** After a warm start, the first few labels may by chance all be far smaller than sound scores. */
     private static final int LABELS_TO_TRUST = 100;
@@ -57,22 +62,52 @@ final class Outliers {
                 context.state("labels", Codec.longs(), 0L, Long::sum));
     }
 
-    /** Takes note of a batch, and returns the size from which one of its scores is absurd. */
-    double limitFor(List<SparseExample> batch) {
+    /**
+     * Takes note of a batch's labels, and takes the label from each example where it is absurd beside those so far. Labels that
+     * stay so large are learned after a few examples.
+     */
+    List<SparseExample> admit(List<SparseExample> batch, MetricRecorder metrics) {
         if (labels == null) {
-            return ABSURD_MARGIN;
+            return batch;
         }
         float largest = labels.largest.get()[0];
         long count = labels.count.get();
+        List<SparseExample> admitted = new ArrayList<>(batch.size());
         for (SparseExample example : batch) {
-            largest = example.isLearned() ? Math.max(largest, Math.abs(example.label())) : largest;
+            float size = example.isLearned() ? Math.abs(example.label()) : 0;
+            boolean absurd = count >= LABELS_TO_TRUST && largest > 0 && size > ABSURD_LABEL * largest;
+            if (absurd) {
+                metrics.record(Learner.OUTLIERS, 1, 1);
+            }
+            admitted.add(absurd ? copyOf(example, Float.NaN, example::value) : example);
+            largest = absurd ? 2 * largest : Math.max(largest, size);
             count += example.isLearned() ? 1 : 0;
         }
         labels.largest.set(new float[] {largest});
         labels.count.set(count);
+        return admitted;
+    }
+
+    /** The size from which a score is absurd. */
+    double limit() {
+        if (labels == null) {
+            return ABSURD_MARGIN;
+        }
+        float largest = labels.largest.get()[0];
         return largest == 0
                 ? Double.POSITIVE_INFINITY
-                : largest * (count < LABELS_TO_TRUST ? ABSURD_IN_FEW_LABELS : ABSURD_IN_LABELS);
+                : largest * (labels.count.get() < LABELS_TO_TRUST ? ABSURD_IN_FEW_LABELS : ABSURD_IN_LABELS);
+    }
+
+    private static SparseExample copyOf(SparseExample example, float label, IntToDoubleFunction value) {
+        long[] keys = IntStream.range(0, example.size()).mapToLong(example::key).toArray();
+        float[] values = new float[keys.length];
+        for (int i = 0; i < values.length; i++) {
+            values[i] = (float) value.applyAsDouble(i);
+        }
+        return new SparseExample(label, keys, values)
+                .withWeight(example.weight())
+                .withId(example.id());
     }
 
     static boolean areAbsurd(double[] scores, double limit) {
@@ -99,10 +134,7 @@ final class Outliers {
                 values[i] = value;
             }
         }
-        long[] keys = IntStream.range(0, values.length).mapToLong(example::key).toArray();
-        return found
-                ? Optional.of(new SparseExample(example.label(), keys, values).withWeight(example.weight()))
-                : Optional.empty();
+        return found ? Optional.of(copyOf(example, example.label(), i -> values[i])) : Optional.empty();
     }
 
     private double largestWeight(Rows weights, int position) {

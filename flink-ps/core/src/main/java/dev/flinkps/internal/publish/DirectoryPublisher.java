@@ -71,7 +71,7 @@ public final class DirectoryPublisher {
         for (Commit link : chain) {
             LongAdder chunks = new LongAdder();
             directory.read(link, bytes -> {
-                Chunk chunk = Chunk.verified(bytes);
+                Chunk chunk = new Chunk(bytes);
                 chunks.increment();
                 LongOpenHashSet newer = overridden.computeIfAbsent(chunk.table(), unused -> new LongOpenHashSet());
                 RowVisitor rows = writer.rows(chunk.table(), chunk.width());

@@ -86,12 +86,22 @@ public final class VersionDirectory {
             throw new BadInputException(folder.location() + " has no version " + number + ", only " + numbers() + ".");
         }
         try (InputStream in = folder.open(nameOf(number))) {
-            Commit commit = Commit.decode(in.readNBytes(MAX_COMMIT_BYTES));
+            Commit commit = decode(in.readNBytes(MAX_COMMIT_BYTES), nameOf(number));
             if (commit.number() != number) {
                 throw new BadInputException(
                         folder.location() + "/" + nameOf(number) + " is of version " + commit.number() + ".");
             }
             return commit;
+        }
+    }
+
+    private Commit decode(byte[] bytes, String file) {
+        try {
+            return Commit.decode(bytes);
+        } catch (Commit.OfLaterRelease e) {
+            throw e;
+        } catch (BadInputException e) {
+            throw new BadInputException(folder.location() + "/" + file + ": " + e.getMessage(), e);
         }
     }
 
@@ -140,10 +150,18 @@ public final class VersionDirectory {
                 for (byte[] length = in.readNBytes(Integer.BYTES);
                         length.length == Integer.BYTES;
                         length = in.readNBytes(Integer.BYTES)) {
-                    chunks.accept(
-                            in.readNBytes(Math.max(0, ByteBuffer.wrap(length).getInt())));
+                    chunks.accept(verified(
+                            in.readNBytes(Math.max(0, ByteBuffer.wrap(length).getInt())), file));
                 }
             }
+        }
+    }
+
+    private byte[] verified(byte[] chunk, String file) {
+        try {
+            return Chunk.verified(chunk).bytes();
+        } catch (BadInputException e) {
+            throw new BadInputException(folder.location() + "/" + file + ": " + e.getMessage(), e);
         }
     }
 
