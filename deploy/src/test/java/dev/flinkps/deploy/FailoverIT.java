@@ -152,6 +152,12 @@ class FailoverIT {
         flink.application(train);
         awaitLearning(2, reader);
         assertThat(flink.rest.get("/jobs").path("jobs")).hasSize(1);
+        assertThat(flink.rest
+                        .get("/jobs/" + job + "/checkpoints/config")
+                        .path("interval")
+                        .asLong())
+                .as("the cluster's interval")
+                .isEqualTo(1000);
 
         StockFlink.kill(taskManager);
         awaitLearning(1, reader);

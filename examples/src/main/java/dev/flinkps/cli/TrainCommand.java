@@ -2,7 +2,6 @@ package dev.flinkps.cli;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.flinkps.flink.KafkaTopic;
 import dev.flinkps.flink.Models;
 import dev.flinkps.flink.ParameterServer;
 import dev.flinkps.flink.Recovery;
@@ -20,13 +19,9 @@ import dev.flinkps.worker.TrainingPlan;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
-import java.util.TreeMap;
 import java.util.concurrent.Callable;
-import java.util.stream.Stream;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.core.execution.JobClient;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
@@ -211,8 +206,10 @@ final class TrainCommand implements Callable<Integer> {
 
     /** False if the job was left to run by itself. */
     private boolean trainUnlessDone(@Nullable ExampleFiles files, RecordFormat format) throws Exception {
+        Map<String, String> identity =
+                new RunIdentity(data, learning, stream, flink, trace, reportFile != null).of(files, format);
         try (ScratchDirectory scratch = new ScratchDirectory();
-                RunDirectory run = checkpoints.openRun(scratch.path(), identity(files, format), flink)) {
+                RunDirectory run = checkpoints.openRun(scratch.path(), identity, flink)) {
             boolean ownModel = checkpoints.resume && savedBy(run).isPresent();
             boolean bounded = files != null || stream.untilEnd;
             if (ownModel && bounded && !endIsDue(run, files != null)) {
@@ -252,50 +249,6 @@ final class TrainCommand implements Callable<Integer> {
     private boolean learnsItsId() {
         return checkpoints.directory == null
                 && (checkpoints.savepoint != null || flink.savepoint().isPresent() || flink.mayBeRecovering());
-    }
-
-    /** What a resumed run must share with the one that took the checkpoint. */
-    private Map<String, String> identity(@Nullable ExampleFiles files, RecordFormat format) {
-        Map<String, String> identity = learning.asOptions();
-        Stream.of("--scale", "--shuffle", "--validation").forEach(option -> identity.putIfAbsent(option, "not given"));
-        if (trace == null) {
-            identity.keySet()
-                    .retainAll(Set.of(
-                            "--model",
-                            "--optimizer",
-                            "--epochs",
-                            "--seed",
-                            "--rank",
-                            "--strategy",
-                            "--scale",
-                            "--shuffle",
-                            "--validation"));
-        } else {
-            // A trace describes one job, so nothing about it may change.
-            identity.putIfAbsent("--batch-size", "not given");
-            identity.putAll(
-                    Map.of("--workers", String.valueOf(flink.workers), "--servers", String.valueOf(flink.servers)));
-        }
-        identity.put(Origin.SPLIT, String.valueOf(data.split).toLowerCase(Locale.ROOT));
-        identity.put(
-                "--record",
-                trace == null ? "not given" : trace.toAbsolutePath().normalize().toString());
-        if (files != null) {
-            identity.putAll(
-                    Map.of("--data", files.fingerprint(), "--report", reportFile == null ? "not given" : "given"));
-        } else {
-            // Brokers come and go, so a topic is known by its name.
-            String source = stream.watch
-                    ? Locations.absolute(data.path)
-                    : "topic " + KafkaTopic.parse(data.path).name();
-            Map<String, String> settings = new TreeMap<>(format.settings());
-            // Until there is a checkpoint to keep it, each start samples a stream anew.
-            settings.remove("schema");
-            identity.put("--data", source + ", read as " + settings);
-            // Kafka's source keeps the end offsets in its state.
-            identity.put("--until-end", stream.untilEnd ? "given" : "not given");
-        }
-        return identity;
     }
 
     private RunningJob.End train(@Nullable ExampleFiles files, RecordFormat format, RunDirectory run, Path scratch)

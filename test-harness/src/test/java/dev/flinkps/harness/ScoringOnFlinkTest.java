@@ -12,6 +12,8 @@ import dev.flinkps.publish.Scorer;
 import dev.flinkps.table.Initializer;
 import dev.flinkps.worker.TrainingPlan;
 import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.locks.LockSupport;
 import org.apache.flink.api.common.eventtime.WatermarkStrategy;
@@ -129,6 +131,17 @@ class ScoringOnFlinkTest {
                         .outputs()
                         .executeAndCollect(10))
                 .containsExactly(0f, 0f);
+    }
+
+    @Test
+    void aLoopAllowsAnHourToWriteItsRowsUnlessTheJobHasATimeout() {
+        StreamExecutionEnvironment plain = FLINK.environment();
+        StreamExecutionEnvironment own =
+                FLINK.environment(Configuration.fromMap(Map.of("execution.checkpointing.timeout", "10min")));
+        List.of(plain, own).forEach(env -> train(env, Publishing.everyEpochs(1)));
+        assertThat(List.of(plain, own))
+                .map(env -> env.getCheckpointConfig().getCheckpointTimeout())
+                .containsExactly(3_600_000L, 600_000L);
     }
 
     @Test
