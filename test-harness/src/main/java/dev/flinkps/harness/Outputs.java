@@ -12,17 +12,21 @@ import org.jspecify.annotations.Nullable;
 /** Takes outputs as Flink does: a null is an error, and what the worker does to an object afterwards does not reach the output. */
 final class Outputs {
     /** Empty for a class that Flink cannot copy by itself, and for which a real job is given a type. */
-    private final Map<Class<?>, Optional<TypeSerializer<Object>>> serializers = new HashMap<>();
+    private static final ThreadLocal<Map<Class<?>, Optional<TypeSerializer<Object>>>> SERIALIZERS =
+            ThreadLocal.withInitial(HashMap::new);
 
-    <O> Emitted<O> take(Emitted<O> emitted) {
+    private Outputs() {}
+
+    static <O> Emitted<O> take(Emitted<O> emitted) {
         return emitted instanceof Emitted.Output<O> output ? new Emitted.Output<>(copyOf(output.value())) : emitted;
     }
 
     @SuppressWarnings("unchecked") // The serializer is that of the value's own class.
-    private <O> O copyOf(@Nullable O value) {
+    private static <O> O copyOf(@Nullable O value) {
         if (value == null) {
             throw new NullPointerException("A worker emitted null, which Flink cannot carry.");
         }
+        Map<Class<?>, Optional<TypeSerializer<Object>>> serializers = SERIALIZERS.get();
         try {
             // A tuple's class does not show the types of its fields.
             Optional<TypeSerializer<Object>> serializer = value instanceof Tuple

@@ -40,7 +40,6 @@ final class RunControl<I, O> implements AutoCloseable {
     final List<Integer> delivered = Collections.synchronizedList(new ArrayList<>());
 
     private final boolean streaming;
-    private final Outputs outputs = new Outputs();
     private final AtomicLong computed = new AtomicLong();
     private final AtomicInteger batchesToFailure = new AtomicInteger();
     private volatile CompletableFuture<Void> failed = new CompletableFuture<>();
@@ -94,7 +93,7 @@ final class RunControl<I, O> implements AutoCloseable {
 
     int register(Emitted<O> value) {
         synchronized (emitted) {
-            emitted.add(outputs.take(value));
+            emitted.add(Outputs.take(value));
             return emitted.size() - 1;
         }
     }

@@ -24,7 +24,6 @@ final class SimulatedWorker<I, O> implements Participant.Host<Emitted<O>> {
 
     private final Deployment<I, O> job;
     private final World world;
-    private final Outputs outputs = new Outputs();
     private final int alignmentLimit;
     private int mayHold;
     private long lastCheckpoint;
@@ -136,7 +135,7 @@ final class SimulatedWorker<I, O> implements Participant.Host<Emitted<O>> {
 
     @Override
     public void emit(Emitted<O> output) {
-        emitted.add(outputs.take(output));
+        emitted.add(Outputs.take(output));
     }
 
     @Override
