@@ -49,10 +49,8 @@ class FailoverIT {
                 "jobmanager.scheduler", "adaptive",
                 "jobmanager.adaptive-scheduler.executing.cooldown-after-rescaling", "0s",
                 "jobmanager.adaptive-scheduler.executing.resource-stabilization-timeout", "0s",
-                "execution.checkpointing.interval", "1s",
-                "env.java.opts.taskmanager", "-XX:TieredStopAtLevel=1"));
+                "execution.checkpointing.interval", "1s"));
         settings.putAll(Map.of(
-                "env.java.opts.jobmanager", "-XX:TieredStopAtLevel=1",
                 "restart-strategy.type", "fixed-delay",
                 "restart-strategy.fixed-delay.attempts", "100",
                 "web.refresh-interval", "500ms"));
