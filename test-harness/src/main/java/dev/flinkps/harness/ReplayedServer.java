@@ -42,7 +42,7 @@ final class ReplayedServer {
     private final List<TraceEvent> events;
     private final List<? extends ReplayedWorker<?, ?>> workers;
     private final ServerTables tables;
-    private final Ledger ledger = new Ledger();
+    private final Ledger totals = new Ledger();
     private final ArrayDeque<Read> reads;
     private final int[] pushesOf;
     private final Map<Long, List<Arrived>> pending = new HashMap<>();
@@ -137,7 +137,7 @@ final class ReplayedServer {
             tables.advanceTo(aged.second());
             updates++;
         } else if (event instanceof TraceEvent.EpochEnded) {
-            Epoch epoch = ledger.endEpoch();
+            Epoch epoch = totals.endEpoch();
             workers.forEach(worker -> worker.endEpoch(epoch));
         }
         nextEvent++;
@@ -166,8 +166,8 @@ final class ReplayedServer {
 
     private void apply(List<Arrived> pushes) {
         applying = pushes;
-        tables.apply(pushes.stream().map(Arrived::push).toList(), ledger);
-        ledger.advanceTo(lastRound + 1, 0);
+        tables.apply(pushes.stream().map(Arrived::push).toList(), totals);
+        totals.advanceTo(lastRound + 1, 0);
         updates++;
     }
 
@@ -195,6 +195,6 @@ final class ReplayedServer {
     }
 
     Progress progress() {
-        return ledger.progress();
+        return totals.progress();
     }
 }

@@ -37,18 +37,18 @@ public final class ProgramMachine<O> implements Participant<Void> {
         code = work.program();
         hasTimeout = work.tickMillis() > 0;
         program = new Coroutine("The program of worker " + index, this::run);
-        session = new Session(index, shards, host, program);
+        session = new Session(index, workers, shards, host, program);
         journal = new Journal(index, work.settings().journalBytes);
         store = new ProgramStore<>(work.settings(), workers, session, journal, program);
     }
 
     @Override
     public void start() {
-        session.send(0, new ToServer.Hello(session.worker, workers));
+        session.membership.hello();
     }
 
     private boolean run() throws Exception {
-        session.askAll(server -> new ToServer.Join(session.worker, workers));
+        session.membership.join();
         session.awaitReplies();
         store.rounds.announce();
         if (!codeEnded) {
@@ -56,12 +56,12 @@ public final class ProgramMachine<O> implements Participant<Void> {
             program.checkTurn();
             journal.end();
             codeEnded = true;
-            session.clock += store.rounds.pushedInRound ? 1 : 0;
+            if (store.rounds.pushedInRound) {
+                session.endRound();
+            }
         }
         store.rounds.meet("at the end of the program", true);
-        for (int server = 0; server < session.sharding.servers(); server++) {
-            session.send(server, new ToServer.Finish(session.worker, session.clock));
-        }
+        session.membership.finish();
         finished = true;
         return true;
     }
@@ -69,15 +69,10 @@ public final class ProgramMachine<O> implements Participant<Void> {
     @Override
     public void receive(ToWorker message) {
         if (message instanceof ToWorker.Layout layout) {
-            session.useServers(layout.servers());
             // Servers count each barrier as an epoch.
             layout.recentEpochs().forEach(epoch -> store.rounds.barriersOpened = epoch.number() + 1L);
-        } else if (message instanceof ToWorker.Announce announce) {
-            for (int server = 0; server < session.sharding.servers(); server++) {
-                session.send(server, new ToServer.Marker(session.worker, announce.cut()));
-            }
-            return;
-        } else if (!session.receive(message)) {
+        }
+        if (!session.receive(message)) {
             return;
         }
         program.resume();
@@ -92,14 +87,14 @@ public final class ProgramMachine<O> implements Participant<Void> {
             ticksAtBarrier = timedBarrier == store.rounds.barriers ? ticksAtBarrier + 1 : 0;
             timedBarrier = store.rounds.barriers;
             if (ticksAtBarrier == ProgramWork.TICKS_PER_TIMEOUT) {
-                session.send(0, new ToServer.Overdue(session.worker));
+                session.membership.send(0, new ToServer.Overdue(session.worker));
             }
         }
     }
 
     @Override
     public long clock() {
-        return session.clock;
+        return session.clock();
     }
 
     /** Grows whenever the program gets on. */
@@ -120,7 +115,10 @@ public final class ProgramMachine<O> implements Participant<Void> {
                 .text(WorkerMachine.PROGRAM)
                 .number(session.worker)
                 .number(workers);
-        out.number(session.clock).number(store.rounds.barriers).flag(codeEnded).metrics(session.metrics.peek());
+        out.number(session.clock())
+                .number(store.rounds.barriers)
+                .flag(codeEnded)
+                .metrics(session.metrics.peek());
         out.list(
                 store.tables.stream().filter(table -> table.residual.length > 0).toList(),
                 table -> out.text(table.table.name()).floats(table.residual));
@@ -145,7 +143,7 @@ public final class ProgramMachine<O> implements Participant<Void> {
                     "The checkpoint is of a program on " + earlierWorkers + " workers, and cannot resume on " + workers
                             + ": each has its own place in the code. Only the number of servers may change.");
         }
-        session.clock = in.number();
+        session.membership.advanceTo(in.number());
         store.rounds.barriers = in.number();
         codeEnded = in.flag();
         session.metrics.record(in.metrics());

@@ -76,7 +76,7 @@ final class ProgramStore<O> implements KVStore<O> {
 
     @Override
     public int numServers() {
-        return session.sharding.servers();
+        return session.servers();
     }
 
     @Override
@@ -101,7 +101,7 @@ final class ProgramStore<O> implements KVStore<O> {
                             + " pushed more than 1 GiB in one synchronous round, which servers would have to hold. End the round sooner.");
         }
         // The round of a replayed push is not known, but it is no later than the one at the time of the wait.
-        long closing = journal.isReplaying() ? Long.MAX_VALUE : session.clock + 1;
+        long closing = journal.isReplaying() ? Long.MAX_VALUE : session.clock() + 1;
         long[] tickets = store(slice, values, false);
         rounds.pushedInRound = true;
         if (!synchronous) {
@@ -113,7 +113,7 @@ final class ProgramStore<O> implements KVStore<O> {
             if (rounds.ended == round) {
                 rounds.end();
             }
-            rounds.awaitClosed(Math.min(closing, session.clock));
+            rounds.awaitClosed(Math.min(closing, session.clock()));
         };
         return lastPush;
     }
@@ -211,7 +211,7 @@ final class ProgramStore<O> implements KVStore<O> {
             carried = Codecs.decode(codec, loop.carried());
             rounds.markEnded();
             // The skipped passes may have pushed, and waitAll must cover that.
-            lastPush = () -> rounds.awaitClosed(settings.consistency.isSynchronous() ? session.clock : 0);
+            lastPush = () -> rounds.awaitClosed(settings.consistency.isSynchronous() ? session.clock() : 0);
         }
         for (long index = loop.first(); index < count && goesOn.test(carried); index++) {
             long ended = rounds.ended;

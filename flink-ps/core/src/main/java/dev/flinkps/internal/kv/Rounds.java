@@ -37,7 +37,7 @@ final class Rounds {
 
     /** The rounds that must be closed before a read. */
     long needs() {
-        return staleness.isPresent() ? Math.max(0, session.clock - staleness.getAsInt()) : 0;
+        return staleness.isPresent() ? Math.max(0, session.clock() - staleness.getAsInt()) : 0;
     }
 
     void noteClosed(long rounds) {
@@ -47,7 +47,7 @@ final class Rounds {
     void end() {
         markEnded();
         if (journal.count(END_ROUND)) {
-            session.clock++;
+            session.endRound();
             announce();
         }
         if (needs() - knownClosed > UNCHECKED_ROUNDS) {
@@ -64,18 +64,17 @@ final class Rounds {
     void announce() {
         Metrics metrics = session.metrics.drain();
         // Without a bound nobody waits for a clock.
-        int servers = staleness.isPresent()
-                ? session.sharding.servers()
-                : metrics.names().isEmpty() ? 0 : 1;
+        int servers =
+                staleness.isPresent() ? session.servers() : metrics.names().isEmpty() ? 0 : 1;
         for (int server = 0; server < servers; server++) {
-            session.send(
-                    server, new ToServer.Clock(session.worker, session.clock, server == 0 ? metrics : Metrics.NONE));
+            session.membership.send(
+                    server, new ToServer.Clock(session.worker, session.clock(), server == 0 ? metrics : Metrics.NONE));
         }
     }
 
     void awaitClosed(long rounds) {
         if (!journal.isReplaying()) {
-            session.askAll(server -> ToServer.Fetch.nothing(session.worker, session.clock, rounds));
+            session.askAll(server -> ToServer.Fetch.nothing(session.worker, session.clock(), rounds));
             session.awaitReplies();
             noteClosed(rounds);
         }
@@ -83,7 +82,7 @@ final class Rounds {
 
     void barrier(String name) {
         if (pushedInRound && journal.count(END_ROUND)) {
-            session.clock++;
+            session.endRound();
         }
         markEnded();
         if (!journal.isReplaying()) {
@@ -99,12 +98,10 @@ final class Rounds {
         // The end is met again after a restore, since that is where the last version is published.
         if (barriers >= barriersOpened || last) {
             session.countBytes();
-            Metrics metrics = session.metrics.drain();
-            session.askAll(server -> new ToServer.EpochEnd(
-                    session.worker, session.clock, server == 0 ? metrics : Metrics.NONE, place, last));
+            session.membership.endEpoch(session.metrics.drain(), place, last);
             session.awaitReplies();
         }
         barriers++;
-        noteClosed(session.clock);
+        noteClosed(session.clock());
     }
 }

@@ -1,8 +1,8 @@
 package dev.flinkps.internal.kv;
 
-import dev.flinkps.internal.store.Sharding;
 import dev.flinkps.internal.wire.ToServer;
 import dev.flinkps.internal.wire.ToWorker;
+import dev.flinkps.internal.worker.Membership;
 import dev.flinkps.internal.worker.MetricTally;
 import dev.flinkps.internal.worker.Participant;
 import dev.flinkps.kv.KVStore;
@@ -19,15 +19,13 @@ final class Session {
     static final int WINDOW = 64;
 
     final int worker;
+    final Membership membership;
     final MetricTally metrics = new MetricTally();
-    Sharding sharding;
-    long clock;
     long pushedBytes;
     long pulledBytes;
     /** How often the program has waited. Only then can its task attend to anything else. */
     long waits;
 
-    private final Participant.Host<?> host;
     private final Coroutine program;
     private long[] storesSent = {};
     private long[] storesDone = {};
@@ -36,38 +34,39 @@ final class Session {
     private long messages;
     private @Nullable BooleanSupplier awaited;
 
-    Session(int worker, int shards, Participant.Host<?> host, Coroutine program) {
+    Session(int worker, int workers, int shards, Participant.Host<?> host, Coroutine program) {
         this.worker = worker;
-        this.host = host;
         this.program = program;
-        sharding = new Sharding(shards, 1);
+        membership = new Membership(worker, workers, shards, host);
     }
 
-    void useServers(int servers) {
-        sharding = new Sharding(sharding.shards(), servers);
-        storesSent = new long[servers];
-        storesDone = new long[servers];
+    long clock() {
+        return membership.round();
     }
 
-    void send(int server, ToServer message) {
-        host.send(sharding.firstShard(server), message);
+    void endRound() {
+        membership.advanceTo(clock() + 1);
+    }
+
+    int servers() {
+        return membership.sharding().servers();
     }
 
     /** Sends a message that has a reply, for {@link #awaitReplies}. */
     void ask(int server, ToServer message) {
         missingReplies++;
-        send(server, message);
+        membership.send(server, message);
     }
 
     /** Asks every server. */
     void askAll(IntFunction<ToServer> message) {
-        for (int server = 0; server < sharding.servers(); server++) {
+        for (int server = 0; server < servers(); server++) {
             ask(server, message.apply(server));
         }
     }
 
     List<ToWorker.Fetched> awaitReplies() {
-        await(() -> missingReplies == 0);
+        await(() -> missingReplies == 0 && membership.isWelcomed());
         List<ToWorker.Fetched> replies = List.copyOf(fetched);
         fetched.clear();
         return replies;
@@ -76,7 +75,7 @@ final class Session {
     /** Returns the store's number among those to this server, from 1. */
     long store(int server, ToServer.Store store) {
         pushedBytes += store.values().bytes();
-        send(server, store);
+        membership.send(server, store);
         return ++storesSent[server];
     }
 
@@ -103,7 +102,7 @@ final class Session {
     /** Gives the task a turn, so that a checkpoint can pass. */
     void pause() {
         if (Arrays.equals(storesSent, storesDone)) {
-            ask(0, ToServer.Fetch.nothing(worker, clock, 0));
+            ask(0, ToServer.Fetch.nothing(worker, clock(), 0));
             awaitReplies();
         } else {
             long seen = messages;
@@ -121,6 +120,10 @@ final class Session {
 
     /** Takes a message in the task's thread, and says whether the program can go on. */
     boolean receive(ToWorker message) {
+        boolean handled = membership.receive(message);
+        if (message instanceof ToWorker.Announce) {
+            return false;
+        }
         messages++;
         if (message instanceof ToWorker.Stored stored) {
             storesDone[stored.server()]++;
@@ -128,13 +131,10 @@ final class Session {
             reply.values().forEach(values -> pulledBytes += values.bytes());
             fetched.add(reply);
             missingReplies--;
-        } else if (message instanceof ToWorker.Welcome welcome) {
-            clock = Math.max(clock, welcome.round());
-            missingReplies--;
-        } else if (!(message instanceof ToWorker.Layout
-                || message instanceof ToWorker.Announce
-                || message instanceof ToWorker.EpochEnded
-                || message instanceof ToWorker.Aligning)) {
+        } else if (message instanceof ToWorker.Layout) {
+            storesSent = new long[servers()];
+            storesDone = new long[servers()];
+        } else if (!(handled || message instanceof ToWorker.EpochEnded || message instanceof ToWorker.Aligning)) {
             throw new IllegalStateException("A program cannot take " + message + ".");
         }
         if (awaited == null || !awaited.getAsBoolean()) {

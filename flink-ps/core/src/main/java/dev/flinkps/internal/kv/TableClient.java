@@ -56,7 +56,7 @@ final class TableClient {
 
     Sharding sharding() {
         if (sharding == null) {
-            sharding = session.sharding.of(table);
+            sharding = session.membership.sharding().of(table);
         }
         return sharding;
     }
@@ -107,8 +107,8 @@ final class TableClient {
     }
 
     private BadInputException notFinite(long key) {
-        return new BadInputException("The push to table " + table.name() + ", key " + key + " in round " + session.clock
-                + " is NaN or infinite.");
+        return new BadInputException("The push to table " + table.name() + ", key " + key + " in round "
+                + session.clock() + " is NaN or infinite.");
     }
 
     /** Returns, for each server, the number of the store that went there, or 0. */
@@ -150,7 +150,12 @@ final class TableClient {
                 tickets[server] = session.store(
                         server,
                         new ToServer.Store(
-                                session.worker, session.clock, index, init, keysFor(routing, server), encoded[server]));
+                                session.worker,
+                                session.clock(),
+                                index,
+                                init,
+                                keysFor(routing, server),
+                                encoded[server]));
             }
         }
         lastSent = routing;
@@ -227,7 +232,7 @@ final class TableClient {
                         server,
                         new ToServer.Fetch(
                                 session.worker,
-                                session.clock,
+                                session.clock(),
                                 needs,
                                 index,
                                 keysFor(routing, server),

@@ -16,7 +16,7 @@ final class CutSchedule {
     private final CutRule rule;
     private final long life;
     private final boolean synchronous;
-    private final Ledger ledger;
+    private final Ledger totals;
     /** The workers that have told their clock since they joined. */
     private final BitSet reported = new BitSet();
 
@@ -30,14 +30,14 @@ final class CutSchedule {
     private Progress atLastVersion;
     private boolean heldBack;
 
-    CutSchedule(CutRule rule, long life, boolean synchronous, Ledger ledger, long closed, boolean restoreDue) {
+    CutSchedule(CutRule rule, long life, boolean synchronous, Ledger totals, long closed, boolean restoreDue) {
         this.rule = rule;
         this.life = life;
         this.synchronous = synchronous;
-        this.ledger = ledger;
+        this.totals = totals;
         this.restoreDue = restoreDue;
-        atLastVersion = ledger.progress();
-        heldBack = ledger.lastVersionHeldBack;
+        atLastVersion = totals.progress();
+        heldBack = totals.lastVersionHeldBack;
         nextBoundary = boundaryAfter(closed);
     }
 
@@ -84,18 +84,18 @@ final class CutSchedule {
             return Optional.of(next(synchronous ? Math.max(nextBoundary, highestClock) : nextBoundary, false));
         }
         boolean late =
-                rule.millis() > 0 && millis >= rule.millis() && ledger.examplesRead() > atLastVersion.examplesRead();
+                rule.millis() > 0 && millis >= rule.millis() && totals.examplesRead() > atLastVersion.examplesRead();
         // Without rounds to wait for, a fast worker need not wait for a slow one to catch up.
         return restoreDue || late ? Optional.of(next(synchronous ? highestClock : 0, false)) : Optional.empty();
     }
 
     Optional<Cut> dueAtEpochEnd(boolean last) {
         ended = last;
-        boolean scheduled = rule.epochs() > 0 && ledger.progress().epochs() % rule.epochs() == 0;
+        boolean scheduled = rule.epochs() > 0 && totals.progress().epochs() % rule.epochs() == 0;
         // A dataset's last epoch ends again when a restore repeats the job's end.
         boolean unpublished = versionsInLife == 0
-                || ledger.examplesRead() > atLastVersion.examplesRead()
-                || ledger.examplesRead() == 0;
+                || totals.examplesRead() > atLastVersion.examplesRead()
+                || totals.examplesRead() == 0;
         return scheduled || (last && unpublished) ? Optional.of(next(0, true)) : Optional.empty();
     }
 
@@ -105,21 +105,21 @@ final class CutSchedule {
         restoreDue = false;
         millis = 0;
         nextBoundary = Math.max(nextBoundary, boundaryAfter(round));
-        long number = ++ledger.lastVersion;
+        long number = ++totals.lastVersion;
         return new Cut(life, number, full ? 0 : number - 1, round, atEpochEnd);
     }
 
     /** Whether examples were read, and none of them has ever given the gate a figure. Its metric may be misspelt. */
     private boolean gateIsBlind() {
         return !rule.gateMetric().isEmpty()
-                && ledger.examplesRead() > 0
-                && ledger.progress().metrics().count(rule.gateMetric()) == 0;
+                && totals.examplesRead() > 0
+                && totals.progress().metrics().count(rule.gateMetric()) == 0;
     }
 
     private String blindness() {
         return "The gate's metric \"" + rule.gateMetric()
                 + "\" has not been recorded, so no version can pass. There are only "
-                + ledger.progress().metrics().names() + ".";
+                + totals.progress().metrics().names() + ".";
     }
 
     void requireGateMetric() {
@@ -130,9 +130,9 @@ final class CutSchedule {
 
     /** Called as a version is cut. With nothing measured since the last one, that one's verdict stands. */
     boolean holdsBack() {
-        Metrics before = ledger.metricsAtLastVersion;
-        atLastVersion = ledger.progress();
-        ledger.metricsAtLastVersion = atLastVersion.metrics();
+        Metrics before = totals.metricsAtLastVersion;
+        atLastVersion = totals.progress();
+        totals.metricsAtLastVersion = atLastVersion.metrics();
         long count = atLastVersion.metrics().count(rule.gateMetric()) - before.count(rule.gateMetric());
         if (count > 0) {
             heldBack =
@@ -144,7 +144,7 @@ final class CutSchedule {
             heldBack = true;
         }
         heldBack &= !rule.gateMetric().isEmpty();
-        ledger.lastVersionHeldBack = heldBack;
+        totals.lastVersionHeldBack = heldBack;
         return heldBack;
     }
 }

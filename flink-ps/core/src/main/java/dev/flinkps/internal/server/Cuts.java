@@ -65,7 +65,7 @@ final class Cuts {
     }
 
     /** The oldest cut, if this server now holds exactly what lies before it. */
-    Optional<Cut> takeReady(Roster roster, long closed) {
+    Optional<Cut> takeReady(Roster clocks, long closed) {
         Cut cut = queue.peek();
         if (cut == null) {
             return Optional.empty();
@@ -73,10 +73,10 @@ final class Cuts {
         IntPredicate marked = worker -> markers.get(worker) >= cut.number();
         // The marker of a worker that still waits here has overtaken another's end of the epoch.
         boolean ready = cut.atEpochEnd()
-                ? IntStream.range(0, roster.size())
+                ? IntStream.range(0, clocks.size())
                         .anyMatch(worker ->
-                                !roster.hasArrived(worker) && (marked.test(worker) || roster.noneHasArrived()))
-                : closed >= cut.round() && IntStream.range(0, roster.size()).allMatch(marked);
+                                !clocks.hasArrived(worker) && (marked.test(worker) || clocks.noneHasArrived()))
+                : closed >= cut.round() && IntStream.range(0, clocks.size()).allMatch(marked);
         return ready ? Optional.of(queue.remove()) : Optional.empty();
     }
 

@@ -91,18 +91,18 @@ public final class Ledger {
     }
 
     public static Ledger read(WireReader in) {
-        Ledger ledger = new Ledger();
+        Ledger totals = new Ledger();
         Progress progress = in.progress();
-        ledger.rounds = progress.rounds();
-        ledger.examples = progress.examples();
-        ledger.metrics = progress.metrics();
-        ledger.recent.addAll(progress.recentEpochs());
-        ledger.epochExamples = in.number();
-        ledger.epochMetrics = in.metrics();
-        ledger.lastVersion = in.number();
-        ledger.lastVersionHeldBack = in.flag();
-        ledger.ended = in.flag();
-        ledger.metricsAtLastVersion = in.metrics();
-        return ledger;
+        totals.rounds = progress.rounds();
+        totals.examples = progress.examples();
+        totals.metrics = progress.metrics();
+        totals.recent.addAll(progress.recentEpochs());
+        totals.epochExamples = in.number();
+        totals.epochMetrics = in.metrics();
+        totals.lastVersion = in.number();
+        totals.lastVersionHeldBack = in.flag();
+        totals.ended = in.flag();
+        totals.metricsAtLastVersion = in.metrics();
+        return totals;
     }
 }

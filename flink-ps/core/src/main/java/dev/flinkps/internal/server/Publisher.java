@@ -31,20 +31,20 @@ public final class Publisher {
 
     final @Nullable CutSchedule schedule;
     private final ServerTables tables;
-    private final Ledger ledger;
+    private final Ledger totals;
     private final Out out;
 
-    Publisher(Setup setup, ServerPlan plan, ServerTables tables, Ledger ledger, long closed) {
+    Publisher(Setup setup, ServerPlan plan, ServerTables tables, Ledger totals, long closed) {
         this.tables = tables;
-        this.ledger = ledger;
+        this.totals = totals;
         out = setup.out;
-        ledger.lastVersion = Math.max(ledger.lastVersion, setup.usedNumbers);
+        totals.lastVersion = Math.max(totals.lastVersion, setup.usedNumbers);
         schedule = tables.server() == 0
                 ? new CutSchedule(
                         setup.rule,
                         setup.life,
                         plan.consistency().isSynchronous(),
-                        ledger,
+                        totals,
                         closed,
                         setup.afterRestore && closed > 0)
                 : null;
@@ -60,7 +60,7 @@ public final class Publisher {
                     writer.rows(table.shape().name(), 0));
         }
         writer.finish();
-        Commit part = Commit.of(id, cut.parent(), schedule != null && schedule.holdsBack(), ledger.progress(), writer);
+        Commit part = Commit.of(id, cut.parent(), schedule != null && schedule.holdsBack(), totals.progress(), writer);
         out.part(new Committer.Part(tables.server(), tables.sharding().servers(), part));
     }
 }

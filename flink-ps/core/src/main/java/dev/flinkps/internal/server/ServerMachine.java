@@ -2,7 +2,6 @@ package dev.flinkps.internal.server;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.flinkps.data.BadInputException;
 import dev.flinkps.internal.trace.TraceEvent;
 import dev.flinkps.internal.trace.TraceLog;
 import dev.flinkps.internal.wire.Cut;
@@ -11,7 +10,6 @@ import dev.flinkps.internal.wire.ToWorker;
 import dev.flinkps.metric.Epoch;
 import dev.flinkps.metric.Progress;
 import java.util.ArrayList;
-import java.util.BitSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.TreeMap;
@@ -34,33 +32,37 @@ public final class ServerMachine {
     }
 
     private final ServerPlan plan;
-    private final ProgramDesk desk;
+    private final ProgramDesk programs;
     private final RunningTime time;
     private final ServerTables tables;
     private final Host host;
-    private final BitSet greeted = new BitSet();
     private final TreeMap<Long, List<Contribution>> pending = new TreeMap<>();
 
-    private Roster roster = new Roster(0, 0);
+    private Roster clocks = new Roster(0, 0);
     private PullQueues pulls = new PullQueues(0);
-    private Ledger ledger = new Ledger();
+    private Ledger totals = new Ledger();
     private final Cuts cuts = new Cuts();
     private @Nullable Publisher publisher;
-    /** Only on server 0 of a job that publishes. */
-    private @Nullable CutSchedule schedule;
+    /** Only on server 0. */
+    private @Nullable Coordinator coordinator;
 
-    private boolean lastEpoch;
     private @Nullable TraceLog trace;
     private long updates;
     private long closed;
-    private long announcedAlignment = ToWorker.Aligning.NONE;
 
     public ServerMachine(ServerPlan plan, ServerTables tables, Host host) {
         this.plan = plan;
-        desk = new ProgramDesk(plan, tables);
+        programs = new ProgramDesk(plan, tables);
         time = new RunningTime(plan.tables());
         this.tables = tables;
         this.host = host;
+        coordinator = newCoordinator();
+    }
+
+    private @Nullable Coordinator newCoordinator() {
+        return tables.server() == 0
+                ? new Coordinator(plan, tables.sharding().servers(), totals, cuts, host, event -> log(() -> event))
+                : null;
     }
 
     /** Logs from now on what timing decides on this server. */
@@ -70,20 +72,21 @@ public final class ServerMachine {
 
     /** Call it after any restore or warm start. */
     public void publishTo(Publisher.Setup setup) {
-        publisher = new Publisher(setup, plan, tables, ledger, closed);
-        schedule = publisher.schedule;
+        publisher = new Publisher(setup, plan, tables, totals, closed);
+        if (coordinator != null) {
+            coordinator.follow(publisher.schedule);
+        }
     }
 
     /** Lets time pass for the publishing schedule, with or without messages. */
     public void tick(long millis) {
-        if (schedule != null && roster.size() > 0) {
-            schedule.pass(millis);
+        if (coordinator != null && clocks.size() > 0 && coordinator.passTime(millis)) {
             advance();
         }
     }
 
     public int workers() {
-        return roster.size();
+        return clocks.size();
     }
 
     /** Continues the rounds of a saved model. */
@@ -98,19 +101,12 @@ public final class ServerMachine {
 
     /** The same. With {@code resetsSlots}, a table may have another update function, whose slots then start afresh. */
     public void restore(List<byte[]> shards, boolean resetsSlots) {
-        List<ShardSnapshot> snapshots = shards.stream()
-                .map(bytes -> ShardSnapshot.decode(bytes, tables.shapes(), resetsSlots))
-                .toList();
-        snapshots.forEach(snapshot -> time.resumeAt(snapshot.seconds()));
-        ShardSnapshot.preload(snapshots, tables, time.seconds());
-        for (ShardSnapshot snapshot : snapshots) {
-            snapshot.pending().forEach(this::hold);
-            // A worker that was joining held some servers back. It joins again, at no earlier round than any reached.
-            closed = Math.max(closed, snapshot.closed());
-        }
-        if (tables.server() == 0 && !snapshots.isEmpty()) {
-            ledger = snapshots.get(0).ledger();
-        }
+        ServerCheckpoint stored = ServerCheckpoint.restore(shards, tables, resetsSlots);
+        time.resumeAt(stored.seconds());
+        closed = stored.closed();
+        stored.unapplied().forEach(this::hold);
+        totals = stored.totals();
+        coordinator = newCoordinator();
         // These waited for a cut, which the restore has dropped. Each is in pieces, one for each shard.
         while (!plan.consistency().isSynchronous() && !pending.isEmpty()) {
             pending.pollFirstEntry().getValue().forEach(push -> apply(List.of(push)));
@@ -122,14 +118,12 @@ public final class ServerMachine {
         List<Contribution> unapplied = Stream.concat(
                         pending.values().stream().flatMap(List::stream), cuts.held().stream())
                 .toList();
-        return ShardSnapshot.ofServer(tables, closed, time.seconds(), unapplied, ledger).stream()
-                .map(ShardSnapshot::encode)
-                .toList();
+        return new ServerCheckpoint(closed, time.seconds(), unapplied, totals).write(tables);
     }
 
     /** Only server 0 knows more than the rounds. */
     public Progress progress() {
-        return ledger.progress();
+        return totals.progress();
     }
 
     public long closedRounds() {
@@ -148,83 +142,65 @@ public final class ServerMachine {
     }
 
     public void receive(ToServer message) {
-        int worker = message.worker();
-        if (schedule != null) {
-            schedule.observe(message);
-        }
-        if (message instanceof ToServer.Marker marker) {
-            cuts.mark(worker, marker.cut());
-        } else if (message instanceof ToServer.Pull pull) {
-            roster.set(worker, Roster.Status.ACTIVE, pull.clock());
-            pulls.park(pull);
-        } else if (message instanceof ToServer.Push push) {
-            onPush(push);
-        } else if (message instanceof ToServer.Fetch fetch) {
-            roster.set(worker, Roster.Status.ACTIVE, fetch.clock());
-            desk.park(fetch);
-        } else if (message instanceof ToServer.Store store) {
-            desk.accept(store).ifPresent(this::holdOrApply);
-            host.send(worker, new ToWorker.Stored(tables.server()));
-        } else if (message instanceof ToServer.Clock clock) {
-            roster.set(worker, Roster.Status.ACTIVE, clock.clock());
-            ledger.add(0, clock.metrics());
-        } else if (message instanceof ToServer.Overdue) {
-            if (roster.hasArrived(worker)) {
-                throw barrierFailure("timed out");
-            }
-        } else if (message instanceof ToServer.Hello hello) {
+        if (message instanceof ToServer.Hello hello) {
             expect(hello.workers());
-            greeted.set(worker);
-            host.send(worker, new ToWorker.Layout(tables.sharding().servers(), ledger.recentPasses()));
-            host.send(worker, new ToWorker.Aligning(announcedAlignment));
-        } else if (message instanceof ToServer.Join join) {
-            expect(join.workers());
-            welcome(worker);
-        } else if (message instanceof ToServer.Leave leave) {
-            roster.set(worker, Roster.Status.IDLE, leave.clock());
-        } else if (message instanceof ToServer.EpochEnd end) {
-            onEpochEnd(end);
-        } else if (message instanceof ToServer.Finish finish) {
-            onFinish(finish);
-        } else if (message instanceof ToServer.Jam) {
-            broadcast(new ToWorker.PeerJammed());
-        } else if (message instanceof ToServer.Mark mark) {
-            mark(worker, mark.checkpoint());
-        } else if (message instanceof ToServer.Unmark) {
-            mark(worker, ToWorker.Aligning.NONE);
-        } else {
-            throw new IllegalStateException("A server cannot take " + message + ".");
+        }
+        if (coordinator == null || !coordinator.receive(message, clocks)) {
+            take(message);
         }
         advance();
     }
 
-    private void mark(int worker, long checkpoint) {
-        roster.mark(worker, checkpoint);
-        announceAlignment();
+    private void take(ToServer message) {
+        int worker = message.worker();
+        if (message instanceof ToServer.Marker marker) {
+            cuts.mark(worker, marker.cut());
+        } else if (message instanceof ToServer.Pull pull) {
+            clocks.set(worker, Roster.Status.ACTIVE, pull.clock());
+            pulls.park(pull);
+        } else if (message instanceof ToServer.Push push) {
+            onPush(push);
+        } else if (message instanceof ToServer.Fetch fetch) {
+            clocks.set(worker, Roster.Status.ACTIVE, fetch.clock());
+            programs.park(fetch);
+        } else if (message instanceof ToServer.Store store) {
+            programs.accept(store).ifPresent(this::holdOrApply);
+            host.send(worker, new ToWorker.Stored(tables.server()));
+        } else if (message instanceof ToServer.Clock clock) {
+            clocks.set(worker, Roster.Status.ACTIVE, clock.clock());
+            totals.add(0, clock.metrics());
+        } else if (message instanceof ToServer.Join join) {
+            expect(join.workers());
+            welcome(worker);
+        } else if (message instanceof ToServer.Leave leave) {
+            clocks.set(worker, Roster.Status.IDLE, leave.clock());
+        } else if (message instanceof ToServer.EpochEnd end) {
+            clocks.arrive(worker, end.clock(), end.place());
+            totals.add(0, end.metrics());
+        } else if (message instanceof ToServer.Finish finish) {
+            onFinish(finish);
+        } else {
+            throw new IllegalStateException("A server cannot take " + message + ".");
+        }
     }
 
     private void advance() {
         closeRounds();
         finishCuts();
-        if (schedule != null && cuts.isEmpty()) {
-            schedule.due(roster.size()).ifPresent(this::announce);
+        if (coordinator != null) {
+            coordinator.cutIfDue(clocks.size());
         }
-        if (roster.hasArrived(0) && roster.allAre(Roster.Status.AT_EPOCH_END) && !cuts.delaysEpochEnd()) {
+        if (clocks.hasArrived(0) && clocks.allAre(Roster.Status.AT_EPOCH_END) && !cuts.delaysEpochEnd()) {
             releaseWorkers();
         }
         pulls.serve(this::mayServe, this::answer);
-        desk.serve(closed, host);
-    }
-
-    private void announce(Cut cut) {
-        cuts.add(cut);
-        broadcast(new ToWorker.Announce(cut));
+        programs.serve(closed, host);
     }
 
     private void finishCuts() {
-        for (Optional<Cut> cut = cuts.takeReady(roster, closed);
+        for (Optional<Cut> cut = cuts.takeReady(clocks, closed);
                 cut.isPresent();
-                cut = cuts.takeReady(roster, closed)) {
+                cut = cuts.takeReady(clocks, closed)) {
             requireNonNull(publisher).write(cut.get());
             cuts.release().forEach(push -> apply(List.of(push)));
             closeRounds();
@@ -232,14 +208,14 @@ public final class ServerMachine {
     }
 
     private void expect(int workers) {
-        if (roster.size() == 0) {
-            roster = new Roster(workers, closed);
+        if (clocks.size() == 0) {
+            clocks = new Roster(workers, closed);
             pulls = new PullQueues(workers);
         }
     }
 
     private void welcome(int worker) {
-        roster.set(worker, Roster.Status.ACTIVE, closed);
+        clocks.set(worker, Roster.Status.ACTIVE, closed);
         host.send(worker, new ToWorker.Welcome(closed));
     }
 
@@ -250,7 +226,7 @@ public final class ServerMachine {
         log(() ->
                 new TraceEvent.Pushed(push.worker(), push.round(), push.examples(), readAge, contribution.checksum()));
         holdOrApply(contribution);
-        roster.set(push.worker(), Roster.Status.ACTIVE, push.round() + 1);
+        clocks.set(push.worker(), Roster.Status.ACTIVE, push.round() + 1);
     }
 
     private void holdOrApply(Contribution push) {
@@ -262,7 +238,7 @@ public final class ServerMachine {
     }
 
     private void apply(List<Contribution> pushes) {
-        tables.apply(pushes, ledger);
+        tables.apply(pushes, totals);
         updates++;
     }
 
@@ -276,42 +252,19 @@ public final class ServerMachine {
         pending.computeIfAbsent(push.round(), unused -> new ArrayList<>()).add(push);
     }
 
-    private void onEpochEnd(ToServer.EpochEnd end) {
-        roster.arrive(end.worker(), end.clock(), end.place());
-        ledger.add(0, end.metrics());
-        lastEpoch = end.last();
-    }
-
     private void releaseWorkers() {
-        if (roster.allAreInOnePlace()) {
-            // A restore after a dataset's last epoch comes here again, with nothing learned.
-            if (!(lastEpoch && ledger.ended && ledger.epochIsEmpty())) {
-                endEpoch();
-            }
-            lastEpoch |=
-                    tables.server() == 0 && !plan.streaming() && plan.stopRule().stopsAfter(ledger.recentPasses());
-            ledger.ended = lastEpoch;
-            if (schedule != null) {
-                if (lastEpoch && !plan.streaming()) {
-                    schedule.requireGateMetric();
-                }
-                schedule.dueAtEpochEnd(lastEpoch).ifPresent(this::announce);
-            }
-            IntStream.range(0, roster.size()).forEach(this::welcome);
+        if (coordinator != null) {
+            coordinator.onAllArrived(clocks);
+        }
+        if (clocks.allAreInOnePlace()) {
+            IntStream.range(0, clocks.size()).forEach(this::welcome);
             finishCuts();
-        } else if (tables.server() == 0) {
-            throw barrierFailure("does not match");
         }
     }
 
-    private BadInputException barrierFailure(String what) {
-        return new BadInputException(
-                "Barrier number " + (progress().epochs() + 1) + " " + what + ": " + roster.whereabouts() + ".");
-    }
-
     private void onFinish(ToServer.Finish finish) {
-        roster.set(finish.worker(), Roster.Status.FINISHED, finish.clock());
-        if (roster.allAre(Roster.Status.FINISHED)) {
+        clocks.set(finish.worker(), Roster.Status.FINISHED, finish.clock());
+        if (clocks.allAre(Roster.Status.FINISHED)) {
             closeRounds();
             log(TraceEvent.Finished::new);
             host.onFinished();
@@ -319,35 +272,22 @@ public final class ServerMachine {
     }
 
     private void closeRounds() {
-
-        closed = Math.max(closed, roster.completeRounds());
+        closed = Math.max(closed, clocks.completeRounds());
         while (!pending.isEmpty() && pending.firstKey() < Math.min(closed, cuts.limit())) {
             log(() -> new TraceEvent.RoundApplied(pending.firstKey()));
             apply(pending.pollFirstEntry().getValue());
         }
-        // No pull of the next epoch is served before this point, so the ledger holds none of its pushes.
+        // No pull of the next epoch is served before this point, so the totals hold none of its pushes.
         long applied = plan.consistency().isSynchronous() ? Math.min(closed, cuts.limit()) : closed;
-        if (cuts.held().isEmpty() && ledger.advanceTo(applied, plan.roundsPerEpoch())) {
-            endEpoch();
-        }
-    }
-
-    private void endEpoch() {
-        // A stream can end twice: when it is drained, and again after a restore.
-        if (tables.server() == 0 && !(plan.streaming() && ledger.epochIsEmpty())) {
-            Epoch epoch = ledger.endEpoch();
-            log(TraceEvent.EpochEnded::new);
-            broadcast(new ToWorker.EpochEnded(epoch));
-            if (!NextPass.wasClosing(epoch)) {
-                host.onEpoch(epoch);
-            }
+        if (cuts.held().isEmpty() && totals.advanceTo(applied, plan.roundsPerEpoch()) && coordinator != null) {
+            coordinator.endEpoch();
         }
     }
 
     private PullQueues.Answered answer(ToServer.Pull pull) {
         ServerTables.Served served = tables.read(pull.keys());
-        if (schedule != null) {
-            schedule.onServed(pull.round());
+        if (coordinator != null) {
+            coordinator.onServed(pull.round());
         }
         host.send(pull.worker(), new ToWorker.Reply(tables.server(), pull.round(), served.values()));
         return new PullQueues.Answered(served, updates);
@@ -356,21 +296,6 @@ public final class ServerMachine {
     private boolean mayServe(ToServer.Pull pull) {
         return pull.needs() <= closed
                 && pull.round() < cuts.limit()
-                && (schedule == null || !schedule.blocks(pull.round()));
-    }
-
-    private void announceAlignment() {
-        boolean workersWaitForEachOther =
-                plan.consistency().staleness().isPresent() || plan.roundsPerEpoch() > 0 || publisher != null;
-        long aligning = roster.aligning(publisher != null);
-        if (plan.streaming() && workersWaitForEachOther && aligning != announcedAlignment) {
-            announcedAlignment = aligning;
-            broadcast(new ToWorker.Aligning(announcedAlignment));
-        }
-    }
-
-    /** A worker that has not said hello may not be running yet. Its layout will tell it what it missed. */
-    private void broadcast(ToWorker message) {
-        greeted.stream().forEach(worker -> host.send(worker, message));
+                && (coordinator == null || !coordinator.holdsBackPullOf(pull.round()));
     }
 }

@@ -89,7 +89,7 @@ public final class ServerTables {
     }
 
     /** Applies pushes of one round as one update, and counts them. */
-    public void apply(List<Contribution> pushes, Ledger ledger) {
+    public void apply(List<Contribution> pushes, Ledger totals) {
         // Float addition is not associative: only a fixed order makes a round reproducible.
         List<Contribution> ordered = pushes.stream()
                 .sorted(Comparator.comparingInt(Contribution::worker))
@@ -105,7 +105,7 @@ public final class ServerTables {
                 tables.get(i).apply(pushed, ordered.get(0).round());
             }
         }
-        ordered.forEach(push -> ledger.add(push.examples(), push.metrics()));
+        ordered.forEach(push -> totals.add(push.examples(), push.metrics()));
     }
 
     /** Sets the clock by which rows expire. */

@@ -8,7 +8,6 @@ import dev.flinkps.internal.wire.WireReader;
 import dev.flinkps.internal.wire.WireWriter;
 import java.util.List;
 import java.util.function.Function;
-import java.util.function.ToLongFunction;
 import java.util.stream.IntStream;
 
 /**
@@ -20,7 +19,7 @@ import java.util.stream.IntStream;
  * @param horizons for each table, the second before which a last push means that its row has expired
  * @param rowCounts for each table, the shard's even share of its server's rows
  * @param pending the pushes of synchronous rounds that are still open
- * @param ledger empty but for shard 0
+ * @param totals empty but for shard 0
  */
 record ShardSnapshot(
         List<TableShape> tables,
@@ -29,56 +28,8 @@ record ShardSnapshot(
         List<Long> horizons,
         List<Long> rowCounts,
         List<Contribution> pending,
-        Ledger ledger) {
+        Ledger totals) {
     private static final int VERSION = 1;
-
-    /** One for each of a server's shards, in order. */
-    static List<ShardSnapshot> ofServer(
-            ServerTables tables, long closed, int seconds, List<Contribution> unapplied, Ledger ledger) {
-        int first = tables.sharding().firstShard(tables.server());
-        int count = tables.sharding().firstShard(tables.server() + 1) - first;
-        List<List<Contribution>> parts = unapplied.stream()
-                .map(push -> push.split(tables.all(), first, count))
-                .toList();
-        List<Long> horizons = tables.all().stream().map(TableShard::horizon).toList();
-        return IntStream.range(0, count)
-                .mapToObj(i -> new ShardSnapshot(
-                        tables.shapes(),
-                        closed,
-                        seconds,
-                        horizons,
-                        tables.all().stream()
-                                .map(table -> (table.rowCount() + i) / count)
-                                .toList(),
-                        parts.stream()
-                                .map(part -> part.get(i))
-                                .filter(push -> !push.isEmpty())
-                                .toList(),
-                        first + i == 0 ? ledger : new Ledger()))
-                .toList();
-    }
-
-    /** Readies the tables of the server that has taken over these shards. */
-    static void preload(List<ShardSnapshot> shards, ServerTables tables, int seconds) {
-        List<String> names = tables.shapes().stream().map(TableShape::name).toList();
-        ToLongFunction<String> rows = name -> shards.stream()
-                .mapToLong(shard -> shard.rowCounts.get(names.indexOf(name)))
-                .sum();
-        for (TableShard table : tables.inFillingOrder(rows)) {
-            int index = names.indexOf(table.shape().name());
-            shards.stream()
-                    .map(shard -> shard.tables.get(index))
-                    .filter(stored -> !stored.equals(table.shape()))
-                    .findAny()
-                    .ifPresent(table::resetSlots);
-            long horizon = shards.stream()
-                    .mapToLong(shard -> shard.horizons.get(index))
-                    .max()
-                    .orElse(0);
-            table.preload(seconds, horizon, rows.applyAsLong(table.shape().name()));
-            table.endFilling();
-        }
-    }
 
     byte[] encode() {
         WireWriter out = new WireWriter().number(VERSION);
@@ -91,7 +42,7 @@ record ShardSnapshot(
                         .number(push.examples())
                         .metrics(push.metrics())
                         .list(push.tables(), table -> table.rows().write(out)));
-        ledger.write(out);
+        totals.write(out);
         return out.toBytes();
     }
 

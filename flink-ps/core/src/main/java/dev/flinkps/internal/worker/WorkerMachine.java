@@ -1,7 +1,6 @@
 package dev.flinkps.internal.worker;
 
 import dev.flinkps.internal.server.NextPass;
-import dev.flinkps.internal.store.Sharding;
 import dev.flinkps.internal.wire.ToServer;
 import dev.flinkps.internal.wire.ToWorker;
 import dev.flinkps.metric.Epoch;
@@ -10,7 +9,6 @@ import dev.flinkps.worker.TrainingPlan;
 import java.util.ArrayDeque;
 import java.util.List;
 import java.util.OptionalInt;
-import java.util.function.IntFunction;
 
 /** A worker's side of the protocol: events in, messages out, with no thread or clock of its own. */
 public final class WorkerMachine<I, O> implements Participant<I> {
@@ -33,23 +31,20 @@ public final class WorkerMachine<I, O> implements Participant<I> {
 
     private final TrainingPlan<I, O> plan;
     private final int index;
-    private final int workers;
     private final int alignmentLimit;
     private final int depth;
     private final Host<O> host;
+    private final Membership membership;
     private final Intake<I> intake;
     private final Passes passes;
-    private final Patience patience;
+    private final Patience starvation;
     private final LocalStates states;
     private final MetricTally unsent = new MetricTally();
     private final ArrayDeque<Batch<I>> inFlight = new ArrayDeque<>();
     private final ArrayDeque<Batch<I>> spare = new ArrayDeque<>();
 
-    private Sharding sharding;
     private Phase phase = Phase.STARTING;
-    private int missingWelcomes;
     private boolean endedAnEpoch;
-    private long nextRound;
     /** The size of a full batch in the next round. */
     private int batchSize;
 
@@ -60,15 +55,14 @@ public final class WorkerMachine<I, O> implements Participant<I> {
             TrainingPlan<I, O> plan, int index, int workers, int shards, WorkerInput<I> input, Host<O> host) {
         this.plan = plan;
         this.index = index;
-        this.workers = workers;
         this.host = host;
         alignmentLimit = input.alignmentLimit();
         // Without staleness a second pull cannot be served early, but it can be prepared and wait at the server.
         depth = plan.consistency().staleness().orElse(1) == 0 ? 2 : MAX_IN_FLIGHT;
-        sharding = new Sharding(shards, 1);
+        membership = new Membership(index, workers, shards, host);
         intake = new Intake<>(index, workers, input, unsent);
         passes = new Passes(plan, intake.isStream());
-        patience = new Patience(input.starvation());
+        starvation = new Patience(input.starvation());
         states = new LocalStates(index, workers);
         batchSize = plan.batchSize(0);
     }
@@ -88,7 +82,7 @@ public final class WorkerMachine<I, O> implements Participant<I> {
     @Override
     public void start() {
         plan.worker().open(states);
-        host.send(0, new ToServer.Hello(index, workers));
+        membership.hello();
     }
 
     @Override
@@ -108,7 +102,7 @@ public final class WorkerMachine<I, O> implements Participant<I> {
     @Override
     public void offer(I example) {
         intake.add(example);
-        patience.onExample(backlogFull());
+        starvation.onExample(backlogFull());
         advance();
     }
 
@@ -121,7 +115,7 @@ public final class WorkerMachine<I, O> implements Participant<I> {
     @Override
     public void tick() {
         boolean lacksBatch = intake.size() < batchSize;
-        if (patience.onTick(
+        if (starvation.onTick(
                 lacksBatch && inFlight.isEmpty(),
                 lacksBatch && intake.size() > 0,
                 !wantsInput() && !inFlight.isEmpty())) {
@@ -132,30 +126,27 @@ public final class WorkerMachine<I, O> implements Participant<I> {
 
     @Override
     public void receive(ToWorker message) {
+        boolean handled = membership.receive(message);
         if (message instanceof ToWorker.Reply reply) {
             onReply(reply);
         } else if (message instanceof ToWorker.Layout layout) {
             onLayout(layout);
-        } else if (message instanceof ToWorker.Welcome welcome) {
-            // Servers may be at different rounds. Each waits at its own, so the latest suits them all.
-            advanceRoundTo(welcome.round());
-            phase = --missingWelcomes == 0 ? Phase.RUNNING : phase;
+        } else if (message instanceof ToWorker.Welcome) {
+            batchSize = plan.batchSize(membership.round());
+            phase = membership.isWelcomed() ? Phase.RUNNING : phase;
         } else if (message instanceof ToWorker.EpochEnded ended) {
             onEpochEnded(ended.epoch());
-        } else if (message instanceof ToWorker.Announce announce) {
-            broadcast(server -> new ToServer.Marker(index, announce.cut()));
         } else if (message instanceof ToWorker.Aligning notice) {
             aligning = notice.checkpoint();
         } else if (message instanceof ToWorker.PeerJammed) {
-            patience.onPeerJammed();
-        } else {
+            starvation.onPeerJammed();
+        } else if (!handled) {
             throw new IllegalStateException("A worker cannot take " + message + ".");
         }
         advance();
     }
 
     private void onLayout(ToWorker.Layout layout) {
-        sharding = new Sharding(sharding.shards(), layout.servers());
         int firstUnheard = intake.epoch().orElse(Integer.MAX_VALUE);
         for (Epoch ended : layout.recentEpochs()) {
             if (ended.number() >= firstUnheard) {
@@ -164,7 +155,12 @@ public final class WorkerMachine<I, O> implements Participant<I> {
             passes.end(ended);
         }
         enterEpoch();
-        awaitWelcomes(server -> new ToServer.Join(index, workers));
+        join();
+    }
+
+    private void join() {
+        phase = Phase.JOINING;
+        membership.join();
     }
 
     private void onEpochEnded(Epoch ended) {
@@ -193,7 +189,7 @@ public final class WorkerMachine<I, O> implements Participant<I> {
         while (!inFlight.isEmpty() && inFlight.element().hasAllReplies()) {
             Batch<I> batch = inFlight.remove();
             batch.compute(plan.worker(), passes, host::emit, unsent);
-            broadcast(server -> new ToServer.Push(
+            membership.broadcast(server -> new ToServer.Push(
                     index,
                     batch.round(),
                     server == 0 ? batch.examples().size() : 0,
@@ -209,7 +205,7 @@ public final class WorkerMachine<I, O> implements Participant<I> {
 
     private void advance() {
         if (phase == Phase.IDLE && hasBatch()) {
-            awaitWelcomes(server -> new ToServer.Join(index, workers));
+            join();
         }
         while (phase == Phase.RUNNING && inFlight.size() < depth && hasBatch()) {
             pull();
@@ -225,24 +221,24 @@ public final class WorkerMachine<I, O> implements Participant<I> {
     }
 
     private boolean hasBatch() {
-        return intake.hasBatch(batchSize) || patience.partialBatchDue();
+        return intake.hasBatch(batchSize) || starvation.partialBatchDue();
     }
 
     private void pull() {
-        Batch<I> batch = spare.isEmpty() ? new Batch<>(plan.tables(), sharding) : spare.remove();
-        long round = nextRound;
+        Batch<I> batch = spare.isEmpty() ? new Batch<>(plan.tables(), membership.sharding()) : spare.remove();
+        long round = membership.round();
         batch.request(plan.worker(), intake.take(batchSize), round);
         advanceRoundTo(round + 1);
         inFlight.add(batch);
-        patience.onBatch();
+        starvation.onBatch();
         long needs = roundsNeededBefore(round);
         long allKeys = batch.keyCount();
-        broadcast(server -> new ToServer.Pull(index, clock(), round, needs, allKeys, batch.keysFor(server)));
+        membership.broadcast(server -> new ToServer.Pull(index, clock(), round, needs, allKeys, batch.keysFor(server)));
     }
 
     private void advanceRoundTo(long round) {
-        nextRound = Math.max(nextRound, round);
-        batchSize = plan.batchSize(nextRound);
+        membership.advanceTo(round);
+        batchSize = plan.batchSize(membership.round());
     }
 
     private long roundsNeededBefore(long round) {
@@ -253,35 +249,23 @@ public final class WorkerMachine<I, O> implements Participant<I> {
 
     private void leaveIfDue() {
         if (!intake.isDrained()) {
-            if (phase == Phase.RUNNING && !patience.waits()) {
+            if (phase == Phase.RUNNING && !starvation.waits()) {
                 phase = Phase.IDLE;
-                broadcast(server -> new ToServer.Leave(index, nextRound));
+                membership.leave();
             }
         } else if (endedAnEpoch && (intake.isStream() || passes.areOver())) {
             phase = Phase.FINISHED;
-            broadcast(server -> new ToServer.Finish(index, nextRound));
+            membership.finish();
         } else {
             endedAnEpoch = true;
-            awaitWelcomes(server -> new ToServer.EpochEnd(
-                    index, nextRound, metricsFor(server, 0), "", intake.isStream() || passes.areOver()));
-        }
-    }
-
-    private void awaitWelcomes(IntFunction<ToServer> request) {
-        phase = Phase.JOINING;
-        missingWelcomes = sharding.servers();
-        broadcast(request);
-    }
-
-    private void broadcast(IntFunction<ToServer> message) {
-        for (int server = 0; server < sharding.servers(); server++) {
-            host.send(sharding.firstShard(server), message.apply(server));
+            phase = Phase.JOINING;
+            membership.endEpoch(metricsFor(0, 0), "", intake.isStream() || passes.areOver());
         }
     }
 
     @Override
     public long clock() {
-        return inFlight.isEmpty() ? nextRound : inFlight.element().round();
+        return inFlight.isEmpty() ? membership.round() : inFlight.element().round();
     }
 
     @Override

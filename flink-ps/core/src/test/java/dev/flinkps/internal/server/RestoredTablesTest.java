@@ -49,10 +49,7 @@ class RestoredTablesTest {
 
     private static void restore(ServerTables from, ServerTables to, boolean resetsSlots) {
         from.flush();
-        List<ShardSnapshot> shards = ShardSnapshot.ofServer(from, 0, 0, List.of(), new Ledger()).stream()
-                .map(shard -> ShardSnapshot.decode(shard.encode(), to.shapes(), resetsSlots))
-                .toList();
-        ShardSnapshot.preload(shards, to, 0);
+        ServerCheckpoint.restore(new ServerCheckpoint(0, 0, List.of(), new Ledger()).write(from), to, resetsSlots);
     }
 
     @Test

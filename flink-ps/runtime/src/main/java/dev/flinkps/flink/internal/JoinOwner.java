@@ -109,7 +109,7 @@ final class JoinOwner extends AbstractStreamOperator<SavedParts>
         private final List<TreeMap<Integer, List<long[]>>> routes;
 
         private final List<List<Contribution>> gradients;
-        private Ledger ledger = new Ledger();
+        private Ledger totals = new Ledger();
         private long iteration;
         private long firstRound;
         private int arrived;
@@ -167,11 +167,11 @@ final class JoinOwner extends AbstractStreamOperator<SavedParts>
                 }
                 iteration = in.number();
                 firstRound = in.number();
-                ledger = Ledger.read(in);
+                totals = Ledger.read(in);
             }
             tables.all().forEach(table -> table.preload(0, 0, 0));
-            restored.add(ledger.progress());
-            progress.add(ledger.progress());
+            restored.add(totals.progress());
+            progress.add(totals.progress());
         }
 
         /** Gradients that wait for others are left out: a restore repeats their iteration. */
@@ -183,7 +183,7 @@ final class JoinOwner extends AbstractStreamOperator<SavedParts>
                         .text(describeTables())
                         .number(iteration)
                         .number(firstRound);
-                (block == 0 ? ledger : new Ledger()).write(out);
+                (block == 0 ? totals : new Ledger()).write(out);
                 setCurrentKey(keys.of(block));
                 blockState.update(Seal.around(out.toBytes()));
             }
@@ -237,18 +237,18 @@ final class JoinOwner extends AbstractStreamOperator<SavedParts>
 
         private void update() {
             for (List<Contribution> ofBlock : gradients) {
-                tables.apply(ofBlock, ledger);
+                tables.apply(ofBlock, totals);
                 ofBlock.clear();
             }
-            ledger.advanceTo(firstRound + ++iteration, 0);
-            ledger.endEpoch();
-            progress.add(ledger.progress());
+            totals.advanceTo(firstRound + ++iteration, 0);
+            totals.endEpoch();
+            progress.add(totals.progress());
             if (iteration == plan.iterations() && files.output() != null) {
                 output.collect(new StreamRecord<>(SavedParts.write(
                         files.output(),
                         Objects.requireNonNullElse(run, files.run().proposed()),
                         tables,
-                        ledger.progress())));
+                        totals.progress())));
             }
         }
 
