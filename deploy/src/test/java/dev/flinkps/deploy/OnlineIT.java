@@ -188,7 +188,7 @@ class OnlineIT {
                             .find());
             Await.until(
                     "nothing holds the job's objects",
-                    () -> !Pattern.compile("dev\\.flinkps\\S*\\.(Shortcut|ServerMachine|WorkerMachine|RowArray)\\s")
+                    () -> !Pattern.compile("dev\\.flinkps\\S*\\.(WorkerLink|ServerMachine|WorkerMachine|RowArray)\\s")
                             .matcher(jcmd(pid, "GC.class_histogram"))
                             .find());
         }

@@ -1,5 +1,6 @@
 package dev.flinkps.cli;
 
+import dev.flinkps.flink.internal.Locations;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.nio.file.Path;
@@ -87,7 +88,7 @@ final class Checkpoints {
                 savepoint == null || resume || RunDirectory.isCheckpoint(Locations.flinkPath(savepoint)),
                 savepoint + " is not a savepoint: it has no _metadata.");
         String root = directory == null ? scratch.resolve("run").toString() : directory;
-        Locations.requireWritableDirectory("--checkpoint-dir", root);
+        Require.writableLocation("--checkpoint-dir", root);
         return RunDirectory.open(
                 root, identity, resume, resetSlots ? SET_BY_OPTIMIZER : Set.of(), flink.mayBeRecovering());
     }

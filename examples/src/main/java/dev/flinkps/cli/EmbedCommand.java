@@ -78,7 +78,7 @@ final class EmbedCommand implements Callable<Integer> {
         Require.between("--walks", walks, 1, 10_000);
         Require.between("--walk-length", walkLength, 2, 200);
         Require.between("--window", window, 1, 200);
-        Locations.requireWritableDirectory("--output", output);
+        Require.writableLocation("--output", output);
         Require.that(
                 overwrite || !Models.exists(output),
                 output + " already holds a model. Pass --overwrite to replace it.");

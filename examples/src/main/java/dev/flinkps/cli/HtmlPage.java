@@ -39,7 +39,7 @@ final class HtmlPage {
         String page = START
                 + "<html lang=\"en\"><meta charset=\"utf-8\"><meta name=\"viewport\" content=\"width=device-width\">\n<title>"
                 + escaped(title) + "</title><style>\n" + STYLE + "</style>\n<h1>" + escaped(title) + "</h1>\n" + body;
-        Locations.replace(file, page.getBytes(UTF_8));
+        LocalFiles.replace(file, page.getBytes(UTF_8));
     }
 
     static String escaped(String text) {

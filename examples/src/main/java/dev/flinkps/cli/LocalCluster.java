@@ -167,7 +167,7 @@ final class LocalCluster implements AutoCloseable {
     }
 
     private void save() throws IOException {
-        Locations.replace(directory.resolve(FILE), JsonFiles.write(new Stored(VERSION, port, members)));
+        LocalFiles.replace(directory.resolve(FILE), JsonFiles.write(new Stored(VERSION, port, members)));
     }
 
     private Optional<String> awaitRegistration() throws InterruptedException {

@@ -68,7 +68,7 @@ final class PublishOptions {
                 "--publish takes one topic and one directory at most.");
         Require.between("--keep", keep, 1, 100_000);
         destinations.forEach(place -> StreamOptions.requireOutside("--publish", place, data));
-        destinations.forEach(place -> Locations.requireWritableDirectory("--publish", place));
+        destinations.forEach(place -> Require.writableLocation("--publish", place));
         try {
             Publishing when = parse(every != null ? every : stream ? "10s" : "1epoch");
             when = fullEvery != null || topics > 0 ? when.withFullEvery(fullEvery == null ? 100 : fullEvery) : when;

@@ -1,6 +1,7 @@
 package dev.flinkps.cli;
 
 import dev.flinkps.data.BadInputException;
+import dev.flinkps.flink.internal.Locations;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.Path;
@@ -24,6 +25,11 @@ final class Require {
     static void writableFile(String option, Path file) {
         that(!Files.exists(file) || Files.isRegularFile(file), option + ": " + file + " is not a regular file.");
         writableDirectory(option, file.toAbsolutePath().resolveSibling(""));
+    }
+
+    /** A location on another file system shows only when it is used. */
+    static void writableLocation(String option, String location) {
+        Locations.local(location).ifPresent(path -> writableDirectory(option, path));
     }
 
     /** The directory exists or could be created, and can be written to. Nothing is created. */

@@ -1,6 +1,7 @@
 package dev.flinkps.cli;
 
 import dev.flinkps.data.BadInputException;
+import dev.flinkps.flink.internal.Locations;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.InputStream;

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.flinkps.data.BadInputException;
 import dev.flinkps.flink.KafkaTopic;
+import dev.flinkps.flink.internal.Locations;
 import dev.flinkps.ml.data.ExampleStream;
 import dev.flinkps.ml.data.RecordFormat;
 import dev.flinkps.ml.data.StreamSettings;
@@ -114,7 +115,7 @@ final class StreamOptions {
                             + "s, or Kafka would drop its transactions. Raise transaction.timeout.ms to allow more.");
             topic(location).createIfMissing();
         } else {
-            Locations.requireWritableDirectory(option, location);
+            Require.writableLocation(option, location);
             JsonLines.requireSinkable(option, location);
         }
     }

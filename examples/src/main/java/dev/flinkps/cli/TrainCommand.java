@@ -180,7 +180,7 @@ final class TrainCommand implements Callable<Integer> {
 
     private void check() throws IOException, InterruptedException {
         flink.check();
-        Locations.requireWritableDirectory("--output", output);
+        Require.writableLocation("--output", output);
         Require.between("--window", window, 10, 1_000_000);
         Require.that(!detach || !flink.isEmbedded(), "--detach needs --cluster.");
         if (trace != null) {

@@ -95,8 +95,7 @@ final class Deployment<I, O> {
         Publishing publishing = job.scenario.publishing;
         if (publishing != null) {
             boolean program = job.scenario.workload instanceof Workload.Program;
-            CutRule rule = Access.ruleOf(publishing)
-                    .fitTo(job.scenario.workload.simulated(job).serverPlan(), program);
+            CutRule rule = job.scenario.workload.simulated(job).serverPlan().fit(Access.ruleOf(publishing), program);
             servers.forEach(server ->
                     server.machine.publishTo(new Publisher.Setup(rule, world.random.nextLong(), 0, !program, readers)));
         }

@@ -117,8 +117,8 @@ record DeepRun(Path folder, Objective objective, KVPlan<Void> plan, int workers,
         Model model = Model.open(folder);
         byte[] net = TrainedNet.of(model).safetensors(objective);
         List<LogEntry> log = TrainedNet.of(model).log();
-        Locations.replace(folder.resolve(NET_FILE), net);
-        Locations.replace(
+        LocalFiles.replace(folder.resolve(NET_FILE), net);
+        LocalFiles.replace(
                 folder.resolve(LOG_FILE),
                 log.stream()
                         .map(entry -> String.format(

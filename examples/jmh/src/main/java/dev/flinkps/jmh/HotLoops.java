@@ -1,6 +1,7 @@
 package dev.flinkps.jmh;
 
 import dev.flinkps.internal.store.CacheBudget;
+import dev.flinkps.internal.store.KeyHash;
 import dev.flinkps.internal.store.MemoryRowStore;
 import dev.flinkps.internal.store.Sharding;
 import dev.flinkps.internal.store.TableShard;
@@ -55,7 +56,7 @@ public class HotLoops {
             Learner.of(ModelKind.LOGISTIC).withScaling(false).plan();
     private final Batch<SparseExample> batch = new Batch<>(plan.tables(), sharding);
     private final List<SparseExample> indexed = examples(key -> key);
-    private final List<SparseExample> hashed = examples(Sharding::mix);
+    private final List<SparseExample> hashed = examples(KeyHash::mix);
     private final long[] keys =
             random.longs(0, ROWS).distinct().limit(KEYS).sorted().toArray();
     private final int[] hints = new int[KEYS];

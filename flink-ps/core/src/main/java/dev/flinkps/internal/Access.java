@@ -1,47 +1,47 @@
 package dev.flinkps.internal;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.flinkps.internal.kv.ProgramWork;
 import dev.flinkps.internal.model.Folder;
+import dev.flinkps.internal.model.Manifest;
 import dev.flinkps.internal.publish.CutRule;
 import dev.flinkps.kv.KVPlan;
 import dev.flinkps.model.Model;
 import dev.flinkps.publish.Publishing;
 import java.io.IOException;
-import java.lang.invoke.MethodHandles;
-import java.util.concurrent.atomic.AtomicReference;
-import java.util.function.Function;
+import java.lang.reflect.Constructor;
+import java.lang.reflect.Method;
 
-/** Lets the runtime and the test harness reach into the API's classes, which hand these functions over as they are initialized. */
+/** Calls the methods that the API's classes keep from users, for the runtime and the test harness. */
 public final class Access {
-    /** Opens a model in any folder. */
-    public interface ModelOpener {
-        Model open(Folder folder) throws IOException;
-    }
-
-    public static final AtomicReference<Function<KVPlan<?>, ProgramWork<?>>> PROGRAMS = new AtomicReference<>();
-    public static final AtomicReference<Function<Publishing, CutRule>> RULES = new AtomicReference<>();
-    public static final AtomicReference<ModelOpener> MODELS = new AtomicReference<>();
-
     private Access() {}
 
-    @SuppressWarnings("unchecked") // A plan's work has its outputs.
     public static <O> ProgramWork<O> workOf(KVPlan<O> plan) {
-        return (ProgramWork<O>) requireNonNull(PROGRAMS.get()).apply(plan);
+        return new ProgramWork<>(plan.program(), get(plan, "settings"), get(plan, "functions"));
     }
 
     public static CutRule ruleOf(Publishing publishing) {
-        return requireNonNull(RULES.get()).apply(publishing);
+        return get(publishing, "rule");
     }
 
     public static Model open(Folder folder) throws IOException {
+        Manifest manifest = Manifest.read(folder);
         try {
-            // Unlike the other two, this class may have no instance yet.
-            MethodHandles.lookup().ensureInitialized(Model.class);
-        } catch (IllegalAccessException e) {
-            throw new IllegalStateException(e);
+            Constructor<Model> constructor = Model.class.getDeclaredConstructor(Folder.class, Manifest.class);
+            constructor.setAccessible(true);
+            return constructor.newInstance(folder, manifest);
+        } catch (ReflectiveOperationException e) {
+            throw new LinkageError("Model has lost its constructor.", e);
         }
-        return requireNonNull(MODELS.get()).open(folder);
+    }
+
+    @SuppressWarnings({"unchecked", "TypeParameterUnusedInFormals"}) // Each caller knows its getter's type.
+    private static <T> T get(Object owner, String getter) {
+        try {
+            Method method = owner.getClass().getDeclaredMethod(getter);
+            method.setAccessible(true);
+            return (T) method.invoke(owner);
+        } catch (ReflectiveOperationException e) {
+            throw new LinkageError(owner.getClass() + " has lost " + getter + ".", e);
+        }
     }
 }

@@ -1,15 +1,10 @@
 package dev.flinkps.internal;
 
 import dev.flinkps.data.BadInputException;
-import dev.flinkps.table.ParameterTable;
-import dev.flinkps.update.Merge;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.ObjectOutputStream;
 import java.io.Serializable;
-import java.util.HashSet;
-import java.util.List;
-import java.util.Set;
 
 /** Checks of arguments, with messages that name them. */
 public final class Check {
@@ -31,19 +26,6 @@ public final class Check {
 
     public static void fraction(String name, double value) {
         that(value >= 0 && value < 1, name + " must be at least 0 and below 1, but is " + value);
-    }
-
-    public static List<ParameterTable> tables(ParameterTable[] tables) {
-        that(tables.length > 0, "a plan needs a table: list the tables after its worker or program");
-        between("the number of tables", tables.length, 1, 1000);
-        Set<String> names = new HashSet<>();
-        for (ParameterTable table : tables) {
-            that(names.add(table.name()), "two tables are named " + table.name());
-            that(
-                    table.sightingsToAdmit() == 1 || table.update().merge() == Merge.SUM,
-                    "admission needs pushes that add up, which those of " + table.name() + " do not");
-        }
-        return List.of(tables);
     }
 
     public static int between(String name, int value, int least, int most) {
@@ -82,12 +64,5 @@ public final class Check {
                     e);
         }
         return bytes.toByteArray();
-    }
-
-    /** For the interfaces in which a push is an array of a row's width. */
-    public static void pushedWhole(ParameterTable table) {
-        that(
-                table.update().extraColumns() == 0,
-                "the update function of table " + table.name() + " takes extra columns, which only a Worker can push");
     }
 }

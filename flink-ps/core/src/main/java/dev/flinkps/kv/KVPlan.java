@@ -1,14 +1,15 @@
 package dev.flinkps.kv;
 
-import dev.flinkps.internal.Access;
 import dev.flinkps.internal.Check;
+import dev.flinkps.internal.TableRules;
 import dev.flinkps.internal.kv.ProgramSettings;
-import dev.flinkps.internal.kv.ProgramWork;
 import dev.flinkps.table.ParameterTable;
 import dev.flinkps.update.Merge;
 import dev.flinkps.worker.Consistency;
 import java.io.Serializable;
 import java.time.Duration;
+import java.util.Map;
+import java.util.TreeMap;
 import java.util.function.Consumer;
 
 /**
@@ -20,21 +21,23 @@ public final class KVPlan<O> implements Serializable {
 
     private final KVProgram<O> program;
     private final ProgramSettings settings;
+    private final TreeMap<String, PullFunction> functions;
 
-    private KVPlan(KVProgram<O> program, ProgramSettings settings) {
+    private KVPlan(KVProgram<O> program, ProgramSettings settings, Map<String, PullFunction> functions) {
+        this.functions = new TreeMap<>(functions);
         this.program = program;
         this.settings = settings;
     }
 
     /** Asynchronous and uncompressed, with seed 0. */
     public static <O> KVPlan<O> of(KVProgram<O> program, ParameterTable... tables) {
-        return new KVPlan<>(program, new ProgramSettings(Check.tables(tables)));
+        return new KVPlan<>(program, new ProgramSettings(TableRules.listed(tables)), Map.of());
     }
 
     private KVPlan<O> with(Consumer<ProgramSettings> change) {
         ProgramSettings copy = settings.copy();
         change.accept(copy);
-        return new KVPlan<>(program, copy);
+        return new KVPlan<>(program, copy, functions);
     }
 
     public KVPlan<O> withConsistency(Consistency consistency) {
@@ -49,7 +52,9 @@ public final class KVPlan<O> implements Serializable {
     /** Names a function for {@link KVStore#pull(Slice, String, float...)}. */
     public KVPlan<O> withPullFunction(String name, PullFunction function) {
         Check.that(!name.isEmpty(), "a pull function needs a name");
-        return with(copy -> copy.functions.put(name, function));
+        KVPlan<O> copy = new KVPlan<>(program, settings, functions);
+        copy.functions.put(name, function);
+        return copy;
     }
 
     /** Sends a table's pushes and pulls as 16-bit floats. Rows keep 32 bits. A value beyond ±65,504 fails the job. */
@@ -102,18 +107,20 @@ public final class KVPlan<O> implements Serializable {
 
     /** A plan with these tables and settings, for another program. */
     public <P> KVPlan<P> withProgram(KVProgram<P> other) {
-        return new KVPlan<>(other, settings);
+        return new KVPlan<>(other, settings, functions);
     }
 
     public KVProgram<O> program() {
         return program;
     }
 
-    static {
-        Access.PROGRAMS.set(KVPlan::work);
+    /** Called by {@code Access}. */
+    ProgramSettings settings() {
+        return settings.copy();
     }
 
-    private ProgramWork<O> work() {
-        return new ProgramWork<>(program, settings.copy());
+    /** Called by {@code Access}. */
+    Map<String, PullFunction> functions() {
+        return new TreeMap<>(functions);
     }
 }

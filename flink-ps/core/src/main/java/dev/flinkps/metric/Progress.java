@@ -9,9 +9,12 @@ import java.util.List;
  * @param rounds that every worker has completed
  * @param examples over all epochs, without those that were {@linkplain Metrics#HELD_OUT held out}
  * @param metrics over all epochs
- * @param recentEpochs the last 100 that ended, oldest first
+ * @param recentEpochs the last {@link #RECENT_EPOCHS} that ended, oldest first
  */
 public record Progress(long rounds, long examples, Metrics metrics, List<Epoch> recentEpochs) implements Serializable {
+    /** How many epochs are remembered. */
+    public static final int RECENT_EPOCHS = 100;
+
     /** The progress before the first push. */
     public static final Progress NONE = new Progress(0, 0, Metrics.NONE, List.of());
 

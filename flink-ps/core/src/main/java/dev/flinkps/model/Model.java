@@ -1,7 +1,6 @@
 package dev.flinkps.model;
 
 import dev.flinkps.data.BadInputException;
-import dev.flinkps.internal.Access;
 import dev.flinkps.internal.model.Folder;
 import dev.flinkps.internal.model.LocalFolder;
 import dev.flinkps.internal.model.Manifest;
@@ -46,14 +45,7 @@ public final class Model {
 
     /** Reads the manifest. Rows are read, and their checksums verified, when they are asked for. */
     public static Model open(Path directory) throws IOException {
-        return open(new LocalFolder(directory));
-    }
-
-    static {
-        Access.MODELS.set(Model::open);
-    }
-
-    private static Model open(Folder folder) throws IOException {
+        Folder folder = new LocalFolder(directory);
         return new Model(folder, Manifest.read(folder));
     }
 

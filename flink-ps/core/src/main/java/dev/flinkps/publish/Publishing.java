@@ -1,6 +1,5 @@
 package dev.flinkps.publish;
 
-import dev.flinkps.internal.Access;
 import dev.flinkps.internal.Check;
 import dev.flinkps.internal.publish.CutRule;
 import java.io.Serializable;
@@ -47,7 +46,8 @@ public final class Publishing implements Serializable {
         return new Publishing(new CutRule(rule.rounds(), rule.epochs(), rule.millis(), rule.fullEvery(), metric, most));
     }
 
-    static {
-        Access.RULES.set(publishing -> publishing.rule);
+    /** Called by {@code Access}. */
+    CutRule rule() {
+        return rule;
     }
 }

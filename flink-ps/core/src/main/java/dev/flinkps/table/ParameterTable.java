@@ -2,7 +2,6 @@ package dev.flinkps.table;
 
 import dev.flinkps.data.BadInputException;
 import dev.flinkps.internal.Check;
-import dev.flinkps.internal.store.Placements;
 import dev.flinkps.update.UpdateFunction;
 import dev.flinkps.update.Updates;
 import java.io.Serializable;
@@ -90,7 +89,7 @@ public final class ParameterTable implements Serializable {
                         + Arrays.toString(shape));
         int blocks = (int) Math.ceil(size / MAX_BLOCK_WIDTH);
         return new ParameterTable(name, (int) Math.ceil(size / blocks), blocks, shape.clone())
-                .partitionedBy(new Placements.Blocks(Keys.of(name), blocks));
+                .partitionedBy(new Partitioners.Blocks(Keys.of(name), blocks));
     }
 
     /** The default is {@link Updates#add}. */

@@ -1,7 +1,6 @@
 package dev.flinkps.table;
 
 import dev.flinkps.internal.Check;
-import dev.flinkps.internal.store.Placements;
 import java.io.Serializable;
 
 /**
@@ -15,12 +14,12 @@ public interface Partitioner extends Serializable {
 
     /** Spreads keys of any pattern evenly. This is the default. */
     static Partitioner hash() {
-        return Placements.Hash.INSTANCE;
+        return Partitioners.Hash.INSTANCE;
     }
 
     /** Cuts the keys from {@code from} up to {@code to}, exclusive, into equal runs. Others go to the nearest run. */
     static Partitioner range(long from, long to) {
         Check.that(from < to, "the range from " + from + " to " + to + " is empty");
-        return new Placements.Range(from, to);
+        return new Partitioners.Range(from, to);
     }
 }

@@ -1,8 +1,8 @@
 package dev.flinkps.worker;
 
 import dev.flinkps.internal.Check;
-import dev.flinkps.internal.server.Ledger;
 import dev.flinkps.metric.Epoch;
+import dev.flinkps.metric.Progress;
 import java.io.Serializable;
 import java.util.List;
 
@@ -29,7 +29,7 @@ public interface StopRule extends Serializable {
 
     /** Stops when the mean of a metric has had no new low for this many epochs, from 1 to 99. */
     static StopRule noImprovement(String metric, int patience) {
-        Check.between("the patience", patience, 1, Ledger.RECENT_EPOCHS - 1);
+        Check.between("the patience", patience, 1, Progress.RECENT_EPOCHS - 1);
         return epochs -> {
             int best = -1;
             double lowest = Double.POSITIVE_INFINITY;

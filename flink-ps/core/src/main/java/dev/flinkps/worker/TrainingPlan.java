@@ -2,6 +2,7 @@ package dev.flinkps.worker;
 
 import dev.flinkps.data.Dataset;
 import dev.flinkps.internal.Check;
+import dev.flinkps.internal.TableRules;
 import dev.flinkps.table.ParameterTable;
 import java.io.Serializable;
 import java.util.List;
@@ -54,7 +55,7 @@ public final class TrainingPlan<I, O> implements Serializable {
 
     /** One synchronous epoch in batches of 256, with seed 0. */
     public static <I, O> TrainingPlan<I, O> of(Worker<I, O> worker, ParameterTable... tables) {
-        Check.tables(tables);
+        TableRules.listed(tables);
         return new TrainingPlan<>(worker, tables.clone());
     }
 

@@ -1,6 +1,7 @@
 package dev.flinkps.flink;
 
 import dev.flinkps.data.BadInputException;
+import dev.flinkps.flink.internal.TopicAddress;
 import dev.flinkps.internal.Check;
 import java.io.Serializable;
 import java.time.Duration;
@@ -51,26 +52,27 @@ public final class KafkaTopic implements Serializable {
         return copy;
     }
 
+    TopicAddress address() {
+        return new TopicAddress(name, settings);
+    }
+
     public String name() {
         return name;
     }
 
     /** The settings, over the given defaults. */
     public Properties properties(Map<String, String> defaults) {
-        Properties properties = new Properties();
-        properties.putAll(defaults);
-        properties.putAll(settings);
-        return properties;
+        return address().properties(defaults);
     }
 
     /** Fails within ten seconds unless the topic is there, where a job would retry for ever. */
     public void requireExists() throws InterruptedException {
-        TopicAdmin.requireExists(this);
+        TopicAdmin.requireExists(address());
     }
 
     /** Creates the topic with the broker's defaults unless it is there, and waits until it can be written to. */
     public void createIfMissing() throws InterruptedException {
-        TopicAdmin.createIfMissing(this);
+        TopicAdmin.createIfMissing(address());
     }
 
     /** The setting {@code transaction.timeout.ms}, or else 15 minutes, the most that a broker allows by default. */
@@ -104,6 +106,6 @@ public final class KafkaTopic implements Serializable {
     /** Without the settings, which may hold secrets. */
     @Override
     public String toString() {
-        return "kafka://" + settings.get("bootstrap.servers") + "/" + name;
+        return address().toString();
     }
 }

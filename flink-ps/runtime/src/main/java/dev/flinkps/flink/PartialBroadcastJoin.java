@@ -78,7 +78,8 @@ public final class PartialBroadcastJoin<D, B> {
                 Types.TUPLE(Types.INT, Types.LONG, Types.LIST(blocks.getType()));
         OutputTag<Tuple2<Integer, Long>> demands = new OutputTag<>("demands", demandType);
         SingleOutputStreamOperator<Tuple2<Integer, D>> tagged = data.process(
-                        new BlockDemands<>(needs, demands), Types.<Tuple2<Integer, D>>TUPLE(Types.INT, data.getType()))
+                        new BlockDemands<>(needs::keysOf, demands),
+                        Types.<Tuple2<Integer, D>>TUPLE(Types.INT, data.getType()))
                 .name(name + " demands")
                 .uid(name + "/demands")
                 .setParallelism(parallelism);
@@ -93,7 +94,7 @@ public final class PartialBroadcastJoin<D, B> {
                 .setParallelism(parallelism);
         return tagged.connect(answers)
                 .keyBy(element -> element.f0, answer -> answer.f0, Types.INT)
-                .process(new BlockJoiner<>(needs, joiner, data.getType(), blocks.getType()), type)
+                .process(new BlockJoiner<D, B, O>(needs::keysOf, joiner::join, data.getType(), blocks.getType()), type)
                 .name(name)
                 .uid(name + "/join")
                 .setParallelism(parallelism);

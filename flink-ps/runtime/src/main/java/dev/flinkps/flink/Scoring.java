@@ -30,7 +30,7 @@ public final class Scoring {
 
     /** Follows a topic from its start. */
     public static Scoring fromKafka(KafkaTopic topic) {
-        return new Scoring(new VersionSource.Topic(topic, Assembler.NEWEST));
+        return new Scoring(new VersionSource.Topic(topic.address(), Assembler.NEWEST));
     }
 
     /** Stays with one version, even one that a gate held back. The directory or topic must have it at every restart. */

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toMap;
 
 import dev.flinkps.data.BadInputException;
+import dev.flinkps.flink.internal.TopicAddress;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -30,7 +31,7 @@ final class TopicAdmin implements AutoCloseable {
     private final String name;
     private final Admin admin;
 
-    private TopicAdmin(KafkaTopic topic) {
+    private TopicAdmin(TopicAddress topic) {
         String millis = String.valueOf(TIMEOUT.toMillis());
         name = topic.name();
         Properties settings = topic.properties(Map.of("request.timeout.ms", millis));
@@ -39,7 +40,7 @@ final class TopicAdmin implements AutoCloseable {
         admin = Admin.create(settings);
     }
 
-    static void requireExists(KafkaTopic topic) throws InterruptedException {
+    static void requireExists(TopicAddress topic) throws InterruptedException {
         try (TopicAdmin admin = new TopicAdmin(topic)) {
             admin.partitions();
         } catch (ExecutionException | KafkaException e) {
@@ -47,7 +48,7 @@ final class TopicAdmin implements AutoCloseable {
         }
     }
 
-    static void createIfMissing(KafkaTopic topic) throws InterruptedException {
+    static void createIfMissing(TopicAddress topic) throws InterruptedException {
         try (TopicAdmin admin = new TopicAdmin(topic)) {
             if (!admin.exists()) {
                 admin.create();
@@ -59,7 +60,7 @@ final class TopicAdmin implements AutoCloseable {
     }
 
     /** All records of a version have one key, so compaction would keep only the last. */
-    static void requireUncompacted(KafkaTopic topic) throws InterruptedException {
+    static void requireUncompacted(TopicAddress topic) throws InterruptedException {
         ConfigResource resource = new ConfigResource(ConfigResource.Type.TOPIC, topic.name());
         try (TopicAdmin admin = new TopicAdmin(topic)) {
             Config config = requireNonNull(
@@ -77,7 +78,7 @@ final class TopicAdmin implements AutoCloseable {
         }
     }
 
-    private static BadInputException explained(KafkaTopic topic, Exception e) {
+    private static BadInputException explained(TopicAddress topic, Exception e) {
         Throwable cause = e.getCause() == null ? e : e.getCause();
         return new BadInputException(
                 topic

@@ -3,11 +3,13 @@ package dev.flinkps.flink;
 import dev.flinkps.data.BadInputException;
 import dev.flinkps.flink.internal.LoopGraph;
 import dev.flinkps.flink.internal.ProgressAccumulator;
+import dev.flinkps.flink.internal.RowOutput;
 import dev.flinkps.flink.internal.VersionGraph;
 import dev.flinkps.metric.Epoch;
 import dev.flinkps.metric.Progress;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.core.execution.JobClient;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.jspecify.annotations.Nullable;
@@ -38,7 +40,7 @@ public final class Training<O> {
      */
     public DataStream<ModelRow> rows() {
         if (rows == null) {
-            rows = graph().rows().get();
+            rows = graph().rows(new RowOutput<>(TypeInformation.of(ModelRow.class), ModelRow::new));
         }
         return rows;
     }

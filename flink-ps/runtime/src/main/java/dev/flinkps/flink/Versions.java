@@ -44,11 +44,11 @@ public final class Versions {
     public Versions toKafka(KafkaTopic topic) throws IOException, InterruptedException {
         try {
             topic.createIfMissing();
-            TopicAdmin.requireUncompacted(topic);
+            TopicAdmin.requireUncompacted(topic.address());
         } catch (BadInputException e) {
             Recovery.refuseIfNew(graph.env(), e);
         }
-        graph.add("kafka", new KafkaDestination(topic));
+        graph.add("kafka", new KafkaDestination(topic.address()));
         return this;
     }
 

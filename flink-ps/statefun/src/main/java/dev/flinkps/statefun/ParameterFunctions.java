@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.flinkps.data.BadInputException;
 import dev.flinkps.internal.Check;
+import dev.flinkps.internal.TableRules;
 import dev.flinkps.publish.Scorer;
 import dev.flinkps.table.ParameterTable;
 import java.util.List;
@@ -40,7 +41,7 @@ public final class ParameterFunctions {
     /** With these tables to push to and pull from, of which there may be none, on 64 shards. */
     public static ParameterFunctions of(ParameterTable... tables) {
         for (ParameterTable table : tables) {
-            Check.pushedWhole(table);
+            TableRules.requirePushedWhole(table);
             Check.that(
                     table.sightingsToAdmit() == 1
                             && table.idleSeconds() == 0
@@ -48,7 +49,7 @@ public final class ParameterFunctions {
                     "table " + table.name() + " is a tensor, or admits or evicts keys, which functions cannot");
         }
         return new ParameterFunctions(new Settings(
-                tables.length == 0 ? List.of() : Check.tables(tables),
+                tables.length == 0 ? List.of() : TableRules.listed(tables),
                 64,
                 0,
                 properties -> (record, model) -> {

@@ -2,6 +2,7 @@ package dev.flinkps.ml.data;
 
 import dev.flinkps.data.BadInputException;
 import dev.flinkps.flink.KafkaTopic;
+import dev.flinkps.flink.internal.Locations;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
@@ -75,7 +76,7 @@ public final class ExampleStream {
             throw new BadInputException("Only a topic can be read from a given point, or until its end.");
         }
         return new ExampleStream(
-                env, name, new FolderSource(InputFiles.pathOf(folder), format, settings.largest, pollEvery));
+                env, name, new FolderSource(Locations.flinkPath(folder), format, settings.largest, pollEvery));
     }
 
     /**

@@ -1,6 +1,7 @@
 package dev.flinkps.ml.data;
 
 import dev.flinkps.data.BadInputException;
+import dev.flinkps.flink.internal.Locations;
 import dev.flinkps.ml.internal.parquet.ParquetRows;
 import dev.flinkps.ml.internal.table.Partitions;
 import dev.flinkps.ml.internal.text.LineScanner;
@@ -28,14 +29,6 @@ record InputFiles(String location, List<Entry> entries) implements Serializable 
     /** A file, with its name as the user would write it. */
     record Entry(String name, Path path, long bytes) implements Serializable {}
 
-    private static boolean hasScheme(String location) {
-        return location.matches("[a-zA-Z][\\w+.-]+:/.*");
-    }
-
-    static Path pathOf(String location) {
-        return hasScheme(location) ? new Path(location) : Path.fromLocalFile(new File(location).getAbsoluteFile());
-    }
-
     static InputFiles list(String location) throws IOException {
         InputFiles files = list(location, true);
         if (!files.hasContent()) {
@@ -50,7 +43,7 @@ record InputFiles(String location, List<Entry> entries) implements Serializable 
     }
 
     private static InputFiles list(String location, boolean needsAll) throws IOException {
-        boolean hasScheme = hasScheme(location);
+        boolean hasScheme = Locations.hasScheme(location);
         File local = new File(location);
         if (location.isEmpty() || (!hasScheme && !local.exists())) {
             throw new BadInputException(location + ": no such file or folder.");

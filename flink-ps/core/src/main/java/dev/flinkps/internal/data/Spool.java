@@ -1,6 +1,6 @@
 package dev.flinkps.internal.data;
 
-import dev.flinkps.internal.store.Sharding;
+import dev.flinkps.internal.store.KeyHash;
 import it.unimi.dsi.fastutil.ints.IntArrayList;
 import it.unimi.dsi.fastutil.longs.LongArrayList;
 import it.unimi.dsi.fastutil.objects.ObjectArrayList;
@@ -116,7 +116,7 @@ public final class Spool implements Closeable {
 
     /** The seed of one pass of one worker. */
     public static long seedOf(long seed, int worker, int epoch) {
-        return Sharding.mix(Sharding.mix(Sharding.mix(seed) + worker) + epoch);
+        return KeyHash.mix(KeyHash.mix(KeyHash.mix(seed) + worker) + epoch);
     }
 
     @Override
@@ -156,8 +156,7 @@ public final class Spool implements Closeable {
                 return IntStream.of(window);
             }
             return IntStream.iterate(0, first -> first < blockRecords.size(), first -> first + windows)
-                    .map(first ->
-                            first + Math.floorMod((Sharding.mix(seed.getAsLong() + first) >> 1) + window, windows))
+                    .map(first -> first + Math.floorMod((KeyHash.mix(seed.getAsLong() + first) >> 1) + window, windows))
                     .filter(block -> block < blockRecords.size());
         }
 
@@ -173,9 +172,9 @@ public final class Spool implements Closeable {
             }
             nextWindow++;
             if (seed.isPresent()) {
-                long base = Sharding.mix(seed.getAsLong() - nextWindow);
+                long base = KeyHash.mix(seed.getAsLong() - nextWindow);
                 for (int i = records.size() - 1; i > 0; i--) {
-                    Collections.swap(records, i, Math.floorMod(Sharding.mix(base + i), i + 1));
+                    Collections.swap(records, i, Math.floorMod(KeyHash.mix(base + i), i + 1));
                 }
             }
         }

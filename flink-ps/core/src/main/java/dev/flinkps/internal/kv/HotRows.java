@@ -1,6 +1,6 @@
 package dev.flinkps.internal.kv;
 
-import dev.flinkps.internal.store.Sharding;
+import dev.flinkps.internal.store.KeyHash;
 import dev.flinkps.table.Partitioner;
 import java.util.Arrays;
 
@@ -32,7 +32,7 @@ final class HotRows {
 
     private int placeOf(long key) {
         // Mixed once more than for sharding, which a user's keys may follow.
-        return Partitioner.hash().shard(Sharding.mix(key), keys.length);
+        return Partitioner.hash().shard(KeyHash.mix(key), keys.length);
     }
 
     /** Copies the row if it is here and was read after {@code needs} rounds had closed. */

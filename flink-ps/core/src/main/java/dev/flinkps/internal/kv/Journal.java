@@ -1,7 +1,7 @@
 package dev.flinkps.internal.kv;
 
 import dev.flinkps.data.BadInputException;
-import dev.flinkps.internal.store.Sharding;
+import dev.flinkps.internal.store.KeyHash;
 import dev.flinkps.internal.wire.WireReader;
 import dev.flinkps.internal.wire.WireWriter;
 import java.util.ArrayList;
@@ -79,7 +79,7 @@ final class Journal {
     /** Counts a call, and says whether it is new. */
     boolean count(long call) {
         boolean fresh = !replaying;
-        hash = Sharding.mix(hash + call);
+        hash = KeyHash.mix(hash + call);
         if (++calls == storedCalls && replaying) {
             replaying = false;
             if (hash != storedHash || cursor != entries.size()) {

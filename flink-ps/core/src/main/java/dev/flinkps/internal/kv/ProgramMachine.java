@@ -39,7 +39,7 @@ public final class ProgramMachine<O> implements Participant<Void> {
         program = new Coroutine("The program of worker " + index, this::run);
         session = new Session(index, workers, shards, host, program);
         journal = new Journal(index, work.settings().journalBytes);
-        store = new ProgramStore<>(work.settings(), workers, session, journal, program);
+        store = new ProgramStore<>(work, workers, session, journal, program);
     }
 
     @Override

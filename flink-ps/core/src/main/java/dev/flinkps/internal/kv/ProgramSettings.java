@@ -1,7 +1,6 @@
 package dev.flinkps.internal.kv;
 
 import dev.flinkps.data.BadInputException;
-import dev.flinkps.kv.PullFunction;
 import dev.flinkps.table.ParameterTable;
 import dev.flinkps.worker.Consistency;
 import java.io.Serializable;
@@ -17,7 +16,6 @@ public final class ProgramSettings implements Serializable {
 
     public Consistency consistency = Consistency.async();
     public long seed;
-    public final TreeMap<String, PullFunction> functions = new TreeMap<>();
     public final TreeSet<String> halfPrecision = new TreeSet<>();
     public final TreeMap<String, Float> thresholds = new TreeMap<>();
     public final TreeMap<String, Integer> hotRows = new TreeMap<>();
@@ -38,7 +36,6 @@ public final class ProgramSettings implements Serializable {
         ProgramSettings copy = new ProgramSettings(tables);
         copy.consistency = consistency;
         copy.seed = seed;
-        copy.functions.putAll(functions);
         copy.halfPrecision.addAll(halfPrecision);
         copy.thresholds.putAll(thresholds);
         copy.hotRows.putAll(hotRows);

@@ -3,7 +3,7 @@ package dev.flinkps.internal.kv;
 import dev.flinkps.data.BadInputException;
 import dev.flinkps.data.Codec;
 import dev.flinkps.internal.Check;
-import dev.flinkps.internal.store.Sharding;
+import dev.flinkps.internal.store.KeyHash;
 import dev.flinkps.internal.wire.Codecs;
 import dev.flinkps.kv.Handle;
 import dev.flinkps.kv.KVStore;
@@ -11,6 +11,7 @@ import dev.flinkps.table.ParameterTable;
 import dev.flinkps.table.Slice;
 import java.util.ArrayDeque;
 import java.util.List;
+import java.util.Set;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
@@ -30,7 +31,7 @@ final class ProgramStore<O> implements KVStore<O> {
         RECORD;
 
         long with(long detail) {
-            return Sharding.mix(name().hashCode()) + detail;
+            return KeyHash.mix(name().hashCode()) + detail;
         }
     }
 
@@ -40,6 +41,7 @@ final class ProgramStore<O> implements KVStore<O> {
     final ArrayDeque<O> outputs = new ArrayDeque<>();
 
     private final ProgramSettings settings;
+    private final Set<String> functions;
     private final int workers;
     private final Session session;
     private final Journal journal;
@@ -47,8 +49,9 @@ final class ProgramStore<O> implements KVStore<O> {
     private long heldBytes;
     private Handle lastPush = () -> {};
 
-    ProgramStore(ProgramSettings settings, int workers, Session session, Journal journal, Coroutine program) {
-        this.settings = settings;
+    ProgramStore(ProgramWork<O> work, int workers, Session session, Journal journal, Coroutine program) {
+        settings = work.settings();
+        functions = work.functions().keySet();
         this.workers = workers;
         this.session = session;
         this.journal = journal;
@@ -143,9 +146,9 @@ final class ProgramStore<O> implements KVStore<O> {
     @Override
     public List<float[]> pull(Slice slice, String function, float... argument) {
         TableClient table = clientOf(slice.table());
-        if (!settings.functions.containsKey(function)) {
+        if (!functions.contains(function)) {
             throw new BadInputException(
-                    "The KVPlan has no pull function \"" + function + "\", only " + settings.functions.keySet() + ".");
+                    "The KVPlan has no pull function \"" + function + "\", only " + functions + ".");
         }
         return read(table, slice, function, () -> table.compute(slice, rounds.needs(), function, argument));
     }

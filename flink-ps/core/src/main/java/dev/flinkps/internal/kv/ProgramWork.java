@@ -1,18 +1,21 @@
 package dev.flinkps.internal.kv;
 
 import dev.flinkps.data.BadInputException;
-import dev.flinkps.internal.Check;
+import dev.flinkps.internal.TableRules;
 import dev.flinkps.internal.server.ServerPlan;
 import dev.flinkps.internal.worker.Participant;
 import dev.flinkps.internal.worker.Work;
 import dev.flinkps.kv.KVProgram;
+import dev.flinkps.kv.PullFunction;
+import java.util.Map;
 
 /** Workers that each run a program. */
-public record ProgramWork<O>(KVProgram<O> program, ProgramSettings settings) implements Work<Void, O> {
+public record ProgramWork<O>(KVProgram<O> program, ProgramSettings settings, Map<String, PullFunction> functions)
+        implements Work<Void, O> {
     static final int TICKS_PER_TIMEOUT = 10;
 
     public ProgramWork {
-        settings.tables.forEach(Check::pushedWhole);
+        settings.tables.forEach(TableRules::requirePushedWhole);
         if (!settings.hotRows.isEmpty() && settings.consistency.staleness().isEmpty()) {
             throw new BadInputException(
                     "Hot rows need a staleness bound, and async has none. Use Consistency.staleBy.");
@@ -22,7 +25,7 @@ public record ProgramWork<O>(KVProgram<O> program, ProgramSettings settings) imp
     @Override
     public ServerPlan serverPlan() {
         return new ServerPlan(
-                settings.tables, settings.consistency, settings.seed, 0, false, settings.functions, epochs -> false);
+                settings.tables, settings.consistency, settings.seed, 0, false, functions, epochs -> false);
     }
 
     @Override

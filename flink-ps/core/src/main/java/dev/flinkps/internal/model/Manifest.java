@@ -11,7 +11,7 @@ import com.fasterxml.jackson.databind.json.JsonMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.flinkps.data.BadInputException;
 import dev.flinkps.internal.Check;
-import dev.flinkps.internal.store.Placements;
+import dev.flinkps.internal.store.KeyHash;
 import dev.flinkps.internal.store.TableShape;
 import dev.flinkps.metric.Epoch;
 import dev.flinkps.metric.Metrics;
@@ -54,7 +54,7 @@ public record Manifest(
 
     public record EpochEntry(int number, long examples, Map<String, Total> metrics) {}
 
-    /** The {@linkplain Placements.Hash#of hashes} of its keys lie from the lowest to the highest. */
+    /** The {@linkplain KeyHash#of hashes} of its keys lie from the lowest to the highest. */
     public record Part(String file, int rows, String sha256, long lowestHash, long highestHash) {
         /** Also keeps a manifest from naming files outside its directory. */
         static final Pattern FILE_NAME = Pattern.compile("parts/[\\w.-]+-[0-9a-f]{32}\\.safetensors");
@@ -141,8 +141,7 @@ public record Manifest(
         if (version == 1) {
             json.path("tables")
                     .findParents("file")
-                    .forEach(part ->
-                            ((ObjectNode) part).put("lowest_hash", 0).put("highest_hash", Placements.Hash.HIGHEST));
+                    .forEach(part -> ((ObjectNode) part).put("lowest_hash", 0).put("highest_hash", KeyHash.HIGHEST));
         }
         try {
             return JSON.treeToValue(json, Manifest.class);

@@ -1,6 +1,6 @@
 package dev.flinkps.internal.model;
 
-import dev.flinkps.internal.store.Placements;
+import dev.flinkps.internal.store.KeyHash;
 import dev.flinkps.internal.store.RowVisitor;
 import dev.flinkps.internal.store.TableShape;
 import dev.flinkps.internal.store.TableShard;
@@ -81,7 +81,7 @@ public final class PartWriter implements RowVisitor {
             throw new UncheckedIOException(e);
         }
         LongSummaryStatistics hashes =
-                Arrays.stream(sorted.keys()).map(Placements.Hash::of).summaryStatistics();
+                Arrays.stream(sorted.keys()).map(KeyHash::of).summaryStatistics();
         parts.add(new Manifest.Part(
                 file, rows, HexFormat.of().formatHex(checksum.join()), hashes.getMin(), hashes.getMax()));
         keys.clear();

@@ -10,8 +10,6 @@ import java.util.List;
 
 /** Counts examples, metrics and epochs as their pushes are applied. Only server 0 is told of them. */
 public final class Ledger {
-    public static final int RECENT_EPOCHS = 100;
-
     private final ArrayDeque<Epoch> recent = new ArrayDeque<>();
     /** The highest number that a published version was given. */
     long lastVersion;
@@ -59,7 +57,7 @@ public final class Ledger {
     public Epoch endEpoch() {
         Epoch ended = new Epoch(recent.isEmpty() ? 0 : recent.getLast().number() + 1, epochExamples, epochMetrics);
         recent.add(ended);
-        if (recent.size() > RECENT_EPOCHS && !NextPass.wasClosing(ended)) {
+        if (recent.size() > Progress.RECENT_EPOCHS && !NextPass.wasClosing(ended)) {
             recent.remove();
         }
         epochExamples = 0;

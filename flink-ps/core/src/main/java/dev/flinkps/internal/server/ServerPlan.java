@@ -1,5 +1,7 @@
 package dev.flinkps.internal.server;
 
+import dev.flinkps.data.BadInputException;
+import dev.flinkps.internal.publish.CutRule;
 import dev.flinkps.kv.PullFunction;
 import dev.flinkps.table.ParameterTable;
 import dev.flinkps.worker.Consistency;
@@ -30,5 +32,20 @@ public record ServerPlan(
                 streaming,
                 Map.of(),
                 passes -> NextPass.after(passes, epochs, rule) == NextPass.NONE);
+    }
+
+    /** The rule as it applies to this job, in which a stream's epochs are rounds. */
+    public CutRule fit(CutRule rule, boolean program) {
+        if (program && rule.epochs() == 0) {
+            throw new BadInputException("A program publishes at its barriers. Use Publishing.everyEpochs.");
+        }
+        if (!streaming || rule.epochs() == 0) {
+            return rule;
+        }
+        if (roundsPerEpoch == 0) {
+            throw new BadInputException("This stream has no epochs to publish at. Publish by rounds or by time.");
+        }
+        return new CutRule(
+                (long) rule.epochs() * roundsPerEpoch, 0, 0, rule.fullEvery(), rule.gateMetric(), rule.gateLimit());
     }
 }

@@ -9,7 +9,7 @@ import dev.flinkps.table.ParameterTable;
  * <p>An expired row counts as absent wherever it is met. So when the sweep really deletes it changes no result.
  */
 final class Lifetimes {
-    static final int CELLS = 2;
+    static final int CELLS = TableShape.LIFETIME_CELLS;
 
     private static final float ADMITTED = -1;
 

@@ -2,6 +2,7 @@ package dev.flinkps.internal.store;
 
 import dev.flinkps.data.BadInputException;
 import dev.flinkps.table.ParameterTable;
+import dev.flinkps.table.Partitioner;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -27,7 +28,7 @@ public final class Sharding {
 
     /** Where this table's keys live. */
     public Sharding of(ParameterTable table) {
-        return new Sharding(serverOfShard, servers, table.partitioner() instanceof Placements.Hash ? null : table);
+        return new Sharding(serverOfShard, servers, table.partitioner().equals(Partitioner.hash()) ? null : table);
     }
 
     public int shards() {
@@ -39,7 +40,7 @@ public final class Sharding {
     }
 
     public int shardOf(long key) {
-        return placed == null ? Placements.Hash.INSTANCE.shard(key, shards()) : placedShardOf(placed, key);
+        return placed == null ? KeyHash.shardOf(key, shards()) : placedShardOf(placed, key);
     }
 
     private int placedShardOf(ParameterTable table, long key) {
@@ -59,23 +60,15 @@ public final class Sharding {
         return serverOfShard[shardOf(key)];
     }
 
-    /** Whether a server may own any key whose {@linkplain Placements.Hash#of hash} lies in this range. */
+    /** Whether a server may own any key whose {@linkplain KeyHash#of hash} lies in this range. */
     public boolean mayOwn(int server, long lowestHash, long highestHash) {
         return placed != null
-                || (Placements.Hash.shardOfHash(lowestHash, shards()) < firstShard(server + 1)
-                        && Placements.Hash.shardOfHash(highestHash, shards()) >= firstShard(server));
+                || (KeyHash.shardOfHash(lowestHash, shards()) < firstShard(server + 1)
+                        && KeyHash.shardOfHash(highestHash, shards()) >= firstShard(server));
     }
 
     /** The first shard of {@code server}; the next server's first ends its run. */
     public int firstShard(int server) {
         return (server * shards() + servers - 1) / servers;
-    }
-
-    /** The output function of SplitMix64: a bijection in which every bit of the input affects every bit of the result. */
-    public static long mix(long value) {
-        long z = value + 0x9e3779b97f4a7c15L;
-        z = (z ^ (z >>> 30)) * 0xbf58476d1ce4e5b9L;
-        z = (z ^ (z >>> 27)) * 0x94d049bb133111ebL;
-        return z ^ (z >>> 31);
     }
 }

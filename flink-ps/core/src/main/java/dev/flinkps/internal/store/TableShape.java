@@ -3,6 +3,7 @@ package dev.flinkps.internal.store;
 import dev.flinkps.internal.wire.WireReader;
 import dev.flinkps.internal.wire.WireWriter;
 import dev.flinkps.table.ParameterTable;
+import dev.flinkps.table.Partitioner;
 import java.util.List;
 
 /**
@@ -23,6 +24,16 @@ public record TableShape(
         String placement,
         boolean admits,
         boolean evicts) {
+    /** What a row needs for admission and eviction: its sightings, and the time of its last push. */
+    public static final int LIFETIME_CELLS = 2;
+
+    /** A user's own partitioner may print anything, such as its address. */
+    private static String describe(Partitioner partitioner) {
+        return partitioner.getClass().getPackageName().equals(Partitioner.class.getPackageName())
+                ? partitioner.toString()
+                : "a custom function";
+    }
+
     public static TableShape of(ParameterTable table) {
         return new TableShape(
                 table.name(),
@@ -32,7 +43,7 @@ public record TableShape(
                 table.update().name(),
                 table.rows().orElse(0),
                 table.shape(),
-                Placements.describe(table.partitioner()),
+                describe(table.partitioner()),
                 table.sightingsToAdmit() > 1,
                 table.idleSeconds() > 0);
     }
@@ -82,7 +93,7 @@ public record TableShape(
 
     /** The cells of a row in a cache or a store. */
     int storedCells() {
-        return stride() + (admits || evicts ? Lifetimes.CELLS : 0);
+        return stride() + (admits || evicts ? LIFETIME_CELLS : 0);
     }
 
     public int pushWidth() {

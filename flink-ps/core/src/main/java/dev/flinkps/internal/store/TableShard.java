@@ -47,7 +47,7 @@ public final class TableShard {
         this.budget = budget;
         shape = TableShape.of(table);
         width = shape.width();
-        this.seed = Sharding.mix(Sharding.mix(seed) + table.name().hashCode());
+        this.seed = KeyHash.mix(KeyHash.mix(seed) + table.name().hashCode());
         rows = new RowArray(shape.storedCells());
         newRow = new RowCursor(rows, shape).over(new float[shape.pushWidth()], 0);
         merger = new PushMerger(shape.pushWidth(), table.update().merge());
@@ -64,11 +64,11 @@ public final class TableShard {
     }
 
     private void initialize(int place, long key) {
-        long rowSeed = Sharding.mix(seed ^ Sharding.mix(key));
+        long rowSeed = KeyHash.mix(seed ^ KeyHash.mix(key));
         float[] cells = new float[shape.storedCells()];
         int visible = key == shape.rows() - 1 ? shape.lastWidth() : width;
         for (int c = 0; c < visible; c++) {
-            cells[c] = table.initializer().value(key, c, Sharding.mix(rowSeed + c));
+            cells[c] = table.initializer().value(key, c, KeyHash.mix(rowSeed + c));
         }
         rows.set(place, key, cells);
         table.update().initializeSlots(newRow.at(place, 0));

@@ -1,9 +1,9 @@
 package dev.flinkps.internal.worker;
 
-import dev.flinkps.internal.server.Ledger;
 import dev.flinkps.internal.server.NextPass;
 import dev.flinkps.metric.Epoch;
 import dev.flinkps.metric.Metrics;
+import dev.flinkps.metric.Progress;
 import dev.flinkps.worker.TrainingPlan;
 import java.util.List;
 import java.util.stream.Stream;
@@ -22,7 +22,7 @@ public final class Passes {
 
     public void end(Epoch pass) {
         ended = Stream.concat(ended.stream(), Stream.of(pass))
-                .skip(ended.size() == Ledger.RECENT_EPOCHS ? 1 : 0)
+                .skip(ended.size() == Progress.RECENT_EPOCHS ? 1 : 0)
                 .toList();
     }
 

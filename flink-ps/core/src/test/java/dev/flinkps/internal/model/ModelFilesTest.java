@@ -7,8 +7,8 @@ import static org.junit.jupiter.api.Assertions.assertDoesNotThrow;
 import dev.flinkps.data.BadInputException;
 import dev.flinkps.internal.server.ServerPlan;
 import dev.flinkps.internal.server.ServerTables;
+import dev.flinkps.internal.store.KeyHash;
 import dev.flinkps.internal.store.MemoryRowStore;
-import dev.flinkps.internal.store.Placements;
 import dev.flinkps.internal.store.Sharding;
 import dev.flinkps.internal.store.TableShard;
 import dev.flinkps.internal.wire.RowBatch;
@@ -202,7 +202,7 @@ class ModelFilesTest {
         save(saved, "a", false);
         Folder folder = new LocalFolder(directory);
         for (Manifest.Part part : Manifest.read(folder).tables().get(0).parts()) {
-            if (part.lowestHash() > Placements.Hash.HIGHEST / 2) {
+            if (part.lowestHash() > KeyHash.HIGHEST / 2) {
                 folder.delete(part.file());
             }
         }

@@ -1,28 +1,25 @@
 package dev.flinkps.flink.internal;
 
-import dev.flinkps.flink.PartialBroadcastJoin;
 import it.unimi.dsi.fastutil.longs.LongOpenHashSet;
-import java.util.stream.IntStream;
-import org.apache.flink.api.common.TaskInfo;
 import org.apache.flink.api.common.functions.OpenContext;
+import org.apache.flink.api.java.functions.KeySelector;
 import org.apache.flink.api.java.tuple.Tuple2;
-import org.apache.flink.runtime.state.KeyGroupRangeAssignment;
 import org.apache.flink.streaming.api.functions.ProcessFunction;
 import org.apache.flink.util.OutputTag;
 
-/** The first step of a {@link PartialBroadcastJoin}: gives each element its partition, and asks for the blocks that are new there. */
+/** The first step of a {@code PartialBroadcastJoin}: gives each element its partition, and asks for the blocks that are new there. */
 public final class BlockDemands<D> extends ProcessFunction<D, Tuple2<Integer, D>> {
     private static final long serialVersionUID = 1L;
 
     /** Forgetting only makes it ask again, which owners ignore. */
     private static final int MOST_REMEMBERED = 1 << 22;
 
-    private final PartialBroadcastJoin.Needs<D> needs;
+    private final KeySelector<D, long[]> needs;
     private final OutputTag<Tuple2<Integer, Long>> demands;
     private final LongOpenHashSet asked = new LongOpenHashSet();
     private int partition;
 
-    public BlockDemands(PartialBroadcastJoin.Needs<D> needs, OutputTag<Tuple2<Integer, Long>> demands) {
+    public BlockDemands(KeySelector<D, long[]> needs, OutputTag<Tuple2<Integer, Long>> demands) {
         this.needs = needs;
         this.demands = demands;
     }
@@ -30,24 +27,19 @@ public final class BlockDemands<D> extends ProcessFunction<D, Tuple2<Integer, D>
     /** A partition is a Flink key, so that its state can move. It starts out on the subtask of the same number. */
     @Override
     public void open(OpenContext context) {
-        TaskInfo task = getRuntimeContext().getTaskInfo();
-        partition = IntStream.iterate(0, key -> key + 1)
-                .filter(key -> KeyGroupRangeAssignment.assignKeyToParallelOperator(
-                                key, task.getMaxNumberOfParallelSubtasks(), task.getNumberOfParallelSubtasks())
-                        == task.getIndexOfThisSubtask())
-                .findFirst()
-                .orElseThrow();
+        partition = ShardKeys.lowestOf(getRuntimeContext().getTaskInfo());
     }
 
     @Override
     public void processElement(
             D element,
             ProcessFunction<D, Tuple2<Integer, D>>.Context context,
-            org.apache.flink.util.Collector<Tuple2<Integer, D>> out) {
+            org.apache.flink.util.Collector<Tuple2<Integer, D>> out)
+            throws Exception {
         if (asked.size() > MOST_REMEMBERED) {
             asked.clear();
         }
-        for (long key : needs.keysOf(element)) {
+        for (long key : needs.getKey(element)) {
             if (asked.add(key)) {
                 context.output(demands, Tuple2.of(partition, key));
             }

@@ -1,25 +1,33 @@
 package dev.flinkps.flink.internal;
 
 import dev.flinkps.data.BadInputException;
-import dev.flinkps.flink.PartialBroadcastJoin;
 import it.unimi.dsi.fastutil.longs.Long2ObjectMap;
 import it.unimi.dsi.fastutil.longs.Long2ObjectOpenHashMap;
 import java.io.IOException;
+import java.io.Serializable;
 import java.util.List;
+import java.util.Optional;
+import java.util.function.LongFunction;
 import org.apache.flink.api.common.state.MapState;
 import org.apache.flink.api.common.state.MapStateDescriptor;
 import org.apache.flink.api.common.state.ValueStateDescriptor;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.api.common.typeinfo.Types;
 import org.apache.flink.api.common.typeutils.base.array.LongPrimitiveArraySerializer;
+import org.apache.flink.api.java.functions.KeySelector;
 import org.apache.flink.api.java.tuple.Tuple2;
 import org.apache.flink.api.java.tuple.Tuple3;
 import org.apache.flink.streaming.api.functions.co.KeyedCoProcessFunction;
 
-/** The last step of a {@link PartialBroadcastJoin}: queues a partition's elements until the owners have answered for them. */
+/** The last step of a {@code PartialBroadcastJoin}: queues a partition's elements until the owners have answered for them. */
 public final class BlockJoiner<D, B, O>
         extends KeyedCoProcessFunction<Integer, Tuple2<Integer, D>, Tuple3<Integer, Long, List<B>>, O> {
     private static final long serialVersionUID = 1L;
+
+    /** Makes a result from an element and its blocks. */
+    public interface Joiner<D, B, O> extends Serializable {
+        O join(D element, LongFunction<Optional<B>> blocks) throws Exception;
+    }
 
     /** The places in a partition's cursor. */
     private static final int HEAD = 0;
@@ -27,18 +35,15 @@ public final class BlockJoiner<D, B, O>
     private static final int TAIL = 1;
     private static final int MISSING_KEY = 2;
 
-    private final PartialBroadcastJoin.Needs<D> needs;
-    private final PartialBroadcastJoin.Joiner<D, B, O> joiner;
+    private final KeySelector<D, long[]> needs;
+    private final Joiner<D, B, O> joiner;
     private final MapStateDescriptor<Long, D> queue;
     private final MapStateDescriptor<Long, List<B>> answers;
     private final ValueStateDescriptor<long[]> cursor =
             new ValueStateDescriptor<>("cursor", LongPrimitiveArraySerializer.INSTANCE);
 
     public BlockJoiner(
-            PartialBroadcastJoin.Needs<D> needs,
-            PartialBroadcastJoin.Joiner<D, B, O> joiner,
-            TypeInformation<D> data,
-            TypeInformation<B> blocks) {
+            KeySelector<D, long[]> needs, Joiner<D, B, O> joiner, TypeInformation<D> data, TypeInformation<B> blocks) {
         this.needs = needs;
         this.joiner = joiner;
         queue = new MapStateDescriptor<>("queue", Types.LONG, data);
@@ -84,7 +89,7 @@ public final class BlockJoiner<D, B, O>
     private boolean join(D element, long[] at, org.apache.flink.util.Collector<O> out) throws Exception {
         MapState<Long, List<B>> known = getRuntimeContext().getMapState(answers);
         Long2ObjectMap<List<B>> blocks = new Long2ObjectOpenHashMap<>();
-        for (long key : needs.keysOf(element)) {
+        for (long key : needs.getKey(element)) {
             List<B> answer = known.get(key);
             if (answer == null) {
                 at[MISSING_KEY] = key;

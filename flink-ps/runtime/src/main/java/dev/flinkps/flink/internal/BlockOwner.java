@@ -1,6 +1,5 @@
 package dev.flinkps.flink.internal;
 
-import dev.flinkps.flink.PartialBroadcastJoin;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.flink.api.common.state.MapState;
@@ -18,7 +17,7 @@ import org.apache.flink.streaming.api.operators.TwoInputStreamOperator;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 import org.jspecify.annotations.Nullable;
 
-/** The second step of a {@link PartialBroadcastJoin}: keeps each block with the partitions that use it, and sends it there. */
+/** The second step of a {@code PartialBroadcastJoin}: keeps each block with the partitions that use it, and sends it there. */
 public final class BlockOwner<B> extends AbstractStreamOperator<Tuple3<Integer, Long, List<B>>>
         implements TwoInputStreamOperator<Tuple2<Integer, Long>, B, Tuple3<Integer, Long, List<B>>>, BoundedMultiInput {
     private static final long serialVersionUID = 1L;

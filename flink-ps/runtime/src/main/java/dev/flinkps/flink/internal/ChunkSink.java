@@ -25,7 +25,7 @@ final class ChunkSink extends AbstractStreamOperator<Addressed<byte[]>>
     @Override
     public void processElement(StreamRecord<Addressed<byte[]>> record) throws IOException {
         Destination.Chunks connection =
-                byServer.computeIfAbsent(VersionGraph.serverOf(record.getValue()), server -> destination.chunks());
+                byServer.computeIfAbsent(VersionRouter.serverOf(record.getValue()), server -> destination.chunks());
         byte[] bytes = record.getValue().message();
         if (record.getValue().target() < 0) {
             output.collect(record);

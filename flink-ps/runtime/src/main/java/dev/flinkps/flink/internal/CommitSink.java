@@ -132,7 +132,7 @@ final class CommitSink extends AbstractStreamOperator<Addressed<byte[]>>
         } else if (record.target() == VersionRouter.END) {
             trainingEnded = true;
         } else {
-            requireNonNull(committer).add(VersionGraph.partOf(record));
+            requireNonNull(committer).add(VersionRouter.partOf(record));
         }
         // A restore repeats only the end of training, so readers in the job need not wait for the last version.
         if (!checkpointing || (trainingEnded && destination == null)) {

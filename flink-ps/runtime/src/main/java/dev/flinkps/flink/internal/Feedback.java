@@ -1,6 +1,5 @@
 package dev.flinkps.flink.internal;
 
-import dev.flinkps.internal.wire.ToWorker;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
@@ -11,23 +10,23 @@ import org.apache.flink.util.function.ThrowingRunnable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** A feedback edge: where the last task of a loop finds the first one that shares its slot. */
-final class Feedback<M> {
+/** A feedback edge: where a loop's later tasks find a head, which is one of its first, in their own process. */
+final class Feedback<H> {
     private static final Logger LOG = LoggerFactory.getLogger(Feedback.class);
 
-    static final Feedback<ToWorker> WORKERS = new Feedback<>();
-    static final Feedback<JoinBlock> JOIN_HEADS = new Feedback<>();
+    static final Feedback<WorkerLink> WORKERS = new Feedback<>();
+    static final Feedback<Consumer<JoinBlock>> JOIN_HEADS = new Feedback<>();
 
     /**
      * By a token that each attempt of a head draws, and that travels round the loop. So a tail that is being cancelled cannot reach
      * its head's successor. Flink's attempt numbers would not do: after rescaling they differ between operators.
      */
-    private final Map<String, Consumer<M>> heads = new ConcurrentHashMap<>();
+    private final Map<String, H> heads = new ConcurrentHashMap<>();
 
     private Feedback() {}
 
-    void register(String token, Consumer<M> mailbox) {
-        heads.put(token, mailbox);
+    void register(String token, H head) {
+        heads.put(token, head);
     }
 
     void remove(String token) {
@@ -35,7 +34,7 @@ final class Feedback<M> {
     }
 
     /** Empty if the head has ended, or is in another process. */
-    Optional<Consumer<M>> find(String token) {
+    Optional<H> find(String token) {
         return Optional.ofNullable(heads.get(token));
     }
 

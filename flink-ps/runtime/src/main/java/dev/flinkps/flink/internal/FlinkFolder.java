@@ -8,8 +8,8 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
-import java.util.regex.Pattern;
 import org.apache.flink.core.fs.FSDataInputStream;
 import org.apache.flink.core.fs.FSDataOutputStream;
 import org.apache.flink.core.fs.FileStatus;
@@ -27,7 +27,6 @@ import org.slf4j.LoggerFactory;
  */
 public final class FlinkFolder implements Folder {
     private static final Logger LOG = LoggerFactory.getLogger(FlinkFolder.class);
-    private static final Pattern HAS_SCHEME = Pattern.compile("[a-zA-Z][\\w+.-]+:/.*");
     private static final Set<String> OBJECT_STORES = Set.of("s3", "s3a", "s3n", "s3p", "gs", "oss");
     private static final String ASIDE = ".replaced";
 
@@ -43,15 +42,14 @@ public final class FlinkFolder implements Folder {
 
     /** A location with a scheme goes through Flink; any other is a local path, made absolute. */
     public static Folder of(String location) {
-        if (!HAS_SCHEME.matcher(location).matches()) {
-            return new LocalFolder(java.nio.file.Path.of(location).toAbsolutePath());
+        Optional<java.nio.file.Path> local = Locations.local(location);
+        // Flink's local rename is not atomic when the target exists.
+        if (local.isPresent()) {
+            return new LocalFolder(local.get().toAbsolutePath());
         }
         Path path = new Path(location);
-        // Flink's local rename is not atomic when the target exists.
         try {
-            return "file".equals(path.toUri().getScheme())
-                    ? of(path.getPath())
-                    : new FlinkFolder(path.getFileSystem(), path);
+            return new FlinkFolder(path.getFileSystem(), path);
         } catch (UnsupportedFileSystemSchemeException e) {
             throw new BadInputException(path + " cannot be reached: " + e.getMessage(), e);
         } catch (IOException e) {
@@ -61,7 +59,7 @@ public final class FlinkFolder implements Folder {
 
     /** What {@link #location} would give, without reaching for the file system. */
     public static String locationOf(String location) {
-        return HAS_SCHEME.matcher(location).matches() && !location.startsWith("file:")
+        return Locations.local(location).isEmpty()
                 ? new Path(location).toString()
                 : of(location).location();
     }

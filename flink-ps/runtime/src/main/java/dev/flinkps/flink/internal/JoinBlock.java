@@ -11,13 +11,21 @@ import java.util.List;
  *
  * @param rows for the weights and then the bias: keys alone to work out the routing, and later values alone
  * @param metrics with a gradient for block 0
+ * @param headToken by which an owner finds the head in its slot. Only the messages that work out the routing have one
  */
 record JoinBlock(
-        Kind kind, int partition, int block, long iteration, List<RowBatch> rows, int examples, Metrics metrics) {
+        Kind kind,
+        int partition,
+        int block,
+        long iteration,
+        List<RowBatch> rows,
+        int examples,
+        Metrics metrics,
+        String headToken) {
     enum Kind {
-        /** A partition loads its data when it has this from every head. The block is the head's number, and the iteration its token. */
+        /** A partition loads its data when it has this from every head. The block is the head's number. */
         START,
-        /** From a partition: the keys that it uses, with the token of the owner's head. To one, in a full broadcast: all keys of the block. */
+        /** From a partition: the keys that it uses. To one, in a full broadcast: all keys of the block. */
         KEYS,
         WEIGHTS,
         GRADIENT,
@@ -25,11 +33,12 @@ record JoinBlock(
         END
     }
 
-    static final WireType<JoinBlock> TYPE =
-            new WireType<>("JoinBlock", JoinBlock.class, JoinBlock::write, JoinBlock::read);
-
     JoinBlock(Kind kind, int partition, int block, long iteration, List<RowBatch> rows) {
-        this(kind, partition, block, iteration, rows, 0, Metrics.NONE);
+        this(kind, partition, block, iteration, rows, 0, Metrics.NONE, "");
+    }
+
+    static JoinBlock routing(Kind kind, int partition, int block, List<RowBatch> keys, String headToken) {
+        return new JoinBlock(kind, partition, block, 0, keys, 0, Metrics.NONE, headToken);
     }
 
     long bytes() {
@@ -39,17 +48,18 @@ record JoinBlock(
                 .sum();
     }
 
-    private void write(WireWriter out) {
+    void write(WireWriter out) {
         out.text(kind.name())
                 .number(partition)
                 .number(block)
                 .number(iteration)
                 .list(rows, table -> table.write(out))
                 .number(examples)
-                .metrics(metrics);
+                .metrics(metrics)
+                .text(headToken);
     }
 
-    private static JoinBlock read(WireReader in) {
+    static JoinBlock read(WireReader in) {
         return new JoinBlock(
                 Kind.valueOf(in.text()),
                 in.integer(),
@@ -57,6 +67,7 @@ record JoinBlock(
                 in.number(),
                 in.list(() -> RowBatch.read(in)),
                 in.integer(),
-                in.metrics());
+                in.metrics(),
+                in.text());
     }
 }

@@ -3,38 +3,23 @@ package dev.flinkps.flink.internal;
 import dev.flinkps.data.BadInputException;
 import dev.flinkps.data.Dataset;
 import dev.flinkps.internal.Check;
-import dev.flinkps.internal.server.ServerPlan;
+import dev.flinkps.internal.TableRules;
 import dev.flinkps.table.ParameterTable;
 import dev.flinkps.update.Merge;
-import dev.flinkps.worker.Consistency;
 import dev.flinkps.worker.JoinPlan;
 import java.util.List;
-import java.util.Map;
 import org.apache.flink.api.common.typeinfo.Types;
 import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 
 /** Lays out training by join: owners send blocks to the partitions that use them, and gradients are reduced by block. */
 public final class JoinGraph {
-    static final String PURPOSE = "training by join";
-
     private JoinGraph() {}
-
-    static ServerPlan serverPlan(JoinPlan<?> plan) {
-        return new ServerPlan(
-                List.of(plan.weights(), plan.bias()),
-                Consistency.synchronous(),
-                0,
-                0,
-                false,
-                Map.of(),
-                epochs -> false);
-    }
 
     public static <I> void build(
             StreamExecutionEnvironment env, Dataset<I> dataset, JoinPlan<I> plan, LoopSettings settings) {
         Check.between("the number of iterations", plan.iterations(), 1, Integer.MAX_VALUE);
-        List<ParameterTable> tables = Check.tables(new ParameterTable[] {plan.weights(), plan.bias()});
+        List<ParameterTable> tables = TableRules.listed(new ParameterTable[] {plan.weights(), plan.bias()});
         for (ParameterTable table : tables) {
             Check.that(
                     table.width() == 1
@@ -53,7 +38,7 @@ public final class JoinGraph {
         ModelFiles files = ModelFiles.check(new Submission(env, settings.runId), settings, tables);
         SingleOutputStreamOperator<JoinBlock> heads = LoopGraph.named(
                         LoopGraph.keepAlive(env, settings, settings.servers)
-                                .transform("head", JoinBlock.TYPE, new JoinHead(settings)),
+                                .transform("head", WireType.JOIN_BLOCK, new JoinHead(settings)),
                         settings,
                         "join-head",
                         settings.servers)
@@ -61,7 +46,8 @@ public final class JoinGraph {
         heads.getTransformation().setCoLocationGroupKey(settings.name);
         SingleOutputStreamOperator<JoinBlock> partitions = LoopGraph.named(
                         heads.partitionCustom((Integer partition, int count) -> partition % count, JoinBlock::partition)
-                                .transform("partition", JoinBlock.TYPE, new JoinPartition<>(dataset, plan, settings)),
+                                .transform(
+                                        "partition", WireType.JOIN_BLOCK, new JoinPartition<>(dataset, plan, settings)),
                         settings,
                         "join-partition",
                         settings.workers)

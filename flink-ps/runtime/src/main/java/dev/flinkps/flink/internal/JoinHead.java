@@ -1,7 +1,7 @@
 package dev.flinkps.flink.internal;
 
-import java.security.SecureRandom;
 import java.util.List;
+import java.util.UUID;
 import org.apache.flink.api.common.operators.MailboxExecutor;
 import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
 import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
@@ -13,7 +13,7 @@ final class JoinHead extends AbstractStreamOperator<JoinBlock> implements OneInp
     private final String loop;
     private final int partitions;
     private final int heads;
-    private transient long token;
+    private String token = "";
     private transient boolean stopped;
 
     JoinHead(LoopSettings settings) {
@@ -24,8 +24,8 @@ final class JoinHead extends AbstractStreamOperator<JoinBlock> implements OneInp
 
     @Override
     public void open() {
-        Parallelism.requirePlanned(getRuntimeContext(), heads, JoinGraph.PURPOSE);
-        token = new SecureRandom().nextLong();
+        Parallelism.requirePlanned(getRuntimeContext(), heads, JoinOwner.PURPOSE);
+        token = UUID.randomUUID().toString();
     }
 
     @Override
@@ -36,7 +36,7 @@ final class JoinHead extends AbstractStreamOperator<JoinBlock> implements OneInp
                 .getMailboxExecutorFactory()
                 .createExecutor(getOperatorConfig().getChainIndex());
         Feedback.JOIN_HEADS.register(
-                String.valueOf(token),
+                token,
                 block -> Feedback.post(mailbox, true, () -> {
                     if (block.kind() == JoinBlock.Kind.END) {
                         KeepAliveSource.release(keepAlive);
@@ -46,7 +46,8 @@ final class JoinHead extends AbstractStreamOperator<JoinBlock> implements OneInp
                 }));
         int head = getRuntimeContext().getTaskInfo().getIndexOfThisSubtask();
         for (int partition = 0; partition < partitions; partition++) {
-            output.collect(new StreamRecord<>(new JoinBlock(JoinBlock.Kind.START, partition, head, token, List.of())));
+            output.collect(
+                    new StreamRecord<>(JoinBlock.routing(JoinBlock.Kind.START, partition, head, List.of(), token)));
         }
     }
 
@@ -57,7 +58,7 @@ final class JoinHead extends AbstractStreamOperator<JoinBlock> implements OneInp
 
     @Override
     public void close() throws Exception {
-        Feedback.JOIN_HEADS.remove(String.valueOf(token));
+        Feedback.JOIN_HEADS.remove(token);
         super.close();
     }
 }

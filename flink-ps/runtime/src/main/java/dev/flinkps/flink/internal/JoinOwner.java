@@ -6,13 +6,14 @@ import dev.flinkps.data.BadInputException;
 import dev.flinkps.internal.model.WarmStart;
 import dev.flinkps.internal.server.Contribution;
 import dev.flinkps.internal.server.Ledger;
+import dev.flinkps.internal.server.ServerPlan;
 import dev.flinkps.internal.server.ServerTables;
-import dev.flinkps.internal.store.Sharding;
 import dev.flinkps.internal.store.TableShard;
 import dev.flinkps.internal.wire.RowBatch;
 import dev.flinkps.internal.wire.Seal;
 import dev.flinkps.internal.wire.WireReader;
 import dev.flinkps.internal.wire.WireWriter;
+import dev.flinkps.worker.Consistency;
 import dev.flinkps.worker.JoinPlan;
 import it.unimi.dsi.fastutil.longs.LongOpenHashSet;
 import java.io.IOException;
@@ -27,7 +28,6 @@ import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import org.apache.flink.api.common.TaskInfo;
 import org.apache.flink.api.common.state.KeyedStateStore;
 import org.apache.flink.api.common.state.ValueState;
 import org.apache.flink.api.common.state.ValueStateDescriptor;
@@ -46,6 +46,7 @@ final class JoinOwner extends AbstractStreamOperator<SavedParts>
         implements OneInputStreamOperator<JoinBlock, SavedParts> {
     private static final long serialVersionUID = 1L;
     private static final int VERSION = 1;
+    static final String PURPOSE = "training by join";
 
     private final String loop;
     private final JoinPlan<?> plan;
@@ -66,16 +67,12 @@ final class JoinOwner extends AbstractStreamOperator<SavedParts>
 
     @Override
     public void initializeState(StateInitializationContext context) throws Exception {
-        Parallelism.requirePlanned(getRuntimeContext(), owners, JoinGraph.PURPOSE);
+        Parallelism.requirePlanned(getRuntimeContext(), owners, PURPOSE);
         Blocks own = new Blocks(context.getKeyedStateStore());
         blocks = own;
         Fatal.ifBadInput(() -> JobRequirements.check(getContainingTask().getJobConfiguration()));
         Fatal.ifBadInput(context.isRestored() ? own::restore : own::warmStart);
-        if (own.first == 0) {
-            setCurrentKey(own.keys.of(0));
-            boolean hadEnded = context.isRestored() && own.blockState.value() == null;
-            own.run = hadEnded ? null : files.run().settleIn(context.getKeyedStateStore());
-        }
+        own.run = own.owned.settleRun(files.run(), context.isRestored(), own.blockState);
     }
 
     @Override
@@ -96,14 +93,23 @@ final class JoinOwner extends AbstractStreamOperator<SavedParts>
         return super.snapshotState(checkpoint, time, options, streams);
     }
 
+    private ServerPlan serverPlan() {
+        return new ServerPlan(
+                List.of(plan.weights(), plan.bias()),
+                Consistency.synchronous(),
+                0,
+                0,
+                false,
+                Map.of(),
+                epochs -> false);
+    }
+
     private final class Blocks {
         private final int first;
         private final int count;
-        private final ShardKeys keys;
+        private final OwnedShards owned;
         private final ValueState<byte[]> blockState;
         private final ServerTables tables;
-        private final ProgressAccumulator progress = new ProgressAccumulator();
-        private final ProgressAccumulator restored = new ProgressAccumulator();
 
         /** For each block and partition, the keys of each table that go there. Worked out once after each start. */
         private final List<TreeMap<Integer, List<long[]>>> routes;
@@ -113,34 +119,22 @@ final class JoinOwner extends AbstractStreamOperator<SavedParts>
         private long iteration;
         private long firstRound;
         private int arrived;
-        private long headToken;
+        private String headToken = "";
         /** Known to owner 0 alone. */
         private @Nullable String run;
 
         Blocks(KeyedStateStore state) {
-            TaskInfo task = getRuntimeContext().getTaskInfo();
-            Sharding sharding = new Sharding(task.getMaxNumberOfParallelSubtasks(), task.getNumberOfParallelSubtasks());
-            int owner = task.getIndexOfThisSubtask();
-            first = sharding.firstShard(owner);
-            count = sharding.firstShard(owner + 1) - first;
-            keys = new ShardKeys(sharding.shards());
+            owned = new OwnedShards(JoinOwner.this, state, loop);
+            first = owned.first();
+            count = owned.end() - first;
             blockState = state.getState(new ValueStateDescriptor<>("block", BytePrimitiveArraySerializer.INSTANCE));
-            tables = new ServerTables(
-                    JoinGraph.serverPlan(plan),
-                    sharding,
-                    owner,
-                    cacheBytes,
-                    table -> KeyedRowStore.of(state, table, block -> setCurrentKey(keys.of(block))));
+            tables = owned.tables(serverPlan(), cacheBytes);
             routes = Stream.generate(() -> new TreeMap<Integer, List<long[]>>())
                     .limit(count)
                     .toList();
             gradients = Stream.<List<Contribution>>generate(ArrayList::new)
                     .limit(count)
                     .toList();
-            if (owner == 0) {
-                getRuntimeContext().addAccumulator(ProgressAccumulator.latestOf(loop), progress);
-                getRuntimeContext().addAccumulator(ProgressAccumulator.restoredOf(loop), restored);
-            }
         }
 
         void warmStart() throws IOException {
@@ -153,7 +147,7 @@ final class JoinOwner extends AbstractStreamOperator<SavedParts>
         }
 
         void restore() throws IOException {
-            setCurrentKey(keys.of(first));
+            owned.select(first);
             byte[] stored = blockState.value();
             // Flink drops the state of a subtask that has ended, which happens only after the last iteration.
             iteration = plan.iterations();
@@ -170,8 +164,7 @@ final class JoinOwner extends AbstractStreamOperator<SavedParts>
                 totals = Ledger.read(in);
             }
             tables.all().forEach(table -> table.preload(0, 0, 0));
-            restored.add(totals.progress());
-            progress.add(totals.progress());
+            owned.reportRestored(totals.progress());
         }
 
         /** Gradients that wait for others are left out: a restore repeats their iteration. */
@@ -184,7 +177,7 @@ final class JoinOwner extends AbstractStreamOperator<SavedParts>
                         .number(iteration)
                         .number(firstRound);
                 (block == 0 ? totals : new Ledger()).write(out);
-                setCurrentKey(keys.of(block));
+                owned.select(block);
                 blockState.update(Seal.around(out.toBytes()));
             }
         }
@@ -193,7 +186,7 @@ final class JoinOwner extends AbstractStreamOperator<SavedParts>
             int block = message.block() - first;
             boolean routing = message.kind() == JoinBlock.Kind.KEYS;
             if (routing) {
-                headToken = message.iteration();
+                headToken = message.headToken();
                 routes.get(block)
                         .put(
                                 message.partition(),
@@ -212,7 +205,7 @@ final class JoinOwner extends AbstractStreamOperator<SavedParts>
                 update();
             }
             Consumer<JoinBlock> outlet = Feedback.JOIN_HEADS
-                    .find(String.valueOf(headToken))
+                    .find(headToken)
                     .orElseThrow(
                             () -> new IllegalStateException(
                                     "No head runs beside this owner: it has failed, or Flink did not place the two in one slot."));
@@ -242,9 +235,9 @@ final class JoinOwner extends AbstractStreamOperator<SavedParts>
             }
             totals.advanceTo(firstRound + ++iteration, 0);
             totals.endEpoch();
-            progress.add(totals.progress());
+            owned.report(totals.progress());
             if (iteration == plan.iterations() && files.output() != null) {
-                output.collect(new StreamRecord<>(SavedParts.write(
+                output.collect(new StreamRecord<>(ModelFiles.writeParts(
                         files.output(),
                         Objects.requireNonNullElse(run, files.run().proposed()),
                         tables,

@@ -36,7 +36,7 @@ final class JoinPartition<I> extends AbstractStreamOperator<JoinBlock>
     private final int blocks;
     private final int owners;
     private final int partitions;
-    private final HashMap<Integer, Long> tokenOfHead = new HashMap<>();
+    private final HashMap<Integer, String> tokenOfHead = new HashMap<>();
     private transient @Nullable Loaded loaded;
 
     JoinPartition(Dataset<I> dataset, JoinPlan<I> plan, LoopSettings settings) {
@@ -49,7 +49,7 @@ final class JoinPartition<I> extends AbstractStreamOperator<JoinBlock>
 
     @Override
     public void open() {
-        Parallelism.requirePlanned(getRuntimeContext(), partitions, JoinGraph.PURPOSE);
+        Parallelism.requirePlanned(getRuntimeContext(), partitions, JoinOwner.PURPOSE);
     }
 
     @Override
@@ -60,7 +60,7 @@ final class JoinPartition<I> extends AbstractStreamOperator<JoinBlock>
                 requireNonNull(loaded).join(record.getValue());
                 return;
             }
-            tokenOfHead.put(record.getValue().block(), record.getValue().iteration());
+            tokenOfHead.put(record.getValue().block(), record.getValue().headToken());
             if (tokenOfHead.size() == owners) {
                 loaded = new Loaded();
                 loaded.load();
@@ -100,8 +100,8 @@ final class JoinPartition<I> extends AbstractStreamOperator<JoinBlock>
                 List<RowBatch> keys = columns.get(block).stream()
                         .map(part -> new RowBatch(part.close(), new float[0]))
                         .toList();
-                long token = requireNonNull(tokenOfHead.get(sharding.serverOfShard(block)));
-                JoinBlock demand = new JoinBlock(JoinBlock.Kind.KEYS, index, block, token, keys);
+                String token = requireNonNull(tokenOfHead.get(sharding.serverOfShard(block)));
+                JoinBlock demand = JoinBlock.routing(JoinBlock.Kind.KEYS, index, block, keys, token);
                 count(demand);
                 output.collect(new StreamRecord<>(demand));
             }
@@ -181,7 +181,8 @@ final class JoinPartition<I> extends AbstractStreamOperator<JoinBlock>
                                         iteration,
                                         rows,
                                         slopes.length,
-                                        metrics.drain())));
+                                        metrics.drain(),
+                                        "")));
             }
         }
     }

@@ -1,7 +1,6 @@
 package dev.flinkps.flink.internal;
 
 import dev.flinkps.data.BadInputException;
-import dev.flinkps.flink.ModelRow;
 import dev.flinkps.internal.Access;
 import dev.flinkps.internal.server.ServerPlan;
 import dev.flinkps.internal.store.Sharding;
@@ -10,7 +9,6 @@ import dev.flinkps.internal.wire.ToServer;
 import dev.flinkps.internal.wire.ToWorker;
 import dev.flinkps.internal.worker.Work;
 import dev.flinkps.metric.Epoch;
-import java.util.function.Supplier;
 import org.apache.flink.api.common.eventtime.WatermarkStrategy;
 import org.apache.flink.api.common.functions.FlatMapFunction;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
@@ -30,7 +28,22 @@ public record LoopGraph<O>(
         DataStream<O> outputs,
         DataStream<Epoch> epochs,
         @Nullable VersionGraph versions,
-        Supplier<DataStream<ModelRow>> rows) {
+        Ends ends) {
+    /** The last operators of the loop, to which a reader of its rows is attached. */
+    record Ends(
+            ServerOperator server,
+            SingleOutputStreamOperator<?> servers,
+            DataStream<Void> tail,
+            LoopSettings settings) {}
+
+    public <R> DataStream<R> rows(RowOutput<R> rows) {
+        ends.server.rowOutput = versions == null ? rows : null;
+        // The Table API builds a job from what leads to its sink alone, so the tail must lead there too.
+        FlatMapFunction<Void, R> nothing = (none, out) -> {};
+        return (versions == null ? ends.servers.getSideOutput(rows.tag()) : versions.rows(rows))
+                .union(named(
+                        ends.tail.flatMap(nothing, rows.type()), ends.settings, "after-tail", ends.settings.workers));
+    }
 
     public static <I, O> LoopGraph<O> build(
             StreamExecutionEnvironment env,
@@ -45,7 +58,7 @@ public record LoopGraph<O>(
         boolean program = input instanceof LoopInput.None;
         PublishSettings publishing = settings.publishing == null
                 ? null
-                : new PublishSettings(Access.ruleOf(settings.publishing).fitTo(plan, program), program);
+                : new PublishSettings(plan.fit(Access.ruleOf(settings.publishing), program), program);
         if (publishing != null && settings.trace != null && !plan.consistency().isSynchronous()) {
             throw new BadInputException("A job that publishes can be recorded only if it is synchronous.");
         }
@@ -98,17 +111,11 @@ public record LoopGraph<O>(
                 "outputs",
                 settings.workers);
         VersionGraph versions = publishing == null ? null : new VersionGraph(servers, settings, publishing, submission);
-        return new LoopGraph<>(outputs, servers.getSideOutput(ServerOperator.EPOCHS), versions, () -> {
-            server.emitsRows = versions == null;
-            // The Table API builds a job from what leads to its sink alone, so the tail must lead there too.
-            FlatMapFunction<Void, ModelRow> nothing = (none, out) -> {};
-            return (versions == null ? servers.getSideOutput(ServerOperator.ROWS) : versions.rows())
-                    .union(named(
-                            tail.flatMap(nothing, ServerOperator.ROWS.getTypeInfo()),
-                            settings,
-                            "after-tail",
-                            settings.workers));
-        });
+        return new LoopGraph<>(
+                outputs,
+                servers.getSideOutput(ServerOperator.EPOCHS),
+                versions,
+                new Ends(server, servers, tail, settings));
     }
 
     private static <I, O> SingleOutputStreamOperator<Addressed<ToServer>> workers(

@@ -3,7 +3,10 @@ package dev.flinkps.flink.internal;
 import dev.flinkps.data.BadInputException;
 import dev.flinkps.internal.model.Folder;
 import dev.flinkps.internal.model.ModelCommit;
+import dev.flinkps.internal.model.PartWriter;
 import dev.flinkps.internal.model.WarmStart;
+import dev.flinkps.internal.server.ServerTables;
+import dev.flinkps.metric.Progress;
 import dev.flinkps.table.ParameterTable;
 import java.io.IOException;
 import java.io.Serializable;
@@ -25,6 +28,19 @@ record ModelFiles(@Nullable WarmStart warmStart, @Nullable String output, ModelC
                 output,
                 output == null ? plain : submission.check(() -> commitTo(output, submission, settings), plain),
                 settings.runId);
+    }
+
+    /** Writes a server's rows. They stay invisible until a manifest names them. */
+    static SavedParts writeParts(String directory, String run, ServerTables tables, Progress progress) {
+        Folder folder = FlinkFolder.of(directory);
+        return new SavedParts(
+                run,
+                tables.server(),
+                tables.sharding().servers(),
+                progress,
+                tables.all().stream()
+                        .map(table -> PartWriter.write(folder, table))
+                        .toList());
     }
 
     private static WarmStart warmStart(Submission submission, String location, List<ParameterTable> tables) {

@@ -1,9 +1,6 @@
 package dev.flinkps.flink.internal;
 
-import dev.flinkps.internal.model.Folder;
 import dev.flinkps.internal.model.Manifest;
-import dev.flinkps.internal.model.PartWriter;
-import dev.flinkps.internal.server.ServerTables;
 import dev.flinkps.internal.wire.WireReader;
 import dev.flinkps.internal.wire.WireWriter;
 import dev.flinkps.metric.Progress;
@@ -18,19 +15,6 @@ record SavedParts(String run, int server, int servers, Progress progress, List<M
 
     boolean isOpening() {
         return servers == 0;
-    }
-
-    /** Writes a server's rows. They stay invisible until a manifest names them. */
-    static SavedParts write(String directory, String run, ServerTables tables, Progress progress) {
-        Folder folder = FlinkFolder.of(directory);
-        return new SavedParts(
-                run,
-                tables.server(),
-                tables.sharding().servers(),
-                progress,
-                tables.all().stream()
-                        .map(table -> PartWriter.write(folder, table))
-                        .toList());
     }
 
     void write(WireWriter out) {

@@ -41,7 +41,7 @@ final class ServerMeters {
     ServerMeters(MetricGroup operator, ServerTables tables, ServerMachine machine) {
         this.tables = tables;
         this.machine = machine;
-        group = operator.addGroup(WorkerMeters.GROUP);
+        group = MetricGroups.of(operator);
         staleness = group.histogram("staleness", new DescriptiveStatisticsHistogram(WorkerMeters.HISTOGRAM_WINDOW));
         roundWaitMicros = group.counter("roundWaitMicros");
         metricsBefore = machine.progress().metrics();

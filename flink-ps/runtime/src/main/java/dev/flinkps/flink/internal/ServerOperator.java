@@ -3,13 +3,11 @@ package dev.flinkps.flink.internal;
 import static java.util.Objects.requireNonNull;
 
 import dev.flinkps.data.BadInputException;
-import dev.flinkps.flink.ModelRow;
 import dev.flinkps.internal.model.WarmStart;
 import dev.flinkps.internal.server.Publisher;
 import dev.flinkps.internal.server.ServerMachine;
 import dev.flinkps.internal.server.ServerPlan;
 import dev.flinkps.internal.server.ServerTables;
-import dev.flinkps.internal.store.Sharding;
 import dev.flinkps.internal.trace.TraceLog;
 import dev.flinkps.internal.wire.Seal;
 import dev.flinkps.internal.wire.ToServer;
@@ -18,17 +16,14 @@ import dev.flinkps.metric.Epoch;
 import java.io.IOException;
 import java.security.SecureRandom;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import org.apache.flink.api.common.TaskInfo;
 import org.apache.flink.api.common.state.KeyedStateStore;
 import org.apache.flink.api.common.state.ValueState;
 import org.apache.flink.api.common.state.ValueStateDescriptor;
-import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.api.common.typeutils.base.BooleanSerializer;
 import org.apache.flink.api.common.typeutils.base.array.BytePrimitiveArraySerializer;
 import org.apache.flink.runtime.checkpoint.CheckpointOptions;
@@ -51,11 +46,11 @@ final class ServerOperator extends AbstractStreamOperator<Addressed<ToWorker>>
 
     static final OutputTag<TraceChunk> TRACE = new OutputTag<>("trace", WireType.TRACE_CHUNK);
 
-    static final OutputTag<ModelRow> ROWS = new OutputTag<>("rows", TypeInformation.of(ModelRow.class));
     private static final int TICKS_PER_VERSION = 10;
 
-    /** Set while the job is built, if anybody reads {@link #ROWS}. */
-    boolean emitsRows;
+    /** Set while the job is built, if anybody reads the final model's rows. */
+    @Nullable
+    RowOutput<?> rowOutput;
 
     private final String loop;
     private final ServerPlan plan;
@@ -86,7 +81,7 @@ final class ServerOperator extends AbstractStreamOperator<Addressed<ToWorker>>
         Running server = new Running(context.getKeyedStateStore(), context.isRestored());
         running = server;
         Fatal.ifBadInput(context.isRestored() ? server::restore : server::warmStart);
-        server.settleRun(context);
+        server.run = server.owned.settleRun(files.run(), context.isRestored(), server.shardState);
         server.meters = new ServerMeters(getMetricGroup(), server.tables, server.machine);
         if (publishing != null && !server.restoredWithoutRows) {
             server.router = new VersionRouter(
@@ -159,7 +154,7 @@ final class ServerOperator extends AbstractStreamOperator<Addressed<ToWorker>>
     }
 
     private final class Running implements ServerMachine.Host {
-        private final ShardKeys keys;
+        private final OwnedShards owned;
         private final int firstShard;
         private final int endShard;
         private final ValueState<byte[]> shardState;
@@ -169,10 +164,8 @@ final class ServerOperator extends AbstractStreamOperator<Addressed<ToWorker>>
         private final ServerTables tables;
         private final ServerMachine machine;
         private final TraceLog trace;
-        private final ProgressAccumulator progress = new ProgressAccumulator();
-        private final ProgressAccumulator restored = new ProgressAccumulator();
 
-        private final Map<Integer, Shortcut.Link> shortcuts = new HashMap<>();
+        private final Map<Integer, WorkerLink.FastPull> fastPulls = new HashMap<>();
         private @Nullable ServerMeters meters;
         private @Nullable VersionRouter router;
         private long lastMessageMillis = System.nanoTime() / 1_000_000;
@@ -184,45 +177,22 @@ final class ServerOperator extends AbstractStreamOperator<Addressed<ToWorker>>
         private boolean restoredWithoutRows;
 
         Running(KeyedStateStore state, boolean isRestored) {
-            TaskInfo task = getRuntimeContext().getTaskInfo();
-            Sharding sharding = new Sharding(task.getMaxNumberOfParallelSubtasks(), task.getNumberOfParallelSubtasks());
-            int server = task.getIndexOfThisSubtask();
-            keys = new ShardKeys(sharding.shards());
-            firstShard = sharding.firstShard(server);
-            endShard = sharding.firstShard(server + 1);
+            owned = new OwnedShards(ServerOperator.this, state, loop);
+            firstShard = owned.first();
+            endShard = owned.end();
             shardState = state.getState(new ValueStateDescriptor<>("shard", BytePrimitiveArraySerializer.INSTANCE));
             rowsLeftOut = state.getState(new ValueStateDescriptor<>("rows left out", BooleanSerializer.INSTANCE));
             rowsEmittedState = state.getState(new ValueStateDescriptor<>("rows emitted", BooleanSerializer.INSTANCE));
-            tables = new ServerTables(
-                    plan, sharding, server, cacheBytes, table -> KeyedRowStore.of(state, table, this::select));
+            tables = owned.tables(plan, cacheBytes);
             machine = new ServerMachine(plan, tables, this);
             trace = new TraceLog(
-                    server,
+                    tables.server(),
                     events -> output.collect(
                             TRACE,
-                            new StreamRecord<>(
-                                    new TraceChunk(machine.workers(), sharding.servers(), isRestored, events))));
+                            new StreamRecord<>(new TraceChunk(
+                                    machine.workers(), tables.sharding().servers(), isRestored, events))));
             if (recording) {
                 machine.recordTo(trace);
-            }
-            if (server == 0) {
-                getRuntimeContext().addAccumulator(ProgressAccumulator.latestOf(loop), progress);
-                getRuntimeContext().addAccumulator(ProgressAccumulator.restoredOf(loop), restored);
-            }
-        }
-
-        private void select(int shard) {
-            // Cold reads come sorted by shard, and Flink would hash and serialize the key for each.
-            if (!Objects.equals(getCurrentKey(), keys.of(shard))) {
-                setCurrentKey(keys.of(shard));
-            }
-        }
-
-        void settleRun(StateInitializationContext context) throws IOException {
-            if (firstShard == 0) {
-                select(0);
-                boolean hadEnded = context.isRestored() && shardState.value() == null;
-                run = hadEnded ? null : files.run().settleIn(context.getKeyedStateStore());
             }
         }
 
@@ -236,7 +206,7 @@ final class ServerOperator extends AbstractStreamOperator<Addressed<ToWorker>>
         void restore() throws IOException {
             List<byte[]> shards = new ArrayList<>();
             for (int shard = firstShard; shard < endShard; shard++) {
-                select(shard);
+                owned.select(shard);
                 // Flink drops the state of a subtask that has ended, which happens only after the model is saved.
                 Optional.ofNullable(shardState.value())
                         .ifPresent(stored -> shards.add(Seal.open("A shard's state", stored)));
@@ -244,21 +214,20 @@ final class ServerOperator extends AbstractStreamOperator<Addressed<ToWorker>>
                 rowsEmitted |= Boolean.TRUE.equals(rowsEmittedState.value());
             }
             machine.restore(shards, resetsSlots);
-            restored.add(machine.progress());
-            progress.add(machine.progress());
+            owned.reportRestored(machine.progress());
         }
 
         void receive(ToServer message) {
             if (message instanceof ToServer.Introduce introduce) {
-                Optional.ofNullable(Shortcut.connect(introduce.token(), firstShard))
+                WorkerLink.connect(introduce.token(), firstShard)
                         .ifPresentOrElse(
-                                link -> shortcuts.put(message.worker(), link),
+                                link -> fastPulls.put(message.worker(), link),
                                 () -> send(message.worker(), new ToWorker.Address(introduce.token())));
                 if (router != null) {
                     router.onWorker(message.worker(), introduce.process());
                 }
             } else if (message instanceof ToServer.StandIn) {
-                handle(requireNonNull(shortcuts.get(message.worker())).pulls().remove());
+                handle(requireNonNull(fastPulls.get(message.worker())).pulls().remove());
             } else {
                 handle(message);
             }
@@ -279,7 +248,7 @@ final class ServerOperator extends AbstractStreamOperator<Addressed<ToWorker>>
                     && !(message instanceof ToServer.Pull
                             || message instanceof ToServer.Fetch
                             || message instanceof ToServer.Store)) {
-                progress.add(machine.progress());
+                owned.report(machine.progress());
             }
         }
 
@@ -291,7 +260,7 @@ final class ServerOperator extends AbstractStreamOperator<Addressed<ToWorker>>
             }
             List<byte[]> shards = machine.snapshot();
             for (int shard = firstShard; shard < endShard; shard++) {
-                select(shard);
+                owned.select(shard);
                 shardState.update(Seal.around(shards.get(shard - firstShard)));
                 rowsLeftOut.update(withoutRows ? true : null);
                 rowsEmittedState.update(rowsEmitted ? true : null);
@@ -301,7 +270,7 @@ final class ServerOperator extends AbstractStreamOperator<Addressed<ToWorker>>
         @Override
         public void send(int worker, ToWorker message) {
             requireNonNull(meters).onSend(worker, message);
-            Shortcut.Link link = shortcuts.get(worker);
+            WorkerLink.FastPull link = fastPulls.get(worker);
             if (link == null) {
                 output.collect(new StreamRecord<>(new Addressed<>(worker, message)));
             } else {
@@ -317,16 +286,10 @@ final class ServerOperator extends AbstractStreamOperator<Addressed<ToWorker>>
         @Override
         public void onFinished() {
             // A restore from just before the end of the job comes here again.
-            if (emitsRows && !rowsEmitted) {
+            RowOutput<?> rows = rowOutput;
+            if (rows != null && !rowsEmitted) {
                 rowsEmitted = true;
-                tables.all()
-                        .forEach(table -> table.forEachRow((key, cells) -> output.collect(
-                                ROWS,
-                                new StreamRecord<>(new ModelRow(
-                                        0,
-                                        table.shape().name(),
-                                        key,
-                                        Arrays.copyOf(cells, table.shape().width()))))));
+                tables.all().forEach(table -> rows.emit(table, output));
             }
             if (router != null && firstShard == 0) {
                 router.announceEnd();
@@ -336,7 +299,7 @@ final class ServerOperator extends AbstractStreamOperator<Addressed<ToWorker>>
                 saved = true;
                 output.collect(
                         SAVED,
-                        new StreamRecord<>(SavedParts.write(
+                        new StreamRecord<>(ModelFiles.writeParts(
                                 directory,
                                 Objects.requireNonNullElse(run, files.run().proposed()),
                                 tables,

@@ -1,7 +1,9 @@
 package dev.flinkps.flink.internal;
 
+import dev.flinkps.internal.store.Sharding;
 import dev.flinkps.internal.wire.ToServer;
 import java.util.Arrays;
+import org.apache.flink.api.common.TaskInfo;
 import org.apache.flink.api.java.functions.KeySelector;
 import org.apache.flink.runtime.state.KeyGroupRangeAssignment;
 
@@ -26,6 +28,18 @@ final class ShardKeys implements KeySelector<Addressed<ToServer>, Integer> {
 
     Integer of(int shard) {
         return keys[shard];
+    }
+
+    /** The lowest key that Flink sends to this subtask. */
+    static int lowestOf(TaskInfo task) {
+        Sharding sharding = new Sharding(task.getMaxNumberOfParallelSubtasks(), task.getNumberOfParallelSubtasks());
+        int subtask = task.getIndexOfThisSubtask();
+        return Arrays.stream(
+                        new ShardKeys(sharding.shards()).keys,
+                        sharding.firstShard(subtask),
+                        sharding.firstShard(subtask + 1))
+                .min()
+                .orElseThrow();
     }
 
     @Override

@@ -48,7 +48,7 @@ final class SharedAssembler implements AutoCloseable {
     }
 
     void showIn(MetricGroup operator) {
-        MetricGroup group = operator.addGroup(WorkerMeters.GROUP);
+        MetricGroup group = MetricGroups.of(operator);
         group.gauge("version", () -> get().current().map(ModelVersion::number).orElse(0L));
         group.gauge("versionProblems", get()::problems);
         group.gauge("versionBytes", get()::bytesReceived);

@@ -1,6 +1,5 @@
 package dev.flinkps.flink.internal;
 
-import dev.flinkps.flink.Recovery;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import org.apache.flink.configuration.StateRecoveryOptions;
@@ -11,7 +10,7 @@ import org.apache.flink.util.function.ThrowingRunnable;
 /** What a loop can know of its past while its job is built. Its tasks repeat each check that this leaves out. */
 record Submission(StreamExecutionEnvironment env, RunId run) {
     boolean mayBeRestored() {
-        return Recovery.isPossible(env)
+        return ApplicationRecovery.isPossible(env)
                 || env.getConfiguration()
                         .getOptional(StateRecoveryOptions.SAVEPOINT_PATH)
                         .isPresent();
@@ -36,9 +35,9 @@ record Submission(StreamExecutionEnvironment env, RunId run) {
         try {
             return look.get();
         } catch (IOException e) {
-            Recovery.refuseIfNew(env, new UncheckedIOException(e));
+            ApplicationRecovery.refuseIfNew(env, new UncheckedIOException(e));
         } catch (RuntimeException e) {
-            Recovery.refuseIfNew(env, e);
+            ApplicationRecovery.refuseIfNew(env, e);
         }
         return otherwise;
     }

@@ -25,7 +25,7 @@ final class TailOperator extends AbstractStreamOperator<Void>
     public void processElement(StreamRecord<Addressed<ToWorker>> record) {
         int worker = record.getValue().target();
         if (record.getValue().message() instanceof ToWorker.Address address) {
-            workers.put(worker, Feedback.WORKERS.find(address.token()).orElseThrow(() -> lost(worker)));
+            workers.put(worker, WorkerLink.mailboxOf(address.token()).orElseThrow(() -> lost(worker)));
         } else {
             requireNonNull(workers.get(worker)).accept(record.getValue().message());
         }

@@ -1,10 +1,7 @@
 package dev.flinkps.flink.internal;
 
-import dev.flinkps.flink.ModelRow;
 import dev.flinkps.internal.Check;
 import dev.flinkps.internal.publish.Chunk;
-import dev.flinkps.internal.publish.Commit;
-import dev.flinkps.internal.publish.Committer;
 import dev.flinkps.internal.publish.Head;
 import dev.flinkps.publish.Scorer;
 import java.io.IOException;
@@ -39,23 +36,6 @@ public final class VersionGraph {
         this.submission = submission;
     }
 
-    /** Flink allows 2^15 subtasks, so a part's server and their count fit one number. */
-    static Addressed<byte[]> encode(Committer.Part part) {
-        return new Addressed<>(
-                (part.servers() - 1) << Short.SIZE | part.server(),
-                part.content().encode());
-    }
-
-    /** For a chunk, a part or an announcement. */
-    static int serverOf(Addressed<byte[]> record) {
-        return record.target() < 0 ? 0 : record.target() & 0xffff;
-    }
-
-    static Committer.Part partOf(Addressed<byte[]> record) {
-        return new Committer.Part(
-                serverOf(record), (record.target() >>> Short.SIZE) + 1, Commit.decode(record.message()));
-    }
-
     public StreamExecutionEnvironment env() {
         return submission.env();
     }
@@ -78,7 +58,7 @@ public final class VersionGraph {
                                 // A forward edge would scatter a server's chunks once the two parallelisms differ.
                                 .partitionCustom(
                                         (Integer server, int sinks) -> server % sinks,
-                                        (KeySelector<Addressed<byte[]>, Integer>) VersionGraph::serverOf)
+                                        (KeySelector<Addressed<byte[]>, Integer>) VersionRouter::serverOf)
                                 .transform("chunks", WireType.BYTES, new ChunkSink(destination)),
                         loop,
                         kind + "-chunks",
@@ -88,18 +68,18 @@ public final class VersionGraph {
         commit(parts, destination, loop.overwrite ? head.number() : Head.NONE, kind);
     }
 
-    DataStream<ModelRow> rows() {
+    <R> DataStream<R> rows(RowOutput<R> rows) {
         settings.hasDestination = true;
-        FlatMapFunction<Addressed<byte[]>, ModelRow> unpack = (record, out) -> {
+        FlatMapFunction<Addressed<byte[]>, R> unpack = (record, out) -> {
             if (record.target() >= 0 && Chunk.isChunk(record.message())) {
                 Chunk chunk = new Chunk(record.message());
                 String table = chunk.table();
-                chunk.forEachRow(
-                        (key, values) -> out.collect(new ModelRow(chunk.id().number(), table, key, values)));
+                chunk.forEachRow((key, values) ->
+                        out.collect(rows.maker().make(chunk.id().number(), table, key, values)));
             }
         };
         return LoopGraph.named(
-                servers.getSideOutput(VersionRouter.TO_DESTINATIONS).flatMap(unpack, ServerOperator.ROWS.getTypeInfo()),
+                servers.getSideOutput(VersionRouter.TO_DESTINATIONS).flatMap(unpack, rows.type()),
                 loop,
                 "rows",
                 loop.servers);

@@ -3,21 +3,18 @@ package dev.flinkps.flink.internal;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.flinkps.internal.publish.Chunk;
+import dev.flinkps.internal.publish.Commit;
 import dev.flinkps.internal.publish.Committer;
 import dev.flinkps.internal.server.Publisher;
 import java.io.IOException;
 import java.util.HashMap;
 import java.util.Map;
-import java.util.UUID;
 import org.apache.flink.streaming.api.operators.Output;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 import org.apache.flink.util.OutputTag;
 
 /** Sends a server's chunks on their ways: to the destinations, and once to each process that has readers. */
 final class VersionRouter implements Publisher.Out, AutoCloseable {
-    /** Tells this JVM, or rather this job's classes in it, from others. */
-    static final String PROCESS = UUID.randomUUID().toString();
-
     static final OutputTag<Addressed<byte[]>> TO_DESTINATIONS = new OutputTag<>("to destinations", WireType.BYTES);
     static final OutputTag<Addressed<byte[]>> TO_READERS = new OutputTag<>("to readers", WireType.BYTES);
     static final OutputTag<Addressed<byte[]>> PARTS = new OutputTag<>("parts", WireType.BYTES);
@@ -60,8 +57,8 @@ final class VersionRouter implements Publisher.Out, AutoCloseable {
         }
         if (settings.hasLocalReaders) {
             workerOfProcess.forEach((process, worker) -> {
-                // This shortcut may overtake a barrier, since nobody sees a chunk before its commit.
-                if (process.equals(PROCESS)) {
+                // This may overtake a barrier, since nobody sees a chunk before its commit.
+                if (process.equals(WorkerLink.PROCESS)) {
                     local.get().accept(chunk.bytes());
                 } else {
                     output.collect(TO_READERS, new StreamRecord<>(new Addressed<>(worker, chunk.bytes())));
@@ -72,12 +69,29 @@ final class VersionRouter implements Publisher.Out, AutoCloseable {
 
     @Override
     public void part(Committer.Part part) {
-        toCommitters(VersionGraph.encode(part));
+        toCommitters(encode(part));
     }
 
     private void toCommitters(Addressed<byte[]> record) {
         output.collect(TO_DESTINATIONS, new StreamRecord<>(record));
         output.collect(PARTS, new StreamRecord<>(record));
+    }
+
+    /** Flink allows 2^15 subtasks, so a part's server and their count fit one number. */
+    private static Addressed<byte[]> encode(Committer.Part part) {
+        return new Addressed<>(
+                (part.servers() - 1) << Short.SIZE | part.server(),
+                part.content().encode());
+    }
+
+    /** For a chunk, a part or an announcement. */
+    static int serverOf(Addressed<byte[]> record) {
+        return record.target() < 0 ? 0 : record.target() & 0xffff;
+    }
+
+    static Committer.Part partOf(Addressed<byte[]> record) {
+        return new Committer.Part(
+                serverOf(record), (record.target() >>> Short.SIZE) + 1, Commit.decode(record.message()));
     }
 
     @Override

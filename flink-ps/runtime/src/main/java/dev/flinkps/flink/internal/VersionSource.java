@@ -1,6 +1,5 @@
 package dev.flinkps.flink.internal;
 
-import dev.flinkps.flink.KafkaTopic;
 import dev.flinkps.internal.publish.Assembler;
 import dev.flinkps.internal.publish.DirectoryFollower;
 import dev.flinkps.internal.publish.Poller;
@@ -40,7 +39,7 @@ public sealed interface VersionSource extends Serializable {
         }
     }
 
-    record Topic(KafkaTopic topic, @Override long pinned) implements VersionSource {
+    record Topic(TopicAddress topic, @Override long pinned) implements VersionSource {
         @Override
         public VersionSource pinnedTo(long version) {
             return new Topic(topic, version);
@@ -48,7 +47,7 @@ public sealed interface VersionSource extends Serializable {
 
         @Override
         public AutoCloseable follow(Assembler assembler) {
-            return KafkaDestination.follow(topic, assembler);
+            return VersionTopic.follow(topic, assembler);
         }
     }
 }

@@ -48,6 +48,9 @@ public final class WireType<T> extends TypeInformation<T> {
     static final WireType<TraceChunk> TRACE_CHUNK =
             new WireType<>("TraceChunk", TraceChunk.class, TraceChunk::write, TraceChunk::read);
 
+    static final WireType<JoinBlock> JOIN_BLOCK =
+            new WireType<>("JoinBlock", JoinBlock.class, JoinBlock::write, JoinBlock::read);
+
     static final WireType<Addressed<byte[]>> BYTES = new WireType<>(
             "Bytes",
             Addressed.class,
@@ -95,7 +98,7 @@ public final class WireType<T> extends TypeInformation<T> {
                 throw new IOException("The checkpoint needs the " + name + ", which this job does not have.", e);
             }
         }
-        return Stream.<WireType<?>>of(TO_SERVER, TO_WORKER, EPOCH, SAVED_PARTS, TRACE_CHUNK, BYTES, JoinBlock.TYPE)
+        return Stream.<WireType<?>>of(TO_SERVER, TO_WORKER, EPOCH, SAVED_PARTS, TRACE_CHUNK, BYTES, JOIN_BLOCK)
                 .filter(type -> type.name.equals(name))
                 .findAny()
                 .orElseThrow();

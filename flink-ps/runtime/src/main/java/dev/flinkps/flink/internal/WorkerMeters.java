@@ -12,7 +12,6 @@ import org.apache.flink.runtime.metrics.DescriptiveStatisticsHistogram;
 
 /** A worker's Flink metrics, taken from the messages that pass. */
 final class WorkerMeters {
-    static final String GROUP = "ps";
     static final int HISTOGRAM_WINDOW = 1000;
 
     final Counter declinedCheckpoints;
@@ -27,7 +26,7 @@ final class WorkerMeters {
     private volatile int pending;
 
     WorkerMeters(MetricGroup operator) {
-        MetricGroup group = operator.addGroup(GROUP);
+        MetricGroup group = MetricGroups.of(operator);
         examples = group.counter("examples");
         group.meter("examplesPerSecond", new MeterView(examples, 10));
         declinedCheckpoints = group.counter("declinedCheckpoints");

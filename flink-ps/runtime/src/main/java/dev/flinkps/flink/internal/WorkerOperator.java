@@ -68,7 +68,7 @@ final class WorkerOperator<I, O> extends AbstractStreamOperatorV2<Addressed<ToSe
     private final StreamTask<?, ?> task;
     private final MailboxExecutor mailbox;
     private final Participant<I> machine;
-    private final Shortcut shortcut = new Shortcut(this::post);
+    private final WorkerLink link;
     private final boolean streaming;
     private final WorkerMeters meters = new WorkerMeters(getMetricGroup());
     private @Nullable ListState<byte[]> state;
@@ -86,6 +86,7 @@ final class WorkerOperator<I, O> extends AbstractStreamOperatorV2<Addressed<ToSe
         super(parameters, spec.work.stream().isPresent() || spec.stored != null ? EXAMPLES : KEEP_ALIVE);
         streaming = spec.work.stream().isPresent();
         this.spec = spec;
+        link = new WorkerLink(this::post, spec.fastPull);
         task = parameters.getContainingTask();
         mailbox = parameters.getMailboxExecutor();
         storing = spec.stored != null;
@@ -138,10 +139,7 @@ final class WorkerOperator<I, O> extends AbstractStreamOperatorV2<Addressed<ToSe
     public void open() {
         // Again, for settings that were made after the loop was added to the job.
         Fatal.ifBadInput(() -> JobRequirements.check(task.getJobConfiguration()));
-        Feedback.WORKERS.register(shortcut.token, this::post);
-        if (spec.fastPull) {
-            shortcut.open();
-        }
+        link.open();
         drive(machine::start);
         scheduleTick();
         if (spec.publishing != null && !spec.publishing.slotMates.isEmpty()) {
@@ -276,8 +274,7 @@ final class WorkerOperator<I, O> extends AbstractStreamOperatorV2<Addressed<ToSe
 
     @Override
     public void close() throws Exception {
-        Feedback.WORKERS.remove(shortcut.token);
-        shortcut.close();
+        link.close();
         machine.close();
         super.close();
     }
@@ -286,7 +283,7 @@ final class WorkerOperator<I, O> extends AbstractStreamOperatorV2<Addressed<ToSe
         @Override
         public void send(int shard, ToServer message) {
             meters.onSend(message);
-            shortcut.send(shard, message, this::sendOnChannel);
+            link.send(shard, message, this::sendOnChannel);
         }
 
         private void sendOnChannel(ToServer message, int shard) {
