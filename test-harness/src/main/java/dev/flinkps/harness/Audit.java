@@ -1,9 +1,11 @@
 package dev.flinkps.harness;
 
+import dev.flinkps.data.Codec;
 import dev.flinkps.metric.Epoch;
 import dev.flinkps.metric.Metrics;
 import dev.flinkps.metric.Progress;
 import dev.flinkps.worker.Consistency;
+import dev.flinkps.worker.TrainingPlan;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -16,14 +18,15 @@ final class Audit {
     private Audit() {}
 
     /** For a run without an audited worker. */
-    static <O> Outcome<O> unchecked(ModelRows rows, Progress progress, List<Emitted<O>> emitted, int crashes) {
+    static <O> Ending<O> unchecked(ModelRows rows, Progress progress, List<Emitted<O>> emitted, int crashes) {
         List<O> outputs = new ArrayList<>();
         emitted.forEach(output -> outputs.add(((Emitted.Output<O>) output).value()));
-        return new Outcome<>(rows, progress, outputs, crashes);
+        return new Ending<>(rows, progress, outputs, crashes);
     }
 
-    static <I, O> Outcome<O> check(
-            Workload.Learning<I, O> job,
+    static <I, O> Ending<O> check(
+            TrainingPlan<I, O> plan,
+            Codec<I> codec,
             List<List<I>> lanes,
             ModelRows rows,
             Progress progress,
@@ -38,24 +41,27 @@ final class Audit {
                 batches.add((Emitted.Learned<O>) next);
             }
         }
-        checkExamples(job, lanes, rows.remove(AuditedWorker.EXAMPLES.name()), progress);
+        checkExamples(plan, codec, lanes, rows.remove(AuditedWorker.EXAMPLES.name()), progress);
         checkPushes(batches.size(), rows.remove(AuditedWorker.ROUNDS.name()));
-        Consistency consistency = job.plan().consistency();
+        Consistency consistency = plan.consistency();
         consistency.staleness().ifPresent(bound -> checkStaleness(batches, bound, consistency.isSynchronous()));
-        return new Outcome<>(rows, progress, outputs, crashes);
+        return new Ending<>(rows, progress, outputs, crashes);
     }
 
     private static <I> void checkExamples(
-            Workload.Learning<I, ?> job, List<List<I>> lanes, Map<Long, float[]> counted, Progress progress) {
+            TrainingPlan<I, ?> plan,
+            Codec<I> codec,
+            List<List<I>> lanes,
+            Map<Long, float[]> counted,
+            Progress progress) {
         Map<Long, List<I>> alike = lanes.stream()
                 .flatMap(List::stream)
-                .collect(Collectors.groupingBy(
-                        example -> AuditedWorker.keyOf(job.dataset().codec(), example)));
+                .collect(Collectors.groupingBy(example -> AuditedWorker.keyOf(codec, example)));
         long total = 0;
         List<Epoch> ended = progress.recentEpochs();
-        int epochs = !ended.isEmpty() && job.plan().stopRule().stopsAfter(ended)
-                ? Math.min(job.plan().epochs(), progress.epochs())
-                : job.plan().epochs();
+        int epochs = !ended.isEmpty() && plan.stopRule().stopsAfter(ended)
+                ? Math.min(plan.epochs(), progress.epochs())
+                : plan.epochs();
         for (Map.Entry<Long, List<I>> entry : alike.entrySet()) {
             long expected = (long) entry.getValue().size() * epochs;
             long applied = (long) counted.getOrDefault(entry.getKey(), new float[1])[0];
@@ -77,9 +83,9 @@ final class Audit {
     }
 
     private static void checkPushes(int batches, Map<Long, float[]> counted) {
-        if (batches > 0 && counted.size() != Scenario.SHARDS) {
+        if (batches > 0 && counted.size() != AuditedWorker.SHARDS) {
             throw new Violation(
-                    "exactly once", "only " + counted.size() + " of " + Scenario.SHARDS + " shards have any push");
+                    "exactly once", "only " + counted.size() + " of " + AuditedWorker.SHARDS + " shards have any push");
         }
         for (float[] row : counted.values()) {
             long applied = IntStream.range(0, row.length)

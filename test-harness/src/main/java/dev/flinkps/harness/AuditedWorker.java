@@ -23,6 +23,9 @@ import java.util.stream.LongStream;
  * the user's tables, so the checkers judge what really reached the rows.
  */
 record AuditedWorker<I, O>(Worker<I, O> worker, Codec<I> codec, boolean audits) implements Worker<I, Emitted<O>> {
+    /** The usual number. It is small so that simulated checkpoints are cheap, and results do not depend on it. */
+    static final int SHARDS = 16;
+
     /** The rounds that {@link #ROUNDS} tells apart. */
     static final int ROUND_COLUMNS = 8;
 
@@ -38,8 +41,8 @@ record AuditedWorker<I, O>(Worker<I, O> worker, Codec<I> codec, boolean audits) 
     private static final long[] KEY_OF_SHARD = keyOfEachShard();
 
     private static long[] keyOfEachShard() {
-        Sharding sharding = new Sharding(Scenario.SHARDS, 1);
-        return IntStream.range(0, Scenario.SHARDS)
+        Sharding sharding = new Sharding(SHARDS, 1);
+        return IntStream.range(0, SHARDS)
                 .mapToLong(shard -> LongStream.iterate(0, key -> key + 1)
                         .filter(key -> sharding.shardOf(key) == shard)
                         .findFirst()
@@ -47,13 +50,11 @@ record AuditedWorker<I, O>(Worker<I, O> worker, Codec<I> codec, boolean audits) 
                 .toArray();
     }
 
-    static <I, O> TrainingPlan<I, Emitted<O>> plan(Workload.Learning<I, O> job, boolean audits) {
-        List<ParameterTable> tables = new ArrayList<>(job.plan().tables());
+    static <I, O> TrainingPlan<I, Emitted<O>> plan(TrainingPlan<I, O> plan, Codec<I> codec, boolean audits) {
+        List<ParameterTable> tables = new ArrayList<>(plan.tables());
         tables.addAll(audits ? List.of(EXAMPLES, ROUNDS) : List.of());
-        return job.plan()
-                .withWorker(
-                        new AuditedWorker<>(job.plan().worker(), job.dataset().codec(), audits),
-                        tables.toArray(ParameterTable[]::new));
+        return plan.withWorker(
+                new AuditedWorker<>(plan.worker(), codec, audits), tables.toArray(ParameterTable[]::new));
     }
 
     static <I> long keyOf(Codec<I> codec, I example) {
@@ -97,8 +98,8 @@ record AuditedWorker<I, O>(Worker<I, O> worker, Codec<I> codec, boolean audits) 
             batch.forEach(example -> examples.push(examples.positionOf(keyOf(codec, example)), 0, 1));
         }
         Rows rounds = step.rows(ROUNDS);
-        float[][] seen = new float[Scenario.SHARDS][ROUND_COLUMNS];
-        for (int shard = 0; shard < Scenario.SHARDS; shard++) {
+        float[][] seen = new float[SHARDS][ROUND_COLUMNS];
+        for (int shard = 0; shard < SHARDS; shard++) {
             for (int column = 0; column < ROUND_COLUMNS; column++) {
                 seen[shard][column] = rounds.value(shard, column);
             }

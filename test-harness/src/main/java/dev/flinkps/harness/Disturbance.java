@@ -2,40 +2,29 @@ package dev.flinkps.harness;
 
 /** Something that a {@link FlinkCluster} does to a running job. */
 public final class Disturbance {
-    enum Kind {
-        CRASH,
-        SAVEPOINT,
-        STOP,
-        DRAIN
-    }
+    final Fault fault;
 
-    final Kind kind;
-    final int workers;
-    final int servers;
-
-    private Disturbance(Kind kind, int workers, int servers) {
-        this.kind = kind;
-        this.workers = Scenario.checkWorkers(workers);
-        this.servers = Scenario.checkServers(servers);
+    private Disturbance(Fault.Kind kind, int workers, int servers) {
+        fault = new Fault(kind, Setup.checkWorkers(workers), Setup.checkServers(servers));
     }
 
     /** Takes a checkpoint, lets training go on a little, and fails a task. */
     public static Disturbance crash() {
-        return new Disturbance(Kind.CRASH, 1, 1);
+        return new Disturbance(Fault.Kind.CRASH, 1, 1);
     }
 
     /** Takes a savepoint of the running job, cancels the job, and restores it with these counts. */
     public static Disturbance savepointAndRestore(int workers, int servers) {
-        return new Disturbance(Kind.SAVEPOINT, workers, servers);
+        return new Disturbance(Fault.Kind.SAVEPOINT, workers, servers);
     }
 
     /** Stops the job with a savepoint, and restores it with these counts. */
     public static Disturbance stopAndRestore(int workers, int servers) {
-        return new Disturbance(Kind.STOP, workers, servers);
+        return new Disturbance(Fault.Kind.STOP, workers, servers);
     }
 
     /** As {@link #stopAndRestore}, with drain: a stream's pending examples are learned first, and its epoch ends. */
     public static Disturbance drainAndRestore(int workers, int servers) {
-        return new Disturbance(Kind.DRAIN, workers, servers);
+        return new Disturbance(Fault.Kind.DRAIN, workers, servers);
     }
 }

@@ -137,8 +137,13 @@ public final class FlinkCluster implements BeforeAllCallback, AfterEachCallback,
     private <I, O> Outcome<O> run(Scenario<I, O> scenario, @Nullable Path trace, List<Disturbance> disturbances)
             throws Exception {
         try (FlinkRun<I, O> run = new FlinkRun<>(
-                this, running().flink, scenario, trace, Files.createTempDirectory(running().folder, "run-"))) {
-            return run.toEnd(disturbances);
+                this::environment,
+                running().flink,
+                scenario.setup,
+                trace,
+                Files.createTempDirectory(running().folder, "run-"))) {
+            return new Outcome<>(run.toEnd(
+                    disturbances.stream().map(disturbance -> disturbance.fault).toList()));
         }
     }
 }

@@ -15,6 +15,7 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import org.apache.flink.api.common.JobExecutionResult;
 import org.apache.flink.api.common.eventtime.WatermarkStrategy;
@@ -38,15 +39,20 @@ final class FlinkRun<I, O> implements AutoCloseable {
 
     private record Job(JobClient client, Training<Integer> training, CompletableFuture<JobExecutionResult> result) {}
 
-    private final FlinkCluster cluster;
+    private final Function<Configuration, StreamExecutionEnvironment> environments;
     private final MiniCluster flink;
-    private final Scenario<I, O> scenario;
+    private final Setup<I, O> scenario;
     private final @Nullable Path trace;
     private final Path folder;
     private final RunControl<I, O> control;
 
-    FlinkRun(FlinkCluster cluster, MiniCluster flink, Scenario<I, O> scenario, @Nullable Path trace, Path folder) {
-        this.cluster = cluster;
+    FlinkRun(
+            Function<Configuration, StreamExecutionEnvironment> environments,
+            MiniCluster flink,
+            Setup<I, O> scenario,
+            @Nullable Path trace,
+            Path folder) {
+        this.environments = environments;
         this.flink = flink;
         this.scenario = scenario;
         this.trace = trace;
@@ -55,7 +61,7 @@ final class FlinkRun<I, O> implements AutoCloseable {
                 scenario.workload.lanes(scenario.workers), scenario.workload.size(scenario), scenario.isStream());
     }
 
-    Outcome<O> toEnd(List<Disturbance> disturbances) throws Exception {
+    Ending<O> toEnd(List<Fault> disturbances) throws Exception {
         control.moveGate(1.0 / (disturbances.size() + 1));
         Job job = submit(scenario.workers, scenario.servers, new Configuration());
         for (int i = 0; i < disturbances.size(); i++) {
@@ -84,28 +90,27 @@ final class FlinkRun<I, O> implements AutoCloseable {
         return scenario.workload.audit(control.lanes, rows, model.progress(), emitted, disturbances.size());
     }
 
-    private Job disturb(Job job, Disturbance disturbance, double nextGate) throws Exception {
-        if (disturbance.kind == Disturbance.Kind.CRASH) {
+    private Job disturb(Job job, Fault disturbance, double nextGate) throws Exception {
+        if (disturbance.kind() == Fault.Kind.CRASH) {
             retry(job, () -> flink.triggerCheckpoint(job.client.getJobID()));
             CompletableFuture<Void> failed = control.failAfter(3);
             control.moveGate(nextGate);
             await(job, failed);
-
             return job;
         }
         String savepoint;
-        if (disturbance.kind == Disturbance.Kind.SAVEPOINT) {
+        if (disturbance.kind() == Fault.Kind.SAVEPOINT) {
             savepoint = retry(
                     job, () -> job.client.triggerSavepoint(folder.toUri().toString(), SavepointFormatType.NATIVE));
             job.client.cancel().get();
         } else {
-            savepoint = stop(job, disturbance.kind == Disturbance.Kind.DRAIN);
+            savepoint = stop(job, disturbance.kind() == Fault.Kind.DRAIN);
         }
         job.result.exceptionally(cancelled -> null).get();
         control.moveGate(nextGate);
         return submit(
-                disturbance.workers,
-                disturbance.servers,
+                disturbance.workers(),
+                disturbance.servers(),
                 new Configuration().set(StateRecoveryOptions.SAVEPOINT_PATH, savepoint));
     }
 
@@ -151,7 +156,7 @@ final class FlinkRun<I, O> implements AutoCloseable {
     }
 
     private Job submit(int workers, int servers, Configuration config) throws Exception {
-        StreamExecutionEnvironment env = cluster.environment(config);
+        StreamExecutionEnvironment env = environments.apply(config);
         Training<Integer> training = addLoop(env, workers, servers);
         training.outputs()
                 .process(new ExactlyOnceSink(control.id), Types.VOID)
@@ -203,7 +208,8 @@ final class FlinkRun<I, O> implements AutoCloseable {
     private <E> Training<Integer> train(
             ParameterServer<E> server, Workload.Learning<I, O> job, ControlledWorker.Decoder<E, I> decoder) {
         // The audit's tables would be in the trace, which then would not fit the user's plan.
-        TrainingPlan<I, Emitted<O>> plan = AuditedWorker.plan(job, trace == null);
+        TrainingPlan<I, Emitted<O>> plan =
+                AuditedWorker.plan(job.plan(), job.dataset().codec(), trace == null);
         return server.run(
                 plan.withWorker(
                         new ControlledWorker<>(control.id, plan.worker(), decoder),

@@ -37,9 +37,6 @@ public final class Replay<I, O> {
         }
     }
 
-    /** A row to report on. */
-    record Watch(String table, long key, Consumer<Update> updates) {}
-
     private final Path trace;
     private final TrainingPlan<I, O> plan;
     private final Dataset<I> input;
@@ -125,11 +122,11 @@ public final class Replay<I, O> {
         } finally {
             workers.forEach(ReplayedWorker::close);
         }
-        return new Outcome<>(
+        return new Outcome<>(new Ending<>(
                 ModelRows.of(servers.stream().map(ReplayedServer::tables).toList()),
                 servers.get(0).progress(),
                 outputs,
-                0);
+                0));
     }
 
     private void requireSame(String what, Object recorded, Object planned) {

@@ -57,7 +57,7 @@ final class ReplayedServer {
             Sharding sharding,
             TrainingPlan<?, ?> plan,
             List<? extends ReplayedWorker<?, ?>> workers,
-            List<Replay.Watch> watches,
+            List<Watch> watches,
             long stopRound)
             throws IOException {
         this.index = index;
@@ -98,9 +98,9 @@ final class ReplayedServer {
         return new ArrayDeque<>(reads);
     }
 
-    private ParameterTable watched(ParameterTable table, int number, List<Replay.Watch> watches) {
+    private ParameterTable watched(ParameterTable table, int number, List<Watch> watches) {
         UpdateFunction update = table.update();
-        for (Replay.Watch watch : watches) {
+        for (Watch watch : watches) {
             if (watch.table().equals(table.name())) {
                 update = new WatchedUpdate(update, watch, () -> sourcesOf(number, watch.key()));
             }

@@ -6,7 +6,6 @@ import dev.flinkps.kv.KVPlan;
 import dev.flinkps.publish.Publishing;
 import dev.flinkps.worker.TrainingPlan;
 import java.util.function.Consumer;
-import org.jspecify.annotations.Nullable;
 
 /**
  * A job to test: a plan, its input and its size. It runs in the simulator, or on a {@link FlinkCluster}. Immutable: each
@@ -17,31 +16,15 @@ import org.jspecify.annotations.Nullable;
  * }</pre>
  */
 public final class Scenario<I, O> {
-    /** Few, so that simulated checkpoints are cheap. Results do not depend on it. */
-    static final int SHARDS = 16;
+    final Setup<I, O> setup;
 
-    private static final int MANY_SHARDS = 128;
-
-    final Workload<I, O> workload;
-    // Set only on a fresh copy, before anyone else sees it.
-    Feed feed = Feed.DATASET;
-    int workers = 2;
-    int servers = 2;
-    long cacheBytes = 1 << 24;
-    boolean faults;
-    boolean rescales;
-    boolean fastPull = true;
-
-    @Nullable
-    Publishing publishing;
-
-    private Scenario(Workload<I, O> workload) {
-        this.workload = workload;
+    private Scenario(Setup<I, O> setup) {
+        this.setup = setup;
     }
 
     /** Two workers and two servers, fed as a dataset, with no faults. The input must fit in memory. */
     public static <I, O> Scenario<I, O> of(TrainingPlan<I, O> plan, Dataset<I> dataset) {
-        return new Scenario<>(new Workload.Learning<>(plan, dataset));
+        return new Scenario<>(new Setup<>(new Workload.Learning<>(plan, dataset)));
     }
 
     /**
@@ -49,25 +32,17 @@ public final class Scenario<I, O> {
      * rows yourself. To space out faults, the harness first runs it once without any.
      */
     public static <O> Scenario<Void, O> of(KVPlan<O> plan) {
-        return new Scenario<>(new Workload.Program<>(plan));
+        return new Scenario<>(new Setup<>(new Workload.Program<>(plan)));
     }
 
-    private Scenario<I, O> with(Consumer<Scenario<I, O>> change) {
-        Scenario<I, O> copy = new Scenario<>(workload);
-        copy.fastPull = fastPull;
-        copy.publishing = publishing;
-        copy.feed = feed;
-        copy.workers = workers;
-        copy.servers = servers;
-        copy.cacheBytes = cacheBytes;
-        copy.faults = faults;
-        copy.rescales = rescales;
+    private Scenario<I, O> with(Consumer<Setup<I, O>> change) {
+        Setup<I, O> copy = setup.copy();
         change.accept(copy);
-        return copy;
+        return new Scenario<>(copy);
     }
 
     public Scenario<I, O> withFeed(Feed feed) {
-        Check.that(workload instanceof Workload.Learning, "a program has no input to feed");
+        Check.that(setup.workload instanceof Workload.Learning, "a program has no input to feed");
         return with(copy -> copy.feed = feed);
     }
 
@@ -82,24 +57,12 @@ public final class Scenario<I, O> {
     }
 
     public Scenario<I, O> withWorkers(int workers) {
-        return with(copy -> copy.workers = checkWorkers(workers));
+        return with(copy -> copy.workers = Setup.checkWorkers(workers));
     }
 
     /** At most 128. A scenario that starts with up to 16 can never be rescaled past 16. */
     public Scenario<I, O> withServers(int servers) {
-        return with(copy -> copy.servers = checkServers(servers));
-    }
-
-    static int checkWorkers(int workers) {
-        return Check.between("the number of workers", workers, 1, 1024);
-    }
-
-    static int checkServers(int servers) {
-        return Check.between("the number of servers", servers, 1, MANY_SHARDS);
-    }
-
-    int shards() {
-        return servers > SHARDS ? MANY_SHARDS : SHARDS;
+        return with(copy -> copy.servers = Setup.checkServers(servers));
     }
 
     /** The cache of each server; 16 MiB by default. With 0, a table keeps one row. */
@@ -118,16 +81,12 @@ public final class Scenario<I, O> {
 
     /** As {@link #withRandomFaults}, and other worker counts too, which change the batches and so the bits. */
     public Scenario<I, O> withRandomFaultsAndRescaling() {
-        Check.that(workload instanceof Workload.Learning, "a program cannot change its number of workers");
+        Check.that(setup.workload instanceof Workload.Learning, "a program cannot change its number of workers");
         return withRandomFaults().with(copy -> copy.rescales = true);
     }
 
     /** Starts a simulation. The same seed gives the same run. */
     public Simulation<O> start(long seed) {
-        return new Simulation<>(new SimulatedJob<>(this, seed, Sabotage.NONE));
-    }
-
-    boolean isStream() {
-        return feed != Feed.DATASET;
+        return new Simulation<>(new SimulatedJob<>(setup, seed, Sabotage.NONE));
     }
 }

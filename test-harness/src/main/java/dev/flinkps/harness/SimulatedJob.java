@@ -1,5 +1,6 @@
 package dev.flinkps.harness;
 
+import dev.flinkps.data.BadInputException;
 import dev.flinkps.internal.Check;
 import dev.flinkps.metric.Progress;
 import java.io.Serializable;
@@ -12,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 final class SimulatedJob<I, O> {
     private static final long PATIENCE_MILLIS = 60_000;
 
-    final Scenario<I, O> scenario;
+    final Setup<I, O> scenario;
     final long seed;
     final World world;
     final List<List<I>> lanes;
@@ -29,8 +30,7 @@ final class SimulatedJob<I, O> {
     private long lastActivity;
     private long lastProgressMillis;
 
-    SimulatedJob(Scenario<I, O> scenario, long seed, Sabotage sabotage) {
-
+    SimulatedJob(Setup<I, O> scenario, long seed, Sabotage sabotage) {
         this.scenario = scenario;
         this.seed = seed;
         world = new World(seed, sabotage);
@@ -141,7 +141,38 @@ final class SimulatedJob<I, O> {
         }
     }
 
-    Outcome<O> audit() {
+    Ending<O> runToEnd() {
+        return reporting(() -> {
+            while (!tasks.isFinished()) {
+                step();
+            }
+            tasks.close();
+            return audit();
+        });
+    }
+
+    /** Adds the seed and the timeline to a failure. */
+    <T> T reporting(Supplier<T> action) {
+        try {
+            return action.get();
+        } catch (BadInputException e) {
+            tasks.close();
+            throw e;
+        } catch (AssertionError | RuntimeException e) {
+            throw failure(e);
+        }
+    }
+
+    AssertionError failure(Throwable cause) {
+        tasks.close();
+        String what = cause instanceof Violation ? cause.getMessage() : cause.toString();
+        return new AssertionError(
+                "Seed " + seed + " failed. " + what + "\nReproduce it with scenario.start(" + seed + "L)\n"
+                        + world.timeline(),
+                cause);
+    }
+
+    private Ending<O> audit() {
         readers.onEnd();
         return scenario.workload
                 .audit(lanes, tasks.rows(), tasks.progress(), tasks.emitted(), crashes)

@@ -123,7 +123,7 @@ final class SimulatedReaders implements Publisher.Out {
         if (audited
                 && ((long) examples.sum() != version.examples()
                         || new HashSet<>(shards).size() > 1
-                        || shards.size() % Scenario.SHARDS != 0)) {
+                        || shards.size() % AuditedWorker.SHARDS != 0)) {
             throw new Violation("versions", version + " is torn: its shards hold different pushes");
         }
     }

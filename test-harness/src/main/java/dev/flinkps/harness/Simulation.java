@@ -5,7 +5,6 @@ import dev.flinkps.internal.Check;
 import dev.flinkps.metric.Progress;
 import java.time.Duration;
 import java.util.function.Predicate;
-import java.util.function.Supplier;
 
 /**
  * A job running on one thread in virtual time, on the production state machines and wire format.
@@ -23,13 +22,7 @@ public final class Simulation<O> {
 
     /** Runs to the end, and checks the result. */
     public Outcome<O> run() {
-        while (!isFinished()) {
-            step();
-        }
-        return reporting(() -> {
-            job.tasks().close();
-            return job.audit();
-        });
+        return new Outcome<>(job.runToEnd());
     }
 
     /** Does one thing, such as delivering one message. */
@@ -41,7 +34,7 @@ public final class Simulation<O> {
     public Simulation<O> runUntil(Predicate<Simulation<O>> condition) {
         while (!condition.test(this)) {
             if (isFinished()) {
-                throw failure(new Violation("runUntil", "the job ended before the condition held"));
+                throw job.failure(new Violation("runUntil", "the job ended before the condition held"));
             }
             step();
         }
@@ -99,7 +92,7 @@ public final class Simulation<O> {
 
     /** Takes a checkpoint, and restores it with other counts. */
     public Simulation<O> rescale(int workers, int servers) {
-        Scenario.checkWorkers(workers);
+        Setup.checkWorkers(workers);
         Check.between("the number of servers", servers, 1, job.scenario.shards());
         return checkpoint().act(() -> job.restart(workers, servers));
     }
@@ -139,29 +132,9 @@ public final class Simulation<O> {
     }
 
     private Simulation<O> act(Runnable action) {
-        return reporting(() -> {
+        return job.reporting(() -> {
             action.run();
             return this;
         });
-    }
-
-    private <T> T reporting(Supplier<T> action) {
-        try {
-            return action.get();
-        } catch (BadInputException e) {
-            job.tasks().close();
-            throw e;
-        } catch (AssertionError | RuntimeException e) {
-            throw failure(e);
-        }
-    }
-
-    private AssertionError failure(Throwable cause) {
-        job.tasks().close();
-        String what = cause instanceof Violation ? cause.getMessage() : cause.toString();
-        return new AssertionError(
-                "Seed " + job.seed + " failed. " + what + "\nReproduce it with scenario.start(" + job.seed + "L)\n"
-                        + timeline(),
-                cause);
     }
 }

@@ -8,7 +8,7 @@ import java.util.function.IntFunction;
 import java.util.function.Supplier;
 
 /** Reports what an update function does to one row. It never leaves the replay, so it is never serialized. */
-record WatchedUpdate(UpdateFunction function, Replay.Watch watch, Supplier<List<Replay.Source>> sources)
+record WatchedUpdate(UpdateFunction function, Watch watch, Supplier<List<Replay.Source>> sources)
         implements UpdateFunction {
     @Override
     public void update(StoredRow row) {

@@ -23,7 +23,7 @@ sealed interface Workload<I, O> {
     List<List<I>> lanes(int workers);
 
     /** The units by which a run's disturbances are spaced: examples, or a program's calls. */
-    long size(Scenario<I, O> scenario);
+    long size(Setup<I, O> scenario);
 
     /** The units in a batch. */
     int batchSize(long round);
@@ -31,7 +31,7 @@ sealed interface Workload<I, O> {
     /** Called anew for each life of the simulated tasks. */
     Work<I, Emitted<O>> simulated(SimulatedJob<I, O> job);
 
-    Outcome<O> audit(List<List<I>> lanes, ModelRows rows, Progress progress, List<Emitted<O>> emitted, int crashes);
+    Ending<O> audit(List<List<I>> lanes, ModelRows rows, Progress progress, List<Emitted<O>> emitted, int crashes);
 
     record Learning<I, O>(TrainingPlan<I, O> plan, Dataset<I> dataset) implements Workload<I, O> {
         private static final int TICK_MILLIS = 60;
@@ -51,7 +51,7 @@ sealed interface Workload<I, O> {
         }
 
         @Override
-        public long size(Scenario<I, O> scenario) {
+        public long size(Setup<I, O> scenario) {
             return lanes(scenario.workers).stream().mapToLong(List::size).sum() * plan.epochs();
         }
 
@@ -63,7 +63,8 @@ sealed interface Workload<I, O> {
         @Override
         public Work<I, Emitted<O>> simulated(SimulatedJob<I, O> job) {
             WorkerInput.checkEpochs(plan, job.scenario.isStream());
-            return new Work.Training<>(job.copyOf(() -> AuditedWorker.plan(this, true)), drawInput(job), TICK_MILLIS);
+            return new Work.Training<>(
+                    job.copyOf(() -> AuditedWorker.plan(plan, dataset.codec(), true)), drawInput(job), TICK_MILLIS);
         }
 
         private WorkerInput<I> drawInput(SimulatedJob<I, O> job) {
@@ -80,9 +81,9 @@ sealed interface Workload<I, O> {
         }
 
         @Override
-        public Outcome<O> audit(
+        public Ending<O> audit(
                 List<List<I>> lanes, ModelRows rows, Progress progress, List<Emitted<O>> emitted, int crashes) {
-            return Audit.check(this, lanes, rows, progress, emitted, crashes);
+            return Audit.check(plan, dataset.codec(), lanes, rows, progress, emitted, crashes);
         }
     }
 
@@ -94,12 +95,12 @@ sealed interface Workload<I, O> {
 
         /** A program's length shows only by running it. */
         @Override
-        public long size(Scenario<Void, O> scenario) {
+        public long size(Setup<Void, O> scenario) {
             try (RunControl<Void, O> control = new RunControl<>(List.of(), 0, false)) {
-                Scenario.of(plan.withProgram(new ControlledProgram<>(control.id, plan.program())))
-                        .withWorkers(scenario.workers)
-                        .start(0)
-                        .run();
+                Setup<Void, ?> calm = new Setup<>(
+                        new Program<>(plan.withProgram(new ControlledProgram<>(control.id, plan.program()))));
+                calm.workers = scenario.workers;
+                new SimulatedJob<>(calm, 0, Sabotage.NONE).runToEnd();
                 return control.computed();
             }
         }
@@ -118,7 +119,7 @@ sealed interface Workload<I, O> {
         }
 
         @Override
-        public Outcome<O> audit(
+        public Ending<O> audit(
                 List<List<Void>> lanes, ModelRows rows, Progress progress, List<Emitted<O>> emitted, int crashes) {
             return Audit.unchecked(rows, progress, emitted, crashes);
         }

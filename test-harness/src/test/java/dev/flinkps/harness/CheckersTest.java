@@ -86,7 +86,7 @@ class CheckersTest {
 
     private static Optional<String> failureOf(Scenario<Long, Long> scenario, long seed, Sabotage bug) {
         try {
-            new Simulation<>(new SimulatedJob<>(scenario, seed, bug)).run();
+            new SimulatedJob<>(scenario.setup, seed, bug).runToEnd();
             return Optional.empty();
         } catch (AssertionError failure) {
             return Optional.of(failure.getMessage());

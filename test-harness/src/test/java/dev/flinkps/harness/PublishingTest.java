@@ -73,7 +73,7 @@ class PublishingTest {
             }
         };
         assertThatThrownBy(() -> LongStream.range(0, 200)
-                        .forEach(seed -> new Simulation<>(new SimulatedJob<>(anyJob(seed), seed, early)).run()))
+                        .forEach(seed -> new SimulatedJob<>(anyJob(seed).setup, seed, early).runToEnd()))
                 .hasMessageContaining("a restore took back");
     }
 
