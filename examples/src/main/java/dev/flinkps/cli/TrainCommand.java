@@ -22,7 +22,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.Callable;
-import org.apache.flink.configuration.Configuration;
 import org.apache.flink.core.execution.JobClient;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.jspecify.annotations.Nullable;
@@ -190,7 +189,6 @@ final class TrainCommand implements Callable<Integer> {
             HtmlPage.checkTarget("--report", reportFile);
         }
         if (stream.isStream(data.path)) {
-
             Require.that(trace == null, "--record is for files, since replay must read the same input again.");
             StreamOptions.requireOutside("--output", output, data.path);
             if (checkpoints.directory != null) {
@@ -208,30 +206,29 @@ final class TrainCommand implements Callable<Integer> {
     private boolean trainUnlessDone(@Nullable ExampleFiles files, RecordFormat format) throws Exception {
         Map<String, String> identity =
                 new RunIdentity(data, learning, stream, flink, trace, reportFile != null).of(files, format);
-        try (ScratchDirectory scratch = new ScratchDirectory();
-                RunDirectory run = checkpoints.openRun(scratch.path(), identity, flink)) {
-            boolean ownModel = checkpoints.resume && savedBy(run).isPresent();
-            boolean bounded = files != null || stream.untilEnd;
-            if (ownModel && bounded && !endIsDue(run, files != null)) {
-                terminal.err().println("This run has already finished, and saved its model in " + output + ".");
-                report.put(
-                        "resumed_from_examples", Models.open(output).progress().examples());
-            } else {
-                Require.that(
-                        overwrite || ownModel || learnsItsId() || !Models.exists(output),
-                        output + " already holds a model. Pass --overwrite to replace it.");
-                Require.that(
-                        !ownModel || bounded || checkpoints.hasStart(run),
-                        "This run has saved a model in " + output + ", but " + checkpoints.directory
-                                + " has no checkpoint to go on from. Name its savepoint with --from-savepoint, or start a new run with --warm-start.");
-                RunningJob.End end = train(files, format, run, scratch.path());
-                if (end != RunningJob.End.FINISHED) {
-                    return end == RunningJob.End.DRAINED;
-                }
+        ResumableRun.Output target = new ResumableRun.Output(output, overwrite, learnsItsId());
+        return ResumableRun.with(checkpoints, flink, identity, target, run -> complete(files, format, run));
+    }
+
+    private boolean complete(@Nullable ExampleFiles files, RecordFormat format, ResumableRun run) throws Exception {
+        boolean ownModel = run.resumesAfterSaving();
+        boolean bounded = files != null || stream.untilEnd;
+        if (ownModel && bounded && !endIsDue(run.directory(), files != null)) {
+            terminal.err().println("This run has already finished, and saved its model in " + output + ".");
+            report.put("resumed_from_examples", Models.open(output).progress().examples());
+        } else {
+            run.requireOwnOutput("a model");
+            Require.that(
+                    !ownModel || bounded || checkpoints.hasStart(run.directory()),
+                    "This run has saved a model in " + output + ", but " + checkpoints.directory
+                            + " has no checkpoint to go on from. Name its savepoint with --from-savepoint, or start a new run with --warm-start.");
+            RunningJob.End end = train(files, format, run);
+            if (end != RunningJob.End.FINISHED) {
+                return end == RunningJob.End.DRAINED;
             }
-            run.discardCheckpoints();
-            return true;
         }
+        run.directory().discardCheckpoints();
+        return true;
     }
 
     private boolean commitsOutputs() {
@@ -251,23 +248,18 @@ final class TrainCommand implements Callable<Integer> {
                 && (checkpoints.savepoint != null || flink.savepoint().isPresent() || flink.mayBeRecovering());
     }
 
-    private RunningJob.End train(@Nullable ExampleFiles files, RecordFormat format, RunDirectory run, Path scratch)
-            throws Exception {
+    private RunningJob.End train(@Nullable ExampleFiles files, RecordFormat format, ResumableRun run) throws Exception {
         boolean scored = files == null || reportFile != null;
 
         // The user's classes are loaded here, before the environment takes the thread's class loader.
         TrainingPlan<SparseExample, ScoredBatch> plan = learning.plan(format, scored);
-        Configuration config = checkpoints.configuration(run, files == null, flink, terminal.err());
-        StreamExecutionEnvironment env = flink.environment(scratch, config, learning.model.jars);
+        StreamExecutionEnvironment env = run.environment(files == null, learning.model.jars, terminal.err());
         ExampleStream input =
                 files == null ? stream.open(env, data.path, format, learning.model.isUnscaledLeastSquares()) : null;
         ParameterServer<SparseExample> server = input == null
                 ? ParameterServer.on(env, learning.dataset(requireNonNull(files), data, format))
                 : ParameterServer.on(input.examples()).linger(stream.linger);
-        flink.size(server).saveTo(output).overwrite(overwrite).resetSlots(checkpoints.resetSlots);
-        if (!learnsItsId()) {
-            server.runId(run.id());
-        }
+        run.configure(server);
         learning.asOptions().forEach(server::property);
         data.asOptions(files == null ? format : files.resolvedFormat()).forEach(server::property);
         Optional.ofNullable(trace).ifPresent(server::recordTo);
@@ -278,23 +270,24 @@ final class TrainCommand implements Callable<Integer> {
             Training<ScoredBatch> training = server.run(plan);
             publishing.addDestinations(training, stream);
             if (commitsOutputs() && checkpoints.directory != null) {
-                CheckpointMark.addTo(training.epochs(), run.checkpointMark());
+                CheckpointMark.addTo(training.epochs(), run.directory().checkpointMark());
             }
             if (input != null) {
-                stream.addOutputs(training.outputs(), input, run.id(), learning.model.kind, format.classes());
+                stream.addOutputs(
+                        training.outputs(), input, run.directory().id(), learning.model.kind, format.classes());
             }
             view = new JobView(training, scored ? ScoreHistory.of(training.outputs(), "scores", window) : null, input);
         } else {
             view = new JobView(server.run(learning.joinPlan(format)), null, null);
         }
 
-        String name = flink.mayBeRecovering() ? lastingName() : "flink-ps train " + run.id();
-        flink.requireNotRunning(name);
-        Optional<Progress> earlier = savedBy(run);
+        String name = flink.mayBeRecovering()
+                ? lastingName()
+                : "flink-ps train " + run.directory().id();
+        Optional<Progress> earlier = run.saved();
         submitted = true;
-        JobClient client = env.executeAsync(name);
+        JobClient client = run.submit(env, name, terminal.err());
         if (!flink.isEmbedded()) {
-            terminal.err().println("Submitted job " + client.getJobID() + ".");
             report.put("job_id", client.getJobID().toString());
         }
         if (detach || flink.isDetached(env)) {
@@ -304,7 +297,7 @@ final class TrainCommand implements Callable<Integer> {
     }
 
     private RunningJob.End follow(
-            JobClient client, JobView view, RunDirectory run, int epochs, Optional<Progress> earlier) throws Exception {
+            JobClient client, JobView view, ResumableRun run, int epochs, Optional<Progress> earlier) throws Exception {
         TrainingReport page =
                 reportFile == null ? null : new TrainingReport(reportFile, data.path, learning.asOptions());
         RunningJob job = new RunningJob(
@@ -312,11 +305,11 @@ final class TrainCommand implements Callable<Integer> {
         RunningJob.End end = view.isStream()
                 ? job.followStream(
                         stream.stopAfter,
-                        checkpoints.savepoints(run, flink.isEmbedded()),
+                        checkpoints.savepoints(run.directory(), flink.isEmbedded()),
                         () -> endOfStream(run, earlier))
                 : job.follow(
                         !flink.isEmbedded(),
-                        () -> savedBy(run).isPresent() ? RunningJob.End.FINISHED : RunningJob.End.STOPPED);
+                        () -> run.saved().isPresent() ? RunningJob.End.FINISHED : RunningJob.End.STOPPED);
         if (end == RunningJob.End.STOPPED) {
             terminal.err().println("The job was stopped from elsewhere, and saved no new model.");
         }
@@ -330,17 +323,9 @@ final class TrainCommand implements Callable<Integer> {
         return end;
     }
 
-    private Optional<Progress> savedBy(RunDirectory run) throws IOException {
-        return Models.exists(output)
-                ? Optional.of(Models.open(output))
-                        .filter(model -> learnsItsId() || model.runId().equals(run.id()))
-                        .map(Model::progress)
-                : Optional.empty();
-    }
-
     /** Flink reports a job that somebody has stopped as finished, so the model must tell. */
-    private RunningJob.End endOfStream(RunDirectory run, Optional<Progress> earlier) throws IOException {
-        Optional<Progress> saved = savedBy(run);
+    private RunningJob.End endOfStream(ResumableRun run, Optional<Progress> earlier) throws IOException {
+        Optional<Progress> saved = run.saved();
         if (saved.isEmpty() || (saved.equals(earlier) && !stream.untilEnd)) {
             return RunningJob.End.STOPPED;
         }

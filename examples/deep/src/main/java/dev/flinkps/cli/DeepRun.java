@@ -2,7 +2,7 @@ package dev.flinkps.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.flinkps.data.BadInputException;
+import dev.flinkps.data.DivergenceException;
 import dev.flinkps.deep.optimize.DeepTraining;
 import dev.flinkps.deep.optimize.LogEntry;
 import dev.flinkps.deep.optimize.Objective;
@@ -48,69 +48,50 @@ record DeepRun(Path folder, Objective objective, KVPlan<Void> plan, int workers,
             boolean inSweep)
             throws Exception {
         Map<String, Object> result = new LinkedHashMap<>(Map.of("name", name()));
-        try (ScratchDirectory scratch = new ScratchDirectory();
-                RunDirectory run = checkpoints.openRun(scratch.path(), options, flink)) {
-            if (checkpoints.resume && isSavedBy(run)) {
-                err.println(name() + " has already finished.");
-            } else {
-                Require.that(
-                        overwrite || !Model.exists(folder),
-                        folder + " already holds another run. Pass --overwrite to replace it.");
-                StreamExecutionEnvironment env =
-                        flink.environment(scratch.path(), checkpoints.configuration(run, false, flink, err), jars);
-                ParameterServer<Void> server = flink.size(ParameterServer.on(env))
-                        .workers(workers)
-                        .saveTo(folder.toString())
-                        .overwrite(overwrite)
-                        .resetSlots(checkpoints.resetSlots)
-                        .runId(run.id());
-                options.forEach(server::property);
-                try {
-                    train(env, server.run(plan), flink, run, err);
-                } catch (ExecutionException e) {
-                    result.put(
-                            "failure",
-                            divergenceIn(e).filter(message -> inSweep).orElseThrow(() -> e));
-                    err.println(name() + ": " + result.get("failure")
-                            + (Model.exists(folder) ? " Its folder and the report keep an earlier run." : ""));
-                    run.discardCheckpoints();
-                    return result;
-                }
-                Require.that(isSavedBy(run), "The job was stopped from elsewhere, and saved no net.");
+        ResumableRun.Output output = new ResumableRun.Output(folder.toString(), overwrite, false);
+        Optional<String> failure = ResumableRun.with(checkpoints, flink, options, output, run -> {
+            Optional<String> divergence = Optional.empty();
+            try {
+                trainUnlessDone(run, flink, jars, err);
+            } catch (ExecutionException e) {
+                divergence =
+                        Optional.of(divergenceIn(e).filter(message -> inSweep).orElseThrow(() -> e));
             }
-            run.discardCheckpoints();
+            run.directory().discardCheckpoints();
+            return divergence;
+        });
+        if (failure.isPresent()) {
+            result.put("failure", failure.get());
+            err.println(name() + ": " + failure.get()
+                    + (Model.exists(folder) ? " Its folder and the report keep an earlier run." : ""));
+        } else {
+            describe(result);
         }
-        describe(result);
         return result;
     }
 
     private static Optional<String> divergenceIn(Throwable failure) {
         return ExceptionUtils.findThrowableSerializedAware(
-                        failure, BadInputException.class, DeepRun.class.getClassLoader())
-                .map(Throwable::getMessage)
-                .filter(message ->
-                        message.startsWith("Training diverged") || message.matches(".*(NaN or infinite|not finite).*"));
+                        failure, DivergenceException.class, DeepRun.class.getClassLoader())
+                .map(Throwable::getMessage);
     }
 
-    private boolean isSavedBy(RunDirectory run) throws IOException {
-        return Model.exists(folder) && Model.open(folder).runId().equals(run.id());
-    }
-
-    private void train(
-            StreamExecutionEnvironment env,
-            Training<Void> training,
-            FlinkTarget flink,
-            RunDirectory run,
-            PrintWriter err)
+    private void trainUnlessDone(ResumableRun run, FlinkTarget flink, List<Path> jars, PrintWriter err)
             throws Exception {
-        String jobName = "flink-ps deep " + name() + " " + run.id();
-        flink.requireNotRunning(jobName);
-        JobClient job = env.executeAsync(jobName);
-        if (!flink.isEmbedded()) {
-            err.println("Submitted job " + job.getJobID() + ".");
+        if (run.resumesAfterSaving()) {
+            err.println(name() + " has already finished.");
+            return;
         }
+        run.requireOwnOutput("another run");
+        StreamExecutionEnvironment env = run.environment(false, jars, err);
+        ParameterServer<Void> server = run.configure(ParameterServer.on(env)).workers(workers);
+        options.forEach(server::property);
+        Training<Void> training = server.run(plan);
+        JobClient job = run.submit(
+                env, "flink-ps deep " + name() + " " + run.directory().id(), err);
         new RunningJob(job, flink, new JobView(training, null, null), new Display(name(), err), null)
                 .follow(!flink.isEmbedded(), () -> RunningJob.End.FINISHED);
+        Require.that(run.saved().isPresent(), "The job was stopped from elsewhere, and saved no net.");
     }
 
     private void describe(Map<String, Object> result) throws IOException, NoSuchAlgorithmException {

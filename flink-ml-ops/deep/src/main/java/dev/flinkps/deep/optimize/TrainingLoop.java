@@ -1,6 +1,7 @@
 package dev.flinkps.deep.optimize;
 
 import dev.flinkps.data.BadInputException;
+import dev.flinkps.data.DivergenceException;
 import dev.flinkps.kv.KVStore;
 import java.util.Arrays;
 import java.util.stream.Stream;
@@ -102,7 +103,7 @@ final class TrainingLoop {
 
     private void requireFinite(double loss, long step) {
         if (!Double.isFinite(loss)) {
-            throw new BadInputException("Training diverged: the loss of worker " + store.rank() + " is " + loss
+            throw new DivergenceException("Training diverged: the loss of worker " + store.rank() + " is " + loss
                     + " at step " + step + ". Lower the learning rate.");
         }
     }

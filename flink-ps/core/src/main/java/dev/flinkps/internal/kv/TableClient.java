@@ -1,6 +1,7 @@
 package dev.flinkps.internal.kv;
 
 import dev.flinkps.data.BadInputException;
+import dev.flinkps.data.DivergenceException;
 import dev.flinkps.internal.store.Floats;
 import dev.flinkps.internal.store.KeyNumbers;
 import dev.flinkps.internal.store.Sharding;
@@ -107,7 +108,7 @@ final class TableClient {
     }
 
     private BadInputException notFinite(long key) {
-        return new BadInputException("The push to table " + table.name() + ", key " + key + " in round "
+        return new DivergenceException("The push to table " + table.name() + ", key " + key + " in round "
                 + session.clock() + " is NaN or infinite.");
     }
 

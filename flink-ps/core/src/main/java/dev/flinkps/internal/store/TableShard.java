@@ -1,6 +1,7 @@
 package dev.flinkps.internal.store;
 
 import dev.flinkps.data.BadInputException;
+import dev.flinkps.data.DivergenceException;
 import dev.flinkps.internal.wire.RowBatch;
 import dev.flinkps.table.ParameterTable;
 import dev.flinkps.update.UpdateFunction;
@@ -191,7 +192,7 @@ public final class TableShard {
     }
 
     private BadInputException overflow(String what, long key, long round) {
-        return new BadInputException(what + " of table " + table.name() + ", key " + key + " is not finite in round "
+        return new DivergenceException(what + " of table " + table.name() + ", key " + key + " is not finite in round "
                 + round + ". Lower the learning rate or scale the features.");
     }
 

@@ -1,6 +1,7 @@
 package dev.flinkps.internal.worker;
 
 import dev.flinkps.data.BadInputException;
+import dev.flinkps.data.DivergenceException;
 import dev.flinkps.internal.Check;
 import dev.flinkps.internal.store.DistinctKeys;
 import dev.flinkps.internal.store.Floats;
@@ -232,7 +233,7 @@ final class BatchRows implements Rows {
                 cell >= 0;
                 cell = Floats.firstNonFinite(pushes, (cell / pushWidth + 1) * pushWidth, end)) {
             if (table.nonFinite() == NonFinite.FAIL) {
-                throw new BadInputException(
+                throw new DivergenceException(
                         "The push to table " + table.name() + ", key " + rows.keys()[cell / pushWidth] + " in round "
                                 + round + " is NaN or infinite. Lower the learning rate or scale the features.");
             }
