@@ -8,12 +8,17 @@ import java.io.InputStream;
 import java.net.URL;
 import java.net.URLConnection;
 import java.time.Duration;
+import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** The REST endpoint of a Flink cluster. */
 record ClusterAddress(String host, int port) {
+    /** A setting that only the clusters of {@code cluster start} have. */
+    static final String LOCAL_MARKER = "flink-ps.local-cluster";
+
     private static final Pattern FORM = Pattern.compile("(?:http://)?([\\w.-]+|\\[[0-9a-fA-F:]+]):([0-9]{1,5})/?");
     private static final Duration TIMEOUT = Duration.ofSeconds(5);
 
@@ -43,15 +48,22 @@ record ClusterAddress(String host, int port) {
         }
     }
 
+    /** The JobManager's configuration. Empty if no Flink answers. */
+    Map<String, String> settings() {
+        Map<String, String> found = new TreeMap<>();
+        get("/jobmanager/config")
+                .ifPresent(config -> config.forEach(entry -> found.put(
+                        entry.path("key").asText(), entry.path("value").asText())));
+        return found;
+    }
+
     /** Flink itself would retry a dead address for a minute, and wait five for slots. */
     void requireSlots(int needed) {
         JsonNode overview = overview()
                 .orElseThrow(() -> new BadInputException("No Flink cluster answers at " + this
                         + ". To start one here: flink-ps cluster start --dir DIR"));
         // On Kubernetes or YARN, a cluster starts TaskManagers when a job asks for them.
-        boolean fixedSize = get("/jobmanager/config").stream()
-                .flatMap(config -> config.findValuesAsText("key").stream())
-                .anyMatch(LocalCluster.MARKER::equals);
+        boolean fixedSize = settings().containsKey(LOCAL_MARKER);
         int slots = overview.get("slots-total").asInt();
         Require.that(
                 !fixedSize || slots >= needed,

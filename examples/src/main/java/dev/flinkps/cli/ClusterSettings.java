@@ -30,7 +30,7 @@ record ClusterSettings(Path directory, int slots, MemorySize heap, Map<String, S
                         "taskmanager.host",
                         "taskmanager.bind-host")
                 .forEach(key -> config.put(key, LOOPBACK));
-        config.put(LocalCluster.MARKER, true);
+        config.put(ClusterAddress.LOCAL_MARKER, true);
         config.put("rest.port", restPort);
         config.put("jobmanager.rpc.port", rpcPort);
         config.put("web.refresh-interval", "1 s");
@@ -88,7 +88,7 @@ record ClusterSettings(Path directory, int slots, MemorySize heap, Map<String, S
         String classPath = Arrays.stream(
                         System.getProperty("java.class.path", "").split(File.pathSeparator, -1))
                 .map(entry -> Path.of(entry).toAbsolutePath())
-                .filter(entry -> !entry.getFileName().equals(JobMain.jar().getFileName()))
+                .filter(entry -> !entry.getFileName().equals(JobJar.path().getFileName()))
                 // Flink loads its own copy apart from the classes that jobs see.
                 .filter(entry -> !entry.endsWith("flink-rpc-akka.jar"))
                 .map(Path::toString)

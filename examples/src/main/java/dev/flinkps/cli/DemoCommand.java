@@ -36,7 +36,7 @@ final class DemoCommand implements Callable<Integer> {
             GeneratedLog clicks = new AdLog(LogFormat.CSV, SIGNAL);
             clicks.write(train, ROWS, 1);
             clicks.write(test, ROWS / 10, 2);
-            return Main.run(
+            return Commands.run(
                     terminal.out(),
                     terminal.err(),
                     "train",

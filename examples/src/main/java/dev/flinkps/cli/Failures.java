@@ -14,6 +14,9 @@ import org.apache.flink.util.ExceptionUtils;
 
 /** Turns a failure into one line for the user, where its cause is known. */
 final class Failures {
+    /** The exit code. */
+    static final int BAD_INPUT = 2;
+
     private static final Pattern RESTORING = Pattern.compile(
             "Could not restore (keyed|operator) state backend|Failed to rollback to checkpoint|Exception while creating StreamOperatorStateContext");
 
@@ -21,17 +24,16 @@ final class Failures {
 
     /** Returns the exit code. */
     static int report(Throwable failure, PrintWriter err) {
-        ClassLoader loader = Main.class.getClassLoader();
-        Optional<BadInputException> badInput =
-                ExceptionUtils.findThrowableSerializedAware(failure, BadInputException.class, loader);
+        ClassLoader loader = Failures.class.getClassLoader();
+        Optional<BadInputException> badInput = badInputIn(failure);
         if (badInput.isPresent()) {
             err.println(Terminal.printable(String.valueOf(badInput.get().getMessage())));
-            return Main.BAD_INPUT;
+            return BAD_INPUT;
         }
-        if (OptionalDeep.isMissingIn(failure)) {
+        if (ExceptionUtils.findThrowable(failure, Failures::lacksDjl).isPresent()) {
             err.println(
                     "The cluster lacks DJL. Stop it, and start it with: flink-ps cluster start --deep. On another Flink, put DJL's jars in its lib folder.");
-            return Main.BAD_INPUT;
+            return BAD_INPUT;
         }
         if (ExceptionUtils.findThrowableSerializedAware(failure, OutOfMemoryError.class, loader)
                 .isPresent()) {
@@ -48,11 +50,11 @@ final class Failures {
                 ExceptionUtils.findThrowable(failure, UnsupportedFileSystemSchemeException.class);
         if (scheme.isPresent()) {
             err.println(scheme.get().getMessage());
-            return Main.BAD_INPUT;
+            return BAD_INPUT;
         }
         if (ExceptionUtils.findThrowable(failure, Failures::isOfRestoring).isPresent()) {
             err.println("The checkpoint cannot be restored. It is damaged, or of another job: " + rootOf(failure));
-            return Main.BAD_INPUT;
+            return BAD_INPUT;
         }
         Optional<IOException> io = ExceptionUtils.findThrowableSerializedAware(failure, IOException.class, loader);
         if (io.isPresent()) {
@@ -62,11 +64,26 @@ final class Failures {
             return cause instanceof FileSystemException
                             || cause instanceof FileNotFoundException
                             || cause instanceof EOFException
-                    ? Main.BAD_INPUT
+                    ? BAD_INPUT
                     : 1;
         }
         failure.printStackTrace(err);
         return 1;
+    }
+
+    /** The input that a command or its job has refused, in the words of the command line. */
+    static Optional<BadInputException> badInputIn(Throwable failure) {
+        return ExceptionUtils.findThrowableSerializedAware(
+                        failure, BadInputException.class, Failures.class.getClassLoader())
+                .map(Failures::withFlags);
+    }
+
+    static BadInputException withFlags(BadInputException failure) {
+        return new BadInputException(Flags.addTo(String.valueOf(failure.getMessage())), failure);
+    }
+
+    private static boolean lacksDjl(Throwable failure) {
+        return failure.toString().matches("(?s).*(NoClassDefFoundError|ClassNotFoundException): ai.djl.*");
     }
 
     /** Flink has no one class for these, and its message is all that is left of one that came over the network. */
@@ -74,7 +91,7 @@ final class Failures {
         return RESTORING.matcher(String.valueOf(failure.getMessage())).find();
     }
 
-    private static Throwable innermost(Throwable failure) {
+    static Throwable innermost(Throwable failure) {
         return failure.getCause() == null ? failure : innermost(failure.getCause());
     }
 

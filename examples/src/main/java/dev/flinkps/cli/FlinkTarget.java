@@ -72,7 +72,8 @@ final class FlinkTarget {
     private Map<String, String> settings = new TreeMap<>();
 
     void check() {
-        Require.that(cluster == null || !JobMain.isActive(), "Leave out --cluster: flink run has chosen the cluster.");
+        Require.that(
+                cluster == null || !JobJar.isRunByFlink(), "Leave out --cluster: flink run has chosen the cluster.");
         int most = isEmbedded() ? MAX_EMBEDDED_PARALLELISM : MAX_PARALLELISM;
         Require.between("--workers", workers, 1, most);
         Require.between("--servers", servers, 1, most);
@@ -86,7 +87,7 @@ final class FlinkTarget {
     }
 
     boolean isEmbedded() {
-        return cluster == null && !JobMain.isActive();
+        return cluster == null && !JobJar.isRunByFlink();
     }
 
     <I> ParameterServer<I> size(ParameterServer<I> server) {
@@ -95,7 +96,6 @@ final class FlinkTarget {
 
     /** An environment with the job's settings. An embedded Flink keeps all its working files in {@code scratch}. */
     StreamExecutionEnvironment environment(Path scratch, Configuration job, List<Path> moreJars) {
-
         settings.forEach(job::setString);
         StreamExecutionEnvironment env = create(scratch, job);
         List<String> jars = new ArrayList<>(
@@ -107,8 +107,13 @@ final class FlinkTarget {
         return env.setParallelism(workers).setMaxParallelism(MAX_PARALLELISM);
     }
 
+    /** What a cluster needs beside the job jar in order to run this code. */
+    List<Path> jarsFor(Class<?> code) {
+        return isEmbedded() || JobJar.holding(code).equals(JobJar.path()) ? List.of() : List.of(JobJar.holding(code));
+    }
+
     private StreamExecutionEnvironment create(Path scratch, Configuration job) {
-        if (JobMain.isActive()) {
+        if (JobJar.isRunByFlink()) {
             return StreamExecutionEnvironment.getExecutionEnvironment(job);
         }
         Configuration config = FlinkSettings.fromEnvironment();
@@ -120,14 +125,14 @@ final class FlinkTarget {
         cluster.requireSlots(Math.max(workers, servers));
         config.addAll(job);
         return StreamExecutionEnvironment.createRemoteEnvironment(
-                cluster.host(), cluster.port(), config, JobMain.jar().toString());
+                cluster.host(), cluster.port(), config, JobJar.path().toString());
     }
 
     /** The savepoint that Flink has been told to restore, by {@code flink run -s} or by -D. */
     Optional<String> savepoint() {
         return Configuration.fromMap(settings)
                 .getOptional(StateRecoveryOptions.SAVEPOINT_PATH)
-                .or(() -> JobMain.isActive()
+                .or(() -> JobJar.isRunByFlink()
                         ? StreamExecutionEnvironment.getExecutionEnvironment()
                                 .getConfiguration()
                                 .getOptional(StateRecoveryOptions.SAVEPOINT_PATH)
@@ -137,26 +142,24 @@ final class FlinkTarget {
     /** What the cluster has set, by key. An embedded Flink has nothing of its own. */
     Map<String, String> clusterSettings() {
         Map<String, String> found = new TreeMap<>();
-        if (JobMain.isActive()) {
+        if (JobJar.isRunByFlink()) {
             found.putAll(StreamExecutionEnvironment.getExecutionEnvironment()
                     .getConfiguration()
                     .toMap());
         } else if (cluster != null) {
-            cluster.get("/jobmanager/config")
-                    .ifPresent(config -> config.forEach(entry -> found.put(
-                            entry.path("key").asText(), entry.path("value").asText())));
+            found.putAll(cluster.settings());
         }
         return found;
     }
 
     /** Whether a new JobManager may be running this command again, for the job that it recovers. */
     boolean mayBeRecovering() {
-        return JobMain.isActive() && Recovery.isPossible(StreamExecutionEnvironment.getExecutionEnvironment());
+        return JobJar.isRunByFlink() && Recovery.isPossible(StreamExecutionEnvironment.getExecutionEnvironment());
     }
 
     /** As with {@code flink run -d}, or in application mode. */
     boolean isDetached(StreamExecutionEnvironment env) {
-        return JobMain.isActive() && !env.getConfiguration().get(DeploymentOptions.ATTACHED);
+        return JobJar.isRunByFlink() && !env.getConfiguration().get(DeploymentOptions.ATTACHED);
     }
 
     /** A job outlives the command that submitted it, and with it the lock on its checkpoints. */
@@ -175,7 +178,8 @@ final class FlinkTarget {
     /** Runs a program to its end. */
     Progress run(KVPlan<Void> plan, String name, UnaryOperator<ParameterServer<Void>> settings) throws Exception {
         try (ScratchDirectory scratch = new ScratchDirectory()) {
-            StreamExecutionEnvironment env = environment(scratch.path(), new Configuration(), List.of());
+            StreamExecutionEnvironment env = environment(
+                    scratch.path(), new Configuration(), jarsFor(plan.program().getClass()));
             Training<Void> training =
                     settings.apply(size(ParameterServer.on(env))).run(plan);
             return training.progress(env.execute(name).getAllAccumulatorResults());

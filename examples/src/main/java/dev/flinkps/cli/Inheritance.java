@@ -82,7 +82,7 @@ final class Inheritance {
         }
         List<String> outdated = new ArrayList<>();
         CHOSEN_FOR.forEach((option, chosen) -> outdated.addAll(changes(option) ? chosen : List.of()));
-        CommandLine parser = Main.withConventions(new CommandLine(learning));
+        CommandLine parser = Conventions.applyTo(new CommandLine(learning));
         parser.parseArgs(earlier.entrySet().stream()
                 .filter(option -> parser.getCommandSpec().optionsMap().containsKey(option.getKey()))
                 .filter(option -> !given.hasMatchedOption(option.getKey()) && !outdated.contains(option.getKey()))

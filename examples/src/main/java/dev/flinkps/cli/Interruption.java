@@ -34,7 +34,7 @@ final class Interruption implements AutoCloseable {
                         0,
                         signal));
         // Under flink run the JVM is not ours, and may be the JobManager's.
-        for (String name : JobMain.isActive() ? List.<String>of() : List.of("INT", "TERM")) {
+        for (String name : JobJar.isRunByFlink() ? List.<String>of() : List.of("INT", "TERM")) {
             Object which = signal.getConstructor(String.class).newInstance(name);
             earlierHandlers.put(which, handle.invoke(null, which, handler));
         }

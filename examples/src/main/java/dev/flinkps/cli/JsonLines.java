@@ -59,9 +59,13 @@ final class JsonLines {
     }
 
     static DataStream<Tuple2<String, String>> ofDeadLetters(DataStream<DeadLetter> letters) {
-        return letters.map(letter -> Tuple2.of(letter.origin(), JSON.writeValueAsString(letter)), TYPE)
+        return letters.map(letter -> Tuple2.of(letter.origin(), JSON.writeValueAsString(withFlags(letter))), TYPE)
                 .name("dead letters as JSON")
                 .uid("dead-letters/json");
+    }
+
+    private static DeadLetter withFlags(DeadLetter letter) {
+        return new DeadLetter(letter.origin(), Flags.addTo(letter.reason()), letter.record());
     }
 
     static void requireSinkable(String option, String location) throws IOException {

@@ -74,7 +74,9 @@ final class LargeBench implements Callable<Integer> {
             long start = System.nanoTime();
             String model = scratch.path().resolve("model").toString();
             StreamExecutionEnvironment env = flink.environment(
-                    scratch.path(), new Configuration().set(StateRecoveryOptions.SAVEPOINT_PATH, savepoint), List.of());
+                    scratch.path(),
+                    new Configuration().set(StateRecoveryOptions.SAVEPOINT_PATH, savepoint),
+                    flink.jarsFor(LargeBench.class));
             flink.size(ParameterServer.on(env)).saveTo(model).run(new LargeLoad(rows, exponents, cycles, true).plan());
             env.execute("flink-ps bench large, restored");
             report.put("restore_and_save_seconds", (System.nanoTime() - start) / 1e9)
@@ -88,7 +90,7 @@ final class LargeBench implements Callable<Integer> {
         StreamExecutionEnvironment env = flink.environment(
                 scratch,
                 new Configuration().set(CheckpointingOptions.CHECKPOINTS_DIRECTORY, Locations.ofFile(scratch)),
-                List.of());
+                flink.jarsFor(LargeBench.class));
         Training<Void> training =
                 flink.size(ParameterServer.on(env)).run(new LargeLoad(rows, exponents, cycles, false).plan());
         JobClient job = env.executeAsync("flink-ps bench large");

@@ -21,9 +21,6 @@ import org.apache.flink.util.FileUtils;
 
 /** The processes that {@code cluster start} has started, as {@code cluster.json} lists them. One command at a time has it open. */
 final class LocalCluster implements AutoCloseable {
-    /** The key that such a cluster has in its configuration. */
-    static final String MARKER = "flink-ps.local-cluster";
-
     private static final String FILE = "cluster.json";
     private static final String JOB_MANAGER = "jobmanager";
     private static final int VERSION = 1;

@@ -119,7 +119,7 @@ final class OnlineBench implements Callable<Integer> {
                 new Configuration()
                         .set(CheckpointingOptions.CHECKPOINTING_INTERVAL, Duration.ofSeconds(10))
                         .set(CheckpointingOptions.CHECKPOINTS_DIRECTORY, Locations.ofFile(scratch)),
-                List.of());
+                flink.jarsFor(OnlineBench.class));
         StreamOptions stream = new StreamOptions();
         flink.size(ParameterServer.on(
                         stream.open(env, location, RecordFormat.libSvm(), false).examples()))

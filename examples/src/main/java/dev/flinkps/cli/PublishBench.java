@@ -8,7 +8,6 @@ import java.net.ServerSocket;
 import java.net.Socket;
 import java.nio.file.Path;
 import java.util.Arrays;
-import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.concurrent.Callable;
@@ -117,7 +116,8 @@ final class PublishBench implements Callable<Integer> {
         flink.workers = 4;
         flink.servers = 4;
         flink.cacheMemory = MemorySize.ofMebiBytes(16 + megabytes / 3);
-        StreamExecutionEnvironment env = flink.environment(scratch, new Configuration(), List.of());
+        StreamExecutionEnvironment env =
+                flink.environment(scratch, new Configuration(), flink.jarsFor(PublishBench.class));
         Training<Long> training =
                 flink.size(ParameterServer.on(env)).publish(load.publishing()).run(load.plan(), Types.LONG);
         training.versions().score("reader", training.outputs(), PublishLoad::look, Types.LONG);

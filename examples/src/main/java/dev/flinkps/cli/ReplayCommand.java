@@ -117,7 +117,7 @@ final class ReplayCommand implements Callable<Integer> {
                 .toArray(String[]::new);
         Recorded run = new Recorded();
         try {
-            Main.withConventions(new CommandLine(run)).parseArgs(options);
+            Conventions.applyTo(new CommandLine(run)).parseArgs(options);
             return run;
         } catch (CommandLine.ParameterException e) {
             throw new BadInputException(

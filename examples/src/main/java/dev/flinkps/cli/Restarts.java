@@ -29,7 +29,7 @@ final class Restarts {
                 (cluster == null ? embedded() : on(cluster)).filter(failure -> failure.millis > reportedMillis);
         latest.ifPresent(failure -> reportedMillis = failure.millis);
         return latest.flatMap(failure -> CAUSE.matcher(failure.trace).results().reduce((outer, inner) -> inner))
-                .map(cause -> Terminal.printable(cause.group(1)));
+                .map(cause -> Terminal.printable(Flags.addTo(cause.group(1))));
     }
 
     private Optional<Failure> embedded() {

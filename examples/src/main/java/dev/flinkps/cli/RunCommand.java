@@ -40,7 +40,7 @@ final class RunCommand implements Callable<Integer> {
 
     @Override
     public Integer call() throws ProgramInvocationException {
-        Require.that(!JobMain.isActive(), "Give your jar to flink run itself.");
+        Require.that(!JobJar.isRunByFlink(), "Give your jar to flink run itself.");
         Require.that(Files.isRegularFile(jar), "There is no file " + jar + ".");
         Configuration config = FlinkSettings.fromEnvironment()
                 .set(DeploymentOptions.TARGET, "remote")
@@ -50,7 +50,7 @@ final class RunCommand implements Callable<Integer> {
                 // Ours comes second, and so supplies only what the user's lacks.
                 .set(
                         PipelineOptions.JARS,
-                        List.of(jar.toUri().toString(), JobMain.jar().toUri().toString()));
+                        List.of(jar.toUri().toString(), JobJar.path().toUri().toString()));
         try (PackagedProgram program = open(config)) {
             cluster.requireSlots(0);
             ClientUtils.executeProgram(new DefaultExecutorServiceLoader(), config, program, false, false);

@@ -94,9 +94,10 @@ final class RunningJob {
     }
 
     private static String rootMessage(Throwable failure) {
-        return failure.getCause() == null
-                ? String.valueOf(failure.getMessage()).lines().limit(2).collect(Collectors.joining(" "))
-                : rootMessage(failure.getCause());
+        return String.valueOf(Failures.innermost(failure).getMessage())
+                .lines()
+                .limit(2)
+                .collect(Collectors.joining(" "));
     }
 
     private void await(Runnable betweenPolls) throws Exception {

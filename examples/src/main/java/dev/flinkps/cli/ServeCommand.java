@@ -3,6 +3,7 @@ package dev.flinkps.cli;
 import dev.flinkps.data.BadInputException;
 import dev.flinkps.ml.data.Labels;
 import dev.flinkps.ml.data.RecordFormat;
+import dev.flinkps.ml.data.SparseExample;
 import dev.flinkps.ml.learn.Learner;
 import dev.flinkps.ml.learn.ModelKind;
 import dev.flinkps.ml.learn.Optimizer;
@@ -123,9 +124,7 @@ final class ServeCommand implements Callable<Integer> {
                             "A version was trained with " + option + " " + properties.get(option)
                                     + ". Serve with the same, and publish a full version."));
                     RecordFormat read = formatOf(records, properties);
-                    return (record, values) -> predictor.score(
-                            read.parse(record).orElseThrow(() -> new BadInputException("The record is empty.")),
-                            values);
+                    return (record, values) -> predictor.score(exampleOf(record, read), values);
                 });
         InetSocketAddress address = new InetSocketAddress(bind, port);
         Require.that(!address.isUnresolved(), "--bind: there is no address " + bind + ".");
@@ -139,6 +138,14 @@ final class ServeCommand implements Callable<Integer> {
             throw new BadInputException(bind + ":" + port + " cannot be used: " + e.getMessage() + ".", e);
         }
         return 0;
+    }
+
+    private static SparseExample exampleOf(String record, RecordFormat format) {
+        try {
+            return format.parse(record).orElseThrow(() -> new BadInputException("The record is empty."));
+        } catch (BadInputException e) {
+            throw Failures.withFlags(e);
+        }
     }
 
     /** A table's columns are those of the version's schema. Only how the records are spelled is up to this server. */

@@ -35,7 +35,7 @@ final class Terminal {
     /** Prints each warning once. */
     void warn(String warning) {
         if (warned.add(warning)) {
-            err().println("Warning: " + printable(warning));
+            err().println("Warning: " + printable(Flags.addTo(warning)));
         }
     }
 

@@ -51,7 +51,7 @@ class LearningDefaultsTest {
 
     private LearningOptions parsed(String... options) {
         ReplayCommand.Recorded run = new ReplayCommand.Recorded();
-        Main.withConventions(new CommandLine(run))
+        Conventions.applyTo(new CommandLine(run))
                 .setErr(new PrintWriter(err, true))
                 .parseArgs(Stream.concat(Stream.of("--data=log"), Stream.of(options))
                         .toArray(String[]::new));

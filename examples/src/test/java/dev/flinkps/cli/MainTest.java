@@ -7,7 +7,7 @@ import org.junit.jupiter.api.Test;
 class MainTest {
     @Test
     void everyCommandInTheHelpHasHelpOfItsOwn() {
-        assertThat(Main.parserFor().getSubcommands().keySet())
+        assertThat(Commands.parserFor().getSubcommands().keySet())
                 .contains("train", "run", "deep")
                 .allSatisfy(name -> assertThat(Run.of(name + " --help").out())
                         .startsWith("Usage: flink-ps " + name)

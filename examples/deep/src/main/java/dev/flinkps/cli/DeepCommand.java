@@ -26,7 +26,7 @@ import picocli.CommandLine.Option;
 @Command(
         name = "deep",
         description = {
-            OptionalDeep.DESCRIPTION,
+            Commands.DEEP,
             "Options may have hyphens or underscores. Those from --dist-optimizer to --num-groups take lists, such as --lr 0.1,0.01, and each combination is a run."
         })
 final class DeepCommand implements Callable<Integer> {
@@ -171,7 +171,7 @@ final class DeepCommand implements Callable<Integer> {
             report.put("runs", results);
         }
         report.put("seconds", (System.nanoTime() - start) / 1e9).print(terminal.out());
-        return results.stream().allMatch(result -> result.containsKey("failure")) ? Main.BAD_INPUT : 0;
+        return results.stream().allMatch(result -> result.containsKey("failure")) ? Failures.BAD_INPUT : 0;
     }
 
     private DeepRun prepare(Sweep.Point point, Net net, ImageSet images, Path folder) throws IOException {

@@ -66,9 +66,9 @@ final class CsvParser implements RecordParser {
             if (label < 0) {
                 throw new BadInputException(format.get("label")
                                 .map(name -> "There is no label column " + BadLine.quoted(name))
-                                .orElse("Name the label column with --label")
+                                .orElse("Name the label column with the setting `label`")
                         + (names.isEmpty()
-                                ? ". Without a header or --columns, give its position."
+                                ? ". Without a header or the setting `columns`, give its position."
                                 : ". The columns are " + BadLine.quoted(names) + "."));
             }
             Stream.of("categorical", "ignore", "id", "weight")

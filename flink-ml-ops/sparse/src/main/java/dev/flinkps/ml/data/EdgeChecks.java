@@ -68,7 +68,7 @@ final class EdgeChecks {
         return row.cell(0).matches("[0-9]+:")
                 || (WHOLE.matcher(row.cell(0)).matches()
                         && LIST_OF_NUMBERS.matcher(row.cell(1)).matches()
-                        && !NodePairs.GROUPED.matcher(row.cell(1)).matches())
+                        && !NumberedNames.GROUPED.matcher(row.cell(1)).matches())
                 || row.cell(0).matches("[0-9]+: [0-9]+");
     }
 

@@ -167,8 +167,8 @@ public final class ExampleFiles implements Dataset<SparseExample> {
         };
         withFormat(listening).forEach(example -> {});
         if (names.size() < 2) {
-            throw new BadInputException(
-                    files.name(0) + " has fewer than two different labels. Name all classes with --classes.");
+            throw new BadInputException(files.name(0)
+                    + " has fewer than two different labels. Name all classes with the setting `classes`.");
         }
         return format.with(
                 "classes", names.stream().map(name -> name.replace(",", "\\,")).collect(Collectors.joining(",")));

@@ -150,7 +150,7 @@ record FileLayout(RecordParser parser, long headLines, RecordFormat resolved) {
         int width = usualWidth(rows);
         if (width < 2 && format.labels() != Labels.OPTIONAL && partitions.isEmpty()) {
             throw new BadInputException(
-                    "No comma, semicolon, tab or bar separates the cells. Give --separator, or another --format.");
+                    "No comma, semicolon, tab or bar separates the cells. Give the setting `separator`, or change the setting `format`.");
         }
         Roles roles = Roles.of(format);
         List<SampleRow> head = rows.subList(0, Math.min(rows.size(), MOST_TITLE_LINES + 1));
@@ -194,7 +194,7 @@ record FileLayout(RecordParser parser, long headLines, RecordFormat resolved) {
         return new FileLayout(TableParser.csv(format, shown, partitions), headLines, format);
     }
 
-    /** The row that has most of the schema's names. Where --columns has named them, it must have all of its features. */
+    /** The row that has most of the schema's names. Where the setting `columns` has named them, it must have all of its features. */
     private static Optional<SampleRow> headerBySchema(Roles roles, List<SampleRow> head, int width) {
         List<String> features = roles.schema().columns().stream()
                 .filter(column -> column.kind().isFeature())

@@ -3,7 +3,7 @@ package dev.flinkps.ml.data;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.flinkps.ml.internal.text.BadLine;
-import dev.flinkps.ml.internal.text.LineScanner;
+import dev.flinkps.ml.internal.text.Cells;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.connector.kafka.source.reader.deserializer.KafkaRecordDeserializationSchema;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
@@ -38,7 +38,7 @@ final class KafkaRecords implements KafkaRecordDeserializationSchema<Arrival> {
         String id =
                 record.key() == null || record.key().length > MAX_KEY_BYTES ? origin : new String(record.key(), UTF_8);
         Arrival.Parse parse = () -> {
-            if (end > LineScanner.MAX_LINE_BYTES) {
+            if (end > Cells.MAX_RECORD_BYTES) {
                 throw new BadLine("the record is longer than the limit of 16 MiB");
             }
             return reader.parse(text, 0, end);

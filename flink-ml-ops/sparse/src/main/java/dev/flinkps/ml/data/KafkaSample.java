@@ -3,7 +3,7 @@ package dev.flinkps.ml.data;
 import dev.flinkps.flink.KafkaTopic;
 import dev.flinkps.ml.internal.table.TableSample;
 import dev.flinkps.ml.internal.text.BadLine;
-import dev.flinkps.ml.internal.text.LineScanner;
+import dev.flinkps.ml.internal.text.Cells;
 import java.time.Duration;
 import java.util.Comparator;
 import java.util.List;
@@ -92,7 +92,7 @@ final class KafkaSample {
                 && System.nanoTime() - deadline < 0) {
             for (ConsumerRecord<byte[], byte[]> record : consumer.poll(POLL)) {
                 if (record.value() != null
-                        && record.value().length <= LineScanner.MAX_LINE_BYTES
+                        && record.value().length <= Cells.MAX_RECORD_BYTES
                         && !hasReached.test(share)) {
                     add(record.value());
                 }

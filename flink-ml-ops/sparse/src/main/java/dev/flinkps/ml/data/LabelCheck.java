@@ -48,17 +48,18 @@ final class LabelCheck {
             warnings.accept(
                     positive.isEmpty()
                             ? "All labels in " + data + " are of one class: none is 1."
-                            : "No label in " + data + " matches --positive " + positive + ", so all are of one class.");
+                            : "No label in " + data + " matches the setting `positive` " + positive
+                                    + ", so all are of one class.");
         } else if (saw.get(2) && !negatives) {
             warnings.accept("All labels in " + data + " are of one class: each is "
                     + (positive.isEmpty() ? "1" : positive) + ".");
         }
         if (saw.get(0) && saw.get(1)) {
             warnings.accept("The labels in " + data
-                    + " have both 0 and -1, which count as one class. For three classes, use --model softmax.");
+                    + " have both 0 and -1, which count as one class. For three classes, use `ModelKind.SOFTMAX`.");
         } else if (saw.get(3) && saw.get(2)) {
-            warnings.accept("The labels in " + data + " have more than two values. All but --positive " + positive
-                    + " count as one class.");
+            warnings.accept("The labels in " + data + " have more than two values. All but the setting `positive` "
+                    + positive + " count as one class.");
         }
     }
 }

@@ -44,7 +44,7 @@ public enum Labels {
         if (label != 1 && label != 0 && label != -1) {
             throw new BadLine(
                     "the label is " + label
-                            + ", but two classes must be labelled 1 and 0, or 1 and -1 (check --label, --positive and --model)");
+                            + ", but two classes must be labelled 1 and 0, or 1 and -1 (check the setting `label`, the setting `positive` and the `ModelKind`)");
         }
         return label == 1 ? 1 : 0;
     }

@@ -74,7 +74,7 @@ final class LibFfmParser implements RecordParser {
         Matcher parts = FEATURE.matcher(feature);
         if (!parts.matches()) {
             throw new BadLine(BadLine.quoted(feature) + " is not field:index:value, with a whole field and index"
-                    + (feature.matches("[0-9]+:[^:]+") ? ". Is this LIBSVM? Pass --format libsvm" : ""));
+                    + (feature.matches("[0-9]+:[^:]+") ? ". Is this LIBSVM? Pass the setting `format=libsvm`" : ""));
         }
         float value = LineNumbers.spelled(parts.group(3), "the value of " + BadLine.quoted(feature));
         try {

@@ -1,8 +1,8 @@
 package dev.flinkps.ml.data;
 
+import dev.flinkps.ml.internal.table.EightBytes;
 import dev.flinkps.ml.internal.text.BadLine;
 import dev.flinkps.ml.internal.text.Blanks;
-import dev.flinkps.ml.internal.text.LineScanner;
 import java.util.Arrays;
 import java.util.OptionalLong;
 import java.util.regex.Pattern;
@@ -40,10 +40,10 @@ final class LibSvmParser implements RecordParser {
         } catch (BadLine e) {
             String line = LineNumbers.textOf(text, from, end);
             if (LIKE_VW.matcher(line).find()) {
-                throw new BadLine(e.getMessage() + ". Is this Vowpal Wabbit? Pass --format vw");
+                throw new BadLine(e.getMessage() + ". Is this Vowpal Wabbit? Pass the setting `format=vw`");
             }
             throw LIKE_LIBFFM.matcher(line).find()
-                    ? new BadLine(e.getMessage() + ". Is this libffm? Pass --format libffm")
+                    ? new BadLine(e.getMessage() + ". Is this libffm? Pass the setting `format=libffm`")
                     : e;
         }
     }
@@ -108,14 +108,14 @@ final class LibSvmParser implements RecordParser {
         if (from + 2 * Long.BYTES > text.length) {
             return from;
         }
-        int length = Long.numberOfTrailingZeros(nonDigits(LineScanner.eightBytes(text, from) ^ ZEROS)) >>> 3;
+        int length = Long.numberOfTrailingZeros(nonDigits(EightBytes.at(text, from) ^ ZEROS)) >>> 3;
         int last = length == 0 ? -1 : Math.min(end - length - 3, text.length - 2 * Long.BYTES);
         long[] found = keys;
         int count = size;
         int at = from;
         for (; at <= last && count < found.length; at += length + 3) {
-            long number = (LineScanner.eightBytes(text, at) ^ ZEROS) << (Long.SIZE - Byte.SIZE * length);
-            if ((nonDigits(number) | ((LineScanner.eightBytes(text, at + length) & 0xffffff) ^ COLON_ONE_SPACE)) != 0) {
+            long number = (EightBytes.at(text, at) ^ ZEROS) << (Long.SIZE - Byte.SIZE * length);
+            if ((nonDigits(number) | ((EightBytes.at(text, at + length) & 0xffffff) ^ COLON_ONE_SPACE)) != 0) {
                 break;
             }
             // Neighbouring digits combine into pairs, the pairs into fours, and those into the number.
@@ -164,7 +164,7 @@ final class LibSvmParser implements RecordParser {
         if (field.contains(",") || field.contains(";")) {
             throw new BadLine(
                     BadLine.quoted(field)
-                            + " is not a label. Is this CSV? Then pass --label. A LIBSVM line is \"label index:value ...\", with a decimal point");
+                            + " is not a label. Is this CSV? Then pass the setting `label`. A LIBSVM line is \"label index:value ...\", with a decimal point");
         }
         return labels.of(field);
     }

@@ -3,16 +3,13 @@ package dev.flinkps.ml.data;
 import dev.flinkps.data.BadInputException;
 import dev.flinkps.ml.data.PairLines.Row;
 import dev.flinkps.ml.internal.text.LineScanner;
-import dev.flinkps.ml.internal.text.Numbers;
 import dev.flinkps.ml.internal.text.TextFile;
 import dev.flinkps.table.Keys;
 import java.io.IOException;
 import java.io.Serializable;
-import java.text.Normalizer;
 import java.util.List;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
-import java.util.regex.Pattern;
 
 /**
  * Lines that each start with two names: the ends of an edge, or a node and its class. They are separated by blanks, a
@@ -21,8 +18,6 @@ import java.util.regex.Pattern;
  */
 public final class NodePairs implements Serializable {
     private static final long serialVersionUID = 1L;
-    private static final Pattern WHOLE_NUMBER = Pattern.compile("[+-]?[0-9]{1,18}(\\.0{1,2})?");
-    static final Pattern GROUPED = Pattern.compile("[1-9][0-9]{0,2}([,. '][0-9]{3}){1,2}");
 
     private final InputFiles files;
 
@@ -41,13 +36,7 @@ public final class NodePairs implements Serializable {
 
     /** A whole number is its own key, even if written as 007 or 1,000, and any other name has that of {@link Keys#of}. */
     public static long keyOf(String name) {
-        if (WHOLE_NUMBER.matcher(name).matches()) {
-            return Long.parseLong(name.indexOf('.') < 0 ? name : name.substring(0, name.indexOf('.')));
-        }
-        // A spreadsheet may have given a number thousands separators or an exponent.
-        String bare = Normalizer.normalize(name, Normalizer.Form.NFKC);
-        double number = Numbers.plain(GROUPED.matcher(bare).matches() ? bare.replaceAll("[^0-9]", "") : bare);
-        return number == Math.rint(number) && Math.abs(number) < 0x1p53 ? (long) number : Keys.of(name);
+        return NumberedNames.keyOf(name);
     }
 
     /** Visits the pairs in order. A bad line fails with its file and line. */

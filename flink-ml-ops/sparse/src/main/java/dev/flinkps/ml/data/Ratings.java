@@ -22,7 +22,7 @@ public final class Ratings {
     public static long keyOf(String name) {
         return PADDED.matcher(name).matches() || name.chars().anyMatch(Character::isLetter)
                 ? Keys.of(name)
-                : NodePairs.keyOf(name);
+                : NumberedNames.keyOf(name);
     }
 
     /** The name as the format reads it: with the setting {@code id-spelling}, 1e+05 is 100000. */

@@ -75,7 +75,7 @@ record RatingsColumns(int user, int item, int rating, int weight) {
     private static int checkedAsName(int column, String name) {
         if (TIME.matcher(name).matches()) {
             throw new BadInputException("No column is named as the user or the item, and " + BadLine.quoted(name)
-                    + " is a time. Say what the columns are, as with --columns time,user,item,rating.");
+                    + " is a time. Say what the columns are, as with the setting `columns=time,user,item,rating`.");
         }
         return column;
     }
@@ -86,7 +86,7 @@ record RatingsColumns(int user, int item, int rating, int weight) {
         }
         if (format.labels() != Labels.OPTIONAL) {
             throw new BadInputException("There is no rating column: " + BadLine.quoted(name)
-                    + " is a time or an id. Name the rating's column with --label.");
+                    + " is a time or an id. Name the rating's column with the setting `label`.");
         }
         return -1;
     }

@@ -107,7 +107,7 @@ final class RatingsLayout {
         if (!ratings.isEmpty() && ratings.stream().allMatch(EPOCH_TIME.asMatchPredicate())) {
             throw new BadInputException(
                     "Column " + (rating + 1) + " holds times, such as " + BadLine.quoted(ratings.get(0))
-                            + ", and no ratings. Give the position of the rating with --label, even if it is this one.");
+                            + ", and no ratings. Give the position of the rating with the setting `label`, even if it is this one.");
         }
     }
 

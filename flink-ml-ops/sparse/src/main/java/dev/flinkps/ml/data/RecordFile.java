@@ -17,7 +17,7 @@ interface RecordFile {
         BadInputException failure(long number, BadLine reason) {
             return new BadInputException(
                     name + ":" + number + ": " + reason.getMessage()
-                            + ". Pass --on-bad-line skip to count and skip such lines.",
+                            + ". Call `skippingBadLines()` to count and skip such lines.",
                     reason);
         }
     }

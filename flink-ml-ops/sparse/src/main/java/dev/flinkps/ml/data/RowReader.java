@@ -74,14 +74,14 @@ final class RowReader {
             throw new BadInputException((named
                             ? "There is no label column "
                                     + BadLine.quoted(roles.labelNames(names).get(0))
-                            : "Name the label column with --label")
+                            : "Name the label column with the setting `label`")
                     + ". The columns are " + BadLine.quoted(names) + ".");
         }
         if (format.needsWeights() && roles.weight(names) < 0) {
             throw new BadInputException("There is no column "
                     + BadLine.quoted(format.get("weight").orElseThrow()) + ", only " + BadLine.quoted(names) + ".");
         }
-        SchemaReview.requireAnyFeature(roles.schema(), names);
+        SchemaSettler.requireAnyFeature(roles.schema(), names);
     }
 
     SparseExample read(TableRow row) throws BadLine {

@@ -4,11 +4,9 @@ import dev.flinkps.data.BadInputException;
 import dev.flinkps.ml.internal.table.Column;
 import dev.flinkps.ml.internal.table.Kind;
 import dev.flinkps.ml.internal.table.Names;
-import dev.flinkps.ml.internal.table.Schema;
 import dev.flinkps.ml.internal.table.TableSample;
 import dev.flinkps.ml.internal.text.BadLine;
 import java.io.IOException;
-import java.util.Collection;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -17,24 +15,6 @@ import java.util.function.Consumer;
 /** Compares the columns of some data with a schema that was settled on other data. */
 final class SchemaReview {
     private SchemaReview() {}
-
-    private static List<Column> featuresOf(Schema schema) {
-        return schema.columns().stream()
-                .filter(column -> column.kind().isFeature())
-                .toList();
-    }
-
-    static void requireAnyFeature(Schema schema, Collection<String> names) {
-        List<Column> features = featuresOf(schema);
-        if (schema.isSampled()
-                && features.stream().anyMatch(column -> !column.rare())
-                && features.stream().noneMatch(column -> names.contains(column.name()))) {
-            throw new BadInputException("None of the model's columns is there. It has "
-                    + BadLine.quoted(features.stream().map(Column::name).toList()) + ", and the data has "
-                    + BadLine.quoted(List.copyOf(names))
-                    + ". If the file has no header, name its columns with --columns.");
-        }
-    }
 
     static void review(List<RecordFile.Stored> files, RecordFormat format, Consumer<String> warnings)
             throws IOException {
@@ -61,12 +41,12 @@ final class SchemaReview {
     private static List<String> missingFrom(TableSample sample, Roles roles, String file) {
         Set<String> names = sample.cells().keySet();
         try {
-            requireAnyFeature(roles.schema(), names);
+            SchemaSettler.requireAnyFeature(roles.schema(), names);
         } catch (BadInputException e) {
             throw new BadInputException(file + ": " + e.getMessage(), e);
         }
         List<String> ignored = roles.listed("ignore", List.of());
-        return featuresOf(roles.schema()).stream()
+        return SchemaSettler.featuresOf(roles.schema()).stream()
                 .filter(column -> !names.contains(column.name()) && (column.kind() != Kind.OPEN || !column.rare()))
                 .filter(column -> !(column.rare() && roles.format().kind().equals("json")))
                 .map(Column::name)

@@ -7,6 +7,7 @@ import dev.flinkps.ml.internal.table.Names;
 import dev.flinkps.ml.internal.table.Schema;
 import dev.flinkps.ml.internal.table.TableSample;
 import dev.flinkps.ml.internal.text.BadLine;
+import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -42,6 +43,24 @@ final class SchemaSettler {
     /** The format with which to take the sample. */
     static RecordFormat forSampling(RecordFormat format) {
         return format.get("schema").isPresent() ? format : format.with("schema", Schema.EMPTY.toJson());
+    }
+
+    static List<Column> featuresOf(Schema schema) {
+        return schema.columns().stream()
+                .filter(column -> column.kind().isFeature())
+                .toList();
+    }
+
+    static void requireAnyFeature(Schema schema, Collection<String> names) {
+        List<Column> features = featuresOf(schema);
+        if (schema.isSampled()
+                && features.stream().anyMatch(column -> !column.rare())
+                && features.stream().noneMatch(column -> names.contains(column.name()))) {
+            throw new BadInputException("None of the model's columns is there. It has "
+                    + BadLine.quoted(features.stream().map(Column::name).toList()) + ", and the data has "
+                    + BadLine.quoted(List.copyOf(names))
+                    + ". If the file has no header, name its columns with the setting `columns`.");
+        }
     }
 
     static Schema settle(RecordFormat format, Schema earlier, TableSample sample, Consumer<String> warnings) {
@@ -85,7 +104,7 @@ final class SchemaSettler {
                 declared.put(match, kind);
             } else if (other != null && other != kind && other.isFeature()) {
                 throw new BadInputException("Column " + BadLine.quoted(match) + " is given as a " + other.description()
-                        + ", and also with --" + setting + ".");
+                        + ", and also with the setting `" + setting + "`.");
             }
             roles.schema()
                     .column(match)
@@ -97,7 +116,7 @@ final class SchemaSettler {
     private static void requireKind(Column column, String setting, Kind kind) {
         if (column.kind().isFeature() && !column.kind().suits(kind)) {
             throw new BadInputException("The model has learned column " + BadLine.quoted(column.name()) + " as "
-                    + column.kind().description() + ", which --" + setting + " cannot change.");
+                    + column.kind().description() + ", which the setting `" + setting + "` cannot change.");
         }
     }
 
@@ -106,17 +125,17 @@ final class SchemaSettler {
             return;
         }
         if (!format.kind().equals("json")) {
-            throw new BadInputException("There is no column " + BadLine.quoted(name) + " for --" + setting + ", only "
-                    + BadLine.quoted(names) + ".");
+            throw new BadInputException("There is no column " + BadLine.quoted(name) + " for the setting `" + setting
+                    + "`, only " + BadLine.quoted(names) + ".");
         }
-        warnings.accept("--" + setting + " names " + BadLine.quoted(name) + ", which none of the first " + sample.rows()
-                + " records has. They have " + BadLine.quoted(names) + ".");
+        warnings.accept("The setting `" + setting + "` names " + BadLine.quoted(name) + ", which none of the first "
+                + sample.rows() + " records has. They have " + BadLine.quoted(names) + ".");
     }
 
     private void declareCross(List<String> cross) {
         if (cross.size() < 2 || cross.size() > 4 || cross.stream().distinct().count() < cross.size()) {
             throw new BadInputException(
-                    "A cross has two to four different columns, as in --cross city:hour,user:genre, but one is "
+                    "A cross has two to four different columns, as in the setting `cross=city:hour,user:genre`, but one is "
                             + BadLine.quoted(String.join(":", cross)) + ".");
         }
         for (String name : cross) {
@@ -131,8 +150,8 @@ final class SchemaSettler {
         for (String name : roles.crosses(names).stream().flatMap(List::stream).toList()) {
             Kind kind = schema.column(name).orElseThrow().kind();
             if (!kind.isFeature()) {
-                throw new BadInputException("--cross needs features, but column " + BadLine.quoted(name) + " is "
-                        + (kind == Kind.IGNORED ? "" : "the ") + kind.description() + ".");
+                throw new BadInputException("The setting `cross` needs features, but column " + BadLine.quoted(name)
+                        + " is " + (kind == Kind.IGNORED ? "" : "the ") + kind.description() + ".");
             }
         }
         for (Column column : schema.columns()
@@ -140,8 +159,9 @@ final class SchemaSettler {
             if (column.kind() == Kind.CATEGORY
                     && !declared.containsKey(column.name())
                     && sample.mayHoldLists(column.name())) {
-                warnings.accept("Column " + BadLine.quoted(column.name())
-                        + " looks like lists, but each cell counts as one name. Pass it to --multi to split them.");
+                warnings.accept(
+                        "Column " + BadLine.quoted(column.name())
+                                + " looks like lists, but each cell counts as one name. Pass it to the setting `multi` to split them.");
             }
         }
     }

@@ -103,7 +103,7 @@ final class Target {
                     throw new BadLine("the label " + BadLine.quoted(word) + " is not a number");
                 }
                 throw new BadLine("the label " + BadLine.quoted(word)
-                        + " is not 1, 0, true, false, yes or no; name the positive class with --positive");
+                        + " is not 1, 0, true, false, yes or no; name the positive class with the setting `positive`");
             }
         };
     }

@@ -113,7 +113,7 @@ final class TextRecords implements Records {
             if (lines.offset() > end) {
                 throw new BadInputException(
                         file.stored.name() + ":" + number()
-                                + ": the record has quoted line breaks, and the file cannot be divided there. Pass --split records.");
+                                + ": the record has quoted line breaks, and the file cannot be divided there. Leave out `splitByBytes()`.");
             }
             if (lines.lines() > headLines
                     && (lines.isTooLong() || !parser.isEmpty(lines.buffer(), lines.start(), lines.end()))) {

@@ -29,7 +29,7 @@ record TopicReader(SourceReader<Arrival, KafkaPartitionSplit> kafka)
             throw new SuppressRestartsException(new BadInputException(
                     "Kafka no longer has the next records to learn, at the offsets "
                             + gone.get().offsetOutOfRangePartitions()
-                            + ". To go on without them, pass --kafka-property auto.offset.reset=earliest.",
+                            + ". To go on without them, give the topic `auto.offset.reset=earliest`.",
                     e));
         }
     }

@@ -7,7 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.flinkps.data.BadInputException;
 import dev.flinkps.data.Dataset;
 import dev.flinkps.ml.internal.text.BadLine;
-import dev.flinkps.ml.internal.text.LineScanner;
+import dev.flinkps.ml.internal.text.Cells;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -127,7 +127,7 @@ class LibSvmTest {
 
     @Test
     void theLineLimitIsExact() throws IOException {
-        String longest = "1" + " ".repeat(LineScanner.MAX_LINE_BYTES - 1);
+        String longest = "1" + " ".repeat(Cells.MAX_RECORD_BYTES - 1);
         assertThat(readAll(open((longest + "\r\n" + CLEAN).getBytes(UTF_8)))).hasSize(4);
         for (String extra : List.of(" ", longest + longest)) {
             ExampleFiles data = open((longest + extra + "\r\n" + CLEAN).getBytes(UTF_8));

@@ -104,9 +104,9 @@ class LineFormatsTest {
                 "libffm; 1 -1:3:1; not field:index:value",
                 "libffm; 1 4294967296:3:1; does not fit",
                 "libffm; 0:3:1; no label",
-                "libsvm; 1 0:3:1; Is this libffm? Pass --format libffm",
-                "libsvm; 1 |a x; Is this Vowpal Wabbit? Pass --format vw",
-                "libsvm; 1 tag|a x; Is this Vowpal Wabbit? Pass --format vw"
+                "libsvm; 1 0:3:1; Is this libffm? Pass the setting `format=libffm`",
+                "libsvm; 1 |a x; Is this Vowpal Wabbit? Pass the setting `format=vw`",
+                "libsvm; 1 tag|a x; Is this Vowpal Wabbit? Pass the setting `format=vw`"
             })
     void aBadLineSaysWhatIsWrong(String format, String line, String reason) {
         assertThatThrownBy(() -> read(format(format), line)).hasMessageContaining(reason);

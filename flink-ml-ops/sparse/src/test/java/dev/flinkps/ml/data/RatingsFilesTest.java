@@ -57,7 +57,7 @@ class RatingsFilesTest {
         assertThatThrownBy(() -> read(TRAINING, text))
                 .isInstanceOf(BadInputException.class)
                 .hasMessageContaining("ratings:1: ")
-                .hasMessageContaining("--label");
+                .hasMessageContaining("the setting `label`");
         assertThat(read(TRAINING.with("label", "3"), text)).isNotEmpty();
         assertThat(read(SCORING, text).get(0).id()).isEqualTo("1\t10");
     }

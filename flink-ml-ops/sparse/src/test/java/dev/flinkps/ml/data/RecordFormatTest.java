@@ -144,7 +144,7 @@ class RecordFormatTest {
                 Arguments.of(
                         "csv",
                         "a,b\n1,2\n",
-                        "data:1: Name the label column with --label. The columns are \"a\", \"b\""),
+                        "data:1: Name the label column with the setting `label`. The columns are \"a\", \"b\""),
                 Arguments.of("csv", "a,a,y\n1,2,1\n", "Two columns have the same name"),
                 Arguments.of("csv", "a,y\n1,1\n1,1\n2\n", "data:4: the record has 1 cell, but needs 2"),
                 Arguments.of(
@@ -152,7 +152,7 @@ class RecordFormatTest {
                         "a,y\n\"1,234\",1\n",
                         "data:2: in column \"a\", \"1,234\" may have a decimal comma or a thousands separator"),
                 Arguments.of("csv", "a,y\n1,1\n2,1\n\"two\nlines,1\n", "data:4: a quote is not closed"),
-                Arguments.of("csv", "a,y\n1,UP\n", "name the positive class with --positive"),
+                Arguments.of("csv", "a,y\n1,UP\n", "name the positive class with the setting `positive`"),
                 Arguments.of("csv", "a,y\ninf,1\n", "not a finite number"),
                 Arguments.of("csv", "a,y\n1,\n", "data:2: the record has no label"),
                 Arguments.of("csv", "1 3:1\n", "No comma, semicolon, tab or bar"),

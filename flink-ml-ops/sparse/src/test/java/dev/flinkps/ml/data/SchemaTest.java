@@ -125,7 +125,7 @@ class SchemaTest {
         String text = column("age", IntStream.range(0, 100).mapToObj(i -> i == 70 ? "old" : String.valueOf(i % 40)));
         assertThatThrownBy(() -> read(text, RecordFormat.csv()))
                 .hasMessageContaining("data:72: in column \"age\", \"old\" is not a number")
-                .hasMessageContaining("--categorical");
+                .hasMessageContaining("the setting `categorical`");
     }
 
     @Test
@@ -210,7 +210,7 @@ class SchemaTest {
     @Test
     void theOrderOfDayAndMonthIsProvenSavedOrAskedFor() throws IOException {
         String ambiguous = column("at", Stream.of("01/02/2024"));
-        assertThatThrownBy(() -> read(ambiguous, RecordFormat.csv())).hasMessageContaining("--date-order");
+        assertThatThrownBy(() -> read(ambiguous, RecordFormat.csv())).hasMessageContaining("`date-order=dmy`");
         assertThat(keys(read(ambiguous, RecordFormat.csv().with("date-order", "mdy"))
                         .get(0)))
                 .contains(Keys.of("at.weekday=2"));
@@ -256,7 +256,7 @@ class SchemaTest {
     void aListDoesNotDecideTheDecimalMarkOfAnotherColumn() throws IOException {
         String text = "label,kg,tags\n1,1.250,\"3,7\"\n0,2.500,4\n";
         RecordFormat raw = RecordFormat.csv().with("numbers", "raw");
-        assertThatThrownBy(() -> read(text, raw)).hasMessageContaining("--decimal");
+        assertThatThrownBy(() -> read(text, raw)).hasMessageContaining("the setting `decimal`");
         assertThat(read(text, raw.with("multi", "tags")).get(0).value(0)).isEqualTo(1.25f);
         RecordFormat german = settle("label;kg\n1;0,5\n0;1.250\n", raw);
         assertThat(score("kg;x\n1.250;a\n", german).get(0).value(0)).isEqualTo(1250);
@@ -297,11 +297,16 @@ class SchemaTest {
 
     static Stream<Arguments> mistakes() {
         return Stream.of(
-                Arguments.of("label,a\n1,x\n", Map.of("numeric", "b"), "There is no column \"b\" for --numeric"),
-                Arguments.of("label,a\n1,x\n", Map.of("cross", "a:b"), "There is no column \"b\" for --cross"),
+                Arguments.of(
+                        "label,a\n1,x\n", Map.of("numeric", "b"), "There is no column \"b\" for the setting `numeric`"),
+                Arguments.of(
+                        "label,a\n1,x\n", Map.of("cross", "a:b"), "There is no column \"b\" for the setting `cross`"),
                 Arguments.of("label,a\n1,x\n", Map.of("cross", "a"), "two to four"),
                 Arguments.of("label,a\n1,x\n", Map.of("cross", "a:label"), "is the label"),
-                Arguments.of("label,a\n1,2\n", Map.of("numeric", "a", "categorical", "a"), "and also with --numeric"),
+                Arguments.of(
+                        "label,a\n1,2\n",
+                        Map.of("numeric", "a", "categorical", "a"),
+                        "and also with the setting `numeric`"),
                 Arguments.of("label,a\n1,x\n1,\"y\n0,z\n", Map.of(), "data:3: a quote is not closed"),
                 Arguments.of("[{\"label\":1},\n{\"label\":0}\n]", Map.of("format", "json"), "holds a JSON array"),
                 Arguments.of("{\n  \"label\": 1\n}", Map.of("format", "json"), "holds indented JSON"));

@@ -77,7 +77,7 @@ class SplitFilesTest {
     @Test
     void aCellThatLooksLikeRecordsIsNeverReadAsThem() throws IOException {
         ExampleFiles files = files(i -> i < 1000 ? FILLER : "\"" + FILLER + "\n1,-1,a\n\"");
-        assertThatThrownBy(() -> readByBoth(files)).hasMessageContaining("--split records");
+        assertThatThrownBy(() -> readByBoth(files)).hasMessageContaining("splitByBytes()");
         assertThat(readByBoth(files.splitFrom(Reading.NEVER))).isEqualTo(ALL);
     }
 

@@ -33,7 +33,7 @@ public record ModelCommit(@Nullable String replaces, Map<String, String> propert
                 .isPresent()) {
             throw new BadInputException(folder.location()
                     + (replaces == null
-                            ? " already holds a model. Choose another directory, or pass --overwrite, or in Java overwrite(true)."
+                            ? " already holds a model. Choose another directory, or call `overwrite(true)`."
                             : " holds a model that another run has saved since this one was submitted."));
         }
     }

@@ -20,9 +20,8 @@ public record Head(String run, long number) {
         if (!run.isEmpty() && !run.equals(publisher) && number > replaceable) {
             throw replaceable != NONE
                     ? overtaken(place)
-                    : new BadInputException(
-                            place
-                                    + " holds the versions of another run. Choose another place, or pass --overwrite, or in Java overwrite(true).");
+                    : new BadInputException(place
+                            + " holds the versions of another run. Choose another place, or call `overwrite(true)`.");
         }
     }
 

@@ -90,7 +90,7 @@ record ShardSnapshot(
             throw new BadInputException("Table " + stored.name() + " was checkpointed with " + stored.describe()
                     + ", but this job has " + now.describe() + "."
                     + (now.hasRowsOf(stored)
-                            ? " To keep the values and reset the slots, pass --reset-slots, or in Java resetSlots(true)."
+                            ? " To keep the values and reset the slots, call `resetSlots(true)`."
                                     + " If only the update function's class was renamed, let its name() return the old name."
                             : ""));
         }

@@ -71,7 +71,7 @@ class RestoredTablesTest {
         ServerTables before = tables(cacheBytes, admitting.updatedBy(Updates.adam(1)));
         push(before.all().get(0), 100, 2);
         ServerTables after = tables(cacheBytes, admitting.updatedBy(Updates.momentum(1, 0.5)));
-        assertThatThrownBy(() -> restore(before, after, false)).hasMessageContaining("--reset-slots");
+        assertThatThrownBy(() -> restore(before, after, false)).hasMessageContaining("resetSlots(true)");
         restore(before, after, true);
         push(after.all().get(0), 100, 1);
         List<Float> values = new ArrayList<>();

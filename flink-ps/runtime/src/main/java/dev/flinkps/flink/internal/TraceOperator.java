@@ -56,8 +56,7 @@ final class TraceOperator extends AbstractStreamOperator<Void> implements OneInp
                         .equals(TraceHeader.decode(file, header).run())
                 && !overwrite) {
             throw new BadInputException(
-                    file
-                            + " holds the trace of another run. Choose another file, or pass --overwrite, or in Java overwrite(true).");
+                    file + " holds the trace of another run. Choose another file, or call `overwrite(true)`.");
         }
     }
 

@@ -7,7 +7,6 @@ import dev.flinkps.ml.internal.parquet.Column.Enclosure;
 import dev.flinkps.ml.internal.table.TableRow;
 import dev.flinkps.ml.internal.text.BadLine;
 import dev.flinkps.ml.internal.text.Cells;
-import dev.flinkps.ml.internal.text.LineScanner;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -102,7 +101,7 @@ final class RowAssembler {
             if (cursor.definition() >= map.definition()) {
                 byte[] key = cursor.take();
                 keyBytes += key.length + KEY_OVERHEAD_BYTES;
-                if (keyBytes > LineScanner.MAX_LINE_BYTES) {
+                if (keyBytes > Cells.MAX_RECORD_BYTES) {
                     throw new BadLine("the record's keys are longer than the limit of 16 MiB");
                 }
                 found.add(new String(key, UTF_8));

@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.core.io.NumberOutput;
 import dev.flinkps.ml.internal.text.BadLine;
-import dev.flinkps.ml.internal.text.LineScanner;
+import dev.flinkps.ml.internal.text.Cells;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.nio.ByteBuffer;
@@ -148,8 +148,8 @@ final class Spellings {
 
     private static byte[] bytesOf(ValuesReader values) throws BadLine {
         Binary value = values.readBytes();
-        if (value.length() > LineScanner.MAX_LINE_BYTES) {
-            throw new BadLine("a value is longer than the limit of " + (LineScanner.MAX_LINE_BYTES >> 20) + " MiB");
+        if (value.length() > Cells.MAX_RECORD_BYTES) {
+            throw new BadLine("a value is longer than the limit of " + (Cells.MAX_RECORD_BYTES >> 20) + " MiB");
         }
         return value.getBytesUnsafe();
     }

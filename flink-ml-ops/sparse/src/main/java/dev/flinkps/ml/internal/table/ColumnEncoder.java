@@ -2,7 +2,6 @@ package dev.flinkps.ml.internal.table;
 
 import dev.flinkps.ml.internal.text.BadLine;
 import dev.flinkps.ml.internal.text.Cells;
-import dev.flinkps.ml.internal.text.LineScanner;
 import dev.flinkps.ml.internal.text.Numbers;
 import dev.flinkps.table.Keys;
 import it.unimi.dsi.fastutil.longs.Long2LongOpenHashMap;
@@ -81,7 +80,7 @@ final class ColumnEncoder {
         long bits = 0;
         int at = from;
         for (; at <= to - Long.BYTES; at += Long.BYTES) {
-            long word = LineScanner.eightBytes(text, at);
+            long word = EightBytes.at(text, at);
             bits |= word;
             hash = EightBytes.extend(hash, word);
         }
@@ -150,7 +149,7 @@ final class ColumnEncoder {
 
     private boolean addPlainNumber(byte[] text, int from, int to) throws BadLine {
         if (to - from <= Long.BYTES && from <= text.length - Long.BYTES && namesWholeNumbers()) {
-            long word = LineScanner.eightBytes(text, from);
+            long word = EightBytes.at(text, from);
             long number = EightBytes.digits(word, to - from);
             // Without a branch on the length: a leading zero makes the number too small for it.
             if (number >= SMALLEST_OF_LENGTH[to - from]) {
@@ -261,7 +260,7 @@ final class ColumnEncoder {
     }
 
     private static String advice() {
-        return " (if they are all names, train with --categorical)";
+        return " (if they are all names, train with the setting `categorical`)";
     }
 
     private void addList(List<String> elements) throws BadLine {
@@ -277,8 +276,8 @@ final class ColumnEncoder {
             } else if (!Double.isNaN(Numbers.plain(element))) {
                 addAmount(Keys.extend(key, "." + i), Numbers.plain(element));
             } else if (!Names.isMissing(element)) {
-                throw new BadLine(
-                        BadLine.quoted(element) + " is not a number (if the list holds names, train with --multi)");
+                throw new BadLine(BadLine.quoted(element)
+                        + " is not a number (if the list holds names, train with the setting `multi`)");
             }
         }
         if (!numbers) {

@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.flinkps.ml.internal.text.BadLine;
 import dev.flinkps.ml.internal.text.Cells;
-import dev.flinkps.ml.internal.text.LineScanner;
 import dev.flinkps.ml.internal.text.Quotes;
 import it.unimi.dsi.fastutil.bytes.ByteArrays;
 import java.util.Arrays;
@@ -138,7 +137,7 @@ public final class CsvSplitter implements RowSplitter {
             long quotes = 0;
             int done = 0;
             for (; done <= length - Long.BYTES; done += Long.BYTES) {
-                long word = LineScanner.eightBytes(text, from + done);
+                long word = EightBytes.at(text, from + done);
                 places |= EightBytes.placesOf(word, separator) << done;
                 quotes |= EightBytes.signOf(word, '"');
             }

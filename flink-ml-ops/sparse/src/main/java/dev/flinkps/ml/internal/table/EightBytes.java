@@ -1,15 +1,25 @@
 package dev.flinkps.ml.internal.table;
 
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.nio.ByteOrder;
+
 /**
  * Works on up to eight bytes of text at once, in a long whose lowest byte is the first. Cells are short and differ in length, so
  * a loop over their bytes would spend its time on setting up and on a mispredicted end.
  */
-final class EightBytes {
+public final class EightBytes {
     static final long FNV_PRIME = 0x100000001b3L;
     static final long HIGH_BITS = 0x8080808080808080L;
     private static final long ONES = 0x0101010101010101L;
 
+    private static final VarHandle WORDS = MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
+
     private EightBytes() {}
+
+    public static long at(byte[] bytes, int offset) {
+        return (long) WORDS.get(bytes, offset);
+    }
 
     /** Has one bit for each of the bytes that are {@code wanted}, the first in bit 0. */
     static long placesOf(long word, int wanted) {

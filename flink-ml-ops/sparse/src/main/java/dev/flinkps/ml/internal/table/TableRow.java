@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.flinkps.ml.internal.text.BadLine;
 import dev.flinkps.ml.internal.text.Cells;
-import dev.flinkps.ml.internal.text.LineScanner;
 import it.unimi.dsi.fastutil.bytes.ByteArrays;
 import it.unimi.dsi.fastutil.ints.IntArrays;
 import it.unimi.dsi.fastutil.objects.Object2IntOpenHashMap;
@@ -114,7 +113,7 @@ public final class TableRow {
     }
 
     private void append(int slot, byte[] text, int offset, int length) throws BadLine {
-        if (length > 2 * LineScanner.MAX_LINE_BYTES - used) {
+        if (length > 2 * Cells.MAX_RECORD_BYTES - used) {
             throw new BadLine("the record is longer than the limit of 16 MiB");
         }
         own = ByteArrays.grow(own, used + length);

@@ -152,8 +152,9 @@ public final class Times {
         char used = order == 0 ? orderOf(text) : order;
         int time = used == DAY_FIRST ? of(date, second, first, text) : of(date, first, second, text);
         if (used == 0 && first != second && time != NO_TIME) {
-            throw new BadLine(BadLine.quoted(cell)
-                    + " may have its day or its month first; say which with --date-order dmy or --date-order mdy");
+            throw new BadLine(
+                    BadLine.quoted(cell)
+                            + " may have its day or its month first; say which with the setting `date-order=dmy` or the setting `date-order=mdy`");
         }
         return time;
     }

@@ -9,6 +9,8 @@ import java.util.Locale;
 
 /** Splits one record of separated values. Records arrive one by one, and a stream parser would cost its set-up for each. */
 public final class Cells {
+    public static final int MAX_RECORD_BYTES = 16 << 20;
+
     private static final Charset WINDOWS_1252 = Charset.forName("windows-1252");
 
     private Cells() {}

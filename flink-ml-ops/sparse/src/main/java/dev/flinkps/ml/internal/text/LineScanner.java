@@ -1,20 +1,14 @@
 package dev.flinkps.ml.internal.text;
 
 import dev.flinkps.data.BadInputException;
+import dev.flinkps.ml.internal.table.EightBytes;
 import java.io.IOException;
-import java.lang.invoke.MethodHandles;
-import java.lang.invoke.VarHandle;
-import java.nio.ByteOrder;
 
 /** Finds lines in place, in a buffer of bounded size. They end with LF, CRLF or CR. */
 public final class LineScanner {
-    public static final int MAX_LINE_BYTES = 16 << 20;
     private static final int MAX_SKIPPED_BYTES = 128 << 20;
 
     private static final int MAX_LINES_IN_RECORD = 10_000;
-
-    private static final VarHandle EIGHT_BYTES =
-            MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
 
     private final TextFile text;
     private byte[] buffer = new byte[1 << 16];
@@ -104,7 +98,7 @@ public final class LineScanner {
         }
         boolean crlf = end + 1 < filled && buffer[end] == '\r' && buffer[end + 1] == '\n';
         next = Math.min(filled, end + (crlf ? 2 : 1));
-        tooLong |= end - start > MAX_LINE_BYTES;
+        tooLong |= end - start > Cells.MAX_RECORD_BYTES;
     }
 
     private int findLineEnd(int from) {
@@ -112,7 +106,7 @@ public final class LineScanner {
         for (int at = from; at < filled; at++) {
             at = skipPrintable(bytes, at, filled - 4 * Long.BYTES);
             for (; at + Long.BYTES < filled; at += Long.BYTES) {
-                long low = lowBytes(eightBytes(bytes, at));
+                long low = lowBytes(EightBytes.at(bytes, at));
                 if (low != 0) {
                     at += Long.numberOfTrailingZeros(low) >>> 3;
                     break;
@@ -128,10 +122,10 @@ public final class LineScanner {
     private static int skipPrintable(byte[] bytes, int from, int limit) {
         int at = from;
         while (at < limit
-                && (lowBytes(eightBytes(bytes, at))
-                                | lowBytes(eightBytes(bytes, at + 8))
-                                | lowBytes(eightBytes(bytes, at + 16))
-                                | lowBytes(eightBytes(bytes, at + 24)))
+                && (lowBytes(EightBytes.at(bytes, at))
+                                | lowBytes(EightBytes.at(bytes, at + 8))
+                                | lowBytes(EightBytes.at(bytes, at + 16))
+                                | lowBytes(EightBytes.at(bytes, at + 24)))
                         == 0) {
             at += 4 * Long.BYTES;
         }
@@ -143,13 +137,8 @@ public final class LineScanner {
         return (word - 0x0e0e0e0e0e0e0e0eL) & ~word & 0x8080808080808080L;
     }
 
-    /** The first byte is the lowest. */
-    public static long eightBytes(byte[] bytes, int at) {
-        return (long) EIGHT_BYTES.get(bytes, at);
-    }
-
     private void refill() throws IOException {
-        if (end - start > MAX_LINE_BYTES) {
+        if (end - start > Cells.MAX_RECORD_BYTES) {
             skippedBytes = (tooLong ? skippedBytes : 0) + end - start;
             if (skippedBytes > MAX_SKIPPED_BYTES) {
                 throw new BadInputException(text.name
@@ -160,7 +149,7 @@ public final class LineScanner {
             start = end;
         }
         int kept = filled - start;
-        byte[] target = kept == buffer.length ? new byte[Math.min(2 * kept, MAX_LINE_BYTES + 3)] : buffer;
+        byte[] target = kept == buffer.length ? new byte[Math.min(2 * kept, Cells.MAX_RECORD_BYTES + 3)] : buffer;
         System.arraycopy(buffer, start, target, 0, kept);
         buffer = target;
         bufferOffset += start;
@@ -177,7 +166,7 @@ public final class LineScanner {
 
     public void checkLength() throws BadLine {
         if (tooLong) {
-            throw new BadLine("the line is longer than the limit of " + (MAX_LINE_BYTES >> 20) + " MiB");
+            throw new BadLine("the line is longer than the limit of " + (Cells.MAX_RECORD_BYTES >> 20) + " MiB");
         }
     }
 

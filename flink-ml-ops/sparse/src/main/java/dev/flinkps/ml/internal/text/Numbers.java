@@ -66,7 +66,7 @@ public final class Numbers {
         double comma = mayBeComma || bare.indexOf(',') >= 0 ? withMark(bare, ',') : Double.NaN;
         if ((mark == UNKNOWN || mark == DISPUTED) && !Double.isNaN(point) && !Double.isNaN(comma) && point != comma) {
             throw new BadLine(BadLine.quoted(cell)
-                    + " may have a decimal comma or a thousands separator; say which with --decimal");
+                    + " may have a decimal comma or a thousands separator; say which with the setting `decimal`");
         }
         double number = Double.isNaN(point) || (mark == ',' && !Double.isNaN(comma)) ? comma : point;
         // A hexadecimal id such as 68e12345 is no number.

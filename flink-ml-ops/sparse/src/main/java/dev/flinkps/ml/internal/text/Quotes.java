@@ -1,5 +1,7 @@
 package dev.flinkps.ml.internal.text;
 
+import dev.flinkps.ml.internal.table.EightBytes;
+
 /** Judges the quotes of a record of separated values. A quote in a quoted cell is doubled, or as Spark writes it, follows a backslash. */
 public final class Quotes {
     /** Stands for a comma, a semicolon, a tab or a bar. */
@@ -23,7 +25,7 @@ public final class Quotes {
         long found = 0;
         int at = start;
         for (; at + Long.BYTES <= end; at += Long.BYTES) {
-            long word = LineScanner.eightBytes(text, at) ^ 0x2222222222222222L;
+            long word = EightBytes.at(text, at) ^ 0x2222222222222222L;
             found |= (word - 0x0101010101010101L) & ~word;
         }
         for (; at < end; at++) {

@@ -3,7 +3,6 @@ package dev.flinkps.ml.internal.table;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.flinkps.ml.internal.text.LineScanner;
 import dev.flinkps.table.Keys;
 import java.util.Random;
 import org.junit.jupiter.api.Test;
@@ -18,7 +17,7 @@ class EightBytesTest {
     }
 
     private static long wordOf(String text) {
-        return LineScanner.eightBytes(text.getBytes(ISO_8859_1), 0);
+        return EightBytes.at(text.getBytes(ISO_8859_1), 0);
     }
 
     @Test
