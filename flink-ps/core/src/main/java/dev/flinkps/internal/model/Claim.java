@@ -122,7 +122,7 @@ public final class Claim {
     /** Empty for a file that is just being written, or has just gone. */
     private static Optional<Note> parse(String content) {
         try {
-            return Optional.ofNullable(Manifest.JSON.readValue(content, Note.class));
+            return Optional.ofNullable(SealedJson.JSON.readValue(content, Note.class));
         } catch (JsonProcessingException e) {
             return Optional.empty();
         }
@@ -145,7 +145,7 @@ public final class Claim {
 
     private void write(boolean held) throws IOException {
         Note note = new Note(job, MACHINE, ProcessHandle.current().pid(), held, renewals++);
-        folder.write(name, Manifest.JSON.writeValueAsBytes(note));
+        folder.write(name, SealedJson.JSON.writeValueAsBytes(note));
     }
 
     /** To be called every {@link #RENEW_EVERY}. A claim that was taken for dead stays so. */

@@ -1,13 +1,7 @@
 package dev.flinkps.internal.model;
 
-import com.fasterxml.jackson.annotation.JsonSetter;
-import com.fasterxml.jackson.annotation.Nulls;
 import com.fasterxml.jackson.core.JsonProcessingException;
-import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.ObjectMapper;
-import com.fasterxml.jackson.databind.PropertyNamingStrategies;
-import com.fasterxml.jackson.databind.json.JsonMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.flinkps.data.BadInputException;
 import dev.flinkps.internal.Check;
@@ -40,15 +34,6 @@ public record Manifest(
     static final String FORMAT = "flink-ps-model";
     static final int VERSION = 2;
     private static final int MAX_BYTES = 64 << 20;
-
-    public static final ObjectMapper JSON = JsonMapper.builder()
-            .propertyNamingStrategy(PropertyNamingStrategies.SNAKE_CASE)
-            .disable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES)
-            .enable(
-                    DeserializationFeature.FAIL_ON_MISSING_CREATOR_PROPERTIES,
-                    DeserializationFeature.FAIL_ON_NULL_CREATOR_PROPERTIES)
-            .defaultSetterInfo(JsonSetter.Value.forContentNulls(Nulls.FAIL))
-            .build();
 
     public record Total(double sum, long count) {}
 
@@ -125,7 +110,7 @@ public record Manifest(
     }
 
     byte[] encode() throws IOException {
-        return JSON.writerWithDefaultPrettyPrinter().writeValueAsBytes(SealedJson.of(this));
+        return SealedJson.JSON.writerWithDefaultPrettyPrinter().writeValueAsBytes(SealedJson.of(this));
     }
 
     public static Manifest read(Folder folder) throws IOException {
@@ -144,7 +129,7 @@ public record Manifest(
                     .forEach(part -> ((ObjectNode) part).put("lowest_hash", 0).put("highest_hash", KeyHash.HIGHEST));
         }
         try {
-            return JSON.treeToValue(json, Manifest.class);
+            return SealedJson.JSON.treeToValue(json, Manifest.class);
         } catch (JsonProcessingException e) {
             throw damaged(folder, e);
         }
@@ -171,7 +156,7 @@ public record Manifest(
             if (bytes.length > MAX_BYTES) {
                 throw new BadInputException(where + " is larger than the limit of 64 MiB.");
             }
-            JsonNode json = JSON.readTree(bytes);
+            JsonNode json = SealedJson.JSON.readTree(bytes);
             if (!json.path("format").asText().equals(FORMAT)) {
                 throw new BadInputException(where + " is not the manifest of a flink-ps model.");
             }

@@ -1,6 +1,12 @@
 package dev.flinkps.internal.model;
 
+import com.fasterxml.jackson.annotation.JsonSetter;
+import com.fasterxml.jackson.annotation.Nulls;
+import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.PropertyNamingStrategies;
+import com.fasterxml.jackson.databind.json.JsonMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.flinkps.internal.wire.Seal;
 import dev.flinkps.internal.wire.WireWriter;
@@ -10,13 +16,22 @@ import java.util.Map;
 
 /** A JSON object with a checksum among its fields. That covers the values, and not the layout, such as line ends. */
 public final class SealedJson {
+    public static final ObjectMapper JSON = JsonMapper.builder()
+            .propertyNamingStrategy(PropertyNamingStrategies.SNAKE_CASE)
+            .disable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES)
+            .enable(
+                    DeserializationFeature.FAIL_ON_MISSING_CREATOR_PROPERTIES,
+                    DeserializationFeature.FAIL_ON_NULL_CREATOR_PROPERTIES)
+            .defaultSetterInfo(JsonSetter.Value.forContentNulls(Nulls.FAIL))
+            .build();
+
     private static final String FIELD = "checksum";
 
     private SealedJson() {}
 
     public static ObjectNode of(Object value) throws IOException {
         // As a reader will see it. A NaN, for one, becomes a string.
-        ObjectNode json = (ObjectNode) Manifest.JSON.readTree(Manifest.JSON.writeValueAsBytes(value));
+        ObjectNode json = (ObjectNode) JSON.readTree(JSON.writeValueAsBytes(value));
         return json.put(FIELD, checksumOf(json));
     }
 

@@ -4,7 +4,6 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.flinkps.data.BadInputException;
 import dev.flinkps.internal.Check;
-import dev.flinkps.internal.model.Manifest;
 import dev.flinkps.internal.model.SealedJson;
 import dev.flinkps.metric.Progress;
 import java.io.IOException;
@@ -110,7 +109,7 @@ public record Commit(
 
     public byte[] encode() {
         try {
-            return Manifest.JSON.writeValueAsBytes(SealedJson.of(this));
+            return SealedJson.JSON.writeValueAsBytes(SealedJson.of(this));
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
@@ -128,7 +127,7 @@ public record Commit(
 
     public static Commit decode(byte[] bytes) {
         try {
-            JsonNode json = Manifest.JSON.readTree(bytes);
+            JsonNode json = SealedJson.JSON.readTree(bytes);
             if (!json.path("format").asText().equals(FORMAT)) {
                 throw new BadInputException("A commit is not a " + FORMAT + ".");
             }
@@ -139,7 +138,7 @@ public record Commit(
                 throw new BadInputException("A commit is damaged: its checksum is wrong.");
             }
             // Whatever is written from it has today's format.
-            return Manifest.JSON.treeToValue(((ObjectNode) json).put("version", VERSION), Commit.class);
+            return SealedJson.JSON.treeToValue(((ObjectNode) json).put("version", VERSION), Commit.class);
         } catch (IOException e) {
             throw new BadInputException("A commit is damaged.", e);
         }
