@@ -1,7 +1,7 @@
 package dev.flinkps.harness;
 
 import dev.flinkps.data.Codec;
-import dev.flinkps.internal.store.Sharding;
+import dev.flinkps.internal.placement.Sharding;
 import dev.flinkps.internal.wire.Codecs;
 import dev.flinkps.metric.Epoch;
 import dev.flinkps.metric.Metrics;

@@ -2,8 +2,8 @@ package dev.flinkps.harness;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.flinkps.internal.placement.Sharding;
 import dev.flinkps.internal.store.MemoryRowStore;
-import dev.flinkps.internal.store.Sharding;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;

@@ -2,11 +2,11 @@ package dev.flinkps.harness;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.flinkps.internal.Access;
-import dev.flinkps.internal.kv.ProgramMachine;
-import dev.flinkps.internal.publish.CutRule;
-import dev.flinkps.internal.server.Publisher;
-import dev.flinkps.internal.store.Sharding;
+import dev.flinkps.internal.access.Access;
+import dev.flinkps.internal.placement.Sharding;
+import dev.flinkps.internal.program.ProgramMachine;
+import dev.flinkps.internal.server.cut.Publisher;
+import dev.flinkps.internal.settings.CutRule;
 import dev.flinkps.internal.wire.WireWriter;
 import dev.flinkps.internal.worker.Work;
 import dev.flinkps.internal.worker.WorkerMachine;

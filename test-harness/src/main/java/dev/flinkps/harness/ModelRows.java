@@ -2,7 +2,7 @@ package dev.flinkps.harness;
 
 import dev.flinkps.internal.model.ModelDigest;
 import dev.flinkps.internal.model.SavedRows;
-import dev.flinkps.internal.server.ServerTables;
+import dev.flinkps.internal.shards.ServerTables;
 import dev.flinkps.internal.store.TableShard;
 import dev.flinkps.model.Model;
 import java.io.IOException;

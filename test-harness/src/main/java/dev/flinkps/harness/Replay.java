@@ -2,9 +2,9 @@ package dev.flinkps.harness;
 
 import dev.flinkps.data.BadInputException;
 import dev.flinkps.data.Dataset;
-import dev.flinkps.internal.Check;
-import dev.flinkps.internal.store.Sharding;
-import dev.flinkps.internal.store.TableShape;
+import dev.flinkps.internal.check.Check;
+import dev.flinkps.internal.placement.Sharding;
+import dev.flinkps.internal.tables.TableShape;
 import dev.flinkps.internal.trace.TraceFile;
 import dev.flinkps.internal.trace.TraceHeader;
 import dev.flinkps.table.ParameterTable;

@@ -1,6 +1,6 @@
 package dev.flinkps.harness;
 
-import dev.flinkps.internal.wire.ToServer;
+import dev.flinkps.internal.protocol.ToServer;
 import java.util.List;
 
 /** Plants a protocol bug, so that the harness's own tests can show that its checkers catch it. */

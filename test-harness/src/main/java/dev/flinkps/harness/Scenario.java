@@ -1,7 +1,7 @@
 package dev.flinkps.harness;
 
 import dev.flinkps.data.Dataset;
-import dev.flinkps.internal.Check;
+import dev.flinkps.internal.check.Check;
 import dev.flinkps.kv.KVPlan;
 import dev.flinkps.publish.Publishing;
 import dev.flinkps.worker.TrainingPlan;

@@ -1,6 +1,6 @@
 package dev.flinkps.harness;
 
-import dev.flinkps.internal.Check;
+import dev.flinkps.internal.check.Check;
 import dev.flinkps.publish.Publishing;
 import org.jspecify.annotations.Nullable;
 

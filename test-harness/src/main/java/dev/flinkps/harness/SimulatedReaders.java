@@ -4,7 +4,7 @@ import dev.flinkps.internal.publish.Assembler;
 import dev.flinkps.internal.publish.Chunk;
 import dev.flinkps.internal.publish.Commit;
 import dev.flinkps.internal.publish.Committer;
-import dev.flinkps.internal.server.Publisher;
+import dev.flinkps.internal.server.cut.Publisher;
 import dev.flinkps.publish.ModelVersion;
 import java.util.ArrayDeque;
 import java.util.ArrayList;

@@ -1,11 +1,11 @@
 package dev.flinkps.harness;
 
+import dev.flinkps.internal.protocol.ServerPlan;
+import dev.flinkps.internal.protocol.ToServer;
+import dev.flinkps.internal.protocol.ToWorker;
 import dev.flinkps.internal.server.ServerMachine;
-import dev.flinkps.internal.server.ServerPlan;
-import dev.flinkps.internal.server.ServerTables;
+import dev.flinkps.internal.shards.ServerTables;
 import dev.flinkps.internal.store.MemoryRowStore;
-import dev.flinkps.internal.wire.ToServer;
-import dev.flinkps.internal.wire.ToWorker;
 import dev.flinkps.internal.wire.WireReader;
 import dev.flinkps.metric.Epoch;
 import java.util.HashMap;

@@ -1,9 +1,9 @@
 package dev.flinkps.harness;
 
-import dev.flinkps.internal.wire.ToServer;
-import dev.flinkps.internal.wire.ToWorker;
+import dev.flinkps.internal.protocol.Participant;
+import dev.flinkps.internal.protocol.ToServer;
+import dev.flinkps.internal.protocol.ToWorker;
 import dev.flinkps.internal.wire.WireReader;
-import dev.flinkps.internal.worker.Participant;
 import dev.flinkps.internal.worker.Work;
 import dev.flinkps.internal.worker.WorkerInput;
 import dev.flinkps.internal.worker.WorkerMachine;

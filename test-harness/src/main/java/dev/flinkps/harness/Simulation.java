@@ -1,7 +1,7 @@
 package dev.flinkps.harness;
 
 import dev.flinkps.data.BadInputException;
-import dev.flinkps.internal.Check;
+import dev.flinkps.internal.check.Check;
 import dev.flinkps.metric.Progress;
 import java.time.Duration;
 import java.util.function.Predicate;

@@ -1,9 +1,9 @@
 package dev.flinkps.harness;
 
 import dev.flinkps.data.Dataset;
-import dev.flinkps.internal.Access;
+import dev.flinkps.internal.access.Access;
+import dev.flinkps.internal.data.ShareReader;
 import dev.flinkps.internal.wire.Codecs;
-import dev.flinkps.internal.worker.ShareReader;
 import dev.flinkps.internal.worker.Starvation;
 import dev.flinkps.internal.worker.Work;
 import dev.flinkps.internal.worker.WorkerInput;

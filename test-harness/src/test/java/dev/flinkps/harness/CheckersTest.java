@@ -2,8 +2,8 @@ package dev.flinkps.harness;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.flinkps.internal.protocol.ToServer;
 import dev.flinkps.internal.wire.RowBatch;
-import dev.flinkps.internal.wire.ToServer;
 import dev.flinkps.worker.Consistency;
 import java.util.List;
 import java.util.Optional;

@@ -3,7 +3,7 @@ package dev.flinkps.harness;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.flinkps.internal.Access;
+import dev.flinkps.internal.access.Access;
 import dev.flinkps.publish.ModelVersion;
 import dev.flinkps.publish.Publishing;
 import dev.flinkps.table.ParameterTable;

@@ -3,7 +3,7 @@ package dev.flinkps.harness;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.flinkps.internal.wire.Values;
+import dev.flinkps.internal.protocol.Values;
 import dev.flinkps.kv.KVPlan;
 import dev.flinkps.kv.KVProgram;
 import dev.flinkps.kv.KVStore;

@@ -1,9 +1,9 @@
 package dev.flinkps.jmh;
 
+import dev.flinkps.internal.keys.KeyHash;
+import dev.flinkps.internal.placement.Sharding;
 import dev.flinkps.internal.store.CacheBudget;
-import dev.flinkps.internal.store.KeyHash;
 import dev.flinkps.internal.store.MemoryRowStore;
-import dev.flinkps.internal.store.Sharding;
 import dev.flinkps.internal.store.TableShard;
 import dev.flinkps.internal.wire.RowBatch;
 import dev.flinkps.internal.wire.WireWriter;

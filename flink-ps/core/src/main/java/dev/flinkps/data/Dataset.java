@@ -1,5 +1,8 @@
 package dev.flinkps.data;
 
+import dev.flinkps.internal.data.ChainedDataset;
+import dev.flinkps.internal.data.MemoryDataset;
+import dev.flinkps.internal.data.ShuffledDataset;
 import dev.flinkps.metric.MetricRecorder;
 import java.io.Closeable;
 import java.io.IOException;

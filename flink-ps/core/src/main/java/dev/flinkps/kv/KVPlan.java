@@ -1,8 +1,8 @@
 package dev.flinkps.kv;
 
-import dev.flinkps.internal.Check;
-import dev.flinkps.internal.TableRules;
-import dev.flinkps.internal.kv.ProgramSettings;
+import dev.flinkps.internal.check.Check;
+import dev.flinkps.internal.settings.ProgramSettings;
+import dev.flinkps.internal.tables.TableRules;
 import dev.flinkps.table.ParameterTable;
 import dev.flinkps.update.Merge;
 import dev.flinkps.worker.Consistency;

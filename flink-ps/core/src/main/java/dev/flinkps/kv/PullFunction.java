@@ -1,6 +1,6 @@
 package dev.flinkps.kv;
 
-import dev.flinkps.internal.Check;
+import dev.flinkps.internal.check.Check;
 import java.io.Serializable;
 
 /** Computes on the server that holds a row, so that only the result travels. */

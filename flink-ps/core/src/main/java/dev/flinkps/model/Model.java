@@ -1,8 +1,8 @@
 package dev.flinkps.model;
 
 import dev.flinkps.data.BadInputException;
-import dev.flinkps.internal.model.Folder;
-import dev.flinkps.internal.model.LocalFolder;
+import dev.flinkps.internal.folder.Folder;
+import dev.flinkps.internal.folder.LocalFolder;
 import dev.flinkps.internal.model.Manifest;
 import dev.flinkps.internal.model.PartReader;
 import dev.flinkps.metric.Progress;

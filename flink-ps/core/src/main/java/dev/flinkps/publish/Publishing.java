@@ -1,7 +1,7 @@
 package dev.flinkps.publish;
 
-import dev.flinkps.internal.Check;
-import dev.flinkps.internal.publish.CutRule;
+import dev.flinkps.internal.check.Check;
+import dev.flinkps.internal.settings.CutRule;
 import java.io.Serializable;
 import java.time.Duration;
 

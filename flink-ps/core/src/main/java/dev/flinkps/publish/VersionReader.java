@@ -1,7 +1,7 @@
 package dev.flinkps.publish;
 
 import dev.flinkps.data.BadInputException;
-import dev.flinkps.internal.model.LocalFolder;
+import dev.flinkps.internal.folder.LocalFolder;
 import dev.flinkps.internal.publish.Assembler;
 import dev.flinkps.internal.publish.DirectoryFollower;
 import dev.flinkps.internal.publish.Poller;

@@ -1,6 +1,6 @@
 package dev.flinkps.table;
 
-import dev.flinkps.internal.Check;
+import dev.flinkps.internal.check.Check;
 import java.io.Serializable;
 
 /** The value of a cell that was never pushed to. It must depend on its arguments alone. */

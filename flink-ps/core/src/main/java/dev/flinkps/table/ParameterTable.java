@@ -1,7 +1,7 @@
 package dev.flinkps.table;
 
 import dev.flinkps.data.BadInputException;
-import dev.flinkps.internal.Check;
+import dev.flinkps.internal.check.Check;
 import dev.flinkps.update.UpdateFunction;
 import dev.flinkps.update.Updates;
 import java.io.Serializable;

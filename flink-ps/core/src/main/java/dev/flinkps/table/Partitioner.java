@@ -1,6 +1,6 @@
 package dev.flinkps.table;
 
-import dev.flinkps.internal.Check;
+import dev.flinkps.internal.check.Check;
 import java.io.Serializable;
 
 /**

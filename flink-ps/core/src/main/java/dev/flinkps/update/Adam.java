@@ -1,6 +1,6 @@
 package dev.flinkps.update;
 
-import dev.flinkps.internal.Check;
+import dev.flinkps.internal.check.Check;
 
 /** Adam and AdamW. Slots: the first moments, the second moments, and the row's step count. */
 record Adam(String name, Rate rate, double beta1, double beta2, double epsilon, double weightDecay)

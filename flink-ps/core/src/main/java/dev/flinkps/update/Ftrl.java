@@ -1,6 +1,6 @@
 package dev.flinkps.update;
 
-import dev.flinkps.internal.Check;
+import dev.flinkps.internal.check.Check;
 
 /** FTRL-Proximal. Slots: z of each column, then n of each column. */
 record Ftrl(double alpha, double beta, double l1, double l2) implements UpdateFunction {

@@ -1,6 +1,6 @@
 package dev.flinkps.update;
 
-import dev.flinkps.internal.Check;
+import dev.flinkps.internal.check.Check;
 
 /** Slots: the velocity of each column. */
 record Momentum(Rate rate, double momentum, boolean nesterov) implements UpdateFunction {

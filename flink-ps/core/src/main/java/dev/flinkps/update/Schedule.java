@@ -1,6 +1,6 @@
 package dev.flinkps.update;
 
-import dev.flinkps.internal.Check;
+import dev.flinkps.internal.check.Check;
 import java.io.Serializable;
 
 /** A learning rate as a function of the round. It has no state, so that a restore cannot restart it. */

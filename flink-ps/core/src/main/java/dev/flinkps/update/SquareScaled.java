@@ -1,6 +1,6 @@
 package dev.flinkps.update;
 
-import dev.flinkps.internal.Check;
+import dev.flinkps.internal.check.Check;
 
 /** Adagrad and RMSprop. Slots: for each column, its squared gradients accumulated as {@code keep * old + gain * new}. */
 record SquareScaled(String name, Rate rate, double keep, double gain, double epsilon) implements UpdateFunction {

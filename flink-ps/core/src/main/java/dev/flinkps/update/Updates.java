@@ -1,6 +1,6 @@
 package dev.flinkps.update;
 
-import dev.flinkps.internal.Check;
+import dev.flinkps.internal.check.Check;
 
 /**
  * The built-in update functions. The optimizers take a push as a gradient, and follow PyTorch's formulas.

@@ -1,6 +1,6 @@
 package dev.flinkps.worker;
 
-import dev.flinkps.internal.Check;
+import dev.flinkps.internal.check.Check;
 import dev.flinkps.metric.Epoch;
 import dev.flinkps.metric.Progress;
 import java.io.Serializable;

@@ -1,8 +1,8 @@
 package dev.flinkps.worker;
 
 import dev.flinkps.data.Dataset;
-import dev.flinkps.internal.Check;
-import dev.flinkps.internal.TableRules;
+import dev.flinkps.internal.check.Check;
+import dev.flinkps.internal.tables.TableRules;
 import dev.flinkps.table.ParameterTable;
 import java.io.Serializable;
 import java.util.List;

@@ -5,10 +5,10 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.within;
 
 import dev.flinkps.data.BadInputException;
+import dev.flinkps.internal.placement.Sharding;
 import dev.flinkps.internal.store.CacheBudget;
 import dev.flinkps.internal.store.MemoryRowStore;
 import dev.flinkps.internal.store.RowStore;
-import dev.flinkps.internal.store.Sharding;
 import dev.flinkps.internal.store.TableShard;
 import dev.flinkps.internal.wire.RowBatch;
 import dev.flinkps.table.Initializer;

@@ -2,7 +2,7 @@ package dev.flinkps.flink;
 
 import dev.flinkps.data.Codec;
 import dev.flinkps.flink.internal.WireType;
-import dev.flinkps.internal.Check;
+import dev.flinkps.internal.check.Check;
 import java.lang.reflect.Modifier;
 import java.util.Arrays;
 import org.apache.flink.api.common.typeinfo.TypeInformation;

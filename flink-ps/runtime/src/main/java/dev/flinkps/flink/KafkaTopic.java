@@ -2,7 +2,7 @@ package dev.flinkps.flink;
 
 import dev.flinkps.data.BadInputException;
 import dev.flinkps.flink.internal.TopicAddress;
-import dev.flinkps.internal.Check;
+import dev.flinkps.internal.check.Check;
 import java.io.Serializable;
 import java.time.Duration;
 import java.util.Map;

@@ -3,7 +3,7 @@ package dev.flinkps.flink;
 import dev.flinkps.flink.internal.FlinkFolder;
 import dev.flinkps.flink.internal.FollowingScorer;
 import dev.flinkps.flink.internal.VersionSource;
-import dev.flinkps.internal.Check;
+import dev.flinkps.internal.check.Check;
 import dev.flinkps.internal.publish.Assembler;
 import dev.flinkps.publish.Scorer;
 import org.apache.flink.api.common.typeinfo.TypeInformation;

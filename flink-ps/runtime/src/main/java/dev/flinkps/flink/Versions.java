@@ -5,7 +5,7 @@ import dev.flinkps.flink.internal.DirectoryDestination;
 import dev.flinkps.flink.internal.FlinkFolder;
 import dev.flinkps.flink.internal.KafkaDestination;
 import dev.flinkps.flink.internal.VersionGraph;
-import dev.flinkps.internal.Check;
+import dev.flinkps.internal.check.Check;
 import dev.flinkps.publish.Publishing;
 import dev.flinkps.publish.Scorer;
 import java.io.IOException;

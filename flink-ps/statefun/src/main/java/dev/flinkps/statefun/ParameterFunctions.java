@@ -3,8 +3,8 @@ package dev.flinkps.statefun;
 import static java.util.Objects.requireNonNull;
 
 import dev.flinkps.data.BadInputException;
-import dev.flinkps.internal.Check;
-import dev.flinkps.internal.TableRules;
+import dev.flinkps.internal.check.Check;
+import dev.flinkps.internal.tables.TableRules;
 import dev.flinkps.publish.Scorer;
 import dev.flinkps.table.ParameterTable;
 import java.util.List;

@@ -1,11 +1,11 @@
 package dev.flinkps.statefun;
 
 import dev.flinkps.data.BadInputException;
+import dev.flinkps.internal.placement.Sharding;
 import dev.flinkps.internal.store.CacheBudget;
 import dev.flinkps.internal.store.MemoryRowStore;
-import dev.flinkps.internal.store.Sharding;
-import dev.flinkps.internal.store.TableShape;
 import dev.flinkps.internal.store.TableShard;
+import dev.flinkps.internal.tables.TableShape;
 import dev.flinkps.internal.wire.RowBatch;
 import dev.flinkps.internal.wire.WireReader;
 import dev.flinkps.internal.wire.WireWriter;

@@ -1,6 +1,6 @@
 package dev.flinkps.internal.data;
 
-import dev.flinkps.internal.store.KeyHash;
+import dev.flinkps.internal.keys.KeyHash;
 import it.unimi.dsi.fastutil.ints.IntArrayList;
 import it.unimi.dsi.fastutil.longs.LongArrayList;
 import it.unimi.dsi.fastutil.objects.ObjectArrayList;

@@ -1,6 +1,8 @@
 package dev.flinkps.internal.model;
 
 import dev.flinkps.data.BadInputException;
+import dev.flinkps.internal.folder.Claim;
+import dev.flinkps.internal.folder.Folder;
 import dev.flinkps.metric.Progress;
 import java.io.IOException;
 import java.io.Serializable;

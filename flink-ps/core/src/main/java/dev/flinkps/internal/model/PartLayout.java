@@ -2,7 +2,7 @@ package dev.flinkps.internal.model;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.flinkps.internal.store.TableShape;
+import dev.flinkps.internal.tables.TableShape;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 

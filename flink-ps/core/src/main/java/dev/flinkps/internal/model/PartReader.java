@@ -1,8 +1,9 @@
 package dev.flinkps.internal.model;
 
 import dev.flinkps.data.BadInputException;
+import dev.flinkps.internal.folder.Folder;
 import dev.flinkps.internal.store.RowVisitor;
-import dev.flinkps.internal.store.TableShape;
+import dev.flinkps.internal.tables.TableShape;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;

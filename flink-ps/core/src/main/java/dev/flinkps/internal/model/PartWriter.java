@@ -1,9 +1,10 @@
 package dev.flinkps.internal.model;
 
-import dev.flinkps.internal.store.KeyHash;
+import dev.flinkps.internal.folder.Folder;
+import dev.flinkps.internal.keys.KeyHash;
 import dev.flinkps.internal.store.RowVisitor;
-import dev.flinkps.internal.store.TableShape;
 import dev.flinkps.internal.store.TableShard;
+import dev.flinkps.internal.tables.TableShape;
 import it.unimi.dsi.fastutil.floats.FloatArrayList;
 import it.unimi.dsi.fastutil.longs.LongArrayList;
 import java.io.IOException;

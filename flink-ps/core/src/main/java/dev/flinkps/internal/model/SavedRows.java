@@ -1,8 +1,8 @@
 package dev.flinkps.internal.model;
 
 import dev.flinkps.internal.store.RowVisitor;
-import dev.flinkps.internal.store.TableShape;
 import dev.flinkps.internal.store.TableShard;
+import dev.flinkps.internal.tables.TableShape;
 
 /** What a saved model keeps of a server's table. */
 public final class SavedRows {

@@ -1,7 +1,8 @@
 package dev.flinkps.internal.model;
 
 import dev.flinkps.data.BadInputException;
-import dev.flinkps.internal.server.ServerTables;
+import dev.flinkps.internal.folder.Folder;
+import dev.flinkps.internal.shards.ServerTables;
 import dev.flinkps.internal.store.TableShard;
 import dev.flinkps.table.ParameterTable;
 import java.io.IOException;

@@ -1,8 +1,8 @@
 package dev.flinkps.internal.publish;
 
 import dev.flinkps.data.BadInputException;
-import dev.flinkps.internal.model.Claim;
-import dev.flinkps.internal.model.Folder;
+import dev.flinkps.internal.folder.Claim;
+import dev.flinkps.internal.folder.Folder;
 import dev.flinkps.internal.store.RowVisitor;
 import it.unimi.dsi.fastutil.longs.LongOpenHashSet;
 import java.io.IOException;

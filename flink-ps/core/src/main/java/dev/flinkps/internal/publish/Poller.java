@@ -1,6 +1,6 @@
 package dev.flinkps.internal.publish;
 
-import dev.flinkps.internal.Threads;
+import dev.flinkps.internal.check.Threads;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 

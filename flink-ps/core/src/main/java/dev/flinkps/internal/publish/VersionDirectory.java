@@ -1,7 +1,7 @@
 package dev.flinkps.internal.publish;
 
 import dev.flinkps.data.BadInputException;
-import dev.flinkps.internal.model.Folder;
+import dev.flinkps.internal.folder.Folder;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;

@@ -1,10 +1,16 @@
 package dev.flinkps.internal.server;
 
 import dev.flinkps.data.BadInputException;
+import dev.flinkps.internal.clock.WorkerClocks;
+import dev.flinkps.internal.protocol.Cut;
+import dev.flinkps.internal.protocol.NextPass;
+import dev.flinkps.internal.protocol.ServerPlan;
+import dev.flinkps.internal.protocol.ToServer;
+import dev.flinkps.internal.protocol.ToWorker;
+import dev.flinkps.internal.server.cut.CutSchedule;
+import dev.flinkps.internal.server.cut.Cuts;
+import dev.flinkps.internal.shards.RunTotals;
 import dev.flinkps.internal.trace.TraceEvent;
-import dev.flinkps.internal.wire.Cut;
-import dev.flinkps.internal.wire.ToServer;
-import dev.flinkps.internal.wire.ToWorker;
 import dev.flinkps.metric.Epoch;
 import java.util.BitSet;
 import java.util.function.Consumer;
@@ -14,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 final class Coordinator {
     private final ServerPlan plan;
     private final int servers;
-    private final Ledger totals;
+    private final RunTotals totals;
     private final Cuts cuts;
     private final ServerMachine.Host host;
     private final Consumer<TraceEvent> trace;
@@ -29,7 +35,7 @@ final class Coordinator {
     Coordinator(
             ServerPlan plan,
             int servers,
-            Ledger totals,
+            RunTotals totals,
             Cuts cuts,
             ServerMachine.Host host,
             Consumer<TraceEvent> trace) {
@@ -46,7 +52,7 @@ final class Coordinator {
     }
 
     /** Sees every message that server 0 gets, and says whether it was for the coordinator alone. */
-    boolean receive(ToServer message, Roster clocks) {
+    boolean receive(ToServer message, WorkerClocks clocks) {
         int worker = message.worker();
         if (schedule != null) {
             schedule.observe(message);
@@ -74,7 +80,7 @@ final class Coordinator {
         return true;
     }
 
-    private void mark(int worker, long checkpoint, Roster clocks) {
+    private void mark(int worker, long checkpoint, WorkerClocks clocks) {
         clocks.mark(worker, checkpoint);
         boolean workersWaitForEachOther =
                 plan.consistency().staleness().isPresent() || plan.roundsPerEpoch() > 0 || schedule != null;
@@ -115,7 +121,7 @@ final class Coordinator {
     }
 
     /** Every worker has come to the end of an epoch, or to a program's barrier. */
-    void onAllArrived(Roster clocks) {
+    void onAllArrived(WorkerClocks clocks) {
         if (!clocks.allAreInOnePlace()) {
             throw barrierFailure("does not match", clocks);
         }
@@ -145,7 +151,7 @@ final class Coordinator {
         }
     }
 
-    private BadInputException barrierFailure(String what, Roster clocks) {
+    private BadInputException barrierFailure(String what, WorkerClocks clocks) {
         return new BadInputException(
                 "Barrier number " + (totals.progress().epochs() + 1) + " " + what + ": " + clocks.whereabouts() + ".");
     }

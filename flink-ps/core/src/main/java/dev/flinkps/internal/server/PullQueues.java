@@ -1,6 +1,7 @@
 package dev.flinkps.internal.server;
 
-import dev.flinkps.internal.wire.ToServer;
+import dev.flinkps.internal.protocol.ToServer;
+import dev.flinkps.internal.shards.ServerTables;
 import java.util.ArrayDeque;
 import java.util.List;
 import java.util.function.Function;

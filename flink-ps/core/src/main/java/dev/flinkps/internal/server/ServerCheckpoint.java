@@ -1,7 +1,10 @@
 package dev.flinkps.internal.server;
 
-import dev.flinkps.internal.store.TableShape;
+import dev.flinkps.internal.shards.Contribution;
+import dev.flinkps.internal.shards.RunTotals;
+import dev.flinkps.internal.shards.ServerTables;
 import dev.flinkps.internal.store.TableShard;
+import dev.flinkps.internal.tables.TableShape;
 import java.util.List;
 import java.util.function.ToLongFunction;
 import java.util.stream.IntStream;
@@ -14,7 +17,7 @@ import java.util.stream.IntStream;
  * @param seconds the clock by which rows expire
  * @param unapplied the pushes that wait for their round or for a cut
  */
-record ServerCheckpoint(long closed, int seconds, List<Contribution> unapplied, Ledger totals) {
+record ServerCheckpoint(long closed, int seconds, List<Contribution> unapplied, RunTotals totals) {
     /** The piece of each of the server's shards, in order. */
     List<byte[]> write(ServerTables tables) {
         int first = tables.sharding().firstShard(tables.server());
@@ -36,7 +39,7 @@ record ServerCheckpoint(long closed, int seconds, List<Contribution> unapplied, 
                                 .map(part -> part.get(i))
                                 .filter(push -> !push.isEmpty())
                                 .toList(),
-                        first + i == 0 ? totals : new Ledger()))
+                        first + i == 0 ? totals : new RunTotals()))
                 .map(ShardSnapshot::encode)
                 .toList();
     }
@@ -54,7 +57,7 @@ record ServerCheckpoint(long closed, int seconds, List<Contribution> unapplied, 
                 shards.stream().mapToLong(ShardSnapshot::closed).max().orElse(0),
                 seconds,
                 shards.stream().flatMap(shard -> shard.pending().stream()).toList(),
-                tables.server() == 0 && !shards.isEmpty() ? shards.get(0).totals() : new Ledger());
+                tables.server() == 0 && !shards.isEmpty() ? shards.get(0).totals() : new RunTotals());
     }
 
     private static void preload(List<ShardSnapshot> shards, ServerTables tables, int seconds) {

@@ -2,11 +2,18 @@ package dev.flinkps.internal.server;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.flinkps.internal.clock.WorkerClocks;
+import dev.flinkps.internal.protocol.Cut;
+import dev.flinkps.internal.protocol.ServerPlan;
+import dev.flinkps.internal.protocol.ToServer;
+import dev.flinkps.internal.protocol.ToWorker;
+import dev.flinkps.internal.server.cut.Cuts;
+import dev.flinkps.internal.server.cut.Publisher;
+import dev.flinkps.internal.shards.Contribution;
+import dev.flinkps.internal.shards.RunTotals;
+import dev.flinkps.internal.shards.ServerTables;
 import dev.flinkps.internal.trace.TraceEvent;
 import dev.flinkps.internal.trace.TraceLog;
-import dev.flinkps.internal.wire.Cut;
-import dev.flinkps.internal.wire.ToServer;
-import dev.flinkps.internal.wire.ToWorker;
 import dev.flinkps.metric.Epoch;
 import dev.flinkps.metric.Progress;
 import java.util.ArrayList;
@@ -32,15 +39,15 @@ public final class ServerMachine {
     }
 
     private final ServerPlan plan;
-    private final ProgramDesk programs;
+    private final ProgramRequests programs;
     private final RunningTime time;
     private final ServerTables tables;
     private final Host host;
     private final TreeMap<Long, List<Contribution>> pending = new TreeMap<>();
 
-    private Roster clocks = new Roster(0, 0);
+    private WorkerClocks clocks = new WorkerClocks(0, 0);
     private PullQueues pulls = new PullQueues(0);
-    private Ledger totals = new Ledger();
+    private RunTotals totals = new RunTotals();
     private final Cuts cuts = new Cuts();
     private @Nullable Publisher publisher;
     /** Only on server 0. */
@@ -52,7 +59,7 @@ public final class ServerMachine {
 
     public ServerMachine(ServerPlan plan, ServerTables tables, Host host) {
         this.plan = plan;
-        programs = new ProgramDesk(plan, tables);
+        programs = new ProgramRequests(plan, tables);
         time = new RunningTime(plan.tables());
         this.tables = tables;
         this.host = host;
@@ -156,24 +163,24 @@ public final class ServerMachine {
         if (message instanceof ToServer.Marker marker) {
             cuts.mark(worker, marker.cut());
         } else if (message instanceof ToServer.Pull pull) {
-            clocks.set(worker, Roster.Status.ACTIVE, pull.clock());
+            clocks.set(worker, WorkerClocks.Status.ACTIVE, pull.clock());
             pulls.park(pull);
         } else if (message instanceof ToServer.Push push) {
             onPush(push);
         } else if (message instanceof ToServer.Fetch fetch) {
-            clocks.set(worker, Roster.Status.ACTIVE, fetch.clock());
+            clocks.set(worker, WorkerClocks.Status.ACTIVE, fetch.clock());
             programs.park(fetch);
         } else if (message instanceof ToServer.Store store) {
             programs.accept(store).ifPresent(this::holdOrApply);
             host.send(worker, new ToWorker.Stored(tables.server()));
         } else if (message instanceof ToServer.Clock clock) {
-            clocks.set(worker, Roster.Status.ACTIVE, clock.clock());
+            clocks.set(worker, WorkerClocks.Status.ACTIVE, clock.clock());
             totals.add(0, clock.metrics());
         } else if (message instanceof ToServer.Join join) {
             expect(join.workers());
             welcome(worker);
         } else if (message instanceof ToServer.Leave leave) {
-            clocks.set(worker, Roster.Status.IDLE, leave.clock());
+            clocks.set(worker, WorkerClocks.Status.IDLE, leave.clock());
         } else if (message instanceof ToServer.EpochEnd end) {
             clocks.arrive(worker, end.clock(), end.place());
             totals.add(0, end.metrics());
@@ -190,7 +197,7 @@ public final class ServerMachine {
         if (coordinator != null) {
             coordinator.cutIfDue(clocks.size());
         }
-        if (clocks.hasArrived(0) && clocks.allAre(Roster.Status.AT_EPOCH_END) && !cuts.delaysEpochEnd()) {
+        if (clocks.hasArrived(0) && clocks.allAre(WorkerClocks.Status.AT_EPOCH_END) && !cuts.delaysEpochEnd()) {
             releaseWorkers();
         }
         pulls.serve(this::mayServe, this::answer);
@@ -209,13 +216,13 @@ public final class ServerMachine {
 
     private void expect(int workers) {
         if (clocks.size() == 0) {
-            clocks = new Roster(workers, closed);
+            clocks = new WorkerClocks(workers, closed);
             pulls = new PullQueues(workers);
         }
     }
 
     private void welcome(int worker) {
-        clocks.set(worker, Roster.Status.ACTIVE, closed);
+        clocks.set(worker, WorkerClocks.Status.ACTIVE, closed);
         host.send(worker, new ToWorker.Welcome(closed));
     }
 
@@ -226,7 +233,7 @@ public final class ServerMachine {
         log(() ->
                 new TraceEvent.Pushed(push.worker(), push.round(), push.examples(), readAge, contribution.checksum()));
         holdOrApply(contribution);
-        clocks.set(push.worker(), Roster.Status.ACTIVE, push.round() + 1);
+        clocks.set(push.worker(), WorkerClocks.Status.ACTIVE, push.round() + 1);
     }
 
     private void holdOrApply(Contribution push) {
@@ -263,8 +270,8 @@ public final class ServerMachine {
     }
 
     private void onFinish(ToServer.Finish finish) {
-        clocks.set(finish.worker(), Roster.Status.FINISHED, finish.clock());
-        if (clocks.allAre(Roster.Status.FINISHED)) {
+        clocks.set(finish.worker(), WorkerClocks.Status.FINISHED, finish.clock());
+        if (clocks.allAre(WorkerClocks.Status.FINISHED)) {
             closeRounds();
             log(TraceEvent.Finished::new);
             host.onFinished();

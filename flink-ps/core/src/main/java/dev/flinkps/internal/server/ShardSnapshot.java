@@ -1,8 +1,10 @@
 package dev.flinkps.internal.server;
 
 import dev.flinkps.data.BadInputException;
-import dev.flinkps.internal.store.TableShape;
+import dev.flinkps.internal.shards.Contribution;
+import dev.flinkps.internal.shards.RunTotals;
 import dev.flinkps.internal.store.TableShard;
+import dev.flinkps.internal.tables.TableShape;
 import dev.flinkps.internal.wire.RowBatch;
 import dev.flinkps.internal.wire.WireReader;
 import dev.flinkps.internal.wire.WireWriter;
@@ -28,7 +30,7 @@ record ShardSnapshot(
         List<Long> horizons,
         List<Long> rowCounts,
         List<Contribution> pending,
-        Ledger totals) {
+        RunTotals totals) {
     private static final int VERSION = 1;
 
     byte[] encode() {
@@ -69,7 +71,7 @@ record ShardSnapshot(
                         arrange(in.list(() -> RowBatch.read(in)), stored, tables, table -> RowBatch.EMPTY),
                         shapes,
                         tables)));
-        return new ShardSnapshot(shapes, closed, seconds, horizons, rowCounts, pending, Ledger.read(in));
+        return new ShardSnapshot(shapes, closed, seconds, horizons, rowCounts, pending, RunTotals.read(in));
     }
 
     /** A push means nothing to an update function that expects other columns. */

@@ -1,5 +1,6 @@
 package dev.flinkps.internal.store;
 
+import dev.flinkps.internal.keys.KeyRanks;
 import it.unimi.dsi.fastutil.floats.FloatArrays;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;

@@ -1,5 +1,7 @@
 package dev.flinkps.internal.store;
 
+import dev.flinkps.internal.keys.KeyNumbers;
+
 /**
  * Finds a key's place in a {@link RowArray}, by linear probing.
  *

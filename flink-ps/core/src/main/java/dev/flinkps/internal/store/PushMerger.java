@@ -1,5 +1,6 @@
 package dev.flinkps.internal.store;
 
+import dev.flinkps.internal.keys.DistinctKeys;
 import dev.flinkps.internal.wire.RowBatch;
 import dev.flinkps.update.Merge;
 import it.unimi.dsi.fastutil.floats.FloatArrays;

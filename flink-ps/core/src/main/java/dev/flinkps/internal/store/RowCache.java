@@ -1,6 +1,7 @@
 package dev.flinkps.internal.store;
 
 import dev.flinkps.data.BadInputException;
+import dev.flinkps.internal.placement.Sharding;
 import it.unimi.dsi.fastutil.ints.Int2ObjectMap;
 import it.unimi.dsi.fastutil.ints.Int2ObjectOpenHashMap;
 import it.unimi.dsi.fastutil.ints.IntArrayList;

@@ -1,6 +1,7 @@
 package dev.flinkps.internal.store;
 
-import dev.flinkps.internal.Check;
+import dev.flinkps.internal.check.Check;
+import dev.flinkps.internal.tables.TableShape;
 import dev.flinkps.update.StoredRow;
 
 /** The {@link StoredRow} that update functions see: a window that moves over the cache and the push. */

@@ -1,5 +1,6 @@
 package dev.flinkps.internal.store;
 
+import dev.flinkps.internal.tables.TableShape;
 import dev.flinkps.internal.wire.RowBatch;
 import dev.flinkps.update.UpdateFunction;
 import java.util.Arrays;

@@ -1,9 +1,9 @@
 package dev.flinkps.internal.trace;
 
 import dev.flinkps.internal.model.WarmStart;
-import dev.flinkps.internal.server.ServerPlan;
-import dev.flinkps.internal.store.Sharding;
-import dev.flinkps.internal.store.TableShape;
+import dev.flinkps.internal.placement.Sharding;
+import dev.flinkps.internal.protocol.ServerPlan;
+import dev.flinkps.internal.tables.TableShape;
 import dev.flinkps.internal.wire.WireReader;
 import dev.flinkps.internal.wire.WireWriter;
 import dev.flinkps.worker.Consistency;

@@ -2,10 +2,10 @@ package dev.flinkps.internal.worker;
 
 import dev.flinkps.data.BadInputException;
 import dev.flinkps.data.DivergenceException;
-import dev.flinkps.internal.Check;
-import dev.flinkps.internal.store.DistinctKeys;
-import dev.flinkps.internal.store.Floats;
-import dev.flinkps.internal.store.Sharding;
+import dev.flinkps.internal.check.Check;
+import dev.flinkps.internal.keys.DistinctKeys;
+import dev.flinkps.internal.keys.Floats;
+import dev.flinkps.internal.placement.Sharding;
 import dev.flinkps.internal.wire.RowBatch;
 import dev.flinkps.table.NonFinite;
 import dev.flinkps.table.ParameterTable;

@@ -1,7 +1,7 @@
 package dev.flinkps.internal.worker;
 
 import dev.flinkps.data.Codec;
-import dev.flinkps.internal.Check;
+import dev.flinkps.internal.check.Check;
 import dev.flinkps.internal.wire.Codecs;
 import dev.flinkps.worker.WorkerContext;
 import dev.flinkps.worker.WorkerState;

@@ -1,6 +1,6 @@
 package dev.flinkps.internal.worker;
 
-import dev.flinkps.internal.server.NextPass;
+import dev.flinkps.internal.protocol.NextPass;
 import dev.flinkps.metric.Epoch;
 import dev.flinkps.metric.Metrics;
 import dev.flinkps.metric.Progress;

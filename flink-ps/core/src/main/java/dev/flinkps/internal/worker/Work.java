@@ -1,6 +1,7 @@
 package dev.flinkps.internal.worker;
 
-import dev.flinkps.internal.server.ServerPlan;
+import dev.flinkps.internal.protocol.Participant;
+import dev.flinkps.internal.protocol.ServerPlan;
 import dev.flinkps.worker.TrainingPlan;
 import java.io.Serializable;
 import java.util.Optional;

@@ -1,8 +1,11 @@
 package dev.flinkps.internal.worker;
 
-import dev.flinkps.internal.server.NextPass;
-import dev.flinkps.internal.wire.ToServer;
-import dev.flinkps.internal.wire.ToWorker;
+import dev.flinkps.internal.clock.Membership;
+import dev.flinkps.internal.data.MetricTally;
+import dev.flinkps.internal.protocol.NextPass;
+import dev.flinkps.internal.protocol.Participant;
+import dev.flinkps.internal.protocol.ToServer;
+import dev.flinkps.internal.protocol.ToWorker;
 import dev.flinkps.metric.Epoch;
 import dev.flinkps.metric.Metrics;
 import dev.flinkps.worker.TrainingPlan;
@@ -37,7 +40,7 @@ public final class WorkerMachine<I, O> implements Participant<I> {
     private final Membership membership;
     private final Intake<I> intake;
     private final Passes passes;
-    private final Patience starvation;
+    private final StarvationTimer starvation;
     private final LocalStates states;
     private final MetricTally unsent = new MetricTally();
     private final ArrayDeque<Batch<I>> inFlight = new ArrayDeque<>();
@@ -62,7 +65,7 @@ public final class WorkerMachine<I, O> implements Participant<I> {
         membership = new Membership(index, workers, shards, host);
         intake = new Intake<>(index, workers, input, unsent);
         passes = new Passes(plan, intake.isStream());
-        starvation = new Patience(input.starvation());
+        starvation = new StarvationTimer(input.starvation());
         states = new LocalStates(index, workers);
         batchSize = plan.batchSize(0);
     }

@@ -5,11 +5,14 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Assertions.assertDoesNotThrow;
 
 import dev.flinkps.data.BadInputException;
-import dev.flinkps.internal.server.ServerPlan;
-import dev.flinkps.internal.server.ServerTables;
-import dev.flinkps.internal.store.KeyHash;
+import dev.flinkps.internal.folder.Claim;
+import dev.flinkps.internal.folder.Folder;
+import dev.flinkps.internal.folder.LocalFolder;
+import dev.flinkps.internal.keys.KeyHash;
+import dev.flinkps.internal.placement.Sharding;
+import dev.flinkps.internal.protocol.ServerPlan;
+import dev.flinkps.internal.shards.ServerTables;
 import dev.flinkps.internal.store.MemoryRowStore;
-import dev.flinkps.internal.store.Sharding;
 import dev.flinkps.internal.store.TableShard;
 import dev.flinkps.internal.wire.RowBatch;
 import dev.flinkps.metric.Metrics;

@@ -5,9 +5,9 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Assertions.assertDoesNotThrow;
 
 import dev.flinkps.data.BadInputException;
-import dev.flinkps.internal.model.Claim;
-import dev.flinkps.internal.model.Folder;
-import dev.flinkps.internal.model.LocalFolder;
+import dev.flinkps.internal.folder.Claim;
+import dev.flinkps.internal.folder.Folder;
+import dev.flinkps.internal.folder.LocalFolder;
 import dev.flinkps.metric.Progress;
 import dev.flinkps.publish.ModelVersion;
 import dev.flinkps.publish.VersionReader;

@@ -3,9 +3,12 @@ package dev.flinkps.internal.server;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.flinkps.internal.placement.Sharding;
+import dev.flinkps.internal.protocol.ServerPlan;
+import dev.flinkps.internal.shards.RunTotals;
+import dev.flinkps.internal.shards.ServerTables;
 import dev.flinkps.internal.store.MemoryRowStore;
 import dev.flinkps.internal.store.RowStore;
-import dev.flinkps.internal.store.Sharding;
 import dev.flinkps.internal.store.TableShard;
 import dev.flinkps.internal.wire.RowBatch;
 import dev.flinkps.table.ParameterTable;
@@ -49,7 +52,7 @@ class RestoredTablesTest {
 
     private static void restore(ServerTables from, ServerTables to, boolean resetsSlots) {
         from.flush();
-        ServerCheckpoint.restore(new ServerCheckpoint(0, 0, List.of(), new Ledger()).write(from), to, resetsSlots);
+        ServerCheckpoint.restore(new ServerCheckpoint(0, 0, List.of(), new RunTotals()).write(from), to, resetsSlots);
     }
 
     @Test

@@ -2,6 +2,7 @@ package dev.flinkps.internal.store;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.flinkps.internal.placement.Sharding;
 import dev.flinkps.internal.wire.RowBatch;
 import dev.flinkps.table.ParameterTable;
 import java.util.HashMap;

@@ -3,6 +3,8 @@ package dev.flinkps.internal.store;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
+import dev.flinkps.internal.keys.KeyNumbers;
+import dev.flinkps.internal.placement.Sharding;
 import dev.flinkps.internal.wire.RowBatch;
 import dev.flinkps.internal.wire.WireReader;
 import dev.flinkps.table.Initializer;

@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.flinkps.data.BadInputException;
-import dev.flinkps.internal.model.Folder;
+import dev.flinkps.internal.folder.Folder;
 import dev.flinkps.internal.wire.Seal;
 import dev.flinkps.internal.wire.WireReader;
 import dev.flinkps.internal.wire.WireWriter;

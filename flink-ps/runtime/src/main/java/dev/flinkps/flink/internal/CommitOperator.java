@@ -2,7 +2,7 @@ package dev.flinkps.flink.internal;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.flinkps.internal.model.Folder;
+import dev.flinkps.internal.folder.Folder;
 import dev.flinkps.internal.model.Manifest;
 import java.io.IOException;
 import java.util.List;

@@ -1,7 +1,7 @@
 package dev.flinkps.flink.internal;
 
 import dev.flinkps.data.BadInputException;
-import dev.flinkps.internal.model.Folder;
+import dev.flinkps.internal.folder.Folder;
 import dev.flinkps.internal.publish.Commit;
 import dev.flinkps.internal.publish.DirectoryPublisher;
 import dev.flinkps.internal.publish.Head;

@@ -1,6 +1,6 @@
 package dev.flinkps.flink.internal;
 
-import dev.flinkps.internal.model.Folder;
+import dev.flinkps.internal.folder.Folder;
 import dev.flinkps.internal.publish.Chunk;
 import dev.flinkps.internal.publish.Head;
 import dev.flinkps.internal.publish.VersionDirectory;

@@ -1,8 +1,8 @@
 package dev.flinkps.flink.internal;
 
 import dev.flinkps.data.BadInputException;
-import dev.flinkps.internal.model.Folder;
-import dev.flinkps.internal.model.LocalFolder;
+import dev.flinkps.internal.folder.Folder;
+import dev.flinkps.internal.folder.LocalFolder;
 import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.io.UncheckedIOException;

@@ -1,7 +1,7 @@
 package dev.flinkps.flink.internal;
 
-import dev.flinkps.internal.model.Claim;
-import dev.flinkps.internal.model.Folder;
+import dev.flinkps.internal.folder.Claim;
+import dev.flinkps.internal.folder.Folder;
 import java.io.IOException;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;

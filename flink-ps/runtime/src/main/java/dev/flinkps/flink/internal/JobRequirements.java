@@ -1,7 +1,7 @@
 package dev.flinkps.flink.internal;
 
 import dev.flinkps.data.BadInputException;
-import dev.flinkps.internal.Check;
+import dev.flinkps.internal.check.Check;
 import java.io.Serializable;
 import java.time.Duration;
 import java.util.Map;

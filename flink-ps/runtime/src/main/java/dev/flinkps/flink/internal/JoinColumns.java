@@ -1,6 +1,6 @@
 package dev.flinkps.flink.internal;
 
-import dev.flinkps.internal.store.KeyNumbers;
+import dev.flinkps.internal.keys.KeyNumbers;
 import dev.flinkps.worker.JoinPlan;
 import it.unimi.dsi.fastutil.floats.FloatArrayList;
 import it.unimi.dsi.fastutil.ints.IntArrayList;

@@ -2,8 +2,8 @@ package dev.flinkps.flink.internal;
 
 import dev.flinkps.data.BadInputException;
 import dev.flinkps.data.Dataset;
-import dev.flinkps.internal.Check;
-import dev.flinkps.internal.TableRules;
+import dev.flinkps.internal.check.Check;
+import dev.flinkps.internal.tables.TableRules;
 import dev.flinkps.table.ParameterTable;
 import dev.flinkps.update.Merge;
 import dev.flinkps.worker.JoinPlan;

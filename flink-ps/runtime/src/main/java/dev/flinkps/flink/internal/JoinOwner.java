@@ -4,10 +4,10 @@ import static java.util.Objects.requireNonNull;
 
 import dev.flinkps.data.BadInputException;
 import dev.flinkps.internal.model.WarmStart;
-import dev.flinkps.internal.server.Contribution;
-import dev.flinkps.internal.server.Ledger;
-import dev.flinkps.internal.server.ServerPlan;
-import dev.flinkps.internal.server.ServerTables;
+import dev.flinkps.internal.protocol.ServerPlan;
+import dev.flinkps.internal.shards.Contribution;
+import dev.flinkps.internal.shards.RunTotals;
+import dev.flinkps.internal.shards.ServerTables;
 import dev.flinkps.internal.store.TableShard;
 import dev.flinkps.internal.wire.RowBatch;
 import dev.flinkps.internal.wire.Seal;
@@ -115,7 +115,7 @@ final class JoinOwner extends AbstractStreamOperator<SavedParts>
         private final List<TreeMap<Integer, List<long[]>>> routes;
 
         private final List<List<Contribution>> gradients;
-        private Ledger totals = new Ledger();
+        private RunTotals totals = new RunTotals();
         private long iteration;
         private long firstRound;
         private int arrived;
@@ -161,7 +161,7 @@ final class JoinOwner extends AbstractStreamOperator<SavedParts>
                 }
                 iteration = in.number();
                 firstRound = in.number();
-                totals = Ledger.read(in);
+                totals = RunTotals.read(in);
             }
             tables.all().forEach(table -> table.preload(0, 0, 0));
             owned.reportRestored(totals.progress());
@@ -176,7 +176,7 @@ final class JoinOwner extends AbstractStreamOperator<SavedParts>
                         .text(describeTables())
                         .number(iteration)
                         .number(firstRound);
-                (block == 0 ? totals : new Ledger()).write(out);
+                (block == 0 ? totals : new RunTotals()).write(out);
                 owned.select(block);
                 blockState.update(Seal.around(out.toBytes()));
             }

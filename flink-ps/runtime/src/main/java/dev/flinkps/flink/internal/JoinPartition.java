@@ -3,10 +3,10 @@ package dev.flinkps.flink.internal;
 import static java.util.Objects.requireNonNull;
 
 import dev.flinkps.data.Dataset;
-import dev.flinkps.internal.store.Sharding;
+import dev.flinkps.internal.data.MetricTally;
+import dev.flinkps.internal.data.ShareReader;
+import dev.flinkps.internal.placement.Sharding;
 import dev.flinkps.internal.wire.RowBatch;
-import dev.flinkps.internal.worker.MetricTally;
-import dev.flinkps.internal.worker.ShareReader;
 import dev.flinkps.metric.Metrics;
 import dev.flinkps.table.ParameterTable;
 import dev.flinkps.worker.JoinPlan;

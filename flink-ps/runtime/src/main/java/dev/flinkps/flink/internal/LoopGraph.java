@@ -1,12 +1,12 @@
 package dev.flinkps.flink.internal;
 
 import dev.flinkps.data.BadInputException;
-import dev.flinkps.internal.Access;
-import dev.flinkps.internal.server.ServerPlan;
-import dev.flinkps.internal.store.Sharding;
+import dev.flinkps.internal.access.Access;
+import dev.flinkps.internal.placement.Sharding;
+import dev.flinkps.internal.protocol.ServerPlan;
+import dev.flinkps.internal.protocol.ToServer;
+import dev.flinkps.internal.protocol.ToWorker;
 import dev.flinkps.internal.trace.TraceHeader;
-import dev.flinkps.internal.wire.ToServer;
-import dev.flinkps.internal.wire.ToWorker;
 import dev.flinkps.internal.worker.Work;
 import dev.flinkps.metric.Epoch;
 import org.apache.flink.api.common.eventtime.WatermarkStrategy;

@@ -1,11 +1,11 @@
 package dev.flinkps.flink.internal;
 
 import dev.flinkps.data.BadInputException;
-import dev.flinkps.internal.model.Folder;
+import dev.flinkps.internal.folder.Folder;
 import dev.flinkps.internal.model.ModelCommit;
 import dev.flinkps.internal.model.PartWriter;
 import dev.flinkps.internal.model.WarmStart;
-import dev.flinkps.internal.server.ServerTables;
+import dev.flinkps.internal.shards.ServerTables;
 import dev.flinkps.metric.Progress;
 import dev.flinkps.table.ParameterTable;
 import java.io.IOException;

@@ -1,8 +1,8 @@
 package dev.flinkps.flink.internal;
 
-import dev.flinkps.internal.server.ServerPlan;
-import dev.flinkps.internal.server.ServerTables;
-import dev.flinkps.internal.store.Sharding;
+import dev.flinkps.internal.placement.Sharding;
+import dev.flinkps.internal.protocol.ServerPlan;
+import dev.flinkps.internal.shards.ServerTables;
 import dev.flinkps.metric.Progress;
 import java.io.IOException;
 import java.util.Objects;

@@ -1,6 +1,6 @@
 package dev.flinkps.flink.internal;
 
-import dev.flinkps.internal.publish.CutRule;
+import dev.flinkps.internal.settings.CutRule;
 import java.io.Serializable;
 import java.util.ArrayList;
 

@@ -1,7 +1,7 @@
 package dev.flinkps.flink.internal;
 
-import dev.flinkps.internal.store.TableShape;
 import dev.flinkps.internal.store.TableShard;
+import dev.flinkps.internal.tables.TableShape;
 import java.io.Serializable;
 import java.util.Arrays;
 import org.apache.flink.api.common.typeinfo.TypeInformation;

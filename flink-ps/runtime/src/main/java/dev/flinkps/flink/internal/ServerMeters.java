@@ -2,11 +2,11 @@ package dev.flinkps.flink.internal;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.flinkps.internal.protocol.ToServer;
+import dev.flinkps.internal.protocol.ToWorker;
 import dev.flinkps.internal.server.ServerMachine;
-import dev.flinkps.internal.server.ServerTables;
+import dev.flinkps.internal.shards.ServerTables;
 import dev.flinkps.internal.store.TableShard;
-import dev.flinkps.internal.wire.ToServer;
-import dev.flinkps.internal.wire.ToWorker;
 import dev.flinkps.metric.Metrics;
 import java.util.ArrayDeque;
 import java.util.HashMap;

@@ -1,7 +1,7 @@
 package dev.flinkps.flink.internal;
 
-import dev.flinkps.internal.store.Sharding;
-import dev.flinkps.internal.wire.ToServer;
+import dev.flinkps.internal.placement.Sharding;
+import dev.flinkps.internal.protocol.ToServer;
 import java.util.Arrays;
 import org.apache.flink.api.common.TaskInfo;
 import org.apache.flink.api.java.functions.KeySelector;

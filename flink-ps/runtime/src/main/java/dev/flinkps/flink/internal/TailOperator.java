@@ -2,7 +2,7 @@ package dev.flinkps.flink.internal;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.flinkps.internal.wire.ToWorker;
+import dev.flinkps.internal.protocol.ToWorker;
 import java.util.HashMap;
 import java.util.function.Consumer;
 import org.apache.flink.streaming.api.operators.AbstractStreamOperator;

@@ -1,6 +1,6 @@
 package dev.flinkps.flink.internal;
 
-import dev.flinkps.internal.Check;
+import dev.flinkps.internal.check.Check;
 import dev.flinkps.internal.publish.Chunk;
 import dev.flinkps.internal.publish.Head;
 import dev.flinkps.publish.Scorer;

@@ -5,7 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.flinkps.internal.publish.Chunk;
 import dev.flinkps.internal.publish.Commit;
 import dev.flinkps.internal.publish.Committer;
-import dev.flinkps.internal.server.Publisher;
+import dev.flinkps.internal.server.cut.Publisher;
 import java.io.IOException;
 import java.util.HashMap;
 import java.util.Map;

@@ -2,9 +2,9 @@ package dev.flinkps.flink.internal;
 
 import dev.flinkps.data.BadInputException;
 import dev.flinkps.data.Codec;
+import dev.flinkps.internal.protocol.ToServer;
+import dev.flinkps.internal.protocol.ToWorker;
 import dev.flinkps.internal.wire.Codecs;
-import dev.flinkps.internal.wire.ToServer;
-import dev.flinkps.internal.wire.ToWorker;
 import dev.flinkps.internal.wire.WireReader;
 import dev.flinkps.internal.wire.WireWriter;
 import dev.flinkps.metric.Epoch;

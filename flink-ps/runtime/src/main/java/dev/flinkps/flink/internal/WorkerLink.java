@@ -1,7 +1,7 @@
 package dev.flinkps.flink.internal;
 
-import dev.flinkps.internal.wire.ToServer;
-import dev.flinkps.internal.wire.ToWorker;
+import dev.flinkps.internal.protocol.ToServer;
+import dev.flinkps.internal.protocol.ToWorker;
 import java.util.BitSet;
 import java.util.Map;
 import java.util.Optional;

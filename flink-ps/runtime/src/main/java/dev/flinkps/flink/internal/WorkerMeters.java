@@ -1,8 +1,8 @@
 package dev.flinkps.flink.internal;
 
-import dev.flinkps.internal.server.Ledger;
-import dev.flinkps.internal.wire.ToServer;
-import dev.flinkps.internal.wire.ToWorker;
+import dev.flinkps.internal.protocol.ToServer;
+import dev.flinkps.internal.protocol.ToWorker;
+import dev.flinkps.internal.shards.RunTotals;
 import it.unimi.dsi.fastutil.longs.LongArrayFIFOQueue;
 import org.apache.flink.metrics.Counter;
 import org.apache.flink.metrics.Histogram;
@@ -46,7 +46,7 @@ final class WorkerMeters {
             sentBytes.inc((long) fetch.keys().length * Long.BYTES);
         } else if (message instanceof ToServer.Push push) {
             pushes.inc();
-            examples.inc(Ledger.learned(push.examples(), push.metrics()));
+            examples.inc(RunTotals.learned(push.examples(), push.metrics()));
             push.rows()
                     .forEach(rows -> sentBytes.inc(
                             (long) rows.keys().length * Long.BYTES + (long) rows.values().length * Float.BYTES));

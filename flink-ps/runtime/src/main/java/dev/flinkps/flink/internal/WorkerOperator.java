@@ -3,10 +3,10 @@ package dev.flinkps.flink.internal;
 import static java.util.Objects.requireNonNull;
 
 import dev.flinkps.data.BadInputException;
+import dev.flinkps.internal.protocol.Participant;
+import dev.flinkps.internal.protocol.ToServer;
+import dev.flinkps.internal.protocol.ToWorker;
 import dev.flinkps.internal.wire.Seal;
-import dev.flinkps.internal.wire.ToServer;
-import dev.flinkps.internal.wire.ToWorker;
-import dev.flinkps.internal.worker.Participant;
 import dev.flinkps.internal.worker.Work;
 import java.io.IOException;
 import java.io.Serializable;

@@ -1,6 +1,6 @@
 package dev.flinkps.flink.internal;
 
-import dev.flinkps.internal.wire.ToServer;
+import dev.flinkps.internal.protocol.ToServer;
 import org.apache.flink.streaming.api.operators.AbstractStreamOperatorFactory;
 import org.apache.flink.streaming.api.operators.StreamOperator;
 import org.apache.flink.streaming.api.operators.StreamOperatorParameters;

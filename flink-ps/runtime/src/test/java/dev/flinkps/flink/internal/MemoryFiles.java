@@ -1,6 +1,6 @@
 package dev.flinkps.flink.internal;
 
-import dev.flinkps.internal.model.Folder;
+import dev.flinkps.internal.folder.Folder;
 import java.io.ByteArrayOutputStream;
 import java.io.FileNotFoundException;
 import java.io.IOException;

@@ -3,7 +3,7 @@ package dev.flinkps.flink.internal;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.flinkps.data.BadInputException;
-import dev.flinkps.internal.model.Folder;
+import dev.flinkps.internal.folder.Folder;
 import java.util.List;
 import java.util.NavigableMap;
 import java.util.Random;

@@ -1,0 +1,58 @@
+package dev.flinkps.internal.protocol;
+
+import java.util.List;
+
+/** A worker as its task sees it: events in, messages out. The methods with defaults matter only for a stream. */
+public interface Participant<I> extends AutoCloseable {
+    /** What runs a worker: a Flink operator or the simulator. */
+    interface Host<O> {
+        /** Sends to the server that owns {@code shard}, in order with checkpoint barriers. */
+        void send(int shard, ToServer message);
+
+        void emit(O output);
+
+        /** Makes every task give the checkpoint up, which ends its alignment. */
+        void abortCheckpoint(long checkpoint);
+    }
+
+    /** Takes over the snapshots of any number of earlier workers. Call it before {@link #start}. */
+    void restore(List<byte[]> stored);
+
+    void start();
+
+    void receive(ToWorker message);
+
+    /** Tells the worker that some time has passed. */
+    void tick();
+
+    /** The next round that this worker will push. */
+    long clock();
+
+    /** True once the last push of every worker is applied. */
+    boolean isFinished();
+
+    byte[] snapshot();
+
+    @Override
+    void close();
+
+    /** Whether to offer the next example of a stream now. Not offering it is what slows the source. */
+    default boolean wantsInput() {
+        return false;
+    }
+
+    default void offer(I example) {}
+
+    default void endInput() {}
+
+    /** The examples that are held in memory. */
+    default int pendingExamples() {
+        return 0;
+    }
+
+    /** Call it just before the barrier goes out. */
+    default void beforeBarrier(long checkpoint) {}
+
+    /** Call it just after the barrier went out. */
+    default void afterBarrier() {}
+}

@@ -1,0 +1,151 @@
+package dev.flinkps.internal.server.cut;
+
+import dev.flinkps.data.BadInputException;
+import dev.flinkps.internal.protocol.Cut;
+import dev.flinkps.internal.protocol.ToServer;
+import dev.flinkps.internal.settings.CutRule;
+import dev.flinkps.internal.shards.RunTotals;
+import dev.flinkps.metric.Metrics;
+import dev.flinkps.metric.Progress;
+import java.util.BitSet;
+import java.util.Optional;
+
+/** Decides on server 0 when a version is due, numbers it, and applies the gate. */
+public final class CutSchedule {
+    private static final System.Logger LOG = System.getLogger(CutSchedule.class.getName());
+
+    private final CutRule rule;
+    private final long life;
+    private final boolean synchronous;
+    private final RunTotals totals;
+    /** The workers that have told their clock since they joined. */
+    private final BitSet reported = new BitSet();
+
+    private long highestClock;
+    private long highestPull;
+    private long nextBoundary;
+    private long millis;
+    private long versionsInLife;
+    private boolean restoreDue;
+    private boolean ended;
+    private Progress atLastVersion;
+    private boolean heldBack;
+
+    CutSchedule(CutRule rule, long life, boolean synchronous, RunTotals totals, long closed, boolean restoreDue) {
+        this.rule = rule;
+        this.life = life;
+        this.synchronous = synchronous;
+        this.totals = totals;
+        this.restoreDue = restoreDue;
+        atLastVersion = totals.progress();
+        heldBack = totals.lastVersionHeldBack;
+        nextBoundary = boundaryAfter(closed);
+    }
+
+    private long boundaryAfter(long round) {
+        return rule.rounds() == 0 ? Long.MAX_VALUE : (round / rule.rounds() + 1) * rule.rounds();
+    }
+
+    public void observe(ToServer message) {
+        if (message instanceof ToServer.Pull pull) {
+            note(pull.worker(), pull.clock());
+            highestPull = Math.max(highestPull, pull.round());
+        } else if (message instanceof ToServer.Leave leave) {
+            note(leave.worker(), leave.clock());
+        } else if (message instanceof ToServer.EpochEnd end) {
+            note(end.worker(), end.clock());
+        }
+    }
+
+    private void note(int worker, long clock) {
+        reported.set(worker);
+        highestClock = Math.max(highestClock, clock);
+    }
+
+    public void onServed(long round) {
+        highestClock = Math.max(highestClock, round + 1);
+    }
+
+    public void pass(long moreMillis) {
+        millis += moreMillis;
+    }
+
+    /** No pull from the next boundary on may be served before its cut is announced. */
+    public boolean blocks(long round) {
+        return round >= nextBoundary;
+    }
+
+    /** To be asked only while no cut is under way. */
+    public Optional<Cut> due(int workers) {
+        if (ended || reported.cardinality() < workers) {
+            return Optional.empty();
+        }
+        if (Math.max(highestPull, highestClock) >= nextBoundary) {
+            // After a restore, clocks may be past the boundary.
+            return Optional.of(next(synchronous ? Math.max(nextBoundary, highestClock) : nextBoundary, false));
+        }
+        boolean late =
+                rule.millis() > 0 && millis >= rule.millis() && totals.examplesRead() > atLastVersion.examplesRead();
+        // Without rounds to wait for, a fast worker need not wait for a slow one to catch up.
+        return restoreDue || late ? Optional.of(next(synchronous ? highestClock : 0, false)) : Optional.empty();
+    }
+
+    public Optional<Cut> dueAtEpochEnd(boolean last) {
+        ended = last;
+        boolean scheduled = rule.epochs() > 0 && totals.progress().epochs() % rule.epochs() == 0;
+        // A dataset's last epoch ends again when a restore repeats the job's end.
+        boolean unpublished = versionsInLife == 0
+                || totals.examplesRead() > atLastVersion.examplesRead()
+                || totals.examplesRead() == 0;
+        return scheduled || (last && unpublished) ? Optional.of(next(0, true)) : Optional.empty();
+    }
+
+    private Cut next(long round, boolean atEpochEnd) {
+        boolean full = versionsInLife == 0 || (rule.fullEvery() > 0 && versionsInLife % rule.fullEvery() == 0);
+        versionsInLife++;
+        restoreDue = false;
+        millis = 0;
+        nextBoundary = Math.max(nextBoundary, boundaryAfter(round));
+        long number = ++totals.lastVersion;
+        return new Cut(life, number, full ? 0 : number - 1, round, atEpochEnd);
+    }
+
+    /** Whether examples were read, and none of them has ever given the gate a figure. Its metric may be misspelt. */
+    private boolean gateIsBlind() {
+        return !rule.gateMetric().isEmpty()
+                && totals.examplesRead() > 0
+                && totals.progress().metrics().count(rule.gateMetric()) == 0;
+    }
+
+    private String blindness() {
+        return "The gate's metric \"" + rule.gateMetric()
+                + "\" has not been recorded, so no version can pass. There are only "
+                + totals.progress().metrics().names() + ".";
+    }
+
+    public void requireGateMetric() {
+        if (gateIsBlind()) {
+            throw new BadInputException(blindness());
+        }
+    }
+
+    /** Called as a version is cut. With nothing measured since the last one, that one's verdict stands. */
+    boolean holdsBack() {
+        Metrics before = totals.metricsAtLastVersion;
+        atLastVersion = totals.progress();
+        totals.metricsAtLastVersion = atLastVersion.metrics();
+        long count = atLastVersion.metrics().count(rule.gateMetric()) - before.count(rule.gateMetric());
+        if (count > 0) {
+            heldBack =
+                    !((atLastVersion.metrics().sum(rule.gateMetric()) - before.sum(rule.gateMetric())) / (double) count
+                            <= rule.gateLimit());
+        }
+        if (gateIsBlind()) {
+            LOG.log(System.Logger.Level.WARNING, blindness());
+            heldBack = true;
+        }
+        heldBack &= !rule.gateMetric().isEmpty();
+        totals.lastVersionHeldBack = heldBack;
+        return heldBack;
+    }
+}

@@ -1,0 +1,69 @@
+package dev.flinkps.internal.server.cut;
+
+import dev.flinkps.internal.protocol.Cut;
+import dev.flinkps.internal.protocol.ServerPlan;
+import dev.flinkps.internal.publish.Chunk;
+import dev.flinkps.internal.publish.ChunkWriter;
+import dev.flinkps.internal.publish.Commit;
+import dev.flinkps.internal.publish.Committer;
+import dev.flinkps.internal.publish.VersionId;
+import dev.flinkps.internal.settings.CutRule;
+import dev.flinkps.internal.shards.RunTotals;
+import dev.flinkps.internal.shards.ServerTables;
+import dev.flinkps.internal.store.TableShard;
+import org.jspecify.annotations.Nullable;
+
+/** One server's part in publishing: writes its rows of each cut, and on server 0 also keeps the schedule. */
+public final class Publisher {
+    /** Where versions go. */
+    public interface Out {
+        void chunk(Chunk chunk);
+
+        /** Follows the server's last chunk of a version. */
+        void part(Committer.Part part);
+    }
+
+    /**
+     * What a host chooses.
+     *
+     * @param life random, and new after each restore
+     * @param usedNumbers the highest that a destination already has
+     * @param afterRestore whether to publish at once after a restore, which a program cannot
+     */
+    public record Setup(CutRule rule, long life, long usedNumbers, boolean afterRestore, Out out) {}
+
+    public final @Nullable CutSchedule schedule;
+    private final ServerTables tables;
+    private final RunTotals totals;
+    private final Out out;
+
+    public Publisher(Setup setup, ServerPlan plan, ServerTables tables, RunTotals totals, long closed) {
+        this.tables = tables;
+        this.totals = totals;
+        out = setup.out;
+        totals.lastVersion = Math.max(totals.lastVersion, setup.usedNumbers);
+        schedule = tables.server() == 0
+                ? new CutSchedule(
+                        setup.rule,
+                        setup.life,
+                        plan.consistency().isSynchronous(),
+                        totals,
+                        closed,
+                        setup.afterRestore && closed > 0)
+                : null;
+    }
+
+    public void write(Cut cut) {
+        VersionId id = new VersionId(cut.life(), cut.number());
+        ChunkWriter writer = new ChunkWriter(id, tables.server(), out::chunk);
+        for (TableShard table : tables.all()) {
+            table.publish(
+                    cut.parent() == 0,
+                    writer.rows(table.shape().name(), table.shape().width()),
+                    writer.rows(table.shape().name(), 0));
+        }
+        writer.finish();
+        Commit part = Commit.of(id, cut.parent(), schedule != null && schedule.holdsBack(), totals.progress(), writer);
+        out.part(new Committer.Part(tables.server(), tables.sharding().servers(), part));
+    }
+}
