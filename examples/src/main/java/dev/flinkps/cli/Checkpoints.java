@@ -1,6 +1,6 @@
 package dev.flinkps.cli;
 
-import dev.flinkps.flink.internal.Locations;
+import dev.flinkps.flink.internal.files.Locations;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.nio.file.Path;

@@ -1,7 +1,7 @@
 package dev.flinkps.cli;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
-import dev.flinkps.flink.internal.Locations;
+import dev.flinkps.flink.internal.files.Locations;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;

@@ -2,7 +2,7 @@ package dev.flinkps.cli;
 
 import dev.flinkps.data.BadInputException;
 import dev.flinkps.flink.KafkaTopic;
-import dev.flinkps.flink.internal.Locations;
+import dev.flinkps.flink.internal.files.Locations;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -3,7 +3,7 @@ package dev.flinkps.cli;
 import dev.flinkps.flink.Models;
 import dev.flinkps.flink.ParameterServer;
 import dev.flinkps.flink.Training;
-import dev.flinkps.flink.internal.Locations;
+import dev.flinkps.flink.internal.files.Locations;
 import dev.flinkps.metric.Metrics;
 import dev.flinkps.metric.Progress;
 import java.nio.file.Path;

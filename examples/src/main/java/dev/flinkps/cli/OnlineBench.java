@@ -3,7 +3,7 @@ package dev.flinkps.cli;
 import dev.flinkps.flink.KafkaTopic;
 import dev.flinkps.flink.Models;
 import dev.flinkps.flink.ParameterServer;
-import dev.flinkps.flink.internal.Locations;
+import dev.flinkps.flink.internal.files.Locations;
 import dev.flinkps.ml.data.RecordFormat;
 import dev.flinkps.ml.learn.Learner;
 import dev.flinkps.ml.learn.ModelKind;

@@ -1,7 +1,7 @@
 package dev.flinkps.cli;
 
 import dev.flinkps.data.BadInputException;
-import dev.flinkps.flink.internal.Locations;
+import dev.flinkps.flink.internal.files.Locations;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.InputStream;

@@ -1,7 +1,7 @@
 package dev.flinkps.cli;
 
 import dev.flinkps.flink.KafkaTopic;
-import dev.flinkps.flink.internal.Locations;
+import dev.flinkps.flink.internal.files.Locations;
 import dev.flinkps.ml.data.ExampleFiles;
 import dev.flinkps.ml.data.RecordFormat;
 import java.nio.file.Path;

@@ -1,6 +1,6 @@
 package dev.flinkps.cli;
 
-import dev.flinkps.flink.internal.Locations;
+import dev.flinkps.flink.internal.files.Locations;
 import java.util.Locale;
 import java.util.concurrent.Callable;
 import org.apache.flink.api.common.JobID;

@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.flinkps.data.BadInputException;
 import dev.flinkps.flink.KafkaTopic;
-import dev.flinkps.flink.internal.Locations;
+import dev.flinkps.flink.internal.files.Locations;
 import dev.flinkps.ml.data.ExampleStream;
 import dev.flinkps.ml.data.RecordFormat;
 import dev.flinkps.ml.data.StreamSettings;

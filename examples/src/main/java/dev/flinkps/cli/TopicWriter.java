@@ -3,7 +3,7 @@ package dev.flinkps.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.flinkps.flink.KafkaTopic;
-import dev.flinkps.flink.internal.TopicProducer;
+import dev.flinkps.flink.internal.kafka.TopicProducer;
 import java.io.IOException;
 import java.util.Map;
 import java.util.concurrent.locks.LockSupport;

@@ -7,7 +7,7 @@ import dev.flinkps.deep.net.Net;
 import dev.flinkps.deep.optimize.DeepTraining;
 import dev.flinkps.deep.optimize.Method;
 import dev.flinkps.deep.optimize.Setting;
-import dev.flinkps.flink.internal.Locations;
+import dev.flinkps.flink.internal.files.Locations;
 import dev.flinkps.model.Model;
 import java.io.IOException;
 import java.nio.file.Path;

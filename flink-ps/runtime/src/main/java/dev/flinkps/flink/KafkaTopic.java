@@ -1,7 +1,8 @@
 package dev.flinkps.flink;
 
 import dev.flinkps.data.BadInputException;
-import dev.flinkps.flink.internal.TopicAddress;
+import dev.flinkps.flink.internal.kafka.TopicAddress;
+import dev.flinkps.flink.internal.kafka.TopicAdmin;
 import dev.flinkps.internal.check.Check;
 import java.io.Serializable;
 import java.time.Duration;

@@ -1,8 +1,8 @@
 package dev.flinkps.flink;
 
 import dev.flinkps.data.BadInputException;
-import dev.flinkps.flink.internal.CheckpointedProperties;
-import dev.flinkps.flink.internal.FlinkFolder;
+import dev.flinkps.flink.internal.feedback.CheckpointedProperties;
+import dev.flinkps.flink.internal.files.FlinkFolder;
 import dev.flinkps.internal.access.Access;
 import dev.flinkps.internal.model.Manifest;
 import dev.flinkps.internal.publish.DirectoryFollower;

@@ -2,11 +2,11 @@ package dev.flinkps.flink;
 
 import dev.flinkps.data.BadInputException;
 import dev.flinkps.data.Dataset;
-import dev.flinkps.flink.internal.JoinGraph;
-import dev.flinkps.flink.internal.LoopGraph;
-import dev.flinkps.flink.internal.LoopInput;
-import dev.flinkps.flink.internal.LoopSettings;
-import dev.flinkps.flink.internal.RunId;
+import dev.flinkps.flink.internal.graph.JoinGraph;
+import dev.flinkps.flink.internal.graph.LoopGraph;
+import dev.flinkps.flink.internal.graph.LoopInput;
+import dev.flinkps.flink.internal.job.LoopSettings;
+import dev.flinkps.flink.internal.job.RunId;
 import dev.flinkps.internal.access.Access;
 import dev.flinkps.internal.check.Check;
 import dev.flinkps.internal.worker.Work;

@@ -1,9 +1,9 @@
 package dev.flinkps.flink;
 
-import dev.flinkps.flink.internal.BlockDemands;
-import dev.flinkps.flink.internal.BlockJoiner;
-import dev.flinkps.flink.internal.BlockOwner;
-import dev.flinkps.flink.internal.LoopInput;
+import dev.flinkps.flink.internal.graph.LoopInput;
+import dev.flinkps.flink.internal.lookupjoin.BlockDemands;
+import dev.flinkps.flink.internal.lookupjoin.BlockJoiner;
+import dev.flinkps.flink.internal.lookupjoin.BlockOwner;
 import java.io.Serializable;
 import java.util.List;
 import java.util.Optional;

@@ -1,6 +1,6 @@
 package dev.flinkps.flink;
 
-import dev.flinkps.flink.internal.ApplicationRecovery;
+import dev.flinkps.flink.internal.job.ApplicationRecovery;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 
 /**

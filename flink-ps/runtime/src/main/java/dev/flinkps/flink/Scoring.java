@@ -1,8 +1,8 @@
 package dev.flinkps.flink;
 
-import dev.flinkps.flink.internal.FlinkFolder;
-import dev.flinkps.flink.internal.FollowingScorer;
-import dev.flinkps.flink.internal.VersionSource;
+import dev.flinkps.flink.internal.files.FlinkFolder;
+import dev.flinkps.flink.internal.score.FollowingScorer;
+import dev.flinkps.flink.internal.score.VersionSource;
 import dev.flinkps.internal.check.Check;
 import dev.flinkps.internal.publish.Assembler;
 import dev.flinkps.publish.Scorer;

@@ -1,10 +1,10 @@
 package dev.flinkps.flink;
 
 import dev.flinkps.data.BadInputException;
-import dev.flinkps.flink.internal.LoopGraph;
-import dev.flinkps.flink.internal.ProgressAccumulator;
-import dev.flinkps.flink.internal.RowOutput;
-import dev.flinkps.flink.internal.VersionGraph;
+import dev.flinkps.flink.internal.graph.LoopGraph;
+import dev.flinkps.flink.internal.graph.VersionGraph;
+import dev.flinkps.flink.internal.loop.RowOutput;
+import dev.flinkps.flink.internal.task.ProgressAccumulator;
 import dev.flinkps.metric.Epoch;
 import dev.flinkps.metric.Progress;
 import java.util.Map;

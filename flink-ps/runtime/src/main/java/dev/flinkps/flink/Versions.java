@@ -1,10 +1,11 @@
 package dev.flinkps.flink;
 
 import dev.flinkps.data.BadInputException;
-import dev.flinkps.flink.internal.DirectoryDestination;
-import dev.flinkps.flink.internal.FlinkFolder;
-import dev.flinkps.flink.internal.KafkaDestination;
-import dev.flinkps.flink.internal.VersionGraph;
+import dev.flinkps.flink.internal.files.FlinkFolder;
+import dev.flinkps.flink.internal.graph.VersionGraph;
+import dev.flinkps.flink.internal.kafka.TopicAdmin;
+import dev.flinkps.flink.internal.publish.DirectoryDestination;
+import dev.flinkps.flink.internal.publish.KafkaDestination;
 import dev.flinkps.internal.check.Check;
 import dev.flinkps.publish.Publishing;
 import dev.flinkps.publish.Scorer;

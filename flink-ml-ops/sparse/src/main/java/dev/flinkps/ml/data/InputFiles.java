@@ -1,7 +1,7 @@
 package dev.flinkps.ml.data;
 
 import dev.flinkps.data.BadInputException;
-import dev.flinkps.flink.internal.Locations;
+import dev.flinkps.flink.internal.files.Locations;
 import dev.flinkps.ml.internal.parquet.ParquetRows;
 import dev.flinkps.ml.internal.table.Partitions;
 import dev.flinkps.ml.internal.text.LineScanner;

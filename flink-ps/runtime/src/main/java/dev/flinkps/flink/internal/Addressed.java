@@ -3,8 +3,8 @@ package dev.flinkps.flink.internal;
 import org.apache.flink.api.java.functions.KeySelector;
 
 /** A message and where it goes: a shard on the forward edge, a worker on the feedback edge. */
-record Addressed<M>(int target, M message) {
-    static final class Target<M> implements KeySelector<Addressed<M>, Integer> {
+public record Addressed<M>(int target, M message) {
+    public static final class Target<M> implements KeySelector<Addressed<M>, Integer> {
         private static final long serialVersionUID = 1L;
 
         @Override

@@ -13,7 +13,7 @@ import java.util.List;
  * @param metrics with a gradient for block 0
  * @param headToken by which an owner finds the head in its slot. Only the messages that work out the routing have one
  */
-record JoinBlock(
+public record JoinBlock(
         Kind kind,
         int partition,
         int block,
@@ -22,7 +22,7 @@ record JoinBlock(
         int examples,
         Metrics metrics,
         String headToken) {
-    enum Kind {
+    public enum Kind {
         /** A partition loads its data when it has this from every head. The block is the head's number. */
         START,
         /** From a partition: the keys that it uses. To one, in a full broadcast: all keys of the block. */
@@ -33,15 +33,15 @@ record JoinBlock(
         END
     }
 
-    JoinBlock(Kind kind, int partition, int block, long iteration, List<RowBatch> rows) {
+    public JoinBlock(Kind kind, int partition, int block, long iteration, List<RowBatch> rows) {
         this(kind, partition, block, iteration, rows, 0, Metrics.NONE, "");
     }
 
-    static JoinBlock routing(Kind kind, int partition, int block, List<RowBatch> keys, String headToken) {
+    public static JoinBlock routing(Kind kind, int partition, int block, List<RowBatch> keys, String headToken) {
         return new JoinBlock(kind, partition, block, 0, keys, 0, Metrics.NONE, headToken);
     }
 
-    long bytes() {
+    public long bytes() {
         return rows.stream()
                 .mapToLong(
                         table -> (long) table.keys().length * Long.BYTES + (long) table.values().length * Float.BYTES)

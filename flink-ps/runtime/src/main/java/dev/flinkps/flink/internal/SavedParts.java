@@ -7,13 +7,13 @@ import dev.flinkps.metric.Progress;
 import java.util.List;
 
 /** What one server has written of the model. Server 0's run and progress are the job's. */
-record SavedParts(String run, int server, int servers, Progress progress, List<Manifest.Table> tables) {
+public record SavedParts(String run, int server, int servers, Progress progress, List<Manifest.Table> tables) {
     /** Only names the run, as the job starts. */
-    static SavedParts opening(String run) {
+    public static SavedParts opening(String run) {
         return new SavedParts(run, 0, 0, Progress.NONE, List.of());
     }
 
-    boolean isOpening() {
+    public boolean isOpening() {
         return servers == 0;
     }
 

@@ -13,7 +13,7 @@ import org.apache.flink.core.memory.DataInputDeserializer;
 import org.apache.flink.core.memory.DataOutputSerializer;
 
 /** Stores a stream's pending examples with Flink's serializer, behind a snapshot that lets their type evolve. */
-record SerializerCodec<I>(TypeSerializer<I> serializer) implements Codec<List<I>> {
+public record SerializerCodec<I>(TypeSerializer<I> serializer) implements Codec<List<I>> {
     @Override
     public void write(List<I> examples, DataOutput out) throws IOException {
         DataOutputSerializer view = new DataOutputSerializer(256);

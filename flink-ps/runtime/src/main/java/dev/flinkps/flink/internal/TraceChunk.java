@@ -4,7 +4,7 @@ import dev.flinkps.internal.wire.WireReader;
 import dev.flinkps.internal.wire.WireWriter;
 
 /** A server's events, and what it knows of the job, which may have been rescaled or restored since it was built. */
-record TraceChunk(int workers, int servers, boolean restored, byte[] events) {
+public record TraceChunk(int workers, int servers, boolean restored, byte[] events) {
     void write(WireWriter out) {
         out.number(workers).number(servers).flag(restored).bytes(events);
     }

@@ -30,28 +30,28 @@ public final class WireType<T> extends TypeInformation<T> {
 
     interface Reader<T> extends Function<WireReader, T>, Serializable {}
 
-    static final WireType<Addressed<ToServer>> TO_SERVER = new WireType<>(
+    public static final WireType<Addressed<ToServer>> TO_SERVER = new WireType<>(
             "ToServer",
             Addressed.class,
             (value, out) -> value.message().write(out.number(value.target())),
             in -> new Addressed<>(in.integer(), ToServer.read(in)));
-    static final WireType<Addressed<ToWorker>> TO_WORKER = new WireType<>(
+    public static final WireType<Addressed<ToWorker>> TO_WORKER = new WireType<>(
             "ToWorker",
             Addressed.class,
             (value, out) -> value.message().write(out.number(value.target())),
             in -> new Addressed<>(in.integer(), ToWorker.read(in)));
-    static final WireType<Epoch> EPOCH =
+    public static final WireType<Epoch> EPOCH =
             new WireType<>("Epoch", Epoch.class, (value, out) -> out.epoch(value), WireReader::epoch);
-    static final WireType<SavedParts> SAVED_PARTS =
+    public static final WireType<SavedParts> SAVED_PARTS =
             new WireType<>("SavedParts", SavedParts.class, SavedParts::write, SavedParts::read);
 
-    static final WireType<TraceChunk> TRACE_CHUNK =
+    public static final WireType<TraceChunk> TRACE_CHUNK =
             new WireType<>("TraceChunk", TraceChunk.class, TraceChunk::write, TraceChunk::read);
 
-    static final WireType<JoinBlock> JOIN_BLOCK =
+    public static final WireType<JoinBlock> JOIN_BLOCK =
             new WireType<>("JoinBlock", JoinBlock.class, JoinBlock::write, JoinBlock::read);
 
-    static final WireType<Addressed<byte[]>> BYTES = new WireType<>(
+    public static final WireType<Addressed<byte[]>> BYTES = new WireType<>(
             "Bytes",
             Addressed.class,
             (value, out) -> out.number(value.target()).bytes(value.message()),
