@@ -1,5 +1,8 @@
 package dev.flinkps.harness;
 
+import dev.flinkps.harness.internal.cluster.Fault;
+import dev.flinkps.harness.internal.sim.Setup;
+
 /** Something that a {@link FlinkCluster} does to a running job. */
 public final class Disturbance {
     final Fault fault;

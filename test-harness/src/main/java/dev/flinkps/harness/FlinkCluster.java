@@ -2,6 +2,8 @@ package dev.flinkps.harness;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.flinkps.harness.internal.cluster.FlinkRun;
+import dev.flinkps.harness.internal.cluster.MiniClusterExecutor;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;

@@ -1,5 +1,6 @@
 package dev.flinkps.harness;
 
+import dev.flinkps.harness.internal.check.Ending;
 import dev.flinkps.metric.Progress;
 import dev.flinkps.model.Model;
 import dev.flinkps.publish.ModelVersion;

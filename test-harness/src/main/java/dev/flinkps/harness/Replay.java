@@ -2,6 +2,12 @@ package dev.flinkps.harness;
 
 import dev.flinkps.data.BadInputException;
 import dev.flinkps.data.Dataset;
+import dev.flinkps.harness.internal.check.Ending;
+import dev.flinkps.harness.internal.check.ModelRows;
+import dev.flinkps.harness.internal.control.Copies;
+import dev.flinkps.harness.internal.replay.ReplayedServer;
+import dev.flinkps.harness.internal.replay.ReplayedWorker;
+import dev.flinkps.harness.internal.replay.Watch;
 import dev.flinkps.internal.check.Check;
 import dev.flinkps.internal.placement.Sharding;
 import dev.flinkps.internal.tables.TableShape;

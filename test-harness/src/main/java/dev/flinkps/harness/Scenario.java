@@ -1,6 +1,10 @@
 package dev.flinkps.harness;
 
 import dev.flinkps.data.Dataset;
+import dev.flinkps.harness.internal.sim.Sabotage;
+import dev.flinkps.harness.internal.sim.Setup;
+import dev.flinkps.harness.internal.sim.SimulatedJob;
+import dev.flinkps.harness.internal.sim.Workload;
 import dev.flinkps.internal.check.Check;
 import dev.flinkps.kv.KVPlan;
 import dev.flinkps.publish.Publishing;

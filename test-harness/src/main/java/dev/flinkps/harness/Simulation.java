@@ -1,6 +1,9 @@
 package dev.flinkps.harness;
 
 import dev.flinkps.data.BadInputException;
+import dev.flinkps.harness.internal.check.Violation;
+import dev.flinkps.harness.internal.sim.Setup;
+import dev.flinkps.harness.internal.sim.SimulatedJob;
 import dev.flinkps.internal.check.Check;
 import dev.flinkps.metric.Progress;
 import java.time.Duration;

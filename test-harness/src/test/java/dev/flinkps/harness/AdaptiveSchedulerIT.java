@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.flinkps.flink.Models;
 import dev.flinkps.flink.ParameterServer;
+import dev.flinkps.harness.internal.cluster.MiniClusterExecutor;
 import dev.flinkps.model.Model;
 import dev.flinkps.publish.ModelVersion;
 import dev.flinkps.publish.Publishing;

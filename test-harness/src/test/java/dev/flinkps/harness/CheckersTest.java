@@ -2,6 +2,8 @@ package dev.flinkps.harness;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.flinkps.harness.internal.sim.Sabotage;
+import dev.flinkps.harness.internal.sim.SimulatedJob;
 import dev.flinkps.internal.protocol.ToServer;
 import dev.flinkps.internal.wire.RowBatch;
 import dev.flinkps.worker.Consistency;

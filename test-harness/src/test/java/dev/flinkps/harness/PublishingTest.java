@@ -3,6 +3,8 @@ package dev.flinkps.harness;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.flinkps.harness.internal.sim.Sabotage;
+import dev.flinkps.harness.internal.sim.SimulatedJob;
 import dev.flinkps.internal.access.Access;
 import dev.flinkps.publish.ModelVersion;
 import dev.flinkps.publish.Publishing;

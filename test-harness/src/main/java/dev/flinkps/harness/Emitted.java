@@ -1,9 +1,0 @@
-package dev.flinkps.harness;
-
-/** What an {@link AuditedWorker} emits. A failure takes these back with the pushes that they belong to. */
-sealed interface Emitted<O> {
-    record Output<O>(O value) implements Emitted<O> {}
-
-    /** A batch of this round was learned, having read these counts of pushes on each shard. */
-    record Learned<O>(long round, float[][] pushesSeen) implements Emitted<O> {}
-}
