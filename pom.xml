@@ -13,6 +13,7 @@
     <module>flink-ps/runtime</module>
     <module>flink-ps/statefun</module>
     <module>flink-ps/statefun-guard</module>
+    <module>flink-ml-ops/scoring</module>
     <module>flink-ml-ops/sparse</module>
     <module>flink-ml-ops/deep</module>
     <module>test-harness</module>
@@ -67,6 +68,11 @@
       <dependency>
         <groupId>dev.flinkps</groupId>
         <artifactId>flink-ps-test-harness</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.flinkps</groupId>
+        <artifactId>flink-ml-ops-scoring</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

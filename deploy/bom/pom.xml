@@ -33,6 +33,11 @@
       </dependency>
       <dependency>
         <groupId>dev.flinkps</groupId>
+        <artifactId>flink-ml-ops-scoring</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.flinkps</groupId>
         <artifactId>flink-ml-ops-deep</artifactId>
         <version>${project.version}</version>
       </dependency>

@@ -10,7 +10,7 @@
   </parent>
 
   <artifactId>flink-ml-ops</artifactId>
-  <description>Readers, sparse models and Flink ML stages, written on the public API</description>
+  <description>Readers of files and streams, Flink ML stages and graph embedding</description>
 
   <properties>
     <parquet.version>1.18.1</parquet.version>
@@ -20,6 +20,10 @@
     <dependency>
       <groupId>dev.flinkps</groupId>
       <artifactId>flink-ps</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.flinkps</groupId>
+      <artifactId>flink-ml-ops-scoring</artifactId>
     </dependency>
     <dependency>
       <groupId>org.apache.flink</groupId>

@@ -4,10 +4,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import de.siegmar.fastcsv.reader.AbstractBaseCsvCallbackHandler;
 import de.siegmar.fastcsv.reader.CsvReader;
+import dev.flinkps.ml.internal.file.LineScanner;
+import dev.flinkps.ml.internal.file.TextFile;
 import dev.flinkps.ml.internal.table.CsvSplitter;
 import dev.flinkps.ml.internal.text.BadLine;
-import dev.flinkps.ml.internal.text.LineScanner;
-import dev.flinkps.ml.internal.text.TextFile;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStreamReader;

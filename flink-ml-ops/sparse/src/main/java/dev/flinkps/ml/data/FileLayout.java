@@ -1,13 +1,13 @@
 package dev.flinkps.ml.data;
 
 import dev.flinkps.data.BadInputException;
+import dev.flinkps.ml.internal.file.LineScanner;
+import dev.flinkps.ml.internal.file.TextFile;
 import dev.flinkps.ml.internal.table.Column;
 import dev.flinkps.ml.internal.table.CsvSplitter;
 import dev.flinkps.ml.internal.text.BadLine;
 import dev.flinkps.ml.internal.text.Cells;
-import dev.flinkps.ml.internal.text.LineScanner;
 import dev.flinkps.ml.internal.text.Numbers;
-import dev.flinkps.ml.internal.text.TextFile;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Comparator;

@@ -2,10 +2,10 @@ package dev.flinkps.ml.data;
 
 import dev.flinkps.data.BadInputException;
 import dev.flinkps.flink.internal.files.Locations;
+import dev.flinkps.ml.internal.file.LineScanner;
+import dev.flinkps.ml.internal.file.TextFile;
 import dev.flinkps.ml.internal.parquet.ParquetRows;
 import dev.flinkps.ml.internal.table.Partitions;
-import dev.flinkps.ml.internal.text.LineScanner;
-import dev.flinkps.ml.internal.text.TextFile;
 import java.io.File;
 import java.io.FileNotFoundException;
 import java.io.IOException;

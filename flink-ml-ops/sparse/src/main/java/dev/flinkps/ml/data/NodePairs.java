@@ -2,8 +2,8 @@ package dev.flinkps.ml.data;
 
 import dev.flinkps.data.BadInputException;
 import dev.flinkps.ml.data.PairLines.Row;
-import dev.flinkps.ml.internal.text.LineScanner;
-import dev.flinkps.ml.internal.text.TextFile;
+import dev.flinkps.ml.internal.file.LineScanner;
+import dev.flinkps.ml.internal.file.TextFile;
 import dev.flinkps.table.Keys;
 import java.io.IOException;
 import java.io.Serializable;

@@ -3,7 +3,7 @@ package dev.flinkps.ml.internal.parquet;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import dev.flinkps.data.BadInputException;
-import dev.flinkps.ml.internal.text.WatchedStream;
+import dev.flinkps.ml.internal.file.WatchedStream;
 import java.io.BufferedInputStream;
 import java.io.IOException;
 import java.io.InputStream;

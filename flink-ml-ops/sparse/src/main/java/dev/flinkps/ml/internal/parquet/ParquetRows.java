@@ -3,9 +3,9 @@ package dev.flinkps.ml.internal.parquet;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import dev.flinkps.data.BadInputException;
+import dev.flinkps.ml.internal.file.WatchedStream;
 import dev.flinkps.ml.internal.table.TableRow;
 import dev.flinkps.ml.internal.text.BadLine;
-import dev.flinkps.ml.internal.text.WatchedStream;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.UncheckedIOException;

@@ -9,8 +9,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.sun.management.ThreadMXBean;
 import dev.flinkps.data.BadInputException;
+import dev.flinkps.ml.internal.file.StoredBytes;
 import dev.flinkps.ml.internal.text.BadLine;
-import dev.flinkps.ml.internal.text.StoredBytes;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.lang.management.ManagementFactory;

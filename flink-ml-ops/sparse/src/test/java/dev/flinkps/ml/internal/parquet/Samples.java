@@ -1,8 +1,8 @@
 package dev.flinkps.ml.internal.parquet;
 
+import dev.flinkps.ml.internal.file.StoredBytes;
 import dev.flinkps.ml.internal.table.TableRow;
 import dev.flinkps.ml.internal.text.BadLine;
-import dev.flinkps.ml.internal.text.StoredBytes;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;

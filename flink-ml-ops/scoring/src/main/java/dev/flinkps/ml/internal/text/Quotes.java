@@ -1,7 +1,5 @@
 package dev.flinkps.ml.internal.text;
 
-import dev.flinkps.ml.internal.table.EightBytes;
-
 /** Judges the quotes of a record of separated values. A quote in a quoted cell is doubled, or as Spark writes it, follows a backslash. */
 public final class Quotes {
     /** Stands for a comma, a semicolon, a tab or a bar. */

@@ -1,4 +1,4 @@
-package dev.flinkps.ml.internal.text;
+package dev.flinkps.ml.internal.file;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 

@@ -2,6 +2,7 @@ package dev.flinkps.ml.internal.table;
 
 import dev.flinkps.ml.internal.text.BadLine;
 import dev.flinkps.ml.internal.text.Cells;
+import dev.flinkps.ml.internal.text.EightBytes;
 import dev.flinkps.ml.internal.text.Numbers;
 import dev.flinkps.table.Keys;
 import it.unimi.dsi.fastutil.longs.Long2LongOpenHashMap;

@@ -1,4 +1,4 @@
-package dev.flinkps.ml.internal.table;
+package dev.flinkps.ml.internal.text;
 
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
@@ -9,8 +9,8 @@ import java.nio.ByteOrder;
  * a loop over their bytes would spend its time on setting up and on a mispredicted end.
  */
 public final class EightBytes {
-    static final long FNV_PRIME = 0x100000001b3L;
-    static final long HIGH_BITS = 0x8080808080808080L;
+    public static final long FNV_PRIME = 0x100000001b3L;
+    public static final long HIGH_BITS = 0x8080808080808080L;
     private static final long ONES = 0x0101010101010101L;
 
     private static final VarHandle WORDS = MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
@@ -22,20 +22,20 @@ public final class EightBytes {
     }
 
     /** Has one bit for each of the bytes that are {@code wanted}, the first in bit 0. */
-    static long placesOf(long word, int wanted) {
+    public static long placesOf(long word, int wanted) {
         long others = word ^ (wanted * ONES);
         long hits = ~(((others & ~HIGH_BITS) + ~HIGH_BITS) | others) & HIGH_BITS;
         return (hits * 0x0002040810204081L) >>> 56;
     }
 
     /** Has one of {@link #HIGH_BITS} if any byte is {@code wanted}, and perhaps lower bits anyway. */
-    static long signOf(long word, int wanted) {
+    public static long signOf(long word, int wanted) {
         long others = word ^ (wanted * ONES);
         return (others - ONES) & ~others;
     }
 
     /** The first {@code length} bytes as a number, or -1 unless they are all digits. */
-    static long digits(long word, int length) {
+    public static long digits(long word, int length) {
         long digits = (word ^ ('0' * ONES)) << (Long.SIZE - Byte.SIZE * length);
         if ((((digits + 0x76 * ONES) | digits) & HIGH_BITS) != 0) {
             return -1;
@@ -46,7 +46,7 @@ public final class EightBytes {
     }
 
     /** Extends a key by all eight bytes, as {@code Keys.extend} does. */
-    static long extend(long key, long word) {
+    public static long extend(long key, long word) {
         long hash = key;
         for (int index = 0; index < Long.BYTES; index++) {
             hash = step(hash, word, index);
@@ -55,7 +55,7 @@ public final class EightBytes {
     }
 
     /** The same for the first {@code length} bytes, from one to four. */
-    static long extendByFew(long key, long word, int length) {
+    public static long extendByFew(long key, long word, int length) {
         long hash = step(key, word, 0);
         hash = stepWithin(hash, word, 1, length);
         hash = stepWithin(hash, word, 2, length);

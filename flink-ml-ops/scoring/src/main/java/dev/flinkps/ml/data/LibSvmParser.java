@@ -1,8 +1,8 @@
 package dev.flinkps.ml.data;
 
-import dev.flinkps.ml.internal.table.EightBytes;
 import dev.flinkps.ml.internal.text.BadLine;
 import dev.flinkps.ml.internal.text.Blanks;
+import dev.flinkps.ml.internal.text.EightBytes;
 import java.util.Arrays;
 import java.util.OptionalLong;
 import java.util.regex.Pattern;

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.flinkps.ml.internal.text.BadLine;
 import dev.flinkps.ml.internal.text.Cells;
+import dev.flinkps.ml.internal.text.EightBytes;
 import dev.flinkps.ml.internal.text.Quotes;
 import it.unimi.dsi.fastutil.bytes.ByteArrays;
 import java.util.Arrays;

@@ -1,7 +1,11 @@
-package dev.flinkps.ml.internal.text;
+package dev.flinkps.ml.internal.file;
 
 import dev.flinkps.data.BadInputException;
-import dev.flinkps.ml.internal.table.EightBytes;
+import dev.flinkps.ml.internal.text.BadLine;
+import dev.flinkps.ml.internal.text.Blanks;
+import dev.flinkps.ml.internal.text.Cells;
+import dev.flinkps.ml.internal.text.EightBytes;
+import dev.flinkps.ml.internal.text.Quotes;
 import java.io.IOException;
 
 /** Finds lines in place, in a buffer of bounded size. They end with LF, CRLF or CR. */

@@ -1,4 +1,4 @@
-package dev.flinkps.ml.internal.table;
+package dev.flinkps.ml.internal.text;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;

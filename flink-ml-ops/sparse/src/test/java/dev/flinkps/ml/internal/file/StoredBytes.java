@@ -1,4 +1,4 @@
-package dev.flinkps.ml.internal.text;
+package dev.flinkps.ml.internal.file;
 
 import java.io.IOException;
 import org.apache.flink.core.fs.FSDataInputStream;
