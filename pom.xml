@@ -17,9 +17,13 @@
     <module>flink-ml-ops/sparse</module>
     <module>flink-ml-ops/deep</module>
     <module>test-harness</module>
+    <module>deploy/cli</module>
+    <module>deploy/cli-tools</module>
+    <module>deploy/cli-deep</module>
+    <module>deploy/bench</module>
+    <module>deploy/bench/jmh</module>
     <module>examples</module>
     <module>examples/deep</module>
-    <module>examples/jmh</module>
     <module>deploy/bom</module>
     <module>deploy</module>
   </modules>
@@ -73,6 +77,36 @@
       <dependency>
         <groupId>dev.flinkps</groupId>
         <artifactId>flink-ml-ops-scoring</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.flinkps</groupId>
+        <artifactId>flink-ps-statefun</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.flinkps</groupId>
+        <artifactId>flink-ml-ops-deep</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.flinkps</groupId>
+        <artifactId>flink-ps-cli</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.flinkps</groupId>
+        <artifactId>flink-ps-cli-tools</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.flinkps</groupId>
+        <artifactId>flink-ps-cli-deep</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.flinkps</groupId>
+        <artifactId>flink-ps-bench</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

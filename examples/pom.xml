@@ -10,25 +10,20 @@
   </parent>
 
   <artifactId>flink-ps-examples</artifactId>
-  <description>The command line and short runnable jobs</description>
+  <description>Short jobs to learn from. Its build also makes the job jar</description>
 
   <dependencies>
     <dependency>
       <groupId>dev.flinkps</groupId>
-      <artifactId>flink-ml-ops</artifactId>
+      <artifactId>flink-ps-cli</artifactId>
     </dependency>
     <dependency>
       <groupId>dev.flinkps</groupId>
-      <artifactId>flink-ps-test-harness</artifactId>
+      <artifactId>flink-ps-cli-tools</artifactId>
     </dependency>
     <dependency>
       <groupId>dev.flinkps</groupId>
-      <artifactId>flink-ps-statefun</artifactId>
-      <version>${project.version}</version>
-    </dependency>
-    <dependency>
-      <groupId>info.picocli</groupId>
-      <artifactId>picocli</artifactId>
+      <artifactId>flink-ps-bench</artifactId>
     </dependency>
     <dependency>
       <groupId>org.apache.flink</groupId>
@@ -39,10 +34,6 @@
       <groupId>org.apache.flink</groupId>
       <artifactId>flink-clients</artifactId>
       <scope>provided</scope>
-    </dependency>
-    <dependency>
-      <groupId>org.apache.flink</groupId>
-      <artifactId>flink-connector-kafka</artifactId>
     </dependency>
     <dependency>
       <groupId>org.apache.flink</groupId>

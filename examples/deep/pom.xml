@@ -10,7 +10,7 @@
   </parent>
 
   <artifactId>flink-ps-examples-deep</artifactId>
-  <description>The deep command, apart from the others so that they need no DJL</description>
+  <description>A net, a data set and an optimizer to learn from. Its build also makes the job jar that has the deep command</description>
 
   <dependencies>
     <dependency>
@@ -19,8 +19,7 @@
     </dependency>
     <dependency>
       <groupId>dev.flinkps</groupId>
-      <artifactId>flink-ml-ops-deep</artifactId>
-      <version>${project.version}</version>
+      <artifactId>flink-ps-cli-deep</artifactId>
     </dependency>
     <dependency>
       <groupId>org.apache.flink</groupId>

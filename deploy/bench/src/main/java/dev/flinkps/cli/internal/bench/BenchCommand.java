@@ -1,0 +1,16 @@
+package dev.flinkps.cli.internal.bench;
+
+import picocli.CommandLine.Command;
+
+@Command(
+        name = "bench",
+        description = "Measure the parameter server itself.",
+        subcommands = {
+            KvBench.class,
+            TrafficBench.class,
+            OnlineBench.class,
+            PublishBench.class,
+            LargeBench.class,
+            ScaleBench.class
+        })
+final class BenchCommand {}

@@ -1,0 +1,35 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0">
+  <modelVersion>4.0.0</modelVersion>
+
+  <parent>
+    <groupId>dev.flinkps</groupId>
+    <artifactId>flink-ps-parent</artifactId>
+    <version>0.1.0-SNAPSHOT</version>
+    <relativePath>../../pom.xml</relativePath>
+  </parent>
+
+  <artifactId>flink-ps-cli-deep</artifactId>
+  <description>The deep command, apart from the others so that they need no DJL</description>
+
+  <dependencies>
+    <dependency>
+      <groupId>dev.flinkps</groupId>
+      <artifactId>flink-ps-cli</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.flinkps</groupId>
+      <artifactId>flink-ml-ops-deep</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.flink</groupId>
+      <artifactId>flink-streaming-java</artifactId>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.flink</groupId>
+      <artifactId>flink-clients</artifactId>
+      <scope>provided</scope>
+    </dependency>
+  </dependencies>
+</project>

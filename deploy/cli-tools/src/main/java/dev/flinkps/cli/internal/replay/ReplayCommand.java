@@ -1,0 +1,178 @@
+package dev.flinkps.cli.internal.replay;
+
+import dev.flinkps.cli.internal.input.DataOptions;
+import dev.flinkps.cli.internal.report.ModelSummary;
+import dev.flinkps.cli.internal.terminal.Conventions;
+import dev.flinkps.cli.internal.terminal.Report;
+import dev.flinkps.cli.internal.terminal.Require;
+import dev.flinkps.cli.internal.terminal.Terminal;
+import dev.flinkps.cli.internal.train.LearningOptions;
+import dev.flinkps.data.BadInputException;
+import dev.flinkps.harness.Outcome;
+import dev.flinkps.harness.Replay;
+import dev.flinkps.ml.data.ExampleFiles;
+import dev.flinkps.ml.data.RecordFormat;
+import dev.flinkps.ml.data.SparseExample;
+import dev.flinkps.ml.learn.Learner;
+import dev.flinkps.ml.learn.ScoredBatch;
+import dev.flinkps.worker.TrainingPlan;
+import java.io.IOException;
+import java.math.BigInteger;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.concurrent.Callable;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(
+        name = "replay",
+        description =
+                "Repeat a run of train --record on one thread, to the same bits, and show how a row got its value.")
+public final class ReplayCommand implements Callable<Integer> {
+    private static final Pattern ROW = Pattern.compile("(?:(.+):)?([+-]?[0-9]+)");
+
+    /** The options that the trace keeps of its run. */
+    @Command
+    public static final class Recorded {
+        @Mixin
+        DataOptions data = new DataOptions();
+
+        @Mixin
+        public LearningOptions learning = new LearningOptions();
+    }
+
+    @Parameters(paramLabel = "FILE", description = "The trace, of up to 256 MiB.")
+    private Path trace = Path.of("");
+
+    @Option(names = "--data", paramLabel = "PATH", description = "The run's input, if it has moved.")
+    private @Nullable String dataPath;
+
+    @Option(
+            names = "--until-round",
+            paramLabel = "N",
+            description = "Stop before round N, counting from 0. This also works on the trace of a run that failed.")
+    private long untilRound = Long.MAX_VALUE;
+
+    @Option(
+            names = "--key",
+            paramLabel = "[TABLE:]KEY",
+            description = "List every update of this row; the default table is weights. May be repeated.")
+    private List<String> keys = new ArrayList<>();
+
+    @Option(names = "--jar", paramLabel = "FILE", description = "The jar with the run's --update-function.")
+    private List<Path> jars = new ArrayList<>();
+
+    @Mixin
+    private Report report = new Report();
+
+    @Mixin
+    private Terminal terminal = new Terminal();
+
+    @Override
+    public Integer call() throws IOException {
+        long start = System.nanoTime();
+        Require.between("--until-round", untilRound, 0, Long.MAX_VALUE);
+        Recorded run = recordedOptions();
+        run.learning.model.jars = jars;
+        // The run may have been resumed with this option. If the input differs, the trace's checksums say so.
+        run.data.onBadLine = DataOptions.OnBadLine.SKIP;
+        // The trace has the batch sizes, and the options as the run had settled them.
+        RecordFormat format = run.data.format.format(run.data.path, run.learning.model.kind);
+        TrainingPlan<SparseExample, ScoredBatch> plan = run.learning.plan(format, false);
+        ExampleFiles files = run.data.open(dataPath == null ? run.data.path : dataPath, format);
+        Replay<SparseExample, ScoredBatch> replay = Replay.of(
+                        trace, plan, run.learning.dataset(files, run.data, format))
+                .stopAtRound(untilRound);
+        List<Map<String, Object>> updates = new ArrayList<>();
+        keys.forEach(key -> watch(replay, key, updates));
+        Outcome<ScoredBatch> outcome = replay.run();
+        if (report.isJson() && !keys.isEmpty()) {
+            report.put("updates", updates);
+        }
+        report.put("examples", outcome.progress().examples())
+                .put("rounds", outcome.progress().rounds())
+                .put(
+                        "rows",
+                        plan.tables().stream()
+                                .mapToLong(table -> outcome.rows(table.name()).size())
+                                .sum())
+                .put("model_sha256", outcome.modelSha256());
+        ModelSummary.putLoss(
+                report,
+                run.learning.model.kind,
+                "progressive",
+                outcome.progress().metrics().mean(Learner.LOSS));
+        report.put("seconds", (System.nanoTime() - start) / 1e9).print(terminal.out());
+        return 0;
+    }
+
+    private Recorded recordedOptions() throws IOException {
+        String[] options = Replay.propertiesOf(trace).entrySet().stream()
+                .map(option -> option.getKey() + "=" + option.getValue())
+                .toArray(String[]::new);
+        Recorded run = new Recorded();
+        try {
+            Conventions.applyTo(new CommandLine(run)).parseArgs(options);
+            return run;
+        } catch (CommandLine.ParameterException e) {
+            throw new BadInputException(
+                    trace
+                            + " was not recorded by train. Replay it from Java, with its own plan: see dev.flinkps.harness.Replay.",
+                    e);
+        }
+    }
+
+    private void watch(Replay<SparseExample, ScoredBatch> replay, String option, List<Map<String, Object>> updates) {
+        Matcher row = ROW.matcher(option);
+        Require.that(
+                row.matches() && new BigInteger(row.group(2)).bitLength() < Long.SIZE,
+                "--key takes a 64-bit key or TABLE:KEY, such as weights:17, but got \"" + option + "\".");
+        String table = row.group(1) == null ? "weights" : row.group(1);
+        long key = Long.parseLong(row.group(2));
+        replay.watch(table, key, update -> {
+            if (report.isJson()) {
+                updates.add(new TreeMap<>(Map.of(
+                        "table",
+                        table,
+                        "key",
+                        key,
+                        "round",
+                        update.round(),
+                        "push",
+                        update.push(),
+                        "before",
+                        update.before(),
+                        "after",
+                        update.after(),
+                        "sources",
+                        update.sources())));
+            } else {
+                String sources =
+                        update.sources().stream().map(Replay.Source::toString).collect(Collectors.joining("; "));
+                terminal.out()
+                        .printf(
+                                Locale.ROOT,
+                                "%s:%d  round %d  push %s  %s -> %s  from %s%n",
+                                table,
+                                key,
+                                update.round(),
+                                Arrays.toString(update.push()),
+                                Arrays.toString(update.before()),
+                                Arrays.toString(update.after()),
+                                sources);
+            }
+        });
+    }
+}

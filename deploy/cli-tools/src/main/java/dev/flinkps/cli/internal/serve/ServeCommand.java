@@ -1,0 +1,202 @@
+package dev.flinkps.cli.internal.serve;
+
+import dev.flinkps.cli.internal.input.FormatOptions;
+import dev.flinkps.cli.internal.input.KafkaOptions;
+import dev.flinkps.cli.internal.terminal.Failures;
+import dev.flinkps.cli.internal.terminal.Require;
+import dev.flinkps.cli.internal.terminal.Terminal;
+import dev.flinkps.data.BadInputException;
+import dev.flinkps.ml.data.Labels;
+import dev.flinkps.ml.data.RecordFormat;
+import dev.flinkps.ml.data.SparseExample;
+import dev.flinkps.ml.learn.Learner;
+import dev.flinkps.ml.learn.ModelKind;
+import dev.flinkps.ml.learn.Optimizer;
+import dev.flinkps.ml.learn.Predictor;
+import dev.flinkps.statefun.FunctionServer;
+import dev.flinkps.statefun.ParameterFunctions;
+import dev.flinkps.table.ParameterTable;
+import dev.flinkps.update.Updates;
+import java.net.BindException;
+import java.net.InetSocketAddress;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CountDownLatch;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+@Command(
+        name = "serve",
+        description =
+                "Run the function server for Stateful Functions: predictions from published versions, and tables to push to and pull from.")
+final class ServeCommand implements Callable<Integer> {
+    private static final Pattern TABLE = Pattern.compile("([\\w.-]{1,100}):([1-9][0-9]{0,3})");
+    private static final List<String> TOPICS = List.of("store", "predict", "versions", "replies");
+
+    @Option(names = "--port", paramLabel = "N", description = "Default: ${DEFAULT-VALUE}.")
+    private int port = 8000;
+
+    @Option(
+            names = "--bind",
+            paramLabel = "ADDRESS",
+            description = "The server has no authentication (default: ${DEFAULT-VALUE}).")
+    private String bind = "127.0.0.1";
+
+    @Option(
+            names = "--kafka",
+            paramLabel = "HOST:PORT",
+            description = "Create the topics of module.yaml on this broker, if they are missing.")
+    private @Nullable String broker;
+
+    @Option(
+            names = "--shards",
+            paramLabel = "N",
+            description = "Each holds up to 4 MiB. Another count starts with empty state (default: ${DEFAULT-VALUE}).")
+    private int shards = 64;
+
+    @Option(names = "--table", paramLabel = "NAME:WIDTH", description = "A table for push and pull. May be repeated.")
+    private List<String> tables = new ArrayList<>();
+
+    @Option(names = "--optimizer", paramLabel = "NAME", description = "As for train. Without one, pushes are added.")
+    private @Nullable Optimizer optimizer;
+
+    @Option(
+            names = "--lr",
+            paramLabel = "X",
+            description = "The optimizer's learning rate (default: ${DEFAULT-VALUE}).")
+    private double rate = 0.1;
+
+    @Option(
+            names = "--model",
+            paramLabel = "NAME",
+            description =
+                    "What the versions hold, as for train (default: logistic). Classes are answered by their number in --classes, from 0.")
+    private ModelKind kind = ModelKind.LOGISTIC;
+
+    @Option(names = "--rank", paramLabel = "N", description = "Of fm and mf (default: ${DEFAULT-VALUE}).")
+    private int rank = 16;
+
+    @Mixin
+    private KafkaOptions kafka = new KafkaOptions();
+
+    @Mixin
+    private FormatOptions format = new FormatOptions();
+
+    @Mixin
+    private Terminal terminal = new Terminal();
+
+    @Override
+    public Integer call() throws Exception {
+        Require.between("--port", port, 0, 65_535);
+        Require.between("--shards", shards, 1, 65_536);
+        Require.that(rate > 0 && Double.isFinite(rate), "--lr must be above 0, but is " + rate + ".");
+        Require.that(
+                tables.stream()
+                                .map(table -> table.replaceFirst(":.*", ""))
+                                .distinct()
+                                .count()
+                        == tables.size(),
+                "Two tables have the same name.");
+        RecordFormat records = format.format(Optional.empty(), kind).withLabels(Labels.OPTIONAL);
+        Require.that(kind != ModelKind.SOFTMAX || !records.classes().isEmpty(), "softmax needs --classes.");
+        Predictor predictor = Learner.of(kind)
+                .withRank(rank)
+                .withClasses(Math.max(2, records.classes().size()))
+                .predictor();
+        Map<String, String> model = Map.of(
+                "--model",
+                kind.name().toLowerCase(Locale.ROOT),
+                "--rank",
+                String.valueOf(rank),
+                "--classes",
+                records.settings().getOrDefault("classes", ""));
+        ParameterFunctions functions = ParameterFunctions.of(
+                        tables.stream().map(this::table).toArray(ParameterTable[]::new))
+                .withShards(shards)
+                .withScorers(properties -> {
+                    model.forEach((option, own) -> Require.that(
+                            properties.getOrDefault(option, own).equals(own),
+                            "A version was trained with " + option + " " + properties.get(option)
+                                    + ". Serve with the same, and publish a full version."));
+                    RecordFormat read = formatOf(records, properties);
+                    return (record, values) -> predictor.score(exampleOf(record, read), values);
+                });
+        InetSocketAddress address = new InetSocketAddress(bind, port);
+        Require.that(!address.isUnresolved(), "--bind: there is no address " + bind + ".");
+        for (String topic : broker == null ? List.<String>of() : TOPICS) {
+            kafka.topic("kafka://" + broker + "/flinkps-" + topic).createIfMissing();
+        }
+        try (FunctionServer server = new FunctionServer(functions.functions(), address)) {
+            terminal.err().println("Serving functions at http://" + bind + ":" + server.port() + "/ until Ctrl-C.");
+            new CountDownLatch(1).await();
+        } catch (BindException e) {
+            throw new BadInputException(bind + ":" + port + " cannot be used: " + e.getMessage() + ".", e);
+        }
+        return 0;
+    }
+
+    private static SparseExample exampleOf(String record, RecordFormat format) {
+        try {
+            return format.parse(record).orElseThrow(() -> new BadInputException("The record is empty."));
+        } catch (BadInputException e) {
+            throw Failures.withFlags(e);
+        }
+    }
+
+    /** A table's columns are those of the version's schema. Only how the records are spelled is up to this server. */
+    private static RecordFormat formatOf(RecordFormat own, Map<String, String> trained) {
+        if (!trained.containsKey("--schema") || !own.isTable()) {
+            requireSameFeatures(own.settings(), trained);
+            return own;
+        }
+        Map<String, String> properties = new TreeMap<>(trained);
+        properties.keySet().removeAll(Set.of("--separator", "--decimal"));
+        own.properties().forEach((option, value) -> {
+            if (Set.of("--format", "--columns", "--separator", "--decimal", "--date-order")
+                    .contains(option)) {
+                properties.put(option, value);
+            }
+        });
+        return RecordFormat.ofModel(properties);
+    }
+
+    /** Records would otherwise get other keys than in training, and be scored wrongly without a sign. */
+    private static void requireSameFeatures(Map<String, String> own, Map<String, String> trained) {
+        String format = trained.getOrDefault("--format", own.getOrDefault("format", ""));
+        boolean named = format.equals("csv") || format.equals("json");
+        Require.that(
+                named
+                        ? Set.of("csv", "json").contains(own.getOrDefault("format", ""))
+                        : format.equals(own.get("format")),
+                "A version was trained on " + format
+                        + " records. Serve with that --format, and publish a full version.");
+        for (String setting : trained.containsKey("--format")
+                ? List.of("numbers", "categorical", "ignore", "id", "weight")
+                : List.<String>of()) {
+            String unset = setting.equals("numbers") ? "bins" : "not given";
+            String value = trained.getOrDefault("--" + setting, unset);
+            Require.that(
+                    value.equalsIgnoreCase(own.getOrDefault(setting, unset)),
+                    "A version was trained with --" + setting + " " + value
+                            + ". Serve with the same, and publish a full version.");
+        }
+    }
+
+    private ParameterTable table(String option) {
+        Matcher parts = TABLE.matcher(option);
+        Require.that(
+                parts.matches(), "--table takes NAME:WIDTH, with a width below 10000, but got \"" + option + "\".");
+        return ParameterTable.sparse(parts.group(1), Integer.parseInt(parts.group(2)))
+                .updatedBy(optimizer == null ? Updates.add() : optimizer.updateFunction(rate));
+    }
+}

@@ -1,0 +1,53 @@
+package dev.flinkps.cli.internal.generate;
+
+import dev.flinkps.cli.internal.dispatch.Commands;
+import dev.flinkps.cli.internal.files.ScratchDirectory;
+import dev.flinkps.cli.internal.terminal.Terminal;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.Locale;
+import java.util.concurrent.Callable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+@Command(
+        name = "demo",
+        description =
+                "Generate a click log as CSV, train logistic regression on it with two workers and two servers, and show the loss falling. Leaves no files behind.")
+final class DemoCommand implements Callable<Integer> {
+    private static final int ROWS = 200_000;
+    /** Stronger than in real ads, so that a few seconds of training show a clear fall. */
+    private static final double SIGNAL = 2;
+
+    @Option(names = "--json", description = "Print the results as one JSON object.")
+    private boolean json;
+
+    @Mixin
+    private Terminal terminal = new Terminal();
+
+    @Override
+    public Integer call() throws IOException {
+        try (ScratchDirectory scratch = new ScratchDirectory()) {
+            Path train = scratch.path().resolve("clicks.csv");
+            Path test = scratch.path().resolve("held-out.csv");
+            terminal.err()
+                    .printf(
+                            Locale.ROOT,
+                            "Generating a CSV log of %,d ads, with 13 counts and 26 ids each. Guessing one half scores a log loss of 0.6931.%n",
+                            ROWS);
+            GeneratedLog clicks = new AdLog(LogFormat.CSV, SIGNAL);
+            clicks.write(train, ROWS, 1);
+            clicks.write(test, ROWS / 10, 2);
+            return Commands.run(
+                    terminal.out(),
+                    terminal.err(),
+                    "train",
+                    "--data=" + train,
+                    "--test=" + test,
+                    "--epochs=4",
+                    "--output=" + scratch.path().resolve("model"),
+                    "--json=" + json);
+        }
+    }
+}

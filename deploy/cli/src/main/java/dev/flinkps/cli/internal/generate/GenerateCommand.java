@@ -1,0 +1,120 @@
+package dev.flinkps.cli.internal.generate;
+
+import dev.flinkps.cli.internal.input.KafkaOptions;
+import dev.flinkps.cli.internal.terminal.Report;
+import dev.flinkps.cli.internal.terminal.Require;
+import dev.flinkps.cli.internal.terminal.Terminal;
+import dev.flinkps.data.BadInputException;
+import dev.flinkps.flink.KafkaTopic;
+import dev.flinkps.flink.internal.files.Locations;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.SplittableRandom;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+@Command(
+        name = "generate",
+        description =
+                "Write a seeded click log: 39 heavy-tailed features a row, and labels from a hidden model. The model does not depend on --seed, so another seed gives a test set.")
+final class GenerateCommand implements Callable<Integer> {
+    private static final long DEFAULT_FEATURES = 100_000;
+
+    @Option(
+            names = "--output",
+            required = true,
+            paramLabel = "FILE",
+            description = "The file to write, gzip if it ends in .gz; or kafka://HOST:PORT/TOPIC.")
+    private String location = "";
+
+    @Option(
+            names = "--format",
+            paramLabel = "NAME",
+            description =
+                    "csv, criteo or vw for the same log of 13 counts and 26 ids, or libsvm for one of numbered keys. By default the extensions .csv, .tsv and .vw decide, and anything else is libsvm.")
+    private @Nullable LogFormat format;
+
+    @Option(names = "--rate", paramLabel = "N", description = "To Kafka: rows a second (default: no limit).")
+    private long rate;
+
+    @Option(
+            names = "--new-keys",
+            description = "To Kafka, in libsvm: give each row one more key, which never comes again.")
+    private boolean newKeys;
+
+    @Option(names = "--rows", paramLabel = "N", description = "Examples to write (default: ${DEFAULT-VALUE}).")
+    private long rows = 100_000;
+
+    @Option(
+            names = "--features",
+            paramLabel = "N",
+            description = "In libsvm, keys are drawn from 1 to N (default: " + DEFAULT_FEATURES + ").")
+    private @Nullable Long features;
+
+    @Option(
+            names = "--seed",
+            paramLabel = "N",
+            description = "The same seed gives the same bytes (default: ${DEFAULT-VALUE}).")
+    private long seed = 1;
+
+    @Option(names = "--overwrite", description = "Replace the file if it exists.")
+    private boolean overwrite;
+
+    @Mixin
+    private KafkaOptions kafka = new KafkaOptions();
+
+    @Mixin
+    private Report report = new Report();
+
+    @Mixin
+    private Terminal terminal = new Terminal();
+
+    @Override
+    public Integer call() throws IOException, InterruptedException {
+        Require.between("--rows", rows, 1, 1_000_000_000_000L);
+        Require.between("--features", features(), ClickLog.FIELDS, 1_000_000_000_000L);
+        Require.between("--rate", rate, 0, 1_000_000_000);
+        if (KafkaTopic.isNamedBy(location)) {
+            send(kafka.topic(location), log(format == null ? LogFormat.LIBSVM : format));
+            report.put("examples", rows).print(terminal.out());
+            return 0;
+        }
+        Require.that(rate == 0 && !newKeys, "--rate and --new-keys are for a Kafka topic.");
+        Path output = Locations.local(location)
+                .orElseThrow(() -> new BadInputException("--output must be a local file or a Kafka topic."));
+        Require.writableFile("--output", output);
+        Require.that(overwrite || !Files.exists(output), output + " exists. Pass --overwrite to replace it.");
+
+        log(format == null ? LogFormat.byExtension(location) : format).write(output, rows, seed);
+        report.put("examples", rows).put("bytes", Files.size(output)).print(terminal.out());
+        return 0;
+    }
+
+    private long features() {
+        return features == null ? DEFAULT_FEATURES : features;
+    }
+
+    private GeneratedLog log(LogFormat chosen) {
+        if (chosen == LogFormat.LIBSVM) {
+            return new ClickLog(features());
+        }
+        Require.that(features == null && !newKeys, "--features and --new-keys are for --format libsvm.");
+        return new AdLog(chosen, Impressions.REALISTIC_SIGNAL);
+    }
+
+    /** Sends no header, since every record of a topic is an example. */
+    private void send(KafkaTopic topic, GeneratedLog clicks) throws IOException, InterruptedException {
+        SplittableRandom random = new SplittableRandom(seed).split();
+        SplittableRandom keys = new SplittableRandom(~seed);
+        try (PacedWriter writer = new PacedWriter(topic, rate)) {
+            for (long row = 0; row < rows; row++) {
+                writer.send(() -> clicks.line(random)
+                        + (newKeys ? " " + keys.nextLong(features() + 1, Long.MAX_VALUE) + ":1" : ""));
+            }
+        }
+    }
+}

@@ -1,0 +1,30 @@
+package dev.flinkps.cli.internal.progress;
+
+import dev.flinkps.flink.Training;
+import dev.flinkps.metric.Progress;
+import dev.flinkps.ml.data.ExampleStream;
+import dev.flinkps.ml.learn.ScoreHistory;
+import dev.flinkps.ml.learn.ScoreWindow;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Reads a training job's accumulators. */
+public record JobView(
+        Training<?> training,
+        @Nullable ScoreHistory history,
+        @Nullable ExampleStream input) {
+    public record Status(Progress progress, Progress restored, List<ScoreWindow> windows, long deadLetters) {}
+
+    public boolean isStream() {
+        return input != null;
+    }
+
+    Status read(Map<String, Object> accumulators) {
+        return new Status(
+                training.progress(accumulators),
+                training.restoredProgress(accumulators),
+                history == null ? List.of() : history.read(accumulators),
+                input == null ? 0 : input.deadLetterCount(accumulators));
+    }
+}

@@ -1,0 +1,112 @@
+package dev.flinkps.cli.internal.progress;
+
+import dev.flinkps.cli.internal.report.HtmlPage;
+import dev.flinkps.cli.internal.report.Plot;
+import dev.flinkps.metric.Metrics;
+import dev.flinkps.ml.learn.Learner;
+import dev.flinkps.ml.learn.ScoreWindow;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.function.ToDoubleFunction;
+import java.util.stream.Collectors;
+
+/** One HTML file about a run, with no script and nothing to fetch. */
+public final class TrainingReport {
+    private static final Duration RENEW_EVERY = Duration.ofSeconds(10);
+
+    private static final int RATE_POINTS = 100;
+    private static final long SHORTEST_RATE_MILLIS = 100;
+
+    private final Path file;
+    private final String source;
+    private final Map<String, String> options;
+    private long writtenNanos = System.nanoTime();
+
+    public TrainingReport(Path file, String source, Map<String, String> options) {
+        this.file = file.toAbsolutePath();
+        this.source = source;
+        this.options = options;
+    }
+
+    void writeIfDue(JobView.Status status) throws IOException {
+        if (System.nanoTime() - writtenNanos >= RENEW_EVERY.toNanos()) {
+            write(status);
+        }
+    }
+
+    void write(JobView.Status status) throws IOException {
+        writtenNanos = System.nanoTime();
+        HtmlPage.write(file, "Training on " + source, html(status));
+    }
+
+    private String html(JobView.Status status) {
+        Metrics metrics = status.progress().metrics();
+        List<ScoreWindow> windows = status.windows();
+        return "<dl>"
+                + figure("Examples", "%,.0f", (double) status.progress().examples())
+                + figure("Progressive loss", "%.4f", metrics.mean(Learner.LOSS))
+                + figure("Progressive accuracy", "%.4f", metrics.mean(Learner.ACCURACY))
+                + (status.deadLetters() == 0 ? "" : figure("Dead letters", "%,.0f", (double) status.deadLetters()))
+                + "</dl>\n<main>"
+                + plot("Loss", windows, ScoreWindow::loss)
+                + plot("AUC", windows, ScoreWindow::auc)
+                + plot("Accuracy", windows, ScoreWindow::accuracy)
+                + new Plot("Labelled examples a second", "labelled examples", List.of(rates(windows))).html()
+                + "</main>\n<p>Each example was scored before it was learned."
+                + (windows.isEmpty()
+                        ? ""
+                        : String.format(
+                                Locale.ROOT,
+                                " A point covers %,d of them.",
+                                windows.get(0).size()))
+                + "</p>\n<p><code>"
+                + HtmlPage.escaped(options.entrySet().stream()
+                        .map(option -> option.getKey() + " " + option.getValue())
+                        .collect(Collectors.joining(" ")))
+                + "</code></p>\n";
+    }
+
+    private static String figure(String name, String format, double value) {
+        return "<div><dt>" + name + "<dd>"
+                + (Double.isFinite(value) ? String.format(Locale.ROOT, format, value) : "none") + "</div>";
+    }
+
+    private static String plot(String title, List<ScoreWindow> windows, ToDoubleFunction<ScoreWindow> value) {
+        if (!windows.isEmpty() && windows.stream().mapToDouble(value).allMatch(Double::isNaN)) {
+            return "";
+        }
+        return new Plot(
+                        title,
+                        "labelled examples",
+                        List.of(windows.stream()
+                                .map(window -> new Plot.Point((double) window.examples(), value.applyAsDouble(window)))
+                                .toList()))
+                .html();
+    }
+
+    /** One batch can end many windows at once, so rates are taken over longer spans. */
+    private static List<Plot.Point> rates(List<ScoreWindow> windows) {
+        List<Plot.Point> points = new ArrayList<>();
+        for (int from = 0, to = 1; to < windows.size(); to++) {
+            long millis = windows.get(to).endMillis() - windows.get(from).endMillis();
+            long all =
+                    windows.get(windows.size() - 1).endMillis() - windows.get(0).endMillis();
+            if (millis >= Math.max(SHORTEST_RATE_MILLIS, all / RATE_POINTS)
+                    || (millis > 0 && points.isEmpty() && to == windows.size() - 1)) {
+                points.add(new Plot.Point(
+                        (double) windows.get(to).examples(),
+                        1e3
+                                * (double) (windows.get(to).examples()
+                                        - windows.get(from).examples())
+                                / (double) millis));
+                from = to;
+            }
+        }
+        return points;
+    }
+}

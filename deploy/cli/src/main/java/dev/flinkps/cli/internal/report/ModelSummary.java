@@ -1,0 +1,100 @@
+package dev.flinkps.cli.internal.report;
+
+import dev.flinkps.cli.internal.input.UnknownValues;
+import dev.flinkps.cli.internal.terminal.Report;
+import dev.flinkps.metric.Epoch;
+import dev.flinkps.metric.Metrics;
+import dev.flinkps.metric.Progress;
+import dev.flinkps.ml.data.ExampleFiles;
+import dev.flinkps.ml.learn.Evaluation;
+import dev.flinkps.ml.learn.Learner;
+import dev.flinkps.ml.learn.ModelKind;
+import dev.flinkps.ml.learn.Predictor;
+import dev.flinkps.model.Model;
+import dev.flinkps.publish.ModelView;
+import it.unimi.dsi.fastutil.longs.LongOpenHashSet;
+import it.unimi.dsi.fastutil.longs.LongSet;
+import it.unimi.dsi.fastutil.longs.LongSets;
+import java.io.IOException;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Consumer;
+
+/** Reports on a model that {@code train} has saved. */
+public record ModelSummary(Model model, ModelKind kind, Report report) {
+    /** Adds a mean loss under the name of its kind, such as test_logloss or test_rmse. */
+    public static void putLoss(Report report, ModelKind kind, String prefix, double loss) {
+        report.put(
+                prefix + (kind.isRegression() ? "_rmse" : kind.hasLogLoss() ? "_logloss" : "_hinge_loss"),
+                kind.isRegression() ? Math.sqrt(loss) : loss);
+    }
+
+    /** Release 0.1 counted validation examples with the others, and left only their loss to tell how many they were. */
+    public static long learned(long examples, Metrics metrics) {
+        return examples - Math.max(0, metrics.count(Learner.VALIDATION_LOSS) - metrics.count(Metrics.HELD_OUT));
+    }
+
+    public static long learned(Progress progress) {
+        return learned(progress.examples(), progress.metrics());
+    }
+
+    /** The epoch that the model is of, if {@code --patience} has chosen one. */
+    public static Optional<Epoch> bestEpoch(Model model) {
+        Map<String, String> options = model.properties();
+        return options.containsKey("--patience")
+                        && options.containsKey("--damping")
+                        && !options.containsKey("--keep-last")
+                ? Learner.bestEpoch(model.progress())
+                : Optional.empty();
+    }
+
+    public void describeTraining(boolean countsBadLines) {
+        Progress progress = model.progress();
+        Metrics metrics = progress.metrics();
+        report.put("examples", learned(progress))
+                .put("epochs", progress.epochs())
+                .put("rows", model.tables().stream().mapToLong(model::rows).sum())
+                .put("model_sha256", model.sha256())
+                .put("bytes_moved", (long) metrics.sum(Metrics.BYTES_MOVED));
+        putLoss(report, kind, "progressive", metrics.mean(Learner.LOSS));
+        report.put("progressive_accuracy", metrics.mean(Learner.ACCURACY));
+        Optional<Epoch> best = bestEpoch(model);
+        best.ifPresent(epoch -> report.put("best_epoch", epoch.number() + 1));
+        best.or(() -> progress.recentEpochs().stream().reduce((earlier, later) -> later))
+                .ifPresent(kept -> {
+                    putLoss(report, kind, "validation", kept.metrics().mean(Learner.VALIDATION_LOSS));
+                    report.put("validation_accuracy", kept.metrics().mean(Learner.VALIDATION_ACCURACY));
+                });
+        if (metrics.count(Learner.OUTLIERS) > 0) {
+            report.put("outliers", metrics.count(Learner.OUTLIERS));
+        }
+        if (countsBadLines) {
+            report.put("bad_lines", metrics.count(ExampleFiles.BAD_LINES) / progress.epochs());
+        }
+    }
+
+    public void test(ExampleFiles test, String path, Consumer<String> warnings) throws IOException {
+        Predictor predictor = Predictor.of(model.properties());
+        // Only the rows that the test reads are loaded, so the model may be larger than the heap.
+        Map<String, LongSet> used = new HashMap<>();
+        test.forEach(example -> predictor.score(example, (table, key, column) -> {
+            used.computeIfAbsent(table, unused -> new LongOpenHashSet()).add(key);
+            return 0;
+        }));
+        ModelView rows = model.view(
+                (table, key) -> used.getOrDefault(table, LongSets.EMPTY_SET).contains(key));
+        Evaluation quality = predictor.evaluation(rows);
+        UnknownValues unknown = new UnknownValues(predictor, rows, model.properties());
+        long badLines = test.forEach(example -> {
+            quality.add(example);
+            unknown.add(example);
+        });
+        unknown.report(path, warnings);
+        putLoss(report, kind, "test", quality.loss());
+        report.put("test_auc", quality.auc()).put("test_accuracy", quality.accuracy());
+        if (badLines > 0) {
+            report.put("test_bad_lines", badLines);
+        }
+    }
+}

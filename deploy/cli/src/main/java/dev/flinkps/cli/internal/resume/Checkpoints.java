@@ -1,0 +1,156 @@
+package dev.flinkps.cli.internal.resume;
+
+import dev.flinkps.cli.internal.flink.FlinkTarget;
+import dev.flinkps.cli.internal.terminal.Require;
+import dev.flinkps.flink.internal.files.Locations;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import org.apache.flink.configuration.CheckpointingOptions;
+import org.apache.flink.configuration.Configuration;
+import org.apache.flink.configuration.ExternalizedCheckpointRetention;
+import org.apache.flink.configuration.PipelineOptions;
+import org.apache.flink.configuration.RestartStrategyOptions;
+import org.apache.flink.configuration.StateRecoveryOptions;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+
+/** Where and how often {@code train} takes checkpoints, and which it starts from. */
+public final class Checkpoints {
+    /** The job parameter that tells {@code stop} where to put a savepoint. Flink itself would use the cluster's directory. */
+    public static final String SAVEPOINTS_PARAMETER = "flink-ps.savepoints";
+
+    private static final Set<String> SET_BY_OPTIMIZER = Set.of("--optimizer", "--scale");
+    private static final Duration DEFAULT_INTERVAL = Duration.ofSeconds(10);
+
+    @Option(
+            names = "--checkpoint-dir",
+            paramLabel = "DIR",
+            description = "Keep checkpoints here, until the input has ended and the model is saved.")
+    public @Nullable String directory;
+
+    @Option(
+            names = "--checkpoint-interval",
+            paramLabel = "TIME",
+            description = "Such as 200ms or 2s (default with --checkpoint-dir or a stream: the cluster's, or 10s).")
+    @Nullable
+    Duration interval;
+
+    @Option(
+            names = "--resume",
+            description = "Continue from the latest checkpoint in --checkpoint-dir, or start afresh if there is none.")
+    public boolean resume;
+
+    @Option(
+            names = "--from-savepoint",
+            paramLabel = "PATH",
+            description =
+                    "Start from this savepoint or checkpoint, at any parallelism. With --resume, only if there is no later one.")
+    public @Nullable String savepoint;
+
+    @Option(
+            names = "--reset-slots",
+            description =
+                    "Let a restore change the optimizer. Values and input positions stay, and the slots start afresh.")
+    boolean resetSlots;
+
+    /** Takes the cluster's interval, unless the user has given one. */
+    public void followCluster(FlinkTarget flink) {
+        if (interval == null) {
+            interval = Configuration.fromMap(flink.clusterSettings())
+                    .getOptional(CheckpointingOptions.CHECKPOINTING_INTERVAL)
+                    .filter(every -> !every.isZero())
+                    .orElse(null);
+        }
+    }
+
+    public boolean hasStart(RunDirectory run) throws IOException {
+        return savepoint != null || run.latestCheckpoint().isPresent();
+    }
+
+    public Duration interval() {
+        return interval == null ? DEFAULT_INTERVAL : interval;
+    }
+
+    public boolean restores() {
+        return resume || savepoint != null;
+    }
+
+    /** Without a directory of the user's, an embedded run keeps its checkpoints, if any, in {@code scratch}. */
+    RunDirectory openRun(Path scratch, Map<String, String> identity, FlinkTarget flink) throws IOException {
+        Require.that(!resume || directory != null, "--resume needs --checkpoint-dir.");
+        Require.that(interval == null || interval.toMillis() >= 10, "--checkpoint-interval must be at least 10ms.");
+        Require.that(
+                savepoint == null || resume || RunDirectory.isCheckpoint(Locations.flinkPath(savepoint)),
+                savepoint + " is not a savepoint: it has no _metadata.");
+        String root = directory == null ? scratch.resolve("run").toString() : directory;
+        Require.writableLocation("--checkpoint-dir", root);
+        return RunDirectory.open(
+                root, identity, resume, resetSlots ? SET_BY_OPTIMIZER : Set.of(), flink.mayBeRecovering());
+    }
+
+    /** Null leaves it to the cluster, whose machines cannot reach our scratch directory. */
+    public @Nullable String savepoints(RunDirectory run, boolean embedded) {
+        return directory != null || embedded ? run.checkpoints().toString() : null;
+    }
+
+    /** By name where Flink 1.20 and 2 differ in an option's class. */
+    Configuration configuration(RunDirectory run, boolean stream, FlinkTarget flink, PrintWriter err)
+            throws IOException {
+        followCluster(flink);
+        boolean embedded = flink.isEmbedded();
+        Configuration config = new Configuration();
+        Optional<String> latest = run.latestCheckpoint();
+        latest.or(() -> Optional.ofNullable(savepoint).map(Locations::absolute))
+                .ifPresentOrElse(
+                        start -> {
+                            err.println("Resuming from checkpoint " + start + ".");
+                            config.set(StateRecoveryOptions.SAVEPOINT_PATH, RunDirectory.pointerTo(start));
+                            config.setString(
+                                    "execution.state-recovery.claim-mode",
+                                    latest.filter(path -> path.matches(".*/chk-[0-9]+"))
+                                                    .isPresent()
+                                            ? "CLAIM"
+                                            : "NO_CLAIM");
+                        },
+                        () -> {
+                            if (resume) {
+                                err.println("No checkpoint in " + directory + " yet: starting afresh.");
+                            }
+                        });
+        if (directory == null && interval == null && !stream) {
+            return config;
+        }
+        Duration every = interval();
+        config.set(CheckpointingOptions.CHECKPOINTING_INTERVAL, every)
+                // Checkpoints that take longer than the interval must still leave time to train.
+                .set(
+                        CheckpointingOptions.MIN_PAUSE_BETWEEN_CHECKPOINTS,
+                        Duration.ofMillis(Math.min(100, every.toMillis() / 2)))
+                .set(
+                        CheckpointingOptions.EXTERNALIZED_CHECKPOINT_RETENTION,
+                        ExternalizedCheckpointRetention.RETAIN_ON_CANCELLATION);
+        Optional.ofNullable(savepoints(run, embedded))
+                .ifPresent(folder -> config.set(CheckpointingOptions.CHECKPOINTS_DIRECTORY, folder)
+                        .set(PipelineOptions.GLOBAL_JOB_PARAMETERS, Map.of(SAVEPOINTS_PARAMETER, folder)));
+        if (Configuration.fromMap(flink.clusterSettings()).contains(RestartStrategyOptions.RESTART_STRATEGY)) {
+            return config;
+        }
+        if (stream) {
+            // A job that runs for months must outlast its brokers' outages, but should not hide a lasting fault.
+            config.set(RestartStrategyOptions.RESTART_STRATEGY, "exponential-delay")
+                    .set(
+                            RestartStrategyOptions.RESTART_STRATEGY_EXPONENTIAL_DELAY_RESET_BACKOFF_THRESHOLD,
+                            Duration.ofMinutes(10))
+                    .set(RestartStrategyOptions.RESTART_STRATEGY_EXPONENTIAL_DELAY_ATTEMPTS, embedded ? 10 : 100);
+        } else {
+            config.set(RestartStrategyOptions.RESTART_STRATEGY, "fixed-delay")
+                    .set(RestartStrategyOptions.RESTART_STRATEGY_FIXED_DELAY_ATTEMPTS, embedded ? 3 : 20);
+        }
+        return config;
+    }
+}

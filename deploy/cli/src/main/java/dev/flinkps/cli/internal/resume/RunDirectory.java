@@ -1,0 +1,274 @@
+package dev.flinkps.cli.internal.resume;
+
+import dev.flinkps.cli.internal.files.JsonFiles;
+import dev.flinkps.cli.internal.terminal.Require;
+import dev.flinkps.data.BadInputException;
+import dev.flinkps.flink.internal.files.Locations;
+import java.io.Closeable;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.StandardOpenOption;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.UUID;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.apache.flink.core.fs.EntropyInjector;
+import org.apache.flink.core.fs.FileStatus;
+import org.apache.flink.core.fs.FileSystem;
+import org.apache.flink.core.fs.Path;
+
+/** A checkpoint directory: {@code run.json} says what is being trained, and a folder holds Flink's checkpoints. */
+public final class RunDirectory implements AutoCloseable {
+    private static final String FILE = "run.json";
+    private static final String SPARE = FILE + ".new";
+    private static final String METADATA = "_metadata";
+    private static final int VERSION = 1;
+    private static final int MAX_FILE_BYTES = 1 << 20;
+    private static final Pattern CHECKPOINT = Pattern.compile("chk-([0-9]{1,18})");
+
+    /** The content of {@code run.json}. A resumed run must have the same identity. */
+    record Run(int version, String id, Map<String, String> identity) {}
+
+    /** As the user wrote it, for Flink. */
+    private final Path given;
+
+    private final Path root;
+    private final FileSystem files;
+    private final Closeable lock;
+    private final Run run;
+
+    private RunDirectory(Path root, Closeable lock, Run run) throws IOException {
+        this.given = root;
+        this.root = withoutEntropy(root);
+        this.lock = lock;
+        this.run = run;
+        files = root.getFileSystem();
+    }
+
+    /**
+     * Starts a run, or with {@code resume} goes on with the one that is there.
+     *
+     * @param freed options that may change from now on
+     * @param keepsId whether a job that has no checkpoint yet may still be running under the earlier id
+     */
+    static RunDirectory open(
+            String location, Map<String, String> options, boolean resume, Set<String> freed, boolean keepsId)
+            throws IOException {
+        Optional<java.nio.file.Path> local = Locations.local(location);
+        String real = local.isPresent()
+                ? Files.createDirectories(local.get()).toRealPath().toString()
+                : location.replaceFirst("/$", "");
+        Map<String, String> identity = new TreeMap<>(options);
+        // Flink's checkpoints name their files by absolute path, and a copy would delete those of its original.
+        identity.put("--checkpoint-dir", real);
+        identity.keySet().removeAll(freed);
+        Path root = Locations.flinkPath(real);
+        Closeable lock = local.isPresent() ? lock(local.get()) : () -> {};
+        try {
+            Optional<Run> found = read(root);
+            if (found.isPresent()) {
+                RunDirectory earlier = new RunDirectory(root, lock, found.get());
+                if (resume) {
+                    earlier.requireIdentity(location, identity);
+                    earlier.requireOwnCheckpoints(location);
+                    if (earlier.run.identity.keySet().removeAll(freed)) {
+                        earlier.write();
+                    }
+                    return earlier;
+                }
+                Require.that(
+                        earlier.latestCheckpoint().isEmpty(),
+                        location
+                                + " holds checkpoints of an unfinished run. Pass --resume to continue it, or choose another directory.");
+                if (!keepsId) {
+                    earlier.discardCheckpoints();
+                    earlier.files.delete(earlier.checkpointMark(), false);
+                }
+            }
+            String id = found.filter(earlier -> keepsId)
+                    .map(Run::id)
+                    .orElseGet(() -> UUID.randomUUID().toString());
+            RunDirectory fresh = new RunDirectory(root, lock, new Run(VERSION, id, identity));
+            fresh.write();
+            return fresh;
+        } catch (IOException | RuntimeException e) {
+            lock.close();
+            throw e;
+        }
+    }
+
+    /** What a directory holds of an earlier run, as seen without taking its lock. */
+    record Earlier(Run run, Optional<String> latestCheckpoint) {}
+
+    static Optional<Earlier> peek(String location) throws IOException {
+        Path root = Locations.flinkPath(location);
+        Optional<Run> run = read(root);
+        return run.isEmpty()
+                ? Optional.empty()
+                : Optional.of(new Earlier(run.get(), new RunDirectory(root, () -> {}, run.get()).latestCheckpoint()));
+    }
+
+    private static Closeable lock(java.nio.file.Path folder) throws IOException {
+        FileChannel channel =
+                FileChannel.open(folder.resolve("run.lock"), StandardOpenOption.CREATE, StandardOpenOption.WRITE);
+        if (channel.tryLock() == null) {
+            channel.close();
+            throw new BadInputException(folder + " is in use by another run.");
+        }
+        return channel;
+    }
+
+    /** Where a path has the key for entropy injection, Flink writes a checkpoint's metadata to the path without it. */
+    private static Path withoutEntropy(Path path) throws IOException {
+        return EntropyInjector.removeEntropyMarkerIfPresent(path.getFileSystem(), path);
+    }
+
+    /** The spare copy stands in while the file itself is missing, since not every file system renames onto a file. */
+    private void write() throws IOException {
+        Path partial = new Path(root, FILE + ".tmp");
+        try (OutputStream out = files.create(partial, FileSystem.WriteMode.OVERWRITE)) {
+            out.write(JsonFiles.write(run));
+        }
+        files.delete(new Path(root, SPARE), false);
+        rename(partial, new Path(root, SPARE));
+        files.delete(new Path(root, FILE), false);
+        rename(new Path(root, SPARE), new Path(root, FILE));
+    }
+
+    private void rename(Path from, Path to) throws IOException {
+        if (!files.rename(from, to)) {
+            throw new IOException("Could not rename " + from + ".");
+        }
+    }
+
+    private static Optional<Run> read(Path root) throws IOException {
+        for (String name : List.of(FILE, SPARE)) {
+            Path file = new Path(withoutEntropy(root), name);
+            if (file.getFileSystem().exists(file)) {
+                try (InputStream in = file.getFileSystem().open(file)) {
+                    Run run = JsonFiles.read(in.readNBytes(MAX_FILE_BYTES), file.toString(), Run.class, VERSION);
+                    Require.that(run.id.matches("[0-9a-f-]{36}"), file + " is damaged: it has no run id.");
+                    return Optional.of(run);
+                }
+            }
+        }
+        return Optional.empty();
+    }
+
+    private void requireIdentity(String location, Map<String, String> identity) {
+        String differences = identity.keySet().stream()
+                .filter(option -> run.identity.containsKey(option))
+                .filter(option -> !Objects.equals(identity.get(option), run.identity.get(option)))
+                .map(option -> option + " was " + run.identity.get(option) + ", and is now " + identity.get(option))
+                .collect(Collectors.joining("; "));
+        Require.that(
+                differences.isEmpty(),
+                "Cannot resume the run in " + location + ": " + differences + "."
+                        + (differences.startsWith("--optimizer ") ? " To change it, pass --reset-slots." : ""));
+    }
+
+    /** With a damaged id, the run would seem to have no checkpoint, and start afresh. */
+    private void requireOwnCheckpoints(String location) throws IOException {
+        Require.that(
+                files.exists(storedCheckpoints())
+                        || foldersIn(root).stream()
+                                .noneMatch(folder -> folder.getName().matches("checkpoints-[0-9a-f-]{36}")),
+                location + "/" + FILE + " is damaged, or of another run: the checkpoints beside it have another id.");
+    }
+
+    public String id() {
+        return run.id;
+    }
+
+    /** For Flink's settings. */
+    Path checkpoints() {
+        return new Path(given, "checkpoints-" + run.id);
+    }
+
+    private Path storedCheckpoints() {
+        return new Path(root, checkpoints().getName());
+    }
+
+    /** The file that a {@link CheckpointMark} writes. */
+    public Path checkpointMark() {
+        return new Path(root, "checkpointed-" + run.id);
+    }
+
+    /** Whether a job with a {@link CheckpointMark} has ever completed a checkpoint. Release 0.1 has no marks, and is taken to have. */
+    public boolean hasCheckpointed() throws IOException {
+        return files.exists(checkpointMark()) || !run.identity.containsKey(Origin.SPLIT);
+    }
+
+    /** Presto's S3 client takes some stores' folders for files, so a remote checkpoint is named by its metadata. */
+    static String pointerTo(String checkpoint) {
+        return Locations.local(checkpoint).isPresent() || checkpoint.endsWith("/" + METADATA)
+                ? checkpoint
+                : new Path(checkpoint, METADATA).toString();
+    }
+
+    static boolean isCheckpoint(Path folder) throws IOException {
+        return folder.getFileSystem().exists(folder.getName().equals(METADATA) ? folder : new Path(folder, METADATA));
+    }
+
+    /** Each resumed job has a folder of its own, and numbers its checkpoints on. A savepoint shows no number, so its time decides. */
+    public Optional<String> latestCheckpoint() throws IOException {
+        List<FileStatus> all = metadataFiles();
+        Optional<FileStatus> numbered =
+                all.stream().filter(file -> numberOf(file) >= 0).max(Comparator.comparingLong(RunDirectory::numberOf));
+        return Stream.concat(all.stream().filter(file -> numberOf(file) < 0), numbered.stream())
+                .max(Comparator.comparingLong(FileStatus::getModificationTime))
+                .map(file -> file.getPath().getParent().toString());
+    }
+
+    private List<FileStatus> metadataFiles() throws IOException {
+        List<FileStatus> found = new ArrayList<>();
+        for (Path folder : foldersIn(storedCheckpoints())) {
+            for (Path candidate : folder.getName().startsWith("savepoint-") ? List.of(folder) : foldersIn(folder)) {
+                if (isCheckpoint(candidate)) {
+                    found.add(files.getFileStatus(new Path(candidate, METADATA)));
+                }
+            }
+        }
+        return found;
+    }
+
+    private List<Path> foldersIn(Path folder) throws IOException {
+        return files.exists(folder)
+                ? Arrays.stream(files.listStatus(folder))
+                        .filter(FileStatus::isDir)
+                        .map(FileStatus::getPath)
+                        .toList()
+                : List.of();
+    }
+
+    private static long numberOf(FileStatus metadata) {
+        Matcher name = CHECKPOINT.matcher(metadata.getPath().getParent().getName());
+        return name.matches() ? Long.parseLong(name.group(1)) : -1;
+    }
+
+    /** The metadata goes first, so that a kill cannot leave a checkpoint that looks whole and is not. */
+    public void discardCheckpoints() throws IOException {
+        for (FileStatus metadata : metadataFiles()) {
+            files.delete(metadata.getPath(), false);
+        }
+        files.delete(storedCheckpoints(), true);
+    }
+
+    @Override
+    public void close() throws IOException {
+        lock.close();
+    }
+}

@@ -1,0 +1,130 @@
+package dev.flinkps.cli.internal.score;
+
+import dev.flinkps.cli.internal.files.ScratchDirectory;
+import dev.flinkps.cli.internal.input.DataOptions;
+import dev.flinkps.cli.internal.input.UnknownValues;
+import dev.flinkps.cli.internal.terminal.Require;
+import dev.flinkps.cli.internal.terminal.Terminal;
+import dev.flinkps.ml.data.ExampleFiles;
+import dev.flinkps.ml.data.RecordFormat;
+import dev.flinkps.ml.data.SparseExample;
+import dev.flinkps.ml.learn.ModelKind;
+import dev.flinkps.ml.learn.Predictor;
+import dev.flinkps.publish.ModelView;
+import java.io.BufferedReader;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.List;
+import java.util.concurrent.Callable;
+import java.util.concurrent.atomic.LongAdder;
+import java.util.stream.Collectors;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+@Command(
+        name = "predict",
+        description =
+                "Print a line for each example, in input order: the probability of label 1 (logistic, fm), the value (linear, mf) or the class (softmax, pa). Labels may be missing. Nothing is printed unless all of the input could be read.")
+final class PredictCommand implements Callable<Integer> {
+    private record Scored(List<SparseExample> examples, String lines) {}
+
+    @Mixin
+    private ServedModel served = new ServedModel();
+
+    @Mixin
+    private DataOptions data = new DataOptions();
+
+    @Option(
+            names = "--with-id",
+            description =
+                    "Print each example's id and a tab before its score: the column --id, the tag of a Vowpal Wabbit line, or the user and the item.")
+    private boolean withId;
+
+    @Mixin
+    private Terminal terminal = new Terminal();
+
+    @Override
+    public Integer call() throws IOException {
+        data.warnings = terminal::warn;
+        ServedModel.Loaded model = served.load(terminal.err());
+        Predictor predictor = Predictor.of(model.properties());
+        RecordFormat format = data.format.formatFor(data.path, model.properties());
+        ExampleFiles examples = data.open(data.path, format);
+        examples.reviewColumns(terminal::warn);
+        Require.that(
+                !withId
+                        || DataOptions.firstExamples(examples).stream()
+                                .anyMatch(example -> !example.id().isEmpty()),
+                "--with-id finds no id in " + data.path + (format.isTable() ? ". Name its column with --id." : "."));
+        try (ScratchDirectory scratch = new ScratchDirectory()) {
+            Path spool = scratch.path().resolve("predictions");
+            try (PrintWriter lines = new PrintWriter(Files.newBufferedWriter(spool))) {
+                scoreAll(examples, format, predictor, model, lines);
+                if (lines.checkError()) {
+                    throw new IOException(spool + " could not be written");
+                }
+            }
+            try (BufferedReader lines = Files.newBufferedReader(spool)) {
+                lines.transferTo(terminal.out());
+            }
+        }
+        return 0;
+    }
+
+    private void scoreAll(
+            ExampleFiles examples,
+            RecordFormat format,
+            Predictor predictor,
+            ServedModel.Loaded loaded,
+            PrintWriter lines)
+            throws IOException {
+        ModelView model = loaded.values();
+        List<String> classes = predictor.kind() == ModelKind.PA ? List.of("0", "1") : format.classes();
+        UnknownValues unknown = new UnknownValues(predictor, model, loaded.properties());
+        LongAdder empty = new LongAdder();
+        long badLines =
+                examples.mapBatches(batch -> new Scored(batch, linesOf(batch, predictor, model, classes)), scored -> {
+                    lines.write(scored.lines);
+                    scored.examples.forEach(unknown::add);
+                    empty.add(scored.examples.stream()
+                            .filter(example -> example.size() == 0)
+                            .count());
+                });
+        unknown.report(data.path, terminal::warn);
+        if (empty.sum() > 0) {
+            terminal.warn("Records without any value, which get the model's bias as their score: " + empty);
+        }
+        if (badLines > 0) {
+            terminal.err().println("Bad lines skipped, which have no prediction: " + badLines);
+        }
+    }
+
+    private String linesOf(List<SparseExample> batch, Predictor predictor, ModelView model, List<String> classes) {
+        StringBuilder lines = new StringBuilder();
+        for (SparseExample example : batch) {
+            if (withId) {
+                lines.append(idOf(example, predictor.kind())).append('\t');
+            }
+            float prediction = predictor.score(example, model);
+            lines.append(
+                            classes.isEmpty()
+                                    ? String.valueOf(prediction)
+                                    : Terminal.printable(classes.get((int) prediction)))
+                    .append(System.lineSeparator());
+        }
+        return lines.toString();
+    }
+
+    /** A rating's id is two columns. */
+    private static String idOf(SparseExample example, ModelKind kind) {
+        return kind == ModelKind.MF
+                ? Arrays.stream(example.id().split("\t", 2))
+                        .map(Terminal::printable)
+                        .collect(Collectors.joining("\t"))
+                : Terminal.printable(example.id());
+    }
+}

@@ -1,0 +1,41 @@
+package dev.flinkps.cli.internal.train;
+
+/** The examples that each worker learns in the first round, and the most that its batches may grow to. */
+record BatchSizes(int first, int largest) {
+    static final BatchSizes USUAL = new BatchSizes(128, 16_384);
+
+    private static final int SMALLEST = 8;
+    private static final int FEATURES_IN_LARGEST = 1_000_000;
+
+    /** Batches leave an epoch at least so many rounds. */
+    private static final int ROUNDS_PER_EPOCH = 128;
+
+    private static final int FIRST_ROUND = 256;
+    private static final int LARGEST_ROUND = 65_536;
+
+    /** Below this, the messages of a round would cost many workers more than their batches. */
+    private static final int LARGEST_FOR_ANY_WORKERS = 2048;
+
+    static BatchSizes forFeatures(double perExample) {
+        return USUAL.atMost((long) Math.max(1, FEATURES_IN_LARGEST / perExample));
+    }
+
+    private BatchSizes atMost(long size) {
+        return new BatchSizes((int) Math.min(first, size), (int) Math.min(largest, size));
+    }
+
+    /** What is learned depends on the size of a round, and not on how many workers share it. */
+    BatchSizes sharedBy(int workers) {
+        return new BatchSizes(Math.min(first, Math.max(SMALLEST, FIRST_ROUND / workers)), largest)
+                .atMost(Math.max(LARGEST_FOR_ANY_WORKERS, LARGEST_ROUND / workers));
+    }
+
+    /** From so many examples on, {@link #forEpochOf} changes nothing. */
+    long enoughExamples(int workers) {
+        return (long) workers * ROUNDS_PER_EPOCH * largest;
+    }
+
+    BatchSizes forEpochOf(long examples, int workers) {
+        return atMost(Math.max(SMALLEST, Long.highestOneBit(examples / ((long) workers * ROUNDS_PER_EPOCH))));
+    }
+}

@@ -1,0 +1,91 @@
+package dev.flinkps.cli.internal.train;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.flinkps.cli.internal.terminal.Flags;
+import dev.flinkps.data.BadInputException;
+import dev.flinkps.flink.internal.files.Locations;
+import dev.flinkps.ml.data.DeadLetter;
+import dev.flinkps.ml.learn.ModelKind;
+import dev.flinkps.ml.learn.ScoredBatch;
+import java.io.IOException;
+import java.util.List;
+import org.apache.flink.api.common.functions.FlatMapFunction;
+import org.apache.flink.api.common.serialization.Encoder;
+import org.apache.flink.api.common.typeinfo.TypeInformation;
+import org.apache.flink.api.common.typeinfo.Types;
+import org.apache.flink.api.connector.sink2.Sink;
+import org.apache.flink.api.java.tuple.Tuple2;
+import org.apache.flink.connector.file.sink.FileSink;
+import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.flink.streaming.api.functions.sink.filesystem.OutputFileConfig;
+import org.apache.flink.streaming.api.functions.sink.filesystem.rollingpolicies.OnCheckpointRollingPolicy;
+
+/** A stream's outputs, each as a key and a line of JSON. */
+final class JsonLines {
+    private static final ObjectMapper JSON = new ObjectMapper();
+    private static final TypeInformation<Tuple2<String, String>> TYPE = Types.TUPLE(Types.STRING, Types.STRING);
+
+    private JsonLines() {}
+
+    static DataStream<Tuple2<String, String>> ofScores(
+            DataStream<ScoredBatch> scores, ModelKind kind, List<String> classes) {
+        FlatMapFunction<ScoredBatch, Tuple2<String, String>> lines = (batch, out) -> {
+            for (int i = 0; i < batch.size(); i++) {
+                ObjectNode json = JSON.createObjectNode().put("id", batch.id(i));
+                if (kind.isRegression() || (kind.isBinary() && kind.hasLogLoss())) {
+                    json.put(kind.isRegression() ? "value" : "probability", batch.prediction(i));
+                } else {
+                    putClass(json, "class", batch.prediction(i), classes);
+                }
+                if (!Float.isNaN(batch.label(i)) && kind.isRegression()) {
+                    json.put("label", batch.label(i));
+                } else if (!Float.isNaN(batch.label(i))) {
+                    putClass(json, "label", batch.label(i), classes);
+                }
+                out.collect(Tuple2.of(batch.id(i), JSON.writeValueAsString(json)));
+            }
+        };
+        return scores.flatMap(lines, TYPE).name("predictions as JSON").uid("predictions/json");
+    }
+
+    private static void putClass(ObjectNode json, String field, float number, List<String> classes) {
+        if (classes.isEmpty()) {
+            json.put(field, (int) number);
+        } else {
+            json.put(field, classes.get((int) number));
+        }
+    }
+
+    static DataStream<Tuple2<String, String>> ofDeadLetters(DataStream<DeadLetter> letters) {
+        return letters.map(letter -> Tuple2.of(letter.origin(), JSON.writeValueAsString(withFlags(letter))), TYPE)
+                .name("dead letters as JSON")
+                .uid("dead-letters/json");
+    }
+
+    private static DeadLetter withFlags(DeadLetter letter) {
+        return new DeadLetter(letter.origin(), Flags.addTo(letter.reason()), letter.record());
+    }
+
+    static void requireSinkable(String option, String location) throws IOException {
+        try {
+            var unused = Locations.flinkPath(location).getFileSystem().createRecoverableWriter();
+        } catch (UnsupportedOperationException e) {
+            throw new BadInputException(
+                    option + " cannot be written exactly once to the file system of " + location
+                            + ". For S3, use the plugin flink-s3-fs-hadoop, with s3a://.",
+                    e);
+        }
+    }
+
+    /** A file gets its visible name when a checkpoint has completed. */
+    static Sink<Tuple2<String, String>> folderSink(String location) {
+        Encoder<Tuple2<String, String>> encoder = (line, out) -> out.write((line.f1 + "\n").getBytes(UTF_8));
+        return FileSink.forRowFormat(Locations.flinkPath(location), encoder)
+                .withRollingPolicy(OnCheckpointRollingPolicy.build())
+                .withOutputFileConfig(new OutputFileConfig("part", ".jsonl"))
+                .build();
+    }
+}

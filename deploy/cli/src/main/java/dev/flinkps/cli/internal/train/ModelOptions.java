@@ -1,0 +1,280 @@
+package dev.flinkps.cli.internal.train;
+
+import dev.flinkps.cli.internal.files.UserClasses;
+import dev.flinkps.cli.internal.terminal.GivenOptions;
+import dev.flinkps.cli.internal.terminal.Require;
+import dev.flinkps.ml.data.RecordFormat;
+import dev.flinkps.ml.data.SparseExample;
+import dev.flinkps.ml.learn.Learner;
+import dev.flinkps.ml.learn.ModelKind;
+import dev.flinkps.ml.learn.Optimizer;
+import dev.flinkps.model.Model;
+import dev.flinkps.table.ParameterTable;
+import dev.flinkps.update.UpdateFunction;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.OptionalDouble;
+import java.util.function.LongToIntFunction;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+
+/** The options that choose the model and its optimizer. */
+public final class ModelOptions {
+    @Option(
+            names = "--model",
+            paramLabel = "NAME",
+            description =
+                    "logistic (the default), linear, softmax, pa (passive-aggressive), fm (factorization machine) or mf (matrix factorization of ratings).")
+    public ModelKind kind = ModelKind.LOGISTIC;
+
+    @Option(
+            names = "--optimizer",
+            paramLabel = "NAME",
+            description = "ftrl (the default), adagrad, sgd, momentum, nesterov, rmsprop, adam or adamw.")
+    private Optimizer optimizer = Optimizer.FTRL;
+
+    @Option(
+            names = "--lr",
+            paramLabel = "X",
+            description =
+                    "The learning rate, for gradients summed over a batch; for pa, the largest step C. For logistic and fm the default is tried on the first examples, and otherwise it suits the model and the optimizer.")
+    private @Nullable Double rate;
+
+    @Option(
+            names = "--factor-lr",
+            paramLabel = "X",
+            description =
+                    "The learning rate of the factors of fm. The default is --lr if that is given, and otherwise 1 over the features of an example, up to 0.2.")
+    private @Nullable Double factorRate;
+
+    /** Every run settles it, so stored options without it are those of release 0.1. */
+    @Option(
+            names = "--damping",
+            paramLabel = "C",
+            description =
+                    "Shorten each step by C times its round's curvature, so that large batches do not overshoot. The default is 0.5 for logistic and fm with ftrl or adagrad. 0 steps by the plain sum.")
+    private @Nullable Double damping;
+
+    @Option(names = "--l1", paramLabel = "X", description = "A penalty that draws weights to zero (default: 0).")
+    private @Nullable Double l1;
+
+    @Option(
+            names = "--keep-zeros",
+            description = "With --l1, also save the rows of zeros, so that a warm start has what they have seen.")
+    private boolean keepZeros;
+
+    @Option(
+            names = "--l2",
+            paramLabel = "X",
+            description = "A penalty on large weights (default: 0, except for the factors of fm and mf).")
+    private @Nullable Double l2;
+
+    @Option(names = "--rank", paramLabel = "N", description = "Factors in each row of fm and mf (default: 16).")
+    private @Nullable Integer rank;
+
+    @Option(
+            names = "--scale",
+            description =
+                    "Learn as if each feature had a root mean square of 1. It is the default with adaptive optimizers, where values are not all 1 or in bins.")
+    private boolean scale;
+
+    @Option(names = "--no-scale", description = "Give the optimizer plain gradients.")
+    private boolean noScale;
+
+    @Option(
+            names = "--seed",
+            paramLabel = "N",
+            description = "Seeds the shuffling and the initial factors (default: ${DEFAULT-VALUE}).")
+    long seed;
+
+    @Option(
+            names = "--admit-after",
+            paramLabel = "N",
+            description = "Learn a feature only from its N-th sighting on (default: ${DEFAULT-VALUE}).")
+    private int admitAfter = 1;
+
+    @Option(
+            names = "--evict-after",
+            paramLabel = "TIME",
+            description = "Forget a feature that has not been seen for this long, such as 30d (default: never).")
+    private @Nullable Duration evictAfter;
+
+    @Option(
+            names = "--update-function",
+            paramLabel = "CLASS",
+            description = "Your own UpdateFunction, with a constructor without arguments, in place of --optimizer.")
+    private @Nullable String updateFunction;
+
+    @Option(
+            names = "--jar",
+            paramLabel = "FILE",
+            description = "A jar with your classes, sent along with the job. May be repeated.")
+    public List<Path> jars = new ArrayList<>();
+
+    private boolean hasFactors() {
+        return kind == ModelKind.FM || kind == ModelKind.MF;
+    }
+
+    private boolean alwaysScales() {
+        return hasFactors() || kind == ModelKind.PA;
+    }
+
+    boolean isUnscaledLeastSquares() {
+        return kind == ModelKind.LINEAR && !scale && updateFunction == null;
+    }
+
+    boolean dependsOnWeightLimits() {
+        return admitAfter > 1 || evictAfter != null;
+    }
+
+    /** These scale their steps by all gradients so far, so a larger batch needs no other rate. */
+    boolean suitsGrowingBatches() {
+        return updateFunction == null && (optimizer == Optimizer.FTRL || optimizer == Optimizer.ADAGRAD);
+    }
+
+    /** Whether the options are those of a run that release 0.1 began. It tells only once they are settled, or read from a trace. */
+    boolean isOfRelease() {
+        return damping == null;
+    }
+
+    boolean isDamped() {
+        return damping != null && damping > 0;
+    }
+
+    private boolean canBeDamped() {
+        return updateFunction == null
+                && Learner.of(kind).withOptimizer(optimizer).canBeDamped();
+    }
+
+    /** Comes first, since the other defaults depend on it. */
+    void settleDamping(boolean releaseRules, boolean inRounds) {
+        Require.that(
+                damping == null || (damping >= 0 && Double.isFinite(damping)),
+                "--damping must be 0 or more, but is " + damping + ".");
+        Require.that(!releaseRules || !isDamped(), "The checkpoint is of a run without --damping, so leave it out.");
+        boolean possible = inRounds && canBeDamped();
+        Require.that(
+                possible || !isDamped(), "--damping is for logistic and fm with ftrl or adagrad, and --strategy ps.");
+        if (releaseRules) {
+            damping = null;
+        } else if (damping == null) {
+            damping = possible ? Learner.USUAL_DAMPING : 0;
+        }
+    }
+
+    /** Whether the rate is still to be tried. Plain sums keep their fixed one: a sample's small rounds hide how they overshoot. */
+    boolean triesRates() {
+        return rate == null && isDamped();
+    }
+
+    /** Replaces the fixed rates that {@link #resolve} has set. Empty if the sample cannot tell. */
+    OptionalDouble tryRates(
+            RecordFormat format,
+            List<SparseExample> sample,
+            OptionalDouble features,
+            int epochs,
+            LongToIntFunction examplesInRound)
+            throws IOException {
+        OptionalDouble best = learner(format).tryRates(sample, examplesInRound);
+        if (kind == ModelKind.FM && factorRate == null && features.isPresent()) {
+            factorRate = Learner.factorRateFor(features.getAsDouble());
+        }
+        if (best.isEmpty()) {
+            return best;
+        }
+        // A high rate gets far in the one pass that is tried. Many passes get there anyway, and with less noise.
+        double tried = best.getAsDouble();
+        rate = (epochs > 2 && tried > optimizer.defaultRate(kind, 1)) ? tried / 2 : tried;
+        return OptionalDouble.of(rate);
+    }
+
+    /** Checks the options, and settles those that were left to the data or to the model of a warm start. */
+    void resolve(boolean valuesVary, long examplesPerRound, @Nullable Model warmStart) {
+        Require.between("--admit-after", admitAfter, 1, 1_000_000);
+        Require.that(
+                evictAfter == null || (evictAfter.toSeconds() >= 1 && evictAfter.toDays() <= 3650),
+                "--evict-after must be from 1s to 3650d.");
+        Require.that(rate == null || (rate > 0 && Double.isFinite(rate)), "--lr must be above 0, but is " + rate + ".");
+        Require.that(
+                factorRate == null || (kind == ModelKind.FM && isDamped()),
+                "--factor-lr is for fm with ftrl or adagrad, and --damping above 0.");
+        Require.that(
+                factorRate == null || (factorRate > 0 && Double.isFinite(factorRate)),
+                "--factor-lr must be above 0, but is " + factorRate + ".");
+        Require.that(rank == null || hasFactors(), "--rank is for fm and mf.");
+        Require.that(!(noScale && (scale || alwaysScales())), "--no-scale goes with neither --scale nor pa, fm or mf.");
+        Require.that(
+                kind != ModelKind.PA || (optimizer == Optimizer.FTRL && updateFunction == null),
+                "pa has its own update rule, and takes no --optimizer or --update-function.");
+        if (rate == null) {
+            rate = optimizer.defaultRate(kind, examplesPerRound);
+        }
+        Map<String, String> earlier = warmStart == null ? Map.of() : warmStart.properties();
+        Require.that(
+                earlier.getOrDefault("--model", name()).equals(name()),
+                "--warm-start has a " + earlier.get("--model") + " model, but --model is " + name() + ".");
+        if (rank == null && hasFactors()) {
+            rank = Integer.valueOf(earlier.getOrDefault("--rank", "16"));
+        }
+        if (!scale && !noScale && !alwaysScales()) {
+            // Scaling changes what the slots mean, so a warm start keeps its choice.
+            boolean suits =
+                    updateFunction == null && optimizer.isAdaptive() && (valuesVary || kind == ModelKind.LINEAR);
+            scale = earlier.containsKey("--model") ? earlier.containsKey("--scale") : suits;
+        }
+    }
+
+    private String name() {
+        return kind.name().toLowerCase(Locale.ROOT);
+    }
+
+    Learner learner(RecordFormat format) throws IOException {
+        int sightings = admitAfter;
+        Duration idle = evictAfter;
+        boolean dropsZeros = l1 != null && l1 > 0 && !keepZeros && !isOfRelease();
+        Learner learner = Learner.of(kind)
+                .withOptimizer(optimizer)
+                .withScaling(scale)
+                .withSeed(seed)
+                .withTables(table -> {
+                    ParameterTable admitting =
+                            (dropsZeros ? table.savedWithoutZeroRows() : table).admittedAfter(sightings);
+                    return idle == null ? admitting : admitting.evictedAfter(idle);
+                });
+        learner = damping == null ? learner : learner.withDamping(damping);
+        learner = factorRate == null ? learner : learner.withFactorRate(factorRate);
+        learner = rate == null ? learner : learner.withRate(rate);
+        learner = l1 == null ? learner : learner.withL1(l1);
+        learner = l2 == null ? learner : learner.withL2(l2);
+        learner = rank == null ? learner : learner.withRank(rank);
+        learner =
+                kind == ModelKind.SOFTMAX ? learner.withClasses(format.classes().size()) : learner;
+        return updateFunction == null
+                ? learner
+                : learner.withUpdateFunction(
+                        UserClasses.create("--update-function", updateFunction, UpdateFunction.class, jars));
+    }
+
+    /** Adds each option with its value, as a user would type it. */
+    void addTo(GivenOptions options) {
+        options.put("--model", name())
+                .put("--optimizer", optimizer)
+                .put("--seed", seed)
+                .put("--lr", rate)
+                .put("--factor-lr", factorRate)
+                .put("--damping", damping)
+                .put("--l1", l1)
+                .put("--keep-zeros", (keepZeros && !isOfRelease()) ? true : null)
+                .put("--l2", l2)
+                .put("--rank", rank)
+                .put("--scale", scale ? true : null)
+                .put("--admit-after", admitAfter > 1 ? admitAfter : null)
+                .put("--evict-after", evictAfter == null ? null : evictAfter.toSeconds() + "s")
+                .put("--update-function", updateFunction);
+    }
+}

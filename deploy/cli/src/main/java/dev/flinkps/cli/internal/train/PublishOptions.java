@@ -1,0 +1,105 @@
+package dev.flinkps.cli.internal.train;
+
+import dev.flinkps.cli.internal.terminal.Require;
+import dev.flinkps.data.BadInputException;
+import dev.flinkps.flink.KafkaTopic;
+import dev.flinkps.flink.ParameterServer;
+import dev.flinkps.flink.Training;
+import dev.flinkps.ml.learn.Learner;
+import dev.flinkps.publish.Publishing;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.apache.flink.util.TimeUtils;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+
+/** Where and when {@code train} publishes versions. */
+final class PublishOptions {
+    private static final Pattern COUNT = Pattern.compile("(?i)([0-9]{1,9}) ?(round|epoch)s?");
+
+    @Option(
+            names = "--publish",
+            paramLabel = "TOPIC|DIR",
+            description =
+                    "Publish versions of the model to kafka://HOST:PORT/TOPIC or a directory. May be given once for each.")
+    private List<String> destinations = new ArrayList<>();
+
+    @Option(
+            names = "--publish-every",
+            paramLabel = "WHEN",
+            description = "Such as 100rounds, 1epoch or 30s (default: 1epoch for files, 10s for a stream).")
+    private @Nullable String every;
+
+    @Option(
+            names = "--keep",
+            paramLabel = "N",
+            description = "Versions that a directory keeps (default: ${DEFAULT-VALUE}).")
+    private int keep = 10;
+
+    @Option(
+            names = "--full-every",
+            paramLabel = "N",
+            description =
+                    "Make every N-th version a full snapshot (default: 100 with Kafka, otherwise only the first).")
+    private @Nullable Integer fullEvery;
+
+    @Option(
+            names = "--gate",
+            paramLabel = "LOSS",
+            description = "Hold back a version whose progressive loss, since the version before, is above this.")
+    private @Nullable Double gate;
+
+    boolean isOn() {
+        return !destinations.isEmpty();
+    }
+
+    void configure(ParameterServer<?> server, boolean stream, String data) {
+        if (destinations.isEmpty()) {
+            Require.that(
+                    every == null && fullEvery == null && gate == null,
+                    "--publish-every, --full-every and --gate need --publish.");
+            return;
+        }
+        long topics = destinations.stream().filter(KafkaTopic::isNamedBy).count();
+        Require.that(
+                topics <= 1 && destinations.size() - topics <= 1,
+                "--publish takes one topic and one directory at most.");
+        Require.between("--keep", keep, 1, 100_000);
+        destinations.forEach(place -> StreamOptions.requireOutside("--publish", place, data));
+        destinations.forEach(place -> Require.writableLocation("--publish", place));
+        try {
+            Publishing when = parse(every != null ? every : stream ? "10s" : "1epoch");
+            when = fullEvery != null || topics > 0 ? when.withFullEvery(fullEvery == null ? 100 : fullEvery) : when;
+            server.publish(gate == null ? when : when.withGate(Learner.LOSS, gate));
+        } catch (IllegalArgumentException e) {
+            throw new BadInputException("Cannot publish like that: " + e.getMessage(), e);
+        }
+    }
+
+    private static Publishing parse(String text) {
+        Matcher count = COUNT.matcher(text);
+        if (!count.matches()) {
+            Require.that(
+                    !text.matches("[0-9]+"),
+                    "--publish-every needs a unit, as in " + text + "rounds, " + text + "epochs or " + text + "s.");
+            return Publishing.every(TimeUtils.parseDuration(text));
+        }
+        int number = Integer.parseInt(count.group(1));
+        return count.group(2).equalsIgnoreCase("round")
+                ? Publishing.everyRounds(number)
+                : Publishing.everyEpochs(number);
+    }
+
+    void addDestinations(Training<?> training, StreamOptions kafka) throws IOException, InterruptedException {
+        for (String place : destinations) {
+            if (KafkaTopic.isNamedBy(place)) {
+                training.versions().toKafka(kafka.topic(place));
+            } else {
+                training.versions().toDirectory(place, keep);
+            }
+        }
+    }
+}

@@ -1,0 +1,350 @@
+package dev.flinkps.cli.internal.train;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.flinkps.cli.internal.flink.FlinkTarget;
+import dev.flinkps.cli.internal.input.DataOptions;
+import dev.flinkps.cli.internal.progress.JobView;
+import dev.flinkps.cli.internal.progress.ProgressLine;
+import dev.flinkps.cli.internal.progress.RunningJob;
+import dev.flinkps.cli.internal.progress.TrainingReport;
+import dev.flinkps.cli.internal.report.HtmlPage;
+import dev.flinkps.cli.internal.report.ModelSummary;
+import dev.flinkps.cli.internal.resume.CheckpointMark;
+import dev.flinkps.cli.internal.resume.Checkpoints;
+import dev.flinkps.cli.internal.resume.Origin;
+import dev.flinkps.cli.internal.resume.ResumableRun;
+import dev.flinkps.cli.internal.resume.RunDirectory;
+import dev.flinkps.cli.internal.terminal.Report;
+import dev.flinkps.cli.internal.terminal.Require;
+import dev.flinkps.cli.internal.terminal.Terminal;
+import dev.flinkps.flink.Models;
+import dev.flinkps.flink.ParameterServer;
+import dev.flinkps.flink.Recovery;
+import dev.flinkps.flink.Training;
+import dev.flinkps.metric.Progress;
+import dev.flinkps.ml.data.ExampleFiles;
+import dev.flinkps.ml.data.ExampleStream;
+import dev.flinkps.ml.data.RecordFormat;
+import dev.flinkps.ml.data.SparseExample;
+import dev.flinkps.ml.learn.ModelKind;
+import dev.flinkps.ml.learn.ScoreHistory;
+import dev.flinkps.ml.learn.ScoredBatch;
+import dev.flinkps.model.Model;
+import dev.flinkps.worker.TrainingPlan;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.Callable;
+import org.apache.flink.core.execution.JobClient;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+@Command(
+        name = "train",
+        description = "Train a model from files, or online from Kafka or a watched folder, and save it.")
+final class TrainCommand implements Callable<Integer> {
+
+    @Mixin
+    private DataOptions data = new DataOptions();
+
+    @Option(names = "--output", required = true, paramLabel = "DIR", description = "Where to save the model.")
+    private String output = "";
+
+    @Option(
+            names = "--overwrite",
+            description =
+                    "Replace a model that is already in --output, a trace in --record, and another run's versions in --publish.")
+    private boolean overwrite;
+
+    @Option(names = "--test", paramLabel = "PATH", description = "Held-out data, to report the model's quality on.")
+    private @Nullable String testPath;
+
+    @Option(
+            names = "--warm-start",
+            paramLabel = "DIR",
+            description = "Continue from a saved model, with its optimizer slots.")
+    private @Nullable String warmStart;
+
+    @Option(
+            names = "--record",
+            paramLabel = "FILE",
+            description = "Write a trace, from which replay repeats this run on files bit for bit.")
+    private @Nullable Path trace;
+
+    @Option(
+            names = "--report",
+            paramLabel = "FILE",
+            description = "Plot loss, AUC and throughput in one HTML file, renewed every ten seconds.")
+    private @Nullable Path reportFile;
+
+    @Option(
+            names = "--window",
+            paramLabel = "N",
+            description =
+                    "Labelled examples for each figure of the report and of a stream's metrics (default: ${DEFAULT-VALUE}).")
+    private int window = 1000;
+
+    @Option(names = "--detach", description = "Submit the job to --cluster, print its id, and return.")
+    private boolean detach;
+
+    @Mixin
+    private LearningOptions learning = new LearningOptions();
+
+    @Mixin
+    private StreamOptions stream = new StreamOptions();
+
+    @Mixin
+    private PublishOptions publishing = new PublishOptions();
+
+    @Mixin
+    private FlinkTarget flink = new FlinkTarget();
+
+    @Mixin
+    private Checkpoints checkpoints = new Checkpoints();
+
+    @Mixin
+    private Report report = new Report();
+
+    @Mixin
+    private Terminal terminal = new Terminal();
+
+    private boolean submitted;
+
+    @Override
+    public Integer call() throws Exception {
+        try {
+            return run();
+        } catch (IOException | RuntimeException e) {
+            if (submitted || !flink.mayBeRecovering()) {
+                throw e;
+            }
+            // Its own checkpoints, its own model or a silent broker must not end a job that is being recovered.
+            StreamExecutionEnvironment env = StreamExecutionEnvironment.getExecutionEnvironment();
+            Recovery.refuseIfNew(env, e);
+            env.executeAsync(lastingName());
+            return 0;
+        }
+    }
+
+    /** A new JobManager finds the job that it recovers by its name. */
+    private String lastingName() {
+        return "flink-ps train " + output;
+    }
+
+    private int run() throws Exception {
+        long start = System.nanoTime();
+        check();
+        flink.prepare();
+        data.warnings = terminal::warn;
+        Model earlier = warmStart == null || !Models.exists(warmStart) ? null : Models.open(warmStart);
+        Origin origin = Origin.of(checkpoints, flink.savepoint(), output, earlier);
+        // A restored run no longer needs that model.
+        Require.that(
+                warmStart == null || earlier != null || origin.kind() == Origin.Kind.CHECKPOINT,
+                warmStart + " is not a model: it has no manifest.json.");
+        TrainingInput input = settle(origin);
+        RecordFormat format = input.format();
+        ExampleFiles files = input.files();
+        input.printColumns(terminal.err());
+        learning.resolve(
+                files,
+                format,
+                flink.workers,
+                earlier,
+                origin.kind() == Origin.Kind.NOTHING ? input.firstOfStream(data, stream) : List.of());
+        Require.that(
+                learning.strategy == LearningOptions.Strategy.PS || reportFile == null,
+                "--report is for --strategy ps.");
+        ExampleFiles test = testPath == null ? null : data.openWhole(testPath, format);
+        if (trainUnlessDone(files, format)) {
+            ModelSummary summary = new ModelSummary(Models.open(output), learning.model.kind, report);
+            summary.describeTraining(files != null && data.onBadLine == DataOptions.OnBadLine.SKIP);
+            if (files != null) {
+                files.reviewLabels(summary.model().progress().metrics(), terminal::warn);
+            }
+            if (test != null && testPath != null) {
+                summary.test(test, testPath, terminal::warn);
+            }
+        }
+        report.put("seconds", (System.nanoTime() - start) / 1e9).print(terminal.out());
+        return 0;
+    }
+
+    /** Takes over what an earlier run has decided, and settles the columns. */
+    private TrainingInput settle(Origin origin) throws IOException {
+        switch (origin.kind()) {
+            case CHECKPOINT -> Inheritance.fromCheckpoint(origin.properties(), terminal.given(), learning);
+            case MODEL ->
+                Inheritance.fromModel(origin.properties(), terminal.given(), stream.isStream(data.path), learning);
+            case FIRST_RELEASE, NOTHING -> {}
+        }
+        if (origin.keepsReleaseRules()) {
+            learning.keepReleaseRules();
+        }
+        if (data.split == null) {
+            data.split = origin.splitsByBytes() ? DataOptions.Split.BYTES : DataOptions.Split.RECORDS;
+        }
+        return TrainingInput.of(data, stream, learning.model.kind, origin.properties(), origin.settlesColumns());
+    }
+
+    private void check() throws IOException, InterruptedException {
+        flink.check();
+        Require.writableLocation("--output", output);
+        Require.between("--window", window, 10, 1_000_000);
+        Require.that(!detach || !flink.isEmbedded(), "--detach needs --cluster.");
+        if (trace != null) {
+            Require.writableFile("--record", trace);
+        }
+        if (reportFile != null) {
+            HtmlPage.checkTarget("--report", reportFile);
+        }
+        if (stream.isStream(data.path)) {
+            Require.that(trace == null, "--record is for files, since replay must read the same input again.");
+            StreamOptions.requireOutside("--output", output, data.path);
+            if (checkpoints.directory != null) {
+                StreamOptions.requireOutside("--checkpoint-dir", checkpoints.directory, data.path);
+            }
+        }
+        checkpoints.followCluster(flink);
+        stream.check(data.path, checkpoints.interval());
+        Require.that(
+                !stream.watch || learning.model.kind == ModelKind.MF || data.format.isKnown(data.path),
+                "Give --format: no file's name in " + data.path + " shows it yet.");
+    }
+
+    /** False if the job was left to run by itself. */
+    private boolean trainUnlessDone(@Nullable ExampleFiles files, RecordFormat format) throws Exception {
+        Map<String, String> identity =
+                new RunIdentity(data, learning, stream, flink, trace, reportFile != null).of(files, format);
+        ResumableRun.Output target = new ResumableRun.Output(output, overwrite, learnsItsId());
+        return ResumableRun.with(checkpoints, flink, identity, target, run -> complete(files, format, run));
+    }
+
+    private boolean complete(@Nullable ExampleFiles files, RecordFormat format, ResumableRun run) throws Exception {
+        boolean ownModel = run.resumesAfterSaving();
+        boolean bounded = files != null || stream.untilEnd;
+        if (ownModel && bounded && !endIsDue(run.directory(), files != null)) {
+            terminal.err().println("This run has already finished, and saved its model in " + output + ".");
+            report.put("resumed_from_examples", Models.open(output).progress().examples());
+        } else {
+            run.requireOwnOutput("a model");
+            Require.that(
+                    !ownModel || bounded || checkpoints.hasStart(run.directory()),
+                    "This run has saved a model in " + output + ", but " + checkpoints.directory
+                            + " has no checkpoint to go on from. Name its savepoint with --from-savepoint, or start a new run with --warm-start.");
+            RunningJob.End end = train(files, format, run);
+            if (end != RunningJob.End.FINISHED) {
+                return end == RunningJob.End.DRAINED;
+            }
+        }
+        run.directory().discardCheckpoints();
+        return true;
+    }
+
+    private boolean commitsOutputs() {
+        return publishing.isOn() || stream.hasOutputs();
+    }
+
+    /** The model is saved before the last checkpoint, which commits the versions and the predictions. */
+    private boolean endIsDue(RunDirectory run, boolean onFiles) throws IOException {
+        return run.latestCheckpoint().isPresent()
+                ? commitsOutputs() || !onFiles
+                : commitsOutputs() && !run.hasCheckpointed();
+    }
+
+    /** Without a directory to name the run, a restored job has the id in its state, and itself checks whose model is there. */
+    private boolean learnsItsId() {
+        return checkpoints.directory == null
+                && (checkpoints.savepoint != null || flink.savepoint().isPresent() || flink.mayBeRecovering());
+    }
+
+    private RunningJob.End train(@Nullable ExampleFiles files, RecordFormat format, ResumableRun run) throws Exception {
+        boolean scored = files == null || reportFile != null;
+
+        // The user's classes are loaded here, before the environment takes the thread's class loader.
+        TrainingPlan<SparseExample, ScoredBatch> plan = learning.plan(format, scored);
+        StreamExecutionEnvironment env = run.environment(files == null, learning.model.jars, terminal.err());
+        ExampleStream input =
+                files == null ? stream.open(env, data.path, format, learning.model.isUnscaledLeastSquares()) : null;
+        ParameterServer<SparseExample> server = input == null
+                ? ParameterServer.on(env, learning.dataset(requireNonNull(files), data, format))
+                : ParameterServer.on(input.examples()).linger(stream.linger);
+        run.configure(server);
+        learning.asOptions().forEach(server::property);
+        data.asOptions(files == null ? format : files.resolvedFormat()).forEach(server::property);
+        Optional.ofNullable(trace).ifPresent(server::recordTo);
+        Optional.ofNullable(warmStart).ifPresent(server::warmStartFrom);
+        publishing.configure(server, input != null, data.path);
+        JobView view;
+        if (learning.strategy == LearningOptions.Strategy.PS) {
+            Training<ScoredBatch> training = server.run(plan);
+            publishing.addDestinations(training, stream);
+            if (commitsOutputs() && checkpoints.directory != null) {
+                CheckpointMark.addTo(training.epochs(), run.directory().checkpointMark());
+            }
+            if (input != null) {
+                stream.addOutputs(
+                        training.outputs(), input, run.directory().id(), learning.model.kind, format.classes());
+            }
+            view = new JobView(training, scored ? ScoreHistory.of(training.outputs(), "scores", window) : null, input);
+        } else {
+            view = new JobView(server.run(learning.joinPlan(format)), null, null);
+        }
+
+        String name = flink.mayBeRecovering()
+                ? lastingName()
+                : "flink-ps train " + run.directory().id();
+        Optional<Progress> earlier = run.saved();
+        submitted = true;
+        JobClient client = run.submit(env, name, terminal.err());
+        if (!flink.isEmbedded()) {
+            report.put("job_id", client.getJobID().toString());
+        }
+        if (detach || flink.isDetached(env)) {
+            return RunningJob.End.DETACHED;
+        }
+        return follow(client, view, run, plan.epochs(), earlier);
+    }
+
+    private RunningJob.End follow(
+            JobClient client, JobView view, ResumableRun run, int epochs, Optional<Progress> earlier) throws Exception {
+        TrainingReport page =
+                reportFile == null ? null : new TrainingReport(reportFile, data.path, learning.asOptions());
+        RunningJob job = new RunningJob(
+                client, flink, view, new ProgressLine(terminal.err(), view.isStream() ? 0 : epochs), page);
+        RunningJob.End end = view.isStream()
+                ? job.followStream(
+                        stream.stopAfter,
+                        checkpoints.savepoints(run.directory(), flink.isEmbedded()),
+                        () -> endOfStream(run, earlier))
+                : job.follow(
+                        !flink.isEmbedded(),
+                        () -> run.saved().isPresent() ? RunningJob.End.FINISHED : RunningJob.End.STOPPED);
+        if (end == RunningJob.End.STOPPED) {
+            terminal.err().println("The job was stopped from elsewhere, and saved no new model.");
+        }
+        JobView.Status last = job.last();
+        if (checkpoints.restores()) {
+            report.put("resumed_from_examples", last.restored().examples());
+        }
+        if (view.isStream()) {
+            report.put("dead_letters", last.deadLetters());
+        }
+        return end;
+    }
+
+    /** Flink reports a job that somebody has stopped as finished, so the model must tell. */
+    private RunningJob.End endOfStream(ResumableRun run, Optional<Progress> earlier) throws IOException {
+        Optional<Progress> saved = run.saved();
+        if (saved.isEmpty() || (saved.equals(earlier) && !stream.untilEnd)) {
+            return RunningJob.End.STOPPED;
+        }
+        return stream.untilEnd && flink.isEmbedded() ? RunningJob.End.FINISHED : RunningJob.End.DRAINED;
+    }
+}
