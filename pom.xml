@@ -40,9 +40,15 @@
     <pytorch.platform>linux-x86_64</pytorch.platform>
     <slf4j.version>1.7.36</slf4j.version>
     <skipUnitTests>${skipTests}</skipUnitTests>
+    <!-- For a second run of Maven on an unchanged checkout: keeps the job jars and the distribution of the first. -->
+    <skipPackaging>false</skipPackaging>
+    <!-- Where a job jar looks for the commands that it leaves out. -->
+    <toolsJar>flink-ps-tools.jar</toolsJar>
     <!-- Public data sets. Tests that need them are skipped when the folder is missing. -->
     <flinkps.data>${maven.multiModuleProjectDirectory}/../shared/data</flinkps.data>
     <flinkps.data.required>false</flinkps.data.required>
+    <!-- Whether tests run every case of their matrices, and not a sample. -->
+    <flinkps.soak>false</flinkps.soak>
   </properties>
 
   <dependencyManagement>
@@ -254,7 +260,19 @@
           <artifactId>maven-shade-plugin</artifactId>
           <version>3.6.2</version>
           <configuration>
+            <skip>${skipPackaging}</skip>
             <createDependencyReducedPom>false</createDependencyReducedPom>
+            <!-- A cluster, or a user's jar beside ours, may have other versions of these. -->
+            <relocations>
+              <relocation>
+                <pattern>com.fasterxml.jackson</pattern>
+                <shadedPattern>dev.flinkps.shaded.jackson</shadedPattern>
+              </relocation>
+              <relocation>
+                <pattern>it.unimi.dsi.fastutil</pattern>
+                <shadedPattern>dev.flinkps.shaded.fastutil</shadedPattern>
+              </relocation>
+            </relocations>
             <filters>
               <filter>
                 <!-- flink-ml-ops has these for Flink 2. -->
@@ -269,6 +287,7 @@
                 <artifact>*:*</artifact>
                 <excludes>
                   <exclude>**/module-info.class</exclude>
+                  <exclude>**/package-info.class</exclude>
                   <exclude>META-INF/MANIFEST.MF</exclude>
                   <exclude>META-INF/DEPENDENCIES</exclude>
                   <exclude>META-INF/versions/**</exclude>
@@ -279,6 +298,7 @@
               <transformer implementation="org.apache.maven.plugins.shade.resource.ManifestResourceTransformer">
                 <mainClass>dev.flinkps.cli.JobMain</mainClass>
                 <manifestEntries>
+                  <Class-Path>${toolsJar}</Class-Path>
                   <Implementation-Version>${project.version}</Implementation-Version>
                 </manifestEntries>
               </transformer>
@@ -314,7 +334,10 @@
             <flinkps.root>${maven.multiModuleProjectDirectory}</flinkps.root>
             <flinkps.data>${flinkps.data}</flinkps.data>
             <flinkps.data.required>${flinkps.data.required}</flinkps.data.required>
-            <org.slf4j.simpleLogger.logFile>${project.build.directory}/test.log</org.slf4j.simpleLogger.logFile>
+            <flinkps.soak>${flinkps.soak}</flinkps.soak>
+            <flinkps.fork>0${surefire.forkNumber}</flinkps.fork>
+            <flinkps.repository>${settings.localRepository}</flinkps.repository>
+            <org.slf4j.simpleLogger.logFile>${project.build.directory}/test-0${surefire.forkNumber}.log</org.slf4j.simpleLogger.logFile>
           </systemPropertyVariables>
           <properties>
             <configurationParameters>
@@ -429,7 +452,7 @@
         </plugins>
       </build>
     </profile>
-    <!-- The slow tests (*IT) in place of the quick ones: separate processes, kills, long soaks. -->
+    <!-- The slow tests (*IT) in place of the quick ones: separate processes, kills, real servers. -->
     <profile>
       <id>e2e</id>
       <properties>
@@ -448,6 +471,8 @@
                 </goals>
                 <configuration>
                   <skipTests>false</skipTests>
+                  <!-- Each often waits for another process, and leaves its core to the other. -->
+                  <forkCount>2</forkCount>
                   <includes>
                     <include>**/*IT.java</include>
                   </includes>
@@ -457,6 +482,12 @@
           </plugin>
         </plugins>
       </build>
+    </profile>
+    <profile>
+      <id>soak</id>
+      <properties>
+        <flinkps.soak>true</flinkps.soak>
+      </properties>
     </profile>
   </profiles>
 </project>

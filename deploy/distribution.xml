@@ -14,6 +14,12 @@
       <source>../examples/target/flink-ps-job.jar</source>
     </file>
     <file>
+      <source>../examples/target/flink-ps-tools.jar</source>
+    </file>
+    <file>
+      <source>../CONTRIBUTING.md</source>
+    </file>
+    <file>
       <source>../README.md</source>
     </file>
   </files>

@@ -13,7 +13,7 @@
   <description>The distribution, the libraries that bin/flink-ps runs with, and tests of the product as a whole</description>
 
   <properties>
-    <skipDistribution>false</skipDistribution>
+    <skipDistribution>${skipPackaging}</skipDistribution>
   </properties>
 
   <dependencies>
@@ -84,6 +84,7 @@
             </goals>
             <configuration>
               <outputFile>${project.build.directory}/classpath</outputFile>
+              <skip>${skipPackaging}</skip>
               <regenerateFile>true</regenerateFile>
             </configuration>
           </execution>

@@ -58,7 +58,7 @@
     <dependency>
       <groupId>org.apache.flink</groupId>
       <artifactId>flink-table-api-java-bridge</artifactId>
-      <scope>test</scope>
+      <scope>provided</scope>
     </dependency>
     <dependency>
       <groupId>org.apache.flink</groupId>
@@ -74,16 +74,44 @@
 
   <build>
     <plugins>
-      <!-- The job jar: the commands and their libraries, without Flink. -->
+      <!-- The job jar has the commands for jobs and their libraries, without Flink. The tools jar has the other commands. -->
       <plugin>
         <artifactId>maven-shade-plugin</artifactId>
         <executions>
           <execution>
+            <id>job</id>
             <goals>
               <goal>shade</goal>
             </goals>
             <configuration>
               <outputFile>${project.build.directory}/flink-ps-job.jar</outputFile>
+              <artifactSet>
+                <excludes>
+                  <exclude>dev.flinkps:flink-ps-cli-tools</exclude>
+                  <exclude>dev.flinkps:flink-ps-bench</exclude>
+                  <exclude>dev.flinkps:flink-ps-test-harness</exclude>
+                  <exclude>dev.flinkps:flink-ps-statefun</exclude>
+                  <exclude>org.apache.flink:statefun-sdk-java</exclude>
+                </excludes>
+              </artifactSet>
+            </configuration>
+          </execution>
+          <execution>
+            <id>tools</id>
+            <goals>
+              <goal>shade</goal>
+            </goals>
+            <configuration>
+              <outputFile>${project.build.directory}/flink-ps-tools.jar</outputFile>
+              <artifactSet>
+                <includes>
+                  <include>dev.flinkps:flink-ps-cli-tools</include>
+                  <include>dev.flinkps:flink-ps-bench</include>
+                  <include>dev.flinkps:flink-ps-test-harness</include>
+                  <include>dev.flinkps:flink-ps-statefun</include>
+                  <include>org.apache.flink:statefun-sdk-java</include>
+                </includes>
+              </artifactSet>
             </configuration>
           </execution>
         </executions>

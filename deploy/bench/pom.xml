@@ -18,6 +18,10 @@
       <artifactId>flink-ps-cli</artifactId>
     </dependency>
     <dependency>
+      <groupId>dev.flinkps</groupId>
+      <artifactId>flink-ps-test-harness</artifactId>
+    </dependency>
+    <dependency>
       <groupId>org.apache.flink</groupId>
       <artifactId>flink-streaming-java</artifactId>
       <scope>provided</scope>

@@ -4,7 +4,7 @@ ARG FLINK_IMAGE=flink:2.1.0-java17
 FROM ${FLINK_IMAGE}
 
 # Application mode puts usrlib on the job's class path.
-COPY --chown=flink:flink flink-ps-job.jar /opt/flink/usrlib/flink-ps-job.jar
+COPY --chown=flink:flink flink-ps-job.jar flink-ps-tools.jar /opt/flink/usrlib/
 
 # A volume that is mounted here takes over this owner. Images from Flink 2.2 on run as flink, who cannot write to /.
 USER root

@@ -12,6 +12,10 @@
   <artifactId>flink-ps-examples-deep</artifactId>
   <description>A net, a data set and an optimizer to learn from. Its build also makes the job jar that has the deep command</description>
 
+  <properties>
+    <toolsJar>flink-ps-tools.jar ../../target/flink-ps-tools.jar</toolsJar>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.flinkps</groupId>
@@ -62,6 +66,11 @@
               <outputFile>${project.build.directory}/flink-ps-deep-job.jar</outputFile>
               <artifactSet>
                 <excludes>
+                  <exclude>dev.flinkps:flink-ps-cli-tools</exclude>
+                  <exclude>dev.flinkps:flink-ps-bench</exclude>
+                  <exclude>dev.flinkps:flink-ps-test-harness</exclude>
+                  <exclude>dev.flinkps:flink-ps-statefun</exclude>
+                  <exclude>org.apache.flink:statefun-sdk-java</exclude>
                   <exclude>ai.djl*</exclude>
                   <exclude>com.google.*</exclude>
                   <exclude>net.java.dev.jna</exclude>
@@ -87,6 +96,7 @@
               <includeScope>runtime</includeScope>
               <includeGroupIds>ai.djl,com.google.code.gson,net.java.dev.jna</includeGroupIds>
               <outputFile>${project.build.directory}/classpath</outputFile>
+              <skip>${skipPackaging}</skip>
               <regenerateFile>true</regenerateFile>
             </configuration>
           </execution>

@@ -12,8 +12,8 @@ import java.util.Arrays;
 import java.util.stream.Stream;
 
 /** One call of the command line, in this JVM. */
-record Run(int code, String out, String err) {
-    static Run of(Object... args) {
+public record Run(int code, String out, String err) {
+    public static Run of(Object... args) {
         StringWriter out = new StringWriter();
         StringWriter err = new StringWriter();
         String[] words = Arrays.stream(args)
@@ -22,6 +22,10 @@ record Run(int code, String out, String err) {
                 .toArray(String[]::new);
         int code = Main.run(new PrintWriter(out), new PrintWriter(err), words);
         return new Run(code, out.toString(), err.toString());
+    }
+
+    public static JsonNode jsonOf(String arguments) throws IOException {
+        return of(arguments + " --json").json();
     }
 
     JsonNode json() throws IOException {
@@ -36,7 +40,7 @@ record Run(int code, String out, String err) {
         return json().get("model_sha256").asText();
     }
 
-    void isRefused(String cause) {
+    public void isRefused(String cause) {
         assertThat(code).as(err).isEqualTo(2);
         assertThat(err).contains(cause).doesNotContain("\tat ");
         assertThat(out).isEmpty();

@@ -5,11 +5,11 @@ import java.nio.file.Path;
 import org.junit.jupiter.api.Assumptions;
 
 /** The public data sets. Without them a test is skipped, unless the build requires them. */
-final class SharedData {
+public final class SharedData {
     private SharedData() {}
 
-    static Path file(String name) {
-        Path file = Path.of(System.getProperty("flinkps.data"), name);
+    public static Path file(String name) {
+        Path file = Path.of(System.getProperty("flinkps.data"), name).toAbsolutePath();
         Assumptions.assumeTrue(Files.exists(file) || Boolean.getBoolean("flinkps.data.required"), file + " is missing");
         return file;
     }

@@ -6,19 +6,22 @@ import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.time.Duration;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.concurrent.Callable;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
+import java.util.stream.IntStream;
 
 /** Waits for something that other processes bring about. */
 final class Await {
-    private static final Duration PATIENCE = Duration.ofMinutes(3);
+    private static final Duration LIMIT = Duration.ofMinutes(3);
+
+    private static final AtomicInteger NEXT_PORT =
+            new AtomicInteger(20_000 + 1000 * Integer.parseInt(System.getProperty("flinkps.fork", "0")));
 
     private Await() {}
 
     static void until(String what, Callable<Boolean> condition) throws Exception {
-        long deadline = System.nanoTime() + PATIENCE.toNanos();
+        long deadline = System.nanoTime() + LIMIT.toNanos();
         while (!condition.call()) {
             assertThat(deadline - System.nanoTime())
                     .as("time left to wait until " + what)
@@ -27,14 +30,19 @@ final class Await {
         }
     }
 
-    static int[] freePorts(int count) throws IOException {
-        List<ServerSocket> sockets = new ArrayList<>();
-        for (int i = 0; i < count; i++) {
-            sockets.add(new ServerSocket(0, 1, InetAddress.getLoopbackAddress()));
+    /** Each of the test processes has a range of its own, below the ports that the system gives to outgoing connections. */
+    static int[] freePorts(int count) {
+        return IntStream.generate(NEXT_PORT::getAndIncrement)
+                .filter(Await::isFree)
+                .limit(count)
+                .toArray();
+    }
+
+    private static boolean isFree(int port) {
+        try (ServerSocket socket = new ServerSocket(port, 1, InetAddress.getLoopbackAddress())) {
+            return socket.isBound();
+        } catch (IOException e) {
+            return false;
         }
-        for (ServerSocket socket : sockets) {
-            socket.close();
-        }
-        return sockets.stream().mapToInt(ServerSocket::getLocalPort).toArray();
     }
 }

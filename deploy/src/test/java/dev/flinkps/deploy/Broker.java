@@ -13,6 +13,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Future;
+import org.apache.flink.util.FileUtils;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.clients.producer.KafkaProducer;
@@ -21,18 +22,31 @@ import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.serialization.StringDeserializer;
 import org.apache.kafka.common.serialization.StringSerializer;
 
-/** A real Kafka broker in a process of its own, whose new topics have three partitions. */
-final class Broker implements AutoCloseable {
+/** A real Kafka broker in a process of its own, whose new topics have three partitions. Tests share it, so each names its own topics. */
+final class Broker {
+    private static Broker shared;
+
     private final String address;
     private final Process process;
     private final KafkaProducer<String, String> producer;
 
-    Broker(Path folder) throws Exception {
+    static synchronized Broker shared() throws Exception {
+        if (shared == null) {
+            shared = new Broker(Files.createTempDirectory("flink-ps-kafka-"));
+        }
+        return shared;
+    }
+
+    private Broker(Path folder) throws Exception {
         int[] ports = Await.freePorts(2);
         address = "127.0.0.1:" + ports[0];
-        Processes processes = new Processes(Files.createDirectories(folder));
+        Processes processes = new Processes(folder);
         process = processes.start(List.of(
                 Processes.ROOT.resolve("deploy/bin/local-kafka").toString(), ".", "" + ports[0], "" + ports[1]));
+        Runtime.getRuntime().addShutdownHook(new Thread(() -> {
+            process.destroyForcibly().onExit().join();
+            FileUtils.deleteDirectoryQuietly(folder.toFile());
+        }));
         Await.until("Kafka listens", () -> {
             assertThat(process.isAlive()).as(processes::err).isTrue();
             try (Socket socket = new Socket(InetAddress.getLoopbackAddress(), ports[0])) {
@@ -80,11 +94,5 @@ final class Broker implements AutoCloseable {
             }
             return records;
         }
-    }
-
-    @Override
-    public void close() {
-        producer.close(Duration.ZERO);
-        process.destroyForcibly().onExit().join();
     }
 }

@@ -3,6 +3,7 @@ package dev.flinkps.deploy;
 import dev.flinkps.data.Codec;
 import dev.flinkps.data.Dataset;
 import dev.flinkps.flink.ParameterServer;
+import dev.flinkps.harness.internal.junit.Sampling;
 import dev.flinkps.table.ParameterTable;
 import dev.flinkps.worker.Consistency;
 import dev.flinkps.worker.Request;
@@ -23,7 +24,7 @@ import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 /** A job for a process of its own: adds 1 to each example's key, and goes on from a checkpoint if it is given one. */
 final class CountingJob {
     static final int KEYS = 1000;
-    static final int EPOCHS = 300;
+    static final int EPOCHS = Sampling.times(120, 300);
     private static final ParameterTable COUNTS = ParameterTable.sparse("counts", 1);
 
     private CountingJob() {}

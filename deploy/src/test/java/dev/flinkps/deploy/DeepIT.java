@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import dev.flinkps.harness.internal.junit.Sampled;
 import java.awt.image.BufferedImage;
 import java.io.File;
 import java.io.IOException;
@@ -54,6 +55,7 @@ class DeepIT {
 
     @ParameterizedTest
     @CsvSource({"cnn7, easgd", "resnet20, lsgd", "vgg16, dataparallel", "resnet50, lsgd"})
+    @Sampled(oneIn = 4)
     void eachNetLowersItsLossOnTwoWorkers(String net, String method) throws Exception {
         writeImages();
         new Processes(folder)

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import dev.flinkps.cli.Run;
 import dev.flinkps.flink.Models;
 import dev.flinkps.publish.ModelVersion;
 import java.io.IOException;
@@ -62,7 +63,7 @@ class FailoverIT {
         int sent = 0;
         for (; running.get(); sent += 10) {
             broker.send(IntStream.range(sent, sent + 10)
-                    .mapToObj(i -> new ProducerRecord<>("clicks", "" + i, "1 " + i + ":1"))
+                    .mapToObj(i -> new ProducerRecord<>("failover-clicks", "" + i, "1 " + i + ":1"))
                     .toList());
             LockSupport.parkNanos(Duration.ofMillis(100).toNanos());
         }
@@ -182,13 +183,14 @@ class FailoverIT {
         int zooKeeper = Await.freePorts(1)[0];
         try (ObjectStore s3 = new ObjectStore(folder.resolve("s3"));
                 StockFlink stock = new StockFlink(
-                        StockFlink.distributions().findFirst().orElseThrow(), folder, settings(s3, zooKeeper));
-                Broker broker = new Broker(folder.resolve("kafka"))) {
+                        StockFlink.distributions().findFirst().orElseThrow(), folder, settings(s3, zooKeeper))) {
+            Broker broker = Broker.shared();
             flink = stock;
             flink.enable("flink-s3-fs-hadoop");
             flink.zooKeeper(zooKeeper);
             s3.connect();
-            String train = "train --data " + broker.topic("clicks") + " --predictions " + broker.topic("predictions")
+            String train = "train --data " + broker.topic("failover-clicks") + " --predictions "
+                    + broker.topic("failover-predictions")
                     + " --output " + MODEL + " --publish " + VERSIONS + " --publish-every 1s --keep 1000"
                     + " --checkpoint-dir s3a://bucket/checkpoints " + CountPushes.options(folder);
             FutureTask<Integer> sender = new FutureTask<>(() -> send(broker));
@@ -202,11 +204,12 @@ class FailoverIT {
             reader.get();
             int sent = sender.get();
             Await.until(
-                    "all are predicted", () -> broker.committed("predictions").size() >= sent);
-            Command.json("stop --drain --cluster " + flink.rest.address() + " " + job);
+                    "all are predicted",
+                    () -> broker.committed("failover-predictions").size() >= sent);
+            Run.jsonOf("stop --drain --cluster " + flink.rest.address() + " " + job);
 
             List<Integer> all = IntStream.range(0, sent).boxed().toList();
-            assertThat(broker.committed("predictions").stream()
+            assertThat(broker.committed("failover-predictions").stream()
                             .map(record -> Integer.valueOf(record.key()))
                             .sorted())
                     .containsExactlyElementsOf(all);

@@ -4,6 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.flinkps.flink.Models;
+import dev.flinkps.harness.internal.junit.Sampled;
+import dev.flinkps.harness.internal.junit.Sampling;
 import dev.flinkps.model.Model;
 import java.io.File;
 import java.nio.file.Path;
@@ -16,14 +18,13 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.parallel.Execution;
-import org.junit.jupiter.api.parallel.ExecutionMode;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** Kills a training process with SIGKILL at ten random moments, and resumes it each time. */
+/** Kills a training process with SIGKILL at random moments, and resumes it each time. */
 class KillAndResumeIT {
-    private static final int KILLS = 10;
+    private static final int KILLS = Sampling.times(3, 10);
+    private static final int EPOCHS = Sampling.times(30, 60);
 
     @TempDir
     Path folder;
@@ -75,13 +76,13 @@ class KillAndResumeIT {
     void trainEndsWithTheBitsOfAnUndisturbedRunOrOfItsOwnReplay(String mode) throws Exception {
         Processes processes = new Processes(folder);
         processes.json("generate --rows 100000 --features 5000 --output clicks");
-        String train = "train --data clicks --epochs 60 --batch-size 256 --consistency " + mode;
+        String train = "train --data clicks --epochs " + EPOCHS + " --batch-size 256 --consistency " + mode;
         String resumed = train
                 + " --output model --checkpoint-dir checkpoints --checkpoint-interval 200ms --resume --record trace";
         killRepeatedly(processes, () -> Processes.flinkPs(resumed));
         JsonNode result = processes.json(resumed);
         assertThat(result.get("resumed_from_examples").asLong()).isPositive();
-        assertThat(result.get("examples").asLong()).isEqualTo(6_000_000);
+        assertThat(result.get("examples").asLong()).isEqualTo(100_000L * EPOCHS);
         assertThat(result.get("model_sha256"))
                 .isEqualTo(processes
                         .json(mode.equals("bsp") ? train + " --output undisturbed" : "replay trace")
@@ -111,15 +112,14 @@ class KillAndResumeIT {
         assertThat(processes.err()).contains("already finished");
     }
 
-    /** Its job mostly waits, so the two modes run side by side. */
-    @Execution(ExecutionMode.CONCURRENT)
     @ParameterizedTest
     @ValueSource(strings = {"ssp:2", "async"})
+    @Sampled(oneIn = 2)
     void aCountingTableIsExact(String mode) throws Exception {
         Processes processes = new Processes(folder);
         List<String> java = List.of(
                 Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-                "-XX:TieredStopAtLevel=1",
+                "-Dflinkps.soak=" + System.getProperty("flinkps.soak"),
                 "-Djava.io.tmpdir=" + folder.resolve("tmp"),
                 "-cp",
                 System.getProperty("java.class.path"),

@@ -3,13 +3,15 @@ package dev.flinkps.deploy;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
+import dev.flinkps.cli.SharedData;
+import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
+import java.util.jar.JarEntry;
+import java.util.jar.JarFile;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Assumptions;
 import org.junit.jupiter.api.Test;
@@ -66,13 +68,34 @@ class LauncherIT {
                 "train",
                 "--json",
                 "--output=model",
-                "--data=" + Processes.shared("a9a/a9a.gz"),
-                "--test=" + Processes.shared("a9a/a9a.t.gz")));
+                "--data=" + SharedData.file("a9a/a9a.gz"),
+                "--test=" + SharedData.file("a9a/a9a.t.gz")));
         assertThat(new ObjectMapper().readTree(out).get("test_logloss").asDouble())
                 .isLessThan(0.33);
+        assertThat(processes.run(List.of(home.resolve("bin/flink-ps").toString(), "simulate", "--seeds=2", "--json")))
+                .contains("\"failures\":0");
+        Files.delete(home.resolve("flink-ps-tools.jar"));
+        assertThat(processes
+                        .start(List.of(home.resolve("bin/flink-ps").toString(), "simulate", "--seeds=2"))
+                        .waitFor())
+                .isEqualTo(2);
+        assertThat(processes.err()).contains("needs flink-ps-tools.jar");
         String version = archive.getFileName().toString().replaceAll("^flink-ps-|\\.tar\\.gz$", "");
         assertThat(processes.run(List.of(home.resolve("bin/flink-ps").toString(), "--version")))
                 .isEqualToIgnoringNewLines("flink-ps " + version);
+    }
+
+    @Test
+    void theJobJarHoldsNoToolsAndNoLibraryThatCouldClash() throws IOException {
+        try (JarFile jar = new JarFile(StockFlink.JAR)) {
+            assertThat(jar.stream().map(JarEntry::getName).filter(name -> name.endsWith(".class")))
+                    .contains(
+                            "dev/flinkps/examples/OwnJob.class",
+                            "dev/flinkps/shaded/jackson/databind/ObjectMapper.class")
+                    .noneMatch(
+                            name -> name.matches(
+                                    "(com/fasterxml|it/unimi|org/junit|org/apache/flink/statefun|dev/flinkps/(harness|statefun|cli/internal/bench))/.*"));
+        }
     }
 
     /** Runs the manual's Python example, with the real safetensors library. */
@@ -86,10 +109,14 @@ class LauncherIT {
                 .json("train --data clicks --output model --servers 3")
                 .get("model_sha256")
                 .asText();
-        Matcher example = Pattern.compile("```python\n(.*?)```", Pattern.DOTALL)
-                .matcher(Files.readString(Processes.ROOT.resolve("docs/formats.md")));
-        assertThat(example.find()).isTrue();
-        assertThat(processes.run(List.of(python, "-c", example.group(1))).strip())
+        assertThat(processes
+                        .run(List.of(
+                                python,
+                                "-c",
+                                new ManualPage("docs/formats.md")
+                                        .blocks("python")
+                                        .get(0)))
+                        .strip())
                 .isEqualTo(sha256);
     }
 }

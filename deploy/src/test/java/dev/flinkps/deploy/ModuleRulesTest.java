@@ -1,71 +1,153 @@
 package dev.flinkps.deploy;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import com.tngtech.archunit.ArchConfiguration;
+import com.tngtech.archunit.base.DescribedPredicate;
+import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
-import com.tngtech.archunit.core.importer.ImportOption;
+import com.tngtech.archunit.lang.ArchRule;
 import com.tngtech.archunit.lang.syntax.ArchRuleDefinition;
-import java.util.Arrays;
+import com.tngtech.archunit.library.dependencies.SlicesRuleDefinition;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.TreeMap;
+import java.util.regex.Pattern;
+import javax.tools.ToolProvider;
+import org.apache.flink.api.common.typeinfo.TypeInfo;
+import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
-/** Each module uses only what the architecture allows it. */
+/** Each module and each package uses only what the architecture allows it. The whole checkout must have been compiled. */
 class ModuleRulesTest {
-    private static final JavaClasses CLASSES = new ClassFileImporter()
-            .withImportOption(new ImportOption.DoNotIncludeTests())
-            .importPackages("dev.flinkps");
+    private static final Map<String, JavaClasses> MODULES = new TreeMap<>();
+    private static JavaClasses all;
 
-    private static final Map<String, String> PACKAGES = Map.of(
-            "api",
-            "dev.flinkps.data dev.flinkps.kv dev.flinkps.metric dev.flinkps.model dev.flinkps.publish dev.flinkps.table dev.flinkps.update dev.flinkps.worker",
-            "internals",
-            "dev.flinkps.internal..",
-            "flink-api",
-            "dev.flinkps.flink",
-            "flink-internals",
-            "dev.flinkps.flink.internal",
-            "ml",
-            "dev.flinkps.ml..",
-            "harness",
-            "dev.flinkps.harness",
-            "statefun",
-            "dev.flinkps.statefun",
-            "examples",
-            "dev.flinkps.cli dev.flinkps.examples");
+    /**
+     * Released classes cannot move, and these make their own implementation, which needs other types of their package.
+     * {@code ModelVersion} and {@code Model} each name a type of the other's package.
+     */
+    private static final ArchRule NO_CYCLES = SlicesRuleDefinition.slices()
+            .matching("dev.flinkps.(**)")
+            .should()
+            .beFreeOfCycles()
+            .ignoreDependency(
+                    named("data.Codec|data.Dataset|publish.VersionReader|harness.[A-Z]\\w*"),
+                    JavaClass.Predicates.resideInAPackage("..internal.."))
+            .ignoreDependency(named("publish.ModelVersion"), named("model.Model"));
 
-    private static String[] packagesOf(String names) {
-        return Arrays.stream(names.split(" ", -1))
-                .flatMap(name -> Arrays.stream(PACKAGES.getOrDefault(name, name).split(" ", -1)))
-                .toArray(String[]::new);
+    /** Flink finds the type of an example or a score only by an annotation on its class. Java ignores that where Flink is missing. */
+    private static final ArchRule NO_FLINK = ArchRuleDefinition.noClasses()
+            .that()
+            .doNotHaveSimpleName("FlinkType")
+            .should()
+            .dependOnClassesThat(JavaClass.Predicates.resideInAnyPackage("org.apache.flink..", "dev.flinkps.flink..")
+                    .and(DescribedPredicate.not(JavaClass.Predicates.equivalentTo(TypeInfo.class))));
+
+    private static DescribedPredicate<JavaClass> named(String pattern) {
+        return DescribedPredicate.describe(
+                pattern, type -> type.getName().matches("dev.flinkps.(" + pattern + ")(\\$.*)?"));
     }
 
-    @ParameterizedTest
-    @CsvSource({
-        "api internals, com.fasterxml.jackson..",
-        "flink-api flink-internals, api internals org.apache.flink.. org.apache.kafka.. org.slf4j",
-        "ml, api flink-api org.apache.flink.. org.apache.commons.. org.apache.kafka.. org.slf4j com.fasterxml.jackson.. com.glaforge.i18n.io org.apache.parquet.. org.tukaani.xz com.github.luben.zstd org.xerial.snappy",
-        "statefun, api internals org.apache.flink.statefun.. com.fasterxml.jackson.. com.sun.net.httpserver",
-        "harness, api internals flink-api org.apache.flink.. org.junit.. org.opentest4j",
-        "examples, api flink-api ml harness statefun org.apache.flink.. org.apache.kafka.. org.slf4j picocli com.fasterxml.jackson.."
-    })
-    void aModuleDependsOnlyOn(String module, String allowed) {
-        ArchRuleDefinition.classes()
-                .that()
-                .resideInAnyPackage(packagesOf(module))
-                .should()
-                .onlyDependOnClassesThat()
-                .resideInAnyPackage(packagesOf(module + " " + allowed + " java.. org.jspecify.. it.unimi.dsi.."))
-                .check(CLASSES);
+    private static List<String> found(String file, String pattern) throws IOException {
+        return Pattern.compile(pattern)
+                .matcher(Files.readString(Processes.ROOT.resolve(file)))
+                .results()
+                .map(match -> match.group(1))
+                .toList();
+    }
+
+    private static List<String> modules() throws IOException {
+        return found("pom.xml", "<module>(.*)</module>");
+    }
+
+    private static Path classesOf(String module) {
+        return Processes.ROOT.resolve(module + "/target/classes");
+    }
+
+    @BeforeAll
+    static void load() throws IOException {
+        ArchConfiguration.get().setResolveMissingDependenciesFromClassPath(false);
+        for (String module : modules()) {
+            if (Files.exists(Processes.ROOT.resolve(module + "/src/main/java"))) {
+                assertThat(classesOf(module)).isDirectory();
+                MODULES.put(module, new ClassFileImporter().importPath(classesOf(module)));
+            }
+        }
+        all = new ClassFileImporter()
+                .importPaths(MODULES.keySet().stream()
+                        .map(ModuleRulesTest::classesOf)
+                        .toList());
     }
 
     @Test
-    void everyClassBelongsToAModule() {
-        ArchRuleDefinition.classes()
+    void theArchitecturesTableHasEachModuleWithItsArtifact() throws IOException {
+        List<String> rows = new ArrayList<>();
+        for (String module : modules()) {
+            rows.add("`" + module + "` | `"
+                    + found(module + "/pom.xml", "(?m)^  <artifactId>(.*)<").get(0) + "`");
+        }
+        assertThat(found("docs/architecture.md", "(?m)^\\| (`[a-z/-]+` \\| `flink[a-z-]+`)"))
+                .containsExactlyInAnyOrderElementsOf(rows);
+    }
+
+    @Test
+    void eachPackageUsesOnlyWhatItsNoteNames() throws IOException {
+        for (Map.Entry<String, JavaClasses> module : MODULES.entrySet()) {
+            // JMH generates classes of its own.
+            for (String name : module.getValue().stream()
+                    .map(JavaClass::getPackageName)
+                    .filter(name -> !name.endsWith("jmh_generated"))
+                    .distinct()
+                    .toList()) {
+                PackageNote note = PackageNote.in(
+                        Processes.ROOT.resolve(module.getKey() + "/src/main/java/" + name.replace('.', '/')));
+                ArchRuleDefinition.classes()
+                        .that()
+                        .resideInAPackage(name)
+                        .should()
+                        .onlyDependOnClassesThat()
+                        .resideInAnyPackage(note.allowedIn(name))
+                        .check(module.getValue());
+            }
+        }
+    }
+
+    @Test
+    void packagesHaveNoCycles() {
+        NO_CYCLES.check(all);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"flink-ps/core", "flink-ml-ops/scoring"})
+    void aServiceNeedsNoFlink(String module) {
+        NO_FLINK.check(MODULES.get(module));
+    }
+
+    /** Reading a path and sending to a topic have nothing to do with a model. */
+    @Test
+    void modelsCommandsAndExamplesUseOnlyThePublicApi() {
+        ArchRuleDefinition.noClasses()
+                .that()
+                .resideInAnyPackage(
+                        "dev.flinkps.ml..", "dev.flinkps.deep..", "dev.flinkps.cli..", "dev.flinkps.examples..")
                 .should()
-                .resideInAnyPackage(packagesOf(String.join(" ", PACKAGES.keySet())))
-                .check(CLASSES);
+                .dependOnClassesThat(JavaClass.Predicates.resideInAnyPackage(
+                                "dev.flinkps.internal..",
+                                "dev.flinkps.flink.internal..",
+                                "dev.flinkps.harness.internal..")
+                        .and(DescribedPredicate.not(named("flink.internal.(files.Locations|kafka.TopicProducer)"))))
+                .check(all);
     }
 
     @Test
@@ -73,7 +155,12 @@ class ModuleRulesTest {
         ArchRuleDefinition.noClasses()
                 .that()
                 .resideInAnyPackage(
-                        "dev.flinkps.internal.worker", "dev.flinkps.internal.server", "dev.flinkps.internal.store")
+                        "dev.flinkps.internal.worker",
+                        "dev.flinkps.internal.server..",
+                        "dev.flinkps.internal.store",
+                        "dev.flinkps.internal.shards",
+                        "dev.flinkps.internal.clock",
+                        "dev.flinkps.internal.keys")
                 .should()
                 .dependOnClassesThat()
                 .resideInAnyPackage("java.util.concurrent..", "java.time..", "java.nio.file..", "java.net..")
@@ -84,6 +171,29 @@ class ModuleRulesTest {
                 .callMethod(System.class, "nanoTime")
                 .orShould()
                 .callMethod(System.class, "currentTimeMillis")
-                .check(CLASSES);
+                .check(all);
+    }
+
+    /** The module's classes, and one more with a field of the given type. */
+    private static JavaClasses planted(String module, String inPackage, String type, Path folder) throws IOException {
+        Path source = Files.writeString(
+                folder.resolve("Planted.java"), "package " + inPackage + "; class Planted { " + type + " field; }");
+        assertThat(ToolProvider.getSystemJavaCompiler().run(null, null, null, "-proc:none", source.toString()))
+                .isZero();
+        return new ClassFileImporter().importPaths(classesOf(module), folder);
+    }
+
+    @Test
+    void aPlantedCycleIsFound(@TempDir Path folder) throws IOException {
+        JavaClasses classes = planted(
+                "flink-ps/core", "dev.flinkps.internal.publish", "dev.flinkps.internal.server.ServerMachine", folder);
+        assertThatThrownBy(() -> NO_CYCLES.check(classes)).hasMessageContainingAll("Cycle detected", "Planted");
+    }
+
+    @Test
+    void aPlantedUseOfFlinkIsFound(@TempDir Path folder) throws IOException {
+        JavaClasses classes =
+                planted("flink-ml-ops/scoring", "dev.flinkps.ml.data", "org.apache.flink.core.fs.Path", folder);
+        assertThatThrownBy(() -> NO_FLINK.check(classes)).hasMessageContaining("Planted");
     }
 }

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.flinkps.cli.Run;
 import dev.flinkps.flink.Models;
 import dev.flinkps.flink.Scoring;
 import java.io.OutputStream;
@@ -32,7 +33,7 @@ class ObjectStoreIT {
     static void start() throws Exception {
         s3 = new ObjectStore(folder.resolve("s3"));
         s3.connect();
-        Command.json("generate --rows 2000 --features 500 --output " + folder.resolve("clicks"));
+        Run.jsonOf("generate --rows 2000 --features 500 --output " + folder.resolve("clicks"));
     }
 
     @AfterAll
@@ -51,13 +52,13 @@ class ObjectStoreIT {
     void aModelWithManyPartsIsSavedOverwrittenAndWarmStarted(String scheme) throws Exception {
         String remote = scheme + "://bucket/" + scheme + "/model";
         String local = folder.resolve(scheme).toString();
-        Command.json(train("--output " + remote));
-        Command.run(train("--output " + remote)).isRefused("already holds a model");
+        Run.jsonOf(train("--output " + remote));
+        Run.of(train("--output " + remote)).isRefused("already holds a model");
         for (String model : List.of(remote, local)) {
-            Command.json(train("--model fm --servers 8 --overwrite --output " + model));
-            Command.json(train("--model fm --servers 3 --overwrite --warm-start " + model + " --output " + model));
+            Run.jsonOf(train("--model fm --servers 8 --overwrite --output " + model));
+            Run.jsonOf(train("--model fm --servers 3 --overwrite --warm-start " + model + " --output " + model));
         }
-        assertThat(Command.json("inspect " + remote).get("model_sha256").asText())
+        assertThat(Run.jsonOf("inspect " + remote).get("model_sha256").asText())
                 .isEqualTo(Models.open(local).sha256());
     }
 
@@ -67,8 +68,8 @@ class ObjectStoreIT {
         String root = scheme + "://bucket/" + scheme;
         String publish = "--publish-every 4rounds --batch-size 100 --keep 2 --publish " + root + "/versions --output "
                 + root + "/last";
-        Command.json(train(publish));
-        Command.json(train(publish + " --overwrite --lr 0.5"));
+        Run.jsonOf(train(publish));
+        Run.jsonOf(train(publish + " --overwrite --lr 0.5"));
         assertThat(Models.versions(root + "/versions")).hasSizeLessThan(6).contains(10L);
         StreamExecutionEnvironment env = StreamExecutionEnvironment.createLocalEnvironment(
                 1,
@@ -100,16 +101,16 @@ class ObjectStoreIT {
             int expected = file;
             Await.until(
                     "the file is learned",
-                    () -> Command.json(watch).get("examples").asInt() >= expected);
+                    () -> Run.jsonOf(watch).get("examples").asInt() >= expected);
         }
-        JsonNode result = Command.json(watch);
+        JsonNode result = Run.jsonOf(watch);
         assertThat(result.get("resumed_from_examples").asInt()).isEqualTo(2);
         assertThat(result.get("examples").asInt()).isEqualTo(2);
     }
 
     @Test
     void predictionsThroughPrestoAreRefusedBeforeTheJobStarts() {
-        Command.run(
+        Run.of(
                         "train --watch --format libsvm --data s3p://bucket/none --output s3p://bucket/out --predictions s3p://bucket/scores")
                 .isRefused("flink-s3-fs-hadoop");
     }

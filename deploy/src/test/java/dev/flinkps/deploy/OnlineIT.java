@@ -4,6 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.flinkps.cli.SharedData;
+import dev.flinkps.harness.internal.junit.Sampling;
 import dev.flinkps.model.Model;
 import java.io.File;
 import java.io.IOException;
@@ -33,6 +35,7 @@ import org.junit.jupiter.api.io.TempDir;
 /** Online learning from a real Kafka broker, on two TaskManager processes. */
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
 class OnlineIT {
+    private static final int KILLS = Sampling.times(2, 3);
     private static final String START = "cluster start --dir cluster --port 0 --taskmanagers 2 --slots 2 --heap 768m";
 
     private Processes processes;
@@ -43,14 +46,13 @@ class OnlineIT {
     @BeforeAll
     void start(@TempDir Path folder) throws Exception {
         processes = new Processes(folder);
-        broker = new Broker(folder.resolve("kafka"));
+        broker = Broker.shared();
         cluster = processes.json(START);
         rest = new Rest(cluster.get("address").asText());
     }
 
     @AfterAll
     void stop() throws Exception {
-        broker.close();
         assertThat(processes.json("cluster stop --dir cluster").get("processes"))
                 .isEmpty();
     }
@@ -92,7 +94,7 @@ class OnlineIT {
         });
         new Thread(sender).start();
         try {
-            for (int kill = 0; kill < 3; kill++) {
+            for (int kill = 0; kill < KILLS; kill++) {
                 rest.awaitCheckpoints(job, 2);
                 ProcessHandle.of(taskManager(1 + kill % 2)).orElseThrow().destroyForcibly();
                 Await.until(
@@ -104,7 +106,7 @@ class OnlineIT {
             assertThat(rest.get("/jobs/" + job + "/checkpoints")
                             .at("/counts/restored")
                             .asInt())
-                    .isGreaterThanOrEqualTo(3);
+                    .isGreaterThanOrEqualTo(KILLS);
             assertThat(processes.start(Processes.flinkPs(train)).waitFor()).isEqualTo(2);
             assertThat(processes.err()).contains("still going on");
             String savepoint = processes
@@ -196,7 +198,7 @@ class OnlineIT {
 
     @Test
     void theClusterGivesTheBitsOfAnEmbeddedRun() throws Exception {
-        String train = "train --overwrite --output a9a --epochs 2 --data " + Processes.shared("a9a/a9a.gz");
+        String train = "train --overwrite --output a9a --epochs 2 --data " + SharedData.file("a9a/a9a.gz");
         assertThat(processes.json(train + " --cluster " + rest.address()).get("model_sha256"))
                 .isEqualTo(processes.json(train).get("model_sha256"));
     }
@@ -260,6 +262,12 @@ class OnlineIT {
                         .waitFor())
                 .isEqualTo(2);
         assertThat(processes.err()).contains("needs 5 slots");
+    }
+
+    @Test
+    void aCommandOfTheToolsJarRunsOnTheCluster() throws Exception {
+        String bench = "bench kv --keys 100 --batch-sizes 1 --widths 1 --time 10ms --cluster " + rest.address();
+        assertThat(processes.run(Processes.flinkPs(bench))).contains("barrier");
     }
 
     @Test

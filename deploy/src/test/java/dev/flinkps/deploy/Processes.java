@@ -13,7 +13,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Assertions;
-import org.junit.jupiter.api.Assumptions;
 
 /** Runs programs as separate processes, in a folder of the test's. */
 record Processes(Path folder) {
@@ -26,13 +25,6 @@ record Processes(Path folder) {
                 .toList();
     }
 
-    /** A public data set. Without it a test is skipped, unless the build requires it. */
-    static Path shared(String name) {
-        Path file = Path.of(System.getProperty("flinkps.data"), name).toAbsolutePath();
-        Assumptions.assumeTrue(Files.exists(file) || Boolean.getBoolean("flinkps.data.required"), file + " is missing");
-        return file;
-    }
-
     Process start(List<String> command) throws IOException {
         ProcessBuilder builder = new ProcessBuilder(command)
                 .directory(folder.toFile())
@@ -41,6 +33,8 @@ record Processes(Path folder) {
         // A killed process cannot clean up after itself.
         builder.environment()
                 .put("FLINK_PS_JAVA_OPTS", "-Djava.io.tmpdir=" + Files.createDirectories(folder.resolve("tmp")));
+        // These processes, and those that they start, do not live long enough for the optimizing compiler to pay.
+        builder.environment().put("JAVA_TOOL_OPTIONS", "-XX:TieredStopAtLevel=1");
         // Without these, an S3 client would ask a cloud's metadata address.
         builder.environment().putAll(Map.of("AWS_EC2_METADATA_DISABLED", "true", "AWS_REGION", "us-east-1"));
         return builder.start();
@@ -64,6 +58,7 @@ record Processes(Path folder) {
     }
 
     String err() {
-        return Assertions.assertDoesNotThrow(() -> Files.readString(folder.resolve("err")));
+        return Assertions.assertDoesNotThrow(() -> Files.readString(folder.resolve("err")))
+                .replaceAll("Picked up JAVA_TOOL_OPTIONS.*\n", "");
     }
 }

@@ -59,7 +59,7 @@ class StateFunIT {
     @BeforeAll
     void start(@TempDir Path folder) throws Exception {
         processes = new Processes(folder);
-        broker = new Broker(folder.resolve("kafka"));
+        broker = Broker.shared();
         port = Await.freePorts(1)[0];
         startServer();
         runtimeFiles = new Processes(Files.createDirectories(folder.resolve("runtime")));
@@ -85,7 +85,6 @@ class StateFunIT {
         Stream.of(runtime, server)
                 .filter(Objects::nonNull)
                 .forEach(process -> process.destroyForcibly().onExit().join());
-        broker.close();
     }
 
     private Map<String, JsonNode> replies(Predicate<Map<String, JsonNode>> complete) throws Exception {

@@ -42,9 +42,6 @@ final class StockFlink implements AutoCloseable {
                 "taskmanager.memory.process.size: 1728m",
                 "io.tmp.dirs: " + folder,
                 "web.tmpdir: " + folder,
-                // These processes do not live long enough for the optimizing compiler to pay.
-                "env.java.opts.jobmanager: -XX:TieredStopAtLevel=1",
-                "env.java.opts.taskmanager: -XX:TieredStopAtLevel=1",
                 // Flink keeps its copy of a jar from --jars, and would run that of an earlier build.
                 "user.artifacts.base-dir: " + folder.resolve("artifacts"),
                 Files.readAllLines(Path.of(home, "conf", "config.yaml")).stream()
@@ -112,7 +109,6 @@ final class StockFlink implements AutoCloseable {
                         "admin.enableServer=false"));
         start(List.of(
                 Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-                "-XX:TieredStopAtLevel=1",
                 "-cp",
                 home + "/lib/*",
                 "org.apache.flink.runtime.zookeeper.FlinkZooKeeperQuorumPeer",

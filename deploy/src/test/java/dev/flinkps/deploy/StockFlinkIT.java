@@ -2,6 +2,8 @@ package dev.flinkps.deploy;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.flinkps.cli.Run;
+import dev.flinkps.cli.SharedData;
 import dev.flinkps.model.Model;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -22,7 +24,7 @@ class StockFlinkIT {
     private String a9a(String output) {
         return "train --epochs 2 --checkpoint-dir " + folder.resolve(output + "-checkpoints")
                 + " --checkpoint-interval 500ms --output " + folder.resolve(output) + " --data "
-                + Processes.shared("a9a/a9a.gz");
+                + SharedData.file("a9a/a9a.gz");
     }
 
     private String sha256(String model) throws IOException {
@@ -39,7 +41,7 @@ class StockFlinkIT {
 
     private void runBothModes(StockFlink flink) throws Exception {
         Processes processes = new Processes(folder);
-        processes.json(a9a("embedded"));
+        Run.jsonOf(a9a("embedded"));
 
         flink.daemon("jobmanager.sh start-foreground");
         flink.daemon("taskmanager.sh start-foreground");
@@ -49,20 +51,21 @@ class StockFlinkIT {
         assertThat(processes.run(flink.script("flink run " + StockFlink.JAR + " " + a9a("session"))))
                 .contains(sha256("embedded"));
 
-        try (Broker broker = new Broker(folder.resolve("kafka"))) {
-            String topic = broker.topic("clicks");
-            broker.send(IntStream.range(0, 100)
-                    .mapToObj(i -> new ProducerRecord<String, String>("clicks", "1 " + i + ":1"))
-                    .toList());
-            processes.run(flink.script(
-                    "flink run " + StockFlink.JAR + " train --until-end --data " + topic + " --predictions "
-                            + broker.topic("predictions") + " --output own --checkpoint-dir own-checkpoints "
-                            + CountPushes.options(folder)));
-            List<Float> counts = new ArrayList<>();
-            Model.open(folder.resolve("own")).forEachRow("weights", (key, values) -> counts.add(values[0]));
-            assertThat(counts).hasSize(100).containsOnly(1f);
-            assertThat(broker.committed("predictions")).hasSize(100);
-        }
+        Broker broker = Broker.shared();
+        String clicks = "clicks-" + folder.getFileName();
+        String predictions = "predictions-" + folder.getFileName();
+        String topic = broker.topic(clicks);
+        broker.send(IntStream.range(0, 100)
+                .mapToObj(i -> new ProducerRecord<String, String>(clicks, "1 " + i + ":1"))
+                .toList());
+        processes.run(
+                flink.script("flink run " + StockFlink.JAR + " train --until-end --data " + topic + " --predictions "
+                        + broker.topic(predictions) + " --output own --checkpoint-dir own-checkpoints "
+                        + CountPushes.options(folder)));
+        List<Float> counts = new ArrayList<>();
+        Model.open(folder.resolve("own")).forEachRow("weights", (key, values) -> counts.add(values[0]));
+        assertThat(counts).hasSize(100).containsOnly(1f);
+        assertThat(broker.committed(predictions)).hasSize(100);
         flink.killAll();
 
         Process application = flink.application(a9a("application"));

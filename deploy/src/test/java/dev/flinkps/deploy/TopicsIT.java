@@ -2,6 +2,7 @@ package dev.flinkps.deploy;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.flinkps.cli.Run;
 import dev.flinkps.model.Model;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -32,15 +33,14 @@ class TopicsIT {
     Path folder;
 
     @BeforeAll
-    static void start(@TempDir Path kafka) throws Exception {
-        broker = new Broker(kafka);
+    static void start() throws Exception {
+        broker = Broker.shared();
         admin = Admin.create(Map.of("bootstrap.servers", broker.address()));
     }
 
     @AfterAll
     static void stop() {
         admin.close();
-        broker.close();
     }
 
     private static void send(String topic, int records, long time) throws Exception {
@@ -72,7 +72,7 @@ class TopicsIT {
         }
         send("long", 5, System.currentTimeMillis());
         assertThat(Model.exists(folder.resolve("model"))).isFalse();
-        assertThat(Command.json(train).get("examples").asInt()).isEqualTo(30_000);
+        assertThat(Run.jsonOf(train).get("examples").asInt()).isEqualTo(30_000);
     }
 
     @Test
@@ -81,27 +81,26 @@ class TopicsIT {
         String train = train("timed", "--until-end --overwrite --kafka-property request.timeout.ms=40000 --from ");
         send("timed", 5, now.minusSeconds(60).toEpochMilli());
         send("timed", 3, now.toEpochMilli());
-        assertThat(Command.json(train + "earliest").get("examples").asInt()).isEqualTo(8);
-        assertThat(Command.json(train + now.minusSeconds(30)).get("examples").asInt())
+        assertThat(Run.jsonOf(train + "earliest").get("examples").asInt()).isEqualTo(8);
+        assertThat(Run.jsonOf(train + now.minusSeconds(30)).get("examples").asInt())
                 .isEqualTo(3);
-        assertThat(Command.json(train + "latest").get("examples").asInt()).isZero();
-        Command.run(train + "yesterday").isRefused("--from takes");
+        assertThat(Run.jsonOf(train + "latest").get("examples").asInt()).isZero();
+        Run.of(train + "yesterday").isRefused("--from takes");
     }
 
     @Test
     void recordsThatKafkaHasDeletedAreSkippedOnlyWhenAsked() throws Exception {
         String train = resumed("expiring", "--stop-after 3s");
         send("expiring", 2, System.currentTimeMillis());
-        Await.until(
-                "both are learned", () -> Command.json(train).get("examples").asInt() == 2);
+        Await.until("both are learned", () -> Run.jsonOf(train).get("examples").asInt() == 2);
         send("expiring", 10, System.currentTimeMillis());
         admin.deleteRecords(Map.of(new TopicPartition("expiring", 0), RecordsToDelete.beforeOffset(9)))
                 .all()
                 .get();
-        Command.run(train.replace("3s", "60s")).isRefused("no longer has the next records");
+        Run.of(train.replace("3s", "60s")).isRefused("no longer has the next records");
         Await.until(
                 "the rest is learned",
-                () -> Command.json(train + " --kafka-property auto.offset.reset=earliest")
+                () -> Run.jsonOf(train + " --kafka-property auto.offset.reset=earliest")
                                 .get("examples")
                                 .asInt()
                         == 5);
@@ -113,7 +112,7 @@ class TopicsIT {
                         List.of(new NewTopic("compacted", 1, (short) 1).configs(Map.of("cleanup.policy", "compact"))))
                 .all()
                 .get();
-        Command.run(train("none", "--until-end --publish " + broker.topic("compacted")))
+        Run.of(train("none", "--until-end --publish " + broker.topic("compacted")))
                 .isRefused("is compacted");
     }
 
@@ -122,8 +121,8 @@ class TopicsIT {
         Path data = Files.writeString(folder.resolve("a.svm"), "1 1:1\n".repeat(1000));
         String train =
                 "train --epochs 5 --data " + data + " --publish " + broker.topic("shared") + " --output " + folder;
-        List<FutureTask<Command>> runs = Stream.of("/a", "/b")
-                .map(output -> new FutureTask<>(() -> Command.run(train + output)))
+        List<FutureTask<Run>> runs = Stream.of("/a", "/b")
+                .map(output -> new FutureTask<>(() -> Run.of(train + output)))
                 .toList();
         runs.forEach(run -> new Thread(run).start());
         assertThat(List.of(runs.get(0).get().code(), runs.get(1).get().code())).containsExactlyInAnyOrder(0, 2);
@@ -131,7 +130,7 @@ class TopicsIT {
 
     @Test
     void generateTakesClientSettings() throws Exception {
-        Command.run("generate --kafka-property security.protocol=none --output " + broker.topic("none"))
+        Run.of("generate --kafka-property security.protocol=none --output " + broker.topic("none"))
                 .isRefused("security.protocol");
     }
 }

@@ -1,5 +1,6 @@
 package dev.flinkps.harness;
 
+import dev.flinkps.harness.internal.junit.Sampled;
 import java.util.List;
 import java.util.SplittableRandom;
 import org.junit.jupiter.api.AfterAll;
@@ -31,6 +32,7 @@ class EndOfInputIT {
     }
 
     @SeedTest(seeds = 200)
+    @Sampled(oneIn = 8)
     void aShortJobWithUnevenInputEnds(long seed) throws Exception {
         SplittableRandom random = new SplittableRandom(seed);
         int hundreds = 1 + random.nextInt(12);

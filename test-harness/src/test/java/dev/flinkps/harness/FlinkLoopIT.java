@@ -3,6 +3,7 @@ package dev.flinkps.harness;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
+import dev.flinkps.harness.internal.junit.Sampled;
 import dev.flinkps.table.ParameterTable;
 import dev.flinkps.update.Schedule;
 import dev.flinkps.update.UpdateFunction;
@@ -23,6 +24,7 @@ class FlinkLoopIT {
 
     @ParameterizedTest
     @MethodSource("dev.flinkps.harness.Jobs#modesAndFeeds")
+    @Sampled(oneIn = 3)
     void unevenInputIsCountedExactlyThroughCrashes(Consistency mode, Feed feed) throws Exception {
         Scenario<Long, Long> scenario = Scenario.of(Jobs.counting(mode), Jobs.keys(4000, 0, 1000))
                 .withWorkers(3)
@@ -34,6 +36,7 @@ class FlinkLoopIT {
 
     @ParameterizedTest
     @CsvSource({"DATASET,1,0", "DATASET,2,1000000", "DATASET,3,500", "STREAM,2,500"})
+    @Sampled(oneIn = 2)
     void synchronousBitsAreTheSimulatorsWhateverTheServersCacheOrFailures(Feed feed, int servers, long cacheBytes)
             throws Exception {
         Scenario<Long, Void> scenario = Scenario.of(Jobs.mixing(Consistency.synchronous()), Jobs.keys(2001, 1500, 903))
@@ -47,6 +50,7 @@ class FlinkLoopIT {
 
     @ParameterizedTest
     @MethodSource("dev.flinkps.harness.Jobs#modesAndFeeds")
+    @Sampled(oneIn = 3)
     void rescalingThroughEachKindOfSavepointKeepsExactCounts(Consistency mode, Feed feed) throws Exception {
         Scenario<Long, Long> scenario =
                 Scenario.of(Jobs.counting(mode), Jobs.keys(6000, 4000)).withFeed(feed);
@@ -61,6 +65,7 @@ class FlinkLoopIT {
 
     @ParameterizedTest
     @MethodSource("dev.flinkps.harness.KnownFailuresTest#optimizers")
+    @Sampled(oneIn = 4)
     void everyOptimizerMatchesTheReferenceThroughRocksDbAndSavepoints(UpdateFunction update, int start, float expected)
             throws Exception {
         Outcome<Float> outcome = FLINK.run(

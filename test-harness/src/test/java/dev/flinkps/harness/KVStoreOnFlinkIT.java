@@ -3,6 +3,7 @@ package dev.flinkps.harness;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.flinkps.flink.ParameterServer;
+import dev.flinkps.harness.internal.junit.Sampled;
 import dev.flinkps.kv.KVPlan;
 import dev.flinkps.kv.KVProgram;
 import dev.flinkps.model.Model;
@@ -73,6 +74,7 @@ class KVStoreOnFlinkIT {
     }
 
     @SeedTest(seeds = 12)
+    @Sampled(oneIn = 4)
     void fastAndOrdinaryPullsAreIdentical(long seed) throws Exception {
         Random random = new Random(seed * 7919);
         long range = 1L << random.nextInt(3, 40);

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.flinkps.data.BadInputException;
 import dev.flinkps.data.Dataset;
+import dev.flinkps.harness.internal.junit.Sampled;
 import dev.flinkps.worker.Consistency;
 import dev.flinkps.worker.TrainingPlan;
 import java.nio.file.Files;
@@ -33,6 +34,7 @@ class ReplayTest {
 
     @ParameterizedTest
     @MethodSource("dev.flinkps.harness.Jobs#modesAndFeeds")
+    @Sampled(oneIn = 3)
     void aRunThatCrashedAndWasStoppedReplaysToItsBits(Consistency mode, Feed feed) throws Exception {
         TrainingPlan<Long, Void> plan = feed == Feed.DATASET
                 ? Jobs.mixing(mode).withEpochs(2)

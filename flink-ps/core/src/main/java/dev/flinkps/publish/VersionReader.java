@@ -5,10 +5,12 @@ import dev.flinkps.internal.folder.LocalFolder;
 import dev.flinkps.internal.publish.Assembler;
 import dev.flinkps.internal.publish.DirectoryFollower;
 import dev.flinkps.internal.publish.Poller;
+import dev.flinkps.internal.publish.VersionDirectory;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Optional;
+import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -40,6 +42,16 @@ public final class VersionReader implements AutoCloseable {
      */
     public static ModelVersion openVersion(Path directory, long number) throws IOException {
         return DirectoryFollower.load(new LocalFolder(directory), number);
+    }
+
+    /**
+     * Loads the newest version of a directory that no gate has held back, if there is one.
+     *
+     * @throws BadInputException if it is damaged
+     */
+    public static Optional<ModelVersion> openNewest(Path directory) throws IOException {
+        OptionalLong newest = DirectoryFollower.newestServed(new VersionDirectory(new LocalFolder(directory)), 0);
+        return newest.isPresent() ? Optional.of(openVersion(directory, newest.getAsLong())) : Optional.empty();
     }
 
     /** A reader that you feed, with {@link #accept}, the values of a topic's records in their order. */

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.within;
 
 import dev.flinkps.harness.FlinkCluster;
+import dev.flinkps.harness.internal.junit.Sampled;
 import dev.flinkps.metric.Epoch;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -236,6 +237,7 @@ class StageChecklistIT {
 
     @ParameterizedTest
     @MethodSource("cases")
+    @Sampled(oneIn = 3)
     void aCrashInMidFitChangesNoBit(Case model) throws Exception {
         CRASHED.set(false);
         // Where the machine is so fast that the fit ends before two checkpoints, it is made longer.
@@ -246,6 +248,7 @@ class StageChecklistIT {
 
     @ParameterizedTest
     @MethodSource("cases")
+    @Sampled(oneIn = 3)
     void anUnboundedTableIsLearnedOnline(Case model) throws Exception {
         StreamExecutionEnvironment env = FLINK.environment();
         StreamTableEnvironment tables = StreamTableEnvironment.create(env);

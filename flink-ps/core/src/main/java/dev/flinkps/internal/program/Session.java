@@ -134,6 +134,8 @@ final class Session {
         } else if (message instanceof ToWorker.Layout) {
             storesSent = new long[servers()];
             storesDone = new long[servers()];
+            // The program starts now, and so has awaited nothing.
+            return true;
         } else if (!(handled || message instanceof ToWorker.EpochEnded || message instanceof ToWorker.Aligning)) {
             throw new IllegalStateException("A program cannot take " + message + ".");
         }

@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Assertions.assertDoesNotThrow;
 
-import dev.flinkps.data.BadInputException;
 import dev.flinkps.internal.folder.Claim;
 import dev.flinkps.internal.folder.Folder;
 import dev.flinkps.internal.folder.LocalFolder;
@@ -13,6 +12,7 @@ import dev.flinkps.publish.ModelVersion;
 import dev.flinkps.publish.VersionReader;
 import java.io.IOException;
 import java.io.Writer;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -218,9 +218,27 @@ class VersionsTest {
                     version(1, 0, false, LongStream.of(1)).records().collect(Collectors.toCollection(ArrayList::new));
             byte[] chunk = Arrays.copyOf(records.get(0), i % 2 == 0 ? records.get(0).length : random.nextInt(1, 100));
             chunk[random.nextInt(chunk.length)] ^= (byte) random.nextInt(1, 256);
-            assertThatThrownBy(() -> Chunk.verified(chunk)).isInstanceOf(BadInputException.class);
+            byte[] commit = records.get(1).clone();
+            commit[random.nextInt(commit.length)] ^= (byte) random.nextInt(1, 256);
+
+            assembler.accept(chunk);
             assembler.accept(records.get(1));
             assertThat(assembler.current()).isEmpty();
+            assertThat(assembler.problems()).isEqualTo(1);
+            assembler.accept(records.get(0));
+            assertThat(assembler.current()).isPresent();
+
+            Assembler other = new Assembler(Assembler.NEWEST);
+            other.accept(records.get(0));
+            other.accept(commit);
+            // A blank that has become another one is no damage.
+            boolean harmless = withoutBlanks(commit).equals(withoutBlanks(records.get(1)));
+            assertThat(other.current().isPresent()).isEqualTo(harmless);
+            assertThat(other.problems()).isEqualTo(harmless ? 0 : 1);
         }
+    }
+
+    private static String withoutBlanks(byte[] json) {
+        return new String(json, StandardCharsets.ISO_8859_1).replaceAll("[ \\t\\r\\n]", "");
     }
 }

@@ -3,8 +3,11 @@ package dev.flinkps.cli.internal.cluster;
 import dev.flinkps.cli.internal.flink.ClusterAddress;
 import dev.flinkps.cli.internal.flink.FlinkSettings;
 import dev.flinkps.cli.internal.flink.JobJar;
+import dev.flinkps.cli.internal.resume.RunDirectory;
 import dev.flinkps.cli.internal.terminal.Require;
 import dev.flinkps.data.BadInputException;
+import dev.flinkps.flink.internal.files.Locations;
+import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -16,6 +19,7 @@ import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.DeploymentOptions;
 import org.apache.flink.configuration.PipelineOptions;
 import org.apache.flink.configuration.RestOptions;
+import org.apache.flink.configuration.StateRecoveryOptions;
 import org.apache.flink.core.execution.DefaultExecutorServiceLoader;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -36,6 +40,12 @@ final class RunCommand implements Callable<Integer> {
     @Option(names = "--detach", description = "Return once the job is submitted.")
     private boolean detach;
 
+    @Option(
+            names = "--from-savepoint",
+            paramLabel = "PATH",
+            description = "Restore the job from this savepoint or checkpoint.")
+    private @Nullable String savepoint;
+
     @Parameters(index = "0", paramLabel = "JAR", description = "It need not hold Flink, flink-ps or flink-ml-ops.")
     private Path jar = Path.of("");
 
@@ -43,7 +53,7 @@ final class RunCommand implements Callable<Integer> {
     private List<String> arguments = List.of();
 
     @Override
-    public Integer call() throws ProgramInvocationException {
+    public Integer call() throws ProgramInvocationException, IOException {
         Require.that(!JobJar.isRunByFlink(), "Give your jar to flink run itself.");
         Require.that(Files.isRegularFile(jar), "There is no file " + jar + ".");
         Configuration config = FlinkSettings.fromEnvironment()
@@ -55,6 +65,10 @@ final class RunCommand implements Callable<Integer> {
                 .set(
                         PipelineOptions.JARS,
                         List.of(jar.toUri().toString(), JobJar.path().toUri().toString()));
+        if (savepoint != null) {
+            RunDirectory.requireSavepoint(savepoint);
+            config.set(StateRecoveryOptions.SAVEPOINT_PATH, RunDirectory.pointerTo(Locations.absolute(savepoint)));
+        }
         try (PackagedProgram program = open(config)) {
             cluster.requireSlots(0);
             ClientUtils.executeProgram(new DefaultExecutorServiceLoader(), config, program, false, false);

@@ -22,7 +22,7 @@ import picocli.CommandLine.Parameters;
 @Command(
         name = "stop",
         description =
-                "Stop a job on a cluster with a savepoint, from which train --resume or --from-savepoint goes on.")
+                "Stop a job on a cluster with a savepoint, from which train --resume, or --from-savepoint of train or run, goes on.")
 final class StopCommand implements Callable<Integer> {
     @Parameters(paramLabel = "JOB_ID", description = "As train printed it, and the web UI shows it.")
     private String job = "";

@@ -84,9 +84,9 @@ public final class Checkpoints {
     RunDirectory openRun(Path scratch, Map<String, String> identity, FlinkTarget flink) throws IOException {
         Require.that(!resume || directory != null, "--resume needs --checkpoint-dir.");
         Require.that(interval == null || interval.toMillis() >= 10, "--checkpoint-interval must be at least 10ms.");
-        Require.that(
-                savepoint == null || resume || RunDirectory.isCheckpoint(Locations.flinkPath(savepoint)),
-                savepoint + " is not a savepoint: it has no _metadata.");
+        if (savepoint != null && !resume) {
+            RunDirectory.requireSavepoint(savepoint);
+        }
         String root = directory == null ? scratch.resolve("run").toString() : directory;
         Require.writableLocation("--checkpoint-dir", root);
         return RunDirectory.open(

@@ -213,13 +213,18 @@ public final class RunDirectory implements AutoCloseable {
     }
 
     /** Presto's S3 client takes some stores' folders for files, so a remote checkpoint is named by its metadata. */
-    static String pointerTo(String checkpoint) {
+    public static String pointerTo(String checkpoint) {
         return Locations.local(checkpoint).isPresent() || checkpoint.endsWith("/" + METADATA)
                 ? checkpoint
                 : new Path(checkpoint, METADATA).toString();
     }
 
-    static boolean isCheckpoint(Path folder) throws IOException {
+    public static void requireSavepoint(String location) throws IOException {
+        Require.that(
+                isCheckpoint(Locations.flinkPath(location)), location + " is not a savepoint: it has no _metadata.");
+    }
+
+    private static boolean isCheckpoint(Path folder) throws IOException {
         return folder.getFileSystem().exists(folder.getName().equals(METADATA) ? folder : new Path(folder, METADATA));
     }
 

@@ -8,9 +8,14 @@ import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.table.api.Table;
 import org.apache.flink.table.api.bridge.java.StreamTableEnvironment;
 
-/** The manual's Flink ML example. */
-final class ChurnPipeline {
+/** Fits a Flink ML pipeline to a small table. Its argument is the directory to save that in. */
+public final class ChurnPipeline {
     private ChurnPipeline() {}
+
+    public static void main(String[] args) throws Exception {
+        StreamExecutionEnvironment env = StreamExecutionEnvironment.getExecutionEnvironment();
+        fitAndSave(env, customers(env), args[0]);
+    }
 
     static void fitAndSave(StreamExecutionEnvironment env, Table customers, String path) throws Exception {
         Pipeline pipeline = new Pipeline(List.of(

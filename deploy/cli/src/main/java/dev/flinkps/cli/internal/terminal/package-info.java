@@ -1,0 +1,5 @@
+/**
+ * Reads and checks options, and prints results and failures. It may use {@code data}, {@code flink.internal.files},
+ * {@code worker}, Flink, Jackson and picocli.
+ */
+package dev.flinkps.cli.internal.terminal;

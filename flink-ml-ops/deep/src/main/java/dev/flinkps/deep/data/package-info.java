@@ -1,0 +1,2 @@
+/** Reads and augments sets of images. It may use {@code data}. */
+package dev.flinkps.deep.data;

@@ -1,0 +1,4 @@
+/**
+ * Trains any objective with a distributed optimizer, as a key-value program. It may use the core's API and Jackson.
+ */
+package dev.flinkps.deep.optimize;

@@ -1,0 +1,2 @@
+/** Checks arguments, and starts threads. It may use {@code data}. */
+package dev.flinkps.internal.check;

@@ -1,0 +1,2 @@
+/** Hashes and numbers keys, and works on arrays of floats. It may use {@code data}. */
+package dev.flinkps.internal.keys;

@@ -1,0 +1,5 @@
+/**
+ * A table's stored shape, and the rules for the tables of a plan. It may use {@code internal.check},
+ * {@code internal.wire}, {@code table} and {@code update}.
+ */
+package dev.flinkps.internal.tables;
