@@ -48,7 +48,7 @@ class FlagsTest {
                 .optionsMap()
                 .keySet();
         assertThat(libraryLines().stream()
-                        .filter(line -> line.contains("`"))
+                        .filter(line -> line.contains("`") && !line.contains("replaceFirst("))
                         .map(line -> line.replace("\" + setting + \"", "multi"))
                         .map(Flags::addTo))
                 .hasSizeGreaterThan(20)

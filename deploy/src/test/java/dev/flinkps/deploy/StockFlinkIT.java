@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.flinkps.cli.Run;
 import dev.flinkps.cli.SharedData;
+import dev.flinkps.harness.internal.junit.Sampling;
 import dev.flinkps.model.Model;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -35,11 +36,15 @@ class StockFlinkIT {
     @MethodSource("dev.flinkps.deploy.StockFlink#distributions")
     void theJobJarGivesTheSameBitsInSessionAndApplicationMode(String home) throws Exception {
         try (StockFlink flink = new StockFlink(home, folder, Map.of("taskmanager.numberOfTaskSlots", "2"))) {
-            runBothModes(flink);
+            runInSession(flink);
+            // FailoverIT runs the first distribution in application mode.
+            if (StockFlink.distributions().skip(Sampling.times(1, 0)).anyMatch(home::equals)) {
+                runAsApplication(flink);
+            }
         }
     }
 
-    private void runBothModes(StockFlink flink) throws Exception {
+    private void runInSession(StockFlink flink) throws Exception {
         Processes processes = new Processes(folder);
         Run.jsonOf(a9a("embedded"));
 
@@ -67,7 +72,9 @@ class StockFlinkIT {
         assertThat(counts).hasSize(100).containsOnly(1f);
         assertThat(broker.committed(predictions)).hasSize(100);
         flink.killAll();
+    }
 
+    private void runAsApplication(StockFlink flink) throws Exception {
         Process application = flink.application(a9a("application"));
         flink.daemon("taskmanager.sh start-foreground");
         assertThat(application.waitFor()).isZero();

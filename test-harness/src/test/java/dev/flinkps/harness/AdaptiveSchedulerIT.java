@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.flinkps.flink.Models;
 import dev.flinkps.flink.ParameterServer;
 import dev.flinkps.harness.internal.cluster.MiniClusterExecutor;
+import dev.flinkps.harness.internal.junit.Sampling;
 import dev.flinkps.model.Model;
 import dev.flinkps.publish.ModelVersion;
 import dev.flinkps.publish.Publishing;
@@ -30,7 +31,11 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 class AdaptiveSchedulerIT {
-    private static final int EXAMPLES = 10_000;
+    private static final List<String> ROLES = List.of("tail", "server", "flink-ps", "keep-alive", "chunks", "worker")
+            .subList(0, Sampling.times(3, 6));
+
+    /** Enough for the job to outlast all its rescaling. */
+    private static final int EXAMPLES = 1800 * ROLES.size();
 
     @TempDir
     Path folder;
@@ -119,7 +124,7 @@ class AdaptiveSchedulerIT {
         while (!runsAt(flink.getExecutionGraph(job.getJobID()).get(), "tail", 2)) {
             LockSupport.parkNanos(20_000_000);
         }
-        for (String role : List.of("tail", "keep-alive", "server", "chunks", "worker", "flink-ps")) {
+        for (String role : ROLES) {
             rescale(job.getJobID(), role, 1);
             rescale(job.getJobID(), role, 2);
         }

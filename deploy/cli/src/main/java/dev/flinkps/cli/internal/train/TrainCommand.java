@@ -184,6 +184,12 @@ final class TrainCommand implements Callable<Integer> {
                 Inheritance.fromModel(origin.properties(), terminal.given(), stream.isStream(data.path), learning);
             case FIRST_RELEASE, NOTHING -> {}
         }
+        Require.that(
+                !stream.watch
+                        || learning.model.kind == ModelKind.MF
+                        || origin.properties().containsKey("--format")
+                        || data.format.isKnown(data.path),
+                "Give --format: no file's name in " + data.path + " shows it yet.");
         if (origin.keepsReleaseRules()) {
             learning.keepReleaseRules();
         }
@@ -213,9 +219,6 @@ final class TrainCommand implements Callable<Integer> {
         }
         checkpoints.followCluster(flink);
         stream.check(data.path, checkpoints.interval());
-        Require.that(
-                !stream.watch || learning.model.kind == ModelKind.MF || data.format.isKnown(data.path),
-                "Give --format: no file's name in " + data.path + " shows it yet.");
     }
 
     /** False if the job was left to run by itself. */
