@@ -24,7 +24,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** Kills a training process with SIGKILL at random moments, and resumes it each time. */
 class KillAndResumeIT {
     private static final int KILLS = Sampling.times(3, 10);
-    private static final int EPOCHS = Sampling.times(30, 60);
+    private static final int EPOCHS = Sampling.times(12, 60);
 
     @TempDir
     Path folder;

@@ -4,6 +4,7 @@ import dev.flinkps.cli.internal.flink.FlinkTarget;
 import dev.flinkps.cli.internal.terminal.Report;
 import dev.flinkps.cli.internal.terminal.Terminal;
 import dev.flinkps.kv.KVPlan;
+import dev.flinkps.kv.KVProgram;
 import dev.flinkps.kv.KVStore;
 import dev.flinkps.table.ParameterTable;
 import dev.flinkps.table.Slice;
@@ -35,12 +36,12 @@ final class TrafficBench implements Callable<Integer> {
     @Override
     public Integer call() throws Exception {
         flink.check();
-        KVPlan<Void> dense = KVPlan.of(TrafficBench::pushDense, TENSOR);
+        KVPlan<Void> dense = KVPlan.of(new DensePushes(), TENSOR);
         double exact = bytes(dense, KVStore.PUSHED_BYTES);
         report.put("dense_push_bytes", Math.round(exact))
                 .put("half_precision_cut", exact / bytes(dense.withHalfPrecision(TENSOR), KVStore.PUSHED_BYTES))
                 .put("two_bit_cut", exact / bytes(dense.withTwoBitPushes(TENSOR, 0.5f), KVStore.PUSHED_BYTES));
-        KVPlan<Void> sparse = KVPlan.of(TrafficBench::pullHeavyTailed, ROWS);
+        KVPlan<Void> sparse = KVPlan.of(new HeavyTailedPulls(), ROWS);
         double uncached = bytes(sparse, KVStore.PULLED_BYTES);
         report.put("sparse_pull_bytes", Math.round(uncached));
         for (int bound : new int[] {2, 8, 32}) {
@@ -62,23 +63,29 @@ final class TrafficBench implements Callable<Integer> {
                 .sum(metric);
     }
 
-    private static void pushDense(KVStore<Void> store) throws Exception {
-        SplittableRandom random = new SplittableRandom(store.rank());
-        float[] gradient = new float[TENSOR.all().size()];
-        for (int i = 0; i < gradient.length; i++) {
-            gradient[i] = (float) (0.2 * random.nextGaussian());
+    private record DensePushes() implements KVProgram<Void> {
+        @Override
+        public void run(KVStore<Void> store) throws Exception {
+            SplittableRandom random = new SplittableRandom(store.rank());
+            float[] gradient = new float[TENSOR.all().size()];
+            for (int i = 0; i < gradient.length; i++) {
+                gradient[i] = (float) (0.2 * random.nextGaussian());
+            }
+            store.rounds(ROUNDS, round -> store.push(TENSOR.all(), gradient));
         }
-        store.rounds(ROUNDS, round -> store.push(TENSOR.all(), gradient));
     }
 
     /** The chance of key k falls as 1/k. */
-    private static void pullHeavyTailed(KVStore<Void> store) throws Exception {
-        store.rounds(ROUNDS, round -> {
-            SplittableRandom random = new SplittableRandom(round * store.numWorkers() + store.rank());
-            Slice keys = ROWS.keys(random.doubles(BATCH)
-                    .mapToLong(u -> (long) Math.pow(KEYS, u))
-                    .toArray());
-            store.push(keys, store.pull(keys));
-        });
+    private record HeavyTailedPulls() implements KVProgram<Void> {
+        @Override
+        public void run(KVStore<Void> store) throws Exception {
+            store.rounds(ROUNDS, round -> {
+                SplittableRandom random = new SplittableRandom(round * store.numWorkers() + store.rank());
+                Slice keys = ROWS.keys(random.doubles(BATCH)
+                        .mapToLong(u -> (long) Math.pow(KEYS, u))
+                        .toArray());
+                store.push(keys, store.pull(keys));
+            });
+        }
     }
 }

@@ -13,6 +13,8 @@ import dev.flinkps.ml.learn.Learner;
 import dev.flinkps.ml.learn.ModelKind;
 import dev.flinkps.ml.learn.Optimizer;
 import dev.flinkps.ml.learn.Predictor;
+import dev.flinkps.publish.ModelView;
+import dev.flinkps.publish.Scorer;
 import dev.flinkps.statefun.FunctionServer;
 import dev.flinkps.statefun.ParameterFunctions;
 import dev.flinkps.table.ParameterTable;
@@ -128,8 +130,7 @@ final class ServeCommand implements Callable<Integer> {
                             properties.getOrDefault(option, own).equals(own),
                             "A version was trained with " + option + " " + properties.get(option)
                                     + ". Serve with the same, and publish a full version."));
-                    RecordFormat read = formatOf(records, properties);
-                    return (record, values) -> predictor.score(exampleOf(record, read), values);
+                    return new RecordScoring(predictor, formatOf(records, properties));
                 });
         InetSocketAddress address = new InetSocketAddress(bind, port);
         Require.that(!address.isUnresolved(), "--bind: there is no address " + bind + ".");
@@ -143,6 +144,13 @@ final class ServeCommand implements Callable<Integer> {
             throw new BadInputException(bind + ":" + port + " cannot be used: " + e.getMessage() + ".", e);
         }
         return 0;
+    }
+
+    private record RecordScoring(Predictor predictor, RecordFormat format) implements Scorer<String, Float> {
+        @Override
+        public Float score(String record, ModelView values) {
+            return predictor.score(exampleOf(record, format), values);
+        }
     }
 
     private static SparseExample exampleOf(String record, RecordFormat format) {

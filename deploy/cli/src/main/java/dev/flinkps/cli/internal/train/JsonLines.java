@@ -13,6 +13,7 @@ import dev.flinkps.ml.learn.ScoredBatch;
 import java.io.IOException;
 import java.util.List;
 import org.apache.flink.api.common.functions.FlatMapFunction;
+import org.apache.flink.api.common.functions.MapFunction;
 import org.apache.flink.api.common.serialization.Encoder;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.api.common.typeinfo.Types;
@@ -22,6 +23,7 @@ import org.apache.flink.connector.file.sink.FileSink;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.functions.sink.filesystem.OutputFileConfig;
 import org.apache.flink.streaming.api.functions.sink.filesystem.rollingpolicies.OnCheckpointRollingPolicy;
+import org.apache.flink.util.Collector;
 
 /** A stream's outputs, each as a key and a line of JSON. */
 final class JsonLines {
@@ -32,7 +34,15 @@ final class JsonLines {
 
     static DataStream<Tuple2<String, String>> ofScores(
             DataStream<ScoredBatch> scores, ModelKind kind, List<String> classes) {
-        FlatMapFunction<ScoredBatch, Tuple2<String, String>> lines = (batch, out) -> {
+        return scores.flatMap(new ScoreLines(kind, classes), TYPE)
+                .name("predictions as JSON")
+                .uid("predictions/json");
+    }
+
+    private record ScoreLines(ModelKind kind, List<String> classes)
+            implements FlatMapFunction<ScoredBatch, Tuple2<String, String>> {
+        @Override
+        public void flatMap(ScoredBatch batch, Collector<Tuple2<String, String>> out) throws IOException {
             for (int i = 0; i < batch.size(); i++) {
                 ObjectNode json = JSON.createObjectNode().put("id", batch.id(i));
                 if (kind.isRegression() || (kind.isBinary() && kind.hasLogLoss())) {
@@ -47,8 +57,7 @@ final class JsonLines {
                 }
                 out.collect(Tuple2.of(batch.id(i), JSON.writeValueAsString(json)));
             }
-        };
-        return scores.flatMap(lines, TYPE).name("predictions as JSON").uid("predictions/json");
+        }
     }
 
     private static void putClass(ObjectNode json, String field, float number, List<String> classes) {
@@ -60,13 +69,15 @@ final class JsonLines {
     }
 
     static DataStream<Tuple2<String, String>> ofDeadLetters(DataStream<DeadLetter> letters) {
-        return letters.map(letter -> Tuple2.of(letter.origin(), JSON.writeValueAsString(withFlags(letter))), TYPE)
-                .name("dead letters as JSON")
-                .uid("dead-letters/json");
+        return letters.map(new LetterLine(), TYPE).name("dead letters as JSON").uid("dead-letters/json");
     }
 
-    private static DeadLetter withFlags(DeadLetter letter) {
-        return new DeadLetter(letter.origin(), Flags.addTo(letter.reason()), letter.record());
+    private record LetterLine() implements MapFunction<DeadLetter, Tuple2<String, String>> {
+        @Override
+        public Tuple2<String, String> map(DeadLetter letter) throws IOException {
+            DeadLetter withFlags = new DeadLetter(letter.origin(), Flags.addTo(letter.reason()), letter.record());
+            return Tuple2.of(letter.origin(), JSON.writeValueAsString(withFlags));
+        }
     }
 
     static void requireSinkable(String option, String location) throws IOException {

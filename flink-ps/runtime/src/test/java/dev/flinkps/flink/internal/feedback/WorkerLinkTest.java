@@ -42,7 +42,7 @@ class WorkerLinkTest {
     @Test
     void aServerThatHasNotConnectedGetsItsPullOnTheChannel() {
         try (WorkerLink link = new WorkerLink(mailbox::add, true)) {
-            WorkerLink.connect(introduce(link), 0).orElseThrow();
+            var unused = WorkerLink.connect(introduce(link), 0).orElseThrow();
             send(link, 64, PULL);
             assertThat(channel).hasSize(2).endsWith(PULL).first().isInstanceOf(ToServer.Introduce.class);
         }
