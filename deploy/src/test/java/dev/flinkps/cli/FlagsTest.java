@@ -24,7 +24,9 @@ class FlagsTest {
             try (Stream<Path> files = Files.walk(Path.of(System.getProperty("flinkps.root"), library))) {
                 for (Path file : files.filter(path -> path.toString().matches(".*/src/main/.*\\.java"))
                         .toList()) {
-                    Files.readAllLines(file).stream()
+                    Files.readString(file)
+                            .replaceAll("setting\\s+\\+ \"`", "setting + \"`")
+                            .lines()
                             .filter(line -> line.contains("\"") && !line.matches("\\s*[*/].*"))
                             .forEach(lines::add);
                 }
