@@ -19,10 +19,14 @@ final class LoadedTable {
     static final class Builder {
         private final String name;
         private final int width;
-        private final LongArrayList keys = new LongArrayList();
-        private final FloatArrayList values = new FloatArrayList();
+        private final LongArrayList keys;
+        private final FloatArrayList values;
 
-        Builder(String name, int width) {
+        /** Growing would hold a large table twice for a moment, so it takes room for the expected rows at once. */
+        Builder(String name, int width, long expectedRows) {
+            int rows = expectedRows <= Math.min(MAX_ROWS, MAX_VALUES / width) ? (int) Math.max(0, expectedRows) : 0;
+            keys = new LongArrayList(rows);
+            values = new FloatArrayList(rows * width);
             this.name = name;
             this.width = width;
         }

@@ -111,14 +111,18 @@ public final class Model {
 
     /** Reads all tables into memory, for lookups by any number of threads. Each may hold at most 2^29 values. */
     public ModelView view() throws IOException {
-        return view((table, key) -> true);
+        return view((table, key) -> true, true);
     }
 
     /** Reads the wanted rows into memory. The others count as zero. */
     public ModelView view(RowFilter wanted) throws IOException {
+        return view(wanted, false);
+    }
+
+    private ModelView view(RowFilter wanted, boolean wantsAll) throws IOException {
         Map<String, LoadedTable> loaded = new HashMap<>();
         for (String table : tables()) {
-            LoadedTable.Builder rows = new LoadedTable.Builder(table, width(table));
+            LoadedTable.Builder rows = new LoadedTable.Builder(table, width(table), wantsAll ? rows(table) : 0);
             forEachRow(table, (key, values) -> {
                 if (wanted.test(table, key)) {
                     rows.add(key, values);

@@ -28,4 +28,17 @@ public interface Initializer extends Serializable {
             return (float) (deviation * radius * StrictMath.cos(2 * Math.PI * (random & 0xffffffffL) * 0x1p-32));
         };
     }
+
+    /** Xavier's, for a layer with so many inputs and outputs before a tanh or a sigmoid: uniform within √(6 / (inputs + outputs)). */
+    static Initializer xavier(int inputs, int outputs) {
+        Check.positive("number of inputs", inputs);
+        Check.positive("number of outputs", outputs);
+        return uniform(Math.sqrt(6 / ((double) inputs + outputs)));
+    }
+
+    /** He's, for a layer with so many inputs before a ReLU: normal, with the deviation √(2 / inputs). */
+    static Initializer he(int inputs) {
+        Check.positive("number of inputs", inputs);
+        return normal(Math.sqrt(2.0 / inputs));
+    }
 }

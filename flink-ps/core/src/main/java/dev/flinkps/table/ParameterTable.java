@@ -96,7 +96,7 @@ public final class ParameterTable implements Serializable {
     public ParameterTable updatedBy(UpdateFunction update) {
         Check.between("the slot count of table " + name, update.slots(width), 0, 16 * MAX_WIDTH);
         Check.between("the saved slots of table " + name, update.savedSlots(width), 0, update.slots(width));
-        Check.between("the extra columns of table " + name, update.extraColumns(), 0, shape.length > 0 ? 0 : 1024);
+        Check.between("the extra columns of table " + name, update.extraColumns(), 0, 1024);
         return with(table -> table.update = update);
     }
 

@@ -4,11 +4,22 @@ import dev.flinkps.metric.Epoch;
 import dev.flinkps.metric.MetricRecorder;
 import dev.flinkps.table.ParameterTable;
 import java.util.List;
+import java.util.SplittableRandom;
 
 /** One batch's view of the model. Valid only during {@link Worker#compute}. */
 public interface Step<O> extends MetricRecorder {
     /** The requested rows of one of the plan's tables. One that had no request can still be pushed to. */
     Rows rows(ParameterTable table);
+
+    /** One of the plan's dense tables, by its own shape. */
+    default Tensor tensor(ParameterTable table) {
+        return Tensor.of(table, rows(table));
+    }
+
+    /** The numbers that {@link Request#random} gave this batch, from the first on. */
+    default SplittableRandom random() {
+        throw new UnsupportedOperationException("this step is not of a round");
+    }
 
     /** The output must not be null. Flink copies it at once, unless the job reuses objects. */
     void emit(O output);

@@ -20,7 +20,7 @@ public interface Worker<I, O> extends Serializable {
 
     /**
      * Names the rows to pull. It runs ahead of {@link #compute} for earlier batches, and again after a restore, so it
-     * must depend on the batch alone and change nothing.
+     * must depend on the batch and {@link Request#random} alone, and change nothing.
      */
     void request(List<I> batch, Request request);
 
@@ -29,4 +29,7 @@ public interface Worker<I, O> extends Serializable {
 
     /** Called on every worker when an epoch has ended on all of them, before any batch of the next is computed. */
     default void onEpochEnd(Epoch epoch, Consumer<O> outputs) {}
+
+    /** Frees what {@link #open} took. It is the last call on this copy, whether the job ends, fails or is cancelled. */
+    default void close() throws Exception {}
 }

@@ -18,6 +18,7 @@ import dev.flinkps.worker.TrainingPlan;
 import dev.flinkps.worker.Worker;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.Map;
 import org.apache.flink.api.common.functions.FilterFunction;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.api.common.typeinfo.Types;
@@ -197,6 +198,12 @@ public final class ParameterServer<I> {
     /** Adds to the saved model's {@link Model#properties}, and to those of the trace and of {@link Models#checkpointProperties checkpoints}. */
     public ParameterServer<I> property(String name, String value) {
         settings.properties.put(name, value);
+        return this;
+    }
+
+    /** Adds each of these as {@link #property} does. */
+    public ParameterServer<I> properties(Map<String, String> properties) {
+        properties.forEach(this::property);
         return this;
     }
 

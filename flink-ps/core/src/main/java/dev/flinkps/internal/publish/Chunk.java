@@ -96,6 +96,13 @@ public record Chunk(byte[] bytes) {
         return Float.intBitsToFloat(intAt(row + Long.BYTES + Objects.checkIndex(column, width()) * Float.BYTES));
     }
 
+    void read(int row, int columns, float[] into, int offset) {
+        Objects.checkIndex(columns - 1, width());
+        for (int column = 0; column < columns; column++) {
+            into[offset + column] = Float.intBitsToFloat(intAt(row + Long.BYTES + column * Float.BYTES));
+        }
+    }
+
     /** Empty for an evicted key. */
     public float[] values(int row) {
         float[] values = new float[width()];

@@ -18,6 +18,7 @@ import java.util.stream.Stream;
  * describes one server's part.
  *
  * @param parent the number that it changes, or 0 for a full snapshot
+ * @param cutMillis when it was cut, since 1970, or 0 if that is not known
  * @param files in a directory, those that hold its chunks
  */
 public record Commit(
@@ -30,6 +31,7 @@ public record Commit(
         boolean heldBack,
         long rounds,
         long examples,
+        long cutMillis,
         int chunks,
         long bytes,
         List<String> files,
@@ -55,6 +57,7 @@ public record Commit(
                 heldBack,
                 progress.rounds(),
                 progress.examples(),
+                0,
                 content.chunks(),
                 content.bytes(),
                 List.of(),
@@ -76,6 +79,7 @@ public record Commit(
                 heldBack,
                 rounds,
                 examples,
+                cutMillis,
                 newChunks,
                 newBytes,
                 newFiles,
@@ -93,10 +97,29 @@ public record Commit(
                 heldBack,
                 rounds,
                 examples,
+                cutMillis,
                 chunks,
                 bytes,
                 files,
                 newProperties);
+    }
+
+    public Commit cutAt(long millis) {
+        return new Commit(
+                format,
+                version,
+                run,
+                life,
+                number,
+                parent,
+                heldBack,
+                rounds,
+                examples,
+                millis,
+                chunks,
+                bytes,
+                files,
+                properties);
     }
 
     Commit plus(Commit part) {
@@ -137,6 +160,7 @@ public record Commit(
             if (!SealedJson.isIntact(json)) {
                 throw new BadInputException("A commit is damaged: its checksum is wrong.");
             }
+            ((ObjectNode) json).put("cut_millis", json.path("cut_millis").asLong());
             // Whatever is written from it has today's format.
             return SealedJson.JSON.treeToValue(((ObjectNode) json).put("version", VERSION), Commit.class);
         } catch (IOException e) {

@@ -6,6 +6,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 
 /** The chunks of one version, or of several that were merged, with an index. Nothing is added once a reader can see it. */
 final class Layer {
@@ -37,6 +38,22 @@ final class Layer {
     float value(long found, int column) {
         Chunk chunk = chunks.get((int) (found >>> Integer.SIZE));
         return chunk.width() == 0 ? 0 : chunk.value((int) found, column);
+    }
+
+    /** Leaves the array as it is for an evicted row. */
+    void read(long found, int columns, float[] into, int offset) {
+        Chunk chunk = chunks.get((int) (found >>> Integer.SIZE));
+        if (chunk.width() > 0) {
+            chunk.read((int) found, columns, into, offset);
+        }
+    }
+
+    float[] values(long found) {
+        return chunks.get((int) (found >>> Integer.SIZE)).values((int) found);
+    }
+
+    Set<String> tables() {
+        return index.keySet();
     }
 
     boolean isEvicted(long found) {

@@ -3,10 +3,13 @@ package dev.flinkps.internal.publish;
 import dev.flinkps.internal.store.RowVisitor;
 import dev.flinkps.model.Model;
 import dev.flinkps.publish.ModelVersion;
+import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -76,6 +79,45 @@ record LayeredVersion(
             }
         }
         return false;
+    }
+
+    @Override
+    public void read(String table, long[] keys, int columns, float[] into) {
+        Arrays.fill(into, 0, keys.length * columns, 0);
+        for (int i = 0; i < keys.length; i++) {
+            for (Layer layer : layers) {
+                long found = layer.find(table, keys[i]);
+                if (found != Layer.ABSENT) {
+                    layer.read(found, columns, into, i * columns);
+                    break;
+                }
+            }
+        }
+    }
+
+    @Override
+    public Optional<float[]> row(String table, long key) {
+        for (Layer layer : layers) {
+            long found = layer.find(table, key);
+            if (found != Layer.ABSENT) {
+                return layer.isEvicted(found) ? Optional.empty() : Optional.of(layer.values(found));
+            }
+        }
+        return Optional.empty();
+    }
+
+    @Override
+    public List<String> tables() {
+        return layers.stream()
+                .flatMap(layer -> layer.tables().stream())
+                .distinct()
+                .sorted()
+                .toList();
+    }
+
+    @Override
+    public Optional<Instant> cutAt() {
+        return commit.cutMillis() == 0 ? Optional.empty() : Optional.of(Instant.ofEpochMilli(commit.cutMillis()));
     }
 
     @Override

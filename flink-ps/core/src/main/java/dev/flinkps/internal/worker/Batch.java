@@ -1,20 +1,24 @@
 package dev.flinkps.internal.worker;
 
 import dev.flinkps.data.BadInputException;
+import dev.flinkps.internal.keys.KeyHash;
 import dev.flinkps.internal.placement.Sharding;
 import dev.flinkps.internal.wire.RowBatch;
 import dev.flinkps.metric.Epoch;
 import dev.flinkps.metric.MetricRecorder;
 import dev.flinkps.metric.Metrics;
 import dev.flinkps.table.ParameterTable;
+import dev.flinkps.worker.Request;
 import dev.flinkps.worker.Rows;
 import dev.flinkps.worker.Step;
+import dev.flinkps.worker.TrainingPlan;
 import dev.flinkps.worker.Worker;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.SplittableRandom;
 import java.util.function.Consumer;
 
 /** One round of one worker, from its request to its push. Reused from round to round. */
@@ -22,15 +26,17 @@ public final class Batch<I> {
     private final List<BatchRows> tables = new ArrayList<>();
     private final Map<String, BatchRows> byName = new HashMap<>();
     private final int servers;
+    private final long seed;
     private List<I> examples = List.of();
     private long round;
     private int missingReplies;
 
-    public Batch(List<ParameterTable> tables, Sharding sharding) {
+    public Batch(TrainingPlan<I, ?> plan, int worker, Sharding sharding) {
         servers = sharding.servers();
-        for (ParameterTable table : tables) {
+        seed = KeyHash.mix(KeyHash.mix(plan.seed()) + worker);
+        for (ParameterTable table : plan.tables()) {
             BatchRows rows = new BatchRows(table, sharding);
-            this.tables.add(rows);
+            tables.add(rows);
             byName.put(table.name(), rows);
         }
     }
@@ -50,8 +56,23 @@ public final class Batch<I> {
         this.round = round;
         missingReplies = servers;
         tables.forEach(BatchRows::clear);
-        worker.request(this.examples, (table, keys) -> rowsOf(table).request(keys));
+        SplittableRandom random = random();
+        worker.request(this.examples, new Request() {
+            @Override
+            public void pull(ParameterTable table, long... keys) {
+                rowsOf(table).request(keys);
+            }
+
+            @Override
+            public SplittableRandom random() {
+                return random;
+            }
+        });
         tables.forEach(BatchRows::closeRequest);
+    }
+
+    private SplittableRandom random() {
+        return new SplittableRandom(KeyHash.mix(seed + round));
     }
 
     public List<I> examples() {
@@ -84,7 +105,13 @@ public final class Batch<I> {
 
     /** Has the worker turn the values into pushes. */
     public <O> void compute(Worker<I, O> worker, Passes passes, Consumer<O> outputs, MetricRecorder metrics) {
+        SplittableRandom random = random();
         worker.compute(examples, new Step<>() {
+            @Override
+            public SplittableRandom random() {
+                return random;
+            }
+
             @Override
             public Rows rows(ParameterTable table) {
                 return rowsOf(table);

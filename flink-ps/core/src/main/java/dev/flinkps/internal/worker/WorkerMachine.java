@@ -42,6 +42,7 @@ public final class WorkerMachine<I, O> implements Participant<I> {
     private final Passes passes;
     private final StarvationTimer starvation;
     private final LocalStates states;
+    private final OpenWorker user = new OpenWorker();
     private final MetricTally unsent = new MetricTally();
     private final ArrayDeque<Batch<I>> inFlight = new ArrayDeque<>();
     private final ArrayDeque<Batch<I>> spare = new ArrayDeque<>();
@@ -84,7 +85,7 @@ public final class WorkerMachine<I, O> implements Participant<I> {
 
     @Override
     public void start() {
-        plan.worker().open(states);
+        user.open(plan.worker(), states);
         membership.hello();
     }
 
@@ -228,7 +229,7 @@ public final class WorkerMachine<I, O> implements Participant<I> {
     }
 
     private void pull() {
-        Batch<I> batch = spare.isEmpty() ? new Batch<>(plan.tables(), membership.sharding()) : spare.remove();
+        Batch<I> batch = spare.isEmpty() ? new Batch<>(plan, index, membership.sharding()) : spare.remove();
         long round = membership.round();
         batch.request(plan.worker(), intake.take(batchSize), round);
         advanceRoundTo(round + 1);
@@ -310,6 +311,10 @@ public final class WorkerMachine<I, O> implements Participant<I> {
 
     @Override
     public void close() {
-        intake.close();
+        try {
+            intake.close();
+        } finally {
+            user.close();
+        }
     }
 }

@@ -113,4 +113,9 @@ public record AuditedWorker<I, O>(Worker<I, O> worker, Codec<I> codec, boolean a
     public void onEpochEnd(Epoch epoch, Consumer<Emitted<O>> outputs) {
         worker.onEpochEnd(epoch, output -> outputs.accept(new Emitted.Output<>(output)));
     }
+
+    @Override
+    public void close() throws Exception {
+        worker.close();
+    }
 }

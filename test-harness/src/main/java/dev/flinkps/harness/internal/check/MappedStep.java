@@ -6,6 +6,7 @@ import dev.flinkps.table.ParameterTable;
 import dev.flinkps.worker.Rows;
 import dev.flinkps.worker.Step;
 import java.util.List;
+import java.util.SplittableRandom;
 import java.util.function.Function;
 
 /** A step for a worker that another one wraps, with other outputs. */
@@ -47,5 +48,10 @@ public record MappedStep<O, P>(Step<P> step, Function<O, P> wrap, MetricRecorder
     @Override
     public void record(String name, double sum, long count) {
         metrics.record(name, sum, count);
+    }
+
+    @Override
+    public SplittableRandom random() {
+        return step.random();
     }
 }

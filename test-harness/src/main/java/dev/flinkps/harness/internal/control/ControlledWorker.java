@@ -42,4 +42,9 @@ public record ControlledWorker<E, I, O>(String run, Worker<I, Emitted<O>> worker
     public void onEpochEnd(Epoch epoch, Consumer<Integer> outputs) {
         worker.onEpochEnd(epoch, output -> outputs.accept(control().register(output)));
     }
+
+    @Override
+    public void close() throws Exception {
+        worker.close();
+    }
 }

@@ -17,6 +17,7 @@ import dev.flinkps.internal.trace.TraceFile;
 import dev.flinkps.internal.trace.TraceHeader;
 import dev.flinkps.internal.worker.Batch;
 import dev.flinkps.internal.worker.LocalStates;
+import dev.flinkps.internal.worker.OpenWorker;
 import dev.flinkps.internal.worker.Passes;
 import dev.flinkps.metric.Epoch;
 import dev.flinkps.metric.Metrics;
@@ -56,6 +57,7 @@ public final class ReplayedWorker<I, O> {
     private final TrainingPlan<I, O> plan;
     private final Consumer<O> outputs;
     private final MetricTally metrics = new MetricTally();
+    private final OpenWorker user = new OpenWorker();
     private final Passes passes;
     private final ShareReader<I> reader;
     private final List<Planned> planned = new ArrayList<>();
@@ -88,7 +90,7 @@ public final class ReplayedWorker<I, O> {
         }
         reader = new ShareReader<>(input, metrics);
         reader.addShare(index, header.workers(), 0);
-        plan.worker().open(new LocalStates(index, header.workers()));
+        user.open(plan.worker(), new LocalStates(index, header.workers()));
     }
 
     /** Reads the rows of the worker's n-th batch from a server. False if the trace ends before that batch. */
@@ -121,7 +123,7 @@ public final class ReplayedWorker<I, O> {
             throw new BadInputException("The input differs from the recorded run's in round " + next.round + ": worker "
                     + index + "'s share ends after " + (readInEpoch + examples.size()) + " examples, but it had more.");
         }
-        Batch<I> batch = spare.isEmpty() ? new Batch<>(plan.tables(), sharding) : spare.remove();
+        Batch<I> batch = spare.isEmpty() ? new Batch<>(plan, index, sharding) : spare.remove();
         batch.request(plan.worker(), examples, next.round);
         readInEpoch += next.examples;
         return new Flight<>(batch, new Replay.Source(index, readEpoch, readInEpoch - next.examples + 1, readInEpoch));
@@ -175,5 +177,6 @@ public final class ReplayedWorker<I, O> {
 
     public void close() {
         reader.close();
+        user.close();
     }
 }

@@ -87,7 +87,7 @@ public final class VersionRouter implements Publisher.Out, AutoCloseable {
     private static Addressed<byte[]> encode(Committer.Part part) {
         return new Addressed<>(
                 (part.servers() - 1) << Short.SIZE | part.server(),
-                part.content().encode());
+                part.content().cutAt(System.currentTimeMillis()).encode());
     }
 
     /** For a chunk, a part or an announcement. */
