@@ -18,6 +18,10 @@
       <artifactId>flink-ps</artifactId>
     </dependency>
     <dependency>
+      <groupId>dev.flinkps</groupId>
+      <artifactId>flink-ml-ops-scoring</artifactId>
+    </dependency>
+    <dependency>
       <groupId>ai.djl.pytorch</groupId>
       <artifactId>pytorch-engine</artifactId>
       <version>${djl.version}</version>

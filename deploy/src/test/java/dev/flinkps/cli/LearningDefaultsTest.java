@@ -88,10 +88,10 @@ class LearningDefaultsTest {
                         ExampleFiles.at(log(6000, 2, 500).toString(), FORMAT), true)
                 .all();
         LearningOptions sampled = parsed();
-        sampled.resolve(null, FORMAT, 2, null, sample);
+        sampled.resolve(null, FORMAT, 2, null, Map.of(), sample);
         assertThat(sampled.asOptions().get("--lr")).isIn("0.8", "1.6", "3.2");
         LearningOptions blind = parsed();
-        blind.resolve(null, FORMAT, 2, null, List.of());
+        blind.resolve(null, FORMAT, 2, null, Map.of(), List.of());
         assertThat(blind.asOptions()).containsEntry("--lr", "0.1");
     }
 

@@ -4,9 +4,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.flinkps.cli.SharedData;
+import dev.flinkps.flink.Models;
 import dev.flinkps.harness.internal.junit.Sampling;
 import dev.flinkps.model.Model;
+import dev.flinkps.publish.ModelVersion;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -23,6 +26,7 @@ import java.util.jar.JarOutputStream;
 import java.util.jar.Manifest;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.serialization.StringSerializer;
@@ -141,6 +145,72 @@ class OnlineIT {
         model.forEachRow("weights", (key, values) -> learned.addAll(Collections.nCopies((int) values[0], (int) key)));
         assertThat(learned).isEqualTo(good.stream().filter(i -> i % 100 != 1).toList());
         assertThat(model.progress().examples()).isEqualTo(good.size());
+    }
+
+    /** Record i has a user that no other has, and one of five shops. */
+    private void sendVisits(int from, int to) throws Exception {
+        broker.send(IntStream.range(from, to)
+                .mapToObj(i -> new ProducerRecord<>(
+                        "visits",
+                        "v" + i,
+                        "{\"label\":" + i % 2 + ",\"user\":\"u" + i + "\",\"shop\":\"s" + i % 5 + "\"}"))
+                .toList());
+    }
+
+    private ModelVersion awaitVersionOf(int examples) throws Exception {
+        String versions = processes.folder().resolve("net-versions").toString();
+        Await.until(
+                "a version has " + examples + " examples",
+                () -> !Models.versions(versions).isEmpty()
+                        && Models.openVersion(versions).examples() == examples);
+        return Models.openVersion(versions);
+    }
+
+    @Test
+    void deepFmSurvivesAKillAndPublishesOnlyTheTouchedEmbeddingsAndTheNet() throws Exception {
+        String topic = broker.topic("visits");
+        sendVisits(0, 3000);
+        String job = processes
+                .json(
+                        "train --detach --cluster " + rest.address() + " --model deepfm --format json --data " + topic
+                                + " --predictions " + broker.topic("visit-scores")
+                                + " --output net --publish net-versions --publish-every 500ms --keep 1000 --checkpoint-dir net-checkpoints --checkpoint-interval 1s")
+                .get("job_id")
+                .asText();
+        awaitVersionOf(3000);
+        sendVisits(3000, 6000);
+        long[] both = {taskManager(1), taskManager(2)};
+        LongStream.of(both).forEach(pid -> ProcessHandle.of(pid).orElseThrow().destroyForcibly());
+        Await.until(
+                "the TaskManagers are gone",
+                () -> rest.get("/overview").path("taskmanagers").asInt() == 0);
+        cluster = processes.json(START);
+        ModelVersion before = awaitVersionOf(6000);
+        rest.awaitCheckpoints(job, 2);
+        sendVisits(6000, 6001);
+        ModelVersion after = awaitVersionOf(6001);
+        processes.json("stop --drain --cluster " + rest.address() + " " + job);
+
+        Model model = Model.open(processes.folder().resolve("net"));
+        assertThat(model.progress().examples()).isEqualTo(6001);
+        assertThat(model.rows("weights")).isEqualTo(6001 + 5);
+        assertThat(broker.committed("visit-scores").stream().map(record -> record.key()))
+                .hasSize(6001)
+                .doesNotHaveDuplicates();
+        assertThat(after.cutAt().orElseThrow()).isAfter(before.cutAt().orElseThrow());
+        JsonNode commit = new ObjectMapper()
+                .readTree(processes
+                        .folder()
+                        .resolve("net-versions/versions/" + after.number() + ".json")
+                        .toFile());
+        long net = model.tables().stream()
+                .filter(table -> !table.equals("weights"))
+                .mapToLong(table -> model.rows(table) * (8 + 4L * model.width(table)))
+                .sum();
+        long twoEmbeddings = 2 * (8 + 4 * 17);
+        // Each chunk has a header of 44 bytes and its table's name, of 4 to 8.
+        int chunks = commit.get("chunks").asInt();
+        assertThat(commit.get("bytes").asLong() - net - twoEmbeddings).isBetween(48L * chunks, 52L * chunks);
     }
 
     private String jcmd(long pid, String command) throws Exception {

@@ -55,6 +55,19 @@ record RatingsColumns(int user, int item, int rating, int weight) {
                         : -1);
     }
 
+    static boolean namesUser(String name) {
+        return find(USER, bare(List.of(name))) == 0;
+    }
+
+    static boolean namesItem(String name) {
+        return find(ITEM, bare(List.of(name))) == 0;
+    }
+
+    static boolean namesRatingOrTime(String name) {
+        return find(RATING, bare(List.of(name))) == 0
+                || TIME.matcher(bare(List.of(name)).get(0)).matches();
+    }
+
     static boolean namesUserAndItem(List<String> header) {
         return find(USER, bare(header)) >= 0 && find(ITEM, bare(header)) >= 0;
     }

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.flinkps.data.BadInputException;
+import dev.flinkps.ml.internal.table.Column;
 import dev.flinkps.ml.internal.table.Schema;
 import dev.flinkps.ml.internal.table.TableSample;
 import dev.flinkps.ml.internal.text.BadLine;
@@ -20,6 +21,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Consumer;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -50,12 +52,17 @@ public final class RecordFormat implements Serializable {
             "dates",
             "date-order",
             "schema",
-            "id-spelling");
+            "id-spelling",
+            "feedback",
+            "user",
+            "item",
+            "user-columns",
+            "item-columns");
 
     private static final Set<String> TABLES = Set.of("csv", "json", "criteo", "parquet");
 
     /** With these, a table that has no schema yet is read by one that has only the columns which were declared. */
-    private static final Set<String> NEEDING_SCHEMA = Set.of("numeric", "multi", "cross", "dates");
+    private static final Set<String> NEEDING_SCHEMA = Set.of("numeric", "multi", "cross", "dates", "feedback");
 
     private static final Map<String, String> CHOICES = Map.of(
             "format",
@@ -64,6 +71,8 @@ public final class RecordFormat implements Serializable {
             "dmy|mdy",
             "id-spelling",
             "any",
+            "feedback",
+            "implicit",
             "decimal",
             "point|comma",
             "numbers",
@@ -159,6 +168,10 @@ public final class RecordFormat implements Serializable {
      *   <li>{@code date-order}: dmy or mdy, for dates such as 01/02/2024
      *   <li>{@code schema}: what {@link ExampleFiles#withSchema} has settled
      *   <li>{@code id-spelling}: for ratings, {@code any} takes 1e+05 and 100000 for one id, as a schema does in a table
+     *   <li>{@code feedback}: with {@code implicit}, each record of a table says that a user has had an item, for two towers. Without a
+     *       label's column its label is 1, and its id is the two names with a tab between
+     *   <li>{@code user} and {@code item}: for implicit feedback, the columns of the two ids; {@code user-columns} and
+     *       {@code item-columns}: further ones of each side. The schema's sample settles those that are not given
      *   <li>{@code ignore}: columns to leave out
      *   <li>{@code id}: the column that identifies an example
      *   <li>{@code weight}: the column, or the LIBSVM index, that says how often an example counts
@@ -250,6 +263,27 @@ public final class RecordFormat implements Serializable {
         return Roles.of(this).fields();
     }
 
+    /** The fields that give features, for {@code Learner.withFields}. None without a schema. */
+    public List<Integer> featureFields() {
+        Roles roles = Roles.of(this);
+        List<Column> columns = roles.schema().columns();
+        return IntStream.range(0, roles.fields().size())
+                .filter(field ->
+                        field >= columns.size() || columns.get(field).kind().isFeature())
+                .boxed()
+                .toList();
+    }
+
+    /** In implicit feedback, the user's fields, for {@code Learner.withTowers}. The id's comes first. */
+    public List<Integer> userFields() {
+        return new Sides(Roles.of(this)).fieldsOf(Sides.USER);
+    }
+
+    /** Likewise for the item. */
+    public List<Integer> itemFields() {
+        return new Sides(Roles.of(this)).fieldsOf(Sides.ITEM);
+    }
+
     /**
      * Reads one record that stands alone.
      *
@@ -290,8 +324,10 @@ public final class RecordFormat implements Serializable {
 
     RecordFormat settledOn(TableSample sample, Consumer<String> warnings) {
         Schema earlier = get("schema").flatMap(unused -> schema()).orElse(Schema.EMPTY);
-        return with(
-                "schema", SchemaSettler.settle(this, earlier, sample, warnings).toJson());
+        RecordFormat named =
+                Sides.applyTo(this) ? new Sides(new Roles(this, earlier)).settledOn(sample, warnings) : this;
+        return named.with(
+                "schema", SchemaSettler.settle(named, earlier, sample, warnings).toJson());
     }
 
     /** Each copy of a format has its own. */

@@ -27,6 +27,9 @@ final class RowReader {
     private final Roles roles;
     private final Spellings spellings;
     private final Target target;
+    /** Whether each record counts as the label 1. */
+    private final boolean impliesLabel;
+
     private final PlainNumber plain = new PlainNumber();
 
     private @Nullable TableRow bound;
@@ -35,6 +38,9 @@ final class RowReader {
     private int label;
     private int weight;
     private int id;
+    /** In implicit feedback, the places of the user and the item. */
+    private int[] pair = {};
+
     private char labelMark;
     private char weightMark;
 
@@ -44,6 +50,7 @@ final class RowReader {
         roles = Roles.of(format);
         spellings = spellingsOf(roles, separator, cells);
         target = new Target(format, Names::isMissing);
+        impliesLabel = Sides.applyTo(format) && roles.labelNames(List.of()).equals(Roles.USUAL_LABELS);
     }
 
     static RowReader ofTypedValues(RecordFormat format) {
@@ -52,7 +59,7 @@ final class RowReader {
 
     static Spellings spellingsOf(Roles roles, char separator, Map<String, List<String>> cells) {
         List<String> names = List.copyOf(cells.keySet());
-        List<String> others = Stream.of("ignore", "categorical", "multi", "id")
+        List<String> others = Stream.of("ignore", "categorical", "multi", "id", "user", "item")
                 .flatMap(setting -> roles.listed(setting, names).stream())
                 .toList();
         return new Spellings(
@@ -69,7 +76,18 @@ final class RowReader {
                         own.stream(), partitions.keySet().stream().filter(name -> !own.contains(name)))
                 .toList();
         CsvParser.requireDistinct(own);
-        if (format.labels() != Labels.OPTIONAL && roles.label(names) < 0) {
+        if (Sides.applyTo(format)
+                && format.labels() != Labels.OPTIONAL
+                && roles.schema().isSampled()) {
+            for (String side : Sides.BOTH) {
+                String name = new Sides(roles).idOf(side, names);
+                if (!names.contains(name)) {
+                    throw new BadInputException("There is no column " + BadLine.quoted(name) + " for the " + side
+                            + ", only " + BadLine.quoted(names) + ".");
+                }
+            }
+        }
+        if (format.labels() != Labels.OPTIONAL && roles.label(names) < 0 && !impliesLabel) {
             boolean named = !roles.labelNames(names).equals(Roles.USUAL_LABELS);
             throw new BadInputException((named
                             ? "There is no label column "
@@ -90,6 +108,9 @@ final class RowReader {
         }
         target.clear();
         readTarget(row);
+        if (pair.length > 0) {
+            readPair(row);
+        }
         Features features = requireNonNull(encoder).encode();
         return target.exampleOf(features.keys(), features.values(), features.fields());
     }
@@ -115,6 +136,18 @@ final class RowReader {
         }
     }
 
+    private void readPair(TableRow row) throws BadLine {
+        String user = pair[0] < 0 ? "" : single(row, pair[0]);
+        String item = pair[1] < 0 ? "" : single(row, pair[1]);
+        if (format.labels() != Labels.OPTIONAL && (Names.isMissing(user) || Names.isMissing(item))) {
+            throw new BadLine("the record has no " + (Names.isMissing(user) ? Sides.USER : Sides.ITEM));
+        }
+        target.setId(user.replace('\t', ' ') + "\t" + item);
+        if (impliesLabel && (label < 0 || Names.isMissing(row.text(label)))) {
+            target.setLabel(1);
+        }
+    }
+
     private static String single(TableRow row, int slot) throws BadLine {
         if (row.isList(slot)) {
             throw new BadLine("there must be a single value");
@@ -129,6 +162,11 @@ final class RowReader {
         label = fresh || label < 0 ? roles.label(names) : label;
         weight = fresh || weight < 0 ? roles.weight(names) : weight;
         id = fresh || id < 0 ? roles.id(names) : id;
+        if (Sides.applyTo(format)) {
+            pair = Sides.BOTH.stream()
+                    .mapToInt(side -> names.indexOf(new Sides(roles).idOf(side, names)))
+                    .toArray();
+        }
         labelMark = markOf(names, label);
         weightMark = markOf(names, weight);
         if (fresh) {

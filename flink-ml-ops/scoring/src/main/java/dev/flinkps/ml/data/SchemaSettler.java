@@ -82,6 +82,9 @@ final class SchemaSettler {
                     .forEach(name -> declared.putIfAbsent(name, Kind.CATEGORY));
         }
         roles.crosses(names).forEach(this::declareCross);
+        if (Sides.applyTo(format)) {
+            declareSides(new Sides(roles));
+        }
         char separator = format.isTyped() ? RowReader.TYPED : sample.separator();
         Schema schema = sample.settle(
                 roles.schema(),
@@ -90,6 +93,28 @@ final class SchemaSettler {
                 format.hasRawNumbers());
         review(schema);
         return schema;
+    }
+
+    private void declareSides(Sides sides) {
+        for (String side : Sides.BOTH) {
+            declare(side, sides.idOf(side, names), Kind.CATEGORY);
+            if (declared.getOrDefault(sides.idOf(side, names), Kind.IGNORED) != Kind.CATEGORY) {
+                throw new BadInputException("Column " + BadLine.quoted(sides.idOf(side, names)) + " is the " + side
+                        + ", and can have no other role.");
+            }
+            for (String name : sides.furtherOf(side, names)) {
+                if (names.stream().noneMatch(other -> Names.isOrHolds(name, other))) {
+                    reportUnmatched(side + "-columns", name);
+                    declared.putIfAbsent(name, Kind.OPEN);
+                }
+            }
+        }
+        for (String name : names) {
+            if (Sides.BOTH.stream()
+                    .noneMatch(side -> name.equals(sides.idOf(side, names)) || sides.isFurther(side, name, names))) {
+                declared.compute(name, (unused, kind) -> kind == null || kind.isFeature() ? Kind.IGNORED : kind);
+            }
+        }
     }
 
     private void declare(String setting, String name, Kind kind) {

@@ -27,7 +27,7 @@ record DampedLogistic(@Override List<ParameterTable> tables, boolean scaled) imp
 
     @Override
     public void score(SparseExample example, Rows[] rows, int first, double[] scores) {
-        scores[0] = Formula.margin(example, rows, first, 0);
+        scores[0] = ExampleFormula.margin(example, rows, first, 0);
     }
 
     @Override

@@ -34,13 +34,13 @@ record FactorizationMachine(@Override List<ParameterTable> tables, double l2) im
                 scores[factor] += term;
             }
         }
-        scores[0] = Formula.margin(example, rows, first, 0) + pairs;
+        scores[0] = ExampleFormula.margin(example, rows, first, 0) + pairs;
     }
 
     @Override
     public void learn(SparseExample example, Rows[] rows, int first, double[] scores, float labelSize) {
         float slope = Loss.LOGISTIC.slope(scores[0], example.label(), example.weight());
-        Formula.push(example, rows, first, 0, slope);
+        ExampleFormula.push(example, rows, first, 0, slope);
         for (int i = 0; i < example.size(); i++) {
             for (int factor = 1; factor < scores.length; factor++) {
                 double term = (double) rows[0].value(first + i, factor) * example.value(i);

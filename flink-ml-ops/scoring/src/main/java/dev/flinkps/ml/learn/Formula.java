@@ -7,10 +7,7 @@ import dev.flinkps.worker.Rows;
 import java.io.Serializable;
 import java.util.List;
 
-/**
- * The arithmetic of one model, for training and scoring alike. Its methods get the rows of each of its tables, the position
- * of the example's first feature in the batch, and an array that {@link #score} fills for the others.
- */
+/** The arithmetic of one model, for training and scoring alike. Its methods get the rows of each of its tables. */
 interface Formula extends Serializable {
     String WEIGHTS = "weights";
 
@@ -19,50 +16,23 @@ interface Formula extends Serializable {
 
     List<ParameterTable> tables();
 
-    /** The length of the array of scores. Its first is the margin, where the model has one. */
-    int scores();
+    void request(List<SparseExample> batch, Request request);
 
-    default void request(List<SparseExample> batch, Request request) {
-        ParameterTable weights = tables().get(0);
-        for (SparseExample example : batch) {
-            example.pullFrom(weights, request);
-        }
-        request.pull(tables().get(1), 0);
-    }
-
-    void score(SparseExample example, Rows[] rows, int first, double[] scores);
-
+    /** The first of an example's scores is the margin, where the model has one. */
     double prediction(double[] scores);
 
     double loss(double[] scores, float label);
 
-    /** Pushes the gradient of the weighted loss. The label size is the root mean square of the batch's labels. */
-    void learn(SparseExample example, Rows[] rows, int first, double[] scores, float labelSize);
-
-    /** Pushes to one extra column of each row that {@link #learn} pushes to. Each table has its own such column. */
-    default void signal(SparseExample example, Rows[] rows, int first, int[] columns, float value) {
-        rows[1].push(0, columns[1], value);
-        for (int i = 0; i < example.size(); i++) {
-            rows[0].push(first + i, columns[0], value);
-        }
+    /** Whether the example has a loss. */
+    default boolean judges(SparseExample example) {
+        return !Float.isNaN(example.label());
     }
 
-    /** The bias plus the features times their weights, all from one column. */
-    static double margin(SparseExample example, Rows[] rows, int first, int column) {
-        Rows weights = rows[0];
-        double margin = rows[1].value(0, column);
-        for (int i = 0; i < example.size(); i++) {
-            margin += (double) weights.value(first + i, column) * example.value(i);
-        }
-        return margin;
+    /** The place among the tables of the one that has a feature's row, or -1 for a feature that the model leaves out. */
+    default int tableOf(SparseExample example, int feature) {
+        return 0;
     }
 
-    /** Pushes the gradient of {@link #margin}, times the slope. */
-    static void push(SparseExample example, Rows[] rows, int first, int column, float slope) {
-        Rows weights = rows[0];
-        rows[1].push(0, column, slope);
-        for (int i = 0; i < example.size(); i++) {
-            weights.push(first + i, column, slope * example.value(i));
-        }
-    }
+    /** Pushes one of {@link Revertible}'s orders to each row that learning the batch pushes to. */
+    void signal(List<SparseExample> batch, Rows[] rows, int order, float value);
 }

@@ -1,5 +1,7 @@
 package dev.flinkps.ml.learn;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.flinkps.metric.MetricRecorder;
 import dev.flinkps.metric.Metrics;
 import dev.flinkps.ml.data.SparseExample;
@@ -29,6 +31,7 @@ final class FormulaWorker implements Worker<SparseExample, ScoredBatch> {
     private final boolean keepsBest;
 
     private transient @Nullable Outliers outliers;
+    private transient BatchFormula.@Nullable Pass pass;
 
     FormulaWorker(ModelKind kind, Formula formula, boolean emitsScores, boolean keepsBest) {
         this.kind = kind;
@@ -40,6 +43,7 @@ final class FormulaWorker implements Worker<SparseExample, ScoredBatch> {
     @Override
     public void open(WorkerContext context) {
         outliers = Outliers.of(kind, formula.tables().get(0), context);
+        pass = formula instanceof BatchFormula batched ? batched.open() : null;
     }
 
     @Override
@@ -51,34 +55,28 @@ final class FormulaWorker implements Worker<SparseExample, ScoredBatch> {
     public void compute(List<SparseExample> batch, Step<ScoredBatch> step) {
         Rows[] rows = formula.tables().stream().map(step::rows).toArray(Rows[]::new);
         if (keepsBest && step.isClosingPass()) {
-            signal(batch, rows, Revertible.REVERT, 1);
+            formula.signal(batch, rows, Revertible.REVERT, 1);
             return;
         }
         List<SparseExample> admitted = outliers == null ? batch : outliers.admit(batch, step);
         if (keepsBest && BestEpoch.age(step.recentEpochs()) == 0) {
-            signal(admitted, rows, Revertible.KEEP, Revertible.keepSignal(step.epoch()));
+            formula.signal(admitted, rows, Revertible.KEEP, Revertible.keepSignal(step.epoch()));
         }
-        learn(admitted, rows, step);
-    }
-
-    private void signal(List<SparseExample> batch, Rows[] rows, int order, float value) {
-        int[] columns = formula.tables().stream()
-                .mapToInt(table -> Revertible.column(table, order))
-                .toArray();
-        int first = 0;
-        for (SparseExample example : batch) {
-            if (example.isLearned()) {
-                formula.signal(example, rows, first, columns, value);
+        Results results = new Results();
+        if (formula instanceof ExampleFormula each) {
+            learnEach(each, admitted, rows, results, step);
+        } else {
+            double[][] scores = requireNonNull(pass).learn(admitted, rows, step.random());
+            for (int at = 0; at < scores.length; at++) {
+                results.add(admitted.get(at), scores[at]);
             }
-            first += example.size();
         }
+        results.report(step);
     }
 
-    private void learn(List<SparseExample> batch, Rows[] rows, Step<ScoredBatch> step) {
-        double[] scores = new double[formula.scores()];
-        ScoredBatch.Builder scored = new ScoredBatch.Builder();
-        Tally learned = new Tally();
-        Tally heldOut = new Tally();
+    private void learnEach(
+            ExampleFormula each, List<SparseExample> batch, Rows[] rows, Results results, MetricRecorder metrics) {
+        double[] scores = new double[each.scores()];
         float labelSize = kind == ModelKind.LINEAR
                 ? (float) Math.sqrt(batch.stream()
                         .filter(SparseExample::isLearned)
@@ -89,17 +87,41 @@ final class FormulaWorker implements Worker<SparseExample, ScoredBatch> {
         double limit = outliers == null ? 0 : outliers.limit();
         int first = 0;
         for (SparseExample example : batch) {
-            formula.score(example, rows, first, scores);
+            each.score(example, rows, first, scores);
             SparseExample safe = outliers != null && example.isLearned() && Outliers.areAbsurd(scores, limit)
                     ? outliers.tame(example, rows[0], first, limit).orElse(null)
                     : null;
             if (safe != null) {
-                formula.score(safe, rows, first, scores);
-                step.record(Learner.OUTLIERS, 1, 1);
+                each.score(safe, rows, first, scores);
+                metrics.record(Learner.OUTLIERS, 1, 1);
             }
+            results.add(example, scores);
+            if (example.isLearned()) {
+                each.learn(safe == null ? example : safe, rows, first, scores, labelSize);
+            }
+            first += example.size();
+        }
+    }
+
+    @Override
+    public void close() {
+        if (pass != null) {
+            pass.close();
+        }
+    }
+
+    /** What a batch's scores add to the metrics and the outputs. */
+    private final class Results {
+        private final ScoredBatch.Builder scored = new ScoredBatch.Builder();
+        private final Tally learned = new Tally();
+        private final Tally heldOut = new Tally();
+        private int allHeldOut;
+
+        void add(SparseExample example, double[] scores) {
             double loss = Double.NaN;
             float hit = Float.NaN;
-            if (!Float.isNaN(example.label())) {
+            boolean judged = formula.judges(example);
+            if (judged) {
                 loss = formula.loss(scores, example.label());
                 hit = Evaluation.hit(kind, formula, scores, example.label());
                 Tally tally = example.isHeldOut() ? heldOut : learned;
@@ -107,25 +129,31 @@ final class FormulaWorker implements Worker<SparseExample, ScoredBatch> {
                 tally.right += hit == 1 ? 1 : 0;
                 tally.count++;
             }
-            if (example.isLearned()) {
-                formula.learn(safe == null ? example : safe, rows, first, scores, labelSize);
-            }
+            allHeldOut += example.isHeldOut() && !Float.isNaN(example.label()) ? 1 : 0;
             if (emitsScores && !example.isHeldOut()) {
-                scored.add(example, formula.prediction(scores), kind.isBinary() ? scores[0] : Double.NaN, loss, hit);
+                scored.add(
+                        example.id(),
+                        formula.prediction(scores),
+                        judged ? example.label() : Float.NaN,
+                        kind.isBinary() ? scores[0] : Double.NaN,
+                        loss,
+                        hit);
             }
-            first += example.size();
         }
-        record(step, learned, Learner.LOSS, Learner.ACCURACY);
-        record(step, heldOut, Learner.VALIDATION_LOSS, Learner.VALIDATION_ACCURACY);
-        step.record(Metrics.HELD_OUT, heldOut.count, heldOut.count);
-        if (emitsScores) {
-            step.emit(scored.build());
+
+        void report(Step<ScoredBatch> step) {
+            record(step, learned, Learner.LOSS, Learner.ACCURACY);
+            record(step, heldOut, Learner.VALIDATION_LOSS, Learner.VALIDATION_ACCURACY);
+            step.record(Metrics.HELD_OUT, allHeldOut, allHeldOut);
+            if (emitsScores) {
+                step.emit(scored.build());
+            }
         }
     }
 
     private void record(MetricRecorder metrics, Tally tally, String loss, String accuracy) {
         metrics.record(loss, tally.loss, tally.count);
-        if (!kind.isRegression()) {
+        if (kind.hasClasses()) {
             metrics.record(accuracy, tally.right, tally.count);
         }
     }

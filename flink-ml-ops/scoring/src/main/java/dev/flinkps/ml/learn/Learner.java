@@ -15,7 +15,6 @@ import java.io.Serializable;
 import java.math.BigDecimal;
 import java.math.MathContext;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalDouble;
@@ -63,6 +62,10 @@ public final class Learner implements Serializable {
     private static final double HIGHEST_FACTOR_RATE = 0.2;
     private static final double MF_L2 = 0.1;
     private static final double MF_SPREAD = 0.05;
+    private static final double HIGHEST_EMBEDDING_RATE = 0.5;
+    private static final double EMBEDDING_L2 = 0.003;
+    private static final double NET_RATE = 0.003;
+    private static final int EMBEDDING_BATCH_SIZE = 256;
 
     /** Changes the table of a model's features, or those of its users and items. */
     @FunctionalInterface
@@ -73,7 +76,7 @@ public final class Learner implements Serializable {
     private final ModelKind kind;
 
     // Set only on a fresh copy, before anyone else sees it.
-    private Optimizer optimizer = Optimizer.FTRL;
+    private Optimizer optimizer;
     private @Nullable UpdateFunction custom;
     private double rate;
     private double factorRate;
@@ -86,16 +89,24 @@ public final class Learner implements Serializable {
     private boolean scaled = true;
     private boolean emitsScores;
     private long seed;
+    private Architecture shape = Architecture.USUAL;
+    private double netRate = NET_RATE;
     private TableSettings tableSettings = table -> table;
 
     private Learner(ModelKind kind) {
         this.kind = kind;
+        optimizer = kind.defaultOptimizer();
     }
 
-    /** With FTRL, scaling, rank 16, two classes and seed 0. */
+    /** With the kind's default optimizer, scaling, rank 16, two classes and seed 0. */
     public static Learner of(ModelKind kind) {
         Learner learner = new Learner(kind);
-        learner.l2 = kind == ModelKind.FM ? FM_L2 : kind == ModelKind.MF ? MF_L2 : 0;
+        learner.l2 = switch (kind) {
+            case FM -> FM_L2;
+            case MF -> MF_L2;
+            case TWO_TOWER -> 0;
+            default -> kind.hasEmbeddings() ? EMBEDDING_L2 : 0;
+        };
         return learner;
     }
 
@@ -114,6 +125,8 @@ public final class Learner implements Serializable {
         copy.scaled = scaled;
         copy.emitsScores = emitsScores;
         copy.seed = seed;
+        copy.shape = shape;
+        copy.netRate = netRate;
         copy.tableSettings = tableSettings;
         change.accept(copy);
         return copy;
@@ -175,6 +188,13 @@ public final class Learner implements Serializable {
                 .doubleValue();
     }
 
+    /** Likewise for {@linkplain ModelKind#hasEmbeddings embeddings} with Adagrad, whose floor allows three times as much, up to 0.5. */
+    public static double embeddingRateFor(double featuresPerExample) {
+        return new BigDecimal(Math.min(HIGHEST_EMBEDDING_RATE, 3 / featuresPerExample))
+                .round(new MathContext(2))
+                .doubleValue();
+    }
+
     /**
      * The rate from 0.00625 to 3.2 that gives logistic regression with these settings the lowest progressive loss on a sample,
      * such as the first 10,000 examples. It is tried in this thread, and the same sample always gives the same rate. For a
@@ -194,7 +214,7 @@ public final class Learner implements Serializable {
                 .withL1(l1)
                 .withL2(kind == ModelKind.FM ? 0 : l2);
         return RateTrial.best(
-                sample, examplesInRound, tried -> logistic.withRate(tried).formula());
+                sample, examplesInRound, tried -> logistic.withRate(tried).exampleFormula());
     }
 
     /**
@@ -218,16 +238,71 @@ public final class Learner implements Serializable {
         return with(copy -> copy.l1 = l1);
     }
 
-    /** Weighed as {@link #withL1} is. For FM and MF it is on the factors and counts for each example, and by default is not 0. */
+    /** Weighed as {@link #withL1} is. For a model with a rank it is on the factors and counts for each example, and except for two towers by default is not 0. */
     public Learner withL2(double l2) {
         require(l2 >= 0 && Double.isFinite(l2), "L2 penalty", l2, "0 or more");
         return with(copy -> copy.l2 = l2);
     }
 
-    /** The factors in a row of FM or MF. */
+    /** The factors in a row, or for FFM those for each field. */
     public Learner withRank(int rank) {
-        require(rank >= 1 && rank <= 1024, "rank", rank, "from 1 to 1024");
+        if (rank < 1 || rank > 1024) {
+            throw new BadInputException("The rank must be from 1 to 1024, but is " + rank + "."
+                    + (rank < 1 ? "" : " " + Architecture.millionRows(rank)));
+        }
         return with(copy -> copy.rank = rank);
+    }
+
+    private Learner shaped(List<Integer> fields, List<Integer> itemFields, List<Integer> hidden, int crossLayers) {
+        Architecture changed = new Architecture(
+                List.copyOf(fields), List.copyOf(itemFields), List.copyOf(hidden), crossLayers, shape.own());
+        return with(copy -> copy.shape = changed);
+    }
+
+    /**
+     * The {@linkplain SparseExample#field fields} that a net or FFM takes, such as {@code format.featureFields()}. Features of other
+     * fields still have their weights. The default is field 0 alone.
+     */
+    public Learner withFields(List<Integer> fields) {
+        return shaped(fields, shape.itemFields(), shape.hidden(), shape.crossLayers());
+    }
+
+    /** The fields of each of two towers. The first of each is its id. By default the user is field 0, and the item is field 1. */
+    public Learner withTowers(List<Integer> userFields, List<Integer> itemFields) {
+        return shaped(userFields, itemFields, shape.hidden(), shape.crossLayers());
+    }
+
+    /** The sizes of the hidden layers of DeepFM or DCN. The default is 128 and 64. */
+    public Learner withHidden(List<Integer> sizes) {
+        return shaped(shape.fields(), shape.itemFields(), sizes, shape.crossLayers());
+    }
+
+    /** The cross layers of DCN. The default is 2. */
+    public Learner withCrossLayers(int count) {
+        return shaped(shape.fields(), shape.itemFields(), shape.hidden(), count);
+    }
+
+    /** Takes the place of the net of DeepFM, beside its pairs, or of all layers of DCN. Only {@link #predictor} can score the model. */
+    public Learner withNet(DenseNet net) {
+        require(kind.hasNet(), "kind of a model with a net", kind, "DEEPFM or DCN");
+        return with(copy -> copy.shape =
+                new Architecture(shape.fields(), shape.itemFields(), shape.hidden(), shape.crossLayers(), net));
+    }
+
+    /** The rate of Adam, which updates a net's tensors. The default is 0.003. */
+    public Learner withNetRate(double rate) {
+        require(rate > 0 && Double.isFinite(rate), "learning rate of the net", rate, "above 0");
+        return with(copy -> copy.netRate = rate);
+    }
+
+    /**
+     * About how much heap so many workers and their servers need together for a model with embeddings, beside the row caches.
+     *
+     * @param featuresInBatch the features of all examples in one worker's batch
+     */
+    public long heapBytes(int workers, long featuresInBatch) {
+        shape.check(kind, rank);
+        return shape.heapBytes(kind, rank, workers, featuresInBatch);
     }
 
     /** The classes of softmax regression. */
@@ -259,13 +334,13 @@ public final class Learner implements Serializable {
         return with(copy -> copy.tableSettings = settings);
     }
 
-    /** One synchronous epoch in batches of 32. {@link ModelKind#defaultEpochs} suits a dataset better. */
+    /** One synchronous epoch in batches of 32, or with embeddings of 256. {@link ModelKind#defaultEpochs} suits a dataset better. */
     public TrainingPlan<SparseExample, ScoredBatch> plan() {
         Formula formula = formula();
         TrainingPlan<SparseExample, ScoredBatch> plan = TrainingPlan.of(
                         new FormulaWorker(kind, formula, emitsScores, patience > 0),
                         formula.tables().toArray(ParameterTable[]::new))
-                .withBatchSize(BATCH_SIZE)
+                .withBatchSize(kind.hasEmbeddings() ? EMBEDDING_BATCH_SIZE : BATCH_SIZE)
                 .withSeed(seed);
         return patience == 0
                 ? plan
@@ -294,9 +369,9 @@ public final class Learner implements Serializable {
 
     /** What {@link Predictor#of} and {@code flink-ps predict} need among the properties of the saved model. */
     public Map<String, String> properties() {
-        Map<String, String> properties =
-                new TreeMap<>(Map.of("--model", kind.name().toLowerCase(Locale.ROOT)));
-        if (kind == ModelKind.FM || kind == ModelKind.MF) {
+        Map<String, String> properties = new TreeMap<>(Map.of("--model", kind.id()));
+        shape.addTo(properties, kind);
+        if (kind.hasRank()) {
             properties.put("--rank", String.valueOf(rank));
         } else if (kind == ModelKind.SOFTMAX) {
             properties.put(
@@ -344,7 +419,7 @@ public final class Learner implements Serializable {
                 .initializedBy((key, column, bits) -> column == 0 ? 0 : random.value(key, column, bits)));
     }
 
-    private Formula dampedFormula() {
+    private ExampleFormula dampedFormula() {
         if (!canBeDamped()) {
             throw new BadInputException(
                     "Damping is for logistic regression and factorization machines, with FTRL or Adagrad.");
@@ -358,7 +433,23 @@ public final class Learner implements Serializable {
                 tables(1 + rank, new Scaled(ofRows, FM_SPREAD, seed), 1, new Scaled(update(0, 0), 0, 0)), l2);
     }
 
+    /** The model that these properties describe, as far as scoring needs it. */
+    static Learner ofModel(ModelKind kind, Map<String, String> properties) {
+        return of(kind).withRank(Integer.parseInt(properties.getOrDefault("--rank", "1")))
+                .with(copy -> copy.shape = Architecture.of(properties));
+    }
+
     Formula formula() {
+        if (!kind.hasEmbeddings() || damping > 0) {
+            return exampleFormula();
+        }
+        require(l1 == 0, "L1 penalty", l1, "0 for a model with embeddings");
+        UpdateFunction update = custom == null && optimizer == Optimizer.ADAGRAD ? null : update(0, 0);
+        return new EmbeddingModels(kind, shape, rank, update, rate(), netRate, l2, seed, tableSettings::apply)
+                .formula(this::revertible);
+    }
+
+    ExampleFormula exampleFormula() {
         if (damping > 0) {
             return dampedFormula();
         }
@@ -388,6 +479,7 @@ public final class Learner implements Serializable {
                                 .map(this::revertible)
                                 .toList(),
                         l2);
+            default -> throw new IllegalStateException(kind + " takes a batch at a time");
         };
     }
 }

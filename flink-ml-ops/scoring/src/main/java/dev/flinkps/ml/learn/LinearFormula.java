@@ -6,7 +6,7 @@ import dev.flinkps.worker.Rows;
 import java.util.List;
 
 /** Logistic and linear regression. */
-record LinearFormula(@Override List<ParameterTable> tables, Loss kind, boolean scaled) implements Formula {
+record LinearFormula(@Override List<ParameterTable> tables, Loss kind, boolean scaled) implements ExampleFormula {
     @Override
     public int scores() {
         return 1;
@@ -14,7 +14,7 @@ record LinearFormula(@Override List<ParameterTable> tables, Loss kind, boolean s
 
     @Override
     public void score(SparseExample example, Rows[] rows, int first, double[] scores) {
-        scores[0] = Formula.margin(example, rows, first, 0);
+        scores[0] = ExampleFormula.margin(example, rows, first, 0);
     }
 
     @Override
@@ -29,7 +29,7 @@ record LinearFormula(@Override List<ParameterTable> tables, Loss kind, boolean s
 
     @Override
     public void learn(SparseExample example, Rows[] rows, int first, double[] scores, float labelSize) {
-        Formula.push(example, rows, first, 0, kind.slope(scores[0], example.label(), example.weight()));
+        ExampleFormula.push(example, rows, first, 0, kind.slope(scores[0], example.label(), example.weight()));
         if (scaled) {
             Scaled.pushSizes(example, kind.unit(labelSize), rows, first, tables);
         }

@@ -1,7 +1,7 @@
 package dev.flinkps.ml.learn;
 
 /** A model whose first score is the logarithm of the odds of the label 1. */
-interface LogisticFormula extends Formula {
+interface LogisticFormula extends ExampleFormula {
     @Override
     default double prediction(double[] scores) {
         return Loss.LOGISTIC.prediction(scores[0]);

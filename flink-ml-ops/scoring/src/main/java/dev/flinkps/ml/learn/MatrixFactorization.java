@@ -16,7 +16,7 @@ import java.util.List;
  *
  * @param l2 each rating's loss gains half this times the squares of its two rows
  */
-record MatrixFactorization(@Override List<ParameterTable> tables, double l2) implements Formula {
+record MatrixFactorization(@Override List<ParameterTable> tables, double l2) implements ExampleFormula {
     /** The mean and the deviation. */
     static final ParameterTable MOMENTS = ParameterTable.sparse("moments", 2).updatedBy(new RunningMoments());
 
@@ -56,6 +56,11 @@ record MatrixFactorization(@Override List<ParameterTable> tables, double l2) imp
         }
         scores[UNCUT] = rows[2].value(0, 0) + rows[2].value(0, 1) * sum;
         scores[CUT] = Math.max(0.0 - rows[3].value(0, 1), Math.min(rows[3].value(0, 0), scores[UNCUT]));
+    }
+
+    @Override
+    public int tableOf(SparseExample rating, int feature) {
+        return feature;
     }
 
     @Override

@@ -40,7 +40,7 @@ public enum Optimizer {
         return kind == ModelKind.PA
                 ? 0.1
                 : switch (this) {
-                    case FTRL, ADAGRAD -> kind == ModelKind.LINEAR ? 1 : 0.1;
+                    case FTRL, ADAGRAD -> kind == ModelKind.LINEAR ? 1 : kind == ModelKind.TWO_TOWER ? 0.05 : 0.1;
                     case SGD -> kind == ModelKind.MF ? 0.02 : plain;
                     case MOMENTUM, NESTEROV -> kind == ModelKind.MF ? 0.002 : plain / 4;
                     case RMSPROP, ADAM, ADAMW -> 0.01;

@@ -13,7 +13,7 @@ import java.util.List;
  * <p>Each example's step would alone remove its loss, so their sum would overshoot. A weight takes the mean of the steps that
  * it has in a round.
  */
-record PassiveAggressive(@Override List<ParameterTable> tables, double largestStep) implements Formula {
+record PassiveAggressive(@Override List<ParameterTable> tables, double largestStep) implements ExampleFormula {
     static final int WIDTH = 2;
     private static final int SIZE = 1;
 
@@ -29,7 +29,7 @@ record PassiveAggressive(@Override List<ParameterTable> tables, double largestSt
 
     @Override
     public void score(SparseExample example, Rows[] rows, int first, double[] scores) {
-        scores[0] = Formula.margin(example, rows, first, 0);
+        scores[0] = ExampleFormula.margin(example, rows, first, 0);
     }
 
     @Override

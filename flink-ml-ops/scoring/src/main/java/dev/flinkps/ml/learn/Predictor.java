@@ -8,15 +8,12 @@ import dev.flinkps.model.Model;
 import dev.flinkps.publish.ModelView;
 import dev.flinkps.publish.Scorer;
 import dev.flinkps.table.ParameterTable;
-import dev.flinkps.worker.Rows;
-import it.unimi.dsi.fastutil.longs.LongArrayList;
+import dev.flinkps.worker.Request;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.PriorityQueue;
-import java.util.stream.LongStream;
 
 /**
  * Scores examples with a model's values: a {@link Model#view saved model}, a published version, or pulled rows. It gives what
@@ -25,7 +22,10 @@ import java.util.stream.LongStream;
 public final class Predictor implements Scorer<SparseExample, Float> {
     private static final long serialVersionUID = 1L;
 
-    /** An item with the rating that a user is expected to give it. */
+    /** The examples whose rows are in memory at a time. */
+    static final int BATCH_SIZE = 256;
+
+    /** An item with the rating that a user is expected to give it, or for two towers their cosine. */
     public record Recommendation(String item, float rating) {}
 
     final ModelKind kind;
@@ -41,16 +41,18 @@ public final class Predictor implements Scorer<SparseExample, Float> {
         String kind = properties.get("--model");
         if (kind == null) {
             throw new BadInputException(
-                    "The model does not say of what kind it is. If a Learner trained it, save it with learner.properties().forEach(server::property). Read that of your own Worker with Model.open.");
+                    "The model does not say of what kind it is. If a Learner trained it, save it with server.properties(learner.properties()). Read that of your own Worker with Model.open.");
         }
         try {
-            Learner learner = Learner.of(ModelKind.valueOf(kind.toUpperCase(Locale.ROOT)))
-                    .withRank(Integer.parseInt(properties.getOrDefault("--rank", "1")));
+            Learner learner =
+                    Learner.ofModel(ModelKind.named(kind).orElseThrow(IllegalArgumentException::new), properties);
             return learner.withClasses(RecordFormat.libSvm()
                             .with("classes", properties.getOrDefault("--classes", "0,1"))
                             .classes()
                             .size())
                     .predictor();
+        } catch (BadInputException e) {
+            throw e;
         } catch (IllegalArgumentException e) {
             throw new BadInputException("The model is of a kind that this release cannot score with: " + kind + ".", e);
         }
@@ -70,6 +72,16 @@ public final class Predictor implements Scorer<SparseExample, Float> {
         return (float) formula.prediction(scores(example, model));
     }
 
+    /** What {@link #score} gives for each example. With a net it is several times faster, since that is read once for many. */
+    public float[] scoreAll(List<SparseExample> examples, ModelView model) {
+        double[][] scores = scores(examples, model);
+        float[] predictions = new float[scores.length];
+        for (int at = 0; at < scores.length; at++) {
+            predictions[at] = (float) formula.prediction(scores[at]);
+        }
+        return predictions;
+    }
+
     /** The probability of each class, for a model that {@link ModelKind#hasLogLoss has them}. */
     public double[] probabilities(SparseExample example, ModelView model) {
         if (!kind.hasLogLoss()) {
@@ -84,8 +96,8 @@ public final class Predictor implements Scorer<SparseExample, Float> {
     /** The best {@code count} of the candidates for a user, best first. They are ranked before ratings are cut to their range. */
     public List<Recommendation> recommend(String user, Iterable<String> candidates, int count, ModelView model) {
         if (kind != ModelKind.MF) {
-            throw new BadInputException("Only matrix factorization recommends, and this model is "
-                    + kind.name().toLowerCase(Locale.ROOT) + ".");
+            throw new BadInputException("Only matrix factorization recommends, and this model is " + kind.id() + "."
+                    + (kind.recommends() ? " Use a Recommender." : ""));
         }
         record Ranked(double score, Recommendation item) {}
         Comparator<Ranked> worstFirst = Comparator.comparingDouble(Ranked::score)
@@ -104,59 +116,45 @@ public final class Predictor implements Scorer<SparseExample, Float> {
 
     /** Starts to judge a model on labelled examples. */
     public Evaluation evaluation(ModelView model) {
+        if (kind == ModelKind.TWO_TOWER) {
+            throw new BadInputException("Two towers have no loss for a single example. Use a RankingEvaluation.");
+        }
         return new Evaluation(this, model);
     }
 
+    /** Names the rows that scoring these examples reads, so that only those need to be at hand. */
+    public void request(List<SparseExample> examples, Request request) {
+        formula.request(examples, request);
+    }
+
+    /** Whether the model has a row for one of an example's features, or else has no use for that feature. */
+    public boolean knows(SparseExample example, int feature, ModelView model) {
+        int table = formula.tableOf(example, feature);
+        return table < 0 || model.has(tables().get(table).name(), example.key(feature));
+    }
+
     double[] scores(SparseExample example, ModelView model) {
-        List<ParameterTable> tables = formula.tables();
-        ViewedRows[] rows = new ViewedRows[tables.size()];
-        Arrays.setAll(rows, table -> new ViewedRows(tables.get(table), model));
-        formula.request(List.of(example), (table, keys) -> {
-            for (ViewedRows viewed : rows) {
-                if (viewed.table.name().equals(table.name())) {
-                    viewed.add(keys);
-                }
-            }
-        });
-        double[] scores = new double[formula.scores()];
-        formula.score(example, rows, 0, scores);
+        if (!(formula instanceof ExampleFormula each)) {
+            return scores(List.of(example), model)[0];
+        }
+        double[] scores = new double[each.scores()];
+        each.score(example, ViewedRows.of(formula, List.of(example), model), 0, scores);
         return scores;
     }
 
-    /** Reads each row once, however often a formula asks for its values. */
-    private static final class ViewedRows implements Rows {
-        final ParameterTable table;
-        private final ModelView model;
-        private long[] keys = {};
-        private float[] values = {};
-
-        ViewedRows(ParameterTable table, ModelView model) {
-            this.table = table;
-            this.model = model;
+    double[][] scores(List<SparseExample> examples, ModelView model) {
+        double[][] scores = new double[examples.size()][];
+        if (!(formula instanceof BatchFormula batched)) {
+            Arrays.setAll(scores, at -> scores(examples.get(at), model));
+            return scores;
         }
-
-        void add(long[] more) {
-            keys = keys.length == 0
-                    ? more
-                    : LongStream.concat(Arrays.stream(keys), Arrays.stream(more))
-                            .toArray();
-            values = new float[keys.length * table.width()];
-            model.read(table.name(), keys, table.width(), values);
+        try (BatchFormula.Pass pass = batched.open()) {
+            for (int from = 0; from < scores.length; from += BATCH_SIZE) {
+                List<SparseExample> batch = examples.subList(from, Math.min(scores.length, from + BATCH_SIZE));
+                System.arraycopy(
+                        pass.score(batch, ViewedRows.of(formula, batch, model)), 0, scores, from, batch.size());
+            }
         }
-
-        @Override
-        public float value(int position, int column) {
-            return values[position * table.width() + column];
-        }
-
-        @Override
-        public void push(int position, int column, float value) {
-            throw new UnsupportedOperationException("scoring pushes nothing");
-        }
-
-        @Override
-        public int positionOf(long key) {
-            return LongArrayList.wrap(keys).indexOf(key);
-        }
+        return scores;
     }
 }

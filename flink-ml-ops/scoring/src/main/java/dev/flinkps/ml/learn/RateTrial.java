@@ -30,7 +30,9 @@ final class RateTrial {
 
     /** Empty if the sample cannot tell. */
     static OptionalDouble best(
-            List<SparseExample> sample, LongToIntFunction examplesInRound, DoubleFunction<Formula> formulaAtRate) {
+            List<SparseExample> sample,
+            LongToIntFunction examplesInRound,
+            DoubleFunction<ExampleFormula> formulaAtRate) {
         List<SparseExample> learned =
                 sample.stream().filter(SparseExample::isLearned).toList();
         List<SparseExample> judged = learned.subList(learned.size() / 2, learned.size());

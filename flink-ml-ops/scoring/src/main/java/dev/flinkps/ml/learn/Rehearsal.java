@@ -60,7 +60,7 @@ final class Rehearsal {
      * The weighted progressive loss of the sample's second half. That of the first half mostly shows how fast the bias is
      * learned, which says little about the rest of the data.
      */
-    double loss(Formula formula) {
+    double loss(ExampleFormula formula) {
         SampleRows weights = new SampleRows(formula.tables().get(0), keys);
         SampleRows bias = new SampleRows(formula.tables().get(1), new long[1]);
         Rows[] rows = {weights, bias};

@@ -2,7 +2,6 @@ package dev.flinkps.ml.learn;
 
 import dev.flinkps.data.Codec;
 import dev.flinkps.flink.CodecTypes;
-import dev.flinkps.ml.data.SparseExample;
 import it.unimi.dsi.fastutil.floats.FloatArrayList;
 import java.io.DataInput;
 import java.io.DataOutput;
@@ -40,11 +39,10 @@ public final class ScoredBatch {
         private final ArrayList<String> ids = new ArrayList<>();
         private final FloatArrayList fields = new FloatArrayList();
 
-        void add(SparseExample example, double prediction, double margin, double loss, float hit) {
-            ids.add(example.id());
+        void add(String id, double prediction, float label, double margin, double loss, float hit) {
+            ids.add(id);
             fields.addElements(
-                    fields.size(),
-                    new float[] {(float) prediction, example.label(), (float) margin, (float) loss, hit});
+                    fields.size(), new float[] {(float) prediction, label, (float) margin, (float) loss, hit});
         }
 
         /** Leaves the id out. */

@@ -8,7 +8,7 @@ import java.util.Arrays;
 import java.util.List;
 
 /** Softmax regression. A row has a weight for each class, and the scores are the logarithms of their probabilities. */
-record SoftmaxFormula(@Override List<ParameterTable> tables, boolean scaled) implements Formula {
+record SoftmaxFormula(@Override List<ParameterTable> tables, boolean scaled) implements ExampleFormula {
     @Override
     public int scores() {
         return tables.get(0).width();
@@ -16,7 +16,7 @@ record SoftmaxFormula(@Override List<ParameterTable> tables, boolean scaled) imp
 
     @Override
     public void score(SparseExample example, Rows[] rows, int first, double[] scores) {
-        Arrays.setAll(scores, column -> Formula.margin(example, rows, first, column));
+        Arrays.setAll(scores, column -> ExampleFormula.margin(example, rows, first, column));
         double largest = scores[(int) prediction(scores)];
         double sum = 0;
         for (double margin : scores) {
@@ -48,7 +48,7 @@ record SoftmaxFormula(@Override List<ParameterTable> tables, boolean scaled) imp
     public void learn(SparseExample example, Rows[] rows, int first, double[] scores, float labelSize) {
         for (int column = 0; column < scores.length; column++) {
             double error = StrictMath.exp(scores[column]) - (column == (int) example.label() ? 1 : 0);
-            Formula.push(example, rows, first, column, (float) (example.weight() * error));
+            ExampleFormula.push(example, rows, first, column, (float) (example.weight() * error));
         }
         if (scaled) {
             Scaled.pushSizes(example, 1, rows, first, tables);

@@ -6,7 +6,9 @@ import org.apache.flink.table.api.bridge.java.StreamTableEnvironment;
 
 /** What {@link FactorizationMachine} fits. */
 public final class FactorizationMachineModel extends SparseModel<FactorizationMachineModel>
-        implements ProbabilityParams<FactorizationMachineModel>, RankParams<FactorizationMachineModel> {
+        implements ProbabilityParams<FactorizationMachineModel>,
+                RankParams<FactorizationMachineModel>,
+                RegressionParams<FactorizationMachineModel> {
     private static final long serialVersionUID = 1L;
 
     public FactorizationMachineModel() {

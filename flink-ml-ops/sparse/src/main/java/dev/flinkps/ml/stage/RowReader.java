@@ -9,7 +9,6 @@ import dev.flinkps.ml.learn.ModelKind;
 import dev.flinkps.ml.learn.Predictor;
 import dev.flinkps.publish.ModelView;
 import dev.flinkps.table.Keys;
-import dev.flinkps.table.ParameterTable;
 import it.unimi.dsi.fastutil.floats.FloatArrayList;
 import it.unimi.dsi.fastutil.longs.LongArrayList;
 import it.unimi.dsi.fastutil.longs.LongOpenHashSet;
@@ -20,9 +19,12 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.IntFunction;
 import java.util.function.LongFunction;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.apache.flink.ml.linalg.DenseVector;
 import org.apache.flink.ml.linalg.SparseVector;
+import org.apache.flink.ml.param.Param;
 import org.apache.flink.ml.param.WithParams;
 import org.jspecify.annotations.Nullable;
 
@@ -33,20 +35,61 @@ final class RowReader implements Serializable {
     final Predictor predictor;
     private final ArrayList<String> columns;
     private final int[] inputs;
+    /** For a model with fields, in place of the inputs. */
+    private final @Nullable FieldColumns fields;
 
     RowReader(ModelKind kind, WithParams<?> params, List<String> columns) {
         this.columns = new ArrayList<>(columns);
         predictor = learnerOf(kind, params).predictor();
-        inputs = (kind == ModelKind.MF
-                        ? Stream.of(RatingParams.USER_COL, RatingParams.ITEM_COL)
-                        : Stream.of(FeatureParams.FEATURES_COL))
+        fields = kind.hasFields() ? FieldColumns.of(fieldsOf(kind, params), namesOf(kind, params), columns) : null;
+        inputs = (kind.hasFields()
+                        ? Stream.<Param<String>>of()
+                        : kind == ModelKind.MF
+                                ? Stream.of(RatingParams.USER_COL, RatingParams.ITEM_COL)
+                                : Stream.of(FeatureParams.FEATURES_COL))
                 .mapToInt(param -> indexOf(columns, params.get(param)))
                 .toArray();
     }
 
+    /** For two towers: the user, the item, and the further columns of each. */
+    private static List<String> fieldsOf(ModelKind kind, WithParams<?> params) {
+        if (kind == ModelKind.TWO_TOWER) {
+            return Stream.of(
+                            new String[] {params.get(RatingParams.USER_COL), params.get(RatingParams.ITEM_COL)},
+                            params.get(TowerParams.USER_FEATURE_COLS),
+                            params.get(TowerParams.ITEM_FEATURE_COLS))
+                    .flatMap(Stream::of)
+                    .toList();
+        }
+        List<String> given = List.of(params.get(FieldParams.INPUT_COLS));
+        return given.isEmpty() ? List.of(params.get(FeatureParams.FEATURES_COL)) : given;
+    }
+
+    /** The columns whose numbers are names. */
+    private static List<String> namesOf(ModelKind kind, WithParams<?> params) {
+        return Stream.concat(
+                        Stream.of(params.get(CategoryParams.CATEGORICAL_COLS)),
+                        fieldsOf(kind, params).stream().limit(kind == ModelKind.TWO_TOWER ? 2 : 0))
+                .toList();
+    }
+
+    private static Learner withFields(Learner learner, ModelKind kind, WithParams<?> params) {
+        List<Integer> all =
+                IntStream.range(0, fieldsOf(kind, params).size()).boxed().toList();
+        if (kind == ModelKind.TWO_TOWER) {
+            int end = 2 + params.get(TowerParams.USER_FEATURE_COLS).length;
+            return learner.withTowers(
+                    all.stream().filter(field -> field != 1 && field < end).toList(),
+                    all.stream().filter(field -> field == 1 || field >= end).toList());
+        }
+        Learner shaped = params instanceof NetParams<?> net ? learner.withHidden(List.of(net.getHidden())) : learner;
+        return (params instanceof CrossParams<?> cross ? shaped.withCrossLayers(cross.getCrossLayers()) : shaped)
+                .withFields(all);
+    }
+
     /** With the settings that shape the model. */
     static Learner learnerOf(ModelKind kind, WithParams<?> params) {
-        Learner learner = Learner.of(kind);
+        Learner learner = kind.hasFields() ? withFields(Learner.of(kind), kind, params) : Learner.of(kind);
         learner = params instanceof RankParams<?> ranked ? learner.withRank(ranked.getRank()) : learner;
         return params instanceof ClassParams<?> classed ? learner.withClasses(classed.getNumClasses()) : learner;
     }
@@ -64,6 +107,9 @@ final class RowReader implements Serializable {
     }
 
     SparseExample example(IntFunction<@Nullable Object> row, float label) {
+        if (fields != null) {
+            return fields.example(row, label);
+        }
         if (inputs.length == 2) {
             return Ratings.of(String.valueOf(cell(row, inputs[0])), String.valueOf(cell(row, inputs[1])), label);
         }
@@ -100,20 +146,16 @@ final class RowReader implements Serializable {
     /** The blocks that {@link #score} reads. */
     long[] blocksOf(IntFunction<@Nullable Object> row) {
         LongSet blocks = new LongOpenHashSet();
-        predictor.score(example(row, Float.NaN), (table, key, column) -> {
-            blocks.add(blockOf(table, key));
-            return 0;
-        });
+        predictor.request(
+                List.of(example(row, Float.NaN)),
+                (table, keys) -> LongStream.of(keys).forEach(key -> blocks.add(blockOf(table.name(), key))));
         return blocks.toLongArray();
     }
 
     /** The prediction, and after it the probabilities if the model has them. */
     List<Object> score(IntFunction<@Nullable Object> row, LongFunction<Optional<ModelRow>> blocks) {
         SparseExample example = example(row, Float.NaN);
-        ModelView view = (table, key, column) -> blocks.apply(blockOf(table, key))
-                .filter(found -> found.values().length > 0)
-                .map(found -> valueOf(found, column))
-                .orElse(0f);
+        ModelView view = new BlockView(predictor.tables(), blocks);
         double value = predictor.score(example, view);
         if (!predictor.kind().hasLogLoss()) {
             return List.of(value);
@@ -121,16 +163,5 @@ final class RowReader implements Serializable {
         return List.of(
                 predictor.kind().isBinary() ? (value > 0.5 ? 1.0 : 0.0) : value,
                 new DenseVector(predictor.probabilities(example, view)));
-    }
-
-    private float valueOf(ModelRow row, int column) {
-        for (ParameterTable table : predictor.tables()) {
-            if (table.name().equals(row.table()) && table.width() != row.values().length) {
-                throw new BadInputException("The model data has rows of width " + row.values().length + " in table "
-                        + row.table() + ", but this model needs " + table.width()
-                        + ". Set its rank or classes as in training.");
-            }
-        }
-        return row.values()[column];
     }
 }

@@ -36,6 +36,12 @@ public abstract class SparseEstimator<E extends SparseEstimator<E, M>, M extends
 
     abstract M newModel();
 
+    /** A net needs larger batches than a linear model, and two towers find their negatives in them. */
+    final void useEmbeddingDefaults() {
+        setOptimizer("adagrad");
+        setGlobalBatchSize(512);
+    }
+
     @Override
     public final M fit(Table... inputs) {
         Table input = Tables.only(inputs);
@@ -50,14 +56,17 @@ public abstract class SparseEstimator<E extends SparseEstimator<E, M>, M extends
         DataStream<Row> rows = Tables.rowsOf(input);
         boolean bounded = ParameterServer.isBounded(rows);
         List<String> columns = Tables.columnsOf(input);
+        boolean impliesLabel = model.kind() == ModelKind.TWO_TOWER
+                && getLabelCol().equals(LABEL_COL.defaultValue)
+                && !columns.contains(getLabelCol());
         DataStream<SparseExample> examples = rows.map(new Examples(
-                new RowReader(model.kind, this, columns),
-                RowReader.indexOf(columns, getLabelCol()),
+                new RowReader(model.kind(), this, columns),
+                impliesLabel ? -1 : RowReader.indexOf(columns, getLabelCol()),
                 indexOrNone(columns, getWeightCol()),
                 indexOrNone(columns, getValidationCol()),
                 bounded));
         int workers = examples.getParallelism();
-        Learner learner = learner(model.kind);
+        Learner learner = learner(model.kind());
         TrainingPlan<SparseExample, ScoredBatch> plan = (bounded && getKeepBest()
                         ? learner.withPatience(getPatience())
                         : learner)
@@ -66,7 +75,8 @@ public abstract class SparseEstimator<E extends SparseEstimator<E, M>, M extends
                 .withBatchSize(Math.max(1, getGlobalBatchSize() / workers));
         ParameterServer<SparseExample> server;
         if (bounded) {
-            plan = plan.withEpochs(getMaxIter() > 0 ? getMaxIter() : model.kind.defaultEpochs());
+            plan = plan.withEpochs(
+                    getMaxIter() > 0 ? getMaxIter() : model.kind().defaultEpochs());
             plan = getPatience() > 0 && !getKeepBest()
                     ? plan.withStopRule(StopRule.noImprovement(Learner.VALIDATION_LOSS, getPatience()))
                     : plan;
@@ -103,7 +113,7 @@ public abstract class SparseEstimator<E extends SparseEstimator<E, M>, M extends
         @Override
         public SparseExample map(Row row) {
             try {
-                SparseExample example = reader.example(row::getField, labelOf(row.getField(label)));
+                SparseExample example = reader.example(row::getField, label < 0 ? 1 : labelOf(row.getField(label)));
                 example = weight < 0 || row.getField(weight) == null
                         ? example
                         : example.withWeight(numberOf("weight", row.getField(weight)));

@@ -49,12 +49,18 @@ public abstract class SparseModel<M extends SparseModel<M>> extends SavedStage<M
         implements org.apache.flink.ml.api.Model<M>, PredictionParams<M> {
     private static final long serialVersionUID = 1L;
 
-    final ModelKind kind;
+    private final ModelKind kind;
     transient @Nullable DataStream<Epoch> epochs;
     private transient @Nullable Table data;
 
     SparseModel(ModelKind kind) {
         this.kind = kind;
+    }
+
+    final ModelKind kind() {
+        return this instanceof RegressionParams<?> params && params.getRegression()
+                ? kind.forNumbers().orElseThrow()
+                : kind;
     }
 
     /** Each epoch of the fit, with the metrics that {@link Learner} names. Empty for a model that was loaded or given its data. */
@@ -80,9 +86,9 @@ public abstract class SparseModel<M extends SparseModel<M>> extends SavedStage<M
     @Override
     public final Table[] transform(Table... inputs) {
         Table input = Tables.only(inputs);
-        RowReader reader = new RowReader(kind, this, Tables.columnsOf(input));
+        RowReader reader = new RowReader(kind(), this, Tables.columnsOf(input));
         List<DataTypes.Field> added = new ArrayList<>(List.of(DataTypes.FIELD(getPredictionCol(), DataTypes.DOUBLE())));
-        if (this instanceof ProbabilityParams<?> params) {
+        if (this instanceof ProbabilityParams<?> params && kind().hasLogLoss()) {
             added.add(DataTypes.FIELD(
                     params.getRawPredictionCol(), DataTypes.RAW(DenseVector.class, new DenseVectorSerializer())));
         }
@@ -107,7 +113,7 @@ public abstract class SparseModel<M extends SparseModel<M>> extends SavedStage<M
     @Override
     public final void save(String path) throws IOException {
         DataStream<ModelRow> rows = Tables.modelDataOf(getModelData()[0]);
-        saveMetadata(path, Map.of(SparseModelServable.KIND_FIELD, kind.name()));
+        saveMetadata(path, Map.of(SparseModelServable.KIND_FIELD, kind().name()));
         Encoder<ModelRow> encoder = StageFiles::write;
         rows.sinkTo(FileSink.forRowFormat(StageFiles.dataFolder(path), encoder)
                         .withRollingPolicy(OnCheckpointRollingPolicy.build())

@@ -4,6 +4,8 @@ import dev.flinkps.data.BadInputException;
 import dev.flinkps.flink.ModelRow;
 import dev.flinkps.ml.learn.ModelKind;
 import dev.flinkps.ml.learn.Predictor;
+import dev.flinkps.ml.learn.Recommender;
+import dev.flinkps.publish.ModelView;
 import it.unimi.dsi.fastutil.longs.Long2ObjectMap;
 import it.unimi.dsi.fastutil.longs.Long2ObjectOpenHashMap;
 import java.io.BufferedInputStream;
@@ -27,7 +29,8 @@ import org.apache.flink.ml.util.ParamUtils;
 public final class SparseModelServable
         implements ModelServable<SparseModelServable>,
                 ClassParams<SparseModelServable>,
-                RatingParams<SparseModelServable> {
+                CrossParams<SparseModelServable>,
+                TowerParams<SparseModelServable> {
     static final String KIND_FIELD = "flinkPsModel";
 
     private final Map<Param<?>, Object> params = new HashMap<>();
@@ -98,11 +101,18 @@ public final class SparseModelServable
                 : input;
     }
 
-    /** For matrix factorization: the best {@code count} of the candidates for a user, best first. */
+    /** For matrix factorization, and for two towers by their ids alone: the best {@code count} of the candidates for a user, best first. */
     public List<Predictor.Recommendation> recommend(String user, Iterable<String> candidates, int count) {
-        return RowReader.learnerOf(kind, this).predictor().recommend(user, candidates, count, (table, key, column) -> {
-            ModelRow row = rows.get(RowReader.blockOf(table, key));
-            return row == null ? 0 : row.values()[column];
-        });
+        Predictor predictor = RowReader.learnerOf(kind, this).predictor();
+        ModelView view = new BlockView(predictor.tables(), block -> Optional.ofNullable(rows.get(block)));
+        if (kind != ModelKind.TWO_TOWER) {
+            return predictor.recommend(user, candidates, count, view);
+        }
+        List<String> ids = List.of(getUserCol(), getItemCol());
+        FieldColumns pair = FieldColumns.of(ids, ids, ids);
+        Recommender recommender = new Recommender(predictor, view, key -> false);
+        candidates.forEach(item -> recommender.offer(
+                pair.example(List.of(user, item)::get, Float.NaN).withId("\t" + item)));
+        return recommender.forUser(pair.example(List.of(user, "")::get, Float.NaN), count);
     }
 }

@@ -125,7 +125,7 @@ class BestEpochTest {
     }
 
     /** Adds 1 to each row of an example. Its loss is lowest at about the third epoch. */
-    private record Counting(@Override List<ParameterTable> tables) implements Formula {
+    private record Counting(@Override List<ParameterTable> tables) implements ExampleFormula {
         @Override
         public int scores() {
             return 1;
@@ -148,7 +148,7 @@ class BestEpochTest {
 
         @Override
         public void learn(SparseExample example, Rows[] rows, int first, double[] scores, float labelSize) {
-            Formula.push(example, rows, first, 0, 1);
+            ExampleFormula.push(example, rows, first, 0, 1);
         }
     }
 }

@@ -3,85 +3,151 @@ package dev.flinkps.ml.learn;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
-import dev.flinkps.ml.data.Ratings;
 import dev.flinkps.ml.data.SparseExample;
+import dev.flinkps.table.ParameterTable;
 import dev.flinkps.worker.Rows;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
 import java.util.Random;
+import java.util.SplittableRandom;
 import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 import java.util.stream.Stream;
-import net.jqwik.api.Assume;
-import net.jqwik.api.ForAll;
-import net.jqwik.api.Property;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 
 /** What a formula pushes is the slope of its loss. */
 class GradientTest {
+    private static final float STEP = 0x1p-9f;
+
+    /** A table with random rows. */
     private static final class Cells implements Rows {
-        final float[][] values = new float[3][8];
-        final double[][] pushes = new double[3][12];
+        final List<Long> requested = new ArrayList<>();
+        final Map<Long, float[]> values = new HashMap<>();
+        final Map<Long, double[]> pushes = new HashMap<>();
+
+        void request(long key, int width, Random random) {
+            requested.add(key);
+            float[] row = new float[width];
+            IntStream.range(0, width).forEach(c -> row[c] = random.nextFloat() - 0.5f);
+            values.put(key, row);
+            pushes.put(key, new double[width + 12]);
+        }
 
         @Override
         public float value(int position, int column) {
-            return values[position][column];
+            return values.get(requested.get(position))[column];
         }
 
         @Override
         public void push(int position, int column, float value) {
-            pushes[position][column] += value;
+            pushes.get(requested.get(position))[column] += value;
         }
 
         @Override
         public int positionOf(long key) {
-            throw new UnsupportedOperationException();
+            return requested.indexOf(key);
         }
     }
 
-    private static double loss(Formula formula, SparseExample example, Cells[] rows) {
-        double[] scores = new double[formula.scores()];
-        formula.score(example, rows, 0, scores);
-        return example.weight() * formula.loss(scores, example.label());
+    /** Learns the batch, and returns its weighted loss. A regression's slope is that of half of it. */
+    private static double learn(Formula formula, List<SparseExample> batch, Cells[] rows) {
+        double[][] scores = new double[batch.size()][];
+        if (formula instanceof ExampleFormula each) {
+            for (int at = 0; at < scores.length; at++) {
+                scores[at] = new double[each.scores()];
+                each.score(batch.get(at), rows, at * batch.get(0).size(), scores[at]);
+                each.learn(batch.get(at), rows, at * batch.get(0).size(), scores[at], 1);
+            }
+        } else {
+            scores = ((BatchFormula) formula).open().learn(batch, rows, new SplittableRandom(1));
+        }
+        double loss = 0;
+        for (int at = 0; at < scores.length; at++) {
+            loss += batch.get(at).weight()
+                    * formula.loss(scores[at], batch.get(at).label());
+        }
+        return loss;
     }
 
-    @Property(seed = "1", tries = 200)
-    void gradientsMatchFiniteDifferences(@ForAll ModelKind kind, @ForAll boolean damped, @ForAll long seed) {
-        Assume.that(kind != ModelKind.PA);
+    /** Gives the tables that hold no weights values that leave the loss smooth, and says whether this is one. */
+    private static boolean setStatistics(String table, Cells cells) {
+        float[] row = Map.of(
+                        "moments",
+                        new float[] {3, 1},
+                        "range",
+                        new float[] {100, 100},
+                        "counts",
+                        new float[] {4},
+                        "total",
+                        new float[] {9})
+                .get(table);
+        cells.values.replaceAll((key, values) -> row == null ? values : row);
+        return row != null;
+    }
+
+    @ParameterizedTest
+    @EnumSource(mode = EnumSource.Mode.EXCLUDE, names = "PA")
+    void gradientsMatchFiniteDifferences(ModelKind kind) {
+        for (int seed = 0; seed < 6; seed++) {
+            Learner learner = Small.learner(kind).withL2(0);
+            check(
+                    kind,
+                    learner.withDamping(seed % 2 == 0 && learner.canBeDamped() ? 1 : 0)
+                            .formula(),
+                    seed);
+        }
+    }
+
+    private static void check(ModelKind kind, Formula formula, long seed) {
         Random random = new Random(seed);
-        Learner learner = Learner.of(kind).withRank(3).withClasses(4).withL2(0);
-        Formula formula =
-                learner.withDamping(damped && learner.canBeDamped() ? 1 : 0).formula();
-        Cells[] rows =
-                Stream.generate(Cells::new).limit(formula.tables().size()).toArray(Cells[]::new);
-        for (Cells table : rows) {
-            for (float[] row : table.values) {
-                IntStream.range(0, row.length).forEach(c -> row[c] = random.nextFloat() - 0.5f);
-            }
-        }
-        if (kind == ModelKind.MF) {
-            rows[2].values[0] = new float[] {3, 1};
-            rows[3].values[0] = new float[] {100, 100};
-        }
-        float label = random.nextInt(kind.isBinary() ? 2 : 4);
-        SparseExample example = (kind == ModelKind.MF
-                        ? Ratings.of("a", "b", label)
-                        : new SparseExample(label, new long[] {1, 2, 3}, new float[] {1.5f, -2, 0.25f}))
-                .withWeight(2.5f);
-        double[] scores = new double[formula.scores()];
-        formula.score(example, rows, 0, scores);
-        formula.learn(example, rows, 0, scores, 1);
+        List<SparseExample> batch = Small.examples(kind, 4, seed).stream()
+                .map(example -> example.withWeight(1.5f))
+                .toList();
+        List<ParameterTable> tables = formula.tables();
+        Cells[] rows = Stream.generate(Cells::new).limit(tables.size()).toArray(Cells[]::new);
+        List<String> names = tables.stream().map(ParameterTable::name).toList();
+        formula.request(
+                batch,
+                (table, keys) -> LongStream.of(keys)
+                        .forEach(key -> rows[names.indexOf(table.name())].request(key, table.width(), random)));
+        List<Cells> learned = IntStream.range(0, rows.length)
+                .filter(table -> !setStatistics(names.get(table), rows[table]))
+                .mapToObj(table -> rows[table])
+                .toList();
+        double loss = learn(formula, batch, rows);
+        Map<float[], double[]> pushed = new HashMap<>();
+        learned.forEach(cells -> cells.values.forEach(
+                (key, row) -> pushed.put(row, cells.pushes.get(key).clone())));
 
-        for (int table = 0; table < 2; table++) {
-            for (int position = 0; position < 3; position++) {
-                for (int c = 0; c < formula.tables().get(table).width(); c++) {
-                    float[] row = rows[table].values[position];
-                    float kept = row[c];
-                    row[c] = kept + 0x1p-8f;
-                    double above = loss(formula, example, rows);
-                    row[c] = kept - 0x1p-8f;
-                    double slope = (above - loss(formula, example, rows)) / 0x1p-7;
-                    row[c] = kept;
-                    assertThat(rows[table].pushes[position][c])
-                            .isCloseTo(kind.isRegression() ? slope / 2 : slope, within(1e-3));
-                }
+        double scale = (kind.isRegression() ? 0.5 : 1) / STEP;
+        pushed.forEach((row, push) -> {
+            for (int c = 0; c < row.length; c++) {
+                float kept = row[c];
+                row[c] = kept + STEP;
+                double above = scale * (learn(formula, batch, rows) - loss);
+                row[c] = kept - STEP;
+                double below = scale * (loss - learn(formula, batch, rows));
+                row[c] = kept;
+                // The two differ where a ReLU bends between them.
+                assertThat(push[c]).isCloseTo((above + below) / 2, within(3e-3 + Math.abs(above - below) / 2));
             }
-        }
+        });
+        assertThat(pushed.values()).anyMatch(push -> Math.abs(push[0]) > 0.05);
+    }
+
+    @Test
+    void passiveAggressiveStepsAgainstTheSlopeOfItsHinge() {
+        ExampleFormula formula = Learner.of(ModelKind.PA).exampleFormula();
+        List<SparseExample> batch = List.of(new SparseExample(1, new long[] {1}, new float[] {0.5f}));
+        Cells[] rows = {new Cells(), new Cells()};
+        rows[0].request(1, PassiveAggressive.WIDTH, new Random(1));
+        rows[1].request(0, PassiveAggressive.WIDTH, new Random(2));
+        double loss = learn(formula, batch, rows);
+        rows[0].values.get(1L)[0] += (float) Math.signum(rows[0].pushes.get(1L)[0]) * STEP;
+        assertThat(learn(formula, batch, rows)).isCloseTo(loss - 0.5 * STEP, within(1e-6));
     }
 }

@@ -62,7 +62,7 @@ class LearnerTest {
     }
 
     @ParameterizedTest
-    @EnumSource(mode = EnumSource.Mode.EXCLUDE, names = "MF")
+    @EnumSource(names = {"LOGISTIC", "LINEAR", "SOFTMAX", "PA", "FM"})
     void aFeaturesScaleChangesOnlyItsWeight(ModelKind kind) {
         TrainingPlan<SparseExample, ScoredBatch> plan = Learner.of(kind).plan();
         Outcome<ScoredBatch> plain = train(plan, noisy(500, 1, 1));
@@ -148,7 +148,7 @@ class LearnerTest {
     @Test
     void aLearnersPropertiesGiveItsPredictor() {
         for (ModelKind kind : ModelKind.values()) {
-            Learner learner = Learner.of(kind).withRank(3).withClasses(5);
+            Learner learner = Small.learner(kind);
             Predictor read = Predictor.of(learner.properties());
             assertThat(read.kind()).isEqualTo(kind);
             assertThat(read.tables().get(0).width())

@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.within;
 import dev.flinkps.harness.FlinkCluster;
 import dev.flinkps.harness.internal.junit.Sampled;
 import dev.flinkps.metric.Epoch;
+import dev.flinkps.ml.learn.Predictor;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -115,9 +116,48 @@ class StageChecklistIT {
                 new Case(PassiveAggressiveClassifier::new, x -> x[0] % 2, 0),
                 new Case(() -> new FactorizationMachine().setRank(4), x -> (x[0] + x[1]) % 2, 0),
                 new Case(
-                        () -> new MatrixFactorization().setRank(4).setL2(0.001),
-                        x -> 1 + 4 * ((x[0] + x[1]) % 2),
-                        0.2));
+                        () -> new MatrixFactorization().setRank(4).setL2(0.001), x -> 1 + 4 * ((x[0] + x[1]) % 2), 0.2),
+                new Case(
+                        () -> new FactorizationMachine().setRank(4).setRegression(true),
+                        x -> 100 * ((x[0] + x[1]) % 2),
+                        25),
+                new Case(() -> onColumns(new FieldAwareFactorizationMachine()), x -> (x[0] + x[1]) % 2, 0),
+                new Case(() -> onColumns(new DeepFm().setHidden(8)), x -> (x[0] + x[1]) % 2, 0),
+                new Case(
+                        () -> onColumns(new DeepCrossNetwork().setHidden(8).setRegression(true)),
+                        x -> 100 * x[0] + 300 * x[2],
+                        60));
+    }
+
+    private static SparseEstimator<?, ?> onColumns(SparseEstimator<?, ?> stage) {
+        FieldParams<?> fields = (FieldParams<?>) stage;
+        fields.setInputCols("user", "item", "size");
+        fields.setCategoricalCols("item");
+        fields.setRank(4);
+        stage.setGlobalBatchSize(32);
+        return stage;
+    }
+
+    @Test
+    void twoTowersLearnFromPairsWithoutALabel() throws Exception {
+        StreamExecutionEnvironment env = FLINK.environment();
+        StreamTableEnvironment tables = StreamTableEnvironment.create(env);
+        Table pairs = tables.fromDataStream(env.fromData(
+                IntStream.range(0, ROWS)
+                        .mapToObj(i -> Row.of("user " + i % 4, i % 4 * 10))
+                        .toList(),
+                Types.ROW_NAMED(new String[] {"user", "item"}, Types.STRING, Types.INT)));
+        TwoTowerModel fitted = new TwoTower().setGlobalBatchSize(32).fit(pairs);
+        fitted.save(folder.toString());
+        List<Double> cosines = new ArrayList<>();
+        tables.toDataStream(fitted.transform(pairs)[0])
+                .executeAndCollect()
+                .forEachRemaining(row -> cosines.add(row.getFieldAs("prediction")));
+
+        assertThat(cosines).hasSize(ROWS).allMatch(cosine -> cosine > 0.7);
+        assertThat(SparseModel.loadServable(folder.toString()).recommend("user 2", List.of("0", "10", "20", "30"), 1))
+                .map(Predictor.Recommendation::item)
+                .containsExactly("20");
     }
 
     private static List<Row> byId(Iterator<Row> rows) {

@@ -2,6 +2,7 @@ package dev.flinkps.cli.internal.serve;
 
 import dev.flinkps.cli.internal.input.FormatOptions;
 import dev.flinkps.cli.internal.input.KafkaOptions;
+import dev.flinkps.cli.internal.input.KindByName;
 import dev.flinkps.cli.internal.terminal.Failures;
 import dev.flinkps.cli.internal.terminal.Require;
 import dev.flinkps.cli.internal.terminal.Terminal;
@@ -23,7 +24,6 @@ import java.net.BindException;
 import java.net.InetSocketAddress;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -81,11 +81,12 @@ final class ServeCommand implements Callable<Integer> {
     @Option(
             names = "--model",
             paramLabel = "NAME",
+            converter = KindByName.class,
             description =
                     "What the versions hold, as for train (default: logistic). Classes are answered by their number in --classes, from 0.")
     private ModelKind kind = ModelKind.LOGISTIC;
 
-    @Option(names = "--rank", paramLabel = "N", description = "Of fm and mf (default: ${DEFAULT-VALUE}).")
+    @Option(names = "--rank", paramLabel = "N", description = "As for train (default: ${DEFAULT-VALUE}).")
     private int rank = 16;
 
     @Mixin
@@ -111,13 +112,12 @@ final class ServeCommand implements Callable<Integer> {
                 "Two tables have the same name.");
         RecordFormat records = format.format(Optional.empty(), kind).withLabels(Labels.OPTIONAL);
         Require.that(kind != ModelKind.SOFTMAX || !records.classes().isEmpty(), "softmax needs --classes.");
-        Predictor predictor = Learner.of(kind)
+        Learner given = Learner.of(kind)
                 .withRank(rank)
-                .withClasses(Math.max(2, records.classes().size()))
-                .predictor();
+                .withClasses(Math.max(2, records.classes().size()));
         Map<String, String> model = Map.of(
                 "--model",
-                kind.name().toLowerCase(Locale.ROOT),
+                kind.id(),
                 "--rank",
                 String.valueOf(rank),
                 "--classes",
@@ -130,7 +130,9 @@ final class ServeCommand implements Callable<Integer> {
                             properties.getOrDefault(option, own).equals(own),
                             "A version was trained with " + option + " " + properties.get(option)
                                     + ". Serve with the same, and publish a full version."));
-                    return new RecordScoring(predictor, formatOf(records, properties));
+                    return new RecordScoring(
+                            kind.hasFields() ? Predictor.of(properties) : given.predictor(),
+                            formatOf(records, properties));
                 });
         InetSocketAddress address = new InetSocketAddress(bind, port);
         Require.that(!address.isUnresolved(), "--bind: there is no address " + bind + ".");

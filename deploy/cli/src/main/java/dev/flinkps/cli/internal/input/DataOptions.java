@@ -54,7 +54,7 @@ public final class DataOptions {
             names = "--split",
             paramLabel = "bytes|records",
             description =
-                    "How the workers of train share a file of 64 MiB or more: by blocks (the default), or record by record, which gives the same model however the file was saved.")
+                    "How the workers of train share a file of 64 MiB or more: by byte ranges (the default), or record by record, which gives the same model however the file was saved.")
     public @Nullable Split split;
 
     /** Hears what may be a mistake in the data. */

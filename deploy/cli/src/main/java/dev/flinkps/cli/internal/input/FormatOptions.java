@@ -11,6 +11,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
@@ -23,6 +24,8 @@ import picocli.CommandLine.Option;
 public final class FormatOptions {
     /** How one file is spelled, which says nothing about the next. */
     private static final Set<String> OF_ONE_FILE = Set.of("separator", "decimal");
+
+    public static final Set<String> SIDES = Set.of("user", "item", "user-columns", "item-columns");
 
     @Option(
             names = "--format",
@@ -98,7 +101,7 @@ public final class FormatOptions {
     @Option(names = "--separator", paramLabel = "CHAR|tab", description = "Between cells (default: detected).")
     private @Nullable String separator;
 
-    @Option(names = "--decimal", paramLabel = "point|comma", description = "The decimal mark (default: detected).")
+    @Option(names = "--decimal", paramLabel = "point|comma", description = "The decimal sign (default: detected).")
     private @Nullable String decimal;
 
     @Option(
@@ -120,6 +123,33 @@ public final class FormatOptions {
             description = "The labels of softmax, up to 1000 (default: those in the files).")
     private @Nullable String classes;
 
+    @Option(names = "--feedback", hidden = true)
+    private @Nullable String feedback;
+
+    @Option(
+            names = "--user",
+            paramLabel = "COLUMN",
+            description = "For two-tower, the user's id (default: by its name, or the first column).")
+    private @Nullable String user;
+
+    @Option(
+            names = "--item",
+            paramLabel = "COLUMN",
+            description = "For two-tower, the item's id (default: by its name, or the next column).")
+    private @Nullable String item;
+
+    @Option(
+            names = "--user-columns",
+            paramLabel = "A,B,...",
+            description = "For two-tower, further columns that describe the user (default: detected).")
+    private @Nullable String userColumns;
+
+    @Option(
+            names = "--item-columns",
+            paramLabel = "A,B,...",
+            description = "Likewise for the item, so that a new item can be recommended.")
+    private @Nullable String itemColumns;
+
     private Map<String, String> given() {
         List<@Nullable String> values = Arrays.asList(
                 format,
@@ -140,7 +170,12 @@ public final class FormatOptions {
                 dates,
                 dateOrder,
                 schema,
-                idSpelling);
+                idSpelling,
+                feedback,
+                user,
+                item,
+                userColumns,
+                itemColumns);
         Map<String, String> settings = new TreeMap<>();
         for (int i = 0; i < values.size(); i++) {
             String value = values.get(i);
@@ -162,7 +197,8 @@ public final class FormatOptions {
 
     public RecordFormat format(Optional<String> byName, ModelKind kind) {
         Map<String, String> settings = given();
-        boolean namesColumns = !Set.of("weight", "classes", "positive").containsAll(settings.keySet())
+        boolean namesColumns = kind == ModelKind.TWO_TOWER
+                || !Set.of("weight", "classes", "positive").containsAll(settings.keySet())
                 || (weight != null && !weight.matches("[0-9]+"))
                 || (positive != null && !positive.matches("[+-]?[0-9.]+"));
         String chosen =
@@ -177,6 +213,12 @@ public final class FormatOptions {
         }
         Require.that(kind == ModelKind.MF || !chosen.equals("ratings"), "--format ratings is for --model mf.");
         settings.put("format", chosen);
+        if (kind == ModelKind.TWO_TOWER) {
+            Require.that(
+                    RecordFormat.of(Map.of("format", chosen)).isTable(),
+                    "two-tower reads a table with a user and an item in each row, and not " + chosen + ".");
+            settings.put("feedback", "implicit");
+        }
         if (kind == ModelKind.LINEAR
                 && RecordFormat.of(Map.of("format", chosen)).isTable()) {
             settings.putIfAbsent("numbers", "raw");
@@ -185,7 +227,14 @@ public final class FormatOptions {
     }
 
     private RecordFormat forTraining(Map<String, String> settings, ModelKind kind) {
-        Require.that(kind.isBinary() || positive == null, "--positive is for logistic, pa and fm.");
+        Require.that(
+                kind.isBinary() || kind == ModelKind.TWO_TOWER || positive == null,
+                "--positive is for models of two classes, and not for " + kind.id() + ".");
+        Require.that(
+                kind == ModelKind.TWO_TOWER
+                        || Stream.of(feedback, user, item, userColumns, itemColumns)
+                                .allMatch(Objects::isNull),
+                "--user, --item, --user-columns and --item-columns are for two-tower.");
         return RecordFormat.of(settings).withLabels(kind.isBinary() ? Labels.BINARY : Labels.NUMBER);
     }
 
@@ -212,6 +261,9 @@ public final class FormatOptions {
             settings.keySet().removeAll(OF_ONE_FILE);
             settings.put("format", kindFor(path, trained));
         }
+        given().forEach((setting, value) -> Require.that(
+                !SIDES.contains(setting) || value.equalsIgnoreCase(settings.get(setting)),
+                "Leave out --" + setting + ": a model keeps the user's and the item's columns of its training."));
         settings.putAll(given());
         String kind = kindOf(trained).equals("ratings")
                 ? "ratings"

@@ -47,13 +47,9 @@ public final class UnknownValues {
                             && (i == 0 || example.field(i - 1) != field));
             if (counts) {
                 seen[field]++;
-                unknown[field] += isKnown(predictor.kind() == ModelKind.MF ? i : 0, example.key(i)) ? 0 : 1;
+                unknown[field] += predictor.knows(example, i, model) ? 0 : 1;
             }
         }
-    }
-
-    private boolean isKnown(int table, long key) {
-        return model.has(predictor.tables().get(table).name(), key);
     }
 
     public void report(String data, Consumer<String> warnings) {

@@ -10,23 +10,32 @@ import dev.flinkps.ml.learn.Evaluation;
 import dev.flinkps.ml.learn.Learner;
 import dev.flinkps.ml.learn.ModelKind;
 import dev.flinkps.ml.learn.Predictor;
+import dev.flinkps.ml.learn.RankingEvaluation;
 import dev.flinkps.model.Model;
 import dev.flinkps.publish.ModelView;
+import it.unimi.dsi.fastutil.longs.LongArrayList;
 import it.unimi.dsi.fastutil.longs.LongOpenHashSet;
 import it.unimi.dsi.fastutil.longs.LongSet;
 import it.unimi.dsi.fastutil.longs.LongSets;
 import java.io.IOException;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** Reports on a model that {@code train} has saved. */
 public record ModelSummary(Model model, ModelKind kind, Report report) {
     /** Adds a mean loss under the name of its kind, such as test_logloss or test_rmse. */
     public static void putLoss(Report report, ModelKind kind, String prefix, double loss) {
         report.put(
-                prefix + (kind.isRegression() ? "_rmse" : kind.hasLogLoss() ? "_logloss" : "_hinge_loss"),
+                prefix
+                        + (kind.isRegression()
+                                ? "_rmse"
+                                : kind == ModelKind.PA
+                                        ? "_hinge_loss"
+                                        : kind.hasLogLoss() ? "_logloss" : "_softmax_loss"),
                 kind.isRegression() ? Math.sqrt(loss) : loss);
     }
 
@@ -74,14 +83,32 @@ public record ModelSummary(Model model, ModelKind kind, Report report) {
         }
     }
 
+    /** Two towers rank all items but those that a user had in the training files, which a stream does not have. */
+    public void testRanking(ExampleFiles test, @Nullable ExampleFiles training, int top) throws IOException {
+        RankingEvaluation ranking = new RankingEvaluation(Predictor.of(model.properties()), model.view());
+        long badLines = test.forEach(ranking::addTest);
+        if (training != null) {
+            training.forEach(ranking::addTraining);
+        }
+        RankingEvaluation.Result result = ranking.at(top);
+        report.put("test_users", result.users())
+                .put("test_recall_at_" + top, result.recall())
+                .put("test_ndcg_at_" + top, result.ndcg())
+                .put("popular_recall_at_" + top, result.popularRecall())
+                .put("popular_ndcg_at_" + top, result.popularNdcg());
+        if (badLines > 0) {
+            report.put("test_bad_lines", badLines);
+        }
+    }
+
     public void test(ExampleFiles test, String path, Consumer<String> warnings) throws IOException {
         Predictor predictor = Predictor.of(model.properties());
         // Only the rows that the test reads are loaded, so the model may be larger than the heap.
         Map<String, LongSet> used = new HashMap<>();
-        test.forEach(example -> predictor.score(example, (table, key, column) -> {
-            used.computeIfAbsent(table, unused -> new LongOpenHashSet()).add(key);
-            return 0;
-        }));
+        test.forEach(example -> predictor.request(
+                List.of(example),
+                (table, keys) -> used.computeIfAbsent(table.name(), unused -> new LongOpenHashSet())
+                        .addAll(LongArrayList.wrap(keys))));
         ModelView rows = model.view(
                 (table, key) -> used.getOrDefault(table, LongSets.EMPTY_SET).contains(key));
         Evaluation quality = predictor.evaluation(rows);

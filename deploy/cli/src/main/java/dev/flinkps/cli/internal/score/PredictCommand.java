@@ -28,7 +28,7 @@ import picocli.CommandLine.Option;
 @Command(
         name = "predict",
         description =
-                "Print a line for each example, in input order: the probability of label 1 (logistic, fm), the value (linear, mf) or the class (softmax, pa). Labels may be missing. Nothing is printed unless all of the input could be read.")
+                "Print a line for each example, in input order: the probability of label 1 (models of clicks), the value (regressions and mf), the class (softmax, pa) or the cosine (two-tower). Labels may be missing. Nothing is printed unless all of the input could be read.")
 final class PredictCommand implements Callable<Integer> {
     private record Scored(List<SparseExample> examples, String lines) {}
 
@@ -105,11 +105,12 @@ final class PredictCommand implements Callable<Integer> {
 
     private String linesOf(List<SparseExample> batch, Predictor predictor, ModelView model, List<String> classes) {
         StringBuilder lines = new StringBuilder();
-        for (SparseExample example : batch) {
+        float[] predictions = predictor.scoreAll(batch, model);
+        for (int at = 0; at < predictions.length; at++) {
             if (withId) {
-                lines.append(idOf(example, predictor.kind())).append('\t');
+                lines.append(idOf(batch.get(at), predictor.kind())).append('\t');
             }
-            float prediction = predictor.score(example, model);
+            float prediction = predictions[at];
             lines.append(
                             classes.isEmpty()
                                     ? String.valueOf(prediction)
@@ -121,7 +122,7 @@ final class PredictCommand implements Callable<Integer> {
 
     /** A rating's id is two columns. */
     private static String idOf(SparseExample example, ModelKind kind) {
-        return kind == ModelKind.MF
+        return kind.recommends()
                 ? Arrays.stream(example.id().split("\t", 2))
                         .map(Terminal::printable)
                         .collect(Collectors.joining("\t"))

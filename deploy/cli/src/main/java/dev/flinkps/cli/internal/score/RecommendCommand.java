@@ -1,21 +1,22 @@
 package dev.flinkps.cli.internal.score;
 
-import static java.util.Objects.requireNonNull;
-
+import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.flinkps.cli.internal.input.DataOptions;
 import dev.flinkps.cli.internal.terminal.Require;
 import dev.flinkps.cli.internal.terminal.Terminal;
+import dev.flinkps.data.BadInputException;
+import dev.flinkps.flink.KafkaTopic;
 import dev.flinkps.ml.data.Ratings;
 import dev.flinkps.ml.data.RecordFormat;
+import dev.flinkps.ml.data.SparseExample;
 import dev.flinkps.ml.learn.ModelKind;
 import dev.flinkps.ml.learn.Predictor;
+import dev.flinkps.ml.learn.Recommender;
 import java.io.IOException;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
@@ -26,27 +27,48 @@ import picocli.CommandLine.Option;
 @Command(
         name = "recommend",
         description =
-                "Print the best items for users, from an mf model: user, item and expected rating, separated by tabs. Items that a user has rated are left out.")
+                "Print the best items for users, from an mf or two-tower model: user, item and score, separated by tabs. Items that a user has had are left out.")
 final class RecommendCommand implements Callable<Integer> {
     @Mixin
     private ServedModel model = new ServedModel();
 
     @Option(
             names = "--user",
-            required = true,
             paramLabel = "ID",
             description = "May be repeated. An unknown user gets the items that are best for all.")
     private List<String> users = new ArrayList<>();
+
+    @Option(names = "--all-users", description = "Every user in --data.")
+    private boolean allUsers;
+
+    @Option(
+            names = "--similar-to",
+            paramLabel = "ITEM",
+            description = "Print this item, a similar one and their cosine instead. May be repeated.")
+    private List<String> similarTo = new ArrayList<>();
 
     @Option(names = "--top", paramLabel = "K", description = "Items for each user (default: ${DEFAULT-VALUE}).")
     private int top = 10;
 
     @Option(
+            names = "--min-ratings",
+            paramLabel = "N",
+            description = "Leave out the items that fewer rows of --data have, whose scores rest on little.")
+    private int minRatings;
+
+    @Option(
             names = "--data",
             paramLabel = "PATH",
             description =
-                    "Ratings that name the items, and say who has rated which (default: those that the model was trained on).")
-    private @Nullable String ratings;
+                    "Ratings or interactions that name the items, and say who has had which (default: those that the model was trained on).")
+    private @Nullable String interactions;
+
+    @Option(
+            names = "--items",
+            paramLabel = "PATH",
+            description =
+                    "For two-tower, a table of the items to choose from, with the item's columns. They may be new.")
+    private @Nullable String items;
 
     @Mixin
     private Terminal terminal = new Terminal();
@@ -54,38 +76,79 @@ final class RecommendCommand implements Callable<Integer> {
     @Override
     public Integer call() throws IOException {
         Require.between("--top", top, 1, 1_000_000);
+        Require.between("--min-ratings", minRatings, 0, Integer.MAX_VALUE);
+        Require.that(
+                (users.isEmpty() ? 0 : 1) + (allUsers ? 1 : 0) + (similarTo.isEmpty() ? 0 : 1) == 1,
+                "Give one of --user, --all-users and --similar-to.");
         ServedModel.Loaded loaded = model.load(terminal.err());
         Predictor predictor = Predictor.of(loaded.properties());
-        Require.that(predictor.kind() == ModelKind.MF, "Only a model from train --model mf recommends.");
-        DataOptions data = new DataOptions();
-        data.path = ratings == null ? loaded.properties().getOrDefault("--data", "") : ratings;
-        data.onBadLine = loaded.properties().getOrDefault("--on-bad-line", "").equals("skip")
-                ? DataOptions.OnBadLine.SKIP
-                : DataOptions.OnBadLine.FAIL;
-        Map<Long, Set<Long>> rated = new HashMap<>();
-        RecordFormat format = data.format.formatFor(data.path, loaded.properties());
-        users.forEach(user -> rated.put(Ratings.keyOf(Ratings.nameIn(format, user)), new HashSet<>()));
-        Map<Long, String> items = new HashMap<>();
-        data.open(data.path, format).forEach(rating -> {
-            items.computeIfAbsent(rating.key(1), key -> Ratings.itemOf(rating));
-            Optional.ofNullable(rated.get(rating.key(0))).ifPresent(own -> own.add(rating.key(1)));
-        });
+        Require.that(predictor.kind().recommends(), "Only a model from train --model mf or two-tower recommends.");
+        Require.that(items == null || predictor.kind() == ModelKind.TWO_TOWER, "--items is for two-tower.");
+        RecordFormat trained = RecordFormat.ofModel(loaded.properties());
+        Set<Long> asked = new HashSet<>();
+        Recommender recommender = new Recommender(predictor, loaded.values(), key -> allUsers || asked.contains(key));
         for (String user : users) {
-            String name = Ratings.nameIn(format, user);
-            Set<Long> own = requireNonNull(rated.get(Ratings.keyOf(name)));
-            if (own.isEmpty()) {
-                terminal.err().println("User " + Terminal.printable(user) + " has no ratings in " + data.path + ".");
+            recommender.userKey(named(trained, "user", user)).ifPresent(asked::add);
+        }
+        String path = read(loaded.properties(), recommender);
+        recommender.requireInteractions(minRatings);
+        if (allUsers) {
+            recommender.forAllUsers(top, this::print);
+        }
+        for (String user : users) {
+            SparseExample example = named(trained, "user", user);
+            if (!recommender.hasUser(example)) {
+                terminal.err().println("User " + Terminal.printable(user) + " has no ratings in " + path + ".");
             }
-            List<String> candidates = items.entrySet().stream()
-                    .filter(item -> !own.contains(item.getKey()))
-                    .map(Map.Entry::getValue)
-                    .toList();
-            predictor
-                    .recommend(name, candidates, top, loaded.values())
-                    .forEach(best -> terminal.out()
-                            .println(Terminal.printable(user) + "\t" + Terminal.printable(best.item()) + "\t"
-                                    + best.rating()));
+            print(user, recommender.forUser(example, top));
+        }
+        List<List<Predictor.Recommendation>> similar = new ArrayList<>();
+        for (String item : similarTo) {
+            similar.add(recommender
+                    .similarTo(named(trained, "item", item), top)
+                    .orElseThrow(() -> new BadInputException("The model knows nothing of the item \"" + item + "\".")));
+        }
+        for (int i = 0; i < similar.size(); i++) {
+            print(similarTo.get(i), similar.get(i));
         }
         return 0;
+    }
+
+    /** Returns where the interactions were. */
+    private String read(Map<String, String> properties, Recommender recommender) throws IOException {
+        DataOptions data = new DataOptions();
+        data.path = interactions == null ? properties.getOrDefault("--data", "") : interactions;
+        Require.that(
+                !KafkaTopic.isNamedBy(data.path),
+                "A model holds only keys, and " + data.path
+                        + " is a stream. Give --data, with files that name the users and the items.");
+        if (items != null) {
+            data.open(items, data.format.formatFor(items, properties)).forEach(recommender::offer);
+        }
+        data.onBadLine = properties.getOrDefault("--on-bad-line", "").equals("skip")
+                ? DataOptions.OnBadLine.SKIP
+                : DataOptions.OnBadLine.FAIL;
+        RecordFormat format = data.format.formatFor(data.path, properties);
+        data.open(data.path, format).forEach(recommender::add);
+        return data.path;
+    }
+
+    /** An example that has only this user or this item, read as the model's data would be. */
+    private static SparseExample named(RecordFormat format, String side, String name) throws IOException {
+        if (!format.isTable()) {
+            return Ratings.of(Ratings.nameIn(format, name), Ratings.nameIn(format, name), Float.NaN);
+        }
+        int field = (side.equals("user") ? format.userFields() : format.itemFields()).get(0);
+        String record = new ObjectMapper()
+                .writeValueAsString(Map.of(format.fields().get(field).name(), name));
+        return format.with("format", "json").parse(record).orElseThrow();
+    }
+
+    private void print(String asked, List<Predictor.Recommendation> best) {
+        StringBuilder lines = new StringBuilder();
+        best.forEach(one -> lines.append(Terminal.printable(asked) + "\t" + Terminal.printable(one.item()) + "\t"
+                + one.rating() + System.lineSeparator()));
+        terminal.out().print(lines);
+        terminal.out().flush();
     }
 }

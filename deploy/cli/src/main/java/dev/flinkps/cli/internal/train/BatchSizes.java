@@ -16,8 +16,19 @@ record BatchSizes(int first, int largest) {
     /** Below this, the messages of a round would cost many workers more than their batches. */
     private static final int LARGEST_FOR_ANY_WORKERS = 2048;
 
+    private static final int NET_ROUND = 1024;
+    private static final int SMALLEST_FOR_NET = 64;
+    private static final int TOWER_BATCH = 512;
+    private static final int VALUES_IN_BATCH = 4_000_000;
+
     static BatchSizes forFeatures(double perExample) {
         return USUAL.atMost((long) Math.max(1, FEATURES_IN_LARGEST / perExample));
+    }
+
+    /** They do not grow: a net needs many steps, and each item of a batch is a negative for all its users. */
+    static BatchSizes forEmbeddings(double valuesPerExample, int workers, boolean towers) {
+        int size = towers ? TOWER_BATCH : Math.max(SMALLEST_FOR_NET, NET_ROUND / workers);
+        return new BatchSizes(size, size).atMost((long) Math.max(SMALLEST, VALUES_IN_BATCH / valuesPerExample));
     }
 
     private BatchSizes atMost(long size) {

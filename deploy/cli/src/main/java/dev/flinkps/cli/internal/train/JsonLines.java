@@ -45,12 +45,12 @@ final class JsonLines {
         public void flatMap(ScoredBatch batch, Collector<Tuple2<String, String>> out) throws IOException {
             for (int i = 0; i < batch.size(); i++) {
                 ObjectNode json = JSON.createObjectNode().put("id", batch.id(i));
-                if (kind.isRegression() || (kind.isBinary() && kind.hasLogLoss())) {
-                    json.put(kind.isRegression() ? "value" : "probability", batch.prediction(i));
+                if (!kind.hasClasses() || (kind.isBinary() && kind.hasLogLoss())) {
+                    json.put(kind.hasClasses() ? "probability" : "value", batch.prediction(i));
                 } else {
                     putClass(json, "class", batch.prediction(i), classes);
                 }
-                if (!Float.isNaN(batch.label(i)) && kind.isRegression()) {
+                if (!Float.isNaN(batch.label(i)) && !kind.hasClasses()) {
                     json.put("label", batch.label(i));
                 } else if (!Float.isNaN(batch.label(i))) {
                     putClass(json, "label", batch.label(i), classes);

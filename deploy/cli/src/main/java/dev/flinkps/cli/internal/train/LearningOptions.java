@@ -54,14 +54,14 @@ public final class LearningOptions {
             names = "--epochs",
             paramLabel = "N",
             description =
-                    "Passes over the data. The default is 1 for logistic, 5 for pa, 10 for softmax, 20 for mf, 30 for linear, and 100 by join. fm holds examples out, and keeps the best of up to 30.")
+                    "Passes over the data. The default is 1 for logistic, 5 for pa, 10 for softmax and two-tower, 20 for mf, 30 for linear, and 100 by join. fm, ffm, deepfm and dcn hold examples out, and keep the best of up to 30.")
     private @Nullable Integer epochs;
 
     @Option(
             names = "--batch-size",
             paramLabel = "N",
             description =
-                    "Examples for each worker and round. The default is 128, which in bsp with ftrl or adagrad grows as far as 16384. Small files and many workers get less.")
+                    "Examples for each worker and round. The default is 128, which in bsp with ftrl or adagrad grows as far as 16384. With embeddings it is 512 for two workers. Small files and many workers get less.")
     private @Nullable Integer batchSize;
 
     @Option(
@@ -113,6 +113,7 @@ public final class LearningOptions {
 
     private BatchSizes batches = BatchSizes.USUAL;
     private boolean releaseRules;
+    private double featuresPerExample;
 
     /** Makes every default that of release 0.1, whose checkpoints can only go on under them. Call it before {@link #resolve}. */
     public void keepReleaseRules() {
@@ -122,22 +123,23 @@ public final class LearningOptions {
     /** Checks the options, and settles those that were left to the data, which for a stream is null. */
     public void resolve(@Nullable ExampleFiles files, RecordFormat format, int workers, @Nullable Model warmStart)
             throws IOException {
-        resolve(files, format, workers, warmStart, List.of());
+        resolve(files, format, workers, warmStart, Map.of(), List.of());
     }
 
-    /** The same, with the first examples of a stream, which may be none. */
+    /** The same, with the properties of the run that it goes on from, and the first examples of a stream. Both may be none. */
     public void resolve(
             @Nullable ExampleFiles files,
             RecordFormat format,
             int workers,
             @Nullable Model warmStart,
+            Map<String, String> earlier,
             List<SparseExample> streamSample)
             throws IOException {
         check(files != null);
         model.settleDamping(releaseRules, strategy == Strategy.PS);
         FirstExamples sample = files == null
                 ? FirstExamples.ofStream(releaseRules ? List.of() : streamSample)
-                : FirstExamples.of(files, model.triesRates());
+                : FirstExamples.of(files, model.triesRates() || (model.kind.hasFields() && !format.isTable()));
         Require.that(
                 files == null
                         || sample.head().isEmpty()
@@ -146,13 +148,27 @@ public final class LearningOptions {
         batches = BatchSizes.forFeatures(
                 files == null ? ASSUMED_FEATURES : sample.features().orElse(ASSUMED_FEATURES));
         batches = model.isDamped() ? batches.sharedBy(workers) : batches;
+        featuresPerExample =
+                sample.features().orElse(Math.max(1, 2 * format.featureFields().size()));
+        // A model of another kind is refused below, and with a clearer message.
+        boolean sameKind = model.kind.id().equals(earlier.get("--model"));
+        model.net.resolve(model.kind, format, sample.all(), sameKind ? earlier : Map.of());
+        model.settleRank(warmStart);
+        if (model.kind.hasEmbeddings()) {
+            model.settleEmbeddingRate(featuresPerExample);
+            batches = BatchSizes.forEmbeddings(
+                    featuresPerExample * model.rowWidth(), workers, model.kind == ModelKind.TWO_TOWER);
+        }
         if (files != null) {
             settleEpochs(fitBatches(files, workers));
         } else {
             epochs = 1;
         }
         Require.that(patience == null || validates(), "--patience needs --validation or --hold-out.");
-        shuffle |= !noShuffle && epochs() > 1 && strategy == Strategy.PS;
+        // In a file that is sorted by user, two towers would get a user's own items as the negatives.
+        shuffle |= !noShuffle
+                && (epochs() > 1 || (files != null && model.kind == ModelKind.TWO_TOWER))
+                && strategy == Strategy.PS;
         long examplesPerRound = strategy == Strategy.PS
                 ? (long) fixedBatch() * workers
                 : requireJoinable(files).count(Long.MAX_VALUE);
@@ -196,7 +212,9 @@ public final class LearningOptions {
         if (epochs != null) {
             return;
         }
-        if (model.kind == ModelKind.FM && !releaseRules && (validates() || examples >= FEWEST_TO_HOLD_OUT)) {
+        boolean overfits =
+                model.kind == ModelKind.FM || (model.kind.hasEmbeddings() && model.kind != ModelKind.TWO_TOWER);
+        if (overfits && !releaseRules && (validates() || examples >= FEWEST_TO_HOLD_OUT)) {
             holdOut = validates() ? holdOut : Integer.valueOf(examples < 1000 ? 5 : examples < 5000 ? 10 : 20);
             // Small factors need some rounds before they show in the loss, and short epochs cost little.
             patience = patience != null ? patience : Integer.valueOf(examples < 50_000 ? 5 : 2);
@@ -248,12 +266,30 @@ public final class LearningOptions {
             throws IOException {
         ExampleFiles kept = holdOut == null ? files : files.withoutEvery(holdOut);
         Dataset<SparseExample> learned = shuffle ? kept.shuffled(model.seed) : kept;
-        if (holdOut != null) {
-            return learned.followedBy(files.onlyEvery(holdOut).asHeldOut());
+        if (!validates()) {
+            return learned;
         }
-        return validation == null
-                ? learned
-                : learned.followedBy(data.openWhole(validation, format).asHeldOut());
+        ExampleFiles heldOut = (holdOut != null
+                        ? files.onlyEvery(holdOut)
+                        : data.openWhole(requireNonNull(validation), format))
+                .asHeldOut();
+        return learned.followedBy(model.kind == ModelKind.TWO_TOWER ? heldOut.shuffled(model.seed) : heldOut);
+    }
+
+    /** Refuses a model with embeddings that is past the limits, or that this process is too small to train. */
+    void checkMemory(RecordFormat format, int workers, boolean inThisProcess) throws IOException {
+        if (model.kind.hasEmbeddings()) {
+            long needed = model.learner(format).heapBytes(workers, (long) (featuresPerExample * fixedBatch()));
+            long heap = Runtime.getRuntime().maxMemory();
+            Require.that(
+                    !inThisProcess || needed < heap / 4 * 3,
+                    String.format(
+                            Locale.ROOT,
+                            "The net and the batches of %d workers need about %,d MB, and Flink needs more, but the heap has %,d MB. Lower --rank, --hidden or --batch-size, or raise -Xmx in FLINK_PS_JAVA_OPTS.",
+                            workers,
+                            needed / 1_000_000,
+                            heap / 1_000_000));
+        }
     }
 
     public TrainingPlan<SparseExample, ScoredBatch> plan(RecordFormat format, boolean emitsScores) throws IOException {

@@ -1,6 +1,7 @@
 package dev.flinkps.cli.internal.train;
 
 import dev.flinkps.cli.internal.files.UserClasses;
+import dev.flinkps.cli.internal.input.KindByName;
 import dev.flinkps.cli.internal.terminal.GivenOptions;
 import dev.flinkps.cli.internal.terminal.Require;
 import dev.flinkps.ml.data.RecordFormat;
@@ -16,11 +17,11 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.OptionalDouble;
 import java.util.function.LongToIntFunction;
 import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 /** The options that choose the model and its optimizer. */
@@ -28,15 +29,17 @@ public final class ModelOptions {
     @Option(
             names = "--model",
             paramLabel = "NAME",
+            converter = KindByName.class,
             description =
-                    "logistic (the default), linear, softmax, pa (passive-aggressive), fm (factorization machine) or mf (matrix factorization of ratings).")
+                    "logistic (the default), linear, softmax, pa (passive-aggressive), fm (factorization machine), ffm (field-aware), deepfm, dcn, mf (matrix factorization of ratings) or two-tower (implicit feedback). For labels that are numbers, also fm-regression, ffm-regression, deepfm-regression and dcn-regression.")
     public ModelKind kind = ModelKind.LOGISTIC;
 
     @Option(
             names = "--optimizer",
             paramLabel = "NAME",
-            description = "ftrl (the default), adagrad, sgd, momentum, nesterov, rmsprop, adam or adamw.")
-    private Optimizer optimizer = Optimizer.FTRL;
+            description =
+                    "ftrl, adagrad, sgd, momentum, nesterov, rmsprop, adam or adamw. The default is adagrad for embeddings, and otherwise ftrl.")
+    private @Nullable Optimizer chosenOptimizer;
 
     @Option(
             names = "--lr",
@@ -71,11 +74,18 @@ public final class ModelOptions {
     @Option(
             names = "--l2",
             paramLabel = "X",
-            description = "A penalty on large weights (default: 0, except for the factors of fm and mf).")
+            description =
+                    "A penalty on large weights (default: 0, except for the factors of fm, ffm, deepfm, dcn and mf).")
     private @Nullable Double l2;
 
-    @Option(names = "--rank", paramLabel = "N", description = "Factors in each row of fm and mf (default: 16).")
+    @Option(
+            names = "--rank",
+            paramLabel = "N",
+            description = "Factors in each row or embedding (default: 16, and 4 for ffm with more than 8 fields).")
     private @Nullable Integer rank;
+
+    @Mixin
+    NetOptions net = new NetOptions();
 
     @Option(
             names = "--scale",
@@ -116,12 +126,17 @@ public final class ModelOptions {
             description = "A jar with your classes, sent along with the job. May be repeated.")
     public List<Path> jars = new ArrayList<>();
 
-    private boolean hasFactors() {
-        return kind == ModelKind.FM || kind == ModelKind.MF;
+    private Optimizer optimizer() {
+        return chosenOptimizer == null ? kind.defaultOptimizer() : chosenOptimizer;
+    }
+
+    /** The values in a row. */
+    int rowWidth() {
+        return (rank == null ? 1 : rank) * (kind.forClicks() == ModelKind.FFM ? net.fieldCount() : 1);
     }
 
     private boolean alwaysScales() {
-        return hasFactors() || kind == ModelKind.PA;
+        return kind.hasRank() || kind == ModelKind.PA;
     }
 
     boolean isUnscaledLeastSquares() {
@@ -134,7 +149,9 @@ public final class ModelOptions {
 
     /** These scale their steps by all gradients so far, so a larger batch needs no other rate. */
     boolean suitsGrowingBatches() {
-        return updateFunction == null && (optimizer == Optimizer.FTRL || optimizer == Optimizer.ADAGRAD);
+        return updateFunction == null
+                && !kind.hasEmbeddings()
+                && (optimizer() == Optimizer.FTRL || optimizer() == Optimizer.ADAGRAD);
     }
 
     /** Whether the options are those of a run that release 0.1 began. It tells only once they are settled, or read from a trace. */
@@ -148,7 +165,7 @@ public final class ModelOptions {
 
     private boolean canBeDamped() {
         return updateFunction == null
-                && Learner.of(kind).withOptimizer(optimizer).canBeDamped();
+                && Learner.of(kind).withOptimizer(optimizer()).canBeDamped();
     }
 
     /** Comes first, since the other defaults depend on it. */
@@ -189,8 +206,24 @@ public final class ModelOptions {
         }
         // A high rate gets far in the one pass that is tried. Many passes get there anyway, and with less noise.
         double tried = best.getAsDouble();
-        rate = (epochs > 2 && tried > optimizer.defaultRate(kind, 1)) ? tried / 2 : tried;
+        rate = (epochs > 2 && tried > optimizer().defaultRate(kind, 1)) ? tried / 2 : tried;
         return OptionalDouble.of(rate);
+    }
+
+    /** Call it before {@link #resolve}, which gives other models their fixed rate. */
+    void settleEmbeddingRate(double featuresPerExample) {
+        if (rate == null && kind != ModelKind.TWO_TOWER && optimizer() == Optimizer.ADAGRAD) {
+            rate = Learner.embeddingRateFor(featuresPerExample);
+        }
+    }
+
+    /** A row of ffm has factors for each field, so many fields get fewer. */
+    void settleRank(@Nullable Model warmStart) {
+        if (rank == null && kind.hasRank()) {
+            String usual = kind.forClicks() == ModelKind.FFM && net.fieldCount() > 8 ? "4" : "16";
+            rank = Integer.valueOf(
+                    warmStart == null ? usual : warmStart.properties().getOrDefault("--rank", usual));
+        }
     }
 
     /** Checks the options, and settles those that were left to the data or to the model of a warm start. */
@@ -206,39 +239,41 @@ public final class ModelOptions {
         Require.that(
                 factorRate == null || (factorRate > 0 && Double.isFinite(factorRate)),
                 "--factor-lr must be above 0, but is " + factorRate + ".");
-        Require.that(rank == null || hasFactors(), "--rank is for fm and mf.");
+        Require.that(
+                rank == null || kind.hasRank(),
+                "--rank is for models with factors or embeddings, and not for " + name() + ".");
+        Require.that(
+                !kind.hasEmbeddings() || ((l1 == null || l1 == 0) && !scale && !noScale),
+                "--l1, --scale and --no-scale do not apply to " + name() + ".");
         Require.that(!(noScale && (scale || alwaysScales())), "--no-scale goes with neither --scale nor pa, fm or mf.");
         Require.that(
-                kind != ModelKind.PA || (optimizer == Optimizer.FTRL && updateFunction == null),
+                kind != ModelKind.PA || (optimizer() == Optimizer.FTRL && updateFunction == null),
                 "pa has its own update rule, and takes no --optimizer or --update-function.");
         if (rate == null) {
-            rate = optimizer.defaultRate(kind, examplesPerRound);
+            rate = optimizer().defaultRate(kind, examplesPerRound);
         }
         Map<String, String> earlier = warmStart == null ? Map.of() : warmStart.properties();
         Require.that(
                 earlier.getOrDefault("--model", name()).equals(name()),
                 "--warm-start has a " + earlier.get("--model") + " model, but --model is " + name() + ".");
-        if (rank == null && hasFactors()) {
-            rank = Integer.valueOf(earlier.getOrDefault("--rank", "16"));
-        }
         if (!scale && !noScale && !alwaysScales()) {
             // Scaling changes what the slots mean, so a warm start keeps its choice.
             boolean suits =
-                    updateFunction == null && optimizer.isAdaptive() && (valuesVary || kind == ModelKind.LINEAR);
+                    updateFunction == null && optimizer().isAdaptive() && (valuesVary || kind == ModelKind.LINEAR);
             scale = earlier.containsKey("--model") ? earlier.containsKey("--scale") : suits;
         }
     }
 
     private String name() {
-        return kind.name().toLowerCase(Locale.ROOT);
+        return kind.id();
     }
 
     Learner learner(RecordFormat format) throws IOException {
         int sightings = admitAfter;
         Duration idle = evictAfter;
         boolean dropsZeros = l1 != null && l1 > 0 && !keepZeros && !isOfRelease();
-        Learner learner = Learner.of(kind)
-                .withOptimizer(optimizer)
+        Learner learner = net.applyTo(Learner.of(kind))
+                .withOptimizer(optimizer())
                 .withScaling(scale)
                 .withSeed(seed)
                 .withTables(table -> {
@@ -263,7 +298,7 @@ public final class ModelOptions {
     /** Adds each option with its value, as a user would type it. */
     void addTo(GivenOptions options) {
         options.put("--model", name())
-                .put("--optimizer", optimizer)
+                .put("--optimizer", optimizer())
                 .put("--seed", seed)
                 .put("--lr", rate)
                 .put("--factor-lr", factorRate)
@@ -276,5 +311,6 @@ public final class ModelOptions {
                 .put("--admit-after", admitAfter > 1 ? admitAfter : null)
                 .put("--evict-after", evictAfter == null ? null : evictAfter.toSeconds() + "s")
                 .put("--update-function", updateFunction);
+        net.addTo(options);
     }
 }

@@ -2,6 +2,7 @@ package dev.flinkps.cli.internal.train;
 
 import dev.flinkps.cli.internal.flink.FlinkTarget;
 import dev.flinkps.cli.internal.input.DataOptions;
+import dev.flinkps.cli.internal.input.FormatOptions;
 import dev.flinkps.cli.internal.resume.Origin;
 import dev.flinkps.flink.KafkaTopic;
 import dev.flinkps.flink.internal.files.Locations;
@@ -34,6 +35,8 @@ record RunIdentity(
                             "--epochs",
                             "--seed",
                             "--rank",
+                            "--hidden",
+                            "--cross-layers",
                             "--strategy",
                             "--scale",
                             "--shuffle",
@@ -58,6 +61,7 @@ record RunIdentity(
             Map<String, String> settings = new TreeMap<>(format.settings());
             // Until there is a checkpoint to keep it, each start samples a stream anew.
             settings.remove("schema");
+            settings.keySet().removeAll(FormatOptions.SIDES);
             identity.put("--data", source + ", read as " + settings);
             // Kafka's source keeps the end offsets in its state.
             identity.put("--until-end", stream.untilEnd ? "given" : "not given");

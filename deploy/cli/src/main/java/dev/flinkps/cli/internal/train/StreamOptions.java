@@ -53,7 +53,8 @@ public final class StreamOptions {
     @Option(
             names = "--linger",
             paramLabel = "TIME",
-            description = "The longest that an example of a stream waits for its batch to fill (default: 20ms).")
+            description =
+                    "The longest that an example of a stream waits for its batch to fill (default: 20ms, and 5s for two-tower).")
     public Duration linger = Duration.ofMillis(20);
 
     @Option(

@@ -34,6 +34,7 @@ import dev.flinkps.model.Model;
 import dev.flinkps.worker.TrainingPlan;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -64,6 +65,12 @@ final class TrainCommand implements Callable<Integer> {
 
     @Option(names = "--test", paramLabel = "PATH", description = "Held-out data, to report the model's quality on.")
     private @Nullable String testPath;
+
+    @Option(
+            names = "--top",
+            paramLabel = "K",
+            description = "For two-tower, --test judges each user's best K items (default: ${DEFAULT-VALUE}).")
+    private int top = 20;
 
     @Option(
             names = "--warm-start",
@@ -157,7 +164,9 @@ final class TrainCommand implements Callable<Integer> {
                 format,
                 flink.workers,
                 earlier,
+                origin.properties(),
                 origin.kind() == Origin.Kind.NOTHING ? input.firstOfStream(data, stream) : List.of());
+        learning.checkMemory(format, flink.workers, flink.isEmbedded());
         Require.that(
                 learning.strategy == LearningOptions.Strategy.PS || reportFile == null,
                 "--report is for --strategy ps.");
@@ -168,7 +177,9 @@ final class TrainCommand implements Callable<Integer> {
             if (files != null) {
                 files.reviewLabels(summary.model().progress().metrics(), terminal::warn);
             }
-            if (test != null && testPath != null) {
+            if (test != null && learning.model.kind == ModelKind.TWO_TOWER) {
+                summary.testRanking(test, files, top);
+            } else if (test != null && testPath != null) {
                 summary.test(test, testPath, terminal::warn);
             }
         }
@@ -186,7 +197,7 @@ final class TrainCommand implements Callable<Integer> {
         }
         Require.that(
                 !stream.watch
-                        || learning.model.kind == ModelKind.MF
+                        || learning.model.kind.recommends()
                         || origin.properties().containsKey("--format")
                         || data.format.isKnown(data.path),
                 "Give --format: no file's name in " + data.path + " shows it yet.");
@@ -202,6 +213,7 @@ final class TrainCommand implements Callable<Integer> {
     private void check() throws IOException, InterruptedException {
         flink.check();
         Require.writableLocation("--output", output);
+        Require.between("--top", top, 1, 10_000);
         Require.between("--window", window, 10, 1_000_000);
         Require.that(!detach || !flink.isEmbedded(), "--detach needs --cluster.");
         if (trace != null) {
@@ -218,6 +230,10 @@ final class TrainCommand implements Callable<Integer> {
             }
         }
         checkpoints.followCluster(flink);
+        if (learning.model.kind == ModelKind.TWO_TOWER && !terminal.given().hasMatchedOption("--linger")) {
+            // A batch of one has no negatives, and teaches nothing.
+            stream.linger = Duration.ofSeconds(5);
+        }
         stream.check(data.path, checkpoints.interval());
     }
 
@@ -279,8 +295,8 @@ final class TrainCommand implements Callable<Integer> {
                 ? ParameterServer.on(env, learning.dataset(requireNonNull(files), data, format))
                 : ParameterServer.on(input.examples()).linger(stream.linger);
         run.configure(server);
-        learning.asOptions().forEach(server::property);
-        data.asOptions(files == null ? format : files.resolvedFormat()).forEach(server::property);
+        server.properties(learning.asOptions())
+                .properties(data.asOptions(files == null ? format : files.resolvedFormat()));
         Optional.ofNullable(trace).ifPresent(server::recordTo);
         Optional.ofNullable(warmStart).ifPresent(server::warmStartFrom);
         publishing.configure(server, input != null, data.path);

@@ -75,5 +75,15 @@ record TrainingInput(RecordFormat format, @Nullable ExampleFiles files) {
         byKind.forEach((kind, names) -> err.println("  " + kind + ": "
                 + Terminal.printable(String.join(", ", names.subList(0, Math.min(NAMES_SHOWN, names.size()))))
                 + (names.size() > NAMES_SHOWN ? ", and " + (names.size() - NAMES_SHOWN) + " more" : "")));
+        if (format.settings().containsKey("feedback")) {
+            err.println(
+                    "The user: " + namesOf(format.userFields()) + ". The item: " + namesOf(format.itemFields()) + ".");
+        }
+    }
+
+    private String namesOf(List<Integer> numbers) {
+        List<RecordFormat.Field> fields = format.fields();
+        return Terminal.printable(
+                numbers.stream().map(field -> fields.get(field).name()).collect(Collectors.joining(", ")));
     }
 }

@@ -26,6 +26,11 @@ public final class Names {
         return text.length() <= LONGEST_WORD && (MISSING.contains(text.toLowerCase(Locale.ROOT)) || text.equals("NaT"));
     }
 
+    /** Whether pandas, R or Arrow have made this column of a table's row labels. */
+    public static boolean isRowIndex(String column) {
+        return ColumnSample.isIndex(column);
+    }
+
     /** Whether a column is the named one, or is nested in it. */
     public static boolean isOrHolds(String named, String column) {
         return column.startsWith(named) && (column.length() == named.length() || column.charAt(named.length()) == '.');

@@ -1,19 +1,27 @@
 package dev.flinkps.ml.internal.table;
 
+import it.unimi.dsi.fastutil.ints.IntArrayList;
 import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 
 /** The first values of each column of a table, in bounded memory. */
 public final class TableSample {
     public static final int MOST_ROWS = 4096;
 
+    private static final int FEWEST_REPEATS = 20;
     private static final int MOST_CELLS = 1 << 19;
     private static final int MOST_CHARS = 1 << 25;
 
     /** In the order in which the columns were first seen. */
     private final Map<String, List<String>> cells = new LinkedHashMap<>();
+
+    /** For each cell, the row that it is of. */
+    private final Map<String, IntArrayList> rowsOfCells = new HashMap<>();
 
     private List<String> lastNames = List.of();
     private int lastCount;
@@ -34,6 +42,9 @@ public final class TableSample {
             List<String> column = cells.get(row.names().get(row.filled[i]));
             if (column != null && !Names.isMissing(cell) && !cell.equals("[]")) {
                 column.add(cell);
+                rowsOfCells
+                        .computeIfAbsent(row.names().get(row.filled[i]), unused -> new IntArrayList())
+                        .add(rows);
                 cellCount++;
                 chars += cell.length();
             }
@@ -86,6 +97,34 @@ public final class TableSample {
         });
         return new Schema(
                 columns, earlier.isSampled() || (rows > 0 && earlier.columns().isEmpty()));
+    }
+
+    /** Whether a column that is not constant has the same value each time that an id comes again, but for a stray one in a hundred. */
+    public boolean determines(String id, String column) {
+        String[] ids = byRow(id);
+        String[] values = byRow(column);
+        Map<String, String> first = new HashMap<>();
+        int repeats = 0;
+        int conflicts = 0;
+        for (int row = 0; row < rows; row++) {
+            String earlier =
+                    ids[row].isEmpty() || values[row].isEmpty() ? null : first.putIfAbsent(ids[row], values[row]);
+            repeats += earlier == null ? 0 : 1;
+            conflicts += earlier == null || earlier.equals(values[row]) ? 0 : 1;
+        }
+        return repeats >= FEWEST_REPEATS
+                && conflicts <= repeats / 100
+                && Set.copyOf(first.values()).size() > 1;
+    }
+
+    private String[] byRow(String column) {
+        String[] all = new String[rows];
+        Arrays.fill(all, "");
+        IntArrayList places = rowsOfCells.getOrDefault(column, IntArrayList.of());
+        for (int cell = 0; cell < places.size(); cell++) {
+            all[places.getInt(cell)] = cells.getOrDefault(column, List.of()).get(cell);
+        }
+        return all;
     }
 
     /** Whether the values of a column mostly look like lists. */

@@ -1,0 +1,145 @@
+package dev.flinkps.ml.data;
+
+import dev.flinkps.data.BadInputException;
+import dev.flinkps.ml.internal.table.Names;
+import dev.flinkps.ml.internal.table.Schema;
+import dev.flinkps.ml.internal.table.TableSample;
+import dev.flinkps.ml.internal.text.BadLine;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** In implicit feedback, which columns are the user's and which are the item's. A side is named as its setting is. */
+record Sides(Roles roles) {
+    static final String USER = "user";
+    static final String ITEM = "item";
+    static final List<String> BOTH = List.of(USER, ITEM);
+
+    private static final String COLUMNS = "-columns";
+    private static final Pattern OF_USER = Pattern.compile("(user|customer|member)[ _.-].+");
+    private static final Pattern OF_ITEM = Pattern.compile("(item|movie|film|product|book|song|track|article)[ _.-].+");
+
+    static boolean applyTo(RecordFormat format) {
+        return format.get("feedback").isPresent();
+    }
+
+    String idOf(String side, List<String> names) {
+        return roles.listed(side, names).stream().findFirst().orElse(side);
+    }
+
+    List<String> furtherOf(String side, List<String> names) {
+        return roles.listed(side + COLUMNS, names);
+    }
+
+    /** Whether the column is one of this side's further ones, or is nested in one. */
+    boolean isFurther(String side, String column, List<String> names) {
+        return !column.equals(idOf(USER, names))
+                && !column.equals(idOf(ITEM, names))
+                && furtherOf(side, names).stream().anyMatch(name -> Names.isOrHolds(name, column));
+    }
+
+    /** The id's field comes first. */
+    List<Integer> fieldsOf(String side) {
+        Schema schema = roles.schema();
+        int id = schema.placeOf(idOf(side, List.of()));
+        if (!applyTo(roles.format()) || id < 0) {
+            throw new BadInputException(
+                    "The format has no column for the " + side + ": it is not of implicit feedback.");
+        }
+        return IntStream.concat(
+                        IntStream.of(id),
+                        IntStream.range(0, schema.columns().size())
+                                .filter(field ->
+                                        schema.columns().get(field).kind().isFeature()
+                                                && isFurther(
+                                                        side,
+                                                        schema.columns()
+                                                                .get(field)
+                                                                .name(),
+                                                        List.of())))
+                .boxed()
+                .toList();
+    }
+
+    /** The format with the settings that were left to the sample. */
+    RecordFormat settledOn(TableSample sample, Consumer<String> warnings) {
+        RecordFormat format = roles.format();
+        List<String> names = List.copyOf(sample.cells().keySet());
+        if (Stream.of("cross", "id").anyMatch(setting -> format.get(setting).isPresent())) {
+            throw new BadInputException("Implicit feedback takes neither the setting `cross` nor the setting `id`.");
+        }
+        if (!roles.schema().columns().isEmpty() || names.isEmpty()) {
+            return format;
+        }
+        List<String> free = new ArrayList<>(names);
+        int label = roles.label(names);
+        free.removeIf(name -> names.indexOf(name) == label || Names.isRowIndex(name));
+        Stream.of("ignore", "weight", USER, ITEM, USER + COLUMNS, ITEM + COLUMNS)
+                .flatMap(setting -> roles.listed(setting, names).stream())
+                .forEach(given -> free.removeIf(name -> Names.isOrHolds(given, name)));
+        Optional<String> namedUser = given(USER, names).or(() -> take(free, RatingsColumns::namesUser));
+        Optional<String> namedItem = given(ITEM, names)
+                .or(() -> take(free, name -> RatingsColumns.namesItem(name) || name.matches("film[ _.-]?(id)?")));
+        String user = namedUser.orElseGet(() -> firstOf(free, USER, names));
+        String item = namedItem.orElseGet(() -> firstOf(free, ITEM, names));
+        if (user.equals(item)) {
+            throw new BadInputException("Column " + BadLine.quoted(user) + " cannot be both the user and the item.");
+        }
+        RecordFormat named = format.with(USER, user).with(ITEM, item);
+        if (BOTH.stream().anyMatch(side -> format.get(side + COLUMNS).isPresent())) {
+            return named;
+        }
+        free.removeIf(RatingsColumns::namesRatingOrTime);
+        RecordFormat settled = withFurther(
+                withFurther(
+                        named,
+                        ITEM,
+                        free,
+                        name -> OF_ITEM.matcher(name).matches()
+                                || (!OF_USER.matcher(name).matches() && sample.determines(item, name))),
+                USER,
+                free,
+                name -> OF_USER.matcher(name).matches() || sample.determines(user, name));
+        if (!free.isEmpty()) {
+            warnings.accept(
+                    "The columns " + BadLine.quoted(free)
+                            + " are left out, since the first records do not show whose they are. Name them with the setting `user-columns` or the setting `item-columns`.");
+        }
+        return settled;
+    }
+
+    private Optional<String> given(String side, List<String> names) {
+        List<String> listed = roles.listed(side, names);
+        if (listed.size() > 1) {
+            throw new BadInputException("The " + side + " has one column for its id, but got " + BadLine.quoted(listed)
+                    + ". Name the others with the setting `user-columns` or the setting `item-columns`.");
+        }
+        return listed.stream().findFirst();
+    }
+
+    private static Optional<String> take(List<String> free, Predicate<String> fits) {
+        Optional<String> found = free.stream().filter(fits).findFirst();
+        found.ifPresent(free::remove);
+        return found;
+    }
+
+    private static String firstOf(List<String> free, String side, List<String> names) {
+        return take(free, name -> !RatingsColumns.namesRatingOrTime(name))
+                .orElseThrow(() -> new BadInputException("No column is left for the " + side + " among "
+                        + BadLine.quoted(names) + ". Name the two with the setting `user` and the setting `item`."));
+    }
+
+    private static RecordFormat withFurther(
+            RecordFormat format, String side, List<String> free, Predicate<String> belongs) {
+        List<String> found = free.stream()
+                .filter(name -> !name.contains(",") && belongs.test(name))
+                .toList();
+        free.removeAll(found);
+        return found.isEmpty() ? format : format.with(side + COLUMNS, String.join(",", found));
+    }
+}

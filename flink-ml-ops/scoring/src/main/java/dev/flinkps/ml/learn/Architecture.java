@@ -1,0 +1,175 @@
+package dev.flinkps.ml.learn;
+
+import dev.flinkps.data.BadInputException;
+import java.io.Serializable;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.function.BiConsumer;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The shape of a model with embeddings, which scoring must know too.
+ *
+ * @param fields those of the net's input, or of the user's tower
+ * @param own a net in place of the built-in one
+ */
+record Architecture(
+        List<Integer> fields,
+        List<Integer> itemFields,
+        List<Integer> hidden,
+        int crossLayers,
+        @Nullable DenseNet own) implements Serializable {
+    static final Architecture USUAL = new Architecture(List.of(0), List.of(1), List.of(128, 64), 2, null);
+
+    private static final int MOST_LAYERS = 8;
+    private static final int WIDEST_EMBEDDING = 4096;
+    private static final int WIDEST_INPUT = 1 << 18;
+    private static final int MOST_WEIGHTS = 1 << 24;
+
+    /** A worker has two batches under way, each with values and pushes, and holds the net both ways round, its gradient and messages. */
+    private static final int COPIES_IN_WORKER = 10;
+
+    /** The values, Adam's moments, a copy of all three for the best epoch, and a checkpoint's bytes. */
+    private static final int COPIES_IN_SERVERS = 12;
+
+    Architecture {
+        if (fields.isEmpty() || itemFields.isEmpty()) {
+            throw new BadInputException("A model with fields needs at least one.");
+        }
+        if (hidden.isEmpty() || hidden.size() > MOST_LAYERS || hidden.stream().anyMatch(size -> size < 1)) {
+            throw new BadInputException("A net has 1 to " + MOST_LAYERS
+                    + " hidden layers of at least 1 unit each, but these are " + hidden + ".");
+        }
+        if (crossLayers < 1 || crossLayers > MOST_LAYERS) {
+            throw new BadInputException(
+                    "The cross layers must be from 1 to " + MOST_LAYERS + ", but are " + crossLayers + ".");
+        }
+    }
+
+    static Architecture of(Map<String, String> properties) {
+        if (properties.containsKey("--net")) {
+            throw new BadInputException("The model has a net of its own, a " + properties.get("--net")
+                    + ". Score it in Java, with the predictor of the Learner that trained it.");
+        }
+        return new Architecture(
+                numbers(properties, "--fields", USUAL.fields),
+                numbers(properties, "--item-fields", USUAL.itemFields),
+                numbers(properties, "--hidden", USUAL.hidden),
+                numbers(properties, "--cross-layers", List.of(USUAL.crossLayers))
+                        .get(0),
+                null);
+    }
+
+    private static List<Integer> numbers(Map<String, String> properties, String name, List<Integer> otherwise) {
+        String list = properties.get(name);
+        return list == null
+                ? otherwise
+                : Arrays.stream(list.split(",", -1)).map(Integer::valueOf).toList();
+    }
+
+    void addTo(Map<String, String> properties, ModelKind kind) {
+        BiConsumer<String, List<Integer>> put = (name, numbers) ->
+                properties.put(name, numbers.stream().map(String::valueOf).collect(Collectors.joining(",")));
+        if (kind.hasFields()) {
+            put.accept("--fields", fields);
+        }
+        if (kind == ModelKind.TWO_TOWER) {
+            put.accept("--item-fields", itemFields);
+        } else if (own != null) {
+            properties.put("--net", own.getClass().getName());
+        } else if (kind.hasNet()) {
+            put.accept("--hidden", hidden);
+            if (kind.forClicks() == ModelKind.DCN) {
+                put.accept("--cross-layers", List.of(crossLayers));
+            }
+        }
+    }
+
+    int embeddingWidth(ModelKind kind, int rank) {
+        return kind.forClicks() == ModelKind.FFM ? fields.size() * rank : rank;
+    }
+
+    /** Null for a model that has none. */
+    @Nullable
+    DenseNet net(ModelKind kind) {
+        return switch (kind.forClicks()) {
+            case FFM -> new FieldPairs();
+            case DEEPFM -> own != null ? own : new Perceptron(hidden);
+            case DCN -> own != null ? own : new CrossNet(crossLayers, new Perceptron(hidden));
+            default -> null;
+        };
+    }
+
+    private double netWeights(ModelKind kind, int rank) {
+        DenseNet net = net(kind);
+        int inputs = fields.size() * rank;
+        if (net instanceof Perceptron perceptron) {
+            return perceptron.weights(inputs);
+        }
+        if (net instanceof CrossNet cross) {
+            return cross.weights(inputs);
+        }
+        return net == null
+                ? 0
+                : net.tensors(fields.size(), rank).stream()
+                        .mapToDouble(tensor -> (double) tensor.rows().orElse(0) * tensor.width())
+                        .sum();
+    }
+
+    /** Refuses sizes past the limits, with the memory that they would need. */
+    void check(ModelKind kind, int rank) {
+        long width = embeddingWidth(kind, rank);
+        if (kind.forClicks() == ModelKind.FFM && fields.size() < 2) {
+            throw new BadInputException(
+                    "A field-aware factorization machine needs at least two fields, such as columns, and has one.");
+        }
+        if (width > WIDEST_EMBEDDING) {
+            throw new BadInputException("With " + fields.size() + " fields of rank " + rank + ", an embedding has "
+                    + width + " values, past the limit of " + WIDEST_EMBEDDING + ". " + millionRows(width)
+                    + " Use fewer fields or a lower rank.");
+        }
+        if (net(kind) != null && width * fields.size() > WIDEST_INPUT) {
+            throw new BadInputException(
+                    "With " + fields.size() + " fields of rank " + rank + ", an example has " + width * fields.size()
+                            + " values, past the limit of " + WIDEST_INPUT + ". A thousand examples would need "
+                            + bytes(4e3 * width * fields.size())
+                            + ". Use fewer fields or a lower rank.");
+        }
+        double weights = netWeights(kind, rank);
+        if (weights > MOST_WEIGHTS) {
+            throw new BadInputException(String.format(
+                    Locale.ROOT,
+                    "The net has %,.0f weights, past the limit of %,d. Each worker would need %s for it. Use smaller hidden layers, fewer fields or a lower rank.",
+                    weights,
+                    MOST_WEIGHTS,
+                    bytes(weights * Float.BYTES * COPIES_IN_WORKER)));
+        }
+    }
+
+    /** See {@link Learner#heapBytes}. */
+    long heapBytes(ModelKind kind, int rank, int workers, long featuresInBatch) {
+        double weights = netWeights(kind, rank);
+        double width = embeddingWidth(kind, rank);
+        double layers =
+                kind.hasNet() ? hidden.stream().mapToDouble(size -> size).sum() : 0;
+        double inputs = net(kind) == null
+                ? 0
+                : fields.size() * width * (kind.forClicks() == ModelKind.DCN ? 2 * crossLayers + 1 : 1);
+        double ofWorker = COPIES_IN_WORKER * (weights + featuresInBatch * width / 2)
+                + 2 * EmbeddingPass.CHUNK * (inputs + layers);
+        return (long) (Float.BYTES * (workers * ofWorker + COPIES_IN_SERVERS * weights));
+    }
+
+    static String millionRows(long width) {
+        return "A million ids would need " + bytes(1e6 * Float.BYTES * width) + ".";
+    }
+
+    private static String bytes(double count) {
+        return count < 1e9
+                ? String.format(Locale.ROOT, "%,.0f MB", count / 1e6)
+                : String.format(Locale.ROOT, "%,.1f GB", count / 1e9);
+    }
+}

@@ -1,0 +1,39 @@
+package dev.flinkps.ml.learn;
+
+import dev.flinkps.table.ParameterTable;
+import java.io.Serializable;
+import java.util.List;
+
+/**
+ * A net over an example's embeddings, whose output adds to the margin. Its input has one embedding for each field, end to end. Its
+ * tensors live on the servers, in the same rounds and checkpoints as the embeddings. {@code BlockNet}, in flink-ml-ops-deep, makes
+ * one of a DJL block.
+ *
+ * @see Learner#withNet
+ */
+public interface DenseNet extends Serializable {
+    /** Its {@linkplain ParameterTable#dense dense} tables with their initializers. The learner gives them their update function. */
+    List<ParameterTable> tensors(int fields, int rank);
+
+    /** Called by each thread that trains or scores. */
+    Pass open(int fields, int rank);
+
+    /** Lists are in the order of the tensors, whose values are in row-major order. */
+    interface Pass extends AutoCloseable {
+        /** Sets the weights for the calls that follow. */
+        void load(List<float[]> tensors);
+
+        /**
+         * Writes an output for each of the first {@code count} inputs, which must not depend on the other inputs.
+         *
+         * @param learns whether {@link #backward} follows
+         */
+        void forward(float[][] inputs, int count, float[] outputs, boolean learns);
+
+        /** Takes the loss's slope by each output of the last call. Adds the gradients by the inputs and by the tensors to the arrays. */
+        void backward(float[] slopes, float[][] byInputs, List<float[]> byTensors);
+
+        @Override
+        default void close() {}
+    }
+}

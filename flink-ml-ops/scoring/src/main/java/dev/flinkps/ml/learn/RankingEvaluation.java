@@ -1,0 +1,93 @@
+package dev.flinkps.ml.learn;
+
+import dev.flinkps.data.BadInputException;
+import dev.flinkps.ml.data.SparseExample;
+import dev.flinkps.publish.ModelView;
+import it.unimi.dsi.fastutil.ints.IntArrayList;
+import it.unimi.dsi.fastutil.ints.IntOpenHashSet;
+import it.unimi.dsi.fastutil.ints.IntSet;
+import it.unimi.dsi.fastutil.longs.Long2ObjectLinkedOpenHashMap;
+import it.unimi.dsi.fastutil.longs.Long2ObjectMap;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.OptionalLong;
+import java.util.stream.IntStream;
+
+/**
+ * Judges two towers by how high they rank the items that users went on to have, among all items but those that they had in training.
+ * Add all test interactions first, and then those of training. It takes the first 10,000 users of the test.
+ */
+public final class RankingEvaluation {
+    private static final int MOST_USERS = 10_000;
+
+    /**
+     * Means over users, of the model and of a list of the most popular items.
+     *
+     * @param users those with a test item that is new to them
+     */
+    public record Result(int users, double recall, double ndcg, double popularRecall, double popularNdcg) {}
+
+    private final Long2ObjectMap<Recommender.History> tests = new Long2ObjectLinkedOpenHashMap<>();
+    private final Recommender recommender;
+
+    public RankingEvaluation(Predictor predictor, ModelView model) {
+        if (predictor.kind() != ModelKind.TWO_TOWER) {
+            throw new BadInputException("Only two towers are judged by their ranking, and this model is "
+                    + predictor.kind().id() + ".");
+        }
+        recommender = new Recommender(predictor, model, tests::containsKey);
+    }
+
+    public void addTest(SparseExample interaction) {
+        int item = recommender.itemOf(interaction);
+        OptionalLong user = recommender.userKey(interaction);
+        if (item >= 0
+                && interaction.label() > 0
+                && user.isPresent()
+                && (tests.size() < MOST_USERS || tests.containsKey(user.getAsLong()))) {
+            tests.computeIfAbsent(user.getAsLong(), key -> new Recommender.History(interaction, new IntArrayList()))
+                    .items()
+                    .add(item);
+        }
+    }
+
+    public void addTraining(SparseExample interaction) {
+        recommender.add(interaction);
+    }
+
+    /** Recall is the share of a user's test items among the first {@code k}. NDCG also weighs each by 1 / log₂(1 + its place). */
+    public Result at(int k) {
+        List<Recommender.History> users = new ArrayList<>();
+        List<IntSet> wanted = new ArrayList<>();
+        for (Recommender.History test : tests.values()) {
+            IntArrayList had = recommender.historyOf(test.user()).items();
+            IntSet fresh = new IntOpenHashSet(test.items());
+            had.forEach(fresh::remove);
+            if (!fresh.isEmpty()) {
+                users.add(new Recommender.History(test.user(), had));
+                wanted.add(fresh);
+            }
+        }
+        double[] ofModel = new double[2];
+        double[] ofPopular = new double[2];
+        recommender.forEach(users, k, (user, hits) -> {
+            add(hits, wanted.get(user), k, ofModel);
+            add(recommender.mostPopular(users.get(user), k), wanted.get(user), k, ofPopular);
+        });
+        int count = users.size();
+        return new Result(count, ofModel[0] / count, ofModel[1] / count, ofPopular[0] / count, ofPopular[1] / count);
+    }
+
+    private static void add(List<ItemVectors.Hit> hits, IntSet wanted, int k, double[] recallAndNdcg) {
+        int[] places = IntStream.range(0, hits.size())
+                .filter(place -> wanted.contains(hits.get(place).item()))
+                .toArray();
+        recallAndNdcg[0] += (double) places.length / wanted.size();
+        recallAndNdcg[1] += gainOf(Arrays.stream(places)) / gainOf(IntStream.range(0, Math.min(k, wanted.size())));
+    }
+
+    private static double gainOf(IntStream places) {
+        return places.mapToDouble(place -> 1 / Math.log(place + 2)).sum();
+    }
+}

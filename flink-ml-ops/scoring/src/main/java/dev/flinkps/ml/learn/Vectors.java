@@ -1,0 +1,81 @@
+package dev.flinkps.ml.learn;
+
+import java.util.Arrays;
+
+/** The arithmetic of nets, in loops that the JIT turns into vector instructions. Its order is fixed, so every CPU gives the same bits. */
+final class Vectors {
+    private final int[] nonzero;
+
+    /** For combinations of up to so many rows. */
+    Vectors(int mostRows) {
+        nonzero = new int[mostRows + 1];
+    }
+
+    /** Adds each of the first {@code count} rows, times its factor, to the sum. After a ReLU half of the factors are 0, and cost nothing. */
+    void addCombination(float[] sum, float[] factors, float[][] rows, int count) {
+        int[] at = nonzero;
+        int found = 0;
+        for (int row = 0; row < count; row++) {
+            at[found] = row;
+            // Without a branch, which would be a coin toss.
+            found += -(Float.floatToRawIntBits(factors[row]) & Integer.MAX_VALUE) >>> 31;
+        }
+        int i = 0;
+        for (; i + 4 <= found; i += 4) {
+            addFour(sum, factors, rows, at, i);
+        }
+        for (; i < found; i++) {
+            add(sum, factors[at[i]], rows[at[i]]);
+        }
+    }
+
+    private static void addFour(float[] sum, float[] factors, float[][] rows, int[] at, int from) {
+        float a = factors[at[from]];
+        float b = factors[at[from + 1]];
+        float c = factors[at[from + 2]];
+        float d = factors[at[from + 3]];
+        float[] ofA = rows[at[from]];
+        float[] ofB = rows[at[from + 1]];
+        float[] ofC = rows[at[from + 2]];
+        float[] ofD = rows[at[from + 3]];
+        for (int i = 0; i < sum.length; i++) {
+            sum[i] = Math.fma(d, ofD[i], Math.fma(c, ofC[i], Math.fma(b, ofB[i], Math.fma(a, ofA[i], sum[i]))));
+        }
+    }
+
+    static void add(float[] sum, float factor, float[] row) {
+        for (int i = 0; i < sum.length; i++) {
+            sum[i] = Math.fma(factor, row[i], sum[i]);
+        }
+    }
+
+    static float dot(float[] one, float[] other) {
+        float sum = 0;
+        for (int i = 0; i < one.length; i++) {
+            sum = Math.fma(one[i], other[i], sum);
+        }
+        return sum;
+    }
+
+    /** Scales it to a length of 1, unless it is 0. Returns the length that it had. */
+    static float normalize(float[] vector) {
+        float length = (float) Math.sqrt(dot(vector, vector));
+        for (int i = 0; length > 0 && i < vector.length; i++) {
+            vector[i] /= length;
+        }
+        return length;
+    }
+
+    /** The same arrays if there are so many, and otherwise new ones. */
+    static float[][] atLeast(float[][] rows, int count, int width) {
+        return rows.length >= count ? rows : new float[count][width];
+    }
+
+    static float[][] zeroed(float[][] rows, int count, int width) {
+        float[][] enough = atLeast(rows, count, width);
+        for (int row = 0; row < count; row++) {
+            Arrays.fill(enough[row], 0);
+        }
+        return enough;
+    }
+}
