@@ -16,6 +16,7 @@
     <module>flink-ml-ops/scoring</module>
     <module>flink-ml-ops/sparse</module>
     <module>flink-ml-ops/deep</module>
+    <module>flink-ml-ops/sql</module>
     <module>test-harness</module>
     <module>deploy/cli</module>
     <module>deploy/cli-tools</module>
@@ -38,6 +39,7 @@
     <!-- The build of PyTorch: such as cu124 for a GPU, or osx-aarch64 for a Mac. -->
     <pytorch.flavor>cpu</pytorch.flavor>
     <pytorch.platform>linux-x86_64</pytorch.platform>
+    <parquet.version>1.18.1</parquet.version>
     <slf4j.version>1.7.36</slf4j.version>
     <skipUnitTests>${skipTests}</skipUnitTests>
     <!-- For a second run of Maven on an unchanged checkout: keeps the job jars and the distribution of the first. -->
@@ -93,6 +95,11 @@
       <dependency>
         <groupId>dev.flinkps</groupId>
         <artifactId>flink-ml-ops-deep</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.flinkps</groupId>
+        <artifactId>flink-ml-ops-sql</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

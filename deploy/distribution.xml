@@ -17,6 +17,12 @@
       <source>../examples/target/flink-ps-tools.jar</source>
     </file>
     <file>
+      <source>../flink-ml-ops/sql/target/flink-ps-sql.jar</source>
+    </file>
+    <file>
+      <source>../flink-ml-ops/sql/target/flink-ps-sql-1.20.jar</source>
+    </file>
+    <file>
       <source>../CONTRIBUTING.md</source>
     </file>
     <file>

@@ -22,6 +22,10 @@
       <artifactId>flink-ps-examples</artifactId>
     </dependency>
     <dependency>
+      <groupId>dev.flinkps</groupId>
+      <artifactId>flink-ml-ops-sql</artifactId>
+    </dependency>
+    <dependency>
       <groupId>org.apache.flink</groupId>
       <artifactId>flink-streaming-java</artifactId>
     </dependency>
@@ -72,7 +76,7 @@
         <configuration>
           <includeScope>runtime</includeScope>
           <!-- What a Flink distribution would hold. The rest is in the job jar. -->
-          <excludeGroupIds>dev.flinkps,com.fasterxml,it.unimi.dsi,info.picocli,org.jspecify,org.apache.kafka,com.github.luben,org.apache.parquet,org.tukaani,org.codehaus.guessencoding</excludeGroupIds>
+          <excludeGroupIds>dev.flinkps,com.fasterxml,it.unimi.dsi,info.picocli,org.jspecify,org.apache.kafka,com.github.luben,org.apache.parquet,org.tukaani,org.codehaus.guessencoding,org.eclipse.jetty,io.prometheus,javax.annotation</excludeGroupIds>
           <excludeArtifactIds>flink-connector-kafka,statefun-sdk-java,flink-ml-core,flink-ml-servable-core</excludeArtifactIds>
         </configuration>
         <executions>

@@ -92,6 +92,10 @@
                   <exclude>dev.flinkps:flink-ps-test-harness</exclude>
                   <exclude>dev.flinkps:flink-ps-statefun</exclude>
                   <exclude>org.apache.flink:statefun-sdk-java</exclude>
+                  <exclude>org.eclipse.jetty</exclude>
+                  <exclude>io.prometheus</exclude>
+                  <exclude>org.apache.parquet:parquet-format-structures</exclude>
+                  <exclude>javax.annotation</exclude>
                 </excludes>
               </artifactSet>
             </configuration>
@@ -110,6 +114,9 @@
                   <include>dev.flinkps:flink-ps-test-harness</include>
                   <include>dev.flinkps:flink-ps-statefun</include>
                   <include>org.apache.flink:statefun-sdk-java</include>
+                  <include>org.eclipse.jetty</include>
+                  <include>io.prometheus</include>
+                  <include>org.apache.parquet:parquet-format-structures</include>
                 </includes>
               </artifactSet>
             </configuration>

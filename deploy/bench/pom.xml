@@ -15,7 +15,7 @@
   <dependencies>
     <dependency>
       <groupId>dev.flinkps</groupId>
-      <artifactId>flink-ps-cli</artifactId>
+      <artifactId>flink-ps-cli-tools</artifactId>
     </dependency>
     <dependency>
       <groupId>dev.flinkps</groupId>

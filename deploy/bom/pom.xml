@@ -43,6 +43,11 @@
       </dependency>
       <dependency>
         <groupId>dev.flinkps</groupId>
+        <artifactId>flink-ml-ops-sql</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.flinkps</groupId>
         <artifactId>flink-ps-test-harness</artifactId>
         <version>${project.version}</version>
       </dependency>

@@ -71,6 +71,10 @@
                   <exclude>dev.flinkps:flink-ps-test-harness</exclude>
                   <exclude>dev.flinkps:flink-ps-statefun</exclude>
                   <exclude>org.apache.flink:statefun-sdk-java</exclude>
+                  <exclude>org.eclipse.jetty</exclude>
+                  <exclude>io.prometheus</exclude>
+                  <exclude>org.apache.parquet:parquet-format-structures</exclude>
+                  <exclude>javax.annotation</exclude>
                   <exclude>ai.djl*</exclude>
                   <exclude>com.google.*</exclude>
                   <exclude>net.java.dev.jna</exclude>

@@ -12,10 +12,6 @@
   <artifactId>flink-ml-ops</artifactId>
   <description>Readers of files and streams, Flink ML stages and graph embedding</description>
 
-  <properties>
-    <parquet.version>1.18.1</parquet.version>
-  </properties>
-
   <dependencies>
     <dependency>
       <groupId>dev.flinkps</groupId>

@@ -28,7 +28,7 @@ public record Run(int code, String out, String err) {
         return of(arguments + " --json").json();
     }
 
-    JsonNode json() throws IOException {
+    public JsonNode json() throws IOException {
         assertThat(code).as(err).isZero();
         return new ObjectMapper()
                 .enable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS)

@@ -3,6 +3,7 @@ package dev.flinkps.deploy;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
+import dev.flinkps.cli.Run;
 import dev.flinkps.cli.SharedData;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -13,7 +14,6 @@ import java.util.List;
 import java.util.jar.JarEntry;
 import java.util.jar.JarFile;
 import java.util.stream.Stream;
-import org.junit.jupiter.api.Assumptions;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -39,12 +39,17 @@ class LauncherIT {
     }
 
     @Test
-    void aModelThatIsLargerThanTheHeapGetsOneLine() throws Exception {
+    void aModelThatIsLargerThanTheHeapIsScoredAndSuchAVersionGetsOneLine() throws Exception {
         Processes processes = new Processes(folder);
         processes.json("generate --rows 20000 --features 1000000 --output clicks");
-        processes.json("train --model fm --rank 64 --epochs 1 --data clicks --output model");
+        processes.json("train --model fm --rank 64 --epochs 1 --data clicks --output model --publish versions");
         List<String> predict = new ArrayList<>(List.of("env", "FLINK_PS_JAVA_OPTS=-Xmx48m -Xms48m -Xmn8m"));
         predict.addAll(Processes.flinkPs("predict --model-dir model --data clicks"));
+        assertThat(processes.run(predict))
+                .hasLineCount(20_000)
+                .isEqualTo(Run.of("predict --model-dir", folder.resolve("model"), "--data", folder.resolve("clicks"))
+                        .out());
+        predict.set(predict.indexOf("model"), "versions");
         assertThat(processes.start(predict).waitFor()).isEqualTo(1);
         assertThat(processes.err().lines()).singleElement().asString().startsWith("Out of memory.");
     }
@@ -63,7 +68,7 @@ class LauncherIT {
 
         String out = processes.run(List.of(
                 "env",
-                "FLINK_PS_JAVA_OPTS=--limit-modules=java.se,jdk.unsupported,jdk.management,jdk.httpserver",
+                "FLINK_PS_JAVA_OPTS=--limit-modules=java.se,jdk.unsupported,jdk.management",
                 home.resolve("bin/flink-ps").toString(),
                 "train",
                 "--json",
@@ -101,8 +106,7 @@ class LauncherIT {
     /** Runs the manual's Python example, with the real safetensors library. */
     @Test
     void pythonReadsAModelAndDerivesItsHash() throws Exception {
-        String python = System.getenv("FLINK_PS_PYTHON");
-        Assumptions.assumeTrue(python != null, "FLINK_PS_PYTHON does not name a Python with numpy and safetensors");
+        String python = Processes.python();
         Processes processes = new Processes(folder);
         processes.json("generate --rows 2000 --output clicks");
         String sha256 = processes

@@ -34,7 +34,8 @@ record PackageNote(String uses) {
             entry("FastCSV", "de.siegmar.."),
             entry("RocksDB", "org.rocksdb"),
             entry("Parquet", "org.apache.parquet.."),
-            entry("the JDK's HTTP server", "com.sun.net.httpserver"),
+            entry("Jetty", "org.eclipse.jetty.."),
+            entry("Prometheus", "io.prometheus.."),
             entry(
                     "the decoders of files",
                     "org.apache.commons.. com.glaforge.i18n.io org.tukaani.xz com.github.luben.zstd org.xerial.snappy"));

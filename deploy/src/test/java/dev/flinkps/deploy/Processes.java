@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Assertions;
+import org.junit.jupiter.api.Assumptions;
 
 /** Runs programs as separate processes, in a folder of the test's. */
 record Processes(Path folder) {
@@ -23,6 +24,13 @@ record Processes(Path folder) {
                         Stream.of(ROOT.resolve("deploy/bin/flink-ps").toString()),
                         Arrays.stream(arguments.split(" ", -1)))
                 .toList();
+    }
+
+    /** Skips the test where there is none. */
+    static String python() {
+        String python = System.getenv("FLINK_PS_PYTHON");
+        Assumptions.assumeTrue(python != null, "FLINK_PS_PYTHON does not name a Python with the packages of .ci/run");
+        return python;
     }
 
     Process start(List<String> command) throws IOException {

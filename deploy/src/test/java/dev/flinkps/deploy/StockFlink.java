@@ -21,6 +21,7 @@ final class StockFlink implements AutoCloseable {
     final Rest rest;
     private final String home;
     private final Path folder;
+    private Path lib;
     private final List<Process> started = new ArrayList<>();
 
     static Stream<String> distributions() {
@@ -33,6 +34,7 @@ final class StockFlink implements AutoCloseable {
         Assumptions.assumeFalse(home.equals("none"), "FLINK_PS_STOCK_FLINKS names no Flink distribution");
         this.home = home;
         this.folder = folder;
+        lib = Path.of(home, "lib");
         int[] ports = Await.freePorts(2);
         Path conf = Files.createDirectories(folder.resolve("conf"));
         List<String> config = new ArrayList<>(List.of(
@@ -74,6 +76,15 @@ final class StockFlink implements AutoCloseable {
                 Files.createDirectories(folder.resolve("plugins/" + plugin)).resolve(jars[0].getName()));
     }
 
+    /** Gives this test a folder {@code lib} of its own, with one more jar. */
+    void addToLib(Path jar) throws IOException {
+        lib = Files.createDirectories(folder.resolve("lib"));
+        Files.createSymbolicLink(lib.resolve(jar.getFileName()), jar);
+        for (File own : new File(home, "lib").listFiles()) {
+            Files.createSymbolicLink(lib.resolve(own.getName()), own.toPath());
+        }
+    }
+
     List<String> script(String arguments) throws IOException {
         return Stream.concat(
                         Stream.of(
@@ -82,6 +93,7 @@ final class StockFlink implements AutoCloseable {
                                 "FLINK_PLUGINS_DIR=" + Files.createDirectories(folder.resolve("plugins")),
                                 "FLINK_LOG_DIR=" + Files.createDirectories(folder.resolve("log")),
                                 "FLINK_PID_DIR=" + folder,
+                                "FLINK_LIB_DIR=" + lib,
                                 "bash"),
                         Arrays.stream((home + "/bin/" + arguments).split(" ", -1)))
                 .toList();

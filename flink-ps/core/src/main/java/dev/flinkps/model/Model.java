@@ -4,6 +4,7 @@ import dev.flinkps.data.BadInputException;
 import dev.flinkps.internal.folder.Folder;
 import dev.flinkps.internal.folder.LocalFolder;
 import dev.flinkps.internal.model.Manifest;
+import dev.flinkps.internal.model.MappedTable;
 import dev.flinkps.internal.model.PartReader;
 import dev.flinkps.metric.Progress;
 import dev.flinkps.publish.ModelView;
@@ -29,6 +30,8 @@ public final class Model {
     public interface RowFilter {
         boolean test(String table, long key);
     }
+
+    private static final int BYTES_TO_FIND_ROW = 32;
 
     private final Folder folder;
     private final Manifest manifest;
@@ -131,6 +134,26 @@ public final class Model {
             loaded.put(table, rows.build());
         }
         return new LoadedModel(loaded, this::missing);
+    }
+
+    /**
+     * Maps the files into memory, for lookups by any number of threads in a model of any size. Files on another file system are first
+     * copied to the temporary folder. A lookup is several times slower than in a {@link #view}.
+     */
+    public ModelView mappedView() throws IOException {
+        Map<String, MappedTable> mapped = new HashMap<>();
+        for (Manifest.Table table : manifest.tables()) {
+            mapped.put(table.name(), new MappedTable(folder, table));
+        }
+        return new MappedModel(mapped, this::missing);
+    }
+
+    /** A {@link #view} if that takes less than an eighth of the heap, and otherwise a {@link #mappedView}. */
+    public ModelView fittingView() throws IOException {
+        double bytes = manifest.tables().stream()
+                .mapToDouble(table -> (double) table.rows() * (BYTES_TO_FIND_ROW + 4.0 * table.width()))
+                .sum();
+        return bytes < Math.min(1 << 30, Runtime.getRuntime().maxMemory() / 8) ? view() : mappedView();
     }
 
     private BadInputException missing(String table) {

@@ -10,6 +10,7 @@ import dev.flinkps.internal.publish.VersionDirectory;
 import dev.flinkps.model.Model;
 import dev.flinkps.publish.ModelVersion;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -25,6 +26,18 @@ public final class Models {
     /** The numbers of the versions that were published to a directory, rising. */
     public static List<Long> versions(String location) throws IOException {
         return new VersionDirectory(FlinkFolder.of(location)).numbers();
+    }
+
+    /** Those of its {@link #versions} that a gate held back. */
+    public static List<Long> heldBackVersions(String location) throws IOException {
+        VersionDirectory directory = new VersionDirectory(FlinkFolder.of(location));
+        List<Long> held = new ArrayList<>();
+        for (long number : directory.numbers()) {
+            if (directory.commit(number).heldBack()) {
+                held.add(number);
+            }
+        }
+        return held;
     }
 
     /** Loads the newest published version that no gate held back. */

@@ -2,60 +2,100 @@ package dev.flinkps.statefun;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.sun.net.httpserver.HttpExchange;
-import com.sun.net.httpserver.HttpServer;
 import java.io.IOException;
+import java.net.BindException;
 import java.net.InetSocketAddress;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
+import java.nio.ByteBuffer;
+import java.time.Duration;
 import org.apache.flink.statefun.sdk.java.StatefulFunctions;
 import org.apache.flink.statefun.sdk.java.handler.RequestReplyHandler;
 import org.apache.flink.statefun.sdk.java.slice.Slices;
+import org.eclipse.jetty.http.HttpHeader;
+import org.eclipse.jetty.io.Content;
+import org.eclipse.jetty.server.Handler;
+import org.eclipse.jetty.server.HttpConfiguration;
+import org.eclipse.jetty.server.HttpConnectionFactory;
+import org.eclipse.jetty.server.Request;
+import org.eclipse.jetty.server.Response;
+import org.eclipse.jetty.server.Server;
+import org.eclipse.jetty.server.ServerConnector;
+import org.eclipse.jetty.server.handler.SizeLimitHandler;
+import org.eclipse.jetty.util.BufferUtil;
+import org.eclipse.jetty.util.Callback;
+import org.eclipse.jetty.util.Promise;
+import org.eclipse.jetty.util.component.LifeCycle;
 
-/** Serves functions to the runtime over HTTP. It has no state of its own, and no authentication. */
+/**
+ * Serves functions to the runtime over HTTP. It has no state of its own, and no authentication. A client that stalls holds no
+ * thread, and is dropped after five minutes, which is longer than the runtime keeps an idle connection.
+ */
 public final class FunctionServer implements AutoCloseable {
     private static final int MAX_BODY_BYTES = 256 << 20;
+    private static final Duration IDLE = Duration.ofMinutes(5);
 
-    private final HttpServer server;
-    private final ExecutorService threads =
-            Executors.newFixedThreadPool(Math.max(4, 2 * Runtime.getRuntime().availableProcessors()));
+    private final Server server = new Server();
+    private final ServerConnector connector;
 
     public FunctionServer(StatefulFunctions functions, InetSocketAddress address) throws IOException {
-        // Otherwise each small answer waits 40 ms for the runtime's acknowledgement.
-        System.getProperties().putIfAbsent("sun.net.httpserver.nodelay", "true");
-        RequestReplyHandler handler = functions.requestReplyHandler();
-        server = HttpServer.create(address, 1024);
-        server.createContext("/", exchange -> {
-            try (exchange) {
-                answer(exchange, handler);
-            }
-        });
-        server.setExecutor(threads);
-        server.start();
+        HttpConfiguration http = new HttpConfiguration();
+        http.setSendServerVersion(false);
+        connector = new ServerConnector(server, new HttpConnectionFactory(http));
+        connector.setHost(address.getHostString());
+        connector.setPort(address.getPort());
+        connector.setAcceptQueueSize(1024);
+        connector.setIdleTimeout(IDLE.toMillis());
+        server.addConnector(connector);
+        SizeLimitHandler limit = new SizeLimitHandler(MAX_BODY_BYTES, -1);
+        limit.setHandler(new Calls(functions.requestReplyHandler()));
+        server.setHandler(limit);
+        try {
+            connector.open();
+        } catch (IOException e) {
+            throw e.getCause() instanceof BindException cause ? cause : e;
+        }
+        LifeCycle.start(server);
     }
 
-    private static void answer(HttpExchange exchange, RequestReplyHandler handler) throws IOException {
-        byte[] request = exchange.getRequestBody().readNBytes(MAX_BODY_BYTES + 1);
-        int status = !exchange.getRequestMethod().equals("POST") ? 405 : request.length > MAX_BODY_BYTES ? 413 : 200;
-        byte[] answer = "Post the runtime's requests here, of up to 256 MiB.\n".getBytes(UTF_8);
-        try {
-            answer = status == 200 ? handler.handle(Slices.wrap(request)).join().toByteArray() : answer;
-        } catch (RuntimeException e) {
-            status = 500;
-            answer = (e + "\n").getBytes(UTF_8);
+    private static final class Calls extends Handler.Abstract {
+        private final RequestReplyHandler functions;
+
+        Calls(RequestReplyHandler functions) {
+            this.functions = functions;
         }
-        exchange.getResponseHeaders().set("Content-Type", status == 200 ? "application/octet-stream" : "text/plain");
-        exchange.sendResponseHeaders(status, answer.length);
-        exchange.getResponseBody().write(answer);
+
+        @Override
+        public boolean handle(Request request, Response response, Callback done) {
+            if (!request.getMethod().equals("POST")) {
+                answer(response, 405, "Post the runtime's requests here, of up to 256 MiB.\n".getBytes(UTF_8), done);
+                return true;
+            }
+            Content.Source.asByteBuffer(
+                    request, Promise.from(body -> call(BufferUtil.toArray(body), response, done), done::failed));
+            return true;
+        }
+
+        private void call(byte[] body, Response response, Callback done) {
+            try {
+                answer(response, 200, functions.handle(Slices.wrap(body)).join().toByteArray(), done);
+            } catch (RuntimeException e) {
+                answer(response, 500, (e + "\n").getBytes(UTF_8), done);
+            }
+        }
+
+        private static void answer(Response response, int status, byte[] body, Callback done) {
+            response.setStatus(status);
+            response.getHeaders()
+                    .put(HttpHeader.CONTENT_TYPE, status == 200 ? "application/octet-stream" : "text/plain");
+            response.write(true, ByteBuffer.wrap(body), done);
+        }
     }
 
     public int port() {
-        return server.getAddress().getPort();
+        return connector.getLocalPort();
     }
 
     @Override
     public void close() {
-        server.stop(0);
-        threads.shutdownNow();
+        LifeCycle.stop(server);
     }
 }

@@ -3,14 +3,18 @@ package dev.flinkps.ml.data;
 import it.unimi.dsi.fastutil.floats.FloatArrayList;
 import it.unimi.dsi.fastutil.ints.IntArrayList;
 import it.unimi.dsi.fastutil.longs.LongArrayList;
+import java.util.ArrayList;
+import java.util.List;
 
 /** Collects the features of one line, each with its field. */
 final class FieldedFeatures {
     private final LongArrayList keys = new LongArrayList();
     private final FloatArrayList values = new FloatArrayList();
     private final IntArrayList fields = new IntArrayList();
+    private final List<String> names = new ArrayList<>();
 
     void clear() {
+        names.clear();
         keys.clear();
         values.clear();
         fields.clear();
@@ -25,7 +29,16 @@ final class FieldedFeatures {
         }
     }
 
+    /** Names the feature that was just added, unless that was left out. */
+    void name(String name) {
+        if (names.size() < keys.size()) {
+            names.add(name);
+        }
+    }
+
     SparseExample labelled(float label) {
-        return new SparseExample(label, keys.toLongArray(), values.toFloatArray(), fields.toIntArray());
+        SparseExample example =
+                new SparseExample(label, keys.toLongArray(), values.toFloatArray(), fields.toIntArray());
+        return names.isEmpty() ? example : example.described(List.copyOf(names), List.of());
     }
 }

@@ -58,6 +58,12 @@ final class RatingsParser implements RecordParser {
     /** Also at the two colons of MovieLens, and at blanks if there is no other separator. */
     static List<String> cellsOf(String line, char separator) throws BadLine {
         char used = separator == CsvParser.ANY_SEPARATOR ? Cells.separatorOf(line, ',') : separator;
+        if (separator == CsvParser.ANY_SEPARATOR
+                && used == '|'
+                && line.substring(0, line.indexOf(used)).split(",", -1).length > 3) {
+            // After a user, an item and a rating, the bar is that of a list, such as of genres.
+            used = ',';
+        }
         if (line.indexOf(used) >= 0) {
             return Cells.split(line, used);
         }

@@ -81,6 +81,8 @@ public final class RecordFormat implements Serializable {
     private final TreeMap<String, String> settings;
     private final Labels labels;
     private boolean weightsOptional;
+    private boolean names;
+    private List<String> cells = List.of();
 
     /** While classes are being found, it hears each label. */
     transient @Nullable Consumer<String> labelListener;
@@ -209,17 +211,63 @@ public final class RecordFormat implements Serializable {
             throw new BadInputException(
                     "The setting " + setting + " is for CSV and JSON, but the format is " + kind() + ".");
         }
-        RecordFormat copy = new RecordFormat(settings, labels);
+        RecordFormat copy = withLabels(labels);
         copy.settings.put(setting, chosen);
         copy.labelListener = labelListener;
-        copy.weightsOptional = weightsOptional;
         return copy;
     }
 
     public RecordFormat withLabels(Labels labels) {
         RecordFormat copy = new RecordFormat(settings, labels);
         copy.weightsOptional = weightsOptional;
+        copy.names = names;
+        copy.cells = cells;
         return copy;
+    }
+
+    /** Gives each feature its {@link SparseExample#name}, in Vowpal Wabbit's lines and in a table with a schema. It is several times slower. */
+    public RecordFormat withNames() {
+        RecordFormat copy = withLabels(labels);
+        copy.names = true;
+        return copy;
+    }
+
+    /** In a table with a schema, gives each example the {@link SparseExample#cells} of these columns, whatever their kind. */
+    public RecordFormat withCells(List<String> columns) {
+        if (!columns.isEmpty() && schema().isEmpty()) {
+            throw new BadInputException(
+                    "Only a table with a schema has columns by name, and the format is " + kind() + " without one.");
+        }
+        RecordFormat copy = withLabels(labels);
+        copy.cells = columns.stream().map(Cells::normalized).toList();
+        return copy;
+    }
+
+    boolean hasNames() {
+        return names;
+    }
+
+    List<String> cells() {
+        return cells;
+    }
+
+    /**
+     * The format with a schema, as {@code ExampleFiles.withSchema} settles it, from some records that stand alone.
+     *
+     * @throws BadInputException for a bad record
+     */
+    public RecordFormat withSchemaOf(List<String> records, Consumer<String> warnings) {
+        TableSample sample = new TableSample();
+        RecordParser parser = SchemaSettler.forSampling(this).parser();
+        for (String record : records) {
+            byte[] bytes = record.getBytes(UTF_8);
+            try {
+                Optional.ofNullable(parser.cells(bytes, 0, bytes.length)).ifPresent(sample::add);
+            } catch (BadLine e) {
+                throw RecordReader.refusal(e);
+            }
+        }
+        return isTable() ? settledOn(sample, warnings) : this;
     }
 
     /** For data that is only judged, which may lack the weight's column. */
@@ -291,17 +339,12 @@ public final class RecordFormat implements Serializable {
      * @throws BadInputException with the reason, for a bad record
      */
     public Optional<SparseExample> parse(String record) {
-        byte[] bytes = record.strip().isEmpty()
-                ? new byte[0]
-                : record.replaceFirst("[\\r\\n]+$", "").getBytes(UTF_8);
-        try {
-            RecordParser parser = parser();
-            return parser.isEmpty(bytes, 0, bytes.length)
-                    ? Optional.empty()
-                    : Optional.ofNullable(parser.parse(bytes, 0, bytes.length));
-        } catch (BadLine e) {
-            throw new BadInputException("The record is bad: " + e.getMessage() + ".", e);
-        }
+        return reader().read(record);
+    }
+
+    /** For many records that stand alone, which it reads much faster than {@link #parse} does. */
+    public RecordReader reader() {
+        return new RecordReader(this);
     }
 
     /** The names of the classes by their numbers, or none. */

@@ -13,6 +13,7 @@ import dev.flinkps.ml.internal.table.Spellings;
 import dev.flinkps.ml.internal.table.TableRow;
 import dev.flinkps.ml.internal.text.BadLine;
 import dev.flinkps.ml.internal.text.Numbers;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -112,7 +113,23 @@ final class RowReader {
             readPair(row);
         }
         Features features = requireNonNull(encoder).encode();
-        return target.exampleOf(features.keys(), features.values(), features.fields());
+        SparseExample example = target.exampleOf(features.keys(), features.values(), features.fields());
+        return format.hasNames() || !format.cells().isEmpty()
+                ? example.described(features.names(), cellsOf(row))
+                : example;
+    }
+
+    private List<String> cellsOf(TableRow row) throws BadLine {
+        List<String> cells = new ArrayList<>();
+        for (String column : format.cells()) {
+            int slot = row.names().indexOf(roles.nameOf(column, row.names()));
+            try {
+                cells.add(slot < 0 ? "" : Names.ofCell(single(row, slot)));
+            } catch (BadLine e) {
+                throw e.inColumn(column);
+            }
+        }
+        return cells;
     }
 
     private void readTarget(TableRow row) throws BadLine {
@@ -181,6 +198,9 @@ final class RowReader {
                             || slot == weight
                             || (slot == id && roles.schema().placeOf(names.get(slot)) < 0)
                             || ignored.stream().anyMatch(name -> Names.isOrHolds(name, names.get(slot))));
+            if (format.hasNames()) {
+                encoder.giveNames();
+            }
         }
         bound = row;
         boundColumns = names.size();

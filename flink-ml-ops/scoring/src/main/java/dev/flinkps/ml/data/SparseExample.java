@@ -11,6 +11,7 @@ import java.io.IOException;
 import java.lang.reflect.Type;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.stream.Collectors;
@@ -37,6 +38,11 @@ public final class SparseExample {
     private final String id;
     private final float weight;
     private final boolean heldOut;
+
+    /** For people to read. Neither is stored, and neither counts in {@link #equals}. */
+    private List<String> names = List.of();
+
+    private List<String> cells = List.of();
 
     /** The label is NaN for an example that has none. */
     public SparseExample(float label, long[] keys, float[] values) {
@@ -70,7 +76,7 @@ public final class SparseExample {
         if (id.length() > 20_000) {
             throw new BadInputException("an id has " + id.length() + " characters, and may have 20000");
         }
-        return new SparseExample(label, keys, values, fields, id, weight, heldOut);
+        return copy(id, weight, heldOut);
     }
 
     /** The same example, counting this often in training. The default is 1. */
@@ -78,12 +84,36 @@ public final class SparseExample {
         if (!(weight >= 0 && Float.isFinite(weight))) {
             throw new BadInputException("An example's weight must be 0 or more, but is " + weight + ".");
         }
-        return weight == this.weight ? this : new SparseExample(label, keys, values, fields, id, weight, heldOut);
+        return weight == this.weight ? this : copy(id, weight, heldOut);
     }
 
     /** The same example for validation: training scores it, and does not learn it. */
     public SparseExample asHeldOut() {
-        return new SparseExample(label, keys, values, fields, id, weight, true);
+        return copy(id, weight, true);
+    }
+
+    private SparseExample copy(String newId, float newWeight, boolean newHeldOut) {
+        SparseExample copy = new SparseExample(label, keys, values, fields, newId, newWeight, newHeldOut);
+        copy.names = names;
+        copy.cells = cells;
+        return copy;
+    }
+
+    SparseExample described(List<String> newNames, List<String> newCells) {
+        SparseExample copy = copy(id, weight, heldOut);
+        copy.names = newNames;
+        copy.cells = newCells;
+        return copy;
+    }
+
+    /** Such as city=Bern, if it was read {@link RecordFormat#withNames}. Otherwise it is the key, in decimal digits. */
+    public String name(int feature) {
+        return names.isEmpty() ? String.valueOf(keys[feature]) : names.get(feature);
+    }
+
+    /** The texts of the columns that {@link RecordFormat#withCells} has asked for. A missing one is empty. */
+    public List<String> cells() {
+        return cells;
     }
 
     public float weight() {

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.flinkps.ml.internal.text.BadLine;
 import dev.flinkps.ml.internal.text.Blanks;
+import dev.flinkps.ml.internal.text.Cells;
 import dev.flinkps.table.Keys;
 import java.util.regex.Pattern;
 
@@ -21,6 +22,7 @@ final class VwParser implements RecordParser {
     private static final int MAX_TAG_BYTES = 1024;
 
     private final LineLabels labels;
+    private final boolean givesNames;
     private final LineNumbers numbers = new LineNumbers();
     private final FieldedFeatures features = new FieldedFeatures();
 
@@ -32,6 +34,7 @@ final class VwParser implements RecordParser {
     private long key;
 
     VwParser(RecordFormat format) {
+        givesNames = format.hasNames();
         labels = new LineLabels(
                 format, "the line has no label (expected \"label |features\", with a space before the bar)");
     }
@@ -119,6 +122,7 @@ final class VwParser implements RecordParser {
         key = NO_NAME;
         int at = readName(text, start, end);
         int field = at == start ? 0 : (int) ((key ^ (key >>> 32)) & Integer.MAX_VALUE);
+        int namespaceEnd = at;
         long prefix = extended(key, '^');
         float scale = 1;
         if (at < end && text[at] == ':') {
@@ -130,7 +134,10 @@ final class VwParser implements RecordParser {
         for (at = skipBlanks(text, at, end); at < end && text[at] != '|'; at = skipBlanks(text, at, end)) {
             // No name has a colon, so these keys are free for values that go by their order.
             key = text[at] == ':' ? Keys.extend(prefix, ":" + unnamed++) : prefix;
+            int from = at;
             at = readName(text, at, end);
+            int nameEnd = at;
+            long nameKey = key;
             float value = scale;
             if (at < end && text[at] == ':') {
                 int after = wordEnd(text, at, end);
@@ -141,6 +148,11 @@ final class VwParser implements RecordParser {
                 throw new BadLine("a value times its namespace's scale is too large for a 32-bit float");
             }
             features.add(field, key, value);
+            if (givesNames) {
+                features.name(Cells.decode(text, start, namespaceEnd) + "^"
+                        + (from == nameEnd ? ":" + (unnamed - 1) : Cells.decode(text, from, nameEnd))
+                        + (key == nameKey ? "" : "^" + Cells.decode(text, nameEnd + 1, at)));
+            }
         }
         return at;
     }

@@ -66,15 +66,8 @@ final class EmbeddingPass implements BatchFormula.Pass {
     /** Fills the example's input, sum and shares, and returns its margin without the bias and the net. */
     private double gather(SparseExample example, Rows embeddings, int first, int at) {
         float[] share = shares[at];
-        for (int i = 0; i < example.size(); i++) {
-            int place = placeOf(example, i);
-            if (place >= 0) {
-                share[place]++;
-            }
-        }
-        // The names of a list have the value 1/√n each, so this makes their mean.
-        for (int place = 0; place < share.length; place++) {
-            share[place] = share[place] <= 1 ? 1 : (float) (1 / Math.sqrt(share[place]));
+        if (net != null) {
+            formula.fields().fillShares(example, share);
         }
         Arrays.fill(pairs, 0);
         double margin = 0;

@@ -29,4 +29,17 @@ final class Fields implements Serializable {
     int placeOf(int field) {
         return places.get(field);
     }
+
+    /** Turns zeros into what each field's sum is multiplied by. The names of a list have the value 1/√n each, so this makes their mean. */
+    void fillShares(SparseExample example, float[] shares) {
+        for (int i = 0; i < example.size(); i++) {
+            int place = placeOf(example.field(i));
+            if (place >= 0) {
+                shares[place]++;
+            }
+        }
+        for (int place = 0; place < shares.length; place++) {
+            shares[place] = shares[place] <= 1 ? 1 : (float) (1 / Math.sqrt(shares[place]));
+        }
+    }
 }

@@ -13,6 +13,7 @@ import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.PriorityQueue;
 
 /**
@@ -120,6 +121,40 @@ public final class Predictor implements Scorer<SparseExample, Float> {
             throw new BadInputException("Two towers have no loss for a single example. Use a RankingEvaluation.");
         }
         return new Evaluation(this, model);
+    }
+
+    /** Why an example has its score. For names, read it {@code withNames}. */
+    public Explanation explain(SparseExample example, ModelView model) {
+        return Explainer.of(this, example, model);
+    }
+
+    /** A feature's {@linkplain SparseExample#name name}, or for a rating such as user=42 and item=7. */
+    public String nameOf(SparseExample example, int feature) {
+        String[] pair = kind == ModelKind.MF ? example.id().split("\t", 2) : new String[0];
+        return pair.length == 2 ? (feature == 0 ? "user=" : "item=") + pair[feature] : example.name(feature);
+    }
+
+    /** The table that has a feature's row. Empty if the model has no use for the feature. */
+    public Optional<ParameterTable> tableOf(SparseExample example, int feature) {
+        int table = formula.tableOf(example, feature);
+        return table < 0 ? Optional.empty() : Optional.of(tables().get(table));
+    }
+
+    /** Each example's prediction, and the loss of each that has a label. */
+    public ScoredBatch judge(List<SparseExample> examples, ModelView model) {
+        double[][] scores = scores(examples, model);
+        ScoredBatch.Builder judged = new ScoredBatch.Builder();
+        for (int at = 0; at < scores.length; at++) {
+            float label = examples.get(at).label();
+            judged.add(
+                    examples.get(at).id(),
+                    formula.prediction(scores[at]),
+                    label,
+                    kind.isBinary() ? scores[at][0] : Double.NaN,
+                    Float.isNaN(label) ? Double.NaN : formula.loss(scores[at], label),
+                    Float.isNaN(label) ? Float.NaN : Evaluation.hit(kind, formula, scores[at], label));
+        }
+        return judged.build();
     }
 
     /** Names the rows that scoring these examples reads, so that only those need to be at hand. */

@@ -83,6 +83,16 @@ public final class ScoredBatch {
         return fields[example * FIELDS + LABEL];
     }
 
+    /** The logit of a probability, or the margin of a passive-aggressive classifier. NaN unless labels are 1 and 0. */
+    public float margin(int example) {
+        return fields[example * FIELDS + MARGIN];
+    }
+
+    /** The loss that the {@link ModelKind} names, without the example's weight. NaN for an example without a label. */
+    public float loss(int example) {
+        return fields[example * FIELDS + LOSS];
+    }
+
     /** Of a batch in which all have labels. */
     Quality quality() {
         Quality quality = new Quality();

@@ -1,7 +1,12 @@
 package dev.flinkps.ml.score;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.flinkps.data.BadInputException;
 import dev.flinkps.ml.data.RecordFormat;
+import dev.flinkps.ml.data.RecordReader;
+import dev.flinkps.ml.data.SparseExample;
+import dev.flinkps.ml.learn.Explanation;
 import dev.flinkps.ml.learn.Predictor;
 import dev.flinkps.model.Model;
 import dev.flinkps.publish.ModelVersion;
@@ -11,13 +16,17 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Queue;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Scores raw records as {@code flink-ps predict} does, without Flink. It holds the model's values in memory, and threads may share it.
+ * Scores raw records as {@code flink-ps predict} does, without Flink. Threads may share it.
  *
  * <pre>{@code
  * float probability = RecordScorer.open(Path.of("model")).score("{\"city\": \"Bern\", \"age\": 41}");
@@ -26,25 +35,34 @@ import org.jspecify.annotations.Nullable;
 public final class RecordScorer {
     private static final Pattern JSON_OBJECT = Pattern.compile("[\\s\\uFEFF]*\\{\\s*[\"}]");
 
+    private static final int MOST_NAMED = 50;
+
     private final ModelView values;
     private final Predictor predictor;
     private final RecordFormat trained;
     /** For a model of a table. */
     private final @Nullable RecordFormat json;
 
+    private final List<RecordFormat.Field> fields;
+    /** Readers that no thread is using. */
+    private final Queue<RecordReader> ofTrained = new ConcurrentLinkedQueue<>();
+
+    private final Queue<RecordReader> ofJson = new ConcurrentLinkedQueue<>();
+
     private RecordScorer(Map<String, String> properties, ModelView values) {
         this.values = values;
         predictor = Predictor.of(properties);
         RecordFormat format = RecordFormat.ofModel(properties);
         if (format.isTable()) {
-            Map<String, String> ofJson = new TreeMap<>(properties);
-            ofJson.keySet().removeAll(Set.of("--separator", "--decimal"));
-            ofJson.put("--format", "json");
-            json = RecordFormat.ofModel(ofJson);
+            Map<String, String> asJson = new TreeMap<>(properties);
+            asJson.keySet().removeAll(Set.of("--separator", "--decimal"));
+            asJson.put("--format", "json");
+            json = RecordFormat.ofModel(asJson);
         } else {
             json = null;
         }
         trained = json != null && "parquet".equals(properties.get("--format")) ? json : format;
+        fields = trained.fields();
     }
 
     /**
@@ -55,7 +73,7 @@ public final class RecordScorer {
     public static RecordScorer open(Path directory) throws IOException {
         if (Model.exists(directory)) {
             Model model = Model.open(directory);
-            return new RecordScorer(model.properties(), model.view());
+            return new RecordScorer(model.properties(), model.fittingView());
         }
         return of(VersionReader.openNewest(directory)
                 .orElseThrow(() -> new BadInputException(
@@ -67,17 +85,83 @@ public final class RecordScorer {
         return new RecordScorer(version.properties(), version);
     }
 
+    /** Scores with any view of a model that has these properties. */
+    public static RecordScorer of(Map<String, String> properties, ModelView values) {
+        return new RecordScorer(properties, values);
+    }
+
     /**
      * What the model's kind predicts for a record in the format of its training data, with or without a label. A line of CSV has
-     * its cells in the order of that data. A model of any table also takes a JSON object, whose fields name the columns.
+     * its cells in the order of that data, and one of ratings starts with the user and the item. A model of any table also takes a JSON object, whose fields name the columns.
      *
      * @throws BadInputException with the reason, for a bad or an empty record
      */
     public float score(String record) {
-        RecordFormat format = json != null && JSON_OBJECT.matcher(record).lookingAt() ? json : trained;
-        return predictor.score(
-                format.parse(record).orElseThrow(() -> new BadInputException("The record is empty, or a header.")),
-                values);
+        return predictor.score(exampleOf(record), values);
+    }
+
+    /** What each feature of a record adds to its margin. It fails as {@link #score} does. */
+    public Explanation explain(String record) {
+        return predictor.explain(checked(formatOf(record).withNames().parse(record)), values);
+    }
+
+    private boolean isJson(String record) {
+        return json != null && JSON_OBJECT.matcher(record).lookingAt();
+    }
+
+    private RecordFormat formatOf(String record) {
+        return isJson(record) ? requireNonNull(json) : trained;
+    }
+
+    /** The example that {@link #score} scores. With a net, {@link Predictor#scoreAll} is faster for many. */
+    public SparseExample exampleOf(String record) {
+        Queue<RecordReader> idle = isJson(record) ? ofJson : ofTrained;
+        RecordReader reader = Objects.requireNonNullElseGet(
+                idle.poll(), () -> formatOf(record).reader());
+        try {
+            return checked(reader.read(record));
+        } finally {
+            idle.add(reader);
+        }
+    }
+
+    /** A record whose names are all wrong would get a plausible score. */
+    private SparseExample checked(Optional<SparseExample> read) {
+        SparseExample example = read.orElseThrow(() -> new BadInputException("The record is empty, or a header."));
+        for (int i = 0; i < example.size(); i++) {
+            if (fields.isEmpty()
+                    || example.field(i) < fields.size()
+                    || values.has(predictor.tables().get(0).name(), example.key(i))) {
+                return example;
+            }
+        }
+        if (example.size() > 0 && !trained.featureFields().isEmpty()) {
+            throw new BadInputException("The record has none of the model's columns, which are "
+                    + columns().stream().limit(MOST_NAMED).toList() + ".");
+        }
+        return example;
+    }
+
+    /** The columns that give features. None unless the model is of a table with a schema. */
+    public List<String> columns() {
+        return trained.featureFields().stream()
+                .map(fields::get)
+                .filter(field -> !field.kind().equals("cross"))
+                .map(RecordFormat.Field::name)
+                .toList();
+    }
+
+    /** The format of the model's training data. */
+    public RecordFormat format() {
+        return trained;
+    }
+
+    public Predictor predictor() {
+        return predictor;
+    }
+
+    public ModelView values() {
+        return values;
     }
 
     /** For softmax regression, the labels that its scores 0, 1 and so on stand for. Otherwise none. */

@@ -11,6 +11,8 @@ import org.apache.flink.streaming.api.datastream.DataStream;
  * length in the job's accumulators: as it grows, its points become means over several windows.
  */
 public final class ScoreHistory {
+    static final String RATES = " rates";
+
     private final String name;
 
     private ScoreHistory(String name) {
@@ -37,5 +39,19 @@ public final class ScoreHistory {
     /** Up to 512 points, oldest first, from the accumulators of a job that runs or has ended. */
     public List<ScoreWindow> read(Map<String, Object> accumulators) {
         return ScoreWindow.unflatten((double[]) accumulators.getOrDefault(name, new double[0]));
+    }
+
+    /** The mean prediction and the mean label over time, in up to 256 points. */
+    public List<RateWindow> rates(Map<String, Object> accumulators) {
+        return sums(accumulators).windows();
+    }
+
+    /** The same over all examples so far, by rising bands of their margin. None unless labels are 1 and 0. */
+    public List<RateWindow> calibration(Map<String, Object> accumulators) {
+        return sums(accumulators).bands();
+    }
+
+    private RateSums sums(Map<String, Object> accumulators) {
+        return new RateSums((double[]) accumulators.getOrDefault(name + RATES, new double[0]));
     }
 }

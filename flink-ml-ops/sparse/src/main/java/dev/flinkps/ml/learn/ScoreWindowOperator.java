@@ -62,9 +62,11 @@ final class ScoreWindowOperator extends AbstractStreamOperator<Void>
     private final String name;
     private final int window;
     private final Latest shown = new Latest();
+    private final Latest shownRates = new Latest();
     private final ScoredBatch.Builder open = new ScoredBatch.Builder();
     private transient @Nullable List<ScoreWindow> points;
     private transient @Nullable ListState<double[]> pointState;
+    private transient @Nullable ListState<double[]> rateState;
     private transient @Nullable ListState<ScoredBatch> openState;
     private transient volatile @Nullable ScoreWindow latest;
 
@@ -83,7 +85,11 @@ final class ScoreWindowOperator extends AbstractStreamOperator<Void>
         pointState.get().forEach(flat -> restored.addAll(ScoreWindow.unflatten(flat)));
         points = restored;
         shown.add(ScoreWindow.flatten(restored));
+        rateState = context.getOperatorStateStore()
+                .getListState(new ListStateDescriptor<>("rates v1", TypeInformation.of(double[].class)));
+        rateState.get().forEach(shownRates::add);
         openState.get().forEach(this::add);
+        getRuntimeContext().addAccumulator(name + ScoreHistory.RATES, shownRates);
         getRuntimeContext().addAccumulator(name, shown);
         gauge("loss", ScoreWindow::loss);
         gauge("auc", ScoreWindow::auc);
@@ -117,7 +123,11 @@ final class ScoreWindowOperator extends AbstractStreamOperator<Void>
     }
 
     private void closeWindow() {
-        Quality scores = open.build().quality();
+        ScoredBatch batch = open.build();
+        RateSums rates = new RateSums(shownRates.getLocalValue());
+        rates.addWindow(batch);
+        shownRates.add(rates.stored());
+        Quality scores = batch.quality();
         List<ScoreWindow> all = requireNonNull(points);
         long before = all.isEmpty() ? 0 : all.get(all.size() - 1).examples();
         ScoreWindow next = new ScoreWindow(
@@ -154,6 +164,7 @@ final class ScoreWindowOperator extends AbstractStreamOperator<Void>
     @Override
     public void snapshotState(StateSnapshotContext context) throws Exception {
         requireNonNull(pointState).update(List.<double[]>of(shown.getLocalValue()));
+        requireNonNull(rateState).update(List.<double[]>of(shownRates.getLocalValue()));
         requireNonNull(openState).update(List.of(open.build()));
     }
 }

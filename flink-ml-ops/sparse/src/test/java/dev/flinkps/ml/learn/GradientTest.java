@@ -8,6 +8,7 @@ import dev.flinkps.table.ParameterTable;
 import dev.flinkps.worker.Rows;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
@@ -119,7 +120,7 @@ class GradientTest {
                 .mapToObj(table -> rows[table])
                 .toList();
         double loss = learn(formula, batch, rows);
-        Map<float[], double[]> pushed = new HashMap<>();
+        IdentityHashMap<float[], double[]> pushed = new IdentityHashMap<>();
         learned.forEach(cells -> cells.values.forEach(
                 (key, row) -> pushed.put(row, cells.pushes.get(key).clone())));
 

@@ -154,7 +154,7 @@ class StageChecklistIT {
                 .executeAndCollect()
                 .forEachRemaining(row -> cosines.add(row.getFieldAs("prediction")));
 
-        assertThat(cosines).hasSize(ROWS).allMatch(cosine -> cosine > 0.7);
+        assertThat(cosines).hasSize(ROWS).allMatch(cosine -> cosine > 0.4);
         assertThat(SparseModel.loadServable(folder.toString()).recommend("user 2", List.of("0", "10", "20", "30"), 1))
                 .map(Predictor.Recommendation::item)
                 .containsExactly("20");

@@ -100,7 +100,7 @@ public final class PartReader {
     }
 
     /** Checksums take a core each, and longer than all else that reading does. */
-    private static void verifyAll(Folder folder, Manifest.Table table) throws IOException {
+    static void verifyAll(Folder folder, Manifest.Table table) throws IOException {
         List<Exception> failures = table.parts().parallelStream()
                 .<Exception>mapMulti((part, failed) -> {
                     try {

@@ -1,5 +1,5 @@
 /**
- * The benchmarks of whole jobs. It may use the core's API, {@code cli.internal.cluster}, {@code cli.internal.files},
+ * The benchmarks of whole jobs. It may use the core's API, {@code cli.internal.cluster}, {@code cli.internal.dispatch}, {@code cli.internal.files}, {@code cli.internal.http},
  * {@code cli.internal.flink}, {@code cli.internal.generate}, {@code cli.internal.terminal},
  * {@code cli.internal.train}, {@code flink}, {@code flink.internal.files}, {@code harness}, {@code ml.data},
  * {@code ml.learn}, Flink, Jackson and picocli.

@@ -33,6 +33,7 @@ import java.util.concurrent.CountDownLatch;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
+import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -40,7 +41,7 @@ import picocli.CommandLine.Option;
 @Command(
         name = "serve",
         description =
-                "Run the function server for Stateful Functions: predictions from published versions, and tables to push to and pull from.")
+                "With --model-dir, score records over HTTP in KServe's V1 protocol. Without it, run the function server for Stateful Functions, which the options from --kafka on are for.")
 final class ServeCommand implements Callable<Integer> {
     private static final Pattern TABLE = Pattern.compile("([\\w.-]{1,100}):([1-9][0-9]{0,3})");
     private static final List<String> TOPICS = List.of("store", "predict", "versions", "replies");
@@ -51,8 +52,11 @@ final class ServeCommand implements Callable<Integer> {
     @Option(
             names = "--bind",
             paramLabel = "ADDRESS",
-            description = "The server has no authentication (default: ${DEFAULT-VALUE}).")
+            description = "Where to listen. The function server has no authentication (default: ${DEFAULT-VALUE}).")
     private String bind = "127.0.0.1";
+
+    @Mixin
+    private ModelServing http = new ModelServing();
 
     @Option(
             names = "--kafka",
@@ -101,6 +105,27 @@ final class ServeCommand implements Callable<Integer> {
     @Override
     public Integer call() throws Exception {
         Require.between("--port", port, 0, 65_535);
+        InetSocketAddress address = new InetSocketAddress(bind, port);
+        Require.that(!address.isUnresolved(), "--bind: there is no address " + bind + ".");
+        for (CommandLine.Model.OptionSpec option : terminal.given().matchedOptions()) {
+            String name = option.longestName();
+            Require.that(
+                    name.matches("--port|--bind|--kafka-.*")
+                            || ModelServing.options().contains(name) == (http.location != null),
+                    name
+                            + (http.location == null
+                                    ? " needs --model-dir."
+                                    : " does not go with --model-dir: a model says itself what it is."));
+        }
+        if (http.location == null) {
+            serveFunctions(address);
+        } else {
+            http.run(address, kafka, terminal);
+        }
+        return 0;
+    }
+
+    private void serveFunctions(InetSocketAddress address) throws Exception {
         Require.between("--shards", shards, 1, 65_536);
         Require.that(rate > 0 && Double.isFinite(rate), "--lr must be above 0, but is " + rate + ".");
         Require.that(
@@ -134,8 +159,6 @@ final class ServeCommand implements Callable<Integer> {
                             kind.hasFields() ? Predictor.of(properties) : given.predictor(),
                             formatOf(records, properties));
                 });
-        InetSocketAddress address = new InetSocketAddress(bind, port);
-        Require.that(!address.isUnresolved(), "--bind: there is no address " + bind + ".");
         for (String topic : broker == null ? List.<String>of() : TOPICS) {
             kafka.topic("kafka://" + broker + "/flinkps-" + topic).createIfMissing();
         }
@@ -145,7 +168,6 @@ final class ServeCommand implements Callable<Integer> {
         } catch (BindException e) {
             throw new BadInputException(bind + ":" + port + " cannot be used: " + e.getMessage() + ".", e);
         }
-        return 0;
     }
 
     private record RecordScoring(Predictor predictor, RecordFormat format) implements Scorer<String, Float> {

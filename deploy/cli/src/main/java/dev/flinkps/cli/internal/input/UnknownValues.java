@@ -5,6 +5,7 @@ import dev.flinkps.ml.data.SparseExample;
 import dev.flinkps.ml.learn.ModelKind;
 import dev.flinkps.ml.learn.Predictor;
 import dev.flinkps.publish.ModelView;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -52,19 +53,32 @@ public final class UnknownValues {
         }
     }
 
+    /** What a field's values are called, or a column's name. */
+    private String nameOf(int field) {
+        return predictor.kind() == ModelKind.MF
+                ? field == 0 ? "users" : "items"
+                : fields.isEmpty() ? "features" : fields.get(field).name();
+    }
+
+    /** For each column with names that has had any. */
+    public Map<String, Double> shares() {
+        Map<String, Double> shares = new LinkedHashMap<>();
+        for (int field = 0; field < seen.length; field++) {
+            if (seen[field] > 0) {
+                shares.put(nameOf(field), (double) unknown[field] / (double) seen[field]);
+            }
+        }
+        return shares;
+    }
+
     public void report(String data, Consumer<String> warnings) {
         for (int field = 0; field < seen.length; field++) {
             if (2 * unknown[field] > seen[field]) {
-                String what = predictor.kind() == ModelKind.MF
-                        ? field == 0 ? "users" : "items"
-                        : fields.isEmpty()
-                                ? "features"
-                                : "values of column \"" + fields.get(field).name() + "\"";
                 warnings.accept(String.format(
                         Locale.ROOT,
                         "%d%% of the %s in %s are unknown to the model%s.",
                         100 * unknown[field] / seen[field],
-                        what,
+                        fields.isEmpty() ? nameOf(field) : "values of column \"" + nameOf(field) + "\"",
                         data,
                         lacksZeros ? ", or have lost their weight to --l1" : ""));
             }

@@ -3,6 +3,7 @@ package dev.flinkps.cli.internal.progress;
 import dev.flinkps.flink.Training;
 import dev.flinkps.metric.Progress;
 import dev.flinkps.ml.data.ExampleStream;
+import dev.flinkps.ml.learn.RateWindow;
 import dev.flinkps.ml.learn.ScoreHistory;
 import dev.flinkps.ml.learn.ScoreWindow;
 import java.util.List;
@@ -14,7 +15,13 @@ public record JobView(
         Training<?> training,
         @Nullable ScoreHistory history,
         @Nullable ExampleStream input) {
-    public record Status(Progress progress, Progress restored, List<ScoreWindow> windows, long deadLetters) {}
+    public record Status(
+            Progress progress,
+            Progress restored,
+            List<ScoreWindow> windows,
+            List<RateWindow> rates,
+            List<RateWindow> calibration,
+            long deadLetters) {}
 
     public boolean isStream() {
         return input != null;
@@ -25,6 +32,8 @@ public record JobView(
                 training.progress(accumulators),
                 training.restoredProgress(accumulators),
                 history == null ? List.of() : history.read(accumulators),
+                history == null ? List.of() : history.rates(accumulators),
+                history == null ? List.of() : history.calibration(accumulators),
                 input == null ? 0 : input.deadLetterCount(accumulators));
     }
 }

@@ -2,8 +2,12 @@ package dev.flinkps.cli.internal.progress;
 
 import dev.flinkps.cli.internal.report.HtmlPage;
 import dev.flinkps.cli.internal.report.Plot;
+import dev.flinkps.cli.internal.report.TestFindings;
+import dev.flinkps.data.BadInputException;
+import dev.flinkps.flink.Models;
 import dev.flinkps.metric.Metrics;
 import dev.flinkps.ml.learn.Learner;
+import dev.flinkps.ml.learn.ModelKind;
 import dev.flinkps.ml.learn.ScoreWindow;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -12,8 +16,12 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
 import java.util.function.ToDoubleFunction;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /** One HTML file about a run, with no script and nothing to fetch. */
 public final class TrainingReport {
@@ -25,9 +33,16 @@ public final class TrainingReport {
     private final Path file;
     private final String source;
     private final Map<String, String> options;
-    private long writtenNanos = System.nanoTime();
+    private final List<String> versionFolders;
+    /** A folder keeps only its last versions, so these are gathered over the run. */
+    private final Set<Long> heldBack = new TreeSet<>();
 
-    public TrainingReport(Path file, String source, Map<String, String> options) {
+    private long writtenNanos = System.nanoTime();
+    private JobView.@Nullable Status last;
+    private Optional<TestFindings> test = Optional.empty();
+
+    public TrainingReport(Path file, String source, Map<String, String> options, List<String> versionFolders) {
+        this.versionFolders = versionFolders;
         this.file = file.toAbsolutePath();
         this.source = source;
         this.options = options;
@@ -41,7 +56,47 @@ public final class TrainingReport {
 
     void write(JobView.Status status) throws IOException {
         writtenNanos = System.nanoTime();
+        last = status;
+        for (String folder : versionFolders) {
+            try {
+                heldBack.addAll(Models.heldBackVersions(folder));
+            } catch (IOException | BadInputException e) {
+                // The job has dropped a version while it was read. The next look finds the others.
+            }
+        }
         HtmlPage.write(file, "Training on " + source, html(status));
+    }
+
+    /** Writes the report once more, when training has ended. */
+    public void add(TestFindings findings) throws IOException {
+        test = Optional.of(findings);
+        if (last != null) {
+            write(last);
+        }
+    }
+
+    private String unknownValues() {
+        return test.map(TestFindings::unknown)
+                .filter(shares -> !shares.isEmpty())
+                .map(shares -> shares.entrySet().stream()
+                        .map(share -> String.format(
+                                Locale.ROOT,
+                                "<tr><th>%s<td>%.1f%%",
+                                HtmlPage.escaped(share.getKey()),
+                                100 * share.getValue()))
+                        .collect(Collectors.joining(
+                                "", "<h2>Values in the test that the model does not know</h2><table>", "</table>\n")))
+                .orElse("");
+    }
+
+    private String versions() {
+        return versionFolders.isEmpty()
+                ? ""
+                : "<h2>Versions that the gate held back</h2><p>"
+                        + (heldBack.isEmpty()
+                                ? "None"
+                                : heldBack.stream().map(String::valueOf).collect(Collectors.joining(", ")))
+                        + ".</p>\n";
     }
 
     private String html(JobView.Status status) {
@@ -54,6 +109,12 @@ public final class TrainingReport {
                 + (status.deadLetters() == 0 ? "" : figure("Dead letters", "%,.0f", (double) status.deadLetters()))
                 + "</dl>\n<main>"
                 + plot("Loss", windows, ScoreWindow::loss)
+                + new QualityPlots(
+                                ModelKind.named(options.getOrDefault("--model", ""))
+                                        .orElseThrow(),
+                                status,
+                                test)
+                        .html()
                 + plot("AUC", windows, ScoreWindow::auc)
                 + plot("Accuracy", windows, ScoreWindow::accuracy)
                 + new Plot("Labelled examples a second", "labelled examples", List.of(rates(windows))).html()
@@ -64,7 +125,7 @@ public final class TrainingReport {
                                 Locale.ROOT,
                                 " A point covers %,d of them.",
                                 windows.get(0).size()))
-                + "</p>\n<p><code>"
+                + "</p>\n" + unknownValues() + versions() + "<p><code>"
                 + HtmlPage.escaped(options.entrySet().stream()
                         .map(option -> option.getKey() + " " + option.getValue())
                         .collect(Collectors.joining(" ")))

@@ -16,9 +16,9 @@ public final class HtmlPage {
             body { font: 15px system-ui, sans-serif; color: #1c2430; background: #fff; max-width: 60rem; margin: 2rem auto; padding: 0 1rem }
             h1 { font-size: 1.4rem; overflow-wrap: anywhere } h2 { font-size: 1rem; margin: 1rem 0 0 } p { color: #556 }
             dl { display: flex; flex-wrap: wrap; gap: 1rem 2.5rem } dt { color: #556 } dd { margin: 0; font-size: 1.3rem }
-            table { border-collapse: collapse } th, td { padding: .2rem 1rem .2rem 0; text-align: right } th:first-child { text-align: left }
+            table { border-collapse: collapse } th, td { padding: .2rem 1rem .2rem 0; text-align: right } th:first-child { text-align: left; overflow-wrap: anywhere }
             main { display: grid; grid-template-columns: repeat(auto-fit, minmax(min(22rem, 100%), 1fr)); gap: 0 2rem }
-            svg { width: 100% } text { font-size: 12px; fill: #556 } line { stroke: #dde2e8 }
+            code { overflow-wrap: anywhere } small { margin-right: .7rem } svg { width: 100% } text { font-size: 12px; fill: #556 } line { stroke: #dde2e8 }
             polyline { fill: none; stroke: currentColor; stroke-width: 1.5 } circle { fill: currentColor }
             """;
 

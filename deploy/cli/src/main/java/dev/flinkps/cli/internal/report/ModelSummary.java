@@ -1,12 +1,13 @@
 package dev.flinkps.cli.internal.report;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.flinkps.cli.internal.input.UnknownValues;
 import dev.flinkps.cli.internal.terminal.Report;
 import dev.flinkps.metric.Epoch;
 import dev.flinkps.metric.Metrics;
 import dev.flinkps.metric.Progress;
 import dev.flinkps.ml.data.ExampleFiles;
-import dev.flinkps.ml.learn.Evaluation;
 import dev.flinkps.ml.learn.Learner;
 import dev.flinkps.ml.learn.ModelKind;
 import dev.flinkps.ml.learn.Predictor;
@@ -19,10 +20,12 @@ import it.unimi.dsi.fastutil.longs.LongSet;
 import it.unimi.dsi.fastutil.longs.LongSets;
 import java.io.IOException;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Reports on a model that {@code train} has saved. */
@@ -83,25 +86,32 @@ public record ModelSummary(Model model, ModelKind kind, Report report) {
         }
     }
 
+    /** By their names in a result. The model's own start with the prefix. */
+    public static Map<String, Object> figuresOf(RankingEvaluation.Result result, String prefix, int top) {
+        Map<String, Object> figures = new LinkedHashMap<>(Map.of(prefix + "users", result.users()));
+        if (result.users() > 0) {
+            figures.put(prefix + "recall_at_" + top, result.recall());
+            figures.put(prefix + "ndcg_at_" + top, result.ndcg());
+            figures.put("popular_recall_at_" + top, result.popularRecall());
+            figures.put("popular_ndcg_at_" + top, result.popularNdcg());
+        }
+        return figures;
+    }
+
     /** Two towers rank all items but those that a user had in the training files, which a stream does not have. */
     public void testRanking(ExampleFiles test, @Nullable ExampleFiles training, int top) throws IOException {
-        RankingEvaluation ranking = new RankingEvaluation(Predictor.of(model.properties()), model.view());
+        RankingEvaluation ranking = new RankingEvaluation(Predictor.of(model.properties()), model.fittingView());
         long badLines = test.forEach(ranking::addTest);
         if (training != null) {
             training.forEach(ranking::addTraining);
         }
-        RankingEvaluation.Result result = ranking.at(top);
-        report.put("test_users", result.users())
-                .put("test_recall_at_" + top, result.recall())
-                .put("test_ndcg_at_" + top, result.ndcg())
-                .put("popular_recall_at_" + top, result.popularRecall())
-                .put("popular_ndcg_at_" + top, result.popularNdcg());
+        figuresOf(ranking.at(top), "test_", top).forEach(report::put);
         if (badLines > 0) {
             report.put("test_bad_lines", badLines);
         }
     }
 
-    public void test(ExampleFiles test, String path, Consumer<String> warnings) throws IOException {
+    public TestFindings test(ExampleFiles test, String path, Consumer<String> warnings) throws IOException {
         Predictor predictor = Predictor.of(model.properties());
         // Only the rows that the test reads are loaded, so the model may be larger than the heap.
         Map<String, LongSet> used = new HashMap<>();
@@ -111,17 +121,28 @@ public record ModelSummary(Model model, ModelKind kind, Report report) {
                         .addAll(LongArrayList.wrap(keys))));
         ModelView rows = model.view(
                 (table, key) -> used.getOrDefault(table, LongSets.EMPTY_SET).contains(key));
-        Evaluation quality = predictor.evaluation(rows);
+        Scores scores = new Scores(kind);
         UnknownValues unknown = new UnknownValues(predictor, rows, model.properties());
-        long badLines = test.forEach(example -> {
-            quality.add(example);
-            unknown.add(example);
+        long badLines = test.mapBatches(batch -> Map.entry(batch, predictor.judge(batch, rows)), judged -> {
+            for (int at = 0; at < judged.getKey().size(); at++) {
+                scores.add(judged.getValue(), at, 1);
+                unknown.add(judged.getKey().get(at));
+            }
         });
         unknown.report(path, warnings);
-        putLoss(report, kind, "test", quality.loss());
-        report.put("test_auc", quality.auc()).put("test_accuracy", quality.accuracy());
+        int[] all = scores.inOrder();
+        Map<String, Double> figures = scores.figures(all);
+        Stream.of("logloss", "rmse", "hinge_loss", "auc", "accuracy")
+                .filter(figures::containsKey)
+                .forEach(name -> report.put("test_" + name, requireNonNull(figures.get(name))));
         if (badLines > 0) {
             report.put("test_bad_lines", badLines);
         }
+        double first = figures.values().iterator().next();
+        return new TestFindings(
+                kind.isRegression() ? first * first : first,
+                scores.roc(all),
+                scores.calibration(all),
+                unknown.shares());
     }
 }

@@ -10,12 +10,17 @@ import java.util.stream.DoubleStream;
 import java.util.stream.LongStream;
 
 /** A plot of lines as inline SVG. Its texts are our own, and are not escaped. */
-public record Plot(String title, String xName, List<List<Point>> lines) {
+public record Plot(String title, String xName, List<List<Point>> lines, List<String> names) {
     private static final int LEFT = 50;
     private static final int RIGHT = 440;
     private static final int TOP = 12;
     private static final int BOTTOM = 190;
     private static final int TICKS = 5;
+
+    /** Without names for the lines. */
+    public Plot(String title, String xName, List<List<Point>> lines) {
+        this(title, xName, lines, List.of());
+    }
 
     public record Point(double x, double y) {}
 
@@ -52,7 +57,9 @@ public record Plot(String title, String xName, List<List<Point>> lines) {
             return "<section><h2>" + title + "</h2><p>Too few examples to plot.</p></section>\n";
         }
         DoubleSummaryStatistics values = drawn.stream().mapToDouble(Point::y).summaryStatistics();
-        Axis x = Axis.over(0, drawn.stream().mapToDouble(Point::x).max().orElseThrow());
+        Axis x = Axis.over(
+                Math.min(0, drawn.stream().mapToDouble(Point::x).min().orElseThrow()),
+                drawn.stream().mapToDouble(Point::x).max().orElseThrow());
         Axis y = Axis.over(values.getMin(), values.getMax());
         Formatter svg = new Formatter(new StringBuilder(), Locale.ROOT);
         svg.format(
@@ -80,7 +87,13 @@ public record Plot(String title, String xName, List<List<Point>> lines) {
                         placed.get(placed.size() - 1).x, placed.get(placed.size() - 1).y);
             }
         }
-        return svg.format("</svg></section>%n").toString();
+        svg.format("</svg>");
+        for (int line = 0; line < names.size(); line++) {
+            if (lines.get(line).stream().anyMatch(point -> Double.isFinite(point.y))) {
+                svg.format("<small style=\"color: %s\">● %s</small> ", colourOf(line), names.get(line));
+            }
+        }
+        return svg.format("</section>%n").toString();
     }
 
     /** Steps of the golden angle keep any number of hues apart. */

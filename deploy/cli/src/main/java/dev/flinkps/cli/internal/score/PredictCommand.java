@@ -1,6 +1,5 @@
 package dev.flinkps.cli.internal.score;
 
-import dev.flinkps.cli.internal.files.ScratchDirectory;
 import dev.flinkps.cli.internal.input.DataOptions;
 import dev.flinkps.cli.internal.input.UnknownValues;
 import dev.flinkps.cli.internal.terminal.Require;
@@ -11,11 +10,8 @@ import dev.flinkps.ml.data.SparseExample;
 import dev.flinkps.ml.learn.ModelKind;
 import dev.flinkps.ml.learn.Predictor;
 import dev.flinkps.publish.ModelView;
-import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.PrintWriter;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.Callable;
@@ -60,18 +56,7 @@ final class PredictCommand implements Callable<Integer> {
                         || DataOptions.firstExamples(examples).stream()
                                 .anyMatch(example -> !example.id().isEmpty()),
                 "--with-id finds no id in " + data.path + (format.isTable() ? ". Name its column with --id." : "."));
-        try (ScratchDirectory scratch = new ScratchDirectory()) {
-            Path spool = scratch.path().resolve("predictions");
-            try (PrintWriter lines = new PrintWriter(Files.newBufferedWriter(spool))) {
-                scoreAll(examples, format, predictor, model, lines);
-                if (lines.checkError()) {
-                    throw new IOException(spool + " could not be written");
-                }
-            }
-            try (BufferedReader lines = Files.newBufferedReader(spool)) {
-                lines.transferTo(terminal.out());
-            }
-        }
+        SpooledOutput.print(terminal.out(), lines -> scoreAll(examples, format, predictor, model, lines));
         return 0;
     }
 

@@ -1,12 +1,9 @@
 package dev.flinkps.cli.internal.score;
 
-import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.flinkps.cli.internal.input.DataOptions;
 import dev.flinkps.cli.internal.terminal.Require;
 import dev.flinkps.cli.internal.terminal.Terminal;
 import dev.flinkps.data.BadInputException;
-import dev.flinkps.flink.KafkaTopic;
-import dev.flinkps.ml.data.Ratings;
 import dev.flinkps.ml.data.RecordFormat;
 import dev.flinkps.ml.data.SparseExample;
 import dev.flinkps.ml.learn.ModelKind;
@@ -16,7 +13,6 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
@@ -88,60 +84,35 @@ final class RecommendCommand implements Callable<Integer> {
         Set<Long> asked = new HashSet<>();
         Recommender recommender = new Recommender(predictor, loaded.values(), key -> allUsers || asked.contains(key));
         for (String user : users) {
-            recommender.userKey(named(trained, "user", user)).ifPresent(asked::add);
+            recommender.userKey(Interactions.named(trained, "user", user)).ifPresent(asked::add);
         }
-        String path = read(loaded.properties(), recommender);
+        if (items != null) {
+            DataOptions data = new DataOptions();
+            data.open(items, data.format.formatFor(items, loaded.properties())).forEach(recommender::offer);
+        }
+        Interactions had = Interactions.of(interactions, loaded.properties());
+        had.forEach(recommender::add);
         recommender.requireInteractions(minRatings);
         if (allUsers) {
             recommender.forAllUsers(top, this::print);
         }
         for (String user : users) {
-            SparseExample example = named(trained, "user", user);
+            SparseExample example = Interactions.named(trained, "user", user);
             if (!recommender.hasUser(example)) {
-                terminal.err().println("User " + Terminal.printable(user) + " has no ratings in " + path + ".");
+                terminal.err().println("User " + Terminal.printable(user) + " has no ratings in " + had.path() + ".");
             }
             print(user, recommender.forUser(example, top));
         }
         List<List<Predictor.Recommendation>> similar = new ArrayList<>();
         for (String item : similarTo) {
             similar.add(recommender
-                    .similarTo(named(trained, "item", item), top)
+                    .similarTo(Interactions.named(trained, "item", item), top)
                     .orElseThrow(() -> new BadInputException("The model knows nothing of the item \"" + item + "\".")));
         }
         for (int i = 0; i < similar.size(); i++) {
             print(similarTo.get(i), similar.get(i));
         }
         return 0;
-    }
-
-    /** Returns where the interactions were. */
-    private String read(Map<String, String> properties, Recommender recommender) throws IOException {
-        DataOptions data = new DataOptions();
-        data.path = interactions == null ? properties.getOrDefault("--data", "") : interactions;
-        Require.that(
-                !KafkaTopic.isNamedBy(data.path),
-                "A model holds only keys, and " + data.path
-                        + " is a stream. Give --data, with files that name the users and the items.");
-        if (items != null) {
-            data.open(items, data.format.formatFor(items, properties)).forEach(recommender::offer);
-        }
-        data.onBadLine = properties.getOrDefault("--on-bad-line", "").equals("skip")
-                ? DataOptions.OnBadLine.SKIP
-                : DataOptions.OnBadLine.FAIL;
-        RecordFormat format = data.format.formatFor(data.path, properties);
-        data.open(data.path, format).forEach(recommender::add);
-        return data.path;
-    }
-
-    /** An example that has only this user or this item, read as the model's data would be. */
-    private static SparseExample named(RecordFormat format, String side, String name) throws IOException {
-        if (!format.isTable()) {
-            return Ratings.of(Ratings.nameIn(format, name), Ratings.nameIn(format, name), Float.NaN);
-        }
-        int field = (side.equals("user") ? format.userFields() : format.itemFields()).get(0);
-        String record = new ObjectMapper()
-                .writeValueAsString(Map.of(format.fields().get(field).name(), name));
-        return format.with("format", "json").parse(record).orElseThrow();
     }
 
     private void print(String asked, List<Predictor.Recommendation> best) {

@@ -11,9 +11,20 @@ import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
 /** The options that name a model to score with. */
-final class ServedModel {
-    /** A model in memory, with the options that it was trained with. */
-    record Loaded(Map<String, String> properties, ModelView values) {}
+public final class ServedModel {
+    /** A saved model or a version, with the options that it was trained with. */
+    public record Loaded(
+            Map<String, String> properties,
+            ModelView values,
+            @Nullable Model saved) {
+        public void forEachRow(String table, Model.RowConsumer consumer) throws IOException {
+            if (saved != null) {
+                saved.forEachRow(table, consumer);
+            } else {
+                ((ModelVersion) values).forEachRow(table, consumer);
+            }
+        }
+    }
 
     @Option(
             names = "--model-dir",
@@ -28,15 +39,23 @@ final class ServedModel {
             description = "A published version (default: the newest that passed its gate).")
     private @Nullable Long version;
 
-    Loaded load(PrintWriter err) throws IOException {
+    public String directory() {
+        return directory;
+    }
+
+    public Loaded load(PrintWriter err) throws IOException {
+        return load(directory, version, err);
+    }
+
+    static Loaded load(String directory, @Nullable Long version, PrintWriter err) throws IOException {
         if (version != null
                 || (!Models.exists(directory) && !Models.versions(directory).isEmpty())) {
             ModelVersion published =
                     version == null ? Models.openVersion(directory) : Models.openVersion(directory, version);
             err.println("Scoring with version " + published.number() + ".");
-            return new Loaded(published.properties(), published);
+            return new Loaded(published.properties(), published, null);
         }
         Model saved = Models.open(directory);
-        return new Loaded(saved.properties(), saved.view());
+        return new Loaded(saved.properties(), saved.fittingView(), saved);
     }
 }

@@ -79,6 +79,13 @@ final class PublishOptions {
         }
     }
 
+    /** Where a report finds the versions that the gate held back. */
+    List<String> gatedFolders() {
+        return destinations.stream()
+                .filter(location -> gate != null && !KafkaTopic.isNamedBy(location))
+                .toList();
+    }
+
     private static Publishing parse(String text) {
         Matcher count = COUNT.matcher(text);
         if (!count.matches()) {

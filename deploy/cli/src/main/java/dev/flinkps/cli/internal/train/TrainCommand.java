@@ -10,6 +10,7 @@ import dev.flinkps.cli.internal.progress.RunningJob;
 import dev.flinkps.cli.internal.progress.TrainingReport;
 import dev.flinkps.cli.internal.report.HtmlPage;
 import dev.flinkps.cli.internal.report.ModelSummary;
+import dev.flinkps.cli.internal.report.TestFindings;
 import dev.flinkps.cli.internal.resume.CheckpointMark;
 import dev.flinkps.cli.internal.resume.Checkpoints;
 import dev.flinkps.cli.internal.resume.Origin;
@@ -122,6 +123,7 @@ final class TrainCommand implements Callable<Integer> {
     private Terminal terminal = new Terminal();
 
     private boolean submitted;
+    private @Nullable TrainingReport page;
 
     @Override
     public Integer call() throws Exception {
@@ -180,7 +182,10 @@ final class TrainCommand implements Callable<Integer> {
             if (test != null && learning.model.kind == ModelKind.TWO_TOWER) {
                 summary.testRanking(test, files, top);
             } else if (test != null && testPath != null) {
-                summary.test(test, testPath, terminal::warn);
+                TestFindings findings = summary.test(test, testPath, terminal::warn);
+                if (page != null) {
+                    page.add(findings);
+                }
             }
         }
         report.put("seconds", (System.nanoTime() - start) / 1e9).print(terminal.out());
@@ -333,8 +338,9 @@ final class TrainCommand implements Callable<Integer> {
 
     private RunningJob.End follow(
             JobClient client, JobView view, ResumableRun run, int epochs, Optional<Progress> earlier) throws Exception {
-        TrainingReport page =
-                reportFile == null ? null : new TrainingReport(reportFile, data.path, learning.asOptions());
+        page = reportFile == null
+                ? null
+                : new TrainingReport(reportFile, data.path, learning.asOptions(), publishing.gatedFolders());
         RunningJob job = new RunningJob(
                 client, flink, view, new ProgressLine(terminal.err(), view.isStream() ? 0 : epochs), page);
         RunningJob.End end = view.isStream()

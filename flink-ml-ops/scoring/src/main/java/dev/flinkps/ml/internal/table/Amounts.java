@@ -30,22 +30,36 @@ final class Amounts {
 
     static void add(Features features, long key, Column column, double number) throws BadLine {
         float value = asFloat(number);
-        features.add(bin(key, value, OCTAVE_SHIFT));
-        features.add(bin(key, value, EIGHTH_SHIFT));
+        addBin(features, key, value, OCTAVE_SHIFT, 1);
+        addBin(features, key, value, EIGHTH_SHIFT, 1);
         addLogarithm(features, key, column, number);
     }
 
     /** For a whole number whose name is a feature already. */
     static void addBesideName(Features features, long key, Column column, double number) throws BadLine {
         float value = asFloat(number);
-        features.addIf(bin(key, value, OCTAVE_SHIFT), oneIfAtLeast(value, 2));
-        features.addIf(bin(key, value, EIGHTH_SHIFT), oneIfAtLeast(value, FIRST_WHOLE_WITH_EIGHTHS));
+        addBin(features, key, value, OCTAVE_SHIFT, oneIfAtLeast(value, 2));
+        addBin(features, key, value, EIGHTH_SHIFT, oneIfAtLeast(value, FIRST_WHOLE_WITH_EIGHTHS));
         addLogarithm(features, key, column, number);
     }
 
     /** Of the value's size. Floats without a sign are in the order of their bits. */
     private static int oneIfAtLeast(float value, float least) {
         return (Float.floatToRawIntBits(least) - 1 - (Float.floatToRawIntBits(value) & Integer.MAX_VALUE)) >>> 31;
+    }
+
+    private static void addBin(Features features, long key, float value, int shift, int count) throws BadLine {
+        features.addIf(bin(key, value, shift), count);
+        if (features.named) {
+            features.name(rangeOf(value, shift));
+        }
+    }
+
+    private static String rangeOf(float value, int shift) {
+        int bits = Float.floatToRawIntBits(value) >>> shift << shift;
+        String near = String.valueOf(Float.intBitsToFloat(bits)).replaceFirst("\\.0$", "");
+        String far = String.valueOf(Float.intBitsToFloat(bits + (1 << shift))).replaceFirst("\\.0$", "");
+        return value == 0 ? " is 0" : value > 0 ? " in [" + near + ", " + far + ")" : " in (" + far + ", " + near + "]";
     }
 
     private static long bin(long key, float value, int shift) {
@@ -56,6 +70,9 @@ final class Amounts {
         if (column.spread() > 0) {
             double deviations = (logarithm(number) - column.center()) / column.spread();
             features.add(key, (float) Math.max(-MOST_DEVIATIONS, Math.min(MOST_DEVIATIONS, deviations)));
+            if (features.named) {
+                features.name("");
+            }
         }
     }
 }

@@ -44,7 +44,7 @@ final class ColumnEncoder {
         key = Keys.of(column.name());
         nameKey = Keys.extend(key, "=");
         timeKeys = IntStream.range(0, kind == Kind.TIME ? 24 + 7 : 0)
-                .mapToLong(i -> Keys.extend(key, i < 24 ? ".hour=" + i : ".weekday=" + (i - 23)))
+                .mapToLong(part -> Keys.extend(key, timeSuffix(part)))
                 .toArray();
     }
 
@@ -58,6 +58,11 @@ final class ColumnEncoder {
         int from = row.starts[slot];
         int to = row.ends[slot];
         features.field = field;
+        if (features.named) {
+            features.prefix = column.name();
+            addSpelled(row.text(slot));
+            return;
+        }
         boolean done = kind == Kind.CATEGORY
                 ? addPlainName(text, from, to) || addWord(text, from, to)
                 : kind == Kind.LIST
@@ -205,6 +210,9 @@ final class ColumnEncoder {
     private void addAmount(long ofKey, double number) throws BadLine {
         if (raw) {
             features.add(ofKey, Amounts.asFloat(number));
+            if (features.named) {
+                features.name("");
+            }
         } else {
             Amounts.add(features, ofKey, column, number);
         }
@@ -214,16 +222,30 @@ final class ColumnEncoder {
         if (hourOfWeek == Times.NO_TIME) {
             return false;
         }
-        features.add(timeKeys[hourOfWeek % 24]);
+        addTimePart(hourOfWeek % 24);
         if (hourOfWeek / 24 != Times.NO_DAY) {
-            features.add(timeKeys[24 + hourOfWeek / 24]);
+            addTimePart(24 + hourOfWeek / 24);
         }
         return true;
+    }
+
+    private static String timeSuffix(int part) {
+        return part < 24 ? ".hour=" + part : ".weekday=" + (part - 23);
+    }
+
+    private void addTimePart(int part) throws BadLine {
+        features.add(timeKeys[part]);
+        if (features.named) {
+            features.name(timeSuffix(part));
+        }
     }
 
     private void addName(String name) throws BadLine {
         if (!Names.isMissing(name)) {
             features.add(keyOf(name));
+            if (features.named) {
+                features.name("=" + Names.ofText(name));
+            }
         }
     }
 
@@ -275,6 +297,7 @@ final class ColumnEncoder {
             if (!numbers) {
                 addName(element);
             } else if (!Double.isNaN(Numbers.plain(element))) {
+                features.prefix = features.named ? column.name() + "." + i : "";
                 addAmount(Keys.extend(key, "." + i), Numbers.plain(element));
             } else if (!Names.isMissing(element)) {
                 throw new BadLine(BadLine.quoted(element)

@@ -1,7 +1,9 @@
 package dev.flinkps.ml.internal.table;
 
 import dev.flinkps.ml.internal.text.BadLine;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.List;
 
 /** The features of one record, as they are gathered. It is reused from record to record. */
 public final class Features {
@@ -23,6 +25,14 @@ public final class Features {
 
     private boolean allOnes;
 
+    /** Whether features get names, which their encoder then gives right after it has added them. */
+    boolean named;
+
+    /** The column, or the place in it, that the names of the next features start with. */
+    String prefix = "";
+
+    private final List<String> names = new ArrayList<>();
+
     private static float[] ones(int count) {
         float[] ones = new float[count];
         Arrays.fill(ones, 1);
@@ -35,6 +45,23 @@ public final class Features {
         }
         size = 0;
         allOnes = true;
+        names.clear();
+    }
+
+    /** Names the feature that was just added, if one was. */
+    void name(String suffix) {
+        if (names.size() < size) {
+            names.add(prefix + suffix);
+        }
+    }
+
+    String nameAt(int feature) {
+        return names.get(feature);
+    }
+
+    /** Empty unless features get names. */
+    public List<String> names() {
+        return List.copyOf(names);
     }
 
     void add(long key) throws BadLine {

@@ -49,6 +49,11 @@ public final class Names {
                 || first == '<';
     }
 
+    /** Empty for a missing value. */
+    public static String ofCell(String text) {
+        return isMissing(text) ? "" : ofText(text);
+    }
+
     /** In a column of texts. */
     static String ofText(String text) {
         if (text.equalsIgnoreCase("true") || text.equalsIgnoreCase("false")) {

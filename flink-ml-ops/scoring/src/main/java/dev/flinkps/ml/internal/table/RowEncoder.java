@@ -63,6 +63,11 @@ public final class RowEncoder {
         countOf = new int[firstOf.length];
     }
 
+    /** From now on, features also get their names. */
+    public void giveNames() {
+        features.named = true;
+    }
+
     /** The result is valid until the next call. */
     public Features encode() throws BadLine {
         if (encoders.length < row.names().size() || !row.dense) {
@@ -80,6 +85,7 @@ public final class RowEncoder {
         }
         for (int cross = 0; cross < crossKeys.length; cross++) {
             features.field = firstOf.length + cross;
+            features.prefix = "";
             addCross(crosses.get(cross), 0, crossKeys[cross], 1, features.size + MAX_CROSSED);
         }
         return features;
@@ -104,9 +110,16 @@ public final class RowEncoder {
                 throw new BadLine("a cross gives more than the limit of " + MAX_CROSSED + " features");
             }
             features.add(key, Amounts.asFloat(value));
+            if (features.named) {
+                features.name("");
+            }
             return;
         }
+        String before = features.prefix;
         for (int at = firstOf[fields[depth]], end = at + countOf[fields[depth]]; at < end; at++) {
+            if (features.named) {
+                features.prefix = before + (depth == 0 ? "" : " & ") + features.nameAt(at);
+            }
             long mixed = (key ^ features.keys[at]) * 0xbf58476d1ce4e5b9L;
             addCross(fields, depth + 1, mixed ^ (mixed >>> 31), value * features.values[at], limit);
         }

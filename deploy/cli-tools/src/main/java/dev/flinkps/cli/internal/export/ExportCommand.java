@@ -1,0 +1,169 @@
+package dev.flinkps.cli.internal.export;
+
+import dev.flinkps.cli.internal.score.Interactions;
+import dev.flinkps.cli.internal.score.ServedModel;
+import dev.flinkps.cli.internal.terminal.Report;
+import dev.flinkps.cli.internal.terminal.Require;
+import dev.flinkps.cli.internal.terminal.Terminal;
+import dev.flinkps.data.BadInputException;
+import dev.flinkps.ml.data.ExampleFiles;
+import dev.flinkps.ml.data.RecordFormat;
+import dev.flinkps.ml.learn.Predictor;
+import dev.flinkps.table.ParameterTable;
+import it.unimi.dsi.fastutil.longs.LongOpenHashSet;
+import it.unimi.dsi.fastutil.longs.LongSet;
+import it.unimi.dsi.fastutil.longs.LongSets;
+import java.io.BufferedOutputStream;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.UUID;
+import java.util.concurrent.Callable;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+@Command(
+        name = "export",
+        description = "Write a model's weights or embeddings, with their features' names, as Parquet or CSV.")
+final class ExportCommand implements Callable<Integer> {
+    @Mixin
+    private ServedModel served = new ServedModel();
+
+    @Option(
+            names = "--output",
+            required = true,
+            paramLabel = "FILE",
+            description = "Its name ends in .parquet or .csv.")
+    private Path output = Path.of("");
+
+    @Option(names = "--overwrite", description = "Replace the file if it is there.")
+    private boolean overwrite;
+
+    @Option(
+            names = "--data",
+            paramLabel = "PATH",
+            description = "A model holds only keys, so the names come from these records (default: those of training).")
+    private @Nullable String data;
+
+    @Option(names = "--no-names", description = "Read no data, and leave all names empty.")
+    private boolean noNames;
+
+    @Mixin
+    private Report report = new Report();
+
+    @Mixin
+    private Terminal terminal = new Terminal();
+
+    /** By table, the keys that have been written with a name. */
+    private final Map<String, LongSet> named = new HashMap<>();
+
+    private long unnamed;
+
+    @Override
+    public Integer call() throws IOException {
+        String suffix = output.toString().toLowerCase(Locale.ROOT).replaceFirst("(?s).*\\.", "");
+        Require.that(suffix.matches("parquet|csv"), "--output must end in .parquet or .csv.");
+        Require.writableFile("--output", output);
+        Require.that(overwrite || !Files.exists(output), output + " exists. Choose another file, or pass --overwrite.");
+        Require.that(!noNames || data == null, "Give --data or --no-names, not both.");
+        ServedModel.Loaded model = served.load(terminal.err());
+        Predictor predictor = Predictor.of(model.properties());
+        List<String> columns =
+                columnsOf(predictor, RecordFormat.ofModel(model.properties()).classes());
+        Path temporary =
+                Files.createDirectories(output.toAbsolutePath().getParent()).resolve("." + UUID.randomUUID() + ".tmp");
+        try {
+            try (OutputStream out = new BufferedOutputStream(Files.newOutputStream(temporary))) {
+                RowFile rows = suffix.equals("csv") ? new CsvRows(out, columns) : new ParquetRows(out, columns);
+                if (!noNames) {
+                    addNamed(model, predictor, columns.size(), rows);
+                }
+                addOthers(model, predictor, columns.size(), rows);
+                rows.finish();
+            } catch (UncheckedIOException e) {
+                throw e.getCause();
+            }
+            Files.move(temporary, output, StandardCopyOption.ATOMIC_MOVE);
+        } finally {
+            Files.deleteIfExists(temporary);
+        }
+        report.put(
+                        "named_rows",
+                        named.values().stream().mapToLong(LongSet::size).sum())
+                .put("unnamed_rows", unnamed)
+                .print(terminal.out());
+        return 0;
+    }
+
+    /** A class's column has its number, since its name is the user's text. */
+    private static List<String> columnsOf(Predictor predictor, List<String> classes) {
+        int width = predictor.tables().get(0).width();
+        return switch (predictor.kind()) {
+            case SOFTMAX ->
+                IntStream.range(0, classes.size())
+                        .mapToObj(number -> "class" + number)
+                        .toList();
+            case PA -> List.of("weight");
+            case TWO_TOWER ->
+                IntStream.rangeClosed(1, width).mapToObj(factor -> "v" + factor).toList();
+            default ->
+                IntStream.range(0, width)
+                        .mapToObj(factor -> factor == 0 ? "weight" : "v" + factor)
+                        .toList();
+        };
+    }
+
+    private static void add(RowFile rows, String table, long key, String name, float[] values) {
+        try {
+            rows.add(table, key, name, values);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    private void addNamed(ServedModel.Loaded model, Predictor predictor, int width, RowFile rows) throws IOException {
+        ExampleFiles files;
+        try {
+            files = Interactions.of(data, model.properties()).files();
+        } catch (BadInputException e) {
+            throw new BadInputException(e.getMessage() + " Give --data for the names, or --no-names.", e);
+        }
+        float[] values = new float[width];
+        files.withFormat(files.resolvedFormat().withNames()).forEach(example -> {
+            for (int i = 0; i < example.size(); i++) {
+                String table =
+                        predictor.tableOf(example, i).map(ParameterTable::name).orElse(null);
+                long key = example.key(i);
+                if (table != null
+                        && model.values().has(table, key)
+                        && named.computeIfAbsent(table, unused -> new LongOpenHashSet())
+                                .add(key)) {
+                    model.values().read(table, new long[] {key}, width, values);
+                    add(rows, table, key, predictor.nameOf(example, i), values);
+                }
+            }
+        });
+    }
+
+    private void addOthers(ServedModel.Loaded model, Predictor predictor, int width, RowFile rows) throws IOException {
+        for (String table : predictor.kind().recommends() ? List.of("users", "items") : List.of("weights", "bias")) {
+            model.forEachRow(table, (key, values) -> {
+                if (!named.getOrDefault(table, LongSets.EMPTY_SET).contains(key)) {
+                    unnamed += table.equals("bias") ? 0 : 1;
+                    add(rows, table, key, table.equals("bias") ? "bias" : "", Arrays.copyOf(values, width));
+                }
+            });
+        }
+    }
+}

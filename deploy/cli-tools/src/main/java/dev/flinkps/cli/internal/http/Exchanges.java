@@ -1,0 +1,145 @@
+package dev.flinkps.cli.internal.http;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.ByteArrayOutputStream;
+import java.nio.ByteBuffer;
+import java.security.MessageDigest;
+import java.util.Objects;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.atomic.AtomicLong;
+import org.eclipse.jetty.http.HttpHeader;
+import org.eclipse.jetty.io.Content;
+import org.eclipse.jetty.server.Handler;
+import org.eclipse.jetty.server.Request;
+import org.eclipse.jetty.server.Response;
+import org.eclipse.jetty.util.BufferUtil;
+import org.eclipse.jetty.util.Callback;
+
+/** Takes each request from its headers to its answer. */
+final class Exchanges extends Handler.Abstract {
+    /** So much of a body is always taken, so that large ones cannot lock the usual ones out. */
+    private static final int SMALL_BODY = 16 << 10;
+
+    private final HttpServer.Settings settings;
+    private final Routes routes;
+    private final Semaphore busy;
+
+    /** For all bodies that are being read or answered. Their examples take several times as much. */
+    private final AtomicLong freeBytes;
+
+    Exchanges(HttpServer.Settings settings, Routes routes) {
+        this.settings = settings;
+        this.routes = routes;
+        busy = new Semaphore(settings.busy());
+        freeBytes = new AtomicLong(
+                Math.max(settings.bodyBytes(), Runtime.getRuntime().maxMemory() / 32));
+    }
+
+    @Override
+    public boolean handle(Request request, Response response, Callback done) {
+        Exchange exchange = new Exchange(request, response, done);
+        if (!routes.isOpen(exchange.path) && !bearsToken(request)) {
+            response.getHeaders().put(HttpHeader.WWW_AUTHENTICATE, "Bearer");
+            exchange.finish(Answer.error(401, "Send the server's token, as Authorization: Bearer TOKEN."));
+        } else if (request.getLength() > settings.bodyBytes()) {
+            exchange.finish(tooLarge());
+        } else {
+            exchange.run();
+        }
+        return true;
+    }
+
+    private boolean bearsToken(Request request) {
+        String token = settings.token();
+        String given = Objects.requireNonNullElse(request.getHeaders().get(HttpHeader.AUTHORIZATION), "");
+        return token == null
+                || (given.regionMatches(true, 0, "Bearer ", 0, 7)
+                        && MessageDigest.isEqual(given.substring(7).strip().getBytes(UTF_8), token.getBytes(UTF_8)));
+    }
+
+    private Answer tooLarge() {
+        return Answer.error(413, "The body is larger than the limit of " + settings.bodyBytes() + " bytes.");
+    }
+
+    private final class Exchange implements Runnable {
+        final String path;
+        private final Request request;
+        private final Response response;
+        private final Callback done;
+        private final long start = System.nanoTime();
+        private final ByteArrayOutputStream body = new ByteArrayOutputStream();
+        private long reserved;
+
+        Exchange(Request request, Response response, Callback done) {
+            this.request = request;
+            this.response = response;
+            this.done = done;
+            path = Request.getPathInContext(request);
+        }
+
+        /** Takes what has arrived of the body, and asks to be run again when there is more. */
+        @Override
+        public void run() {
+            for (Content.Chunk chunk = request.read(); chunk != null; chunk = request.read()) {
+                if (Content.Chunk.isFailure(chunk)
+                        || System.nanoTime() - start > 2 * settings.idle().toNanos()) {
+                    chunk.release();
+                    finish(Answer.error(408, "The body did not arrive whole and in time."));
+                    return;
+                }
+                body.writeBytes(BufferUtil.toArray(chunk.getByteBuffer()));
+                boolean last = chunk.isLast();
+                chunk.release();
+                Answer answer = body.size() > settings.bodyBytes()
+                        ? tooLarge()
+                        : !reserve()
+                                ? Answer.error(503, "The server has no memory for this body now. Try again.")
+                                : last ? answer() : null;
+                if (answer != null) {
+                    finish(answer);
+                    return;
+                }
+            }
+            request.demand(this);
+        }
+
+        private boolean reserve() {
+            long more = Math.max(0, body.size() - SMALL_BODY) - reserved;
+            reserved += more;
+            return more == 0 || freeBytes.addAndGet(-more) >= 0;
+        }
+
+        private Answer answer() {
+            boolean counts = !routes.isOpen(path);
+            if (counts && !busy.tryAcquire()) {
+                return Answer.error(
+                        429, "The server is answering its limit of " + settings.busy() + " requests. Try again.");
+            }
+            try {
+                return routes.answer(request.getMethod(), path, body.toByteArray());
+            } catch (RuntimeException e) {
+                return Answer.error(500, e.toString());
+            } catch (OutOfMemoryError e) {
+                return Answer.error(
+                        503, "The server has no memory for this request now. Try again, or send fewer instances.");
+            } finally {
+                busy.release(counts ? 1 : 0);
+            }
+        }
+
+        void finish(Answer answer) {
+            freeBytes.addAndGet(reserved);
+            routes.onAnswer(path, answer.status(), System.nanoTime() - start);
+            response.setStatus(answer.status());
+            response.getHeaders().put(HttpHeader.CONTENT_TYPE, answer.type()).put("X-Content-Type-Options", "nosniff");
+            if (!answer.version().isEmpty()) {
+                response.getHeaders().put("Model-Version", answer.version());
+            }
+            if (answer.status() == 429 || answer.status() == 503) {
+                response.getHeaders().put(HttpHeader.RETRY_AFTER, "1");
+            }
+            response.write(true, ByteBuffer.wrap(answer.body()), done);
+        }
+    }
+}

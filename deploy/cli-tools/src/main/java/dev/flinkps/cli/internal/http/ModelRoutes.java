@@ -1,0 +1,121 @@
+package dev.flinkps.cli.internal.http;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.flinkps.data.BadInputException;
+import dev.flinkps.flink.LiveModel;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** KServe's V1 protocol for one model, with recommendations, probes and metrics. Each request is answered by one version. */
+public final class ModelRoutes implements Routes {
+    private static final Set<String> POSTED = Set.of("predict", "explain", "recommend");
+
+    private final LiveModel model;
+    private final String name;
+    private final int mostInstances;
+    private final @Nullable String interactions;
+    private final ServerMetrics metrics;
+    private final Map<String, String> routes;
+    private volatile @Nullable ServedVersion served;
+
+    /** @param interactions the files that name the items to recommend, or null for those of training */
+    public ModelRoutes(LiveModel model, String name, int mostInstances, @Nullable String interactions) {
+        this.model = model;
+        this.name = name;
+        this.mostInstances = mostInstances;
+        this.interactions = interactions;
+        metrics = new ServerMetrics(model);
+        String own = "/v1/models/" + name;
+        routes = Map.of(
+                "/",
+                "live",
+                "/health/live",
+                "live",
+                "/health/ready",
+                "ready",
+                "/metrics",
+                "metrics",
+                "/v1/models",
+                "list",
+                own,
+                "status",
+                own + ":predict",
+                "predict",
+                own + ":explain",
+                "explain",
+                own + ":recommend",
+                "recommend");
+        // A model that cannot score fails now.
+        var unused = current();
+    }
+
+    @SuppressWarnings("ReferenceEquality") // A snapshot stays the same object.
+    private Optional<ServedVersion> current() {
+        return model.current().map(snapshot -> {
+            ServedVersion known = served;
+            if (known == null || known.snapshot != snapshot) {
+                known = new ServedVersion(snapshot);
+                served = known;
+            }
+            return known;
+        });
+    }
+
+    @Override
+    public boolean isOpen(String path) {
+        String route = routes.get(path);
+        return "live".equals(route) || "ready".equals(route);
+    }
+
+    @Override
+    public void onAnswer(String path, int status, long nanos) {
+        metrics.onAnswer(routes.getOrDefault(path, "other"), status, nanos);
+    }
+
+    @Override
+    public Answer answer(String method, String path, byte[] body) {
+        String route = routes.get(path);
+        if (route == null) {
+            return Answer.error(404, "There is no such path. This server's model is at /v1/models/" + name + ".");
+        }
+        boolean posted = POSTED.contains(route);
+        if (!method.equals(posted ? "POST" : "GET") && (posted || !method.equals("HEAD"))) {
+            return Answer.error(405, "This path takes " + (posted ? "POST." : "GET."));
+        }
+        ObjectNode reply = Answer.JSON.createObjectNode();
+        return switch (route) {
+            case "live" -> Answer.of(200, reply.put("status", "alive"), "");
+            case "list" -> Answer.of(200, reply.set("models", reply.arrayNode().add(name)), "");
+            case "metrics" -> metrics.page();
+            default -> answerByModel(route, body, reply);
+        };
+    }
+
+    private Answer answerByModel(String route, byte[] body, ObjectNode reply) {
+        ServedVersion version;
+        try {
+            version = current().orElseThrow(() -> new BadInputException("No version has been published yet."));
+        } catch (BadInputException e) {
+            return Answer.of(503, reply.put("name", name).put("ready", false).put("error", e.getMessage()), "");
+        }
+        try {
+            switch (route) {
+                case "predict" -> reply.set("predictions", version.predict(Instances.of(body, mostInstances), metrics));
+                case "recommend" ->
+                    reply.set("predictions", version.recommend(Instances.of(body, mostInstances), interactions));
+                case "explain" -> {
+                    Instances instances = Instances.of(body, mostInstances);
+                    reply.set("predictions", version.predict(instances, metrics));
+                    reply.set("explanations", version.explain(instances));
+                }
+                case "status" -> version.describe(reply.put("name", name).put("ready", true));
+                default -> reply.put("ready", true);
+            }
+        } catch (BadInputException e) {
+            return Answer.error(400, String.valueOf(e.getMessage()));
+        }
+        return Answer.of(200, reply.put("model_version", version.snapshot.version()), version.snapshot.version());
+    }
+}

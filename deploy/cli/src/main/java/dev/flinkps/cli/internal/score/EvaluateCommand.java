@@ -1,0 +1,161 @@
+package dev.flinkps.cli.internal.score;
+
+import dev.flinkps.cli.internal.input.DataOptions;
+import dev.flinkps.cli.internal.report.Scores;
+import dev.flinkps.cli.internal.terminal.Report;
+import dev.flinkps.cli.internal.terminal.Require;
+import dev.flinkps.cli.internal.terminal.Terminal;
+import dev.flinkps.cli.internal.terminal.TextTable;
+import dev.flinkps.ml.learn.ModelKind;
+import dev.flinkps.ml.learn.Predictor;
+import java.io.IOException;
+import java.util.Collection;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.Callable;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+@Command(
+        name = "evaluate",
+        description =
+                "Judge a model, or compare two, on labelled data: the loss beside a constant's, AUC and calibration. Examples count by their weights.")
+final class EvaluateCommand implements Callable<Integer> {
+    @Mixin
+    private ServedModel served = new ServedModel();
+
+    @Option(names = "--against", paramLabel = "DIR", description = "A second model, to be judged on the same data.")
+    private @Nullable String against;
+
+    @Option(
+            names = "--against-version",
+            paramLabel = "N",
+            description = "The second model's version, by default in --model-dir.")
+    private @Nullable Long againstVersion;
+
+    @Option(
+            names = "--by",
+            paramLabel = "COLUMN",
+            description = "Also give all figures for each value of this column, of up to 10,000.")
+    private @Nullable String by;
+
+    @Option(
+            names = "--auc-per",
+            paramLabel = "COLUMN",
+            description = "The users, for the mean of each one's own AUC (default: a column named like user_id).")
+    private @Nullable String per;
+
+    @Option(
+            names = "--top",
+            paramLabel = "K",
+            description = "For two-tower, judge each user's best K items (default: ${DEFAULT-VALUE}).")
+    private int top = 20;
+
+    @Option(
+            names = "--history",
+            paramLabel = "PATH",
+            description = "For two-tower, the interactions to leave out of the ranking (default: those of training).")
+    private @Nullable String history;
+
+    @Mixin
+    private DataOptions data = new DataOptions();
+
+    @Mixin
+    private Report report = new Report();
+
+    @Mixin
+    private Terminal terminal = new Terminal();
+
+    @Override
+    public Integer call() throws IOException {
+        Require.between("--top", top, 1, 10_000);
+        data.warnings = terminal::warn;
+        ServedModel.Loaded first = served.load(terminal.err());
+        Map<String, Map<String, Object>> results = new LinkedHashMap<>(Map.of(served.directory(), judge(first)));
+        if (against != null || againstVersion != null) {
+            String directory = against == null ? served.directory() : against;
+            ServedModel.Loaded second = ServedModel.load(directory, againstVersion, terminal.err());
+            // Figures of different examples, labels or weights would look comparable.
+            for (String option : List.of("--weight", "--positive")) {
+                Require.that(
+                        terminal.given().hasMatchedOption(option)
+                                || Objects.equals(
+                                        first.properties().get(option),
+                                        second.properties().get(option)),
+                        "The two models were trained with different " + option + ". Give the one to judge both by.");
+            }
+            results.put(
+                    directory
+                            + (againstVersion != null
+                                    ? " version " + againstVersion
+                                    : results.containsKey(directory) ? " newest" : ""),
+                    judge(second));
+        }
+        if (report.isJson()) {
+            List<Map<String, Object>> both = List.copyOf(results.values());
+            both.get(0).forEach(report::put);
+            both.stream().skip(1).forEach(second -> report.put("against", second));
+            report.print(terminal.out());
+        } else {
+            print(results);
+        }
+        return 0;
+    }
+
+    private Map<String, Object> judge(ServedModel.Loaded model) throws IOException {
+        if (Predictor.of(model.properties()).kind() != ModelKind.TWO_TOWER) {
+            return new Verdict(model).of(data, by, per, terminal.given().hasMatchedOption("--weight"));
+        }
+        Require.that(by == null && per == null, "--by and --auc-per do not apply to two-tower.");
+        return new Verdict(model).ofRanking(data, history, top);
+    }
+
+    private static List<String> numbersIn(Collection<? extends Map<?, ?>> results) {
+        return results.stream()
+                .flatMap(result -> result.entrySet().stream())
+                .filter(field -> field.getValue() instanceof Number)
+                .map(field -> String.valueOf(field.getKey()))
+                .distinct()
+                .toList();
+    }
+
+    private static List<Object> row(Object name, Stream<?> cells) {
+        return Stream.concat(Stream.of(name), cells.<Object>map(cell -> cell == null ? "" : cell))
+                .toList();
+    }
+
+    private void print(Map<String, Map<String, Object>> results) {
+        TextTable figures =
+                results.size() == 1 ? new TextTable() : new TextTable().add(row("", results.keySet().stream()));
+        numbersIn(results.values())
+                .forEach(name -> figures.add(row(name, results.values().stream().map(result -> result.get(name)))));
+        figures.print(terminal.out());
+        results.forEach((model, result) -> {
+            String of = results.size() == 1 ? "" : " of " + Terminal.printable(model);
+            if (result.get("calibration") instanceof List<?> bands) {
+                terminal.out()
+                        .println(System.lineSeparator() + "Calibration" + of
+                                + ", from the lowest scores to the highest:");
+                TextTable table = new TextTable().add(List.of("examples", "predicted", "actual"));
+                bands.stream()
+                        .map(Scores.Band.class::cast)
+                        .forEach(band -> table.add(List.of(band.examples(), band.predicted(), band.actual())));
+                table.print(terminal.out());
+            }
+            if (result.get("by") instanceof Map<?, ?> parts) {
+                terminal.out().println(System.lineSeparator() + "Figures" + of + " for each value:");
+                List<String> names = numbersIn(
+                        parts.values().stream().map(part -> (Map<?, ?>) part).toList());
+                TextTable table = new TextTable().add(row(String.valueOf(by), names.stream()));
+                parts.forEach((value, part) -> table.add(row(
+                        "".equals(value) ? "(missing)" : value, names.stream().map(((Map<?, ?>) part)::get))));
+                table.print(terminal.out());
+            }
+        });
+    }
+}

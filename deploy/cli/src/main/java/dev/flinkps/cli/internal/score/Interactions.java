@@ -1,0 +1,48 @@
+package dev.flinkps.cli.internal.score;
+
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import dev.flinkps.cli.internal.input.DataOptions;
+import dev.flinkps.cli.internal.terminal.Require;
+import dev.flinkps.flink.KafkaTopic;
+import dev.flinkps.ml.data.ExampleFiles;
+import dev.flinkps.ml.data.Ratings;
+import dev.flinkps.ml.data.RecordFormat;
+import dev.flinkps.ml.data.SparseExample;
+import java.io.IOException;
+import java.util.Map;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** The files that say which user has had which item. A model holds only keys, so recommending needs them. */
+public record Interactions(String path, ExampleFiles files) {
+    /** Without a path, those that the model was trained on. */
+    public static Interactions of(@Nullable String given, Map<String, String> properties) throws IOException {
+        DataOptions data = new DataOptions();
+        data.path = given == null ? properties.getOrDefault("--data", "") : given;
+        Require.that(
+                !KafkaTopic.isNamedBy(data.path),
+                "A model holds only keys, and " + data.path
+                        + " is a stream. Name files that have the users and the items.");
+        data.onBadLine = properties.getOrDefault("--on-bad-line", "").equals("skip")
+                ? DataOptions.OnBadLine.SKIP
+                : DataOptions.OnBadLine.FAIL;
+        return new Interactions(data.path, data.open(data.path, data.format.formatFor(data.path, properties)));
+    }
+
+    /** An example that has only this user or this item, read as the model's data would be. The side is "user" or "item". */
+    public static SparseExample named(RecordFormat format, String side, String name) {
+        if (!format.isTable()) {
+            return Ratings.of(Ratings.nameIn(format, name), Ratings.nameIn(format, name), Float.NaN);
+        }
+        int field = (side.equals("user") ? format.userFields() : format.itemFields()).get(0);
+        String record = JsonNodeFactory.instance
+                .objectNode()
+                .put(format.fields().get(field).name(), name)
+                .toString();
+        return format.with("format", "json").parse(record).orElseThrow();
+    }
+
+    public void forEach(Consumer<SparseExample> action) throws IOException {
+        files.forEach(action);
+    }
+}

@@ -1,0 +1,153 @@
+package dev.flinkps.cli.internal.score;
+
+import dev.flinkps.cli.internal.input.DataOptions;
+import dev.flinkps.cli.internal.input.UnknownValues;
+import dev.flinkps.cli.internal.report.ModelSummary;
+import dev.flinkps.cli.internal.report.Scores;
+import dev.flinkps.cli.internal.terminal.Require;
+import dev.flinkps.ml.data.ExampleFiles;
+import dev.flinkps.ml.data.Labels;
+import dev.flinkps.ml.data.RecordFormat;
+import dev.flinkps.ml.data.SparseExample;
+import dev.flinkps.ml.learn.ModelKind;
+import dev.flinkps.ml.learn.Predictor;
+import dev.flinkps.ml.learn.RankingEvaluation;
+import dev.flinkps.ml.learn.ScoredBatch;
+import it.unimi.dsi.fastutil.ints.IntArrayList;
+import java.io.IOException;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** One model's figures on some data, as the fields of a result. */
+final class Verdict {
+    private static final int MOST_VALUES = 10_000;
+    private static final Pattern USER = Pattern.compile("(user|customer|member)[ _.-]?(id)?|uid");
+
+    private record Judged(List<SparseExample> examples, ScoredBatch scores) {}
+
+    private final ServedModel.Loaded model;
+    private final Predictor predictor;
+    private final Scores scores;
+    private final Groups values = new Groups();
+    private final Groups users = new Groups();
+
+    Verdict(ServedModel.Loaded model) {
+        this.model = model;
+        predictor = Predictor.of(model.properties());
+        scores = new Scores(predictor.kind());
+    }
+
+    private RecordFormat formatOf(DataOptions data, boolean weighs) throws IOException {
+        RecordFormat format = data.format
+                .formatFor(data.path, model.properties())
+                .withLabels(predictor.kind().isBinary() ? Labels.BINARY : Labels.NUMBER);
+        return weighs ? format : format.withOptionalWeights();
+    }
+
+    /** Two towers rank all items but those that a user had in the training files, if those are at hand. */
+    Map<String, Object> ofRanking(DataOptions data, @Nullable String history, int top) throws IOException {
+        RankingEvaluation ranking = new RankingEvaluation(predictor, model.values());
+        data.open(data.path, formatOf(data, false)).forEach(ranking::addTest);
+        Interactions.of(history, model.properties()).forEach(ranking::addTraining);
+        return ModelSummary.figuresOf(ranking.at(top), "", top);
+    }
+
+    /** @param weighs whether the data must have its weight's column */
+    Map<String, Object> of(DataOptions data, @Nullable String by, @Nullable String per, boolean weighs)
+            throws IOException {
+        RecordFormat format = formatOf(data, weighs);
+        String user = per != null || !predictor.kind().isBinary()
+                ? per
+                : format.fields().stream()
+                        .map(RecordFormat.Field::name)
+                        .filter(USER.asMatchPredicate())
+                        .findFirst()
+                        .orElse(null);
+        Require.that(user == null || predictor.kind().isBinary(), "--auc-per needs labels that are 1 and 0.");
+        boolean ofRatings = predictor.kind() == ModelKind.MF;
+        Require.that(!ofRatings || by == null || by.matches("user|item"), "For mf, --by takes user or item.");
+        ExampleFiles files = data.open(
+                data.path,
+                ofRatings
+                        ? format
+                        : format.withCells(
+                                Stream.of(by, user).filter(Objects::nonNull).toList()));
+        files.reviewColumns(data::warn);
+        UnknownValues unknown = new UnknownValues(predictor, model.values(), model.properties());
+        long badLines = files.mapBatches(batch -> new Judged(batch, predictor.judge(batch, model.values())), judged -> {
+            for (int at = 0; at < judged.examples.size(); at++) {
+                SparseExample example = judged.examples.get(at);
+                scores.add(judged.scores, at, example.weight());
+                unknown.add(example);
+                if (by != null) {
+                    values.add(
+                            ofRatings
+                                    ? example.id().split("\t", 2)[by.equals("user") ? 0 : 1]
+                                    : example.cells().get(0));
+                    Require.that(
+                            values.size() <= MOST_VALUES,
+                            "The column of --by has more than the limit of " + MOST_VALUES + " values.");
+                }
+                if (user != null) {
+                    users.add(example.cells().get(example.cells().size() - 1));
+                }
+            }
+        });
+        unknown.report(data.path, data::warn);
+        Require.that(!values.areAllMissing(), "--by: " + data.path + " has no value in a column \"" + by + "\".");
+        Require.that(
+                per == null || !users.areAllMissing(),
+                "--auc-per: " + data.path + " has no value in a column \"" + per + "\".");
+        int[] all = scores.inOrder();
+        Require.that(scores.weight(all) > 0, "Each example in " + data.path + " has a weight of 0.");
+        Map<String, Object> result = figuresOf(all);
+        if (badLines > 0) {
+            result.put("bad_lines", badLines);
+        }
+        if (by != null) {
+            Map<String, Map<String, Object>> parts = new LinkedHashMap<>();
+            values.split(all).forEach((value, rows) -> parts.put(value, figuresOf(rows)));
+            result.put("by", parts);
+        }
+        return result;
+    }
+
+    private Map<String, Object> figuresOf(int[] rows) {
+        Map<String, Object> result = new LinkedHashMap<>(Map.of("examples", rows.length));
+        if (scores.weight(rows) != rows.length) {
+            result.put("weight", scores.weight(rows));
+        }
+        result.putAll(scores.figures(rows));
+        if (users.size() > 0) {
+            putUserAuc(rows, result);
+        }
+        result.values().removeIf(value -> value instanceof Double number && !Double.isFinite(number));
+        if (!scores.calibration(rows).isEmpty()) {
+            result.put("calibration", scores.calibration(rows));
+        }
+        return result;
+    }
+
+    /** The mean of each user's own AUC, by the weight of their examples. A user with only one class has none. */
+    private void putUserAuc(int[] rows, Map<String, Object> result) {
+        double sum = 0;
+        double weight = 0;
+        int count = 0;
+        for (IntArrayList part : users.partsOf(rows)) {
+            int[] own = part.toIntArray();
+            double auc = scores.auc(own);
+            if (!Double.isNaN(auc)) {
+                sum += auc * scores.weight(own);
+                weight += scores.weight(own);
+                count++;
+            }
+        }
+        result.put("user_auc", sum / weight);
+        result.put("users", count);
+    }
+}

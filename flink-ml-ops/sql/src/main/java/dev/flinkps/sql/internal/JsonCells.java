@@ -1,0 +1,72 @@
+package dev.flinkps.sql.internal;
+
+import static java.util.Objects.requireNonNull;
+
+import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonGenerator;
+import com.fasterxml.jackson.core.StreamWriteFeature;
+import dev.flinkps.data.BadInputException;
+import java.io.IOException;
+import java.io.StringWriter;
+import java.io.UncheckedIOException;
+import java.lang.reflect.Array;
+import java.time.temporal.Temporal;
+import java.util.List;
+import java.util.Map;
+import java.util.function.IntFunction;
+import org.apache.flink.types.Row;
+import org.jspecify.annotations.Nullable;
+
+/** Writes SQL's values as a JSON record, so that they become just the features that they would in a file. */
+public final class JsonCells {
+    private static final JsonFactory JSON = JsonFactory.builder()
+            .enable(StreamWriteFeature.WRITE_BIGDECIMAL_AS_PLAIN)
+            .build();
+
+    private JsonCells() {}
+
+    public static String recordOf(List<String> names, IntFunction<@Nullable Object> cells) {
+        StringWriter text = new StringWriter();
+        try (JsonGenerator json = JSON.createGenerator(text)) {
+            writeObject(json, names, cells);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+        return text.toString();
+    }
+
+    private static void writeObject(JsonGenerator json, List<String> names, IntFunction<@Nullable Object> cells)
+            throws IOException {
+        json.writeStartObject();
+        for (int i = 0; i < names.size(); i++) {
+            json.writeFieldName(names.get(i));
+            write(json, names.get(i), cells.apply(i));
+        }
+        json.writeEndObject();
+    }
+
+    private static void write(JsonGenerator json, String name, @Nullable Object cell) throws IOException {
+        if (cell == null || cell instanceof Number || cell instanceof Boolean || cell instanceof String) {
+            json.writeObject(cell);
+        } else if (cell instanceof Temporal) {
+            json.writeString(cell.toString());
+        } else if (cell instanceof Row row) {
+            List<String> names = List.copyOf(requireNonNull(row.getFieldNames(true)));
+            writeObject(json, names, i -> row.getField(names.get(i)));
+        } else if (cell instanceof Map<?, ?> map) {
+            List<?> keys = List.copyOf(map.keySet());
+            writeObject(json, keys.stream().map(String::valueOf).toList(), i -> map.get(keys.get(i)));
+        } else if (cell instanceof List<?> list) {
+            write(json, name, list.toArray());
+        } else if (cell.getClass().isArray() && !(cell instanceof byte[])) {
+            json.writeStartArray();
+            for (int i = 0; i < Array.getLength(cell); i++) {
+                write(json, name, Array.get(cell, i));
+            }
+            json.writeEndArray();
+        } else {
+            throw new BadInputException("Column \"" + name + "\" holds a "
+                    + cell.getClass().getSimpleName() + ", which gives no features. Cast it to a string or a number.");
+        }
+    }
+}

@@ -1,0 +1,98 @@
+package dev.flinkps.sql.internal;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.flinkps.data.BadInputException;
+import dev.flinkps.ml.score.RecordScorer;
+import java.io.IOException;
+import java.util.Collection;
+import java.util.List;
+import java.util.Objects;
+import org.apache.flink.runtime.execution.SuppressRestartsException;
+import org.apache.flink.table.data.GenericRowData;
+import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.data.StringData;
+import org.apache.flink.table.data.conversion.DataStructureConverter;
+import org.apache.flink.table.data.conversion.DataStructureConverters;
+import org.apache.flink.table.functions.FunctionContext;
+import org.apache.flink.table.functions.PredictFunction;
+import org.apache.flink.table.types.DataType;
+import org.apache.flink.table.types.logical.LogicalTypeRoot;
+import org.apache.flink.types.Row;
+import org.jspecify.annotations.Nullable;
+
+/** Scores the rows of {@code ML_PREDICT}. An only input that is a string named {@code record} is a whole record. */
+public final class ModelFunction extends PredictFunction {
+    private static final long serialVersionUID = 1L;
+
+    private final String path;
+    private final List<String> columns;
+    private final DataStructureConverter<Object, Object> converter;
+    private final List<LogicalTypeRoot> output;
+    private final boolean skips;
+    private transient @Nullable SharedModel model;
+
+    ModelFunction(String path, DataType input, List<LogicalTypeRoot> output, boolean skips) {
+        this.path = path;
+        this.output = output;
+        this.skips = skips;
+        List<String> names = DataType.getFieldNames(input);
+        boolean whole =
+                names.equals(List.of("record")) && input.getChildren().get(0).getConversionClass() == String.class;
+        columns = whole ? List.of() : List.copyOf(names);
+        converter = DataStructureConverters.getConverter(input);
+    }
+
+    @Override
+    public void open(FunctionContext context) throws IOException {
+        converter.open(context.getUserCodeClassLoader());
+        try {
+            model = new SharedModel(path);
+            var unused = model.scorerFor(columns);
+        } catch (BadInputException e) {
+            throw new SuppressRestartsException(e);
+        }
+    }
+
+    @Override
+    public Collection<RowData> predict(RowData input) {
+        Row row = (Row) converter.toExternal(input);
+        SharedModel shared = requireNonNull(model);
+        RecordScorer scorer = shared.scorerFor(columns);
+        GenericRowData result = new GenericRowData(output.size());
+        try {
+            float score = scorer.score(
+                    columns.isEmpty()
+                            ? Objects.toString(row.getField(0), "")
+                            : JsonCells.recordOf(columns, row::getField));
+            result.setField(
+                    0,
+                    switch (output.get(0)) {
+                        case DOUBLE -> (Object) SharedModel.widened(score);
+                        case FLOAT -> (Object) score;
+                        default -> StringData.fromString(SharedModel.textOf(score, scorer));
+                    });
+        } catch (BadInputException e) {
+            if (!skips) {
+                throw new SuppressRestartsException(e);
+            }
+        }
+        if (output.size() > 1) {
+            result.setField(1, StringData.fromString(shared.version()));
+        }
+        return List.of(result);
+    }
+
+    @Override
+    public boolean isDeterministic() {
+        return false;
+    }
+
+    @Override
+    public void close() {
+        if (model != null) {
+            model.close();
+            model = null;
+        }
+    }
+}

@@ -1,0 +1,64 @@
+package dev.flinkps.sql.internal;
+
+import dev.flinkps.data.BadInputException;
+import dev.flinkps.ml.score.RecordScorer;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.BiFunction;
+import org.apache.flink.runtime.execution.SuppressRestartsException;
+import org.jspecify.annotations.Nullable;
+
+/** What the scalar functions share: their arguments, and the models that those name. */
+public final class ScalarScoring implements AutoCloseable {
+    private static final int MOST_MODELS = 16;
+
+    private final Map<String, SharedModel> models = new HashMap<>();
+
+    /** Takes either one string with a whole record, or each column's name and then its value. Null for a null record. */
+    public <T> @Nullable T apply(
+            @Nullable String path, @Nullable Object[] arguments, BiFunction<Float, RecordScorer, T> result)
+            throws IOException {
+        try {
+            boolean whole = arguments.length == 1;
+            List<String> names = new ArrayList<>();
+            for (int at = 0; at < arguments.length; at += 2) {
+                if (arguments[at] instanceof String name && (whole || at + 1 < arguments.length)) {
+                    names.add(name);
+                } else if (whole && arguments[0] == null) {
+                    return null;
+                }
+            }
+            if (path == null || names.isEmpty() || names.size() != (arguments.length + 1) / 2) {
+                throw new BadInputException(
+                        "Give the model's path, and then either one string with a record, or each column's name and value.");
+            }
+            RecordScorer scorer = modelAt(path).scorerFor(whole ? List.of() : names);
+            return result.apply(
+                    scorer.score(whole ? names.get(0) : JsonCells.recordOf(names, i -> arguments[2 * i + 1])), scorer);
+        } catch (BadInputException e) {
+            // A restart would only meet the same row again.
+            throw new SuppressRestartsException(e);
+        }
+    }
+
+    private SharedModel modelAt(String path) throws IOException {
+        SharedModel model = models.get(path);
+        if (model == null) {
+            if (models.size() == MOST_MODELS) {
+                throw new BadInputException("One function may use up to " + MOST_MODELS + " models.");
+            }
+            model = new SharedModel(path);
+            models.put(path, model);
+        }
+        return model;
+    }
+
+    @Override
+    public void close() {
+        models.values().forEach(SharedModel::close);
+        models.clear();
+    }
+}
