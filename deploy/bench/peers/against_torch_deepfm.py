@@ -1,8 +1,8 @@
 #!/usr/bin/env python3
 """Compares models with embeddings with PyTorch: the scores for the same weights, and the speed of deepfm. The two take turns.
 
-The speed of flink-ps is that of its whole process, which also starts Flink, parses and saves. PyTorch's is given for its whole
-process, and for its training loop alone. Needs micromamba to install PyTorch, unless --python names a Python that has it.
+Each speed is given twice: after the first epoch, and for the whole process, which also starts, parses, tests and saves.
+Needs micromamba to install PyTorch, unless --python names a Python that has it.
 """
 
 import argparse
@@ -10,9 +10,12 @@ import csv
 import gzip
 import json
 import statistics
+import subprocess
 import sys
 import tempfile
+import time
 from pathlib import Path
+from typing import NamedTuple
 
 from peers import FLINK_PS, install, timed
 
@@ -43,26 +46,40 @@ def compare_scores(work: Path, python: Path, clicks: Path) -> None:
             sys.exit("That is more than 1e-5.")
 
 
-def show(name: str, examples: int, seconds: list[float], loss: float) -> float:
-    rates = [examples / one for one in seconds]
-    print(f"  {name:24} {statistics.median(rates):9,.0f} examples/s ({min(rates):,.0f} to {max(rates):,.0f})  test log loss {loss:.4f}", flush=True)
-    return statistics.median(rates)
+class Run(NamedTuple):
+    whole: float
+    steady: float
+    loss: float
+
+
+def follow(command: list, epochs: int) -> Run:
+    """Returns examples a second: of the whole process, and from the end of its first epoch to that of its last."""
+    start, ends, lines = time.monotonic(), [], []
+    with subprocess.Popen([str(word) for word in command], stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True) as process:
+        for line in process.stdout or []:
+            lines.append(line)
+            if line.startswith("epoch "):
+                ends.append(time.monotonic())
+    if process.returncode != 0 or len(ends) != epochs:
+        sys.exit(f"{command[0]} failed:\n{''.join(lines[-20:])}")
+    result = json.loads(lines[-1])
+    return Run(result["examples"] / (time.monotonic() - start), result["examples"] / epochs * (epochs - 1) / (ends[-1] - ends[0]), result["test_logloss"])
+
+
+def summarize(name: str, runs: list[Run]) -> Run:
+    whole, steady, losses = zip(*runs)
+    spans = [f"{statistics.median(rates):,.0f} ({min(rates):,.0f} to {max(rates):,.0f})" for rates in (steady, whole)]
+    print(f"  {name:9} examples/s after the first epoch {spans[0]}, whole process {spans[1]}; test log loss {losses[0]:.4f}", flush=True)
+    return Run(statistics.median(whole), statistics.median(steady), losses[0])
 
 
 def compare_speed(work: Path, python: Path, data: Path, test: Path, epochs: int, repeats: int, *options: object) -> None:
     print(f"{data.name}, {epochs} epochs", flush=True)
-    ours, theirs = [], []
-    for _ in range(repeats):
-        ours.append(train(work, data, "--model", "deepfm", "--epochs", epochs, "--test", test, *options))
-        seconds, done = timed([python, PEER, "train", data, test, epochs])
-        theirs.append((seconds, json.loads(done.stdout)))
-    examples = ours[0][1]["examples"]
-    if examples != theirs[0][1]["examples"]:
-        sys.exit("The two learned different numbers of examples.")
-    our = show("flink-ps, whole process", examples, [run[0] for run in ours], ours[0][1]["test_logloss"])
-    whole = show("PyTorch, whole process", examples, [run[0] for run in theirs], theirs[0][1]["test_logloss"])
-    loop = show("PyTorch, loop alone", examples, [run[1]["loop_seconds"] for run in theirs], theirs[0][1]["test_logloss"])
-    print(f"  flink-ps is {our / whole:.2f}x as fast as PyTorch's process, and {our / loop:.2f}x as fast as its loop.")
+    ours = [FLINK_PS, "train", "--model", "deepfm", "--data", data, "--test", test, "--epochs", epochs,
+            "--output", work / "model", "--overwrite", "--json", *options]
+    our_runs, their_runs = zip(*[(follow(ours, epochs), follow([python, PEER, "train", data, test, epochs], epochs)) for _ in range(repeats)])
+    our, their = summarize("flink-ps", our_runs), summarize("PyTorch", their_runs)
+    print(f"  flink-ps is {our.steady / their.steady:.2f}x as fast after the first epoch, and {our.whole / their.whole:.2f}x as a whole process.")
 
 
 def train_large(work: Path, ids: int) -> None:
@@ -88,9 +105,9 @@ def main() -> None:
         if args.only in (None, "clicks"):
             compare_speed(work, python, args.clicks / "train.csv.gz", args.clicks / "test.csv.gz", 10, args.repeats, "--multi", "genres")
         if args.only in (None, "criteo"):
-            for name, rows, seed in (("criteo.csv", 500_000, 1), ("test.csv", 20_000, 2)):
+            for name, rows, seed in (("criteo.csv", 300_000, 1), ("test.csv", 20_000, 2)):
                 timed([FLINK_PS, "generate", "--rows", rows, "--seed", seed, "--output", work / name])
-            compare_speed(work, python, work / "criteo.csv", work / "test.csv", 1, args.repeats)
+            compare_speed(work, python, work / "criteo.csv", work / "test.csv", 2, args.repeats)
         if args.only in (None, "large"):
             train_large(work, 10_000_000)
 

@@ -2,7 +2,6 @@
 
 import json
 import sys
-import time
 from pathlib import Path
 
 import numpy as np
@@ -61,17 +60,16 @@ def train(data: str, test: str, epochs: int) -> None:
     model = DeepFM(count, table.shape[1] - 1, "genres" in table, sparse)
     optimizers = [torch.optim.Adagrad(model.rows.parameters(), lr=0.02) if sparse else torch.optim.Adam(model.rows.parameters(), lr=0.005),
                   torch.optim.Adam(model.net.parameters(), lr=0.001)]
-    start = time.monotonic()
-    for _ in range(epochs):
+    for epoch in range(epochs):
         for batch in torch.randperm(len(learned)).split(BATCH):
             model.zero_grad()
             functional.binary_cross_entropy_with_logits(model(ids[batch]), labels[batch]).backward()
             for optimizer in optimizers:
                 optimizer.step()
-    seconds = time.monotonic() - start
+        print(f"epoch {epoch + 1}", flush=True)
     with torch.no_grad():
         scores = model(ids[len(learned):]).double().sigmoid()
-    print(json.dumps({"examples": epochs * len(learned), "loop_seconds": seconds, "test_logloss": log_loss(labels[len(learned):], scores)}))
+    print(json.dumps({"examples": epochs * len(learned), "test_logloss": log_loss(labels[len(learned):], scores)}))
 
 
 def score(folder: Path, data: Path) -> None:

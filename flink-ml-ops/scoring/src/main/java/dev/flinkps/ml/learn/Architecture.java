@@ -29,7 +29,7 @@ record Architecture(
     private static final int WIDEST_INPUT = 1 << 18;
     private static final int MOST_WEIGHTS = 1 << 24;
 
-    /** A worker has two batches under way, each with values and pushes, and holds the net both ways round, its gradient and messages. */
+    /** A worker has two batches under way, each with values and pushes, and holds the net, its gradient and messages. */
     private static final int COPIES_IN_WORKER = 10;
 
     /** The values, Adam's moments, a copy of all three for the best epoch, and a checkpoint's bytes. */
@@ -159,7 +159,7 @@ record Architecture(
                 ? 0
                 : fields.size() * width * (kind.forClicks() == ModelKind.DCN ? 2 * crossLayers + 1 : 1);
         double ofWorker = COPIES_IN_WORKER * (weights + featuresInBatch * width / 2)
-                + 2 * EmbeddingPass.CHUNK * (inputs + layers);
+                + 4 * EmbeddingPass.CHUNK * (inputs + layers);
         return (long) (Float.BYTES * (workers * ofWorker + COPIES_IN_SERVERS * weights));
     }
 

@@ -4,6 +4,7 @@ import dev.flinkps.table.Initializer;
 import dev.flinkps.table.ParameterTable;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 
 /**
  * DCN-V2, with its cross layers beside a perceptron. From the input x₀, each makes x₀ ⊙ up(down(x)) + x of the x before it. The two
@@ -39,95 +40,76 @@ record CrossNet(int depth, Perceptron deep) implements DenseNet {
 
     @Override
     public Pass open(int fields, int rank) {
-        return new Crossing(depth, fields * rank, deep.open(fields, rank));
+        return new SheetPass(fields * rank, new Crossing(depth, fields * rank, deep.layers(fields * rank)));
     }
 
-    private static final class Crossing implements Pass {
-        private final int depth;
-        private final int width;
-        private final Pass deep;
-        /** Each cross layer's two, and then the output. */
-        private final List<Layer> layers = new ArrayList<>();
-        /** By layer and example: what x₀ was multiplied by, and the result. */
-        private final float[][][] factors;
+    private record Cross(Layer down, Layer up, Sheet result) {
+        Cross(int width) {
+            this(new Layer(width, between(width), false), new Layer(between(width), width, false), new Sheet(width));
+        }
+    }
 
-        private final float[][][] crossed;
-        private float[][] first = {};
-        private float[][] byCrossed = {};
-        private int examples;
+    private static final class Crossing implements SheetPass.Net {
+        private final List<Cross> layers;
+        private final Layer output;
+        private final SheetPass.Net deep;
+        private final Sheet byCrossed;
+        private Sheet first;
 
-        Crossing(int depth, int width, Pass deep) {
-            this.depth = depth;
-            this.width = width;
+        Crossing(int depth, int width, SheetPass.Net deep) {
             this.deep = deep;
-            for (int layer = 0; layer < depth; layer++) {
-                layers.add(new Layer(width, between(width), false));
-                layers.add(new Layer(between(width), width, false));
-            }
-            layers.add(new Layer(width, 1, false));
-            factors = new float[depth][0][];
-            crossed = new float[depth][0][];
+            layers = Stream.generate(() -> new Cross(width)).limit(depth).toList();
+            output = new Layer(width, 1, false);
+            byCrossed = new Sheet(width);
+            first = byCrossed;
+        }
+
+        /** The tensors before it are the cross layers', and those after it the perceptron's. */
+        private int outputTensor() {
+            return 2 * layers.size();
         }
 
         @Override
         public void load(List<float[]> tensors) {
             for (int layer = 0; layer < layers.size(); layer++) {
-                layers.get(layer).load(tensors.get(layer));
+                layers.get(layer).down.load(tensors.get(2 * layer));
+                layers.get(layer).up.load(tensors.get(2 * layer + 1));
             }
-            deep.load(tensors.subList(layers.size(), tensors.size()));
+            output.load(tensors.get(outputTensor()));
+            deep.load(tensors.subList(outputTensor() + 1, tensors.size()));
         }
 
         @Override
-        public void forward(float[][] inputs, int count, float[] outputs, boolean learns) {
+        public Sheet forward(Sheet inputs) {
             first = inputs;
-            examples = count;
-            float[][] before = inputs;
-            for (int layer = 0; layer < depth; layer++) {
-                factors[layer] =
-                        layers.get(2 * layer + 1).forward(layers.get(2 * layer).forward(before, count), count);
-                crossed[layer] = Vectors.atLeast(crossed[layer], count, width);
-                for (int example = 0; example < count; example++) {
-                    System.arraycopy(before[example], 0, crossed[layer][example], 0, width);
-                    addProduct(crossed[layer][example], inputs[example], factors[layer][example]);
-                }
-                before = crossed[layer];
+            Sheet before = inputs;
+            for (Cross layer : layers) {
+                layer.result.cleared(inputs.count()).add(before);
+                layer.result.addProducts(inputs, layer.up.forward(layer.down.forward(before)));
+                before = layer.result;
             }
-            float[][] last = layers.get(2 * depth).forward(before, count);
-            deep.forward(inputs, count, outputs, learns);
-            for (int example = 0; example < count; example++) {
-                outputs[example] += last[example][0];
-            }
-        }
-
-        private static void addProduct(float[] sum, float[] one, float[] other) {
-            for (int i = 0; i < sum.length; i++) {
-                sum[i] = Math.fma(one[i], other[i], sum[i]);
-            }
+            Sheet sum = output.forward(before);
+            sum.add(deep.forward(inputs));
+            return sum;
         }
 
         @Override
-        public void backward(float[] slopes, float[][] byInputs, List<float[]> byTensors) {
-            deep.backward(slopes, byInputs, byTensors.subList(layers.size(), byTensors.size()));
-            float[][] ofOutput = layers.get(2 * depth).clearedSlopes();
-            for (int example = 0; example < examples; example++) {
-                ofOutput[example][0] = slopes[example];
+        public void backward(float[][] examples, Sheet slopes, Sheet byInputs, List<float[]> byTensors) {
+            deep.backward(examples, slopes, byInputs, byTensors.subList(outputTensor() + 1, byTensors.size()));
+            output.clearedSlopes().add(slopes);
+            output.backward(
+                    layers.get(layers.size() - 1).result.examples(),
+                    byCrossed.cleared(slopes.count()),
+                    byTensors.get(outputTensor()));
+            for (int at = layers.size() - 1; at >= 0; at--) {
+                Cross layer = layers.get(at);
+                layer.up.clearedSlopes().addProducts(byCrossed, first);
+                byInputs.addProducts(byCrossed, layer.up.out());
+                layer.up.backward(layer.down.out().examples(), layer.down.clearedSlopes(), byTensors.get(2 * at + 1));
+                layer.down.backward(
+                        at == 0 ? examples : layers.get(at - 1).result.examples(), byCrossed, byTensors.get(2 * at));
             }
-            byCrossed = Vectors.zeroed(byCrossed, examples, width);
-            layers.get(2 * depth).backward(byCrossed, byTensors.get(2 * depth));
-            for (int layer = depth - 1; layer >= 0; layer--) {
-                Layer down = layers.get(2 * layer);
-                Layer up = layers.get(2 * layer + 1);
-                float[][] byFactors = up.clearedSlopes();
-                for (int example = 0; example < examples; example++) {
-                    addProduct(byFactors[example], byCrossed[example], first[example]);
-                    addProduct(byInputs[example], byCrossed[example], factors[layer][example]);
-                }
-                up.backward(down.clearedSlopes(), byTensors.get(2 * layer + 1));
-                down.backward(byCrossed, byTensors.get(2 * layer));
-            }
-            for (int example = 0; example < examples; example++) {
-                Vectors.add(byInputs[example], 1, byCrossed[example]);
-            }
+            byInputs.add(byCrossed);
         }
     }
 }

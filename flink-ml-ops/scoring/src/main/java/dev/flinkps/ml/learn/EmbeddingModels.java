@@ -3,7 +3,6 @@ package dev.flinkps.ml.learn;
 import dev.flinkps.data.BadInputException;
 import dev.flinkps.table.ParameterTable;
 import dev.flinkps.update.UpdateFunction;
-import dev.flinkps.update.Updates;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.UnaryOperator;
@@ -51,7 +50,7 @@ record EmbeddingModels(
         List<ParameterTable> tables = new ArrayList<>(List.of(embeddings(Formula.WEIGHTS, 1, SPREAD, seed)));
         if (net != null) {
             net.tensors(shape.fields().size(), rank)
-                    .forEach(tensor -> tables.add(tensor.updatedBy(Updates.adam(netRate))));
+                    .forEach(tensor -> tables.add(tensor.updatedBy(new NetAdam((float) netRate))));
         }
         if (kind.isRegression()) {
             tables.add(LabelMoments.TABLE);

@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 /** Runs an {@link EmbeddingFormula} over a batch: pools each field's embeddings, runs the net, and takes the gradients back. */
 final class EmbeddingPass implements BatchFormula.Pass {
     /** The net takes so many examples at a time, whose values then stay in the CPU's cache. */
-    static final int CHUNK = 128;
+    static final int CHUNK = 512;
 
     private final EmbeddingFormula formula;
     private final int width;

@@ -9,27 +9,16 @@ final class Layer {
     private final int inputs;
     private final int outputs;
     private final boolean rectifies;
-    private final Vectors vectors;
-    private final float[][] byInput;
-    private final float[] bias;
-
+    private final Sheet out;
+    private final Sheet slopes;
     private float[] tensor = {};
-    /** Only learning needs the weights this way round. */
-    private float[][] byOutput = {};
-
-    private boolean hasByOutput;
-    private float[][] in = {};
-    private float[][] out = {};
-    private float[][] slopes = {};
-    private int count;
 
     Layer(int inputs, int outputs, boolean rectifies) {
         this.inputs = inputs;
         this.outputs = outputs;
         this.rectifies = rectifies;
-        vectors = new Vectors(Math.max(EmbeddingPass.CHUNK, Math.max(inputs, outputs)));
-        byInput = new float[inputs][outputs];
-        bias = new float[outputs];
+        out = new Sheet(outputs);
+        slopes = new Sheet(outputs);
     }
 
     /** The biases start at zero. */
@@ -42,87 +31,62 @@ final class Layer {
 
     void load(float[] values) {
         tensor = values;
-        hasByOutput = false;
-        for (int input = 0; input <= inputs; input++) {
-            float[] row = input < inputs ? byInput[input] : bias;
-            for (int output = 0; output < outputs; output++) {
-                row[output] = values[output * (inputs + 1) + input];
-            }
-        }
     }
 
-    /** The result is valid until the next call. */
-    float[][] forward(float[][] rows, int examples) {
-        in = rows;
-        count = examples;
-        out = Vectors.atLeast(out, count, outputs);
-        for (int example = 0; example < count; example++) {
-            float[] row = out[example];
-            if (outputs == 1) {
-                row[0] = bias[0] + Vectors.dot(in[example], tensor);
-            } else {
-                System.arraycopy(bias, 0, row, 0, outputs);
-                vectors.addCombination(row, in[example], byInput, inputs);
-            }
-            if (rectifies) {
-                rectify(row);
-            }
+    Sheet forward(Sheet in) {
+        out.sized(in.count());
+        for (int output = 0; output < outputs; output++) {
+            Arrays.fill(out.unit(output), 0, in.count(), tensor[output * (inputs + 1) + inputs]);
+        }
+        out.addProduct(tensor, inputs + 1, 1, in);
+        for (int output = 0; rectifies && output < outputs; output++) {
+            rectify(out.unit(output), in.count());
         }
         return out;
     }
 
-    private static void rectify(float[] row) {
-        for (int i = 0; i < row.length; i++) {
-            row[i] = (row[i] + Math.abs(row[i])) * 0.5f;
+    private static void rectify(float[] values, int count) {
+        for (int i = 0; i < count; i++) {
+            values[i] = (values[i] + Math.abs(values[i])) * 0.5f;
         }
+    }
+
+    /** What the last {@link #forward} gave. */
+    Sheet out() {
+        return out;
     }
 
     /** Zeros, to which the layers after this one add the loss's slopes by its outputs. */
-    float[][] clearedSlopes() {
-        slopes = Vectors.zeroed(slopes, count, outputs);
-        return slopes;
+    Sheet clearedSlopes() {
+        return slopes.cleared(out.count());
     }
 
-    /** Adds to the gradients by the inputs and by the tensor. */
-    void backward(float[][] byInputs, float[] byTensor) {
-        if (!hasByOutput) {
-            byOutput = Vectors.atLeast(byOutput, outputs, inputs);
-            for (int output = 0; output < outputs; output++) {
-                System.arraycopy(tensor, output * (inputs + 1), byOutput[output], 0, inputs);
-            }
-            hasByOutput = true;
-        }
-        for (int example = 0; example < count; example++) {
-            if (rectifies) {
-                keepWherePositive(slopes[example], out[example]);
-            }
-            vectors.addCombination(byInputs[example], slopes[example], byOutput, outputs);
-        }
-        float[] column = new float[count];
+    /** Adds to the gradients by the inputs and by the tensor. It takes the inputs again, with one array for each example. */
+    void backward(float[][] examples, Sheet byInputs, float[] byTensor) {
+        Vectors vectors = new Vectors(out.count());
         float[] row = new float[inputs];
         for (int output = 0; output < outputs; output++) {
-            addGradient(output, column, row, byTensor);
+            if (rectifies) {
+                keepWherePositive(slopes.unit(output), out.unit(output), out.count());
+            }
+            Arrays.fill(row, 0);
+            float byBias = vectors.addCombination(row, slopes.unit(output), examples, out.count());
+            add(row, byBias, byTensor, output * (inputs + 1));
+        }
+        byInputs.addProduct(tensor, 1, inputs + 1, slopes);
+    }
+
+    private static void keepWherePositive(float[] slopes, float[] values, int count) {
+        for (int i = 0; i < count; i++) {
+            // 1 or 0, in a form that the JIT makes vector instructions of.
+            slopes[i] *= values[i] / (values[i] + Float.MIN_NORMAL);
         }
     }
 
-    private static void keepWherePositive(float[] slopes, float[] outputs) {
-        for (int i = 0; i < slopes.length; i++) {
-            slopes[i] *= (float) (-Float.floatToRawIntBits(outputs[i]) >>> 31);
+    private static void add(float[] byWeights, float byBias, float[] byTensor, int start) {
+        for (int input = 0; input < byWeights.length; input++) {
+            byTensor[start + input] += byWeights[input];
         }
-    }
-
-    private void addGradient(int output, float[] column, float[] row, float[] byTensor) {
-        float sum = 0;
-        for (int example = 0; example < count; example++) {
-            column[example] = slopes[example][output];
-            sum += column[example];
-        }
-        Arrays.fill(row, 0);
-        vectors.addCombination(row, column, in, count);
-        int start = output * (inputs + 1);
-        for (int input = 0; input < inputs; input++) {
-            byTensor[start + input] += row[input];
-        }
-        byTensor[start + inputs] += sum;
+        byTensor[start + byWeights.length] += byBias;
     }
 }

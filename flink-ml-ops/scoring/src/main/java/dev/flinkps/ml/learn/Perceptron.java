@@ -33,21 +33,18 @@ record Perceptron(List<Integer> hidden) implements DenseNet {
 
     @Override
     public Pass open(int fields, int rank) {
+        return new SheetPass(fields * rank, layers(fields * rank));
+    }
+
+    SheetPass.Net layers(int inputs) {
         return new Layers(IntStream.rangeClosed(0, hidden.size())
                 .mapToObj(layer -> layer < hidden.size()
-                        ? new Layer(inputsOf(layer, fields * rank), hidden.get(layer), true)
-                        : new Layer(inputsOf(layer, fields * rank), 1, false))
+                        ? new Layer(inputsOf(layer, inputs), hidden.get(layer), true)
+                        : new Layer(inputsOf(layer, inputs), 1, false))
                 .toList());
     }
 
-    private static final class Layers implements Pass {
-        private final List<Layer> layers;
-        private int examples;
-
-        Layers(List<Layer> layers) {
-            this.layers = layers;
-        }
-
+    private record Layers(List<Layer> layers) implements SheetPass.Net {
         @Override
         public void load(List<float[]> tensors) {
             for (int layer = 0; layer < layers.size(); layer++) {
@@ -56,27 +53,22 @@ record Perceptron(List<Integer> hidden) implements DenseNet {
         }
 
         @Override
-        public void forward(float[][] inputs, int count, float[] outputs, boolean learns) {
-            examples = count;
-            float[][] rows = inputs;
+        public Sheet forward(Sheet inputs) {
+            Sheet values = inputs;
             for (Layer layer : layers) {
-                rows = layer.forward(rows, count);
+                values = layer.forward(values);
             }
-            for (int example = 0; example < count; example++) {
-                outputs[example] = rows[example][0];
-            }
+            return values;
         }
 
         @Override
-        public void backward(float[] slopes, float[][] byInputs, List<float[]> byTensors) {
-            float[][] ofOutput = layers.get(layers.size() - 1).clearedSlopes();
-            for (int example = 0; example < examples; example++) {
-                ofOutput[example][0] = slopes[example];
+        public void backward(float[][] examples, Sheet slopes, Sheet byInputs, List<float[]> byTensors) {
+            layers.get(layers.size() - 1).clearedSlopes().add(slopes);
+            for (int layer = layers.size() - 1; layer > 0; layer--) {
+                Layer before = layers.get(layer - 1);
+                layers.get(layer).backward(before.out().examples(), before.clearedSlopes(), byTensors.get(layer));
             }
-            for (int layer = layers.size() - 1; layer >= 0; layer--) {
-                layers.get(layer)
-                        .backward(layer == 0 ? byInputs : layers.get(layer - 1).clearedSlopes(), byTensors.get(layer));
-            }
+            layers.get(0).backward(examples, byInputs, byTensors.get(0));
         }
     }
 }

@@ -11,8 +11,8 @@ final class Vectors {
         nonzero = new int[mostRows + 1];
     }
 
-    /** Adds each of the first {@code count} rows, times its factor, to the sum. After a ReLU half of the factors are 0, and cost nothing. */
-    void addCombination(float[] sum, float[] factors, float[][] rows, int count) {
+    /** Adds each of the first {@code count} rows, times its factor, to the sum. After a ReLU half of the factors are 0, and cost nothing. Returns the sum of the factors. */
+    float addCombination(float[] sum, float[] factors, float[][] rows, int count) {
         int[] at = nonzero;
         int found = 0;
         for (int row = 0; row < count; row++) {
@@ -20,25 +20,42 @@ final class Vectors {
             // Without a branch, which would be a coin toss.
             found += -(Float.floatToRawIntBits(factors[row]) & Integer.MAX_VALUE) >>> 31;
         }
+        float total = 0;
         int i = 0;
         for (; i + 4 <= found; i += 4) {
-            addFour(sum, factors, rows, at, i);
+            total += (factors[at[i]] + factors[at[i + 1]]) + (factors[at[i + 2]] + factors[at[i + 3]]);
+            addFour(
+                    sum,
+                    sum.length,
+                    factors[at[i]],
+                    rows[at[i]],
+                    factors[at[i + 1]],
+                    rows[at[i + 1]],
+                    factors[at[i + 2]],
+                    rows[at[i + 2]],
+                    factors[at[i + 3]],
+                    rows[at[i + 3]]);
         }
         for (; i < found; i++) {
+            total += factors[at[i]];
             add(sum, factors[at[i]], rows[at[i]]);
         }
+        return total;
     }
 
-    private static void addFour(float[] sum, float[] factors, float[][] rows, int[] at, int from) {
-        float a = factors[at[from]];
-        float b = factors[at[from + 1]];
-        float c = factors[at[from + 2]];
-        float d = factors[at[from + 3]];
-        float[] ofA = rows[at[from]];
-        float[] ofB = rows[at[from + 1]];
-        float[] ofC = rows[at[from + 2]];
-        float[] ofD = rows[at[from + 3]];
-        for (int i = 0; i < sum.length; i++) {
+    /** The JIT makes vector instructions of a loop up to about this size. */
+    static void addFour(
+            float[] sum,
+            int length,
+            float a,
+            float[] ofA,
+            float b,
+            float[] ofB,
+            float c,
+            float[] ofC,
+            float d,
+            float[] ofD) {
+        for (int i = 0; i < length; i++) {
             sum[i] = Math.fma(d, ofD[i], Math.fma(c, ofC[i], Math.fma(b, ofB[i], Math.fma(a, ofA[i], sum[i]))));
         }
     }

@@ -1,8 +1,8 @@
 package dev.flinkps.internal.wire;
 
 import dev.flinkps.data.Codec;
+import it.unimi.dsi.fastutil.io.FastByteArrayInputStream;
 import it.unimi.dsi.fastutil.io.FastByteArrayOutputStream;
-import java.io.ByteArrayInputStream;
 import java.io.DataInput;
 import java.io.DataInputStream;
 import java.io.DataOutput;
@@ -120,7 +120,7 @@ public final class Codecs {
     }
 
     public static <T> T decode(Codec<T> codec, byte[] bytes) {
-        try (DataInputStream in = new DataInputStream(new ByteArrayInputStream(bytes))) {
+        try (DataInputStream in = new DataInputStream(new FastByteArrayInputStream(bytes))) {
             return codec.read(in, in.readInt());
         } catch (IOException e) {
             throw new UncheckedIOException(e);

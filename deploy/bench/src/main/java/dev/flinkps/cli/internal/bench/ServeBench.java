@@ -56,7 +56,7 @@ final class ServeBench implements Callable<Integer> {
     @Option(
             names = "--time",
             paramLabel = "TIME",
-            description = "For each turn (default: 3s). Two turns warm up, and five count.")
+            description = "For each turn (default: 3s). Six turns warm up, and five count.")
     private Duration time = Duration.ofSeconds(3);
 
     @Mixin
@@ -123,6 +123,10 @@ final class ServeBench implements Callable<Integer> {
     private void compare(HttpLoad scoring, HttpLoad constant) throws Exception {
         List<HttpLoad.Turn> ofScoring = new ArrayList<>();
         List<HttpLoad.Turn> ofConstant = new ArrayList<>();
+        // With one client, the JIT has a core to itself.
+        for (HttpLoad load : List.of(scoring, constant)) {
+            new HttpLoad(load.port(), load.records(), 1).run(time.multipliedBy(4));
+        }
         for (int turn = 0; turn < 7; turn++) {
             ofScoring.add(scoring.run(time));
             ofConstant.add(constant.run(time));

@@ -1,14 +1,11 @@
 package dev.flinkps.cli.internal.train;
 
-/** The examples that each worker learns in the first round, and the most that its batches may grow to. */
-record BatchSizes(int first, int largest) {
-    static final BatchSizes USUAL = new BatchSizes(128, 16_384);
+/** The examples that each worker learns in the first round, the most that its batches may grow to, and the fewest rounds in an epoch. */
+record BatchSizes(int first, int largest, int roundsPerEpoch) {
+    static final BatchSizes USUAL = new BatchSizes(128, 16_384, 128);
 
     private static final int SMALLEST = 8;
     private static final int FEATURES_IN_LARGEST = 1_000_000;
-
-    /** Batches leave an epoch at least so many rounds. */
-    private static final int ROUNDS_PER_EPOCH = 128;
 
     private static final int FIRST_ROUND = 256;
     private static final int LARGEST_ROUND = 65_536;
@@ -16,7 +13,8 @@ record BatchSizes(int first, int largest) {
     /** Below this, the messages of a round would cost many workers more than their batches. */
     private static final int LARGEST_FOR_ANY_WORKERS = 2048;
 
-    private static final int NET_ROUND = 1024;
+    private static final int NET_ROUND = 2048;
+    private static final int NET_ROUNDS_PER_EPOCH = 96;
     private static final int SMALLEST_FOR_NET = 64;
     private static final int TOWER_BATCH = 512;
     private static final int VALUES_IN_BATCH = 4_000_000;
@@ -28,25 +26,26 @@ record BatchSizes(int first, int largest) {
     /** They do not grow: a net needs many steps, and each item of a batch is a negative for all its users. */
     static BatchSizes forEmbeddings(double valuesPerExample, int workers, boolean towers) {
         int size = towers ? TOWER_BATCH : Math.max(SMALLEST_FOR_NET, NET_ROUND / workers);
-        return new BatchSizes(size, size).atMost((long) Math.max(SMALLEST, VALUES_IN_BATCH / valuesPerExample));
+        return new BatchSizes(size, size, NET_ROUNDS_PER_EPOCH)
+                .atMost((long) Math.max(SMALLEST, VALUES_IN_BATCH / valuesPerExample));
     }
 
     private BatchSizes atMost(long size) {
-        return new BatchSizes((int) Math.min(first, size), (int) Math.min(largest, size));
+        return new BatchSizes((int) Math.min(first, size), (int) Math.min(largest, size), roundsPerEpoch);
     }
 
     /** What is learned depends on the size of a round, and not on how many workers share it. */
     BatchSizes sharedBy(int workers) {
-        return new BatchSizes(Math.min(first, Math.max(SMALLEST, FIRST_ROUND / workers)), largest)
+        return new BatchSizes(Math.min(first, Math.max(SMALLEST, FIRST_ROUND / workers)), largest, roundsPerEpoch)
                 .atMost(Math.max(LARGEST_FOR_ANY_WORKERS, LARGEST_ROUND / workers));
     }
 
     /** From so many examples on, {@link #forEpochOf} changes nothing. */
     long enoughExamples(int workers) {
-        return (long) workers * ROUNDS_PER_EPOCH * largest;
+        return (long) workers * roundsPerEpoch * largest;
     }
 
     BatchSizes forEpochOf(long examples, int workers) {
-        return atMost(Math.max(SMALLEST, Long.highestOneBit(examples / ((long) workers * ROUNDS_PER_EPOCH))));
+        return atMost(Math.max(SMALLEST, Long.highestOneBit(examples / ((long) workers * roundsPerEpoch))));
     }
 }

@@ -61,7 +61,7 @@ public final class LearningOptions {
             names = "--batch-size",
             paramLabel = "N",
             description =
-                    "Examples for each worker and round. The default is 128, which in bsp with ftrl or adagrad grows as far as 16384. With embeddings it is 512 for two workers. Small files and many workers get less.")
+                    "Examples for each worker and round. The default is 128, which in bsp with ftrl or adagrad grows as far as 16384. With embeddings it is 1024 for two workers, and 512 for two-tower. Small files and many workers get less.")
     private @Nullable Integer batchSize;
 
     @Option(
