@@ -42,6 +42,8 @@
     <parquet.version>1.18.1</parquet.version>
     <slf4j.version>1.7.36</slf4j.version>
     <skipUnitTests>${skipTests}</skipUnitTests>
+    <!-- The quick tests end before the optimizing compiler would pay. -->
+    <testCompiler>-XX:TieredStopAtLevel=1</testCompiler>
     <!-- For a second run of Maven on an unchanged checkout: keeps the job jars and the distribution of the first. -->
     <skipPackaging>false</skipPackaging>
     <!-- Where a job jar looks for the commands that it leaves out. -->
@@ -330,8 +332,9 @@
         <version>3.5.4</version>
         <configuration>
           <skipTests>${skipUnitTests}</skipTests>
-          <!-- As in the launcher, the optimizing compiler keeps off Flink's start-up code. -->
-          <argLine>-Xmx2g -XX:+UseParallelGC --add-opens java.base/java.util=ALL-UNNAMED -XX:Tier4InvocationThreshold=100000 -XX:Tier4CompileThreshold=300000 -XX:Tier4BackEdgeThreshold=400000</argLine>
+          <!-- Each often waits, and leaves its core to the other. -->
+          <forkCount>2</forkCount>
+          <argLine>-Xmx2g -XX:+UseParallelGC --add-opens java.base/java.util=ALL-UNNAMED ${testCompiler}</argLine>
           <!-- Without these, an S3 client would ask a cloud's metadata address. -->
           <environmentVariables>
             <AWS_EC2_METADATA_DISABLED>true</AWS_EC2_METADATA_DISABLED>
@@ -464,6 +467,8 @@
       <id>e2e</id>
       <properties>
         <skipUnitTests>true</skipUnitTests>
+        <!-- As in the launcher, the optimizing compiler keeps off Flink's start-up code. -->
+        <testCompiler>-XX:Tier4InvocationThreshold=100000 -XX:Tier4CompileThreshold=300000 -XX:Tier4BackEdgeThreshold=400000</testCompiler>
       </properties>
       <build>
         <plugins>
@@ -478,8 +483,6 @@
                 </goals>
                 <configuration>
                   <skipTests>false</skipTests>
-                  <!-- Each often waits for another process, and leaves its core to the other. -->
-                  <forkCount>2</forkCount>
                   <includes>
                     <include>**/*IT.java</include>
                   </includes>

@@ -89,6 +89,11 @@ class EmbeddingsIT {
         assertThat(recommend("--all-users --top 1 --items " + fresh).out().lines())
                 .hasSize(8)
                 .allMatch(line -> line.matches("u[0246]\t900\t.*|u[1357]\t901\t.*"));
+        assertThat(recommend("--user u1 --items " + write("bare.csv", Stream.of("item", "900")))
+                        .err())
+                .contains("lacks the model's column \"tags\"", "knows nothing");
+        train("--model two-tower", write("odd.csv", Stream.of("style,song nr,listener", "jazz,1,a")))
+                .isRefused("--user and --item");
         recommend("--similar-to 555").isRefused("knows nothing of the item");
         recommend("--user u1 --all-users").isRefused("one of");
         train("--model two-tower", write("gap.csv", Stream.of("user,item", "1,2", "3,")))

@@ -162,7 +162,7 @@ class JudgingIT {
                         "Calibration",
                         "Predicted and actual rate",
                         "ROC of the test")
-                .contains("<th>=&lt;b&gt;&quot;x&quot;\\<td>0.0%", "held back</h2><p>1, 2")
+                .contains("<th>=&lt;b&gt;&quot;x&quot;\\<td>0.0%", "held back</h2><p>By number: 1, 2")
                 .containsPattern("<th>user_id<td>1[0-9]\\.[0-9]%")
                 .doesNotContain("<b>", "<script");
     }

@@ -40,8 +40,8 @@ class SameScoreIT {
     static Path folder;
 
     private static final List<String> JSON = IntStream.range(0, RECORDS)
-            .mapToObj(i -> "{\"user\": \"u" + i + "\", \"item\": " + (100 + i) + ", \"tags\": \"t" + i % 2 + "|s"
-                    + i % 4 + "\", \"price\": " + (i == 3 ? null : i * 7 - 6.5) + "}")
+            .mapToObj(i -> "{\"user\": \"u" + i + "\", \"item\": " + (100 + i) + ", \"tags\": \"t" + i % 2
+                    + (i == 5 ? "||s" : "|s") + i % 4 + "\", \"price\": " + (i == 3 ? null : i * 7 - 6.5) + "}")
             .toList();
 
     private static final Map<ModelKind, List<Double>> PREDICTED = new EnumMap<>(ModelKind.class);

@@ -6,6 +6,7 @@ import dev.flinkps.ml.internal.table.Schema;
 import dev.flinkps.ml.internal.table.TableSample;
 import dev.flinkps.ml.internal.text.BadLine;
 import java.util.ArrayList;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
@@ -85,8 +86,16 @@ record Sides(Roles roles) {
         Optional<String> namedUser = given(USER, names).or(() -> take(free, RatingsColumns::namesUser));
         Optional<String> namedItem = given(ITEM, names)
                 .or(() -> take(free, name -> RatingsColumns.namesItem(name) || name.matches("film[ _.-]?(id)?")));
-        String user = namedUser.orElseGet(() -> firstOf(free, USER, names));
-        String item = namedItem.orElseGet(() -> firstOf(free, ITEM, names));
+        Iterator<String> others = candidates(
+                        free,
+                        Stream.of(namedUser, namedItem)
+                                .flatMap(Optional::stream)
+                                .toList(),
+                        sample)
+                .iterator();
+        String user = namedUser.orElseGet(others::next);
+        String item = namedItem.orElseGet(others::next);
+        free.removeAll(List.of(user, item));
         if (user.equals(item)) {
             throw new BadInputException("Column " + BadLine.quoted(user) + " cannot be both the user and the item.");
         }
@@ -107,8 +116,9 @@ record Sides(Roles roles) {
                 name -> OF_USER.matcher(name).matches() || sample.determines(user, name));
         if (!free.isEmpty()) {
             warnings.accept(
-                    "The columns " + BadLine.quoted(free)
-                            + " are left out, since the first records do not show whose they are. Name them with the setting `user-columns` or the setting `item-columns`.");
+                    "The first records do not show whether these columns describe the user or the item, so they are left out: "
+                            + BadLine.quoted(free)
+                            + ". Name them with the setting `user-columns` or the setting `item-columns`.");
         }
         return settled;
     }
@@ -128,10 +138,22 @@ record Sides(Roles roles) {
         return found;
     }
 
-    private static String firstOf(List<String> free, String side, List<String> names) {
-        return take(free, name -> !RatingsColumns.namesRatingOrTime(name))
-                .orElseThrow(() -> new BadInputException("No column is left for the " + side + " among "
-                        + BadLine.quoted(names) + ". Name the two with the setting `user` and the setting `item`."));
+    /** The columns for the ids that no name shows. Only where columns have no names may their order decide among more than that. */
+    private static List<String> candidates(List<String> free, List<String> named, TableSample sample) {
+        List<String> candidates = free.stream()
+                .filter(name -> !RatingsColumns.namesRatingOrTime(name)
+                        && named.stream().noneMatch(id -> free.size() > 1 && sample.determines(id, name)))
+                .toList();
+        int needed = BOTH.size() - named.size();
+        if (candidates.size() < needed
+                || (needed > 0
+                        && candidates.size() > needed
+                        && !candidates.get(0).matches("[0-9]+"))) {
+            throw new BadInputException(
+                    "The columns " + BadLine.quoted(List.copyOf(sample.cells().keySet()))
+                            + " do not show which is the user and which the item. Name the two with the setting `user` and the setting `item`.");
+        }
+        return candidates;
     }
 
     private static RecordFormat withFurther(

@@ -102,6 +102,7 @@ public final class RecordScorer {
 
     /** What each feature of a record adds to its margin. It fails as {@link #score} does. */
     public Explanation explain(String record) {
+        requireOneLine(record);
         return predictor.explain(checked(formatOf(record).withNames().parse(record)), values);
     }
 
@@ -113,8 +114,18 @@ public final class RecordScorer {
         return isJson(record) ? requireNonNull(json) : trained;
     }
 
+    private void requireOneLine(String record) {
+        if (json == null
+                && !predictor.kind().recommends()
+                && (JSON_OBJECT.matcher(record).lookingAt() || record.strip().indexOf('\n') >= 0)) {
+            throw new BadInputException("The model has no columns. A record is one line in the format "
+                    + trained.settings().get("format") + ".");
+        }
+    }
+
     /** The example that {@link #score} scores. With a net, {@link Predictor#scoreAll} is faster for many. */
     public SparseExample exampleOf(String record) {
+        requireOneLine(record);
         Queue<RecordReader> idle = isJson(record) ? ofJson : ofTrained;
         RecordReader reader = Objects.requireNonNullElseGet(
                 idle.poll(), () -> formatOf(record).reader());

@@ -44,8 +44,11 @@ class BestEpochTest {
         return Learner.bestEpoch(run.progress()).orElseThrow().number() + 1;
     }
 
+    /** This log has no fields. {@link ModelContractTest} runs the models that need them. */
     @ParameterizedTest
-    @EnumSource
+    @EnumSource(
+            mode = EnumSource.Mode.MATCH_NONE,
+            names = {"FFM.*", "TWO_TOWER"})
     void theModelHasTheBitsOfARunThatEndsAtTheBestEpoch(ModelKind kind) {
         Learner learner = Learner.of(kind).withRate(0.5);
         Outcome<ScoredBatch> run = train(learner.withPatience(3), 50);

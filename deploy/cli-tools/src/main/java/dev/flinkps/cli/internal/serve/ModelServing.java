@@ -151,7 +151,7 @@ final class ModelServing {
             Thread.sleep(1000);
             if (model.problems() > 0) {
                 terminal.warn(
-                        "A new model or version could not be read. The one before it goes on serving. Set FLINK_PS_LOG to see why.");
+                        "A new model or version could not be read. The one before it goes on serving. flink-ps inspect says why.");
             }
         }
     }

@@ -129,13 +129,13 @@ public final class FormatOptions {
     @Option(
             names = "--user",
             paramLabel = "COLUMN",
-            description = "For two-tower, the user's id (default: by its name, or the first column).")
+            description = "For two-tower, the user's id (default: by its name, or without a header the first column).")
     private @Nullable String user;
 
     @Option(
             names = "--item",
             paramLabel = "COLUMN",
-            description = "For two-tower, the item's id (default: by its name, or the next column).")
+            description = "For two-tower, the item's id (default: by its name, or without a header the next column).")
     private @Nullable String item;
 
     @Option(

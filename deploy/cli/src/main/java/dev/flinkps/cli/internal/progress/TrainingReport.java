@@ -95,7 +95,9 @@ public final class TrainingReport {
                 : "<h2>Versions that the gate held back</h2><p>"
                         + (heldBack.isEmpty()
                                 ? "None"
-                                : heldBack.stream().map(String::valueOf).collect(Collectors.joining(", ")))
+                                : heldBack.stream()
+                                        .map(String::valueOf)
+                                        .collect(Collectors.joining(", ", "By number: ", "")))
                         + ".</p>\n";
     }
 

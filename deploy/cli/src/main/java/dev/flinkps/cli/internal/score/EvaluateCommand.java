@@ -80,6 +80,7 @@ final class EvaluateCommand implements Callable<Integer> {
         if (against != null || againstVersion != null) {
             String directory = against == null ? served.directory() : against;
             ServedModel.Loaded second = ServedModel.load(directory, againstVersion, terminal.err());
+            Map<String, Object> ofSecond = judge(second);
             // Figures of different examples, labels or weights would look comparable.
             for (String option : List.of("--weight", "--positive")) {
                 Require.that(
@@ -94,7 +95,7 @@ final class EvaluateCommand implements Callable<Integer> {
                             + (againstVersion != null
                                     ? " version " + againstVersion
                                     : results.containsKey(directory) ? " newest" : ""),
-                    judge(second));
+                    ofSecond);
         }
         if (report.isJson()) {
             List<Map<String, Object>> both = List.copyOf(results.values());

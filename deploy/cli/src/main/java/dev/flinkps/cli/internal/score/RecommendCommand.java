@@ -12,9 +12,12 @@ import dev.flinkps.ml.learn.Recommender;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashSet;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.Callable;
+import java.util.concurrent.atomic.LongAdder;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -87,8 +90,7 @@ final class RecommendCommand implements Callable<Integer> {
             recommender.userKey(Interactions.named(trained, "user", user)).ifPresent(asked::add);
         }
         if (items != null) {
-            DataOptions data = new DataOptions();
-            data.open(items, data.format.formatFor(items, loaded.properties())).forEach(recommender::offer);
+            offer(items, loaded, recommender);
         }
         Interactions had = Interactions.of(interactions, loaded.properties());
         had.forEach(recommender::add);
@@ -99,7 +101,9 @@ final class RecommendCommand implements Callable<Integer> {
         for (String user : users) {
             SparseExample example = Interactions.named(trained, "user", user);
             if (!recommender.hasUser(example)) {
-                terminal.err().println("User " + Terminal.printable(user) + " has no ratings in " + had.path() + ".");
+                terminal.err()
+                        .println("User " + Terminal.printable(user)
+                                + (trained.isTable() ? " has no rows in " : " has no ratings in ") + had.path() + ".");
             }
             print(user, recommender.forUser(example, top));
         }
@@ -113,6 +117,33 @@ final class RecommendCommand implements Callable<Integer> {
             print(similarTo.get(i), similar.get(i));
         }
         return 0;
+    }
+
+    private void offer(String path, ServedModel.Loaded loaded, Recommender recommender) throws IOException {
+        DataOptions data = new DataOptions();
+        RecordFormat format = data.format.formatFor(path, loaded.properties());
+        Predictor predictor = Predictor.of(loaded.properties());
+        List<Integer> fields = format.itemFields();
+        Set<Integer> lacking = new LinkedHashSet<>(fields);
+        LongAdder unknown = new LongAdder();
+        data.open(path, format).forEach(item -> {
+            int[] own = IntStream.range(0, item.size())
+                    .filter(i -> fields.contains(item.field(i)))
+                    .toArray();
+            Require.that(
+                    own.length > 0 && IntStream.of(own).anyMatch(i -> item.field(i) == fields.get(0)),
+                    path + " has an item without a value in column \""
+                            + format.fields().get(fields.get(0)).name() + "\".");
+            IntStream.of(own).forEach(i -> lacking.remove(item.field(i)));
+            unknown.add(IntStream.of(own).anyMatch(i -> predictor.knows(item, i, loaded.values())) ? 0 : 1);
+            recommender.offer(item);
+        });
+        lacking.forEach(field -> terminal.warn(path + " lacks the model's column \""
+                + format.fields().get(field).name() + "\"."));
+        if (unknown.sum() > 0) {
+            terminal.warn(
+                    "Items in " + path + " of which the model knows nothing, and which so get the score 0: " + unknown);
+        }
     }
 
     private void print(String asked, List<Predictor.Recommendation> best) {

@@ -33,6 +33,7 @@ final class Verdict {
     private final ServedModel.Loaded model;
     private final Predictor predictor;
     private final Scores scores;
+    private boolean weighted;
     private final Groups values = new Groups();
     private final Groups users = new Groups();
 
@@ -84,6 +85,7 @@ final class Verdict {
                 SparseExample example = judged.examples.get(at);
                 scores.add(judged.scores, at, example.weight());
                 unknown.add(example);
+                weighted |= example.weight() != 1;
                 if (by != null) {
                     values.add(
                             ofRatings
@@ -103,6 +105,10 @@ final class Verdict {
         Require.that(
                 per == null || !users.areAllMissing(),
                 "--auc-per: " + data.path + " has no value in a column \"" + per + "\".");
+        if (!weighted && model.properties().containsKey("--weight")) {
+            data.warn("The model was trained with --weight "
+                    + model.properties().get("--weight") + ", but in " + data.path + " each example counts once.");
+        }
         int[] all = scores.inOrder();
         Require.that(scores.weight(all) > 0, "Each example in " + data.path + " has a weight of 0.");
         Map<String, Object> result = figuresOf(all);
@@ -119,7 +125,7 @@ final class Verdict {
 
     private Map<String, Object> figuresOf(int[] rows) {
         Map<String, Object> result = new LinkedHashMap<>(Map.of("examples", rows.length));
-        if (scores.weight(rows) != rows.length) {
+        if (weighted) {
             result.put("weight", scores.weight(rows));
         }
         result.putAll(scores.figures(rows));
