@@ -194,7 +194,8 @@ class StageChecklistIT {
         stage.save(folder.toString());
         Stage<?> loaded = ReadWriteUtils.loadStage(null, folder.toString());
         assertThat(loaded).isInstanceOf(stage.getClass());
-        assertThat(loaded.getParamMap()).isEqualTo(stage.getParamMap());
+        // This compares arrays by their content.
+        assertThat(loaded.getParamMap()).containsExactlyInAnyOrderEntriesOf(stage.getParamMap());
     }
 
     @ParameterizedTest
