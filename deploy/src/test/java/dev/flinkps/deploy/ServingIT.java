@@ -181,7 +181,7 @@ class ServingIT {
             served.ask("predict", List.of("[1, 2]")).isError(400, "Instance 0", "neither an object");
             served.ask("predict", Collections.nCopies(501, "{}")).isError(400, "limit of 500");
             served.post("predict", "{\"instances\": [{").isError(400, "not valid JSON");
-            served.post("predict", "{\"inputs\": []}").isError(400, "\"instances\"");
+            served.post("predict", "{\"rows\": []}").isError(400, "\"instances\"");
             served.ask("recommend", List.of("\"u1\"")).isError(400, "Only mf and two-tower");
             try (Socket large = stalled(served.server().port(), halfARequest(1).replace("90000", "100001"))) {
                 assertThat(new String(large.getInputStream().readNBytes(12), UTF_8))

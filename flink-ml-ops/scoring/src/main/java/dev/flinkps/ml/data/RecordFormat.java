@@ -26,7 +26,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * How records become examples. In a table, names become keys with no vocabulary: a name {@code t} in column {@code c} has the
- * key {@code Keys.of("c=t")}, with {@code c} in lower case. Give a table a schema, with {@link ExampleFiles#withSchema}:
+ * key {@code Keys.of("c=t")}, with {@code c} in lower case. Give a table a schema, with {@code ExampleFiles.withSchema}:
  * without one, each cell is a number if it reads as one. Immutable: each setting returns a new format.
  */
 public final class RecordFormat implements Serializable {
@@ -168,7 +168,7 @@ public final class RecordFormat implements Serializable {
      *   <li>{@code numeric}, {@code multi} and {@code dates}: columns of amounts, of lists such as Comedy|Drama, and of times
      *   <li>{@code cross}: columns whose combinations are features too, as in {@code city:hour,user:genre}
      *   <li>{@code date-order}: dmy or mdy, for dates such as 01/02/2024
-     *   <li>{@code schema}: what {@link ExampleFiles#withSchema} has settled
+     *   <li>{@code schema}: what {@code ExampleFiles.withSchema} has settled
      *   <li>{@code id-spelling}: for ratings, {@code any} takes 1e+05 and 100000 for one id, as a schema does in a table
      *   <li>{@code feedback}: with {@code implicit}, each record of a table says that a user has had an item, for two towers. Without a
      *       label's column its label is 1, and its id is the two names with a tab between

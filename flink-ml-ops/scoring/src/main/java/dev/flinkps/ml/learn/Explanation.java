@@ -7,7 +7,7 @@ import java.util.Map;
  * in softmax, a rating before it is cut to its range, or the cosine of two towers.
  *
  * @param bias the margin of an example without features
- * @param contributions by the features' {@linkplain SparseExample#name names}, in the example's order
+ * @param contributions by the features' names, in the example's order
  */
 public record Explanation(double bias, Map<String, Double> contributions) {
     public double margin() {

@@ -49,7 +49,7 @@ record Instances(List<String> records, int top) {
             while (json.nextToken() == JsonToken.FIELD_NAME) {
                 String name = json.currentName();
                 JsonToken value = json.nextToken();
-                if (name.equals("instances")) {
+                if (name.equals("instances") || name.equals("inputs")) {
                     Require.that(value == JsonToken.START_ARRAY && records == null, EXPECTED + ".");
                     records = recordsOf(json, text, most);
                 } else if (name.equals("top")) {
