@@ -99,7 +99,8 @@ final class Sheet {
             }
             for (; from < live.length; from++) {
                 for (int unit = first; unit < end; unit++) {
-                    add(byUnit[unit], weights[unit * ownStep + live[from] * otherStep], rows[live[from]]);
+                    Vectors.add(
+                            byUnit[unit], count, weights[unit * ownStep + live[from] * otherStep], rows[live[from]]);
                 }
             }
         }
@@ -141,15 +142,9 @@ final class Sheet {
         }
     }
 
-    private void add(float[] sum, float factor, float[] row) {
-        for (int i = 0, end = count; i < end; i++) {
-            sum[i] = Math.fma(factor, row[i], sum[i]);
-        }
-    }
-
     void add(Sheet other) {
         for (int unit = 0; unit < units; unit++) {
-            add(byUnit[unit], 1, other.byUnit[unit]);
+            Vectors.add(byUnit[unit], count, 1, other.byUnit[unit]);
         }
     }
 

@@ -61,7 +61,11 @@ final class Vectors {
     }
 
     static void add(float[] sum, float factor, float[] row) {
-        for (int i = 0; i < sum.length; i++) {
+        add(sum, sum.length, factor, row);
+    }
+
+    static void add(float[] sum, int length, float factor, float[] row) {
+        for (int i = 0; i < length; i++) {
             sum[i] = Math.fma(factor, row[i], sum[i]);
         }
     }

@@ -44,6 +44,7 @@ public final class RecordScorer {
     private final @Nullable RecordFormat json;
 
     private final List<RecordFormat.Field> fields;
+    private final List<String> classes;
     /** Readers that no thread is using. */
     private final Queue<RecordReader> ofTrained = new ConcurrentLinkedQueue<>();
 
@@ -63,6 +64,7 @@ public final class RecordScorer {
         }
         trained = json != null && "parquet".equals(properties.get("--format")) ? json : format;
         fields = trained.fields();
+        classes = trained.classes();
     }
 
     /**
@@ -177,6 +179,6 @@ public final class RecordScorer {
 
     /** For softmax regression, the labels that its scores 0, 1 and so on stand for. Otherwise none. */
     public List<String> classes() {
-        return trained.classes();
+        return classes;
     }
 }

@@ -11,6 +11,7 @@ import dev.flinkps.table.ParameterTable;
 import java.io.IOException;
 import java.util.Collection;
 import java.util.List;
+import java.util.regex.Pattern;
 import org.apache.flink.runtime.execution.SuppressRestartsException;
 import org.apache.flink.table.data.GenericArrayData;
 import org.apache.flink.table.data.GenericRowData;
@@ -23,6 +24,7 @@ import org.jspecify.annotations.Nullable;
 /** Finds a row of the newest version, by its key or by its name as {@code export} writes it. */
 public final class RowLookup extends LookupFunction {
     private static final long serialVersionUID = 1L;
+    private static final Pattern SIDE = Pattern.compile("^(user|item)=");
 
     private final String path;
     private final String table;
@@ -57,7 +59,8 @@ public final class RowLookup extends LookupFunction {
 
     private static long keyOf(String name, RecordScorer scorer) {
         if (scorer.predictor().kind() == ModelKind.MF) {
-            return Ratings.keyOf(Ratings.nameIn(scorer.format(), name.replaceFirst("^(user|item)=", "")));
+            return Ratings.keyOf(
+                    Ratings.nameIn(scorer.format(), SIDE.matcher(name).replaceFirst("")));
         }
         return Keys.of(name);
     }

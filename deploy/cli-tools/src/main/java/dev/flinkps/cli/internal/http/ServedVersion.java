@@ -21,14 +21,13 @@ final class ServedVersion {
     final LiveModel.Snapshot snapshot;
     private final RecordScorer scorer;
     private final List<RecordFormat.Field> fields;
-    private final List<String> classes;
+
     private @Nullable Recommender recommender;
 
     ServedVersion(LiveModel.Snapshot snapshot) {
         this.snapshot = snapshot;
         scorer = RecordScorer.of(snapshot.properties(), snapshot.values());
         fields = scorer.format().fields();
-        classes = scorer.classes();
     }
 
     void describe(ObjectNode status) {
@@ -43,8 +42,8 @@ final class ServedVersion {
             if (!Float.isFinite(score)) {
                 throw new BadInputException(
                         "Instance " + predictions.size() + ": Its values are so large that its score is not finite.");
-            } else if (!classes.isEmpty()) {
-                predictions.add(classes.get((int) score));
+            } else if (!scorer.classes().isEmpty()) {
+                predictions.add(scorer.classes().get((int) score));
             } else if (scorer.predictor().kind() == ModelKind.PA) {
                 predictions.add((int) score);
             } else {

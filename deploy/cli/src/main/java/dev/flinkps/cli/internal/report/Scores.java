@@ -142,17 +142,21 @@ public final class Scores {
 
     /** The share of the positives above each of about a hundred thresholds, against that of the negatives. None unless labels are 1 and 0. */
     List<Plot.Point> roc(int[] rows) {
+        if (!kind.isBinary() || Double.isNaN(auc(rows))) {
+            return List.of();
+        }
         List<Plot.Point> points = new ArrayList<>();
-        double positives = weight(rows) * mean(rows, labels::getFloat);
+        double all = weight(rows);
+        double positives = all * mean(rows, labels::getFloat);
         double[] above = new double[2];
-        for (int at = rows.length; kind.isBinary() && at >= 0; at--) {
+        for (int at = rows.length; at >= 0; at--) {
             if (at == rows.length || at % Math.max(1, rows.length / 100) == 0) {
-                points.add(new Plot.Point(above[0] / (weight(rows) - positives), above[1] / positives));
+                points.add(new Plot.Point(above[0] / (all - positives), above[1] / positives));
             }
             if (at > 0) {
                 above[labels.getFloat(rows[at - 1]) > 0 ? 1 : 0] += weights.getFloat(rows[at - 1]);
             }
         }
-        return Double.isNaN(auc(rows)) ? List.of() : points;
+        return points;
     }
 }

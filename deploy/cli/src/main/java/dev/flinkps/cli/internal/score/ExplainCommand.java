@@ -21,6 +21,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.Callable;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import picocli.CommandLine.Command;
@@ -35,6 +36,7 @@ final class ExplainCommand implements Callable<Integer> {
     /** Past this many, the lighter half of the features is dropped from the ranking. */
     private static final int MOST_FEATURES = 1_000_000;
 
+    private static final Pattern AFTER_COLUMN = Pattern.compile("(?s)[=^].*|^-?[0-9]+$");
     private static final ObjectMapper JSON = new ObjectMapper();
 
     private record Explained(SparseExample example, Explanation explanation) {}
@@ -134,7 +136,7 @@ final class ExplainCommand implements Callable<Integer> {
             columnOf.put(
                     name,
                     fields.isEmpty()
-                            ? name.replaceFirst("(?s)[=^].*|^-?[0-9]+$", "")
+                            ? AFTER_COLUMN.matcher(name).replaceFirst("")
                             : field < fields.size() ? fields.get(field).name() : "(others)");
         }
         Map<String, Double> byColumn = new HashMap<>();

@@ -133,8 +133,9 @@ final class Verdict {
             putUserAuc(rows, result);
         }
         result.values().removeIf(value -> value instanceof Double number && !Double.isFinite(number));
-        if (!scores.calibration(rows).isEmpty()) {
-            result.put("calibration", scores.calibration(rows));
+        List<Scores.Band> calibration = scores.calibration(rows);
+        if (!calibration.isEmpty()) {
+            result.put("calibration", calibration);
         }
         return result;
     }
