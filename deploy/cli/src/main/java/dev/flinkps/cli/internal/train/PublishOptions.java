@@ -1,10 +1,12 @@
 package dev.flinkps.cli.internal.train;
 
+import dev.flinkps.cli.internal.input.DataOptions;
 import dev.flinkps.cli.internal.terminal.Require;
 import dev.flinkps.data.BadInputException;
 import dev.flinkps.flink.KafkaTopic;
 import dev.flinkps.flink.ParameterServer;
 import dev.flinkps.flink.Training;
+import dev.flinkps.ml.data.RecordFormat;
 import dev.flinkps.ml.learn.Learner;
 import dev.flinkps.publish.Publishing;
 import java.io.IOException;
@@ -56,7 +58,12 @@ final class PublishOptions {
         return !destinations.isEmpty();
     }
 
-    void configure(ParameterServer<?> server, boolean stream, String data) {
+    void configure(
+            ParameterServer<?> server,
+            boolean stream,
+            DataOptions data,
+            RecordFormat format,
+            LearningOptions learning) {
         if (destinations.isEmpty()) {
             Require.that(
                     every == null && fullEvery == null && gate == null,
@@ -68,7 +75,7 @@ final class PublishOptions {
                 topics <= 1 && destinations.size() - topics <= 1,
                 "--publish takes one topic and one directory at most.");
         Require.between("--keep", keep, 1, 100_000);
-        destinations.forEach(place -> StreamOptions.requireOutside("--publish", place, data));
+        destinations.forEach(place -> StreamOptions.requireOutside("--publish", place, data.path));
         destinations.forEach(place -> Require.writableLocation("--publish", place));
         try {
             Publishing when = parse(every != null ? every : stream ? "10s" : "1epoch");

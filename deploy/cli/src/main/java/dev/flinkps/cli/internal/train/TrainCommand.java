@@ -73,16 +73,13 @@ final class TrainCommand implements Callable<Integer> {
             description = "For two-tower, --test judges each user's best K items (default: ${DEFAULT-VALUE}).")
     private int top = 20;
 
-    @Option(
-            names = "--warm-start",
-            paramLabel = "DIR",
-            description = "Continue from a saved model, with its optimizer slots.")
-    private @Nullable String warmStart;
+    @Mixin
+    private WarmStartOptions warmStart = new WarmStartOptions();
 
     @Option(
             names = "--record",
             paramLabel = "FILE",
-            description = "Write a trace, from which replay repeats this run on files bit for bit.")
+            description = "Write a trace, from which replay repeats this run bit for bit.")
     private @Nullable Path trace;
 
     @Option(
@@ -151,12 +148,9 @@ final class TrainCommand implements Callable<Integer> {
         check();
         flink.prepare();
         data.warnings = terminal::warn;
-        Model earlier = warmStart == null || !Models.exists(warmStart) ? null : Models.open(warmStart);
+        Model earlier = warmStart.open();
         Origin origin = Origin.of(checkpoints, flink.savepoint(), output, earlier);
-        // A restored run no longer needs that model.
-        Require.that(
-                warmStart == null || earlier != null || origin.kind() == Origin.Kind.CHECKPOINT,
-                warmStart + " is not a model: it has no manifest.json.");
+        warmStart.requireFound(earlier, origin);
         TrainingInput input = settle(origin);
         RecordFormat format = input.format();
         ExampleFiles files = input.files();
@@ -228,7 +222,6 @@ final class TrainCommand implements Callable<Integer> {
             HtmlPage.checkTarget("--report", reportFile);
         }
         if (stream.isStream(data.path)) {
-            Require.that(trace == null, "--record is for files, since replay must read the same input again.");
             StreamOptions.requireOutside("--output", output, data.path);
             if (checkpoints.directory != null) {
                 StreamOptions.requireOutside("--checkpoint-dir", checkpoints.directory, data.path);
@@ -303,8 +296,8 @@ final class TrainCommand implements Callable<Integer> {
         server.properties(learning.asOptions())
                 .properties(data.asOptions(files == null ? format : files.resolvedFormat()));
         Optional.ofNullable(trace).ifPresent(server::recordTo);
-        Optional.ofNullable(warmStart).ifPresent(server::warmStartFrom);
-        publishing.configure(server, input != null, data.path);
+        warmStart.configure(server);
+        publishing.configure(server, input != null, data, format, learning);
         JobView view;
         if (learning.strategy == LearningOptions.Strategy.PS) {
             Training<ScoredBatch> training = server.run(plan);
