@@ -18,6 +18,7 @@ final class JsonRecordParser implements RecordParser {
     private final List<String> ignored;
     private final List<String> id;
     private final List<String> weight;
+    private final boolean mayMeetClicks;
 
     JsonRecordParser(RecordFormat format) {
         features = new NamedFeatures(format);
@@ -26,13 +27,18 @@ final class JsonRecordParser implements RecordParser {
         ignored = format.names("ignore");
         id = format.names("id");
         weight = format.names("weight");
+        mayMeetClicks = RowReader.mayMeetClicks(format);
     }
 
     @Override
     public SparseExample parse(byte[] text, int start, int end) throws BadLine {
         features.clear();
         JsonRecords.read(text, start, end, json -> readFields(json, ""));
-        return features.build();
+        SparseExample example = features.build();
+        if (mayMeetClicks && example.size() == 0 && !example.id().isEmpty() && !Float.isNaN(example.label())) {
+            throw new BadLine(RowReader.ONLY_A_LABEL);
+        }
+        return example;
     }
 
     private void readFields(JsonParser json, String prefix) throws IOException, BadLine {

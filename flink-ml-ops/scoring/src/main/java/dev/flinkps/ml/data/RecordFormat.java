@@ -82,6 +82,7 @@ public final class RecordFormat implements Serializable {
     private final Labels labels;
     private boolean weightsOptional;
     private boolean names;
+    private boolean labelsComeLater;
     private List<String> cells = List.of();
 
     /** While classes are being found, it hears each label. */
@@ -221,6 +222,7 @@ public final class RecordFormat implements Serializable {
         RecordFormat copy = new RecordFormat(settings, labels);
         copy.weightsOptional = weightsOptional;
         copy.names = names;
+        copy.labelsComeLater = labelsComeLater;
         copy.cells = cells;
         return copy;
     }
@@ -275,6 +277,17 @@ public final class RecordFormat implements Serializable {
         RecordFormat copy = withLabels(labels);
         copy.weightsOptional = true;
         return copy;
+    }
+
+    /** For impressions, whose labels are in another feed. */
+    RecordFormat withLabelsComingLater() {
+        RecordFormat copy = withLabels(labels.orNone());
+        copy.labelsComeLater = true;
+        return copy;
+    }
+
+    boolean labelsComeLater() {
+        return labelsComeLater;
     }
 
     boolean needsWeights() {

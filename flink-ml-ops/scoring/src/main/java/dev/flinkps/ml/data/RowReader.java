@@ -24,12 +24,17 @@ final class RowReader {
     /** In place of a separator, for a format that has numbers of its own. */
     static final char TYPED = '{';
 
+    static final String ONLY_A_LABEL =
+            "the record has only an id and a label. To join such records to their impressions, `use a LabelJoin`";
+
     private final RecordFormat format;
     private final Roles roles;
     private final Spellings spellings;
     private final Target target;
     /** Whether each record counts as the label 1. */
     private final boolean impliesLabel;
+    /** Whether a click may stray in, as it does where one topic has JSON records of several shapes. */
+    private final boolean mayMeetClicks;
 
     private final PlainNumber plain = new PlainNumber();
 
@@ -39,6 +44,9 @@ final class RowReader {
     private int label;
     private int weight;
     private int id;
+    /** The place of what identifies a click, whether or not the format calls it the id. */
+    private int clickId;
+
     /** In implicit feedback, the places of the user and the item. */
     private int[] pair = {};
 
@@ -51,7 +59,15 @@ final class RowReader {
         roles = Roles.of(format);
         spellings = spellingsOf(roles, separator, cells);
         target = new Target(format, Names::isMissing);
+        mayMeetClicks = mayMeetClicks(format);
         impliesLabel = Sides.applyTo(format) && roles.labelNames(List.of()).equals(Roles.USUAL_LABELS);
+    }
+
+    static boolean mayMeetClicks(RecordFormat format) {
+        return format.kind().equals("json")
+                && !format.labelsComeLater()
+                && !Sides.applyTo(format)
+                && (format.labels() == Labels.BINARY_OR_NONE || format.labels() == Labels.NUMBER_OR_NONE);
     }
 
     static RowReader ofTypedValues(RecordFormat format) {
@@ -88,7 +104,10 @@ final class RowReader {
                 }
             }
         }
-        if (format.labels() != Labels.OPTIONAL && roles.label(names) < 0 && !impliesLabel) {
+        if (format.labels() != Labels.OPTIONAL
+                && roles.label(names) < 0
+                && !impliesLabel
+                && !format.labelsComeLater()) {
             boolean named = !roles.labelNames(names).equals(Roles.USUAL_LABELS);
             throw new BadInputException((named
                             ? "There is no label column "
@@ -107,6 +126,9 @@ final class RowReader {
         if (row != bound || row.names().size() != boundColumns) {
             bind(row);
         }
+        if (mayMeetClicks && isClick(row)) {
+            throw new BadLine(ONLY_A_LABEL);
+        }
         target.clear();
         readTarget(row);
         if (pair.length > 0) {
@@ -117,6 +139,24 @@ final class RowReader {
         return format.hasNames() || !format.cells().isEmpty()
                 ? example.described(features.names(), cellsOf(row))
                 : example;
+    }
+
+    private boolean isClick(TableRow row) {
+        return label >= 0
+                && clickId >= 0
+                && row.hasOnly(slot -> slot == label
+                        || slot == clickId
+                        || isIncidental(row.names().get(slot)))
+                && !row.text(label).isEmpty()
+                && !row.text(clickId).isEmpty();
+    }
+
+    /** Whether a column says nothing of an impression, as a click's time does not. */
+    private boolean isIncidental(String name) {
+        return roles.schema()
+                .column(name)
+                .filter(column -> !column.kind().isFeature() || column.kind() == Kind.TIME)
+                .isPresent();
     }
 
     private List<String> cellsOf(TableRow row) throws BadLine {
@@ -179,6 +219,7 @@ final class RowReader {
         label = fresh || label < 0 ? roles.label(names) : label;
         weight = fresh || weight < 0 ? roles.weight(names) : weight;
         id = fresh || id < 0 ? roles.id(names) : id;
+        clickId = id >= 0 || !mayMeetClicks ? id : names.indexOf("id");
         if (Sides.applyTo(format)) {
             pair = Sides.BOTH.stream()
                     .mapToInt(side -> names.indexOf(new Sides(roles).idOf(side, names)))

@@ -87,6 +87,14 @@ public final class SparseExample {
         return weight == this.weight ? this : copy(id, weight, heldOut);
     }
 
+    /** The same example with another label. */
+    public SparseExample withLabel(float newLabel) {
+        SparseExample copy = new SparseExample(newLabel, keys, values, fields, id, weight, heldOut);
+        copy.names = names;
+        copy.cells = cells;
+        return copy;
+    }
+
     /** The same example for validation: training scores it, and does not learn it. */
     public SparseExample asHeldOut() {
         return copy(id, weight, true);

@@ -29,15 +29,18 @@ final class FormulaWorker implements Worker<SparseExample, ScoredBatch> {
     private final boolean emitsScores;
     /** Whether the rows are {@link Revertible}. */
     private final boolean keepsBest;
+    /** What the log odds of the examples that are learned have gained, since some negatives were left out. */
+    private final float shift;
 
     private transient @Nullable Outliers outliers;
     private transient BatchFormula.@Nullable Pass pass;
 
-    FormulaWorker(ModelKind kind, Formula formula, boolean emitsScores, boolean keepsBest) {
+    FormulaWorker(ModelKind kind, Formula formula, boolean emitsScores, boolean keepsBest, double negativeRate) {
         this.kind = kind;
         this.formula = formula;
         this.emitsScores = emitsScores;
         this.keepsBest = keepsBest;
+        shift = (float) -StrictMath.log(negativeRate);
     }
 
     @Override
@@ -61,6 +64,11 @@ final class FormulaWorker implements Worker<SparseExample, ScoredBatch> {
         List<SparseExample> admitted = outliers == null ? batch : outliers.admit(batch, step);
         if (keepsBest && BestEpoch.age(step.recentEpochs()) == 0) {
             formula.signal(admitted, rows, Revertible.KEEP, Revertible.keepSignal(step.epoch()));
+        }
+        for (int table = 0; shift != 0 && table < rows.length; table++) {
+            if (formula.tables().get(table).name().equals(Formula.BIAS)) {
+                rows[table] = new ShiftedRows(rows[table], shift);
+            }
         }
         Results results = new Results();
         if (formula instanceof ExampleFormula each) {
@@ -117,13 +125,16 @@ final class FormulaWorker implements Worker<SparseExample, ScoredBatch> {
         private final Tally heldOut = new Tally();
         private int allHeldOut;
 
-        void add(SparseExample example, double[] scores) {
+        void add(SparseExample example, double[] shifted) {
+            double[] scores = shift == 0 ? shifted : new double[] {shifted[0] - shift};
+            // Held-out examples have all their negatives.
+            double[] judgedBy = example.isHeldOut() ? scores : shifted;
             double loss = Double.NaN;
             float hit = Float.NaN;
             boolean judged = formula.judges(example);
             if (judged) {
-                loss = formula.loss(scores, example.label());
-                hit = Evaluation.hit(kind, formula, scores, example.label());
+                loss = formula.loss(judgedBy, example.label());
+                hit = Evaluation.hit(kind, formula, judgedBy, example.label());
                 Tally tally = example.isHeldOut() ? heldOut : learned;
                 tally.loss += loss;
                 tally.right += hit == 1 ? 1 : 0;

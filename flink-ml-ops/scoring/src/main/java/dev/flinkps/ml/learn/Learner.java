@@ -3,11 +3,10 @@ package dev.flinkps.ml.learn;
 import dev.flinkps.data.BadInputException;
 import dev.flinkps.metric.Epoch;
 import dev.flinkps.metric.Progress;
+import dev.flinkps.ml.data.Negatives;
 import dev.flinkps.ml.data.SparseExample;
-import dev.flinkps.table.Initializer;
 import dev.flinkps.table.ParameterTable;
 import dev.flinkps.update.UpdateFunction;
-import dev.flinkps.update.Updates;
 import dev.flinkps.worker.JoinPlan;
 import dev.flinkps.worker.StopRule;
 import dev.flinkps.worker.TrainingPlan;
@@ -21,10 +20,8 @@ import java.util.OptionalDouble;
 import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.function.LongToIntFunction;
-import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -58,10 +55,10 @@ public final class Learner implements Serializable {
 
     private static final int BATCH_SIZE = 32;
     private static final double FM_L2 = 0.003;
-    private static final double FM_SPREAD = 0.01;
+
     private static final double HIGHEST_FACTOR_RATE = 0.2;
     private static final double MF_L2 = 0.1;
-    private static final double MF_SPREAD = 0.05;
+
     private static final double HIGHEST_EMBEDDING_RATE = 0.5;
     private static final double EMBEDDING_L2 = 0.003;
     private static final double NET_RATE = 0.003;
@@ -91,6 +88,7 @@ public final class Learner implements Serializable {
     private long seed;
     private Architecture shape = Architecture.USUAL;
     private double netRate = NET_RATE;
+    private double negativeRate = 1;
     private TableSettings tableSettings = table -> table;
 
     private Learner(ModelKind kind) {
@@ -127,6 +125,7 @@ public final class Learner implements Serializable {
         copy.seed = seed;
         copy.shape = shape;
         copy.netRate = netRate;
+        copy.negativeRate = negativeRate;
         copy.tableSettings = tableSettings;
         change.accept(copy);
         return copy;
@@ -319,6 +318,21 @@ public final class Learner implements Serializable {
         return with(copy -> copy.scaled = scaled);
     }
 
+    /**
+     * Says that only this share of the negatives is among the examples that are learned. Training then subtracts the share's logarithm
+     * from their margins, so the model itself is that of all examples, and no way of scoring needs a correction. It is for models
+     * that predict the probability of one of two classes.
+     */
+    public Learner withNegativeRate(double share) {
+        Negatives.checkedRate(share);
+        require(
+                share == 1 || (kind.isBinary() && kind.hasLogLoss()),
+                "model with a negative rate",
+                kind.id(),
+                "one that predicts the probability of a click");
+        return with(copy -> copy.negativeRate = share);
+    }
+
     /** Whether the workers emit each example's score. */
     public Learner withScores(boolean emitsScores) {
         return with(copy -> copy.emitsScores = emitsScores);
@@ -338,7 +352,7 @@ public final class Learner implements Serializable {
     public TrainingPlan<SparseExample, ScoredBatch> plan() {
         Formula formula = formula();
         TrainingPlan<SparseExample, ScoredBatch> plan = TrainingPlan.of(
-                        new FormulaWorker(kind, formula, emitsScores, patience > 0),
+                        new FormulaWorker(kind, formula, emitsScores, patience > 0, negativeRate),
                         formula.tables().toArray(ParameterTable[]::new))
                 .withBatchSize(kind.hasEmbeddings() ? EMBEDDING_BATCH_SIZE : BATCH_SIZE)
                 .withSeed(seed);
@@ -353,8 +367,8 @@ public final class Learner implements Serializable {
      * @param broadcastsAll see {@link JoinPlan#broadcastsAll}
      */
     public JoinPlan<SparseExample> joinPlan(int iterations, boolean broadcastsAll) {
-        if (damping > 0 || patience > 0) {
-            throw new BadInputException("Training by join takes neither damping nor patience.");
+        if (damping > 0 || patience > 0 || negativeRate < 1) {
+            throw new BadInputException("Training by join takes no damping, patience or negative rate.");
         }
         if (!(formula() instanceof LinearFormula linear)) {
             throw new BadInputException("Only logistic and linear regression can be trained by join.");
@@ -381,105 +395,36 @@ public final class Learner implements Serializable {
         return properties;
     }
 
-    private double rate() {
-        return rate > 0 ? rate : optimizer.defaultRate(kind, 2 * BATCH_SIZE);
-    }
-
-    private UpdateFunction update(double withL1, double withL2) {
-        if (damping > 0) {
-            return new Damped(optimizer == Optimizer.FTRL, rate(), 0, damping, withL1, withL2);
-        }
-        if (custom == null && optimizer == Optimizer.FTRL) {
-            return Updates.ftrl(rate(), 1, withL1, withL2);
-        }
-        UpdateFunction plain = custom == null ? optimizer.updateFunction(rate()) : custom;
-        return withL1 == 0 && withL2 == 0 ? plain : new Penalized(plain, withL1, withL2);
-    }
-
-    private ParameterTable revertible(ParameterTable table) {
-        return patience == 0 ? table : table.updatedBy(new Revertible(table.update()));
-    }
-
-    private List<ParameterTable> tables(int width, UpdateFunction ofWeights, int biasWidth, UpdateFunction ofBias) {
-        return List.of(
-                revertible(tableSettings.apply(
-                        ParameterTable.sparse(Formula.WEIGHTS, width).updatedBy(ofWeights))),
-                revertible(ParameterTable.sparse(Formula.BIAS, biasWidth).updatedBy(ofBias)));
-    }
-
-    private List<ParameterTable> linearTables(int width) {
-        UnaryOperator<UpdateFunction> scaling = update -> scaled ? new Scaled(update, 0, 0) : update;
-        return tables(width, scaling.apply(update(l1, l2)), width, scaling.apply(update(0, 0)));
-    }
-
-    private ParameterTable factors(String name) {
-        Initializer random = Initializer.normal(MF_SPREAD);
-        return tableSettings.apply(ParameterTable.sparse(name, 1 + rank)
-                .updatedBy(update(l1, 0))
-                .initializedBy((key, column, bits) -> column == 0 ? 0 : random.value(key, column, bits)));
-    }
-
-    private ExampleFormula dampedFormula() {
-        if (!canBeDamped()) {
-            throw new BadInputException(
-                    "Damping is for logistic regression and factorization machines, with FTRL or Adagrad.");
-        }
-        if (kind == ModelKind.LOGISTIC) {
-            return new DampedLogistic(linearTables(1), scaled);
-        }
-        Damped ofRows =
-                new Damped(optimizer == Optimizer.FTRL, rate(), factorRate > 0 ? factorRate : rate(), damping, l1, 0);
-        return new DampedFactors(
-                tables(1 + rank, new Scaled(ofRows, FM_SPREAD, seed), 1, new Scaled(update(0, 0), 0, 0)), l2);
-    }
-
     /** The model that these properties describe, as far as scoring needs it. */
     static Learner ofModel(ModelKind kind, Map<String, String> properties) {
         return of(kind).withRank(Integer.parseInt(properties.getOrDefault("--rank", "1")))
                 .with(copy -> copy.shape = Architecture.of(properties));
     }
 
-    Formula formula() {
-        if (!kind.hasEmbeddings() || damping > 0) {
-            return exampleFormula();
+    private Formulas formulas() {
+        if (damping > 0 && !canBeDamped()) {
+            throw new BadInputException(
+                    "Damping is for logistic regression and factorization machines, with FTRL or Adagrad.");
         }
-        require(l1 == 0, "L1 penalty", l1, "0 for a model with embeddings");
-        UpdateFunction update = custom == null && optimizer == Optimizer.ADAGRAD ? null : update(0, 0);
-        return new EmbeddingModels(kind, shape, rank, update, rate(), netRate, l2, seed, tableSettings::apply)
-                .formula(this::revertible);
+        require(l1 == 0 || !kind.hasEmbeddings(), "L1 penalty", l1, "0 for a model with embeddings");
+        double settled = rate > 0 ? rate : optimizer.defaultRate(kind, 2 * BATCH_SIZE);
+        return new Formulas(
+                kind,
+                new Formulas.Steps(optimizer, custom, settled, factorRate, netRate, damping, l1, l2),
+                shape,
+                rank,
+                classes,
+                scaled,
+                patience > 0,
+                seed,
+                tableSettings::apply);
+    }
+
+    Formula formula() {
+        return formulas().formula();
     }
 
     ExampleFormula exampleFormula() {
-        if (damping > 0) {
-            return dampedFormula();
-        }
-        return switch (kind) {
-            case LOGISTIC -> new LinearFormula(linearTables(1), Loss.LOGISTIC, scaled);
-            case LINEAR -> new LinearFormula(linearTables(1), Loss.SQUARED, scaled);
-            case SOFTMAX -> new SoftmaxFormula(linearTables(classes), scaled);
-            case PA ->
-                new PassiveAggressive(
-                        tables(
-                                PassiveAggressive.WIDTH,
-                                new PassiveAggressive.MeanStep(l1, l2),
-                                PassiveAggressive.WIDTH,
-                                new PassiveAggressive.MeanStep(0, 0)),
-                        rate());
-            case FM ->
-                new FactorizationMachine(
-                        tables(1 + rank, new Scaled(update(l1, 0), FM_SPREAD, seed), 1, new Scaled(update(0, 0), 0, 0)),
-                        l2);
-            case MF ->
-                new MatrixFactorization(
-                        Stream.of(
-                                        factors("users"),
-                                        factors("items"),
-                                        MatrixFactorization.MOMENTS,
-                                        MatrixFactorization.RANGE)
-                                .map(this::revertible)
-                                .toList(),
-                        l2);
-            default -> throw new IllegalStateException(kind + " takes a batch at a time");
-        };
+        return formulas().exampleFormula();
     }
 }

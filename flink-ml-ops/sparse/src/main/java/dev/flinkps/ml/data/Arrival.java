@@ -1,78 +1,68 @@
 package dev.flinkps.ml.data;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.flinkps.data.Codec;
 import dev.flinkps.flink.CodecTypes;
-import dev.flinkps.ml.internal.text.BadLine;
 import java.io.DataInput;
 import java.io.DataOutput;
 import java.io.IOException;
-import java.util.Locale;
-import java.util.Optional;
-import java.util.function.Supplier;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.jspecify.annotations.Nullable;
 
-/** What a stream's source makes of a record: exactly one of the two. */
-record Arrival(@Nullable SparseExample example, @Nullable DeadLetter deadLetter) {
+/**
+ * What a stream's source makes of a record: one of the first three, or none of them in a signal.
+ *
+ * @param time of an impression or a label, in milliseconds since 1970
+ */
+record Arrival(
+        @Nullable SparseExample example,
+        @Nullable Label label,
+        @Nullable DeadLetter deadLetter,
+        long time) {
     static final TypeInformation<Arrival> TYPE = CodecTypes.of(Arrival.class, new ArrivalCodec());
+    static final long NO_TIME = Long.MIN_VALUE;
 
-    private static final float LARGEST_WEIGHT = 1e6f;
+    /** Signals that all files have been read which a watched folder had at the last look. */
+    static final Arrival CAUGHT_UP = new Arrival(null, null, null, 0);
 
-    interface Parse {
-        @Nullable
-        SparseExample get() throws BadLine;
+    /** Signals that a reader has read all of its input. Flink's own signs of the end also come when a job is drained. */
+    static final Arrival END = new Arrival(null, null, null, Long.MAX_VALUE);
+
+    static Arrival of(DeadLetter letter) {
+        return new Arrival(null, null, letter, NO_TIME);
     }
 
-    /** Empty for a header. The example gets {@code id} unless it has its own. */
-    static Optional<Arrival> of(Parse parse, float largest, String id, String origin, Supplier<String> excerpt) {
-        try {
-            SparseExample example = parse.get();
-            if (example == null) {
-                return Optional.empty();
-            }
-            requireModest(example, largest);
-            return Optional.of(new Arrival(example.id().isEmpty() ? example.withId(id) : example, null));
-        } catch (BadLine e) {
-            return Optional.of(
-                    new Arrival(null, new DeadLetter(origin, String.valueOf(e.getMessage()), excerpt.get())));
-        }
+    static Arrival of(SparseExample example, long time) {
+        return new Arrival(example, null, null, time);
     }
 
-    static void requireModest(SparseExample example, float largest) throws BadLine {
-        requireWithin("label", example.label(), largest);
-        requireWithin("weight", example.weight(), LARGEST_WEIGHT);
-        float largestValue = largest / Math.max(1, example.weight());
-        for (int i = 0; i < example.size(); i++) {
-            requireWithin("value", example.value(i), largestValue);
-        }
-    }
-
-    private static void requireWithin(String what, float number, float limit) throws BadLine {
-        if (Math.abs(number) > limit) {
-            throw new BadLine("the " + what + " " + number + " is beyond the limit of "
-                    + String.format(Locale.ROOT, "%.0e", limit).replaceFirst("\\+0?", "") + " for a stream");
-        }
+    /** Whether it is an example or a label. */
+    boolean isEvent() {
+        return example != null || label != null;
     }
 
     private record ArrivalCodec() implements Codec<Arrival> {
         @Override
         public void write(Arrival arrival, DataOutput out) throws IOException {
-            out.writeBoolean(arrival.example != null);
+            out.writeByte(arrival.example != null ? 1 : arrival.label != null ? 2 : arrival.deadLetter != null ? 3 : 0);
             if (arrival.example != null) {
                 SparseExample.CODEC.write(arrival.example, out);
-            } else {
-                new DeadLetter.LetterCodec().write(requireNonNull(arrival.deadLetter), out);
+            } else if (arrival.label != null) {
+                Label.CODEC.write(arrival.label, out);
+            } else if (arrival.deadLetter != null) {
+                new DeadLetter.LetterCodec().write(arrival.deadLetter, out);
             }
+            out.writeLong(arrival.time);
         }
 
         @Override
         public Arrival read(DataInput in, int version) throws IOException {
             // It is only ever in flight, so it has today's layout.
-            return in.readBoolean()
-                    ? new Arrival(SparseExample.CODEC.read(in, SparseExample.CODEC.version()), null)
-                    : new Arrival(null, new DeadLetter.LetterCodec().read(in, version));
+            int kind = in.readByte();
+            return new Arrival(
+                    kind == 1 ? SparseExample.CODEC.read(in, SparseExample.CODEC.version()) : null,
+                    kind == 2 ? Label.CODEC.read(in, Label.CODEC.version()) : null,
+                    kind == 3 ? new DeadLetter.LetterCodec().read(in, version) : null,
+                    in.readLong());
         }
     }
 }

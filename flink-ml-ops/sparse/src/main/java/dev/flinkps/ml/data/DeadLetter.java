@@ -14,7 +14,7 @@ import org.apache.flink.api.common.typeinfo.TypeInfoFactory;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 
 /**
- * A record of a stream that could not be read.
+ * A record of a stream that could not be read, or not be joined.
  *
  * @param origin such as {@code clicks-3@1207} for a topic, partition and offset, or a file and line
  * @param record its first 4 KiB

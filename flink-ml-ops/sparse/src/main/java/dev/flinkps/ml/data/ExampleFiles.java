@@ -147,6 +147,11 @@ public final class ExampleFiles implements Dataset<SparseExample> {
         return with(reading.settingApart(atLeastTwo(n), true));
     }
 
+    /** All positives, and this share of the negatives, picked by a hash of their places. Tell the learner {@code withNegativeRate}. */
+    public ExampleFiles keepingNegatives(double share) {
+        return with(reading.keepingNegatives(Negatives.checkedRate(share)));
+    }
+
     private static int atLeastTwo(int n) {
         if (n < 2) {
             throw new BadInputException("One record in " + n + " cannot be set apart: give 2 or more.");
@@ -231,8 +236,9 @@ public final class ExampleFiles implements Dataset<SparseExample> {
      * @param results gets them in the order of the files, in this thread
      */
     public <R> long mapBatches(Function<List<SparseExample>, R> work, Consumer<R> results) throws IOException {
-        if (reading.oneIn() > 0 || reading.heldOut()) {
-            throw new BadInputException("Only whole files can be read in batches, and not examples that are held out.");
+        if (reading.oneIn() > 0 || reading.heldOut() || reading.negativeRate() < 1) {
+            throw new BadInputException(
+                    "Only whole files can be read in batches, and not examples that are held out or sampled.");
         }
         return new ParallelScan<>(format, reading.skipsBadLines(), work, results).run(files);
     }

@@ -21,15 +21,37 @@ import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
  */
 public final class ExampleStream {
     private final String name;
-    private final SingleOutputStreamOperator<SparseExample> examples;
+    private final DataStream<SparseExample> examples;
+    private final DataStream<DeadLetter> deadLetters;
 
-    private ExampleStream(StreamExecutionEnvironment env, String name, Source<Arrival, ?, ?> source) {
+    private ExampleStream(String name, DataStream<SparseExample> examples, DataStream<DeadLetter> deadLetters) {
         this.name = name;
-        examples = env.fromSource(source, WatermarkStrategy.noWatermarks(), name, Arrival.TYPE)
-                .uid(name + "/source")
-                .process(new ArrivalSorter(accumulator(name)))
+        this.examples = examples;
+        this.deadLetters = deadLetters;
+    }
+
+    private static ExampleStream read(StreamExecutionEnvironment env, String name, Source<Arrival, ?, ?> source) {
+        SingleOutputStreamOperator<SparseExample> sorted = sort(
+                name,
+                env.fromSource(source, WatermarkStrategy.noWatermarks(), name, Arrival.TYPE)
+                        .uid(name + "/source"));
+        return new ExampleStream(name, sorted, sorted.getSideOutput(ArrivalSorter.DEAD_LETTERS));
+    }
+
+    private static SingleOutputStreamOperator<SparseExample> sort(String name, DataStream<Arrival> arrivals) {
+        return arrivals.process(new ArrivalSorter(accumulator(name)))
                 .name("sort out dead letters")
                 .uid(name + "/dead-letters");
+    }
+
+    /** Examples and dead letters from elsewhere, such as from a join. The letters are counted, and the first are logged. */
+    public static ExampleStream of(
+            String name, DataStream<SparseExample> examples, DataStream<DeadLetter> deadLetters) {
+        DataStream<Arrival> letters = deadLetters
+                .map(letter -> Arrival.of(letter), Arrival.TYPE)
+                .name("gather dead letters")
+                .uid(name + "/gather-dead-letters");
+        return new ExampleStream(name, examples, sort(name, letters).getSideOutput(ArrivalSorter.DEAD_LETTERS));
     }
 
     /**
@@ -52,7 +74,7 @@ public final class ExampleStream {
             KafkaTopic topic,
             RecordFormat format,
             StreamSettings settings) {
-        return new ExampleStream(env, name, TopicSource.of(topic, format, settings));
+        return read(env, name, TopicSource.of(topic, new ExampleIntake(format, settings), settings));
     }
 
     /**
@@ -75,8 +97,10 @@ public final class ExampleStream {
         if (settings.from != null || settings.untilEnd) {
             throw new BadInputException("Only a topic can be read from a given point, or until its end.");
         }
-        return new ExampleStream(
-                env, name, new FolderSource(Locations.flinkPath(folder), format, settings.largest, pollEvery));
+        return read(
+                env,
+                name,
+                new FolderSource(Locations.flinkPath(folder), new ExampleIntake(format, settings), pollEvery));
     }
 
     /**
@@ -102,12 +126,16 @@ public final class ExampleStream {
 
     /** Up to 50,000 of the first examples that a topic has now, such as to try learning rates on. Dead letters are left out. */
     public static List<SparseExample> firstExamples(KafkaTopic topic, RecordFormat format) {
-        return KafkaSample.examples(topic, format);
+        return KafkaSample.arrivals(topic, new ExampleIntake(format, StreamSettings.DEFAULT))
+                .examples();
     }
 
     /** As {@link #firstExamples(KafkaTopic, RecordFormat)}, from the files that are in a folder now. */
     public static List<SparseExample> firstExamples(String folder, RecordFormat format) throws IOException {
-        return ExampleSample.of(FileSample.chosenFrom(InputFiles.listAny(folder)), format);
+        return ArrivalSample.of(
+                        FileSample.chosenFrom(InputFiles.listAny(folder)),
+                        new ExampleIntake(format, StreamSettings.DEFAULT))
+                .examples();
     }
 
     private static String accumulator(String name) {
@@ -119,7 +147,7 @@ public final class ExampleStream {
     }
 
     public DataStream<DeadLetter> deadLetters() {
-        return examples.getSideOutput(ArrivalSorter.DEAD_LETTERS);
+        return deadLetters;
     }
 
     /** How many dead letters there have been, according to a job's accumulators. */

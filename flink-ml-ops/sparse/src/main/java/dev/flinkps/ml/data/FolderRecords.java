@@ -22,12 +22,14 @@ import org.apache.flink.connector.file.src.util.RecordAndPosition;
 import org.apache.flink.core.fs.FSDataInputStream;
 import org.jspecify.annotations.Nullable;
 
-/** Reads the files of a watched folder. Flink's two numbers for a position hold the offset in the text and the line. */
-record FolderRecords(RecordFormat format, String folder, float largest)
-        implements BulkFormat<Arrival, FileSourceSplit> {
+/** Reads files as a stream. Flink's two numbers for a position hold the offset in the text and the line. */
+record FolderRecords(Intake intake, String folder) implements BulkFormat<Arrival, FileSourceSplit> {
     private static final long GIVEN_UP = Long.MAX_VALUE;
     private static final int BATCH_BYTES = 1 << 18;
     private static final int BATCH_RECORDS = 1 << 13;
+
+    /** Ends the id of a file that was handed out when no other was waiting. */
+    private static final String LAST = " last";
 
     /** Hands out files in the order of their names, where Flink's own assigners have none. */
     static final class ByName implements FileSplitAssigner {
@@ -40,7 +42,16 @@ record FolderRecords(RecordFormat format, String folder, float largest)
 
         @Override
         public Optional<FileSourceSplit> getNext(@Nullable String host) {
-            return Optional.ofNullable(waiting.poll());
+            return Optional.ofNullable(waiting.poll())
+                    .map(split -> new FileSourceSplit(
+                            split.splitId().replace(LAST, "") + (waiting.isEmpty() ? LAST : ""),
+                            split.path(),
+                            split.offset(),
+                            split.length(),
+                            split.fileModificationTime(),
+                            split.fileSize(),
+                            split.hostnames(),
+                            split.getReaderPosition().orElse(null)));
         }
 
         @Override
@@ -57,7 +68,10 @@ record FolderRecords(RecordFormat format, String folder, float largest)
     @Override
     public BulkFormat.Reader<Arrival> createReader(Configuration config, FileSourceSplit split) {
         return new FileRecords(
-                format, largest, stored(split), split.getReaderPosition().orElse(new CheckpointedPosition(0, 0)));
+                intake,
+                split.splitId().endsWith(LAST) && intake.isTimed(),
+                stored(split),
+                split.getReaderPosition().orElse(new CheckpointedPosition(0, 0)));
     }
 
     private RecordFile.Stored stored(FileSourceSplit split) {
@@ -97,15 +111,17 @@ record FolderRecords(RecordFormat format, String folder, float largest)
 
     private static final class FileRecords implements BulkFormat.Reader<Arrival> {
         private final RecordFormat format;
-        private final float largest;
+        private final Intake.Decoder decoder;
+        private final boolean signalsEnd;
         private final RecordFile.Stored file;
         private final CheckpointedPosition start;
         private @Nullable Records records;
         private boolean ended;
 
-        FileRecords(RecordFormat format, float largest, RecordFile.Stored file, CheckpointedPosition start) {
-            this.format = format;
-            this.largest = largest;
+        FileRecords(Intake intake, boolean signalsEnd, RecordFile.Stored file, CheckpointedPosition start) {
+            format = intake.format();
+            decoder = intake.open();
+            this.signalsEnd = signalsEnd;
             this.file = file;
             this.start = start;
             ended = start.getOffset() == GIVEN_UP;
@@ -123,9 +139,10 @@ record FolderRecords(RecordFormat format, String folder, float largest)
                 // A file that is damaged or gone would be so after a restart, too.
                 ended = true;
                 batch.add(new RecordAndPosition<>(
-                        new Arrival(null, new DeadLetter(file.name(), String.valueOf(e.getMessage()), "")),
-                        GIVEN_UP,
-                        0));
+                        Arrival.of(new DeadLetter(file.name(), String.valueOf(e.getMessage()), "")), GIVEN_UP, 0));
+            }
+            if (ended && signalsEnd) {
+                batch.add(new RecordAndPosition<>(Arrival.CAUGHT_UP, GIVEN_UP, 0));
             }
             return new BulkFormat.RecordIterator<>() {
                 @Override
@@ -148,8 +165,7 @@ record FolderRecords(RecordFormat format, String folder, float largest)
                     ended = true;
                     return;
                 }
-                String place = file.name() + ":" + open.number();
-                Arrival.of(open::parse, largest, place, place, open::excerpt)
+                decoder.arrivalOf(RawRecord.InFile.at(open, file))
                         .ifPresent(arrival -> batch.add(new RecordAndPosition<>(arrival, open.offset(), open.lines())));
             }
         }

@@ -7,6 +7,8 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.UUID;
+import org.apache.flink.api.connector.source.SourceReader;
+import org.apache.flink.api.connector.source.SourceReaderContext;
 import org.apache.flink.api.connector.source.SplitEnumerator;
 import org.apache.flink.api.connector.source.SplitEnumeratorContext;
 import org.apache.flink.connector.file.src.AbstractFileSource;
@@ -21,7 +23,7 @@ import org.apache.flink.core.fs.Path;
 import org.apache.flink.core.io.SimpleVersionedSerializer;
 import org.jspecify.annotations.Nullable;
 
-/** The source for a watched folder. Flink's own only logs a scan that fails, and so stops without a sign. */
+/** The source for files, or for a watched folder. Flink's own only logs a scan that fails, and so stops without a sign. */
 final class FolderSource extends AbstractFileSource<Arrival, FileSourceSplit> {
     private static final long serialVersionUID = 1L;
     private static final int MOST_FAILED_SCANS = 5;
@@ -30,16 +32,24 @@ final class FolderSource extends AbstractFileSource<Arrival, FileSourceSplit> {
 
     private final Path folder;
     private final long pollMillis;
+    private final boolean signalsEnd;
 
-    FolderSource(Path folder, RecordFormat format, float largest, Duration pollEvery) {
+    /** Without a period, it reads the files that are there at the start, and ends. */
+    FolderSource(Path folder, Intake intake, @Nullable Duration pollEvery) {
         super(
                 new Path[] {folder},
                 Scan::new,
                 FolderRecords.ByName::new,
-                new FolderRecords(format, folder.getPath(), largest),
-                new ContinuousEnumerationSettings(pollEvery));
+                new FolderRecords(intake, folder.getPath()),
+                pollEvery == null ? null : new ContinuousEnumerationSettings(pollEvery));
         this.folder = folder;
-        pollMillis = pollEvery.toMillis();
+        pollMillis = pollEvery == null ? 0 : pollEvery.toMillis();
+        signalsEnd = intake.isTimed();
+    }
+
+    @Override
+    public SourceReader<Arrival, FileSourceSplit> createReader(SourceReaderContext context) {
+        return new ForwardingReader<>(super.createReader(context), signalsEnd);
     }
 
     @Override
@@ -55,7 +65,9 @@ final class FolderSource extends AbstractFileSource<Arrival, FileSourceSplit> {
     @Override
     public SplitEnumerator<FileSourceSplit, PendingSplitsCheckpoint<FileSourceSplit>> createEnumerator(
             SplitEnumeratorContext<FileSourceSplit> context) {
-        return restoreEnumerator(context, PendingSplitsCheckpoint.fromCollectionSnapshot(List.of()));
+        return pollMillis == 0
+                ? super.createEnumerator(context)
+                : restoreEnumerator(context, PendingSplitsCheckpoint.fromCollectionSnapshot(List.of()));
     }
 
     @Override
@@ -63,6 +75,9 @@ final class FolderSource extends AbstractFileSource<Arrival, FileSourceSplit> {
             SplitEnumeratorContext<FileSourceSplit> context, PendingSplitsCheckpoint<FileSourceSplit> state) {
         if (DAMAGED.equals(state)) {
             return new DamagedEnumerator<>();
+        }
+        if (pollMillis == 0) {
+            return super.restoreEnumerator(context, state);
         }
         Scan scan = new Scan();
         return new ContinuousFileSplitEnumerator(

@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Properties;
+import java.util.function.Consumer;
 import java.util.function.DoublePredicate;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
@@ -23,20 +24,14 @@ final class KafkaSample {
     private static final Duration LONGEST = Duration.ofSeconds(30);
     private static final Duration POLL = Duration.ofMillis(200);
 
-    /** Takes a record that is not empty. */
-    private interface Taker {
-        void take(byte[] text, int end) throws BadLine;
-    }
-
-    private final RecordParser parser;
-    private final Taker taker;
+    private final Consumer<ConsumerRecord<byte[], byte[]>> taker;
     /** Whether the sample is filled to a share, from 0 to 1. */
     private final DoublePredicate hasReached;
 
     private final long deadline = System.nanoTime() + LONGEST.toNanos();
 
-    private KafkaSample(RecordParser parser, Taker taker, DoublePredicate hasReached) {
-        this.parser = parser;
+    private KafkaSample(Consumer<ConsumerRecord<byte[], byte[]>> taker, DoublePredicate hasReached) {
+
         this.taker = taker;
         this.hasReached = hasReached;
     }
@@ -44,20 +39,15 @@ final class KafkaSample {
     static TableSample cells(KafkaTopic topic, RecordFormat format) {
         RecordParser parser = format.parser();
         TableSample sample = new TableSample();
-        new KafkaSample(
-                        parser,
-                        (text, end) ->
-                                Optional.ofNullable(parser.cells(text, 0, end)).ifPresent(sample::add),
-                        sample::hasReached)
-                .read(topic);
+        new KafkaSample(record -> add(record.value(), parser, sample), sample::hasReached).read(topic);
         return sample;
     }
 
-    static List<SparseExample> examples(KafkaTopic topic, RecordFormat format) {
-        RecordParser parser = format.parser();
-        ExampleSample sample = new ExampleSample();
-        new KafkaSample(parser, (text, end) -> sample.add(parser.parse(text, 0, end)), sample::hasReached).read(topic);
-        return sample.examples;
+    static ArrivalSample arrivals(KafkaTopic topic, Intake intake) {
+        KafkaRecords records = new KafkaRecords(intake);
+        ArrivalSample sample = new ArrivalSample();
+        new KafkaSample(record -> records.read(record).ifPresent(sample::add), sample::hasReached).read(topic);
+        return sample;
     }
 
     private void read(KafkaTopic topic) {
@@ -94,17 +84,17 @@ final class KafkaSample {
                 if (record.value() != null
                         && record.value().length <= Cells.MAX_RECORD_BYTES
                         && !hasReached.test(share)) {
-                    add(record.value());
+                    taker.accept(record);
                 }
             }
         }
     }
 
-    private void add(byte[] text) {
+    private static void add(byte[] text, RecordParser parser, TableSample sample) {
         int end = KafkaRecords.withoutLineEnd(text);
         try {
             if (!parser.isEmpty(text, 0, end)) {
-                taker.take(text, end);
+                Optional.ofNullable(parser.cells(text, 0, end)).ifPresent(sample::add);
             }
         } catch (BadLine e) {
             // It becomes a dead letter when it is read.

@@ -9,26 +9,35 @@ import java.util.SplittableRandom;
  * @param dividesFrom the size in bytes from which a file is shared out in parts, and not record by record
  * @param oneIn if above 0, one record in so many is set apart
  * @param apart whether those are read, or all others
+ * @param negativeRate the share of the negatives that is kept
  */
-record Reading(boolean skipsBadLines, boolean heldOut, long dividesFrom, int oneIn, boolean apart)
+record Reading(boolean skipsBadLines, boolean heldOut, long dividesFrom, int oneIn, boolean apart, double negativeRate)
         implements Serializable {
     static final long NEVER = Long.MAX_VALUE;
-    static final Reading ALL = new Reading(false, false, NEVER, 0, false);
+    static final Reading ALL = new Reading(false, false, NEVER, 0, false, 1);
 
     Reading skippingBadLines() {
-        return new Reading(true, heldOut, dividesFrom, oneIn, apart);
+        return new Reading(true, heldOut, dividesFrom, oneIn, apart, negativeRate);
     }
 
     Reading asHeldOut() {
-        return new Reading(skipsBadLines, true, dividesFrom, oneIn, apart);
+        return new Reading(skipsBadLines, true, dividesFrom, oneIn, apart, negativeRate);
     }
 
     Reading dividingFrom(long bytes) {
-        return new Reading(skipsBadLines, heldOut, bytes, oneIn, apart);
+        return new Reading(skipsBadLines, heldOut, bytes, oneIn, apart, negativeRate);
     }
 
     Reading settingApart(int every, boolean readsThem) {
-        return new Reading(skipsBadLines, heldOut, dividesFrom, every, readsThem);
+        return new Reading(skipsBadLines, heldOut, dividesFrom, every, readsThem, negativeRate);
+    }
+
+    Reading keepingNegatives(double share) {
+        return new Reading(skipsBadLines, heldOut, dividesFrom, oneIn, apart, share);
+    }
+
+    boolean keeps(SparseExample example, int file, long record) {
+        return Negatives.keeps(example, record + ((long) file << 44), negativeRate);
     }
 
     /** By a hash of what identifies the record in its file, since files often repeat a pattern of their own. */
@@ -39,6 +48,7 @@ record Reading(boolean skipsBadLines, boolean heldOut, long dividesFrom, int one
     /** What a fingerprint must say of it. */
     String describe() {
         return (dividesFrom == NEVER ? "" : ", split by bytes")
-                + (oneIn == 0 ? "" : (apart ? ", only 1 in " : ", without 1 in ") + oneIn);
+                + (oneIn == 0 ? "" : (apart ? ", only 1 in " : ", without 1 in ") + oneIn)
+                + (negativeRate == 1 ? "" : ", with " + negativeRate + " of the negatives");
     }
 }

@@ -13,18 +13,20 @@ public final class StreamSettings implements Serializable {
     private static final float LARGEST_VALUE = 1e12f;
 
     /** A topic from its start and without an end, with labels and values of up to 1e12. */
-    public static final StreamSettings DEFAULT = new StreamSettings(null, false, LARGEST_VALUE);
+    public static final StreamSettings DEFAULT = new StreamSettings(null, false, LARGEST_VALUE, 1);
 
     /** Null for the earliest record, and {@link Instant#MAX} for the latest. */
     final @Nullable Instant from;
 
     final boolean untilEnd;
     final float largest;
+    final double negativeRate;
 
-    private StreamSettings(@Nullable Instant from, boolean untilEnd, float largest) {
+    private StreamSettings(@Nullable Instant from, boolean untilEnd, float largest, double negativeRate) {
         this.from = from;
         this.untilEnd = untilEnd;
         this.largest = largest;
+        this.negativeRate = negativeRate;
     }
 
     /** Starts each partition at its first record with this timestamp or a later one. A restored job goes on where it was. */
@@ -32,17 +34,17 @@ public final class StreamSettings implements Serializable {
         if (time.isBefore(Instant.EPOCH) || time.getEpochSecond() > Long.MAX_VALUE / 1000) {
             throw new BadInputException("Kafka has no timestamps as early or as late as " + time + ".");
         }
-        return new StreamSettings(time, untilEnd, largest);
+        return new StreamSettings(time, untilEnd, largest, negativeRate);
     }
 
     /** Leaves out the records that a topic has when the job first starts. */
     public StreamSettings fromLatest() {
-        return new StreamSettings(Instant.MAX, untilEnd, largest);
+        return new StreamSettings(Instant.MAX, untilEnd, largest, negativeRate);
     }
 
     /** Whether to end at the offsets that a topic has when the job first starts. */
     public StreamSettings untilEnd(boolean ends) {
-        return new StreamSettings(from, ends, largest);
+        return new StreamSettings(from, ends, largest, negativeRate);
     }
 
     /** Makes a dead letter of each record with a larger label or value. Least squares without scaling is safe up to about 1e8. */
@@ -50,6 +52,11 @@ public final class StreamSettings implements Serializable {
         if (!(size > 0 && size <= LARGEST_VALUE)) {
             throw new BadInputException("The largest value must be above 0 and at most 1e12, but is " + size + ".");
         }
-        return new StreamSettings(from, untilEnd, size);
+        return new StreamSettings(from, untilEnd, size, negativeRate);
+    }
+
+    /** Keeps this share of the negatives, by a hash of their places in the topic or the folder. Tell the learner {@code withNegativeRate}. */
+    public StreamSettings keepingNegatives(double share) {
+        return new StreamSettings(from, untilEnd, largest, Negatives.checkedRate(share));
     }
 }

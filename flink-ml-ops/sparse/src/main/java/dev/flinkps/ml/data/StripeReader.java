@@ -59,7 +59,11 @@ final class StripeReader implements Dataset.Reader<SparseExample> {
             SparseExample example = reading.takes(start.file(), parts > 0 ? records.offset() : count) ? parse() : null;
             if (example != null) {
                 labels.recordNews(metrics);
-                return reading.heldOut() ? example.asHeldOut() : example;
+                // Only a large file may be divided, and then its records have no numbers.
+                if (reading.keeps(
+                        example, start.file(), stored.bytes() >= reading.dividesFrom() ? records.offset() : count)) {
+                    return reading.heldOut() ? example.asHeldOut() : example;
+                }
             }
         }
         return null;

@@ -26,12 +26,18 @@ import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 
 /** Flink's Kafka source, made so that it neither skips deleted records unasked nor hangs after a restore. */
-record TopicSource(KafkaSource<Arrival> kafka) implements Source<Arrival, KafkaPartitionSplit, KafkaSourceEnumState> {
+record TopicSource(KafkaSource<Arrival> kafka, boolean signalsEnd)
+        implements Source<Arrival, KafkaPartitionSplit, KafkaSourceEnumState> {
     private static final KafkaSourceEnumState DAMAGED = new KafkaSourceEnumState(Set.of(), false);
 
-    static Source<Arrival, ?, ?> of(KafkaTopic topic, RecordFormat format, StreamSettings settings) {
+    static Source<Arrival, ?, ?> of(KafkaTopic topic, Intake intake, StreamSettings settings) {
         Properties client = topic.properties(
                 Map.of("isolation.level", "read_committed", "partition.discovery.interval.ms", "30000"));
+        if (intake.isTimed()) {
+            // With large fetches, a partition could wait so long for its turn that it would be taken for idle.
+            client.putIfAbsent("fetch.max.bytes", String.valueOf(2 << 20));
+            client.putIfAbsent("max.partition.fetch.bytes", String.valueOf(1 << 18));
+        }
         String reset = client.getProperty("auto.offset.reset", "none").strip().toUpperCase(Locale.ROOT);
         if (!Set.of("NONE", "EARLIEST", "LATEST").contains(reset)) {
             throw new BadInputException("auto.offset.reset must be none, earliest or latest.");
@@ -40,8 +46,10 @@ record TopicSource(KafkaSource<Arrival> kafka) implements Source<Arrival, KafkaP
                 .setProperties(client)
                 .setTopics(topic.name())
                 .setStartingOffsets(new Start(offsetsFrom(settings.from), reset))
-                .setDeserializer(new KafkaRecords(format, settings.largest));
-        return new TopicSource((settings.untilEnd ? source.setBounded(OffsetsInitializer.latest()) : source).build());
+                .setDeserializer(new KafkaRecords(intake));
+        return new TopicSource(
+                (settings.untilEnd ? source.setBounded(OffsetsInitializer.latest()) : source).build(),
+                intake.isTimed());
     }
 
     private static OffsetsInitializer offsetsFrom(@Nullable Instant time) {
@@ -75,7 +83,7 @@ record TopicSource(KafkaSource<Arrival> kafka) implements Source<Arrival, KafkaP
 
     @Override
     public SourceReader<Arrival, KafkaPartitionSplit> createReader(SourceReaderContext context) throws Exception {
-        return new TopicReader(kafka.createReader(context));
+        return new TopicReader(kafka.createReader(context), signalsEnd);
     }
 
     @Override

@@ -8,7 +8,9 @@ import it.unimi.dsi.fastutil.bytes.ByteArrays;
 import it.unimi.dsi.fastutil.ints.IntArrays;
 import it.unimi.dsi.fastutil.objects.Object2IntOpenHashMap;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.List;
+import java.util.function.IntPredicate;
 
 /**
  * The cells of one record, as text. Every table format fills one, so the format cannot change what a value means. It is
@@ -36,6 +38,8 @@ public final class TableRow {
 
     /** Whether every slot counts as filled in every record, so that {@link #filled} changes only when a slot is added. */
     boolean dense;
+
+    private final BitSet mentioned = new BitSet();
 
     /** The slot of the column with this name, in any case. A name that is new gets the next one. */
     public int slotOf(String name) {
@@ -76,6 +80,7 @@ public final class TableRow {
             starts[filled[i]] = 0;
             ends[filled[i]] = 0;
         }
+        mentioned.clear();
         filledCount = 0;
         used = 0;
         bytes = own;
@@ -88,6 +93,7 @@ public final class TableRow {
 
     /** Copies UTF-8 text into a cell. */
     public void set(int slot, byte[] text, int offset, int length) throws BadLine {
+        mentioned.set(slot);
         if (length > 0) {
             begin(slot);
             append(slot, text, offset, length);
@@ -140,5 +146,20 @@ public final class TableRow {
 
     public boolean isList(int slot) {
         return ends[slot] > starts[slot] && bytes[starts[slot]] == ELEMENT;
+    }
+
+    /** Whether each cell that has a value is in one of these slots. */
+    public boolean hasOnly(IntPredicate slots) {
+        for (int i = 0; i < filledCount; i++) {
+            if (ends[filled[i]] > starts[filled[i]] && !slots.test(filled[i])) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    /** Whether the cell has been {@link #set} in this record, if only to nothing. */
+    public boolean mentions(int slot) {
+        return mentioned.get(slot);
     }
 }

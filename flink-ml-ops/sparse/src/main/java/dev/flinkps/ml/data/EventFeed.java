@@ -1,0 +1,231 @@
+package dev.flinkps.ml.data;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.flinkps.data.BadInputException;
+import dev.flinkps.flink.KafkaTopic;
+import dev.flinkps.flink.internal.files.Locations;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.List;
+import java.util.function.Consumer;
+import org.apache.flink.api.common.eventtime.WatermarkStrategy;
+import org.apache.flink.api.common.typeinfo.TypeInformation;
+import org.apache.flink.api.connector.source.Source;
+import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A topic, a watched folder or plain files, whose records are impressions or labels with an id and a time. It gives them timestamps
+ * and watermarks that suit a join. Immutable: each setting returns a new feed.
+ *
+ * <p>Unless a feed is {@link #inOrder}, the order of its backlog does not matter. Time then stands still until a bounded feed has
+ * been read to its end, and in a watched folder until no file is waiting. An unbounded topic has a watermark for each partition.
+ */
+public final class EventFeed {
+    private static final int BAD_RECORDS_TO_REFUSE = 20;
+
+    /** A feed in a job. The events have their times as timestamps. */
+    public record Events<T>(DataStream<T> events, DataStream<DeadLetter> deadLetters) {}
+
+    /** An impression or a label, with its time in milliseconds since 1970. */
+    public record Timed<T>(T event, long time) {}
+
+    private final @Nullable KafkaTopic topic;
+    private final String path;
+    private final @Nullable Duration pollEvery;
+    private final RecordFormat format;
+
+    // Set only on a fresh copy, before anyone else sees it.
+    private StreamSettings settings = StreamSettings.DEFAULT;
+    private @Nullable String time;
+    private Duration outOfOrder = Duration.ofMinutes(1);
+    private Duration idleAfter = Duration.ofSeconds(10);
+    private boolean inOrder;
+    private boolean skipsBadLines;
+
+    private EventFeed(@Nullable KafkaTopic topic, String path, @Nullable Duration pollEvery, RecordFormat format) {
+        this.topic = topic;
+        this.path = path;
+        this.pollEvery = pollEvery;
+        this.format = format;
+    }
+
+    /** The id is the format's column {@code id}, or else the record's key. The time is Kafka's, unless it is read {@link #withTime} a column. */
+    public static EventFeed ofTopic(KafkaTopic topic, RecordFormat format) {
+        return new EventFeed(topic, topic.name(), null, format);
+    }
+
+    /** The files of a folder, as {@link ExampleStream#fromFolder} finds them. */
+    public static EventFeed ofFolder(String folder, RecordFormat format, Duration pollEvery) {
+        return new EventFeed(null, folder, pollEvery, format);
+    }
+
+    /** A file, or the files below a folder. A bad line fails the job, unless they are read {@link #skippingBadLines}. */
+    public static EventFeed ofFiles(String path, RecordFormat format) {
+        return new EventFeed(null, path, null, format);
+    }
+
+    private EventFeed with(RecordFormat newFormat, Consumer<EventFeed> change) {
+        EventFeed copy = new EventFeed(topic, path, pollEvery, newFormat);
+        copy.settings = settings;
+        copy.time = time;
+        copy.outOfOrder = outOfOrder;
+        copy.idleAfter = idleAfter;
+        copy.inOrder = inOrder;
+        copy.skipsBadLines = skipsBadLines;
+        change.accept(copy);
+        return copy;
+    }
+
+    /** Where a topic starts and ends, and the largest value. The join has the negative rate. */
+    public EventFeed withSettings(StreamSettings given) {
+        if (given.negativeRate < 1) {
+            throw new BadInputException("Impressions have no labels yet, so give the negative rate to the join.");
+        }
+        if (topic == null && (given.from != null || given.untilEnd)) {
+            throw new BadInputException("Only a topic can be read from a given point, or until its end.");
+        }
+        return with(format, copy -> copy.settings = given);
+    }
+
+    /** The column of the times: ISO 8601, or seconds, milliseconds, microseconds or nanoseconds since 1970. */
+    public EventFeed withTime(String column) {
+        return with(format, copy -> copy.time = column);
+    }
+
+    /** How far a record's time may lie behind those before it. The default is a minute. */
+    public EventFeed withOutOfOrder(Duration most) {
+        if (most.isNegative() || most.toDays() > 3650) {
+            throw new BadInputException("Records may be out of order by 0 to 3650 days, and not by " + most + ".");
+        }
+        return with(format, copy -> copy.outOfOrder = most);
+    }
+
+    /** Promises that the backlog is in order too, with files taken by their names, so that time may pass while it is read. */
+    public EventFeed inOrder() {
+        return with(format, copy -> copy.inOrder = true);
+    }
+
+    /** After so long without a record, a partition no longer holds the others back. The default is 10 seconds. */
+    public EventFeed withIdleAfter(Duration quiet) {
+        if (quiet.toSeconds() < 1 || quiet.toDays() > 3650) {
+            throw new BadInputException(
+                    "A partition may count as idle after 1 second to 3650 days, and not after " + quiet + ".");
+        }
+        return with(format, copy -> copy.idleAfter = quiet);
+    }
+
+    /** Makes dead letters of the bad lines in plain files, as other feeds always do. */
+    public EventFeed skippingBadLines() {
+        return with(format, copy -> copy.skipsBadLines = true);
+    }
+
+    /** For impressions: the same feed with a schema, as {@link ExampleFiles#withSchema} settles it from the records that are there now. */
+    public EventFeed withSchema(Consumer<String> warnings) throws IOException {
+        RecordFormat unlabelled = format.withLabelsComingLater();
+        RecordFormat settled = topic != null
+                ? ExampleStream.withSchema(topic, unlabelled, warnings)
+                : isBounded()
+                        ? ExampleFiles.at(path, unlabelled).withSchema(warnings).resolvedFormat()
+                        : ExampleStream.withSchema(path, unlabelled, warnings);
+        return with(
+                settled.get("schema")
+                        .map(schema -> format.with("schema", schema))
+                        .orElse(format),
+                copy -> {});
+    }
+
+    public RecordFormat format() {
+        return format;
+    }
+
+    /** Whether it ends. */
+    public boolean isBounded() {
+        return topic != null ? settings.untilEnd : pollEvery == null;
+    }
+
+    private EventColumns columns() {
+        if (topic == null
+                && (time == null
+                        || (format.get("id").isEmpty() && !format.kind().equals("vw")))) {
+            throw new BadInputException(
+                    path + " is no topic, so name its columns with the setting `id` and the setting `time`.");
+        }
+        return new EventColumns(format.get("id").orElse(null), time);
+    }
+
+    /** Adds operators whose uids start with the name. A label that an impression has of its own does not count. */
+    public Events<SparseExample> impressions(StreamExecutionEnvironment env, String name) {
+        return read(env, name, ImpressionIntake.of(format, columns(), settings.largest), SparseExample.class);
+    }
+
+    /** Likewise. The format is that of a table, and a record without the label's column is a click. */
+    public Events<Label> labels(StreamExecutionEnvironment env, String name) {
+        return read(env, name, LabelIntake.of(format, columns(), settings.largest), Label.class);
+    }
+
+    private <T> Events<T> read(StreamExecutionEnvironment env, String name, Intake intake, Class<T> type) {
+        Source<Arrival, ?, ?> source = topic != null
+                ? TopicSource.of(topic, intake, settings)
+                : new FolderSource(Locations.flinkPath(path), intake, pollEvery);
+        FeedClock.Pace pace = topic != null || (isBounded() && !inOrder)
+                ? FeedClock.Pace.NEVER
+                : inOrder ? FeedClock.Pace.WHILE_READING : FeedClock.Pace.WHEN_CAUGHT_UP;
+        // Readers of different files would not know each other's times.
+        int parallelism = pace == FeedClock.Pace.NEVER ? env.getParallelism() : 1;
+        SingleOutputStreamOperator<T> events = env.fromSource(source, watermarks(), name, Arrival.TYPE)
+                .uid(name + "/source")
+                .setParallelism(parallelism)
+                .transform(
+                        name + " clock",
+                        TypeInformation.of(type),
+                        new FeedClock<>(
+                                type, pace, outOfOrder.toMillis(), topic == null && isBounded() && !skipsBadLines))
+                .uid(name + "/clock")
+                .setParallelism(parallelism);
+        return new Events<>(events, events.getSideOutput(ArrivalSorter.DEAD_LETTERS));
+    }
+
+    private WatermarkStrategy<Arrival> watermarks() {
+        if (topic == null || (isBounded() && !inOrder)) {
+            return WatermarkStrategy.noWatermarks();
+        }
+        long millis = outOfOrder.toMillis();
+        WatermarkStrategy<Arrival> steady = unused -> new SteadyWatermarks(millis, System::currentTimeMillis);
+        // A bounded partition ends by itself, and beside one that has, an idle one would seem to have ended too.
+        return isBounded() ? steady : steady.withIdleness(idleAfter);
+    }
+
+    /**
+     * Up to 50,000 of the first impressions that are there now.
+     *
+     * @throws BadInputException if there are only bad records
+     */
+    public List<Timed<SparseExample>> firstImpressions() throws IOException {
+        return first(ImpressionIntake.of(format, columns(), settings.largest)).stream()
+                .map(event -> new Timed<>(requireNonNull(event.example()), event.time()))
+                .toList();
+    }
+
+    /** Likewise, up to 200,000 labels. */
+    public List<Timed<Label>> firstLabels() throws IOException {
+        return first(LabelIntake.of(format, columns(), settings.largest)).stream()
+                .map(event -> new Timed<>(requireNonNull(event.label()), event.time()))
+                .toList();
+    }
+
+    private List<Arrival> first(Intake intake) throws IOException {
+        ArrivalSample sample = topic != null
+                ? KafkaSample.arrivals(topic, intake)
+                : ArrivalSample.of(
+                        FileSample.chosenFrom(isBounded() ? InputFiles.list(path) : InputFiles.listAny(path)), intake);
+        if (sample.events.isEmpty() && sample.letters >= (isBounded() ? 1 : BAD_RECORDS_TO_REFUSE)) {
+            throw FeedClock.refusal(
+                    requireNonNull(sample.firstLetter), " None of the first records of " + path + " can be read.");
+        }
+        return sample.events;
+    }
+}

@@ -1,0 +1,51 @@
+package dev.flinkps.ml.data;
+
+import dev.flinkps.ml.internal.text.BadLine;
+import dev.flinkps.table.Keys;
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
+
+/** Takes each record as an example. One without an id gets its Kafka key, or else its origin. */
+record ExampleIntake(@Override RecordFormat format, StreamSettings settings) implements Intake {
+    private static final float LARGEST_WEIGHT = 1e6f;
+
+    @Override
+    public Decoder open() {
+        return this::read;
+    }
+
+    @Override
+    public boolean isTimed() {
+        return false;
+    }
+
+    private @Nullable Arrival read(RawRecord record) throws BadLine {
+        SparseExample example = record.parse();
+        if (example == null) {
+            return null;
+        }
+        requireModest(example, settings.largest);
+        if (settings.negativeRate < 1 && !Negatives.keeps(example, Keys.of(record.origin()), settings.negativeRate)) {
+            return null;
+        }
+        return Arrival.of(
+                example.id().isEmpty() ? example.withId(record.key().orElse(record.origin())) : example,
+                Arrival.NO_TIME);
+    }
+
+    static void requireModest(SparseExample example, float largest) throws BadLine {
+        requireWithin("label", example.label(), largest);
+        requireWithin("weight", example.weight(), LARGEST_WEIGHT);
+        float largestValue = largest / Math.max(1, example.weight());
+        for (int i = 0; i < example.size(); i++) {
+            requireWithin("value", example.value(i), largestValue);
+        }
+    }
+
+    static void requireWithin(String what, float number, float limit) throws BadLine {
+        if (Math.abs(number) > limit) {
+            throw new BadLine("the " + what + " " + number + " is beyond the limit of "
+                    + String.format(Locale.ROOT, "%.0e", limit).replaceFirst("\\+0?", "") + " for a stream");
+        }
+    }
+}

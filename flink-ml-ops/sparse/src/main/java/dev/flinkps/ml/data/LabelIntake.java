@@ -1,0 +1,67 @@
+package dev.flinkps.ml.data;
+
+import dev.flinkps.data.BadInputException;
+import dev.flinkps.ml.internal.table.Names;
+import dev.flinkps.ml.internal.table.TableRow;
+import dev.flinkps.ml.internal.text.BadLine;
+import dev.flinkps.ml.internal.text.Numbers;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Takes each record of a table as a label. One that has no label's column is a click. */
+record LabelIntake(@Override RecordFormat format, EventColumns columns, float largest) implements Intake {
+    static LabelIntake of(RecordFormat given, EventColumns columns, float largest) {
+        if (!given.isTable()) {
+            throw new BadInputException("Labels come as JSON, CSV or Parquet, and not as " + given.kind() + ".");
+        }
+        return new LabelIntake(SchemaSettler.forSampling(given.withLabelsComingLater()), columns, largest);
+    }
+
+    @Override
+    public Decoder open() {
+        Roles roles = Roles.of(format);
+        Target target = new Target(format, Names::isMissing);
+        List<String> wanted = columns.names();
+        return record -> {
+            TableRow row = record.cells();
+            if (row == null) {
+                return null;
+            }
+            List<String> cells = new ArrayList<>();
+            for (String column : wanted) {
+                cells.add(Names.ofCell(cellOf(row, row.names().indexOf(roles.nameOf(column, row.names())))));
+            }
+            Label label = new Label(
+                    columns.idOf(record, cells, ""),
+                    valueOf(row, roles.label(row.names()), target),
+                    record.origin(),
+                    record.excerpt());
+            return new Arrival(null, label, null, columns.timeOf(record, cells));
+        };
+    }
+
+    private static String cellOf(TableRow row, int slot) throws BadLine {
+        if (slot >= 0 && row.isList(slot)) {
+            throw new BadLine("there must be a single value")
+                    .inColumn(row.names().get(slot));
+        }
+        return slot < 0 ? "" : row.text(slot);
+    }
+
+    private float valueOf(TableRow row, int slot, Target target) throws BadLine {
+        target.clear();
+        target.setLabel(cellOf(row, slot), format.decimalMark(format.isTyped() ? '.' : Numbers.UNKNOWN));
+        float value = target.exampleOf(new long[0], new float[0], new int[0]).label();
+        if (!Float.isNaN(value)) {
+            ExampleIntake.requireWithin("label", value, largest);
+            return value;
+        }
+        // A blank among labels may well mean that there was no click.
+        if (format.get("positive").isPresent()
+                || format.labels() == Labels.NUMBER_OR_NONE
+                || (slot >= 0 && (!format.kind().equals("json") || row.mentions(slot)))) {
+            throw new BadLine("the record has no label");
+        }
+        return 1;
+    }
+}

@@ -1,0 +1,28 @@
+package dev.flinkps.ml.labels;
+
+import java.util.Locale;
+
+/** What a {@link LabelJoin} counts. An id counts once in each, except as a repeat. */
+public enum JoinCount {
+    /** Impressions that were taken in, those that still wait among them. */
+    IMPRESSIONS,
+    /** Impressions whose window has ended with a label other than 0. */
+    POSITIVES,
+    /** Impressions whose window has ended without one, also those that the negative rate leaves out. */
+    NEGATIVES,
+    /** Impressions that were left out, since the label feed was silent during their window. */
+    UNOBSERVED_IMPRESSIONS,
+    /** Labels for an impression whose window had ended. */
+    LATE_LABELS,
+    /** Labels for which no impression is known. */
+    UNMATCHED_LABELS,
+    /** Impressions that came so late that their labels may have been given up. They are not taken in. */
+    LATE_IMPRESSIONS,
+    REPEATED_IMPRESSIONS,
+    REPEATED_LABELS;
+
+    /** Its name in results, such as late_labels. */
+    public String id() {
+        return name().toLowerCase(Locale.ROOT);
+    }
+}

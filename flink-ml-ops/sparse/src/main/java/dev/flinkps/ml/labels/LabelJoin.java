@@ -1,0 +1,161 @@
+package dev.flinkps.ml.labels;
+
+import dev.flinkps.data.BadInputException;
+import dev.flinkps.ml.data.EventFeed;
+import dev.flinkps.ml.data.ExampleStream;
+import dev.flinkps.ml.data.Label;
+import dev.flinkps.ml.data.Negatives;
+import dev.flinkps.ml.data.SparseExample;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.apache.flink.api.common.typeinfo.Types;
+import org.apache.flink.api.connector.source.Boundedness;
+import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.apache.flink.streaming.api.transformations.WithBoundedness;
+import org.apache.flink.util.TimeUtils;
+
+/**
+ * Gives impressions the labels that come later, in event time. Each impression waits in keyed state until its window has ended, and then
+ * becomes one example: with its label if that came within the window, and otherwise with 0. Positives wait too, since recent examples
+ * would otherwise lean towards them. Immutable: each setting returns a new join.
+ *
+ * <pre>{@code
+ * JoinedStream joined = LabelJoin.within(Duration.ofMinutes(30)).join(env, "clicks", impressions, clicks);
+ * ParameterServer.on(joined.stream().examples()).run(plan);
+ * }</pre>
+ */
+public final class LabelJoin {
+    private static final int WINDOWS_REMEMBERED = 10;
+    private static final Duration LONGEST = Duration.ofDays(3650);
+
+    private final JoinRules rules;
+
+    private LabelJoin(JoinRules rules) {
+        this.rules = rules;
+    }
+
+    /** A label counts if its time is at most this long after its impression's, or before it. */
+    public static LabelJoin within(Duration window) {
+        long millis = millisOf("label window", window, Duration.ofMillis(1));
+        return new LabelJoin(new JoinRules(
+                millis, WINDOWS_REMEMBERED * millis, Duration.ofHours(1).toMillis(), 1));
+    }
+
+    private static long millisOf(String what, Duration given, Duration least) {
+        if (given.compareTo(least) < 0 || given.compareTo(LONGEST) > 0) {
+            throw new BadInputException(
+                    "The " + what + " must be from " + TimeUtils.formatWithHighestUnit(least) + " to 3650 days.");
+        }
+        return given.toMillis();
+    }
+
+    /**
+     * For how long after its impression an id is known, so that a repeat is not learned again and a late label is told from an unmatched
+     * one. It is at least two windows, and ten by default.
+     */
+    public LabelJoin remembering(Duration time) {
+        long millis = millisOf("time for which ids are remembered", time, Duration.ofMillis(2 * rules.window()));
+        return new LabelJoin(new JoinRules(rules.window(), millis, rules.longestWait(), rules.negativeRate()));
+    }
+
+    /**
+     * How long impressions wait for a label feed that is silent. The default is an hour. From then on, those whose window ended longer
+     * ago than this become dead letters, and never negatives.
+     */
+    public LabelJoin waitingAtMost(Duration time) {
+        long millis = millisOf("wait for a silent label feed", time, Duration.ofSeconds(1));
+        return new LabelJoin(new JoinRules(rules.window(), rules.memory(), millis, rules.negativeRate()));
+    }
+
+    /** Keeps this share of the negatives, by a hash of their ids. Tell the learner {@code withNegativeRate}. */
+    public LabelJoin keepingNegatives(double share) {
+        return new LabelJoin(
+                new JoinRules(rules.window(), rules.memory(), rules.longestWait(), Negatives.checkedRate(share)));
+    }
+
+    /** Joins two feeds. Its operators have the environment's parallelism, and uids that start with the name. */
+    public JoinedStream join(StreamExecutionEnvironment env, String name, EventFeed impressions, EventFeed labels) {
+        EventFeed.Events<SparseExample> shown = impressions.impressions(env, name + "/impressions");
+        EventFeed.Events<Label> clicked = labels.labels(env, name + "/labels");
+        SingleOutputStreamOperator<SparseExample> joined = connect(name, shown.events(), clicked.events());
+        return new JoinedStream(
+                name,
+                ExampleStream.of(
+                        name,
+                        joined,
+                        joined.getSideOutput(JoinOperator.DEAD_LETTERS)
+                                .union(shown.deadLetters(), clicked.deadLetters())));
+    }
+
+    /**
+     * Joins streams of your own. Both need timestamps and watermarks, and each impression an {@linkplain SparseExample#withId id}. When an
+     * unbounded job is stopped, with drain or without, its impressions wait on in the savepoint.
+     */
+    public JoinedStream join(String name, DataStream<SparseExample> impressions, DataStream<Label> labels) {
+        SingleOutputStreamOperator<SparseExample> joined =
+                connect(name, endless(impressions, name + "/impressions"), endless(labels, name + "/labels"));
+        return new JoinedStream(name, ExampleStream.of(name, joined, joined.getSideOutput(JoinOperator.DEAD_LETTERS)));
+    }
+
+    private static boolean isBounded(DataStream<?> stream) {
+        return stream.getTransformation().getTransitivePredecessors().stream()
+                .allMatch(step ->
+                        !(step instanceof WithBoundedness source) || source.getBoundedness() == Boundedness.BOUNDED);
+    }
+
+    private static <T> DataStream<T> endless(DataStream<T> stream, String name) {
+        return isBounded(stream)
+                ? stream
+                : stream.transform(name, stream.getType(), new EndlessTime<T>())
+                        .uid(name + "/endless")
+                        .setParallelism(stream.getParallelism());
+    }
+
+    private SingleOutputStreamOperator<SparseExample> connect(
+            String name, DataStream<SparseExample> impressions, DataStream<Label> labels) {
+        if (isBounded(impressions) != isBounded(labels)) {
+            throw new BadInputException("Impressions and labels must both be bounded, or both be unbounded.");
+        }
+        return impressions
+                .connect(labels)
+                .keyBy(SparseExample::id, Label::id, Types.STRING)
+                .transform("join labels", impressions.getType(), new JoinOperator(name, rules, isBounded(labels)))
+                .uid(name + "/join");
+    }
+
+    /**
+     * Joins the first records that the feeds have now, in this thread, such as to try learning rates on. It keeps all negatives.
+     *
+     * @throws BadInputException if a feed has only bad records
+     */
+    public List<SparseExample> firstExamples(EventFeed impressions, EventFeed labels) throws IOException {
+        List<EventFeed.Timed<SparseExample>> shown = impressions.firstImpressions();
+        Map<String, EventFeed.Timed<Label>> best = new HashMap<>();
+        labels.firstLabels()
+                .forEach(label -> best.merge(
+                        label.event().id(),
+                        label,
+                        (one, other) ->
+                                Waiting.beats(one.event(), one.time(), other.event(), other.time()) ? one : other));
+        Set<String> seen = new HashSet<>();
+        return shown.stream()
+                .filter(impression -> seen.add(impression.event().id()))
+                .map(impression -> {
+                    EventFeed.Timed<Label> label = best.get(impression.event().id());
+                    return impression
+                            .event()
+                            .withLabel(
+                                    label != null && rules.isInTime(label.time(), impression.time())
+                                            ? label.event().value()
+                                            : 0);
+                })
+                .toList();
+    }
+}

@@ -1,0 +1,245 @@
+package dev.flinkps.ml.labels;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.flinkps.ml.data.DeadLetter;
+import dev.flinkps.ml.data.Label;
+import dev.flinkps.ml.data.SparseExample;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import org.apache.flink.api.common.state.ValueState;
+import org.junit.jupiter.api.Test;
+
+class IdMatcherTest {
+    private static final long WINDOW = 1000;
+
+    private record Timer(long time, IdMatcher.Alarm alarm, String id) {}
+
+    /** Flink's keyed state and timers, for one subtask. */
+    private static final class Join implements ValueState<Waiting>, IdMatcher.Effects {
+        final Map<String, Waiting> state = new HashMap<>();
+        final TreeSet<Timer> timers = new TreeSet<>(Comparator.comparingLong(Timer::time)
+                .thenComparing(Timer::alarm)
+                .thenComparing(Timer::id));
+        final Map<String, Float> learned = new TreeMap<>();
+        final List<DeadLetter> letters = new ArrayList<>();
+        final JoinProgress progress = new JoinProgress();
+        final IdMatcher matcher;
+        String id;
+
+        Join(double negativeRate) {
+            matcher = new IdMatcher(new JoinRules(WINDOW, 10 * WINDOW, 1, negativeRate), progress, this, this);
+        }
+
+        Join show(String key, long time) throws IOException {
+            id = key;
+            matcher.addImpression(new SparseExample(Float.NaN, new long[] {1}, new float[] {1}).withId(key), time);
+            return this;
+        }
+
+        Join label(String key, float value, long time) throws IOException {
+            id = key;
+            matcher.addLabel(new Label(key, value, key, ""), time);
+            return this;
+        }
+
+        Join passes(long time) throws IOException {
+            progress.labels = time;
+            return isForcedTo(time);
+        }
+
+        Join isForcedTo(long time) throws IOException {
+            progress.clock = time;
+            while (!timers.isEmpty() && timers.first().time <= time) {
+                Timer timer = timers.pollFirst();
+                id = timer.id;
+                matcher.onTimer(timer.alarm, timer.time);
+            }
+            return this;
+        }
+
+        long count(JoinCount what) {
+            long[] stored = progress.stored();
+            return stored[stored.length - JoinCount.values().length + what.ordinal()];
+        }
+
+        @Override
+        public Waiting value() {
+            return state.get(id);
+        }
+
+        @Override
+        public void update(Waiting waiting) {
+            state.put(id, waiting);
+        }
+
+        @Override
+        public void clear() {
+            state.remove(id);
+        }
+
+        @Override
+        public void setTimer(IdMatcher.Alarm alarm, long time) {
+            timers.add(new Timer(time, alarm, id));
+        }
+
+        @Override
+        public void emit(SparseExample example, long time) {
+            assertThat(learned.put(example.id(), example.label()))
+                    .as("an earlier example of " + example.id())
+                    .isNull();
+        }
+
+        @Override
+        public void reject(DeadLetter letter) {
+            letters.add(letter);
+        }
+    }
+
+    private record Event(boolean isClick, String id, long time, long arrival) {}
+
+    @Test
+    void anyOrderWithinTheWatermarksGivesTheOfflineJoin() throws IOException {
+        for (int seed = 0; seed < 50; seed++) {
+            Random random = new Random(seed);
+            List<Event> events = new ArrayList<>();
+            Map<String, Float> expected = new TreeMap<>();
+            int late = 0;
+            int unmatched = 0;
+            for (int i = 0; i < 400; i++) {
+                String id = "i" + i;
+                long time = 20L * i;
+                boolean shown = random.nextInt(10) > 0;
+                long delay = random.nextBoolean() ? random.nextInt(2500) - 100 : Long.MAX_VALUE;
+                for (int copy = random.nextInt(3); copy >= 0; copy--) {
+                    if (shown) {
+                        events.add(new Event(false, id, time + 7 * copy, time + 7 * copy + random.nextInt(300)));
+                    }
+                    if (delay < Long.MAX_VALUE) {
+                        events.add(new Event(
+                                true, id, time + delay + 9 * copy, time + delay + 9 * copy + random.nextInt(300)));
+                    }
+                }
+                if (shown) {
+                    expected.put(id, delay <= WINDOW ? 1f : 0f);
+                }
+                late += shown && delay > WINDOW && delay < Long.MAX_VALUE ? 1 : 0;
+                unmatched += !shown && delay < Long.MAX_VALUE ? 1 : 0;
+            }
+            events.sort(Comparator.comparingLong(Event::arrival));
+            Join join = new Join(1);
+            for (Event event : events) {
+                join.passes(event.arrival - 301);
+                var unused = event.isClick ? join.label(event.id, 1, event.time) : join.show(event.id, event.time);
+            }
+            join.passes(100 * WINDOW);
+
+            assertThat(join.learned).as("seed " + seed).isEqualTo(expected);
+            assertThat(join.count(JoinCount.LATE_LABELS)).isEqualTo(late);
+            assertThat(join.count(JoinCount.UNMATCHED_LABELS)).isEqualTo(unmatched);
+            assertThat(join.letters).hasSize(late + unmatched);
+            assertThat(join.state).isEmpty();
+        }
+    }
+
+    @Test
+    void aPositiveWaitsForTheEndOfItsWindowWhichStillCounts() throws IOException {
+        Join join = new Join(1)
+                .show("a", 0)
+                .label("a", 1, 1)
+                .show("b", 0)
+                .label("b", 1, WINDOW)
+                .show("c", 0)
+                .label("c", 1, WINDOW + 1);
+
+        assertThat(join.passes(WINDOW - 1).learned).isEmpty();
+        assertThat(join.passes(WINDOW).learned).isEqualTo(Map.of("a", 1f, "b", 1f, "c", 0f));
+    }
+
+    @Test
+    void aClickBeatsAReportThatThereWasNoneInEitherOrder() throws IOException {
+        Join join = new Join(1)
+                .show("a", 0)
+                .label("a", 0, 1)
+                .label("a", 1, 2)
+                .label("b", 1, 2)
+                .label("b", 0, 1)
+                .show("b", 0);
+
+        assertThat(join.passes(WINDOW).learned).isEqualTo(Map.of("a", 1f, "b", 1f));
+    }
+
+    @Test
+    void aRepeatIsNotLearnedAgainEvenWhenItsIdIsForgotten() throws IOException {
+        Join join = new Join(1)
+                .show("a", 0)
+                .passes(5 * WINDOW)
+                .show("a", 0)
+                .passes(20 * WINDOW)
+                .show("a", 0)
+                .passes(Long.MAX_VALUE);
+
+        assertThat(join.learned).containsOnlyKeys("a");
+        assertThat(join.count(JoinCount.REPEATED_IMPRESSIONS)).isEqualTo(1);
+        assertThat(join.letters)
+                .singleElement()
+                .matches(letter -> letter.reason().startsWith("late impression"));
+    }
+
+    @Test
+    void whatIsGivenUpInASilenceIsNoNegative() throws IOException {
+        Join join = new Join(1)
+                .show("before", 0)
+                .show("open", 500)
+                .label("open", 1, 600)
+                .show("after", 2000)
+                .passes(1200)
+                .isForcedTo(5000);
+
+        assertThat(join.learned).containsOnlyKeys("before");
+        assertThat(join.count(JoinCount.UNOBSERVED_IMPRESSIONS)).isEqualTo(2);
+    }
+
+    @Test
+    void aGapInTheLabelsIsLeftOutButRareClicksAreNoGap() throws IOException {
+        Join gap = new Join(1);
+        Join rare = new Join(1);
+        for (int i = 0; i < 30_000; i++) {
+            gap.show("i" + i, 10L * i);
+            rare.show("i" + i, 10L * i);
+            if (i % 4 == 0 && (i < 10_000 || i >= 20_000)) {
+                gap.label("i" + i, 1, 10L * i + 5);
+            }
+            if (i % 500 == 0) {
+                rare.label("i" + i, 1, 10L * i + 5);
+            }
+        }
+
+        // Thirty clicks' worth pass before it shows, and a window's worth before the feed returns.
+        assertThat(gap.passes(Long.MAX_VALUE).count(JoinCount.UNOBSERVED_IMPRESSIONS))
+                .isBetween(9750L, 9800L);
+        assertThat(gap.count(JoinCount.POSITIVES)).isEqualTo(5000);
+        assertThat(rare.passes(Long.MAX_VALUE).learned).hasSize(30_000);
+    }
+
+    @Test
+    void theNegativeRateKeepsTheSameIdsInAnyOrderAndAllPositives() throws IOException {
+        Join forwards = new Join(0.1);
+        Join backwards = new Join(0.1);
+        for (int i = 0; i < 20_000; i++) {
+            forwards.show("i" + i, i).label("i" + i, i % 2, i);
+            backwards.show("i" + i, 20_000 - i).label("i" + i, i % 2, 20_000 - i);
+        }
+
+        assertThat(forwards.passes(Long.MAX_VALUE).learned).isEqualTo(backwards.passes(Long.MAX_VALUE).learned);
+        assertThat(forwards.learned.values()).filteredOn(label -> label == 1).hasSize(10_000);
+        assertThat(forwards.learned.values()).filteredOn(label -> label == 0).hasSizeBetween(900, 1100);
+    }
+}
