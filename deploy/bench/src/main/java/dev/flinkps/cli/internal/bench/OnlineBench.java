@@ -129,8 +129,8 @@ final class OnlineBench implements Callable<Integer> {
                         .set(CheckpointingOptions.CHECKPOINTS_DIRECTORY, Locations.ofFile(scratch)),
                 flink.jarsFor(OnlineBench.class));
         StreamOptions stream = new StreamOptions();
-        flink.size(ParameterServer.on(
-                        stream.open(env, location, RecordFormat.libSvm(), false).examples()))
+        flink.size(ParameterServer.on(stream.open(env, location, RecordFormat.libSvm(), false, 1)
+                        .examples()))
                 .linger(stream.linger)
                 .saveTo(model)
                 .run(Learner.of(ModelKind.LOGISTIC)

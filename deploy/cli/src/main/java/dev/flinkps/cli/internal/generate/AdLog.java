@@ -27,32 +27,51 @@ final class AdLog implements GeneratedLog {
 
     @Override
     public Optional<String> header() {
-        return format == LogFormat.CSV ? Optional.of("label," + String.join(",", NAMES)) : Optional.empty();
+        return headerAfter("label");
+    }
+
+    /** For a log that has other columns before the features. */
+    Optional<String> headerAfter(String first) {
+        return format == LogFormat.CSV ? Optional.of(first + "," + String.join(",", NAMES)) : Optional.empty();
     }
 
     @Override
     public String line(SplittableRandom random) {
-        boolean clicked = impressions.draw(random);
-        line.setLength(0);
+        boolean clicked = draw(random);
         if (format == LogFormat.VW) {
+            line.setLength(0);
             appendFeatures(clicked);
-        } else {
-            appendCells(clicked, format == LogFormat.CSV ? ',' : '\t');
+            return line.toString();
         }
-        return line.toString();
+        return drawnAfter((format == LogFormat.JSON ? "\"label\":" : "") + (clicked ? '1' : '0'));
     }
 
-    private void appendCells(boolean clicked, char separator) {
-        line.append(clicked ? '1' : '0');
+    /** Draws the next impression, and says whether it is clicked. */
+    boolean draw(SplittableRandom random) {
+        return impressions.draw(random);
+    }
+
+    /** The features of the impression that was drawn last, after some other cells or fields. */
+    String drawnAfter(String first) {
+        boolean json = format == LogFormat.JSON;
+        line.setLength(0);
+        line.append(json ? "{" : "").append(first);
         for (int column = 0; column < COUNTS + IDS; column++) {
             long cell = impressions.cells[column];
-            line.append(separator);
+            if (!json) {
+                line.append(format == LogFormat.CSV ? ',' : '\t');
+            } else if (cell != EMPTY) {
+                line.append(",\"").append(NAMES.get(column)).append("\":");
+            }
             if (cell != EMPTY && column < COUNTS) {
                 line.append(cell);
             } else if (cell != EMPTY) {
+                line.append(json ? "\"" : "");
                 appendId(cell);
+                line.append(json ? "\"" : "");
             }
         }
+        return line.append(json ? "}" : "").toString();
     }
 
     private void appendFeatures(boolean clicked) {

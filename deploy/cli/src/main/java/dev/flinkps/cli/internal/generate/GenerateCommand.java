@@ -10,6 +10,8 @@ import dev.flinkps.flink.internal.files.Locations;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.SplittableRandom;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
@@ -24,6 +26,11 @@ import picocli.CommandLine.Option;
 final class GenerateCommand implements Callable<Integer> {
     private static final long DEFAULT_FEATURES = 100_000;
 
+    /** Impressions that are not sent at a rate begin here, a hundred in a second. */
+    private static final Instant FIRST_TIME = Instant.parse("2026-01-01T00:00:00Z");
+
+    private static final long MILLIS_BETWEEN_IMPRESSIONS = 10;
+
     @Option(
             names = "--output",
             required = true,
@@ -35,7 +42,7 @@ final class GenerateCommand implements Callable<Integer> {
             names = "--format",
             paramLabel = "NAME",
             description =
-                    "csv, criteo or vw for the same log of 13 counts and 26 ids, or libsvm for one of numbered keys. By default the extensions .csv, .tsv and .vw decide, and anything else is libsvm.")
+                    "csv, json, criteo or vw for the same log of 13 counts and 26 ids, or libsvm for one of numbered keys. By default the extensions .csv, .jsonl, .tsv and .vw decide, and anything else is libsvm.")
     private @Nullable LogFormat format;
 
     @Option(names = "--rate", paramLabel = "N", description = "To Kafka: rows a second (default: no limit).")
@@ -61,6 +68,20 @@ final class GenerateCommand implements Callable<Integer> {
             description = "The same seed gives the same bytes (default: ${DEFAULT-VALUE}).")
     private long seed = 1;
 
+    @Option(
+            names = "--labels",
+            paramLabel = "FILE",
+            description =
+                    "Write the clicks to this file or topic, and give them and the impressions an id and a time. The format is csv or json.")
+    private @Nullable String labels;
+
+    @Option(
+            names = "--click-delay",
+            paramLabel = "TIME",
+            description =
+                    "With --labels: how long a click takes on average. None takes over five times that (default: 1m).")
+    private Duration clickDelay = Duration.ofMinutes(1);
+
     @Option(names = "--overwrite", description = "Replace the file if it exists.")
     private boolean overwrite;
 
@@ -78,20 +99,67 @@ final class GenerateCommand implements Callable<Integer> {
         Require.between("--rows", rows, 1, 1_000_000_000_000L);
         Require.between("--features", features(), ClickLog.FIELDS, 1_000_000_000_000L);
         Require.between("--rate", rate, 0, 1_000_000_000);
+        if (labels != null) {
+            writeApart(labels);
+            report.put("examples", rows).print(terminal.out());
+            return 0;
+        }
         if (KafkaTopic.isNamedBy(location)) {
             send(kafka.topic(location), log(format == null ? LogFormat.LIBSVM : format));
             report.put("examples", rows).print(terminal.out());
             return 0;
         }
-        Require.that(rate == 0 && !newKeys, "--rate and --new-keys are for a Kafka topic.");
-        Path output = Locations.local(location)
-                .orElseThrow(() -> new BadInputException("--output must be a local file or a Kafka topic."));
-        Require.writableFile("--output", output);
-        Require.that(overwrite || !Files.exists(output), output + " exists. Pass --overwrite to replace it.");
-
+        Path output = file("--output", location);
         log(format == null ? LogFormat.byExtension(location) : format).write(output, rows, seed);
         report.put("examples", rows).put("bytes", Files.size(output)).print(terminal.out());
         return 0;
+    }
+
+    private Path file(String option, String name) throws IOException {
+        Require.that(rate == 0 && !newKeys, "--rate and --new-keys are for a Kafka topic.");
+        Path file = Locations.local(name)
+                .orElseThrow(() -> new BadInputException(option + " must be a local file or a Kafka topic."));
+        Require.writableFile(option, file);
+        Require.that(overwrite || !Files.exists(file), file + " exists. Pass --overwrite to replace it.");
+        return file;
+    }
+
+    private void writeApart(String clicksAt) throws IOException, InterruptedException {
+        boolean topics = KafkaTopic.isNamedBy(location);
+        LogFormat chosen = format != null ? format : topics ? LogFormat.JSON : LogFormat.byExtension(location);
+        Require.that(
+                chosen == LogFormat.CSV || chosen == LogFormat.JSON, "With --labels, --format must be csv or json.");
+        Require.that(features == null && !newKeys, "--features and --new-keys are for --format libsvm.");
+        Require.that(
+                topics == KafkaTopic.isNamedBy(clicksAt)
+                        && !Locations.absolute(location).equals(Locations.absolute(clicksAt)),
+                "--output and --labels must be two files, or two topics.");
+        Require.that(clickDelay.toDays() < 1, "--click-delay must be under a day.");
+        LateClicks feeds = new LateClicks(chosen, Impressions.REALISTIC_SIGNAL, clickDelay, seed);
+        if (topics) {
+            try (PacedWriter shown = new PacedWriter(kafka.topic(location), rate);
+                    PacedWriter clicks = new PacedWriter(kafka.topic(clicksAt), 0)) {
+                send(feeds, line -> shown.send(() -> line), line -> clicks.send(() -> line));
+            }
+            return;
+        }
+        try (LogFile shown = new LogFile(file("--output", location), feeds.impressionsHeader());
+                LogFile clicks = new LogFile(file("--labels", clicksAt), feeds.clicksHeader())) {
+            send(feeds, shown::add, clicks::add);
+            clicks.commit();
+            shown.commit();
+        }
+    }
+
+    private void send(LateClicks feeds, LateClicks.Lines impressions, LateClicks.Lines clicks) throws IOException {
+        for (long row = 0; row < rows; row++) {
+            long time = rate > 0
+                    ? System.currentTimeMillis()
+                    : FIRST_TIME.toEpochMilli() + row * MILLIS_BETWEEN_IMPRESSIONS;
+            impressions.add(feeds.impressionAt(time));
+            feeds.clicksUntil(time, clicks);
+        }
+        feeds.clicksUntil(Long.MAX_VALUE, clicks);
     }
 
     private long features() {

@@ -9,13 +9,22 @@ public final class Flags {
     private static final Pattern SETTING = Pattern.compile("[Tt]he setting `([a-z-]+)(?:=([a-z,:]+))?`");
 
     private static final Map<String, String> CALLS = Map.of(
-            "Call `skippingBadLines()`", "Pass --on-bad-line skip",
-            "Leave out `splitByBytes()`", "Pass --split records",
-            "call `overwrite(true)`", "pass --overwrite",
-            "call `resetSlots(true)`", "pass --reset-slots",
-            "give the topic `auto.offset.reset=earliest`", "pass --kafka-property auto.offset.reset=earliest",
-            "`ModelKind.SOFTMAX`", "--model softmax",
-            "the `ModelKind`", "--model");
+            "Call `skippingBadLines()`",
+            "Pass --on-bad-line skip",
+            "`use a LabelJoin`",
+            "pass them as --labels",
+            "Leave out `splitByBytes()`",
+            "Pass --split records",
+            "call `overwrite(true)`",
+            "pass --overwrite",
+            "call `resetSlots(true)`",
+            "pass --reset-slots",
+            "give the topic `auto.offset.reset=earliest`",
+            "pass --kafka-property auto.offset.reset=earliest",
+            "`ModelKind.SOFTMAX`",
+            "--model softmax",
+            "the `ModelKind`",
+            "--model");
 
     private Flags() {}
 

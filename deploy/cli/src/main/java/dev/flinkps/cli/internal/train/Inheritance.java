@@ -31,7 +31,7 @@ final class Inheritance {
             "--no-scale", List.of("--scale"));
 
     /** These belong to the data of one run. */
-    private static final Set<String> OF_ONE_RUN = Set.of("--validation", "--patience", "--hold-out");
+    private static final Set<String> OF_ONE_RUN = Set.of("--validation", "--patience", "--hold-out", "--negative-rate");
 
     private static final Set<String> FOR_FILES = Set.of("--epochs", "--shuffle", "--no-shuffle", "--strategy");
 

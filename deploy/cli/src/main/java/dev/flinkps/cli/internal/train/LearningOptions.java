@@ -184,7 +184,7 @@ public final class LearningOptions {
     private void check(boolean onFiles) {
         Require.that(
                 onFiles || ((epochs == null || epochs == 1) && !shuffle && !validates()),
-                "A stream is read once, so --epochs, --shuffle, --hold-out and --validation do not apply.");
+                "A stream or a join is read once, so --epochs, --shuffle, --hold-out and --validation do not apply.");
         Require.that(!(shuffle && noShuffle), "Give --shuffle or --no-shuffle, not both.");
         Require.that(validation == null || holdOut == null, "Give --validation or --hold-out, not both.");
         Require.that(
@@ -264,7 +264,8 @@ public final class LearningOptions {
     /** What the workers read in each epoch. */
     public Dataset<SparseExample> dataset(ExampleFiles files, DataOptions data, RecordFormat format)
             throws IOException {
-        ExampleFiles kept = holdOut == null ? files : files.withoutEvery(holdOut);
+        ExampleFiles kept =
+                (holdOut == null ? files : files.withoutEvery(holdOut)).keepingNegatives(model.negativeRate());
         Dataset<SparseExample> learned = shuffle ? kept.shuffled(model.seed) : kept;
         if (!validates()) {
             return learned;

@@ -115,6 +115,13 @@ public final class ModelOptions {
     private @Nullable Duration evictAfter;
 
     @Option(
+            names = "--negative-rate",
+            paramLabel = "R",
+            description =
+                    "Learn all positives, but only this share of the negatives, such as 0.1. The model's scores stay those of all examples.")
+    private double negativeRate = 1;
+
+    @Option(
             names = "--update-function",
             paramLabel = "CLASS",
             description = "Your own UpdateFunction, with a constructor without arguments, in place of --optimizer.")
@@ -137,6 +144,10 @@ public final class ModelOptions {
 
     private boolean alwaysScales() {
         return kind.hasRank() || kind == ModelKind.PA;
+    }
+
+    public double negativeRate() {
+        return negativeRate;
     }
 
     boolean isUnscaledLeastSquares() {
@@ -228,6 +239,12 @@ public final class ModelOptions {
 
     /** Checks the options, and settles those that were left to the data or to the model of a warm start. */
     void resolve(boolean valuesVary, long examplesPerRound, @Nullable Model warmStart) {
+        Require.that(
+                negativeRate >= 1e-6 && negativeRate <= 1,
+                "--negative-rate must be from 0.000001 to 1, but is " + negativeRate + ".");
+        Require.that(
+                negativeRate == 1 || (kind.isBinary() && kind.hasLogLoss()),
+                "--negative-rate is for models that predict the probability of a click, and not for " + name() + ".");
         Require.between("--admit-after", admitAfter, 1, 1_000_000);
         Require.that(
                 evictAfter == null || (evictAfter.toSeconds() >= 1 && evictAfter.toDays() <= 3650),
@@ -276,6 +293,7 @@ public final class ModelOptions {
                 .withOptimizer(optimizer())
                 .withScaling(scale)
                 .withSeed(seed)
+                .withNegativeRate(negativeRate)
                 .withTables(table -> {
                     ParameterTable admitting =
                             (dropsZeros ? table.savedWithoutZeroRows() : table).admittedAfter(sightings);
@@ -310,6 +328,7 @@ public final class ModelOptions {
                 .put("--scale", scale ? true : null)
                 .put("--admit-after", admitAfter > 1 ? admitAfter : null)
                 .put("--evict-after", evictAfter == null ? null : evictAfter.toSeconds() + "s")
+                .put("--negative-rate", negativeRate < 1 ? negativeRate : null)
                 .put("--update-function", updateFunction);
         net.addTo(options);
     }

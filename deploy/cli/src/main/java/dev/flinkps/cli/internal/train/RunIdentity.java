@@ -4,10 +4,9 @@ import dev.flinkps.cli.internal.flink.FlinkTarget;
 import dev.flinkps.cli.internal.input.DataOptions;
 import dev.flinkps.cli.internal.input.FormatOptions;
 import dev.flinkps.cli.internal.resume.Origin;
-import dev.flinkps.flink.KafkaTopic;
-import dev.flinkps.flink.internal.files.Locations;
 import dev.flinkps.ml.data.ExampleFiles;
 import dev.flinkps.ml.data.RecordFormat;
+import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Locale;
 import java.util.Map;
@@ -21,12 +20,14 @@ record RunIdentity(
         DataOptions data,
         LearningOptions learning,
         StreamOptions stream,
+        LabelOptions labels,
         FlinkTarget flink,
         @Nullable Path trace,
         boolean reports) {
-    Map<String, String> of(@Nullable ExampleFiles files, RecordFormat format) {
+    Map<String, String> of(@Nullable ExampleFiles files, RecordFormat format) throws IOException {
         Map<String, String> identity = learning.asOptions();
-        Stream.of("--scale", "--shuffle", "--validation").forEach(option -> identity.putIfAbsent(option, "not given"));
+        Stream.of("--scale", "--shuffle", "--validation", "--negative-rate")
+                .forEach(option -> identity.putIfAbsent(option, "not given"));
         if (trace == null) {
             identity.keySet()
                     .retainAll(Set.of(
@@ -40,7 +41,8 @@ record RunIdentity(
                             "--strategy",
                             "--scale",
                             "--shuffle",
-                            "--validation"));
+                            "--validation",
+                            "--negative-rate"));
         } else {
             // A trace describes one job, so nothing about it may change.
             identity.putIfAbsent("--batch-size", "not given");
@@ -54,10 +56,7 @@ record RunIdentity(
         if (files != null) {
             identity.putAll(Map.of("--data", files.fingerprint(), "--report", reports ? "given" : "not given"));
         } else {
-            // Brokers come and go, so a topic is known by its name.
-            String source = stream.watch
-                    ? Locations.absolute(data.path)
-                    : "topic " + KafkaTopic.parse(data.path).name();
+            String source = StreamOptions.identityOf(data.path, stream.ends(data.path));
             Map<String, String> settings = new TreeMap<>(format.settings());
             // Until there is a checkpoint to keep it, each start samples a stream anew.
             settings.remove("schema");
@@ -66,6 +65,7 @@ record RunIdentity(
             // Kafka's source keeps the end offsets in its state.
             identity.put("--until-end", stream.untilEnd ? "given" : "not given");
         }
+        labels.addTo(identity, stream.ends(data.path));
         return identity;
     }
 }

@@ -2,11 +2,14 @@ package dev.flinkps.cli.internal.train;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.flinkps.cli.internal.input.DataOptions;
 import dev.flinkps.cli.internal.input.KafkaOptions;
 import dev.flinkps.cli.internal.terminal.Require;
 import dev.flinkps.data.BadInputException;
 import dev.flinkps.flink.KafkaTopic;
 import dev.flinkps.flink.internal.files.Locations;
+import dev.flinkps.ml.data.EventFeed;
+import dev.flinkps.ml.data.ExampleFiles;
 import dev.flinkps.ml.data.ExampleStream;
 import dev.flinkps.ml.data.RecordFormat;
 import dev.flinkps.ml.data.StreamSettings;
@@ -18,6 +21,7 @@ import java.time.Duration;
 import java.time.OffsetDateTime;
 import java.time.format.DateTimeParseException;
 import java.util.List;
+import java.util.Optional;
 import org.apache.flink.api.connector.sink2.Sink;
 import org.apache.flink.api.java.tuple.Tuple2;
 import org.apache.flink.streaming.api.datastream.DataStream;
@@ -81,21 +85,26 @@ public final class StreamOptions {
         return watch || KafkaTopic.isNamedBy(data);
     }
 
+    /** Whether the input has an end. */
+    boolean ends(String data) {
+        return untilEnd || !isStream(data);
+    }
+
     /** Finds what is wrong before a job is submitted, which would retry for ever. */
-    void check(String data, Duration checkpointInterval) throws IOException, InterruptedException {
+    void check(String data, boolean joins, Duration checkpointInterval) throws IOException, InterruptedException {
         Require.that(!untilEnd || KafkaTopic.isNamedBy(data), "--until-end is for a Kafka topic.");
         Require.that(from == null || KafkaTopic.isNamedBy(data), "--from is for a Kafka topic.");
         Require.that(linger.toMillis() >= 2, "--linger must be at least 2ms.");
-        if (!isStream(data)) {
+        if (!isStream(data) && !joins) {
             Require.that(
                     stopAfter == null && predictions == null && deadLetters == null,
-                    "--stop-after, --predictions and --dead-letters are for a stream: a Kafka topic, or a folder with --watch.");
+                    "--stop-after, --predictions and --dead-letters are for a stream: a Kafka topic, a folder with --watch, or a join with --labels.");
             return;
         }
         if (KafkaTopic.isNamedBy(data)) {
             Require.that(!watch, "--watch is for a folder. A topic is always watched.");
             topic(data).requireExists();
-        } else {
+        } else if (watch) {
             Locations.local(data)
                     .ifPresent(folder -> Require.that(
                             Files.isDirectory(folder), "--watch needs a folder, which " + data + " is not."));
@@ -125,10 +134,14 @@ public final class StreamOptions {
 
     /** What is written into the input would come back as records. */
     static void requireOutside(String option, String location, String data) {
+        requireOutside(option, location, "--data", data);
+    }
+
+    static void requireOutside(String option, String location, String dataOption, String data) {
         Require.that(
                 !(Locations.absolute(location) + "/")
                         .startsWith(Locations.absolute(data).replaceFirst("/?$", "/")),
-                option + " must lie outside of --data.");
+                option + " must lie outside of " + dataOption + ".");
     }
 
     KafkaTopic topic(String location) {
@@ -153,14 +166,59 @@ public final class StreamOptions {
     }
 
     /** In least squares without scaling, a gradient is the product of a label and a value, and so both must be smaller. */
-    public ExampleStream open(StreamExecutionEnvironment env, String data, RecordFormat format, boolean plainSquares) {
-        StreamSettings settings = (plainSquares ? start().withLargest(1e8f) : start()).untilEnd(untilEnd);
+    static float largestValue(boolean plainSquares) {
+        return plainSquares ? 1e8f : 1e12f;
+    }
+
+    public ExampleStream open(
+            StreamExecutionEnvironment env,
+            String data,
+            RecordFormat format,
+            boolean plainSquares,
+            double negativeRate) {
+        StreamSettings settings = start().withLargest(largestValue(plainSquares))
+                .untilEnd(untilEnd)
+                .keepingNegatives(negativeRate);
         RecordFormat records = format.withLabels(format.labels().orNone());
         // Flink's 100 ms would be most of the time from a record to its update.
         env.setBufferTimeout(Math.min(100, Math.max(1, linger.toMillis() / 4)));
         return watch
                 ? ExampleStream.fromFolder(env, "input", data, records, POLL_FOLDER, settings)
                 : ExampleStream.fromKafka(env, "input", topic(data), records, settings);
+    }
+
+    /** One side of a join. It ends if {@code --data} does. */
+    EventFeed feed(DataOptions data, String location, RecordFormat format, float largest) {
+        if (KafkaTopic.isNamedBy(location)) {
+            return EventFeed.ofTopic(topic(location), format)
+                    .withSettings(start().withLargest(largest).untilEnd(ends(data.path)));
+        }
+        EventFeed files = (ends(data.path)
+                        ? EventFeed.ofFiles(location, format)
+                        : EventFeed.ofFolder(location, format, POLL_FOLDER))
+                .withSettings(StreamSettings.DEFAULT.withLargest(largest));
+        return data.onBadLine == DataOptions.OnBadLine.SKIP || deadLetters != null ? files.skippingBadLines() : files;
+    }
+
+    /** What stays the same about a stream's source. Brokers come and go, so a topic is known by its name. */
+    static String identityOf(String location, boolean ends) throws IOException {
+        if (KafkaTopic.isNamedBy(location)) {
+            return "topic " + KafkaTopic.parse(location).name();
+        }
+        return Locations.absolute(location)
+                + (ends
+                        ? ", "
+                                + ExampleFiles.at(location, RecordFormat.libSvm())
+                                        .fingerprint()
+                        : "");
+    }
+
+    /** Nothing that is written may come back as a label. */
+    void requireOutputsOutside(String labels) {
+        Optional.ofNullable(predictions)
+                .ifPresent(location -> requireOutside("--predictions", location, "--labels", labels));
+        Optional.ofNullable(deadLetters)
+                .ifPresent(location -> requireOutside("--dead-letters", location, "--labels", labels));
     }
 
     void addOutputs(

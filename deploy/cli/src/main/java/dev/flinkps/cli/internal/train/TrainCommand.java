@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.flinkps.cli.internal.flink.FlinkTarget;
 import dev.flinkps.cli.internal.input.DataOptions;
+import dev.flinkps.cli.internal.progress.JobDisplay;
 import dev.flinkps.cli.internal.progress.JobView;
 import dev.flinkps.cli.internal.progress.ProgressLine;
 import dev.flinkps.cli.internal.progress.RunningJob;
@@ -28,6 +29,7 @@ import dev.flinkps.ml.data.ExampleFiles;
 import dev.flinkps.ml.data.ExampleStream;
 import dev.flinkps.ml.data.RecordFormat;
 import dev.flinkps.ml.data.SparseExample;
+import dev.flinkps.ml.labels.JoinedStream;
 import dev.flinkps.ml.learn.ModelKind;
 import dev.flinkps.ml.learn.ScoreHistory;
 import dev.flinkps.ml.learn.ScoredBatch;
@@ -105,6 +107,9 @@ final class TrainCommand implements Callable<Integer> {
     private StreamOptions stream = new StreamOptions();
 
     @Mixin
+    private LabelOptions labels = new LabelOptions();
+
+    @Mixin
     private PublishOptions publishing = new PublishOptions();
 
     @Mixin
@@ -161,7 +166,7 @@ final class TrainCommand implements Callable<Integer> {
                 flink.workers,
                 earlier,
                 origin.properties(),
-                origin.kind() == Origin.Kind.NOTHING ? input.firstOfStream(data, stream) : List.of());
+                origin.kind() == Origin.Kind.NOTHING ? input.firstOfStream(data, stream, labels) : List.of());
         learning.checkMemory(format, flink.workers, flink.isEmbedded());
         Require.that(
                 learning.strategy == LearningOptions.Strategy.PS || reportFile == null,
@@ -191,7 +196,8 @@ final class TrainCommand implements Callable<Integer> {
         switch (origin.kind()) {
             case CHECKPOINT -> Inheritance.fromCheckpoint(origin.properties(), terminal.given(), learning);
             case MODEL ->
-                Inheritance.fromModel(origin.properties(), terminal.given(), stream.isStream(data.path), learning);
+                Inheritance.fromModel(
+                        origin.properties(), terminal.given(), stream.isStream(data.path) || labels.isOn(), learning);
             case FIRST_RELEASE, NOTHING -> {}
         }
         Require.that(
@@ -206,7 +212,8 @@ final class TrainCommand implements Callable<Integer> {
         if (data.split == null) {
             data.split = origin.splitsByBytes() ? DataOptions.Split.BYTES : DataOptions.Split.RECORDS;
         }
-        return TrainingInput.of(data, stream, learning.model.kind, origin.properties(), origin.settlesColumns());
+        return TrainingInput.of(
+                data, stream, labels, learning.model.kind, origin.properties(), origin.settlesColumns());
     }
 
     private void check() throws IOException, InterruptedException {
@@ -221,7 +228,14 @@ final class TrainCommand implements Callable<Integer> {
         if (reportFile != null) {
             HtmlPage.checkTarget("--report", reportFile);
         }
-        if (stream.isStream(data.path)) {
+        if (labels.isOn()) {
+            stream.requireOutputsOutside(labels.location());
+            StreamOptions.requireOutside("--output", output, "--labels", labels.location());
+            Optional.ofNullable(checkpoints.directory)
+                    .ifPresent(folder ->
+                            StreamOptions.requireOutside("--checkpoint-dir", folder, "--labels", labels.location()));
+        }
+        if (stream.isStream(data.path) || labels.isOn()) {
             StreamOptions.requireOutside("--output", output, data.path);
             if (checkpoints.directory != null) {
                 StreamOptions.requireOutside("--checkpoint-dir", checkpoints.directory, data.path);
@@ -232,20 +246,21 @@ final class TrainCommand implements Callable<Integer> {
             // A batch of one has no negatives, and teaches nothing.
             stream.linger = Duration.ofSeconds(5);
         }
-        stream.check(data.path, checkpoints.interval());
+        labels.check(data.path, stream, learning.model.kind);
+        stream.check(data.path, labels.isOn(), checkpoints.interval());
     }
 
     /** False if the job was left to run by itself. */
     private boolean trainUnlessDone(@Nullable ExampleFiles files, RecordFormat format) throws Exception {
         Map<String, String> identity =
-                new RunIdentity(data, learning, stream, flink, trace, reportFile != null).of(files, format);
+                new RunIdentity(data, learning, stream, labels, flink, trace, reportFile != null).of(files, format);
         ResumableRun.Output target = new ResumableRun.Output(output, overwrite, learnsItsId());
         return ResumableRun.with(checkpoints, flink, identity, target, run -> complete(files, format, run));
     }
 
     private boolean complete(@Nullable ExampleFiles files, RecordFormat format, ResumableRun run) throws Exception {
         boolean ownModel = run.resumesAfterSaving();
-        boolean bounded = files != null || stream.untilEnd;
+        boolean bounded = stream.ends(data.path);
         if (ownModel && bounded && !endIsDue(run.directory(), files != null)) {
             terminal.err().println("This run has already finished, and saved its model in " + output + ".");
             report.put("resumed_from_examples", Models.open(output).progress().examples());
@@ -287,11 +302,24 @@ final class TrainCommand implements Callable<Integer> {
         // The user's classes are loaded here, before the environment takes the thread's class loader.
         TrainingPlan<SparseExample, ScoredBatch> plan = learning.plan(format, scored);
         StreamExecutionEnvironment env = run.environment(files == null, learning.model.jars, terminal.err());
-        ExampleStream input =
-                files == null ? stream.open(env, data.path, format, learning.model.isUnscaledLeastSquares()) : null;
+        JoinedStream joined = labels.isOn() ? join(env, format) : null;
+        ExampleStream input = joined != null
+                ? joined.stream()
+                : files != null
+                        ? null
+                        : stream.open(
+                                env,
+                                data.path,
+                                format,
+                                learning.model.isUnscaledLeastSquares(),
+                                learning.model.negativeRate());
         ParameterServer<SparseExample> server = input == null
                 ? ParameterServer.on(env, learning.dataset(requireNonNull(files), data, format))
-                : ParameterServer.on(input.examples()).linger(stream.linger);
+                : ParameterServer.on(input.examples());
+        // Waiting for full batches makes a join of files reproducible.
+        if (stream.isStream(data.path)) {
+            server.linger(stream.linger);
+        }
         run.configure(server);
         server.properties(learning.asOptions())
                 .properties(data.asOptions(files == null ? format : files.resolvedFormat()));
@@ -309,9 +337,10 @@ final class TrainCommand implements Callable<Integer> {
                 stream.addOutputs(
                         training.outputs(), input, run.directory().id(), learning.model.kind, format.classes());
             }
-            view = new JobView(training, scored ? ScoreHistory.of(training.outputs(), "scores", window) : null, input);
+            view = new JobView(
+                    training, scored ? ScoreHistory.of(training.outputs(), "scores", window) : null, input, joined);
         } else {
-            view = new JobView(server.run(learning.joinPlan(format)), null, null);
+            view = new JobView(server.run(learning.joinPlan(format)), null, null, null);
         }
 
         String name = flink.mayBeRecovering()
@@ -329,13 +358,29 @@ final class TrainCommand implements Callable<Integer> {
         return follow(client, view, run, plan.epochs(), earlier);
     }
 
+    private JoinedStream join(StreamExecutionEnvironment env, RecordFormat format) throws IOException {
+        float largest = StreamOptions.largestValue(learning.model.isUnscaledLeastSquares());
+        return labels.join()
+                .keepingNegatives(learning.model.negativeRate())
+                .join(
+                        env,
+                        "join",
+                        labels.impressions(data, stream, format, largest),
+                        labels.labels(data, stream, format, largest));
+    }
+
     private RunningJob.End follow(
             JobClient client, JobView view, ResumableRun run, int epochs, Optional<Progress> earlier) throws Exception {
         page = reportFile == null
                 ? null
                 : new TrainingReport(reportFile, data.path, learning.asOptions(), publishing.gatedFolders());
+        JobDisplay line = new ProgressLine(terminal.err(), view.isStream() ? 0 : epochs);
         RunningJob job = new RunningJob(
-                client, flink, view, new ProgressLine(terminal.err(), view.isStream() ? 0 : epochs), page);
+                client,
+                flink,
+                view,
+                labels.isOn() ? new JoinDisplay(line, labels.location(), labels.longestWait()) : line,
+                page);
         RunningJob.End end = view.isStream()
                 ? job.followStream(
                         stream.stopAfter,
@@ -353,6 +398,7 @@ final class TrainCommand implements Callable<Integer> {
         }
         if (view.isStream()) {
             report.put("dead_letters", last.deadLetters());
+            JoinSummary.describe(last.join(), report, terminal::warn);
         }
         return end;
     }
@@ -360,9 +406,9 @@ final class TrainCommand implements Callable<Integer> {
     /** Flink reports a job that somebody has stopped as finished, so the model must tell. */
     private RunningJob.End endOfStream(ResumableRun run, Optional<Progress> earlier) throws IOException {
         Optional<Progress> saved = run.saved();
-        if (saved.isEmpty() || (saved.equals(earlier) && !stream.untilEnd)) {
+        if (saved.isEmpty() || (saved.equals(earlier) && !stream.ends(data.path))) {
             return RunningJob.End.STOPPED;
         }
-        return stream.untilEnd && flink.isEmbedded() ? RunningJob.End.FINISHED : RunningJob.End.DRAINED;
+        return stream.ends(data.path) && flink.isEmbedded() ? RunningJob.End.FINISHED : RunningJob.End.DRAINED;
     }
 }

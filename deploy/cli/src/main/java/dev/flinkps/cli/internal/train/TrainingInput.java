@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * What {@code train} reads, with its columns settled.
  *
- * @param files null for a stream
+ * @param files null for a stream, and for a join
  */
 record TrainingInput(RecordFormat format, @Nullable ExampleFiles files) {
     private static final int NAMES_SHOWN = 40;
@@ -28,10 +28,25 @@ record TrainingInput(RecordFormat format, @Nullable ExampleFiles files) {
      * @param settles whether columns that have no kind yet get one. A run that began without a schema must go on without
      */
     static TrainingInput of(
-            DataOptions data, StreamOptions stream, ModelKind kind, Map<String, String> earlier, boolean settles)
+            DataOptions data,
+            StreamOptions stream,
+            LabelOptions labels,
+            ModelKind kind,
+            Map<String, String> earlier,
+            boolean settles)
             throws IOException {
         boolean isStream = stream.isStream(data.path);
         RecordFormat given = data.trainingFormat(kind, isStream, earlier);
+        if (labels.isOn()) {
+            RecordFormat impressions = labels.withoutTime(given);
+            return new TrainingInput(
+                    settles
+                            ? labels.impressions(data, stream, impressions, StreamOptions.largestValue(false))
+                                    .withSchema(data::warn)
+                                    .format()
+                            : impressions,
+                    null);
+        }
         RecordFormat format = settles && kind == ModelKind.MF ? given.with("id-spelling", "any") : given;
         if (!isStream) {
             ExampleFiles listed = data.list(data.path, format);
@@ -53,7 +68,14 @@ record TrainingInput(RecordFormat format, @Nullable ExampleFiles files) {
     }
 
     /** None for files, which the learning options read themselves. */
-    List<SparseExample> firstOfStream(DataOptions data, StreamOptions stream) throws IOException {
+    List<SparseExample> firstOfStream(DataOptions data, StreamOptions stream, LabelOptions labels) throws IOException {
+        if (labels.isOn()) {
+            float largest = StreamOptions.largestValue(false);
+            return labels.join()
+                    .firstExamples(
+                            labels.impressions(data, stream, format, largest),
+                            labels.labels(data, stream, format, largest));
+        }
         RecordFormat records = format.withLabels(format.labels().orNone());
         return files != null
                 ? List.of()

@@ -1,0 +1,54 @@
+package dev.flinkps.cli.internal.train;
+
+import dev.flinkps.cli.internal.terminal.Report;
+import dev.flinkps.ml.labels.JoinCount;
+import dev.flinkps.ml.labels.JoinStatus;
+import java.util.Locale;
+import java.util.function.Consumer;
+
+/** Reports on the join of a run that has ended. */
+final class JoinSummary {
+    /** More than this share of the labels is hardly lost by chance. */
+    private static final double MANY = 0.2;
+
+    private JoinSummary() {}
+
+    static void describe(JoinStatus join, Report report, Consumer<String> warnings) {
+        if (join.counts().isEmpty()) {
+            return;
+        }
+        join.counts().forEach((what, count) -> report.put(what.id(), count));
+        report.put("waiting_impressions", join.waiting());
+        long positives = join.count(JoinCount.POSITIVES);
+        long late = join.count(JoinCount.LATE_LABELS);
+        long unmatched = join.count(JoinCount.UNMATCHED_LABELS);
+        double many = MANY * (double) (positives + late + unmatched);
+        if (positives == 0 && join.count(JoinCount.NEGATIVES) > 0) {
+            warnings.accept("No impression has got a click, so the model has learned only negatives.");
+        }
+        if ((double) unmatched > many) {
+            warnings.accept(counted(unmatched)
+                    + " labels have no impression. Check that --id is spelled alike in --data and --labels.");
+        }
+        if ((double) late > many) {
+            warnings.accept(
+                    counted(late)
+                            + " labels came late. Check --label-window, --out-of-order, and that both feeds' times are in one zone.");
+        }
+        if (join.count(JoinCount.REPEATED_IMPRESSIONS) > join.count(JoinCount.IMPRESSIONS)) {
+            warnings.accept("Most impressions repeat an id, and were not learned. --id must identify one impression.");
+        }
+        if (join.count(JoinCount.UNOBSERVED_IMPRESSIONS) > 0) {
+            warnings.accept(counted(join.count(JoinCount.UNOBSERVED_IMPRESSIONS))
+                    + " impressions were not learned, since --labels was silent during their windows.");
+        }
+        if (join.count(JoinCount.LATE_IMPRESSIONS) > 0) {
+            warnings.accept(counted(join.count(JoinCount.LATE_IMPRESSIONS))
+                    + " impressions came too late to be learned. Raise --out-of-order if they are no strays.");
+        }
+    }
+
+    private static String counted(long count) {
+        return String.format(Locale.ROOT, "%,d", count);
+    }
+}
