@@ -21,9 +21,10 @@ public final class Scores {
     public record Band(long examples, double predicted, double actual) {}
 
     private final ModelKind kind;
-    /** What ranks the examples: the prediction, or where that is only 1 or 0, the margin. */
+    /** What ranks the examples. Where labels are 1 and 0 it is the margin, since large margins all round to a probability of 1. */
     private final FloatArrayList ranks = new FloatArrayList();
 
+    private final FloatArrayList predictions = new FloatArrayList();
     private final FloatArrayList labels = new FloatArrayList();
     private final FloatArrayList weights = new FloatArrayList();
     private final FloatArrayList losses = new FloatArrayList();
@@ -33,7 +34,8 @@ public final class Scores {
     }
 
     public void add(ScoredBatch batch, int example, float weight) {
-        ranks.add(kind == ModelKind.PA ? batch.margin(example) : batch.prediction(example));
+        ranks.add(kind.isBinary() ? batch.margin(example) : batch.prediction(example));
+        predictions.add(batch.prediction(example));
         labels.add(batch.label(example));
         weights.add(weight);
         losses.add(batch.loss(example));
@@ -65,7 +67,7 @@ public final class Scores {
         if (kind.isRegression()) {
             figures.put("rmse", Math.sqrt(loss));
             figures.put("constant_rmse", Math.sqrt(mean(rows, row -> Math.pow(labels.getFloat(row) - label, 2))));
-            figures.put("mae", mean(rows, row -> Math.abs((double) ranks.getFloat(row) - labels.getFloat(row))));
+            figures.put("mae", mean(rows, row -> Math.abs((double) predictions.getFloat(row) - labels.getFloat(row))));
         } else if (kind.hasLogLoss()) {
             figures.put("logloss", loss);
             figures.put("constant_logloss", entropy(rows));
@@ -79,7 +81,7 @@ public final class Scores {
             figures.put("accuracy", mean(rows, row -> classOf(row) == labels.getFloat(row) ? 1 : 0));
         }
         if (hasMeans()) {
-            figures.put("mean_score", mean(rows, ranks::getFloat));
+            figures.put("mean_score", mean(rows, predictions::getFloat));
             figures.put("mean_label", label);
         }
         return figures;
@@ -90,7 +92,8 @@ public final class Scores {
     }
 
     private float classOf(int row) {
-        return !kind.isBinary() ? ranks.getFloat(row) : ranks.getFloat(row) > (kind == ModelKind.PA ? 0 : 0.5) ? 1 : 0;
+        float prediction = predictions.getFloat(row);
+        return !kind.isBinary() ? prediction : prediction > 0.5 ? 1 : 0;
     }
 
     private double entropy(int[] rows) {
@@ -126,13 +129,15 @@ public final class Scores {
         List<Band> bands = new ArrayList<>();
         for (int band = 1, from = 0; hasMeans() && band <= BANDS; band++) {
             int to = (int) ((long) rows.length * band / BANDS);
-            while (to > from && to < rows.length && ranks.getFloat(rows[to]) == ranks.getFloat(rows[to - 1])) {
+            while (to > from
+                    && to < rows.length
+                    && predictions.getFloat(rows[to]) == predictions.getFloat(rows[to - 1])) {
                 to++;
             }
             if (to > from) {
                 int[] part = Arrays.copyOfRange(rows, from, to);
                 if (weight(part) > 0) {
-                    bands.add(new Band(part.length, mean(part, ranks::getFloat), mean(part, labels::getFloat)));
+                    bands.add(new Band(part.length, mean(part, predictions::getFloat), mean(part, labels::getFloat)));
                 }
                 from = to;
             }
