@@ -21,8 +21,18 @@ public interface Step<O> extends MetricRecorder {
         throw new UnsupportedOperationException("this step is not of a round");
     }
 
-    /** The output must not be null. Flink copies it at once, unless the job reuses objects. */
+    /**
+     * The output must not be null. Flink copies it at once, unless the job reuses objects.
+     *
+     * <p>If the examples have timestamps, and the batch emits exactly one output for each, all by this method, then the n-th output
+     * gets the n-th example's timestamp. Otherwise it gets the batch's latest.
+     */
     void emit(O output);
+
+    /** As {@link #emit}, with the timestamp of the example that has this index in the batch. */
+    default void emitFor(int example, O output) {
+        emit(output);
+    }
 
     /** From 0. It continues through epochs, restores and warm starts. */
     long round();

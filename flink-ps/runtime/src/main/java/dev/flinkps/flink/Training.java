@@ -7,6 +7,7 @@ import dev.flinkps.flink.internal.loop.RowOutput;
 import dev.flinkps.flink.internal.task.ProgressAccumulator;
 import dev.flinkps.metric.Epoch;
 import dev.flinkps.metric.Progress;
+import dev.flinkps.worker.Step;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
@@ -45,7 +46,10 @@ public final class Training<O> {
         return rows;
     }
 
-    /** What the workers emit. */
+    /**
+     * What the workers emit. The outputs of a stream {@link Step#emit carry} its timestamps, and its watermarks follow the examples
+     * that came before them.
+     */
     public DataStream<O> outputs() {
         return graph().outputs();
     }

@@ -129,10 +129,11 @@ public final class ProgramMachine<O> implements Participant<Void> {
     @Override
     public void restore(List<byte[]> stored) {
         // A worker that was added has no snapshot. Those that have one refuse the new count.
-        stored.forEach(bytes -> restore(new WireReader(bytes).version("A worker's state", VERSION)));
+        stored.forEach(bytes -> restore(new WireReader(bytes)));
     }
 
     private void restore(WireReader in) {
+        in.version("A worker's state", VERSION, WorkerMachine.NEWEST_FORMAT);
         if (!in.text().equals(WorkerMachine.PROGRAM)) {
             throw new BadInputException("The checkpoint is of a training job, and this job runs a program.");
         }

@@ -4,12 +4,25 @@ import java.util.List;
 
 /** A worker as its task sees it: events in, messages out. The methods with defaults matter only for a stream. */
 public interface Participant<I> extends AutoCloseable {
+    /** In place of an event time, for an example or an output that has none. */
+    long NO_TIME = Long.MIN_VALUE;
+
     /** What runs a worker: a Flink operator or the simulator. */
     interface Host<O> {
         /** Sends to the server that owns {@code shard}, in order with checkpoint barriers. */
         void send(int shard, ToServer message);
 
         void emit(O output);
+
+        /** With an event time, which may be {@link #NO_TIME}. */
+        default void emit(O output, long time) {
+            emit(output);
+        }
+
+        /** A copy of an output that has to wait for its time, while the worker may change the original. */
+        default O copyOf(O output) {
+            return output;
+        }
 
         /** Makes every task give the checkpoint up, which ends its alignment. */
         void abortCheckpoint(long checkpoint);
@@ -41,7 +54,11 @@ public interface Participant<I> extends AutoCloseable {
         return false;
     }
 
-    default void offer(I example) {}
+    /** The time may be {@link #NO_TIME}. */
+    default void offer(I example, long time) {}
+
+    /** From now on, an output that belongs to no example would be late if it had an earlier time than this. */
+    default void reachTime(long time) {}
 
     default void endInput() {}
 

@@ -27,12 +27,18 @@ public final class WireReader {
 
     /** Reads the version that a stored format starts with, and refuses one that this release does not know. */
     public WireReader version(String format, int known) {
-        long version = number();
-        if (version != known) {
-            throw new BadInputException(format + " has format version " + version + ", but this release reads version "
-                    + known + ". Upgrade flink-ps.");
-        }
+        version(format, known, known);
         return this;
+    }
+
+    /** The same for a format of which several versions are read. Returns the one that it found. */
+    public int version(String format, int oldest, int newest) {
+        long version = number();
+        if (version < oldest || version > newest) {
+            throw new BadInputException(format + " has format version " + version + ", but this release reads version "
+                    + newest + ". Upgrade flink-ps.");
+        }
+        return (int) version;
     }
 
     public boolean hasMore() {

@@ -19,10 +19,18 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.SplittableRandom;
-import java.util.function.Consumer;
 
 /** One round of one worker, from its request to its push. Reused from round to round. */
 public final class Batch<I> {
+    /** Takes what {@link Step#emit} and {@link Step#emitFor} are given. */
+    public interface Outputs<O> {
+        void emit(O output);
+
+        default void emitFor(int example, O output) {
+            emit(output);
+        }
+    }
+
     private final List<BatchRows> tables = new ArrayList<>();
     private final Map<String, BatchRows> byName = new HashMap<>();
     private final int servers;
@@ -104,7 +112,7 @@ public final class Batch<I> {
     }
 
     /** Has the worker turn the values into pushes. */
-    public <O> void compute(Worker<I, O> worker, Passes passes, Consumer<O> outputs, MetricRecorder metrics) {
+    public <O> void compute(Worker<I, O> worker, Passes passes, Outputs<O> outputs, MetricRecorder metrics) {
         SplittableRandom random = random();
         worker.compute(examples, new Step<>() {
             @Override
@@ -119,7 +127,16 @@ public final class Batch<I> {
 
             @Override
             public void emit(O output) {
-                outputs.accept(output);
+                outputs.emit(output);
+            }
+
+            @Override
+            public void emitFor(int example, O output) {
+                if (example < 0 || example >= examples.size()) {
+                    throw new BadInputException("The worker emits for example " + example
+                            + ", but its batch has only the examples 0 to " + (examples.size() - 1) + ".");
+                }
+                outputs.emitFor(example, output);
             }
 
             @Override

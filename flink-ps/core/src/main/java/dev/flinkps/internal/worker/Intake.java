@@ -34,7 +34,7 @@ final class Intake<I> implements AutoCloseable {
         claims.add(self);
     }
 
-    void restore(List<WorkerSnapshot> snapshots) {
+    void restore(List<WorkerSnapshot> snapshots, EventTimes<?> times) {
         claims.clear();
         for (WorkerSnapshot snapshot : snapshots) {
             if (!snapshot.input().equals(input.fingerprint())) {
@@ -42,9 +42,12 @@ final class Intake<I> implements AutoCloseable {
                         + ", and this job reads " + input.fingerprint() + ".");
             }
             claims.addAll(snapshot.claims());
-            backlog.addAll(Codecs.decode(input.codec(), snapshot.pending()));
+            List<I> pending = Codecs.decode(input.codec(), snapshot.pending());
+            backlog.addAll(pending);
             if (reader != null) {
                 reader.addPositions(snapshot.positions());
+            } else {
+                times.restore(snapshot.times(), pending.size());
             }
         }
     }
@@ -110,12 +113,20 @@ final class Intake<I> implements AutoCloseable {
         return examples;
     }
 
-    WorkerSnapshot snapshot(long clock, List<I> inFlight, Metrics unsent, List<LocalStates.Stored> states) {
+    WorkerSnapshot snapshot(
+            long clock, List<I> inFlight, Metrics unsent, List<LocalStates.Stored> states, EventTimes.Stored times) {
         List<I> pending = new ArrayList<>(inFlight);
         pending.addAll(backlog);
         List<byte[]> positions = reader == null ? List.of() : reader.positions();
         return new WorkerSnapshot(
-                input.fingerprint(), clock, claims, positions, Codecs.encode(input.codec(), pending), unsent, states);
+                input.fingerprint(),
+                clock,
+                claims,
+                positions,
+                Codecs.encode(input.codec(), pending),
+                unsent,
+                states,
+                times);
     }
 
     @Override

@@ -17,6 +17,9 @@ import java.util.OptionalInt;
 public final class WorkerMachine<I, O> implements Participant<I> {
     /** What a program's snapshot has in place of the input's fingerprint. */
     public static final String PROGRAM = "a program";
+    /** The highest format number of a snapshot. All start alike, so that each kind of worker can recognize the other's. */
+    public static final int NEWEST_FORMAT = WorkerSnapshot.TIMED_VERSION;
+
     /** The most batches that a worker has between request and push. */
     public static final int MAX_IN_FLIGHT = 3;
     /** The batches that a worker takes from a stream beyond those in flight. */
@@ -39,6 +42,7 @@ public final class WorkerMachine<I, O> implements Participant<I> {
     private final Host<O> host;
     private final Membership membership;
     private final Intake<I> intake;
+    private final EventTimes<O> times;
     private final Passes passes;
     private final StarvationTimer starvation;
     private final LocalStates states;
@@ -65,6 +69,7 @@ public final class WorkerMachine<I, O> implements Participant<I> {
         depth = plan.consistency().staleness().orElse(1) == 0 ? 2 : MAX_IN_FLIGHT;
         membership = new Membership(index, workers, shards, host);
         intake = new Intake<>(index, workers, input, unsent);
+        times = new EventTimes<>(host);
         passes = new Passes(plan, intake.isStream());
         starvation = new StarvationTimer(input.starvation());
         states = new LocalStates(index, workers);
@@ -75,7 +80,7 @@ public final class WorkerMachine<I, O> implements Participant<I> {
     public void restore(List<byte[]> stored) {
         List<WorkerSnapshot> snapshots =
                 stored.stream().map(WorkerSnapshot::decode).toList();
-        intake.restore(snapshots);
+        intake.restore(snapshots, times);
         for (WorkerSnapshot snapshot : snapshots) {
             advanceRoundTo(snapshot.clock());
             unsent.record(snapshot.unsent());
@@ -104,10 +109,16 @@ public final class WorkerMachine<I, O> implements Participant<I> {
     }
 
     @Override
-    public void offer(I example) {
+    public void offer(I example, long time) {
         intake.add(example);
+        times.add(time);
         starvation.onExample(backlogFull());
         advance();
+    }
+
+    @Override
+    public void reachTime(long time) {
+        times.reach(time);
     }
 
     @Override
@@ -175,7 +186,7 @@ public final class WorkerMachine<I, O> implements Participant<I> {
 
     private void tellWorker(Epoch ended) {
         if (!NextPass.wasClosing(ended)) {
-            plan.worker().onEpochEnd(ended, host::emit);
+            plan.worker().onEpochEnd(ended, times::emitBetweenBatches);
         }
     }
 
@@ -192,7 +203,9 @@ public final class WorkerMachine<I, O> implements Participant<I> {
         }
         while (!inFlight.isEmpty() && inFlight.element().hasAllReplies()) {
             Batch<I> batch = inFlight.remove();
-            batch.compute(plan.worker(), passes, host::emit, unsent);
+            times.beginBatch(batch.examples().size());
+            batch.compute(plan.worker(), passes, times, unsent);
+            times.endBatch();
             membership.broadcast(server -> new ToServer.Push(
                     index,
                     batch.round(),
@@ -305,7 +318,7 @@ public final class WorkerMachine<I, O> implements Participant<I> {
     public byte[] snapshot() {
         List<I> unpushed =
                 inFlight.stream().flatMap(batch -> batch.examples().stream()).toList();
-        return intake.snapshot(clock(), unpushed, unsent.peek(), states.snapshot())
+        return intake.snapshot(clock(), unpushed, unsent.peek(), states.snapshot(), times.snapshot())
                 .encode();
     }
 

@@ -26,6 +26,11 @@ public record MappedStep<O, P>(Step<P> step, Function<O, P> wrap, MetricRecorder
     }
 
     @Override
+    public void emitFor(int example, O output) {
+        step.emitFor(example, wrap.apply(output));
+    }
+
+    @Override
     public long round() {
         return step.round();
     }

@@ -141,7 +141,7 @@ public final class ReplayedWorker<I, O> {
         for (Flight<I> next = flights.get(computed);
                 next != null && next.batch.hasAllReplies() && planned.get(computed).epoch <= passes.number();
                 next = flights.get(++computed)) {
-            next.batch.compute(plan.worker(), passes, outputs, metrics);
+            next.batch.compute(plan.worker(), passes, outputs::accept, metrics);
             next.metrics =
                     passes.reported(metrics.drain(), next.batch.examples().size());
         }

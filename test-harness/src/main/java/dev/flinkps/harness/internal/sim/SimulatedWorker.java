@@ -56,7 +56,7 @@ public final class SimulatedWorker<I, O> implements Participant.Host<Emitted<O>>
         if (next.barrier != null) {
             pass(next.barrier);
         } else if (next.example != null) {
-            machine.offer(next.example);
+            machine.offer(next.example, Participant.NO_TIME);
         } else {
             world.note(() -> "worker " + index + " reaches the end of its stream");
             machine.endInput();

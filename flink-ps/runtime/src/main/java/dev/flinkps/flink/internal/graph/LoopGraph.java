@@ -154,6 +154,7 @@ public record LoopGraph<O>(
                 settings.shards,
                 settings.fastPull,
                 outputTag,
+                input.stream().map(LoopInput::isBounded).orElse(true),
                 stored,
                 publishing,
                 settings.workers,

@@ -29,6 +29,7 @@ import java.util.function.UnaryOperator;
 import org.apache.flink.api.common.operators.MailboxExecutor;
 import org.apache.flink.api.common.state.ListState;
 import org.apache.flink.api.common.state.ListStateDescriptor;
+import org.apache.flink.api.common.typeutils.TypeSerializer;
 import org.apache.flink.api.common.typeutils.base.array.BytePrimitiveArraySerializer;
 import org.apache.flink.runtime.checkpoint.CheckpointException;
 import org.apache.flink.runtime.checkpoint.CheckpointFailureReason;
@@ -45,9 +46,11 @@ import org.apache.flink.streaming.api.operators.Input;
 import org.apache.flink.streaming.api.operators.MultipleInputStreamOperator;
 import org.apache.flink.streaming.api.operators.OperatorSnapshotFutures;
 import org.apache.flink.streaming.api.operators.StreamOperatorParameters;
+import org.apache.flink.streaming.api.watermark.Watermark;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 import org.apache.flink.streaming.runtime.tasks.ProcessingTimeService;
 import org.apache.flink.streaming.runtime.tasks.StreamTask;
+import org.apache.flink.streaming.runtime.watermarkstatus.WatermarkStatus;
 import org.apache.flink.util.OutputTag;
 import org.apache.flink.util.function.ThrowingRunnable;
 import org.jspecify.annotations.Nullable;
@@ -69,6 +72,7 @@ final class WorkerOperator<I, O> extends AbstractStreamOperatorV2<Addressed<ToSe
             int shards,
             boolean fastPull,
             OutputTag<O> outputs,
+            boolean bounded,
             @Nullable StoredStream<I> stored,
             @Nullable PublishSettings publishing,
             int plannedWorkers,
@@ -79,6 +83,7 @@ final class WorkerOperator<I, O> extends AbstractStreamOperatorV2<Addressed<ToSe
     private final StreamTask<?, ?> task;
     private final MailboxExecutor mailbox;
     private final Participant<I> machine;
+    private final HeldWatermarks watermarks;
     private final WorkerLink link;
     private final boolean streaming;
     private final WorkerMeters meters = new WorkerMeters(getMetricGroup());
@@ -104,6 +109,7 @@ final class WorkerOperator<I, O> extends AbstractStreamOperatorV2<Addressed<ToSe
         workers = getRuntimeContext().getTaskInfo().getNumberOfParallelSubtasks();
         machine = spec.work.create(
                 getRuntimeContext().getTaskInfo().getIndexOfThisSubtask(), workers, spec.shards, new Host());
+        watermarks = new HeldWatermarks(machine, output, spec.bounded);
     }
 
     @Override
@@ -197,6 +203,7 @@ final class WorkerOperator<I, O> extends AbstractStreamOperatorV2<Addressed<ToSe
     private void drive(ThrowingRunnable<RuntimeException> event) {
         if (!stopped && !storing) {
             Fatal.ifBadInput(event);
+            watermarks.release();
             releaseIfFinished();
         }
     }
@@ -217,6 +224,11 @@ final class WorkerOperator<I, O> extends AbstractStreamOperatorV2<Addressed<ToSe
                 keepAliveToken = token.getValue();
                 releaseIfFinished();
             }
+
+            @Override
+            public void processWatermark(Watermark onlyTheFinal) {
+                watermarks.onLoopEnding();
+            }
         };
         StoredStream<I> stored = spec.stored;
         if (stored != null) {
@@ -225,6 +237,13 @@ final class WorkerOperator<I, O> extends AbstractStreamOperatorV2<Addressed<ToSe
                 public void processElement(StreamRecord<I> example) throws Exception {
                     stored.add(example.getValue());
                 }
+
+                /** Every epoch goes through the examples again, so time ends only with the loop. */
+                @Override
+                public void processWatermark(Watermark ignored) {}
+
+                @Override
+                public void processWatermarkStatus(WatermarkStatus ignored) {}
             });
         }
         return streaming ? List.of(keepAlive, examples()) : List.of(keepAlive);
@@ -240,11 +259,24 @@ final class WorkerOperator<I, O> extends AbstractStreamOperatorV2<Addressed<ToSe
         return new AbstractInput<>(this, EXAMPLES) {
             @Override
             public void processElement(StreamRecord<I> example) throws InterruptedException {
-                drive(() -> machine.offer(own.apply(example.getValue())));
+                watermarks.onExample();
+                drive(() -> machine.offer(
+                        own.apply(example.getValue()),
+                        example.hasTimestamp() ? example.getTimestamp() : Participant.NO_TIME));
                 // Waiting here is the back pressure. Replies and ticks go on arriving through the mailbox.
                 while (!stopped && !machine.wantsInput()) {
                     mailbox.yield();
                 }
+            }
+
+            @Override
+            public void processWatermark(Watermark mark) {
+                drive(() -> watermarks.onWatermark(mark));
+            }
+
+            @Override
+            public void processWatermarkStatus(WatermarkStatus status) {
+                drive(() -> watermarks.onStatus(status));
             }
         };
     }
@@ -266,6 +298,7 @@ final class WorkerOperator<I, O> extends AbstractStreamOperatorV2<Addressed<ToSe
         while (streaming && !endedBefore && !machine.isFinished()) {
             mailbox.yield();
         }
+        watermarks.finish();
         stopped = true;
     }
 
@@ -291,6 +324,9 @@ final class WorkerOperator<I, O> extends AbstractStreamOperatorV2<Addressed<ToSe
     }
 
     private final class Host implements Participant.Host<O> {
+        private final TypeSerializer<O> outputs =
+                spec.outputs.getTypeInfo().createSerializer(getExecutionConfig().getSerializerConfig());
+
         @Override
         public void send(int shard, ToServer message) {
             meters.onSend(message);
@@ -304,6 +340,18 @@ final class WorkerOperator<I, O> extends AbstractStreamOperatorV2<Addressed<ToSe
         @Override
         public void emit(O value) {
             output.collect(spec.outputs, new StreamRecord<>(value));
+        }
+
+        @Override
+        public void emit(O value, long time) {
+            output.collect(
+                    spec.outputs,
+                    time == Participant.NO_TIME ? new StreamRecord<>(value) : new StreamRecord<>(value, time));
+        }
+
+        @Override
+        public O copyOf(O value) {
+            return outputs.copy(value);
         }
 
         @Override
