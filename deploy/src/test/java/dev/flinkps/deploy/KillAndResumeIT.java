@@ -31,7 +31,7 @@ class KillAndResumeIT {
 
     private final Random random = new Random(1);
 
-    private static long numberOf(Path checkpoint) {
+    static long numberOf(Path checkpoint) {
         return Long.parseLong(checkpoint.getFileName().toString().substring("chk-".length()));
     }
 

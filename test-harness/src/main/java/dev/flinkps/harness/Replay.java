@@ -2,9 +2,11 @@ package dev.flinkps.harness;
 
 import dev.flinkps.data.BadInputException;
 import dev.flinkps.data.Dataset;
+import dev.flinkps.flink.internal.SerializerCodec;
 import dev.flinkps.harness.internal.check.Ending;
 import dev.flinkps.harness.internal.check.ModelRows;
 import dev.flinkps.harness.internal.control.Copies;
+import dev.flinkps.harness.internal.replay.ReplayedInput;
 import dev.flinkps.harness.internal.replay.ReplayedServer;
 import dev.flinkps.harness.internal.replay.ReplayedWorker;
 import dev.flinkps.harness.internal.replay.Watch;
@@ -13,6 +15,7 @@ import dev.flinkps.internal.placement.Sharding;
 import dev.flinkps.internal.tables.TableShape;
 import dev.flinkps.internal.trace.TraceFile;
 import dev.flinkps.internal.trace.TraceHeader;
+import dev.flinkps.internal.trace.TraceReader;
 import dev.flinkps.table.ParameterTable;
 import dev.flinkps.worker.TrainingPlan;
 import java.io.IOException;
@@ -20,12 +23,15 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
+import org.apache.flink.api.common.serialization.SerializerConfigImpl;
+import org.apache.flink.api.common.typeinfo.TypeInformation;
 
 /**
- * Repeats a run that Flink recorded, on one thread and to the same bits. It needs the run's plan and input, and memory
- * for the model. For a job that read a stream, share {@code i} of the dataset must be what worker {@code i} received.
+ * Repeats a run that Flink recorded, on one thread and to the same bits. It needs the run's plan, and memory for the model and the
+ * outputs. It also needs the run's dataset, while the trace of a stream holds its examples.
  */
 public final class Replay<I, O> {
     /**
@@ -45,18 +51,43 @@ public final class Replay<I, O> {
 
     private final Path trace;
     private final TrainingPlan<I, O> plan;
-    private final Dataset<I> input;
+    private final ReplayedInput.Opener<I> input;
+    private final boolean readsExamples;
     private final List<Watch> watches = new ArrayList<>();
     private long stopRound = Long.MAX_VALUE;
 
-    private Replay(Path trace, TrainingPlan<I, O> plan, Dataset<I> input) {
+    private Replay(Path trace, TrainingPlan<I, O> plan, ReplayedInput.Opener<I> input, boolean readsExamples) {
+        this.readsExamples = readsExamples;
         this.trace = trace;
         this.plan = plan;
         this.input = input;
     }
 
+    /** For a job that read a stream, share {@code i} of the dataset must be what worker {@code i} received. */
     public static <I, O> Replay<I, O> of(Path trace, TrainingPlan<I, O> plan, Dataset<I> input) {
-        return new Replay<>(trace, plan, input);
+        return new Replay<>(trace, plan, ReplayedInput.of(input), false);
+    }
+
+    /**
+     * Replays a job that read a stream, from the examples in its trace.
+     *
+     * @param type that of the stream
+     * @throws BadInputException unless the trace {@link #holdsExamples}
+     */
+    public static <I, O> Replay<I, O> ofStream(Path trace, TrainingPlan<I, O> plan, TypeInformation<I> type)
+            throws IOException {
+        if (!holdsExamples(trace)) {
+            throw new BadInputException(trace
+                    + " holds no examples, since it is of a dataset or of release 0.1. Give Replay.of its input.");
+        }
+        SerializerCodec<I> codec =
+                new SerializerCodec<>(type.createSerializer(new SerializerConfigImpl()), trace.toString());
+        return new Replay<>(trace, plan, ReplayedInput.recorded(codec), true);
+    }
+
+    /** Whether the trace is of a stream, and later than release 0.1. */
+    public static boolean holdsExamples(Path trace) throws IOException {
+        return TraceFile.readHeader(trace).holdsExamples();
     }
 
     /** The properties that the recorded job set, from which a program can rebuild its plan. */
@@ -76,11 +107,17 @@ public final class Replay<I, O> {
 
     /** Reports each update of a row as it is made, and so also before a replay fails. */
     public Replay<I, O> watch(String table, long key, Consumer<Update> updates) {
+        return watchWithExamples(table, key, (update, examples) -> updates.accept(update));
+    }
+
+    /** As {@link #watch}, with all examples of the update's {@link Update#sources sources}, in their order. */
+    @SuppressWarnings("unchecked") // They come from this replay's input.
+    public Replay<I, O> watchWithExamples(String table, long key, BiConsumer<Update, List<I>> updates) {
         if (plan.tables().stream().noneMatch(candidate -> candidate.name().equals(table))) {
             throw new BadInputException("There is no table " + table + ", only "
                     + plan.tables().stream().map(ParameterTable::name).toList() + ".");
         }
-        watches.add(new Watch(table, key, updates));
+        watches.add(new Watch(table, key, (update, examples) -> updates.accept(update, (List<I>) examples)));
         return this;
     }
 
@@ -90,7 +127,12 @@ public final class Replay<I, O> {
      * @throws BadInputException naming the first divergence, if the trace is not whole or the input or the code differs
      */
     public Outcome<O> run() throws IOException {
-        TraceFile file = TraceFile.read(trace);
+        try (TraceReader file = TraceReader.open(trace, readsExamples)) {
+            return run(file);
+        }
+    }
+
+    private Outcome<O> run(TraceReader file) throws IOException {
         TraceHeader header = file.header();
         requireSame("consistency", header.consistency(), plan.consistency());
         requireSame("seed", header.seed(), plan.seed());
@@ -142,7 +184,7 @@ public final class Replay<I, O> {
         }
     }
 
-    private void requireWhole(TraceFile file, List<ReplayedServer> servers) {
+    private void requireWhole(TraceReader file, List<ReplayedServer> servers) {
         if (file.damage().isPresent() || !servers.stream().allMatch(ReplayedServer::isFinished)) {
             long round =
                     servers.stream().mapToLong(ReplayedServer::lastRound).min().orElse(0);

@@ -173,10 +173,18 @@ public final class ParameterServer<I> {
 
     /**
      * Records what timing decides, so that the test harness can replay the run bit for bit. The file is written by one
-     * task, on a mounted file system that it must find again after a restore. A recorded job cannot be rescaled.
+     * task, on a mounted file system that it must find again after a restore. A recorded job cannot be rescaled. The trace
+     * of a stream also holds all its examples.
      */
     public ParameterServer<I> recordTo(Path file) {
         settings.trace = file.toAbsolutePath().toString();
+        return this;
+    }
+
+    /** The size at which the trace ends, while training goes on; 16 GiB by default, and at least 64 KiB. */
+    public ParameterServer<I> recordLimit(MemorySize size) {
+        Check.that(size.getKibiBytes() >= 64, "the limit of a trace must be at least 64 KiB, but is " + size);
+        settings.traceLimitBytes = size.getBytes();
         return this;
     }
 

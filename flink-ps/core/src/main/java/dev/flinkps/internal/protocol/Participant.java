@@ -1,6 +1,7 @@
 package dev.flinkps.internal.protocol;
 
 import java.util.List;
+import java.util.function.Consumer;
 
 /** A worker as its task sees it: events in, messages out. The methods with defaults matter only for a stream. */
 public interface Participant<I> extends AutoCloseable {
@@ -56,6 +57,9 @@ public interface Participant<I> extends AutoCloseable {
 
     /** The time may be {@link #NO_TIME}. */
     default void offer(I example, long time) {}
+
+    /** Shows the recorder each batch, just before it is computed. */
+    default void recordTo(Consumer<List<I>> recorder) {}
 
     /** From now on, an output that belongs to no example would be late if it had an earlier time than this. */
     default void reachTime(long time) {}

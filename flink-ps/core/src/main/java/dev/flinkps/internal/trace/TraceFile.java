@@ -3,33 +3,34 @@ package dev.flinkps.internal.trace;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.flinkps.data.BadInputException;
-import dev.flinkps.internal.wire.WireReader;
-import java.io.BufferedInputStream;
+import dev.flinkps.internal.wire.Seal;
 import java.io.IOException;
-import java.io.InputStream;
 import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.List;
-import java.util.Optional;
-import java.util.stream.Stream;
-import java.util.zip.CRC32C;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A trace as it is stored: a magic number, then frames of length, CRC-32C and content. The first frame is the header,
- * and each further one a chunk of a {@link TraceLog}.
- *
- * @param events for each server
- * @param damage why reading stopped before the end of the file, if it did
+ * A trace as it is stored: a magic number, then frames of length, CRC-32C and content. The first frame is the header, and
+ * {@link Frames} describes the others. An instance reads frames at any offset.
  */
-public record TraceFile(TraceHeader header, List<List<TraceEvent>> events, Optional<String> damage) {
+public final class TraceFile implements AutoCloseable {
+    static final int FRAME_OVERHEAD = 2 * Integer.BYTES;
+    static final int MAX_FRAME_BYTES = 1 << 24;
     private static final byte[] MAGIC = "FPSTRACE".getBytes(UTF_8);
-    private static final int FRAME_OVERHEAD = 2 * Integer.BYTES;
-    private static final int MAX_FRAME_BYTES = 1 << 24;
-    private static final long MAX_FILE_BYTES = 256 << 20;
+
+    private final Path file;
+    private final FileChannel channel;
+
+    TraceFile(Path file) throws IOException {
+        if (!Files.isRegularFile(file)) {
+            throw new BadInputException(file + ": no such file.");
+        }
+        this.file = file;
+        channel = FileChannel.open(file);
+    }
 
     /** The bytes that a trace starts with. */
     public static byte[] start(byte[] header) {
@@ -42,75 +43,77 @@ public record TraceFile(TraceHeader header, List<List<TraceEvent>> events, Optio
     public static byte[] frame(byte[] content) {
         return ByteBuffer.allocate(FRAME_OVERHEAD + content.length)
                 .putInt(content.length)
-                .putInt(checksum(content))
+                .putInt(Seal.checksumOf(content, 0, content.length))
                 .put(content)
                 .array();
     }
 
-    private static int checksum(byte[] content) {
-        CRC32C crc = new CRC32C();
-        crc.update(content);
-        return (int) crc.getValue();
-    }
-
     public static TraceHeader readHeader(Path file) throws IOException {
-        try (InputStream in = open(file)) {
-            return header(file, in);
+        try (TraceFile trace = new TraceFile(file)) {
+            return trace.header();
         }
     }
 
-    /** Reads as far as the file is whole. */
-    public static TraceFile read(Path file) throws IOException {
-        try (InputStream in = open(file)) {
-            long size = Files.size(file);
-            if (size > MAX_FILE_BYTES) {
-                throw new BadInputException(file + " is larger than the limit of 256 MiB for a replay.");
-            }
-            TraceHeader header = header(file, in);
-            List<List<TraceEvent>> events = Stream.<List<TraceEvent>>generate(ArrayList::new)
-                    .limit(header.servers())
-                    .toList();
-            for (long offset = start(header.encode()).length; offset < size; ) {
-                byte[] content = nextFrame(in);
-                if (content == null) {
-                    return new TraceFile(header, events, Optional.of("is cut off or damaged at byte " + offset));
-                }
-                WireReader chunk = new WireReader(content);
-                List<TraceEvent> ofServer = events.get(chunk.integer());
-                while (chunk.hasMore()) {
-                    ofServer.add(TraceEvent.read(chunk));
-                }
-                offset += FRAME_OVERHEAD + content.length;
-            }
-            return new TraceFile(header, events, Optional.empty());
+    /** Whether the first so many bytes of a trace end with the frame that says it is {@link Frames#full full}. */
+    public static boolean isFull(Path file, long length) throws IOException {
+        byte[] last = frame(Frames.full());
+        try (TraceFile trace = new TraceFile(file)) {
+            return length >= last.length && Arrays.equals(trace.read(length - last.length, last.length), last);
         }
     }
 
-    private static InputStream open(Path file) throws IOException {
-        if (!Files.isRegularFile(file)) {
-            throw new BadInputException(file + ": no such file.");
-        }
-        return new BufferedInputStream(Files.newInputStream(file));
-    }
-
-    private static TraceHeader header(Path file, InputStream in) throws IOException {
-        if (!Arrays.equals(in.readNBytes(MAGIC.length), MAGIC)) {
+    TraceHeader header() throws IOException {
+        if (!Arrays.equals(read(0, MAGIC.length), MAGIC)) {
             throw new BadInputException(file + " is not a flink-ps trace.");
         }
-        byte[] content = nextFrame(in);
+        byte[] content = contentAt(MAGIC.length);
         if (content == null) {
             throw new BadInputException(file + " is truncated or damaged in its header.");
         }
         return TraceHeader.decode(file.toString(), content);
     }
 
-    private static byte @Nullable [] nextFrame(InputStream in) throws IOException {
-        ByteBuffer head = ByteBuffer.wrap(in.readNBytes(FRAME_OVERHEAD));
-        int length = head.remaining() == FRAME_OVERHEAD ? head.getInt() : 0;
-        if (length <= 0 || length > MAX_FRAME_BYTES) {
-            return null;
+    /** Where the frame after the header starts. */
+    long firstOffset() throws IOException {
+        return MAGIC.length + FRAME_OVERHEAD + lengthAt(MAGIC.length);
+    }
+
+    long size() throws IOException {
+        return channel.size();
+    }
+
+    /** The length of a frame's content, or 0 if it has none that is possible. */
+    int lengthAt(long offset) throws IOException {
+        byte[] bytes = read(offset, Integer.BYTES);
+        int length = bytes.length == Integer.BYTES ? ByteBuffer.wrap(bytes).getInt() : 0;
+        return length < 0 || length > MAX_FRAME_BYTES ? 0 : length;
+    }
+
+    /** Null if the frame is cut off or damaged. */
+    byte @Nullable [] contentAt(long offset) throws IOException {
+        int length = lengthAt(offset);
+        byte[] frame = read(offset, FRAME_OVERHEAD + length);
+        return length > 0
+                        && frame.length == FRAME_OVERHEAD + length
+                        && ByteBuffer.wrap(frame).getInt(Integer.BYTES)
+                                == Seal.checksumOf(frame, FRAME_OVERHEAD, length)
+                ? Arrays.copyOfRange(frame, FRAME_OVERHEAD, frame.length)
+                : null;
+    }
+
+    /** Fewer bytes where the file ends. */
+    private byte[] read(long offset, int length) throws IOException {
+        ByteBuffer bytes = ByteBuffer.allocate(length);
+        while (bytes.hasRemaining()) {
+            if (channel.read(bytes, offset + bytes.position()) < 0) {
+                return Arrays.copyOf(bytes.array(), bytes.position());
+            }
         }
-        byte[] content = in.readNBytes(length);
-        return content.length == length && checksum(content) == head.getInt() ? content : null;
+        return bytes.array();
+    }
+
+    @Override
+    public void close() throws IOException {
+        channel.close();
     }
 }

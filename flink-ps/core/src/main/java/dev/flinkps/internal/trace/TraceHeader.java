@@ -12,8 +12,13 @@ import java.util.Map;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** The job that a trace belongs to. */
+/**
+ * The job that a trace belongs to.
+ *
+ * @param version from 2 on, the trace of a stream holds its examples
+ */
 public record TraceHeader(
+        int version,
         String run,
         int workers,
         int servers,
@@ -24,7 +29,7 @@ public record TraceHeader(
         List<TableShape> tables,
         @Nullable WarmStart warmStart,
         Map<String, String> properties) {
-    private static final int VERSION = 1;
+    private static final int VERSION = 2;
 
     public static TraceHeader of(
             String run,
@@ -35,6 +40,7 @@ public record TraceHeader(
             Map<String, String> properties) {
         List<TableShape> tables = plan.tables().stream().map(TableShape::of).toList();
         return new TraceHeader(
+                VERSION,
                 run,
                 workers,
                 sharding.servers(),
@@ -47,9 +53,13 @@ public record TraceHeader(
                 properties);
     }
 
+    public boolean holdsExamples() {
+        return streaming && version >= 2;
+    }
+
     public byte[] encode() {
         WireWriter out = new WireWriter()
-                .number(VERSION)
+                .number(version)
                 .text(run)
                 .number(workers)
                 .number(servers)
@@ -64,8 +74,9 @@ public record TraceHeader(
     }
 
     public static TraceHeader decode(String file, byte[] bytes) {
-        WireReader in = new WireReader(bytes).version(file, VERSION);
+        WireReader in = new WireReader(bytes);
         return new TraceHeader(
+                in.version(file, 1, VERSION),
                 in.text(),
                 in.integer(),
                 in.integer(),

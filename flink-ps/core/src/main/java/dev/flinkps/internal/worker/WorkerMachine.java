@@ -12,6 +12,7 @@ import dev.flinkps.worker.TrainingPlan;
 import java.util.ArrayDeque;
 import java.util.List;
 import java.util.OptionalInt;
+import java.util.function.Consumer;
 
 /** A worker's side of the protocol: events in, messages out, with no thread or clock of its own. */
 public final class WorkerMachine<I, O> implements Participant<I> {
@@ -51,6 +52,7 @@ public final class WorkerMachine<I, O> implements Participant<I> {
     private final ArrayDeque<Batch<I>> inFlight = new ArrayDeque<>();
     private final ArrayDeque<Batch<I>> spare = new ArrayDeque<>();
 
+    private Consumer<List<I>> recorder = batch -> {};
     private Phase phase = Phase.STARTING;
     private boolean endedAnEpoch;
     /** The size of a full batch in the next round. */
@@ -114,6 +116,11 @@ public final class WorkerMachine<I, O> implements Participant<I> {
         times.add(time);
         starvation.onExample(backlogFull());
         advance();
+    }
+
+    @Override
+    public void recordTo(Consumer<List<I>> recorder) {
+        this.recorder = recorder;
     }
 
     @Override
@@ -203,6 +210,7 @@ public final class WorkerMachine<I, O> implements Participant<I> {
         }
         while (!inFlight.isEmpty() && inFlight.element().hasAllReplies()) {
             Batch<I> batch = inFlight.remove();
+            recorder.accept(batch.examples());
             times.beginBatch(batch.examples().size());
             batch.compute(plan.worker(), passes, times, unsent);
             times.endBatch();

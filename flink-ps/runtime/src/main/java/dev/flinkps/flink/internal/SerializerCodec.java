@@ -13,7 +13,11 @@ import org.apache.flink.core.memory.DataInputDeserializer;
 import org.apache.flink.core.memory.DataOutputSerializer;
 
 /** Stores a stream's pending examples with Flink's serializer, behind a snapshot that lets their type evolve. */
-public record SerializerCodec<I>(TypeSerializer<I> serializer) implements Codec<List<I>> {
+public record SerializerCodec<I>(TypeSerializer<I> serializer, String storedIn) implements Codec<List<I>> {
+    public SerializerCodec(TypeSerializer<I> serializer) {
+        this(serializer, "The checkpoint");
+    }
+
     @Override
     public void write(List<I> examples, DataOutput out) throws IOException {
         DataOutputSerializer view = new DataOutputSerializer(256);
@@ -38,7 +42,7 @@ public record SerializerCodec<I>(TypeSerializer<I> serializer) implements Codec<
                 .resolveSchemaCompatibility(stored)
                 .isIncompatible()) {
             throw new BadInputException(
-                    "The checkpoint holds examples of a type that this job's input is not compatible with.");
+                    storedIn + " holds examples of a type that this job's input is not compatible with.");
         }
         TypeSerializer<I> reader = stored.restoreSerializer();
         List<I> examples = new ArrayList<>();

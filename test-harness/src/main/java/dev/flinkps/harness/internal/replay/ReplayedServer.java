@@ -13,7 +13,7 @@ import dev.flinkps.internal.shards.RunTotals;
 import dev.flinkps.internal.shards.ServerTables;
 import dev.flinkps.internal.store.MemoryRowStore;
 import dev.flinkps.internal.trace.TraceEvent;
-import dev.flinkps.internal.trace.TraceFile;
+import dev.flinkps.internal.trace.TraceReader;
 import dev.flinkps.metric.Epoch;
 import dev.flinkps.metric.Progress;
 import dev.flinkps.table.ParameterTable;
@@ -21,40 +21,38 @@ import dev.flinkps.update.UpdateFunction;
 import dev.flinkps.worker.TrainingPlan;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
+import java.util.TreeMap;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** Makes one server's reads and updates in their recorded order. */
 public final class ReplayedServer {
-    record Arrived(Contribution push, Replay.Source source) {}
-
-    /** The read for a worker's n-th batch, which came after so many of this server's updates. */
-    private record Read(long updates, int worker, int batch) {}
+    record Arrived(Contribution push, Replay.Source source, List<?> examples) {}
 
     private final int index;
     private final boolean synchronous;
     private final long stopRound;
-    private final List<TraceEvent> events;
+    private final Timeline timeline;
     private final List<? extends ReplayedWorker<?, ?>> workers;
     private final ServerTables tables;
     private final RunTotals totals = new RunTotals();
-    private final ArrayDeque<Read> reads;
-    private final int[] pushesOf;
-    private final Map<Long, List<Arrived>> pending = new HashMap<>();
+    private final long[] pushesOf;
+
+    /** The pushes that wait for their round or for a cut, by round. */
+    private final TreeMap<Long, List<Arrived>> pending = new TreeMap<>();
+
     private List<Arrived> applying = List.of();
-    private int nextEvent;
-    private long updates;
+    private @Nullable TraceEvent lastEvent;
+    private boolean starved;
     private long lastRound;
 
     public ReplayedServer(
             int index,
-            TraceFile trace,
+            TraceReader trace,
             Sharding sharding,
             TrainingPlan<?, ?> plan,
             List<? extends ReplayedWorker<?, ?>> workers,
@@ -65,9 +63,8 @@ public final class ReplayedServer {
         this.workers = workers;
         this.stopRound = stopRound;
         synchronous = plan.consistency().isSynchronous();
-        events = trace.events().get(index);
-        pushesOf = new int[workers.size()];
-        reads = readsOf(events, workers.size(), synchronous);
+        timeline = new Timeline(trace, index);
+        pushesOf = new long[workers.size()];
         ParameterTable[] watched = IntStream.range(0, plan.tables().size())
                 .mapToObj(table -> watched(plan.tables().get(table), table, watches))
                 .toArray(ParameterTable[]::new);
@@ -83,22 +80,6 @@ public final class ReplayedServer {
         }
     }
 
-    private static ArrayDeque<Read> readsOf(List<TraceEvent> events, int workers, boolean synchronous) {
-        List<Read> reads = new ArrayList<>();
-        int[] batches = new int[workers];
-        long updates = 0;
-        for (TraceEvent event : events) {
-            if (event instanceof TraceEvent.Pushed push) {
-                reads.add(new Read(updates - push.readAge(), push.worker(), batches[push.worker()]++));
-            }
-            boolean applies =
-                    synchronous ? event instanceof TraceEvent.RoundApplied : event instanceof TraceEvent.Pushed;
-            updates += applies || event instanceof TraceEvent.Aged ? 1 : 0;
-        }
-        reads.sort(Comparator.comparingLong(Read::updates));
-        return new ArrayDeque<>(reads);
-    }
-
     private ParameterTable watched(ParameterTable table, int number, List<Watch> watches) {
         UpdateFunction update = table.update();
         for (Watch watch : watches) {
@@ -109,40 +90,64 @@ public final class ReplayedServer {
         return table.updatedBy(update);
     }
 
-    private List<Replay.Source> sourcesOf(int table, long key) {
+    private List<Arrived> sourcesOf(int table, long key) {
         return applying.stream()
                 .filter(arrived -> Arrays.stream(
                                 arrived.push.tables().get(table).rows().keys())
                         .anyMatch(pushed -> pushed == key))
-                .map(Arrived::source)
-                .sorted(Comparator.comparingInt(Replay.Source::worker))
+                .sorted(Comparator.comparingInt(arrived -> arrived.source.worker()))
                 .toList();
     }
 
     /** Makes the next read or handles the next event. False if that has to wait for another server, or for ever. */
-    public boolean advance() {
-        Read read = reads.peek();
-        if (read != null && read.updates <= updates) {
-            return workers.get(read.worker).read(read.batch, tables) && reads.remove(read);
+    public boolean advance() throws IOException {
+        Timeline.Read read = timeline.dueRead();
+        if (read != null) {
+            starved = !workers.get(read.worker()).read(read.batch(), tables);
+            if (!starved) {
+                timeline.passRead();
+            }
+            return !starved;
         }
-        if (nextEvent == events.size() || reachedStop()) {
+        TraceEvent event = timeline.nextEvent();
+        if (event == null || reachedStop()) {
             return false;
         }
-        TraceEvent event = events.get(nextEvent);
         if (event instanceof TraceEvent.Pushed recorded && !receive(recorded)) {
             return false;
         }
         if (event instanceof TraceEvent.RoundApplied applied) {
             apply(requireNonNull(pending.remove(applied.round())));
+        } else if (event instanceof TraceEvent.Released released) {
+            release(released);
+        } else if (event instanceof TraceEvent.CutsDropped) {
+            pending.values().forEach(pushes -> pushes.forEach(push -> apply(List.of(push))));
+            pending.clear();
         } else if (event instanceof TraceEvent.Aged aged) {
             tables.advanceTo(aged.second());
-            updates++;
         } else if (event instanceof TraceEvent.EpochEnded) {
             Epoch epoch = totals.endEpoch();
             workers.forEach(worker -> worker.endEpoch(epoch));
         }
-        nextEvent++;
+        lastEvent = event;
+        timeline.passEvent();
         return true;
+    }
+
+    private void release(TraceEvent.Released released) {
+        List<Arrived> held = requireNonNull(pending.remove(released.round()));
+        for (Arrived push : held) {
+            if (push.source.worker() == released.worker()) {
+                apply(List.of(push));
+            } else {
+                hold(push);
+            }
+        }
+    }
+
+    private void hold(Arrived arrived) {
+        pending.computeIfAbsent(arrived.push.round(), unused -> new ArrayList<>())
+                .add(arrived);
     }
 
     private boolean receive(TraceEvent.Pushed recorded) {
@@ -156,9 +161,8 @@ public final class ReplayedServer {
         }
         pushesOf[recorded.worker()]++;
         lastRound = Math.max(lastRound, recorded.round());
-        if (synchronous) {
-            pending.computeIfAbsent(recorded.round(), unused -> new ArrayList<>())
-                    .add(arrived);
+        if (synchronous || lastEvent instanceof TraceEvent.Held) {
+            hold(arrived);
         } else {
             apply(List.of(arrived));
         }
@@ -169,22 +173,19 @@ public final class ReplayedServer {
         applying = pushes;
         tables.apply(pushes.stream().map(Arrived::push).toList(), totals);
         totals.advanceTo(lastRound + 1, 0);
-        updates++;
     }
 
     public boolean reachedStop() {
-        return nextEvent < events.size()
-                && events.get(nextEvent) instanceof TraceEvent.Pushed push
-                && push.round() >= stopRound;
+        return timeline.nextEvent() instanceof TraceEvent.Pushed push && push.round() >= stopRound;
     }
 
-    /** Whether the trace has too few of this server's events to tell what it held at the stop. */
+    /** Whether the trace has too few events or examples to tell what this server held at the stop. */
     public boolean ranOutBeforeStop() {
-        return nextEvent == events.size() && !isFinished();
+        return (timeline.nextEvent() == null && !isFinished()) || (starved && !reachedStop());
     }
 
     public boolean isFinished() {
-        return nextEvent == events.size() && nextEvent > 0 && events.get(nextEvent - 1) instanceof TraceEvent.Finished;
+        return timeline.nextEvent() == null && lastEvent instanceof TraceEvent.Finished;
     }
 
     public long lastRound() {

@@ -9,7 +9,7 @@ import java.util.function.IntFunction;
 import java.util.function.Supplier;
 
 /** Reports what an update function does to one row. It never leaves the replay, so it is never serialized. */
-record WatchedUpdate(UpdateFunction function, Watch watch, Supplier<List<Replay.Source>> sources)
+record WatchedUpdate(UpdateFunction function, Watch watch, Supplier<List<ReplayedServer.Arrived>> pushes)
         implements UpdateFunction {
     @Override
     public void update(StoredRow row) {
@@ -19,9 +19,20 @@ record WatchedUpdate(UpdateFunction function, Watch watch, Supplier<List<Replay.
         }
         float[] before = columns(row, row::value);
         function.update(row);
+        List<ReplayedServer.Arrived> sources = pushes.get();
         watch.updates()
-                .accept(new Replay.Update(
-                        row.round(), columns(row, row::pushed), before, columns(row, row::value), sources.get()));
+                .accept(
+                        new Replay.Update(
+                                row.round(),
+                                columns(row, row::pushed),
+                                before,
+                                columns(row, row::value),
+                                sources.stream()
+                                        .map(ReplayedServer.Arrived::source)
+                                        .toList()),
+                        sources.stream()
+                                .flatMap(push -> push.examples().stream())
+                                .toList());
     }
 
     private static float[] columns(StoredRow row, IntFunction<Float> column) {

@@ -29,6 +29,7 @@ import java.util.concurrent.Callable;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -53,10 +54,10 @@ public final class ReplayCommand implements Callable<Integer> {
         public LearningOptions learning = new LearningOptions();
     }
 
-    @Parameters(paramLabel = "FILE", description = "The trace, of up to 256 MiB.")
+    @Parameters(paramLabel = "FILE", description = "The trace. That of a stream holds its examples.")
     private Path trace = Path.of("");
 
-    @Option(names = "--data", paramLabel = "PATH", description = "The run's input, if it has moved.")
+    @Option(names = "--data", paramLabel = "PATH", description = "The run's files, if they have moved.")
     private @Nullable String dataPath;
 
     @Option(
@@ -68,7 +69,8 @@ public final class ReplayCommand implements Callable<Integer> {
     @Option(
             names = "--key",
             paramLabel = "[TABLE:]KEY",
-            description = "List every update of this row; the default table is weights. May be repeated.")
+            description =
+                    "List every update of this row, with the ids of its examples; the default table is weights. May be repeated.")
     private List<String> keys = new ArrayList<>();
 
     @Option(names = "--jar", paramLabel = "FILE", description = "The jar with the run's --update-function.")
@@ -91,12 +93,9 @@ public final class ReplayCommand implements Callable<Integer> {
         // The trace has the batch sizes, and the options as the run had settled them.
         RecordFormat format = run.data.format.format(run.data.path, run.learning.model.kind);
         TrainingPlan<SparseExample, ScoredBatch> plan = run.learning.plan(format, false);
-        ExampleFiles files = run.data.open(dataPath == null ? run.data.path : dataPath, format);
-        Replay<SparseExample, ScoredBatch> replay = Replay.of(
-                        trace, plan, run.learning.dataset(files, run.data, format))
-                .stopAtRound(untilRound);
+        Replay<SparseExample, ScoredBatch> replay = replayOf(run, format, plan).stopAtRound(untilRound);
         List<Map<String, Object>> updates = new ArrayList<>();
-        keys.forEach(key -> watch(replay, key, updates));
+        keys.forEach(key -> watch(replay, plan, key, updates));
         Outcome<ScoredBatch> outcome = replay.run();
         if (report.isJson() && !keys.isEmpty()) {
             report.put("updates", updates);
@@ -118,13 +117,26 @@ public final class ReplayCommand implements Callable<Integer> {
         return 0;
     }
 
+    private Replay<SparseExample, ScoredBatch> replayOf(
+            Recorded run, RecordFormat format, TrainingPlan<SparseExample, ScoredBatch> plan) throws IOException {
+        if (Replay.holdsExamples(trace)) {
+            Require.that(dataPath == null, trace + " is of a stream, and holds its examples. Leave out --data.");
+            return Replay.ofStream(trace, plan, TypeInformation.of(SparseExample.class));
+        }
+        ExampleFiles files = run.data.open(dataPath == null ? run.data.path : dataPath, format);
+        return Replay.of(trace, plan, run.learning.dataset(files, run.data, format));
+    }
+
     private Recorded recordedOptions() throws IOException {
         String[] options = Replay.propertiesOf(trace).entrySet().stream()
                 .map(option -> option.getKey() + "=" + option.getValue())
                 .toArray(String[]::new);
         Recorded run = new Recorded();
         try {
-            Conventions.applyTo(new CommandLine(run)).parseArgs(options);
+            // Other options say how a stream's examples came about, and the trace has the examples themselves.
+            Conventions.applyTo(new CommandLine(run))
+                    .setUnmatchedArgumentsAllowed(Replay.holdsExamples(trace))
+                    .parseArgs(options);
             return run;
         } catch (CommandLine.ParameterException e) {
             throw new BadInputException(
@@ -134,14 +146,19 @@ public final class ReplayCommand implements Callable<Integer> {
         }
     }
 
-    private void watch(Replay<SparseExample, ScoredBatch> replay, String option, List<Map<String, Object>> updates) {
+    private void watch(
+            Replay<SparseExample, ScoredBatch> replay,
+            TrainingPlan<SparseExample, ScoredBatch> plan,
+            String option,
+            List<Map<String, Object>> updates) {
         Matcher row = ROW.matcher(option);
         Require.that(
                 row.matches() && new BigInteger(row.group(2)).bitLength() < Long.SIZE,
                 "--key takes a 64-bit key or TABLE:KEY, such as weights:17, but got \"" + option + "\".");
         String table = row.group(1) == null ? "weights" : row.group(1);
         long key = Long.parseLong(row.group(2));
-        replay.watch(table, key, update -> {
+        replay.watchWithExamples(table, key, (update, examples) -> {
+            List<String> ids = RowUsers.idsOf(examples, plan.worker(), table, key);
             if (report.isJson()) {
                 updates.add(new TreeMap<>(Map.of(
                         "table",
@@ -157,21 +174,24 @@ public final class ReplayCommand implements Callable<Integer> {
                         "after",
                         update.after(),
                         "sources",
-                        update.sources())));
+                        update.sources(),
+                        "ids",
+                        ids)));
             } else {
                 String sources =
                         update.sources().stream().map(Replay.Source::toString).collect(Collectors.joining("; "));
                 terminal.out()
                         .printf(
                                 Locale.ROOT,
-                                "%s:%d  round %d  push %s  %s -> %s  from %s%n",
+                                "%s:%d  round %d  push %s  %s -> %s  from %s%s%n",
                                 table,
                                 key,
                                 update.round(),
                                 Arrays.toString(update.push()),
                                 Arrays.toString(update.before()),
                                 Arrays.toString(update.after()),
-                                sources);
+                                sources,
+                                ids.isEmpty() ? "" : "  ids " + String.join(", ", ids));
             }
         });
     }

@@ -2,6 +2,7 @@ package dev.flinkps.flink.internal.graph;
 
 import dev.flinkps.data.BadInputException;
 import dev.flinkps.flink.internal.Addressed;
+import dev.flinkps.flink.internal.TraceChunk;
 import dev.flinkps.flink.internal.WireType;
 import dev.flinkps.flink.internal.feedback.KeepAliveSource;
 import dev.flinkps.flink.internal.feedback.TailOperator;
@@ -115,11 +116,17 @@ public record LoopGraph<O>(
                     settings.workers,
                     files.warmStart(),
                     settings.properties);
-            TraceOperator recorder = new TraceOperator(settings.trace, header, settings.overwrite);
+            TraceOperator recorder =
+                    new TraceOperator(settings.trace, header, settings.traceLimitBytes, settings.overwrite);
             if (submission.knowsRun()) {
                 submission.check(recorder::checkAllowed);
             }
-            single(servers.getSideOutput(ServerOperator.TRACE), recorder, settings, "trace");
+            DataStream<TraceChunk> events = servers.getSideOutput(ServerOperator.TRACE);
+            single(
+                    header.holdsExamples() ? events.union(workers.getSideOutput(ServerOperator.TRACE)) : events,
+                    recorder,
+                    settings,
+                    "trace");
         }
         // Edges take their buffer timeout from the operator before them. This one keeps the loop's 0 off the outputs.
         DataStream<O> outputs = named(

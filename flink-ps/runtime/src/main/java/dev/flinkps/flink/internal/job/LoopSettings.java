@@ -22,6 +22,7 @@ public final class LoopSettings {
     public @Nullable String warmStart;
     public @Nullable String output;
     public @Nullable String trace;
+    public long traceLimitBytes = 16L << 30;
     public @Nullable Publishing publishing;
     public boolean overwrite;
     public boolean fastPull = true;
@@ -43,6 +44,7 @@ public final class LoopSettings {
         copy.warmStart = warmStart;
         copy.output = output;
         copy.trace = trace;
+        copy.traceLimitBytes = traceLimitBytes;
         copy.publishing = publishing;
         copy.overwrite = overwrite;
         copy.fastPull = fastPull;

@@ -117,6 +117,10 @@ final class WorkerOperator<I, O> extends AbstractStreamOperatorV2<Addressed<ToSe
         restored = context.isRestored();
         if (spec.recording) {
             Parallelism.requirePlanned(getRuntimeContext(), spec.plannedWorkers, "a recorded job");
+            int index = getRuntimeContext().getTaskInfo().getIndexOfThisSubtask();
+            spec.work.stream()
+                    .ifPresent(input -> machine.recordTo(
+                            new BatchRecorder<>(index, workers, restored, input.codec(), output)::record));
         }
         state = context.getOperatorStateStore()
                 .getListState(new ListStateDescriptor<>(STATE, BytePrimitiveArraySerializer.INSTANCE));

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.flinkps.data.BadInputException;
 import dev.flinkps.flink.internal.TraceChunk;
 import dev.flinkps.flink.internal.task.Fatal;
+import dev.flinkps.internal.trace.Frames;
 import dev.flinkps.internal.trace.TraceFile;
 import dev.flinkps.internal.trace.TraceHeader;
 import dev.flinkps.internal.wire.Seal;
@@ -33,18 +34,22 @@ public final class TraceOperator extends AbstractStreamOperator<Void>
         implements OneInputStreamOperator<TraceChunk, Void> {
     private static final long serialVersionUID = 1L;
     private static final int STATE_VERSION = 1;
+    private static final byte[] LAST_FRAME = TraceFile.frame(Frames.full());
 
     private final String file;
     private final byte[] header;
+    private final long limitBytes;
     private final boolean overwrite;
     private transient @Nullable TraceHeader recorded;
     private transient @Nullable ListState<byte[]> state;
     private transient @Nullable FileChannel channel;
     private transient boolean restored;
+    private transient boolean full;
 
-    public TraceOperator(String file, TraceHeader header, boolean overwrite) {
+    public TraceOperator(String file, TraceHeader header, long limitBytes, boolean overwrite) {
         this.file = file;
         this.header = header.encode();
+        this.limitBytes = limitBytes;
         this.overwrite = overwrite;
     }
 
@@ -93,6 +98,8 @@ public final class TraceOperator extends AbstractStreamOperator<Void>
             throw new BadInputException(
                     file + " is not the trace that the checkpoint belongs to, or has been shortened.");
         }
+        // Even under a higher limit, a trace cannot go on after a gap.
+        full = TraceFile.isFull(Path.of(file), length);
         channel = FileChannel.open(Path.of(file), StandardOpenOption.WRITE)
                 .truncate(length)
                 .position(length);
@@ -107,12 +114,27 @@ public final class TraceOperator extends AbstractStreamOperator<Void>
                 throw new BadInputException(
                         "A trace must start with its job, but this one was restored from a checkpoint without a trace.");
             }
-            if (chunk.workers() != job.workers() || chunk.servers() != job.servers()) {
+            if (!chunk.fits(job.workers(), job.servers())) {
                 throw new BadInputException("A recorded job cannot be rescaled: " + file + " is for " + job.workers()
                         + " workers and " + job.servers() + " servers.");
             }
         });
-        append(TraceFile.frame(chunk.events()));
+        // A stream's trace that release 0.1 began has no examples, and goes on without them.
+        if (!full && (job.holdsExamples() || !Frames.isOfBatch(chunk.content()))) {
+            appendWithinLimit(TraceFile.frame(chunk.content()));
+        }
+    }
+
+    /** Training matters more than its trace, so it goes on. */
+    private void appendWithinLimit(byte[] frame) throws IOException {
+        full = requireNonNull(channel).position() + frame.length + LAST_FRAME.length > limitBytes;
+        append(full ? LAST_FRAME : frame);
+        if (full) {
+            LOG.warn(
+                    "The trace {} has reached its limit of {} bytes. The rest of the run is not recorded.",
+                    file,
+                    limitBytes);
+        }
     }
 
     private void append(byte[] bytes) throws IOException {
