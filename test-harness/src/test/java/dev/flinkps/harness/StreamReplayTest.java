@@ -7,6 +7,7 @@ import dev.flinkps.data.BadInputException;
 import dev.flinkps.flink.ParameterServer;
 import dev.flinkps.flink.Traces;
 import dev.flinkps.model.Model;
+import dev.flinkps.publish.Publishing;
 import dev.flinkps.table.ParameterTable;
 import dev.flinkps.worker.Consistency;
 import dev.flinkps.worker.Request;
@@ -15,6 +16,7 @@ import dev.flinkps.worker.TrainingPlan;
 import dev.flinkps.worker.Worker;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -116,6 +118,16 @@ class StreamReplayTest {
         assertThat(batches).isNotEmpty().allMatch(examples -> examples.contains(200L));
         assertThatThrownBy(Replay.ofStream(trace(), Jobs.counting(Consistency.parse(mode)), Types.LONG)::run)
                 .hasMessageContaining("was recorded with seed 3");
+    }
+
+    /** Versions are cut all the time, so some pushes wait for cuts. */
+    @Test
+    void anAsyncRunThatPublishesReplaysToItsBits() throws Exception {
+        TrainingPlan<Long, Void> plan = Jobs.mixing(Consistency.async());
+        Model model = train(server -> server.publish(Publishing.every(Duration.ofMillis(10))), plan);
+
+        assertThat(Replay.ofStream(trace(), plan, Types.LONG).run().modelSha256())
+                .isEqualTo(model.sha256());
     }
 
     @Test

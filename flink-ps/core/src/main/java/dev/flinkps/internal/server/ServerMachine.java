@@ -114,6 +114,9 @@ public final class ServerMachine {
         stored.unapplied().forEach(this::hold);
         totals = stored.totals();
         coordinator = newCoordinator();
+        if (!plan.consistency().isSynchronous() && !pending.isEmpty()) {
+            log(TraceEvent.CutsDropped::new);
+        }
         // These waited for a cut, which the restore has dropped. Each is in pieces, one for each shard.
         while (!plan.consistency().isSynchronous() && !pending.isEmpty()) {
             pending.pollFirstEntry().getValue().forEach(push -> apply(List.of(push)));
@@ -209,7 +212,10 @@ public final class ServerMachine {
                 cut.isPresent();
                 cut = cuts.takeReady(clocks, closed)) {
             requireNonNull(publisher).write(cut.get());
-            cuts.release().forEach(push -> apply(List.of(push)));
+            for (Contribution push : cuts.release()) {
+                log(() -> new TraceEvent.Released(push.worker(), push.round()));
+                apply(List.of(push));
+            }
             closeRounds();
         }
     }
@@ -230,9 +236,15 @@ public final class ServerMachine {
         PullQueues.Answered answered = pulls.takeAnswered(push.worker());
         Contribution contribution = answered.read().complete(push);
         long readAge = updates - answered.updatesBefore();
+        boolean held = !plan.consistency().isSynchronous() && cuts.hold(contribution);
+        if (held) {
+            log(TraceEvent.Held::new);
+        }
         log(() ->
                 new TraceEvent.Pushed(push.worker(), push.round(), push.examples(), readAge, contribution.checksum()));
-        holdOrApply(contribution);
+        if (!held) {
+            holdOrApply(contribution);
+        }
         clocks.set(push.worker(), WorkerClocks.Status.ACTIVE, push.round() + 1);
     }
 

@@ -1,6 +1,5 @@
 package dev.flinkps.flink.internal.graph;
 
-import dev.flinkps.data.BadInputException;
 import dev.flinkps.flink.internal.Addressed;
 import dev.flinkps.flink.internal.TraceChunk;
 import dev.flinkps.flink.internal.WireType;
@@ -77,9 +76,6 @@ public record LoopGraph<O>(
         PublishSettings publishing = settings.publishing == null
                 ? null
                 : new PublishSettings(plan.fit(Access.ruleOf(settings.publishing), program), program);
-        if (publishing != null && settings.trace != null && !plan.consistency().isSynchronous()) {
-            throw new BadInputException("A job that publishes can be recorded only if it is synchronous.");
-        }
         OutputTag<O> outputTag = new OutputTag<>("outputs", outputType);
         SingleOutputStreamOperator<Addressed<ToServer>> workers =
                 workers(env, input, work, outputTag, settings, publishing);
