@@ -138,7 +138,9 @@ class StoredFormatsTest {
 
     static List<Path> stored() throws IOException {
         try (Stream<Path> folders = Files.list(FORMATS)) {
-            return folders.toList();
+            // A folder without one has only samples of single formats, which have tests of their own.
+            return folders.filter(folder -> Files.exists(folder.resolve("savepoint")))
+                    .toList();
         }
     }
 

@@ -1,0 +1,39 @@
+package dev.flinkps.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.nio.file.Path;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** What {@code train} has stored of the kinds that came after release 0.1. The figures are those that it printed then. */
+class StoredModelsTest {
+    private static final Path SAMPLES = Path.of(System.getProperty("flinkps.root"), "examples/src/test/formats/0.3");
+
+    /** The schemas have names, numbered names, a list, a number and a time. That of {@code logistic} also has a cross. */
+    @ParameterizedTest
+    @CsvSource({
+        "ffm, clicks.csv, 0.91221726 0.27373913 0.39396843 0.9137383",
+        "deepfm, clicks.csv, 0.9415418 0.1795221 0.33821374 0.90567243",
+        "dcn, clicks.csv, 0.9960237 0.075615495 0.20319003 0.9934716",
+        "deepfm-regression, spend.csv, 116.18337 118.09101 124.91823 135.2129",
+        "two-tower, views.csv, 0.9225145 0.7307671 0.6615949 0.9761763",
+        "logistic, clicks.csv, 0.8434654 0.3169186 0.45690528 0.8593655"
+    })
+    void aModelScoresAsItDid(String kind, String table, String scores) {
+        Path models = SAMPLES.resolve("models");
+        Run run = Run.of("predict --model-dir", models.resolve(kind), "--data", models.resolve(table));
+
+        assertThat(run.out().lines()).as(run.err()).hasSize(60).startsWith(scores.split(" ", -1));
+    }
+
+    /** Of an async run on a watched folder, which is gone. */
+    @Test
+    void aStreamsTraceReplaysAsItDid() throws IOException {
+        assertThat(Run.of("replay --json", SAMPLES.resolve("stream-trace/trace"))
+                        .sha256())
+                .isEqualTo("99af468ff97fe7d5063949a0e6932e444d955c5bc5b5b282ab0f4a8e5d6993be");
+    }
+}
