@@ -75,7 +75,7 @@ public final class TraceFile implements AutoCloseable {
 
     /** Where the frame after the header starts. */
     long firstOffset() throws IOException {
-        return MAGIC.length + FRAME_OVERHEAD + lengthAt(MAGIC.length);
+        return (long) MAGIC.length + FRAME_OVERHEAD + lengthAt(MAGIC.length);
     }
 
     long size() throws IOException {
