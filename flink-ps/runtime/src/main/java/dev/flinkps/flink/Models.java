@@ -3,19 +3,27 @@ package dev.flinkps.flink;
 import dev.flinkps.data.BadInputException;
 import dev.flinkps.flink.internal.feedback.CheckpointedProperties;
 import dev.flinkps.flink.internal.files.FlinkFolder;
+import dev.flinkps.flink.internal.save.HeldClaim;
 import dev.flinkps.internal.access.Access;
+import dev.flinkps.internal.folder.Folder;
 import dev.flinkps.internal.model.Manifest;
 import dev.flinkps.internal.publish.DirectoryFollower;
+import dev.flinkps.internal.publish.Rollback;
+import dev.flinkps.internal.publish.Rollbacks;
 import dev.flinkps.internal.publish.VersionDirectory;
 import dev.flinkps.model.Model;
 import dev.flinkps.publish.ModelVersion;
+import dev.flinkps.publish.VersionInfo;
 import java.io.IOException;
-import java.util.ArrayList;
+import java.security.SecureRandom;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.UUID;
 
-/** Opens saved models on any of Flink's file systems. A location without a scheme is a local path. */
+/** Opens saved models and published versions on any of Flink's file systems. A location without a scheme is a local path. */
 public final class Models {
     private Models() {}
 
@@ -28,23 +36,93 @@ public final class Models {
         return new VersionDirectory(FlinkFolder.of(location)).numbers();
     }
 
-    /** Those of its {@link #versions} that a gate held back. */
-    public static List<Long> heldBackVersions(String location) throws IOException {
-        VersionDirectory directory = new VersionDirectory(FlinkFolder.of(location));
-        List<Long> held = new ArrayList<>();
-        for (long number : directory.numbers()) {
-            if (directory.commit(number).heldBack()) {
-                held.add(number);
-            }
-        }
-        return held;
+    /** Its {@link #versions}, each with its figures and the reasons for which it was held back. No rows are read. */
+    public static List<VersionInfo> history(String location) throws IOException {
+        return new VersionDirectory(FlinkFolder.of(location)).history();
     }
 
-    /** Loads the newest published version that no gate held back. */
+    /** Those of its {@link #versions} that a gate or a rollback held back. */
+    public static List<Long> heldBackVersions(String location) throws IOException {
+        return history(location).stream()
+                .filter(VersionInfo::heldBack)
+                .map(VersionInfo::number)
+                .toList();
+    }
+
+    /** The number of the version that a directory's readers take now, if there is one. */
+    public static OptionalLong servedVersion(String location) throws IOException {
+        return DirectoryFollower.newestServed(new VersionDirectory(FlinkFolder.of(location)), 0);
+    }
+
+    /** The properties of one published version, without loading its rows. */
+    public static Map<String, String> versionProperties(String location, long number) throws IOException {
+        return Collections.unmodifiableMap(
+                new VersionDirectory(FlinkFolder.of(location)).commit(number).properties());
+    }
+
+    /**
+     * Makes a directory's readers serve a version again, even one that was held back, by publishing its rows under a new number. All that
+     * a job publishes there afterwards is held back until {@link #release}. That job may be running.
+     *
+     * @return the new version
+     * @throws BadInputException if the version is missing or damaged, or if the location is no directory of versions
+     */
+    public static VersionInfo rollBack(String location, long number) throws IOException, InterruptedException {
+        Folder folder = versionsAt(location);
+        if (exists(location)) {
+            throw new BadInputException(
+                    location
+                            + " also holds a saved model, which readers take in place of any version. Move its manifest.json away first.");
+        }
+        try (HeldClaim held = claimRollbacks(folder)) {
+            held.claim.requireHeld();
+            return new Rollback(folder)
+                    .to(number, new SecureRandom().nextLong(), System.currentTimeMillis())
+                    .info();
+        }
+    }
+
+    /** Whether a rollback keeps new versions from a directory's readers. */
+    public static boolean isRolledBack(String location) throws IOException {
+        return Rollbacks.in(FlinkFolder.of(location)).hold();
+    }
+
+    /**
+     * Ends the hold of a {@link #rollBack}. Readers keep their version until the next one is published and passes the gate.
+     *
+     * @return whether there was a hold
+     */
+    public static boolean release(String location) throws IOException, InterruptedException {
+        Folder folder = versionsAt(location);
+        try (HeldClaim held = claimRollbacks(folder)) {
+            held.claim.requireHeld();
+            return new Rollback(folder).release();
+        }
+    }
+
+    private static Folder versionsAt(String location) throws IOException {
+        if (KafkaTopic.isNamedBy(location)) {
+            throw new BadInputException(
+                    location
+                            + " is a topic, and only a directory of versions can be rolled back. Publish to a directory too, and let readers follow that.");
+        }
+        if (versions(location).isEmpty()) {
+            throw new BadInputException(
+                    location + (exists(location) ? " is a saved model, and" : "") + " holds no published versions.");
+        }
+        return FlinkFolder.of(location);
+    }
+
+    /** This claim is apart from that of the job which publishes. */
+    private static HeldClaim claimRollbacks(Folder folder) throws IOException, InterruptedException {
+        return new HeldClaim(folder, "rollback", "rollback " + UUID.randomUUID());
+    }
+
+    /** Loads the newest published version that neither a gate nor a rollback holds back. */
     public static ModelVersion openVersion(String location) throws IOException {
         return openVersion(
                 location,
-                DirectoryFollower.newestServed(new VersionDirectory(FlinkFolder.of(location)), 0)
+                servedVersion(location)
                         .orElseThrow(() -> new BadInputException(location + " has no version that passed its gate.")));
     }
 

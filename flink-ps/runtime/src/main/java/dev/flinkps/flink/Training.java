@@ -4,9 +4,11 @@ import dev.flinkps.data.BadInputException;
 import dev.flinkps.flink.internal.graph.LoopGraph;
 import dev.flinkps.flink.internal.graph.VersionGraph;
 import dev.flinkps.flink.internal.loop.RowOutput;
+import dev.flinkps.flink.internal.publish.TallyAccumulator;
 import dev.flinkps.flink.internal.task.ProgressAccumulator;
 import dev.flinkps.metric.Epoch;
 import dev.flinkps.metric.Progress;
+import dev.flinkps.publish.VersionTally;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
@@ -62,6 +64,11 @@ public final class Training<O> {
             throw new BadInputException("This loop publishes no versions. Call ParameterServer.publish before run.");
         }
         return new Versions(versions);
+    }
+
+    /** How many versions have passed, and which were held back, according to the accumulators of the job's client or its result. */
+    public VersionTally versionTally(Map<String, Object> accumulators) {
+        return TallyAccumulator.read(accumulators, loop);
     }
 
     /** Asks the job how far it is. While it runs, the answer is as old as Flink's last heartbeat. */

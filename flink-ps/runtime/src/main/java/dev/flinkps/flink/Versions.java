@@ -7,9 +7,11 @@ import dev.flinkps.flink.internal.kafka.TopicAdmin;
 import dev.flinkps.flink.internal.publish.DirectoryDestination;
 import dev.flinkps.flink.internal.publish.KafkaDestination;
 import dev.flinkps.internal.check.Check;
+import dev.flinkps.internal.publish.Retention;
 import dev.flinkps.publish.Publishing;
 import dev.flinkps.publish.Scorer;
 import java.io.IOException;
+import java.time.Duration;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.api.java.tuple.Tuple2;
 import org.apache.flink.streaming.api.datastream.DataStream;
@@ -30,13 +32,22 @@ public final class Versions {
      * Publishes to a directory on any of Flink's file systems. One with another run's versions is refused, unless the
      * loop may overwrite; numbering then goes on from there.
      *
-     * @param keep how many versions stay there, beside those that they build on
+     * @param keep how many of the newest versions stay there, and of the newest that have passed, beside those that they build on
      */
     public Versions toDirectory(String location, int keep) throws IOException {
-        graph.add(
-                "directory",
-                new DirectoryDestination(
-                        FlinkFolder.locationOf(location), Check.between("the versions to keep", keep, 1, 100_000)));
+        return toDirectory(location, keep, Duration.ZERO);
+    }
+
+    /**
+     * As {@link #toDirectory(String, int)}, and also keeps older versions that have passed, to {@linkplain Models#rollBack go back to}: one
+     * for each minute of the last 15, one for each hour of the last two days, and one for each day before. Each is a full copy.
+     *
+     * @param keepFor how far they reach back from the newest version
+     */
+    public Versions toDirectory(String location, int keep, Duration keepFor) throws IOException {
+        Check.that(!keepFor.isNegative(), "the time to keep versions for must not be negative, but is " + keepFor);
+        Retention retention = new Retention(Check.between("the versions to keep", keep, 1, 100_000), keepFor);
+        graph.add(new DirectoryDestination(FlinkFolder.locationOf(location), retention));
         return this;
     }
 

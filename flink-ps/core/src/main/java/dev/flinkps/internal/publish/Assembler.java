@@ -9,6 +9,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** Builds versions from chunks and commits, in any order of arrival. Readers take the current one without a lock. */
@@ -19,6 +20,7 @@ public final class Assembler {
     private static final System.Logger LOG = System.getLogger(Assembler.class.getName());
 
     private final long pinned;
+    private final UnaryOperator<Chunk> thinning;
     private final Map<VersionId, Layer> arriving = new HashMap<>();
     private final TreeMap<Long, Commit> waiting = new TreeMap<>();
     private final AtomicLong problems = new AtomicLong();
@@ -35,7 +37,13 @@ public final class Assembler {
     private volatile @Nullable ModelVersion current;
 
     public Assembler(long pinned) {
+        this(pinned, UnaryOperator.identity());
+    }
+
+    /** @param thinning drops the rows of each chunk that the reader has no use for */
+    public Assembler(long pinned, UnaryOperator<Chunk> thinning) {
         this.pinned = pinned;
+        this.thinning = thinning;
     }
 
     public Optional<ModelVersion> current() {
@@ -91,7 +99,7 @@ public final class Assembler {
         bytes.addAndGet(record.length);
         try {
             if (Chunk.isChunk(record)) {
-                add(Chunk.verified(record));
+                add(thinning.apply(Chunk.verified(record)));
             } else {
                 add(Commit.decode(record));
             }
@@ -144,7 +152,8 @@ public final class Assembler {
             head = parent == null || commit.parent() == 0
                     ? new LayeredVersion(commit, List.of(layer), received)
                     : parent.then(commit, layer, received);
-            if (pinned == NEWEST ? !commit.heldBack() : commit.number() == pinned) {
+            boolean newer = ready == null || commit.number() > ready.number();
+            if (pinned == NEWEST ? newer && !commit.heldBack() : commit.number() == pinned) {
                 ready = head;
             }
             forgetUpTo(commit.number());
@@ -165,6 +174,11 @@ public final class Assembler {
             }
             forgetUpTo(commit.number());
         }
+    }
+
+    /** Lets a full version with a lower number in, to build a later one on. Readers still only move forward. */
+    synchronized void startOver() {
+        head = null;
     }
 
     synchronized void discard(VersionId id) {

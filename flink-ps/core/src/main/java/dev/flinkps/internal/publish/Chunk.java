@@ -5,11 +5,13 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.flinkps.data.BadInputException;
 import dev.flinkps.internal.store.RowVisitor;
 import dev.flinkps.table.ParameterTable;
+import java.io.ByteArrayOutputStream;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.Objects;
+import java.util.function.LongPredicate;
 import java.util.zip.CRC32C;
 
 /**
@@ -111,6 +113,20 @@ public record Chunk(byte[] bytes) {
                 .asFloatBuffer()
                 .get(values);
         return values;
+    }
+
+    /** The same chunk with only some of its rows, or none. */
+    public Chunk keeping(LongPredicate wanted) {
+        ByteArrayOutputStream kept = new ByteArrayOutputStream();
+        kept.write(bytes, 0, firstRow());
+        for (int row = firstRow(), step = rowBytes(); row < bytes.length; row += step) {
+            if (wanted.test(key(row))) {
+                kept.write(bytes, row, step);
+            }
+        }
+        byte[] whole = kept.toByteArray();
+        INT.set(whole, 4, checksum(whole));
+        return new Chunk(whole);
     }
 
     public void forEachRow(RowVisitor visitor) {

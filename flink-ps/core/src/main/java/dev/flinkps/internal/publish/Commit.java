@@ -6,6 +6,7 @@ import dev.flinkps.data.BadInputException;
 import dev.flinkps.internal.check.Check;
 import dev.flinkps.internal.folder.SealedJson;
 import dev.flinkps.metric.Progress;
+import dev.flinkps.publish.VersionInfo;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.List;
@@ -20,6 +21,7 @@ import java.util.stream.Stream;
  * @param parent the number that it changes, or 0 for a full snapshot
  * @param cutMillis when it was cut, since 1970, or 0 if that is not known
  * @param files in a directory, those that hold its chunks
+ * @param rollbackOf the version whose rows a rollback has copied, or 0
  */
 public record Commit(
         String format,
@@ -35,10 +37,12 @@ public record Commit(
         int chunks,
         long bytes,
         List<String> files,
-        Map<String, String> properties) {
+        Map<String, String> properties,
+        Ruling ruling,
+        long rollbackOf) {
     static final String FORMAT = "flink-ps-version";
-    static final int VERSION = 2;
-    static final Pattern FILE = Pattern.compile("chunks/([0-9]{1,18})-[0-9a-f]{32}");
+    static final int VERSION = 3;
+    static final Pattern FILE = Pattern.compile("(?:chunks|rollbacks)/([0-9]{1,18})-[0-9a-f]{32}");
 
     public Commit {
         Check.that(number > parent && parent >= 0 && chunks >= 0, "its numbers are wrong");
@@ -61,7 +65,9 @@ public record Commit(
                 content.chunks(),
                 content.bytes(),
                 List.of(),
-                Map.of());
+                Map.of(),
+                Ruling.NONE,
+                0);
     }
 
     public VersionId id() {
@@ -83,7 +89,9 @@ public record Commit(
                 newChunks,
                 newBytes,
                 newFiles,
-                properties);
+                properties,
+                ruling,
+                rollbackOf);
     }
 
     public Commit withRun(String newRun, Map<String, String> newProperties) {
@@ -101,7 +109,9 @@ public record Commit(
                 chunks,
                 bytes,
                 files,
-                newProperties);
+                newProperties,
+                ruling,
+                rollbackOf);
     }
 
     public Commit cutAt(long millis) {
@@ -119,15 +129,61 @@ public record Commit(
                 chunks,
                 bytes,
                 files,
-                properties);
+                properties,
+                ruling,
+                rollbackOf);
+    }
+
+    /** Adds what a gate has found. Any objection holds the version back. */
+    public Commit ruled(Ruling more) {
+        return as(id(), heldBack || !more.objections().isEmpty(), ruling.plus(more), rollbackOf);
+    }
+
+    /** As if no gate had seen it. */
+    public Commit unruled() {
+        return as(id(), false, Ruling.NONE, rollbackOf);
+    }
+
+    /** The same version under a later number, whatever held it back. It has no content yet. */
+    Commit repeatedAs(VersionId id) {
+        return withContent(0, 0, 0, List.of())
+                .as(id, false, new Ruling(List.of(), ruling.figures(), Baseline.NONE), number);
+    }
+
+    private Commit as(VersionId id, boolean held, Ruling newRuling, long original) {
+        return new Commit(
+                format,
+                version,
+                run,
+                id.life(),
+                id.number(),
+                parent,
+                held,
+                rounds,
+                examples,
+                cutMillis,
+                chunks,
+                bytes,
+                files,
+                properties,
+                newRuling,
+                original);
+    }
+
+    public VersionInfo info() {
+        List<String> reasons = heldBack && ruling.objections().isEmpty()
+                ? List.of("an earlier release held it back, and recorded no reason")
+                : ruling.objections().stream().map(Objection::reason).toList();
+        return new VersionInfo(number, examples, cutMillis, ruling.figures(), reasons, rollbackOf);
     }
 
     Commit plus(Commit part) {
         return withContent(
-                parent,
-                chunks + part.chunks,
-                bytes + part.bytes,
-                Stream.concat(files.stream(), part.files.stream()).toList());
+                        parent,
+                        chunks + part.chunks,
+                        bytes + part.bytes,
+                        Stream.concat(files.stream(), part.files.stream()).toList())
+                .ruled(part.ruling);
     }
 
     public byte[] encode() {
@@ -161,6 +217,9 @@ public record Commit(
                 throw new BadInputException("A commit is damaged: its checksum is wrong.");
             }
             ((ObjectNode) json).put("cut_millis", json.path("cut_millis").asLong());
+            if (json.path("version").asInt() < 3) {
+                ((ObjectNode) json).put("rollback_of", 0).set("ruling", SealedJson.JSON.valueToTree(Ruling.NONE));
+            }
             // Whatever is written from it has today's format.
             return SealedJson.JSON.treeToValue(((ObjectNode) json).put("version", VERSION), Commit.class);
         } catch (IOException e) {

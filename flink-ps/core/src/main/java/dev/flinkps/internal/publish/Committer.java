@@ -6,13 +6,14 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.function.UnaryOperator;
 
 /**
  * Joins the servers' parts into commits, and holds each until a checkpoint has made it safe. What a failure loses here, the full
  * version that follows a restore makes up for, unless the job was ending.
  */
 public final class Committer {
-    /** What one server has sent of a version. Server 0 knows the progress and the gate. */
+    /** What one server has sent of a version. Server 0 knows the progress and the gate on a metric. A judge's part is numbered after the last server's. */
     public record Part(int server, int servers, Commit content) {}
 
     private record Covered(long checkpoint, Commit commit) {}
@@ -21,12 +22,28 @@ public final class Committer {
     private final List<Commit> whole = new ArrayList<>();
     private final ArrayDeque<Covered> covered = new ArrayDeque<>();
 
+    private final int judges;
+    private final UnaryOperator<Commit> referee;
+
+    public Committer() {
+        this(0, UnaryOperator.identity());
+    }
+
+    /**
+     * @param judges how many parts each version has beside the servers'
+     * @param referee has the last word on each version as it becomes whole, and so before the barrier that covers it
+     */
+    public Committer(int judges, UnaryOperator<Commit> referee) {
+        this.judges = judges;
+        this.referee = referee;
+    }
+
     public void add(Part part) {
         TreeMap<Integer, Commit> parts = incomplete.computeIfAbsent(part.content.id(), unused -> new TreeMap<>());
         parts.put(part.server, part.content);
-        if (parts.size() == part.servers) {
+        if (parts.size() == part.servers + judges) {
             incomplete.remove(part.content.id());
-            whole.add(parts.values().stream().reduce(Commit::plus).orElseThrow());
+            whole.add(referee.apply(parts.values().stream().reduce(Commit::plus).orElseThrow()));
         }
     }
 

@@ -8,7 +8,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
 
-/** Brings an assembler up to the newest version of a directory that a gate has not held back. */
+/** Brings an assembler up to the newest version of a directory that neither a gate nor a rollback holds back. */
 public final class DirectoryFollower implements Runnable {
     /** A damaged version is not read again at every look. */
     private static final int LOOKS_PER_RETRY = 30;
@@ -48,7 +48,7 @@ public final class DirectoryFollower implements Runnable {
 
     /** The number that a reader would serve, if the directory is whole. */
     public static OptionalLong newestServed(VersionDirectory directory, long after) throws IOException {
-        List<Long> numbers = directory.numbers();
+        List<Long> numbers = directory.allowedNumbers();
         for (int i = numbers.size() - 1; i >= 0 && numbers.get(i) > after; i--) {
             if (!directory.commit(numbers.get(i)).heldBack()) {
                 return OptionalLong.of(numbers.get(i));
@@ -95,7 +95,7 @@ public final class DirectoryFollower implements Runnable {
         for (int attempt = 1; ; attempt++) {
             List<Commit> chain = List.of();
             try {
-                chain = directory.chain(number, assembler.head());
+                chain = directory.chain(directory.commit(number), assembler.head());
                 read(chain);
                 return;
             } catch (IOException | BadInputException e) {
@@ -108,6 +108,10 @@ public final class DirectoryFollower implements Runnable {
     }
 
     private void read(List<Commit> chain) throws IOException {
+        if (chain.get(chain.size() - 1).parent() == 0) {
+            // After a rollback, the job's next version builds on a snapshot that is older than the one being served.
+            assembler.startOver();
+        }
         for (int i = chain.size() - 1; i >= 0; i--) {
             Commit commit = chain.get(i);
             // Compaction gives a version other chunks under the same id, so none of an earlier try may stay.

@@ -3,17 +3,17 @@ package dev.flinkps.internal.publish;
 import dev.flinkps.data.BadInputException;
 import dev.flinkps.internal.folder.Claim;
 import dev.flinkps.internal.folder.Folder;
-import dev.flinkps.internal.store.RowVisitor;
-import it.unimi.dsi.fastutil.longs.LongOpenHashSet;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.concurrent.atomic.LongAdder;
 import java.util.regex.Matcher;
 
 /** What the holder of a {@link VersionDirectory}'s claim does to it. One thread may commit while another tidies. */
@@ -23,22 +23,26 @@ public final class DirectoryPublisher {
     private final Folder folder;
     private final VersionDirectory directory;
     private final Claim claim;
-    private final int keep;
+    private final Retention retention;
     /** The files that no version needs, with the time at which each was first found so. */
     private final Map<String, Long> unusedSinceNanos = new HashMap<>();
 
-    public DirectoryPublisher(Folder folder, Claim claim, int keep) {
+    public DirectoryPublisher(Folder folder, Claim claim, Retention retention) {
         this.folder = folder;
         this.claim = claim;
-        this.keep = keep;
+        this.retention = retention;
         directory = new VersionDirectory(folder);
     }
 
-    public void commit(List<Commit> commits) throws IOException {
+    /** Returns the commits as they were stored, since a rollback holds them back. */
+    public List<Commit> commit(List<Commit> commits) throws IOException {
         claim.requireHeld();
+        List<Commit> stored = new ArrayList<>();
         for (Commit commit : commits) {
-            directory.add(commit);
+            stored.add(Rollbacks.in(folder).applyTo(commit));
+            directory.add(stored.get(stored.size() - 1));
         }
+        return stored;
     }
 
     /**
@@ -48,81 +52,102 @@ public final class DirectoryPublisher {
      * @throws BadInputException if the newest version is damaged
      */
     public void tidy(Duration grace) throws IOException {
-        List<Long> numbers = directory.numbers();
-        if (!numbers.isEmpty()) {
-            long newest = numbers.get(numbers.size() - 1);
-            compact(newest);
-            claim.requireHeld();
-            sweep(retain(numbers), newest, grace);
-        }
-    }
-
-    /** Makes a version a full snapshot if its chain has grown long, or larger than its base. Only the changed keys are held in memory. */
-    private void compact(long number) throws IOException {
-        List<Commit> chain = directory.chain(number, Optional.empty());
-        Commit base = chain.get(chain.size() - 1);
-        if (chain.size() <= LONGEST_CHAIN
-                && chain.stream().mapToLong(Commit::bytes).sum() <= 3 * base.bytes()) {
+        List<Long> numbers = directory.numbersOfJobs();
+        if (numbers.isEmpty()) {
             return;
         }
-        VersionDirectory.Writer files = directory.new Writer();
-        ChunkWriter writer = new ChunkWriter(chain.get(0).id(), 0, files);
-        Map<String, LongOpenHashSet> overridden = new HashMap<>();
-        for (Commit link : chain) {
-            LongAdder chunks = new LongAdder();
-            directory.read(link, bytes -> {
-                Chunk chunk = new Chunk(bytes);
-                chunks.increment();
-                LongOpenHashSet newer = overridden.computeIfAbsent(chunk.table(), unused -> new LongOpenHashSet());
-                RowVisitor rows = writer.rows(chunk.table(), chunk.width());
-                chunk.forEachRow((key, values) -> {
-                    if ((link.parent() == 0 ? !newer.contains(key) : newer.add(key)) && values.length > 0) {
-                        rows.visit(key, values);
-                    }
-                });
-            });
-            if (chunks.sum() != link.chunks()) {
-                throw new BadInputException(
-                        "Version " + link.number() + " in " + folder.location() + " lacks a chunk.");
-            }
+        long newest = VersionDirectory.highestOf(numbers);
+        List<Commit> chain = directory.chain(directory.commitOfJob(newest), Optional.empty());
+        if (chain.size() > LONGEST_CHAIN
+                || chain.stream().mapToLong(Commit::bytes).sum()
+                        > 3 * chain.get(chain.size() - 1).bytes()) {
+            compact(chain.get(0));
         }
-        writer.finish();
-        commit(List.of(chain.get(0).withContent(0, writer.chunks(), writer.bytes(), files.finish())));
+        // A rollback writes its files under a hold. So those that are listed before a look without one belong to no
+        // rollback under way.
+        List<String> files = new ArrayList<>(folder.list(Rollbacks.FOLDER));
+        Rollbacks rollbacks = Rollbacks.in(folder);
+        if (rollbacks.hold()) {
+            files.clear();
+        }
+        claim.requireHeld();
+        Needed needed = retain(numbers, rollbacks);
+        files.addAll(folder.list("chunks"));
+        sweep(files, needed, newest, grace);
+    }
+
+    /** Makes a version a full snapshot. */
+    private Commit compact(Commit version) throws IOException {
+        Commit full = directory.snapshot(version, version, directory.new Writer());
+        claim.requireHeld();
+        directory.add(full);
+        return full;
     }
 
     /** What must stay: files by name, and all files of the versions whose commits cannot be read. */
     private record Needed(Set<String> files, Set<Long> unreadable) {}
 
-    /** Keeps the newest versions, the newest that was not held back, what these build on, and all that it cannot read. */
-    private Needed retain(List<Long> numbers) throws IOException {
-        Needed needed = new Needed(new HashSet<>(), new HashSet<>());
-        Set<Long> parents = new HashSet<>();
-        boolean servable = false;
-        for (int age = 0; age < numbers.size(); age++) {
-            long number = numbers.get(numbers.size() - 1 - age);
-            boolean wanted = age < keep || parents.contains(number);
-            Commit commit;
-            try {
-                commit = directory.commit(number);
-            } catch (BadInputException e) {
-                needed.unreadable.add(number);
-                parents.add(wanted ? number - 1 : 0);
-                continue;
+    private static String fileOf(Commit commit) {
+        return commit.rollbackOf() > 0 ? Rollbacks.nameOf(commit.number()) : VersionDirectory.nameOf(commit.number());
+    }
+
+    /** Oldest first, and a rollback after a job's version of the same number. */
+    private List<Commit> readable(List<Long> numbers, Rollbacks rollbacks, Set<Long> unreadable) throws IOException {
+        List<Commit> commits = new ArrayList<>();
+        for (boolean ofJobs : List.of(true, false)) {
+            for (long number : ofJobs ? numbers : rollbacks.numbers()) {
+                try {
+                    commits.add(directory.commitIn(
+                            ofJobs ? VersionDirectory.nameOf(number) : Rollbacks.nameOf(number), number));
+                } catch (BadInputException e) {
+                    unreadable.add(number);
+                }
             }
-            if (wanted || (!servable && !commit.heldBack())) {
-                servable |= !commit.heldBack();
-                parents.add(commit.parent());
+        }
+        commits.sort(Comparator.comparingLong(Commit::number));
+        return commits;
+    }
+
+    /** Keeps what the retention asks for, the job's newest version, what these build on, and all that it cannot read. */
+    private Needed retain(List<Long> numbers, Rollbacks rollbacks) throws IOException {
+        Needed needed = new Needed(new HashSet<>(), new HashSet<>());
+        List<Commit> commits = readable(numbers, rollbacks, needed.unreadable);
+        Set<Commit> wanted = retention.newestAmong(commits);
+        for (Commit landmark : retention.landmarksAmong(commits)) {
+            Commit kept = wanted.contains(landmark) ? landmark : standingAlone(landmark);
+            commits.set(commits.indexOf(landmark), kept);
+            wanted.add(kept);
+        }
+        Set<Long> parents = new HashSet<>(Set.of(VersionDirectory.highestOf(numbers)));
+        Collections.reverse(commits);
+        for (Commit commit : commits) {
+            boolean builtOn = commit.rollbackOf() == 0 && parents.contains(commit.number());
+            // During a hold, somebody may yet want to go back further.
+            if (wanted.contains(commit) || builtOn || (rollbacks.hold() && !commit.heldBack())) {
+                long parent = commit.parent();
+                while (parents.add(parent) && needed.unreadable.contains(parent)) {
+                    parent--;
+                }
                 needed.files.addAll(commit.files());
             } else {
-                folder.delete(VersionDirectory.nameOf(number));
+                folder.delete(fileOf(commit));
             }
         }
         return needed;
     }
 
-    private void sweep(Needed needed, long newest, Duration grace) throws IOException {
+    /** An old version would otherwise keep its whole chain. One that is damaged must not stop the job, which no longer builds on it. */
+    private Commit standingAlone(Commit version) throws IOException {
+        try {
+            return version.parent() == 0 ? version : compact(version);
+        } catch (BadInputException e) {
+            return version;
+        }
+    }
+
+    private void sweep(List<String> files, Needed needed, long newest, Duration grace) throws IOException {
         Set<String> unused = new HashSet<>();
-        for (String file : folder.list("chunks")) {
+        for (String file : files) {
             Matcher name = Commit.FILE.matcher(file);
             long number = name.matches() ? Long.parseLong(name.group(1)) : Long.MAX_VALUE;
             // Those of later versions are waiting for their commit.

@@ -6,10 +6,22 @@ import dev.flinkps.data.BadInputException;
  * How far a destination's versions have come.
  *
  * @param run that of the newest commit, or empty if none can be read
- * @param number no reader has seen a higher one
+ * @param number no reader has seen a higher one from a job
+ * @param taken the same, with the numbers of rollbacks counted too
+ * @param best as the newest commit has it
  */
-public record Head(String run, long number) {
+public record Head(String run, long number, long taken, Baseline best) {
     public static final long NONE = -1;
+
+    /** For a destination without a commit that can be read. */
+    public static Head unknownUpTo(long number) {
+        return new Head("", number, number, Baseline.NONE);
+    }
+
+    public static Head of(Commit newest) {
+        return new Head(
+                newest.run(), newest.number(), newest.number(), newest.ruling().best());
+    }
 
     /**
      * Fails unless a run may publish after these versions.

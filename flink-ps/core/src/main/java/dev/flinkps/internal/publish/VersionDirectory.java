@@ -2,22 +2,31 @@ package dev.flinkps.internal.publish;
 
 import dev.flinkps.data.BadInputException;
 import dev.flinkps.internal.folder.Folder;
+import dev.flinkps.internal.store.RowVisitor;
+import dev.flinkps.publish.VersionInfo;
+import it.unimi.dsi.fastutil.longs.LongOpenHashSet;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
+import java.util.concurrent.atomic.LongAdder;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
-/** A directory of published versions: {@code versions/N.json} is a commit, and names files in {@code chunks}. */
+/** A directory of published versions: {@code versions/N.json} is a commit, and names files in {@code chunks}. {@link Rollbacks} add more. */
 public final class VersionDirectory {
-    private static final Pattern COMMIT_FILE = Pattern.compile("versions/([0-9]{1,18})\\.json");
+    private static final Pattern COMMIT_FILE = Pattern.compile("[a-z]+/([0-9]{1,18})\\.json");
     private static final int MAX_COMMIT_BYTES = 16 << 20;
     private static final int FILE_BYTES = 16 << 20;
 
@@ -31,7 +40,16 @@ public final class VersionDirectory {
     public final class Writer implements Consumer<Chunk> {
         private final ByteArrayOutputStream content = new ByteArrayOutputStream();
         private final List<String> files = new ArrayList<>();
+        private final String subfolder;
         private long number;
+
+        public Writer() {
+            this("chunks");
+        }
+
+        Writer(String subfolder) {
+            this.subfolder = subfolder;
+        }
 
         @Override
         public void accept(Chunk chunk) {
@@ -47,8 +65,8 @@ public final class VersionDirectory {
 
         private void flush() {
             try {
-                files.add(
-                        "chunks/" + number + "-" + UUID.randomUUID().toString().replace("-", ""));
+                files.add(subfolder + "/" + number + "-"
+                        + UUID.randomUUID().toString().replace("-", ""));
                 folder.write(files.get(files.size() - 1), content.toByteArray());
                 content.reset();
             } catch (IOException e) {
@@ -67,9 +85,37 @@ public final class VersionDirectory {
         }
     }
 
-    /** Rising. */
+    /** Those of jobs and of rollbacks, rising. */
     public List<Long> numbers() throws IOException {
-        return folder.list("versions").stream()
+        return merged(numbersOfJobs(), Rollbacks.in(folder));
+    }
+
+    private static List<Long> merged(List<Long> ofJobs, Rollbacks rollbacks) {
+        return Stream.concat(ofJobs.stream(), rollbacks.numbers().stream())
+                .distinct()
+                .sorted()
+                .toList();
+    }
+
+    /** Those that no rollback keeps from readers, rising. A gate still may. */
+    List<Long> allowedNumbers() throws IOException {
+        // In this order, a version that is found without a hold was there before the hold. A rollback's number is then
+        // higher.
+        List<Long> ofJobs = numbersOfJobs();
+        Rollbacks rollbacks = Rollbacks.in(folder);
+        return merged(ofJobs, rollbacks).stream().filter(rollbacks::allow).toList();
+    }
+
+    List<Long> numbersOfJobs() throws IOException {
+        return numbersAmong(folder.list("versions"));
+    }
+
+    static long highestOf(List<Long> rising) {
+        return rising.isEmpty() ? 0 : rising.get(rising.size() - 1);
+    }
+
+    static List<Long> numbersAmong(List<String> files) {
+        return files.stream()
                 .map(COMMIT_FILE::matcher)
                 .filter(Matcher::matches)
                 .map(name -> Long.valueOf(name.group(1)))
@@ -81,18 +127,43 @@ public final class VersionDirectory {
         return "versions/" + number + ".json";
     }
 
+    /** A job may have used a number just as a rollback took it. The number is then the rollback's, and the job only builds on its own. */
     public Commit commit(long number) throws IOException {
+        return folder.exists(Rollbacks.nameOf(number))
+                ? commitIn(Rollbacks.nameOf(number), number)
+                : commitOfJob(number);
+    }
+
+    public Commit commitOfJob(long number) throws IOException {
         if (!folder.exists(nameOf(number))) {
             throw new BadInputException(folder.location() + " has no version " + number + ", only " + numbers() + ".");
         }
-        try (InputStream in = folder.open(nameOf(number))) {
-            Commit commit = decode(in.readNBytes(MAX_COMMIT_BYTES), nameOf(number));
+        return commitIn(nameOf(number), number);
+    }
+
+    Commit commitIn(String file, long number) throws IOException {
+        try (InputStream in = folder.open(file)) {
+            Commit commit = decode(in.readNBytes(MAX_COMMIT_BYTES), file);
             if (commit.number() != number) {
-                throw new BadInputException(
-                        folder.location() + "/" + nameOf(number) + " is of version " + commit.number() + ".");
+                throw new BadInputException(folder.location() + "/" + file + " is of version " + commit.number() + ".");
             }
             return commit;
         }
+    }
+
+    /** All versions, oldest first. One that a running job removes meanwhile is left out. */
+    public List<VersionInfo> history() throws IOException {
+        List<VersionInfo> history = new ArrayList<>();
+        for (long number : numbers()) {
+            try {
+                history.add(commit(number).info());
+            } catch (IOException | BadInputException e) {
+                if (numbers().contains(number)) {
+                    throw e;
+                }
+            }
+        }
+        return history;
     }
 
     private Commit decode(byte[] bytes, String file) {
@@ -107,20 +178,25 @@ public final class VersionDirectory {
 
     /** Looks past damaged commits, since the next full version mends the directory. */
     public Head head() throws IOException {
-        List<Long> numbers = numbers();
-        long highest = numbers.isEmpty() ? 0 : numbers.get(numbers.size() - 1);
+        List<Long> numbers = numbersOfJobs();
+        long highest = highestOf(numbers);
+        long taken = Math.max(highest, Rollbacks.in(folder).newest());
         for (int i = numbers.size() - 1; i >= 0; i--) {
             Optional<Commit> commit = unlessDamaged(numbers.get(i));
             if (commit.isPresent()) {
-                return new Head(commit.get().run(), highest);
+                return new Head(
+                        commit.get().run(),
+                        highest,
+                        taken,
+                        commit.get().ruling().best());
             }
         }
-        return new Head("", highest);
+        return new Head("", highest, taken, Baseline.NONE);
     }
 
     private Optional<Commit> unlessDamaged(long number) throws IOException {
         try {
-            return Optional.of(commit(number));
+            return Optional.of(commitOfJob(number));
         } catch (Commit.OfLaterRelease e) {
             throw new BadInputException(folder.location() + ": " + e.getMessage(), e);
         } catch (BadInputException e) {
@@ -129,13 +205,13 @@ public final class VersionDirectory {
     }
 
     /** A version and those that it builds on, newest first, down to a full one or to one that the reader has. */
-    List<Commit> chain(long number, Optional<Commit> known) throws IOException {
-        List<Commit> chain = new ArrayList<>(List.of(commit(number)));
+    List<Commit> chain(Commit newest, Optional<Commit> known) throws IOException {
+        List<Commit> chain = new ArrayList<>(List.of(newest));
         for (Commit last = chain.get(0);
                 last.parent() != 0
                         && !known.map(Commit::id).equals(Optional.of(new VersionId(last.life(), last.parent())));
                 chain.add(last)) {
-            last = commit(last.parent());
+            last = commitOfJob(last.parent());
         }
         return chain;
     }
@@ -155,6 +231,43 @@ public final class VersionDirectory {
                 }
             }
         }
+    }
+
+    /**
+     * Streams the rows that a version has, each once. Only the keys that were changed since its snapshot are held in memory.
+     *
+     * @param visitorOf gives the visitor of a chunk's rows, or null to skip its table
+     */
+    public void forEachRow(Commit version, Function<Chunk, @Nullable RowVisitor> visitorOf) throws IOException {
+        Map<String, LongOpenHashSet> overridden = new HashMap<>();
+        for (Commit link : chain(version, Optional.empty())) {
+            LongAdder chunks = new LongAdder();
+            read(link, bytes -> {
+                Chunk chunk = new Chunk(bytes);
+                chunks.increment();
+                RowVisitor rows = visitorOf.apply(chunk);
+                if (rows != null) {
+                    LongOpenHashSet newer = overridden.computeIfAbsent(chunk.table(), unused -> new LongOpenHashSet());
+                    chunk.forEachRow((key, values) -> {
+                        if ((link.parent() == 0 ? !newer.contains(key) : newer.add(key)) && values.length > 0) {
+                            rows.visit(key, values);
+                        }
+                    });
+                }
+            });
+            if (chunks.sum() != link.chunks()) {
+                throw new BadInputException(
+                        "Version " + link.number() + " in " + folder.location() + " lacks a chunk.");
+            }
+        }
+    }
+
+    /** Writes a version's rows as a full snapshot for the given commit, and returns that with its new content. */
+    Commit snapshot(Commit version, Commit as, Writer files) throws IOException {
+        ChunkWriter writer = new ChunkWriter(as.id(), 0, files);
+        forEachRow(version, chunk -> writer.rows(chunk.table(), chunk.width()));
+        writer.finish();
+        return as.withContent(0, writer.chunks(), writer.bytes(), files.finish());
     }
 
     private byte[] verified(byte[] chunk, String file) {

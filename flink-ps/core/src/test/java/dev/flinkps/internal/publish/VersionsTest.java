@@ -80,7 +80,9 @@ class VersionsTest {
     private DirectoryPublisher publisher(int keep) {
         Folder files = new LocalFolder(folder);
         return new DirectoryPublisher(
-                files, assertDoesNotThrow(() -> Claim.take(files, "versions", "job", () -> {})), keep);
+                files,
+                assertDoesNotThrow(() -> Claim.take(files, "versions", "job", () -> {})),
+                new Retention(keep, Duration.ZERO));
     }
 
     @Test
@@ -98,7 +100,7 @@ class VersionsTest {
     void aCommitThatCannotBeReadKeepsItsFiles() throws IOException {
         Path chunks = folder.resolve(store(full(1), 1).commit(1).files().get(0));
         Path commit = folder.resolve("versions/1.json");
-        Files.writeString(commit, Files.readString(commit).replace("\"version\":2", "\"version\":3"));
+        Files.writeString(commit, Files.readString(commit).replace("\"version\":3", "\"version\":4"));
         assertThatThrownBy(() -> new VersionDirectory(new LocalFolder(folder)).head())
                 .hasMessageContaining("Upgrade");
         assertThat(store(full(2), 1).numbers()).containsExactly(1L, 2L);

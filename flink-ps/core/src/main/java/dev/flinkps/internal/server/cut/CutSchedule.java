@@ -3,14 +3,17 @@ package dev.flinkps.internal.server.cut;
 import dev.flinkps.data.BadInputException;
 import dev.flinkps.internal.protocol.Cut;
 import dev.flinkps.internal.protocol.ToServer;
+import dev.flinkps.internal.publish.Objection;
+import dev.flinkps.internal.publish.Ruling;
 import dev.flinkps.internal.settings.CutRule;
 import dev.flinkps.internal.shards.RunTotals;
 import dev.flinkps.metric.Metrics;
 import dev.flinkps.metric.Progress;
 import java.util.BitSet;
 import java.util.Optional;
+import java.util.function.LongSupplier;
 
-/** Decides on server 0 when a version is due, numbers it, and applies the gate. */
+/** Decides on server 0 when a version is due, numbers it, and applies the gate on a metric. */
 public final class CutSchedule {
     private static final System.Logger LOG = System.getLogger(CutSchedule.class.getName());
 
@@ -18,6 +21,7 @@ public final class CutSchedule {
     private final long life;
     private final boolean synchronous;
     private final RunTotals totals;
+    private final LongSupplier taken;
     /** The workers that have told their clock since they joined. */
     private final BitSet reported = new BitSet();
 
@@ -29,16 +33,27 @@ public final class CutSchedule {
     private boolean restoreDue;
     private boolean ended;
     private Progress atLastVersion;
-    private boolean heldBack;
+    private Ruling ruling;
 
-    CutSchedule(CutRule rule, long life, boolean synchronous, RunTotals totals, long closed, boolean restoreDue) {
+    CutSchedule(
+            CutRule rule,
+            long life,
+            boolean synchronous,
+            RunTotals totals,
+            long closed,
+            boolean restoreDue,
+            LongSupplier taken) {
+        this.taken = taken;
         this.rule = rule;
         this.life = life;
         this.synchronous = synchronous;
         this.totals = totals;
         this.restoreDue = restoreDue;
         atLastVersion = totals.progress();
-        heldBack = totals.lastVersionHeldBack;
+        ruling = totals.lastVersionHeldBack && !rule.gateMetric().isEmpty()
+                ? Ruling.against(
+                        Objection.Cause.LIMIT, "nothing was learned since the version before, which was held back")
+                : Ruling.NONE;
         nextBoundary = boundaryAfter(closed);
     }
 
@@ -106,8 +121,9 @@ public final class CutSchedule {
         restoreDue = false;
         millis = 0;
         nextBoundary = Math.max(nextBoundary, boundaryAfter(round));
-        long number = ++totals.lastVersion;
-        return new Cut(life, number, full ? 0 : number - 1, round, atEpochEnd);
+        long parent = full ? 0 : totals.lastVersion;
+        totals.lastVersion = Math.max(totals.lastVersion, taken.getAsLong()) + 1;
+        return new Cut(life, totals.lastVersion, parent, round, atEpochEnd);
     }
 
     /** Whether examples were read, and none of them has ever given the gate a figure. Its metric may be misspelt. */
@@ -130,22 +146,24 @@ public final class CutSchedule {
     }
 
     /** Called as a version is cut. With nothing measured since the last one, that one's verdict stands. */
-    boolean holdsBack() {
+    Ruling rule() {
         Metrics before = totals.metricsAtLastVersion;
         atLastVersion = totals.progress();
         totals.metricsAtLastVersion = atLastVersion.metrics();
         long count = atLastVersion.metrics().count(rule.gateMetric()) - before.count(rule.gateMetric());
         if (count > 0) {
-            heldBack =
-                    !((atLastVersion.metrics().sum(rule.gateMetric()) - before.sum(rule.gateMetric())) / (double) count
-                            <= rule.gateLimit());
+            double mean =
+                    (atLastVersion.metrics().sum(rule.gateMetric()) - before.sum(rule.gateMetric())) / (double) count;
+            ruling = rule.gateLimit()
+                    .breach(rule.gateMetric() + " in training", mean)
+                    .map(reason -> Ruling.against(Objection.Cause.LIMIT, reason))
+                    .orElse(Ruling.NONE);
         }
         if (gateIsBlind()) {
             LOG.log(System.Logger.Level.WARNING, blindness());
-            heldBack = true;
+            ruling = Ruling.against(Objection.Cause.UNJUDGED, "training has not recorded " + rule.gateMetric());
         }
-        heldBack &= !rule.gateMetric().isEmpty();
-        totals.lastVersionHeldBack = heldBack;
-        return heldBack;
+        totals.lastVersionHeldBack = !ruling.objections().isEmpty();
+        return ruling;
     }
 }

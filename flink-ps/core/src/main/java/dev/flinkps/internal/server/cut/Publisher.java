@@ -6,6 +6,7 @@ import dev.flinkps.internal.publish.Chunk;
 import dev.flinkps.internal.publish.ChunkWriter;
 import dev.flinkps.internal.publish.Commit;
 import dev.flinkps.internal.publish.Committer;
+import dev.flinkps.internal.publish.Ruling;
 import dev.flinkps.internal.publish.VersionId;
 import dev.flinkps.internal.settings.CutRule;
 import dev.flinkps.internal.shards.RunTotals;
@@ -21,6 +22,11 @@ public final class Publisher {
 
         /** Follows the server's last chunk of a version. */
         void part(Committer.Part part);
+
+        /** The highest number that a rollback is known to have taken. The next version gets a higher one. */
+        default long takenNumber() {
+            return 0;
+        }
     }
 
     /**
@@ -49,7 +55,8 @@ public final class Publisher {
                         plan.consistency().isSynchronous(),
                         totals,
                         closed,
-                        setup.afterRestore && closed > 0)
+                        setup.afterRestore && closed > 0,
+                        out::takenNumber)
                 : null;
     }
 
@@ -63,7 +70,8 @@ public final class Publisher {
                     writer.rows(table.shape().name(), 0));
         }
         writer.finish();
-        Commit part = Commit.of(id, cut.parent(), schedule != null && schedule.holdsBack(), totals.progress(), writer);
+        Commit part = Commit.of(id, cut.parent(), false, totals.progress(), writer)
+                .ruled(schedule == null ? Ruling.NONE : schedule.rule());
         out.part(new Committer.Part(tables.server(), tables.sharding().servers(), part));
     }
 }

@@ -1,7 +1,12 @@
 package dev.flinkps.flink.internal.graph;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.flinkps.data.BadInputException;
 import dev.flinkps.flink.internal.Addressed;
 import dev.flinkps.flink.internal.WireType;
+import dev.flinkps.flink.internal.files.FlinkFolder;
+import dev.flinkps.flink.internal.files.Locations;
 import dev.flinkps.flink.internal.job.LoopSettings;
 import dev.flinkps.flink.internal.job.PublishSettings;
 import dev.flinkps.flink.internal.job.Submission;
@@ -9,6 +14,7 @@ import dev.flinkps.flink.internal.loop.RowOutput;
 import dev.flinkps.flink.internal.publish.ChunkSink;
 import dev.flinkps.flink.internal.publish.CommitSink;
 import dev.flinkps.flink.internal.publish.Destination;
+import dev.flinkps.flink.internal.publish.DirectoryDestination;
 import dev.flinkps.flink.internal.publish.VersionRouter;
 import dev.flinkps.flink.internal.score.LocalScorer;
 import dev.flinkps.flink.internal.score.VersionReceiver;
@@ -18,6 +24,7 @@ import dev.flinkps.internal.publish.Head;
 import dev.flinkps.publish.Scorer;
 import java.io.IOException;
 import java.util.HashSet;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import org.apache.flink.api.common.functions.FlatMapFunction;
@@ -39,6 +46,7 @@ public final class VersionGraph {
     private final Submission submission;
     private final Set<String> destinations = new HashSet<>();
     private @Nullable DataStream<Addressed<byte[]>> commits;
+    private @Nullable GateGraph gate;
 
     VersionGraph(
             SingleOutputStreamOperator<?> servers, LoopSettings loop, PublishSettings settings, Submission submission) {
@@ -60,18 +68,44 @@ public final class VersionGraph {
         return head;
     }
 
+    private DataStream<Addressed<byte[]>> chunksByServer() {
+        settings.hasDestination = true;
+        // A forward edge would scatter a server's chunks once the two parallelisms differ.
+        return servers.getSideOutput(VersionRouter.TO_DESTINATIONS)
+                .partitionCustom(
+                        (Integer server, int sinks) -> server % sinks,
+                        (KeySelector<Addressed<byte[]>, Integer>) VersionRouter::serverOf);
+    }
+
+    /** It is laid out when it is first needed. */
+    private Optional<GateGraph> gate() {
+        if (gate == null) {
+            requireNonNull(loop.publishing)
+                    .gate()
+                    .ifPresent(judged -> gate = new GateGraph(judged, chunksByServer(), loop));
+        }
+        return Optional.ofNullable(gate);
+    }
+
+    public void add(DirectoryDestination directory) {
+        if (gate().isPresent()
+                && loop.output != null
+                && Locations.absolute(FlinkFolder.locationOf(loop.output))
+                        .equals(Locations.absolute(directory.location()))) {
+            throw new BadInputException("The model cannot be saved in " + directory
+                    + " too: readers would take it in place of the versions, and no gate judges it.");
+        }
+        add("directory", directory);
+        settings.directory = directory.location();
+    }
+
     public void add(String kind, Destination destination) {
         Check.that(destinations.add(kind), "the loop already publishes to a " + kind + " destination");
-        Head head = submission.check(() -> headOf(destination), new Head("", 0));
-        settings.usedNumbers = Math.max(settings.usedNumbers, head.number());
-        settings.hasDestination = true;
+        Head head = submission.check(() -> headOf(destination), Head.unknownUpTo(0));
+        settings.usedNumbers = Math.max(settings.usedNumbers, head.taken());
+        gate().ifPresent(judged -> submission.check(() -> judged.recall(destination, head)));
         DataStream<Addressed<byte[]>> parts = LoopGraph.named(
-                        servers.getSideOutput(VersionRouter.TO_DESTINATIONS)
-                                // A forward edge would scatter a server's chunks once the two parallelisms differ.
-                                .partitionCustom(
-                                        (Integer server, int sinks) -> server % sinks,
-                                        (KeySelector<Addressed<byte[]>, Integer>) VersionRouter::serverOf)
-                                .transform("chunks", WireType.BYTES, new ChunkSink(destination)),
+                        chunksByServer().transform("chunks", WireType.BYTES, new ChunkSink(destination)),
                         loop,
                         kind + "-chunks",
                         loop.servers)
@@ -99,9 +133,17 @@ public final class VersionGraph {
 
     private DataStream<Addressed<byte[]>> commit(
             DataStream<Addressed<byte[]>> parts, @Nullable Destination destination, long replaceable, String kind) {
-        CommitSink.Spec spec = new CommitSink.Spec(loop.name, destination, replaceable, new TreeMap<>(loop.properties));
+        CommitSink.Spec spec = new CommitSink.Spec(
+                loop.name,
+                kind,
+                destination,
+                replaceable,
+                new TreeMap<>(loop.properties),
+                gate().map(judged -> judged.referee).orElse(null));
+        DataStream<Addressed<byte[]>> all =
+                gate().map(judged -> parts.union(judged.parts)).orElse(parts);
         return LoopGraph.named(
-                        parts.transform("commits", WireType.BYTES, new CommitSink(spec, loop.runId.proposed())),
+                        all.transform("commits", WireType.BYTES, new CommitSink(spec, loop.runId.proposed())),
                         loop,
                         kind + "-commits",
                         1)

@@ -3,6 +3,7 @@ package dev.flinkps.flink.internal.job;
 import dev.flinkps.internal.settings.CutRule;
 import java.io.Serializable;
 import java.util.ArrayList;
+import org.jspecify.annotations.Nullable;
 
 /** What servers must know of publishing. Destinations are added after the servers, and fill it in before the job is submitted. */
 public final class PublishSettings implements Serializable {
@@ -16,6 +17,9 @@ public final class PublishSettings implements Serializable {
     public final ArrayList<String> awaited = new ArrayList<>();
 
     public long usedNumbers;
+    /** The directory among the destinations, in which a rollback may take further numbers. */
+    public @Nullable String directory;
+
     public boolean hasDestination;
     public boolean hasLocalReaders;
 

@@ -39,15 +39,19 @@ public final class VersionTopic {
         return consumer;
     }
 
+    public static void pollInto(KafkaConsumer<byte[], byte[]> consumer, Assembler assembler) {
+        for (ConsumerRecord<byte[], byte[]> record : consumer.poll(POLL)) {
+            assembler.takeInOrder(record.value() == null ? new byte[0] : record.value());
+        }
+    }
+
     public static AutoCloseable follow(TopicAddress topic, Assembler assembler) {
         KafkaConsumer<byte[], byte[]> consumer = consumerOf(topic);
         Poller poller = new Poller(
                 topic.toString(),
                 () -> {
                     try {
-                        for (ConsumerRecord<byte[], byte[]> record : consumer.poll(POLL)) {
-                            assembler.takeInOrder(record.value() == null ? new byte[0] : record.value());
-                        }
+                        pollInto(consumer, assembler);
                         // A reader that is catching up shows only the newest.
                         if (consumer.currentLag(partitionOf(topic)).orElse(1) == 0
                                 || assembler.current().isPresent()) {

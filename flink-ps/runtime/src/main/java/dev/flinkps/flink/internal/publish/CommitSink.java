@@ -10,12 +10,15 @@ import dev.flinkps.flink.internal.task.Fatal;
 import dev.flinkps.internal.publish.Commit;
 import dev.flinkps.internal.publish.Committer;
 import dev.flinkps.internal.publish.Head;
+import dev.flinkps.internal.publish.gate.Ledger;
+import dev.flinkps.internal.publish.gate.Referee;
 import dev.flinkps.internal.wire.Seal;
 import dev.flinkps.internal.wire.WireReader;
 import dev.flinkps.internal.wire.WireWriter;
 import java.io.IOException;
 import java.io.Serializable;
 import java.util.ArrayList;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import org.apache.flink.api.common.state.ListState;
@@ -46,8 +49,15 @@ public final class CommitSink extends AbstractStreamOperator<Addressed<byte[]>>
      * What a loop's committers are made from.
      *
      * @param replaceable see {@link Head#requireOpenTo}
+     * @param referee for a loop with a judge. Each committer gets a copy, once all destinations have given it their baselines
      */
-    public record Spec(String loop, @Nullable Destination destination, long replaceable, Map<String, String> properties)
+    public record Spec(
+            String loop,
+            String kind,
+            @Nullable Destination destination,
+            long replaceable,
+            Map<String, String> properties,
+            @Nullable Referee referee)
             implements Serializable {}
 
     private final Spec spec;
@@ -62,6 +72,8 @@ public final class CommitSink extends AbstractStreamOperator<Addressed<byte[]>>
     private transient boolean stopping;
     private transient boolean finished;
     private transient @Nullable ListState<byte[]> uncommitted;
+    private transient @Nullable ListState<byte[]> ledger;
+    private transient @Nullable VersionMeters meters;
 
     public CommitSink(Spec spec, String proposedRun) {
         this.spec = spec;
@@ -73,6 +85,13 @@ public final class CommitSink extends AbstractStreamOperator<Addressed<byte[]>>
     public void initializeState(StateInitializationContext context) throws Exception {
         uncommitted = context.getOperatorStateStore()
                 .getListState(new ListStateDescriptor<>("uncommitted", BytePrimitiveArraySerializer.INSTANCE));
+        ledger = context.getOperatorStateStore()
+                .getListState(new ListStateDescriptor<>("gate", BytePrimitiveArraySerializer.INSTANCE));
+        Iterator<byte[]> stored = ledger.get().iterator();
+        Fatal.ifBadInput(() -> meters = new VersionMeters(
+                getRuntimeContext(),
+                TallyAccumulator.nameOf(spec.loop, spec.kind),
+                stored.hasNext() ? Ledger.decode(stored.next()) : Ledger.EMPTY));
     }
 
     /** Makes the commits that a failure after their checkpoint prevented. Their chunks are at the destination. */
@@ -86,8 +105,12 @@ public final class CommitSink extends AbstractStreamOperator<Addressed<byte[]>>
                 stored.add(Commit.decode(in.bytes()));
             }
         }
-        stored.removeIf(
-                commit -> commit.number() <= head.number() && !head.run().isEmpty());
+        while (!stored.isEmpty()
+                && stored.get(0).number() <= head.number()
+                && !head.run().isEmpty()) {
+            // It was committed after the checkpoint, which therefore has not counted it.
+            requireNonNull(meters).onCommitted(requireNonNull(connection).asCommitted(stored.remove(0)));
+        }
         if (!stored.isEmpty()) {
             // Release 0.1 stored them without their run.
             runAs(stored.get(0).run().isEmpty() ? run : stored.get(0).run());
@@ -104,7 +127,11 @@ public final class CommitSink extends AbstractStreamOperator<Addressed<byte[]>>
 
     @Override
     public void open() throws Exception {
-        committer = new Committer();
+        Referee referee = spec.referee;
+        if (referee != null) {
+            referee.recall(requireNonNull(meters).ledger().best());
+        }
+        committer = referee == null ? new Committer() : new Committer(1, referee::rule);
         checkpointing = getContainingTask()
                 .getJobConfiguration()
                 .getOptional(CheckpointingOptions.CHECKPOINTING_INTERVAL)
@@ -153,6 +180,9 @@ public final class CommitSink extends AbstractStreamOperator<Addressed<byte[]>>
     public OperatorSnapshotFutures snapshotState(
             long checkpoint, long time, CheckpointOptions options, CheckpointStreamFactory streams) throws Exception {
         requireNonNull(committer).onBarrier(checkpoint);
+        Ledger counted = requireNonNull(meters).ledger();
+        requireNonNull(ledger)
+                .update(List.of((spec.referee == null ? counted : counted.with(spec.referee.best())).encode()));
         if (destination != null) {
             String place = destination.toString();
             requireNonNull(uncommitted)
@@ -191,10 +221,11 @@ public final class CommitSink extends AbstractStreamOperator<Addressed<byte[]>>
             Destination.Commits open = connection;
             Fatal.ifBadInput(() -> {
                 open.head().requireBefore(commits.get(0), requireNonNull(destination));
-                open.commit(commits);
+                open.commit(commits).forEach(requireNonNull(meters)::onCommitted);
             });
         } else if (!stopping) {
             commits.forEach(commit -> output.collect(new StreamRecord<>(new Addressed<>(0, commit.encode()))));
+            commits.forEach(requireNonNull(meters)::onCommitted);
         }
     }
 

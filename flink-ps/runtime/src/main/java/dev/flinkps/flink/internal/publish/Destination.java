@@ -1,5 +1,6 @@
 package dev.flinkps.flink.internal.publish;
 
+import dev.flinkps.internal.publish.Assembler;
 import dev.flinkps.internal.publish.Chunk;
 import dev.flinkps.internal.publish.Commit;
 import dev.flinkps.internal.publish.Head;
@@ -23,13 +24,22 @@ public interface Destination extends Serializable {
         /** What the destination held when this began. */
         Head head();
 
-        void commit(List<Commit> commits) throws IOException;
+        /** Returns them as readers will find them. */
+        List<Commit> commit(List<Commit> commits) throws IOException;
+
+        /** What became of a commit that an earlier attempt has made. */
+        default Commit asCommitted(Commit commit) {
+            return commit;
+        }
 
         /** Called before closing, unless the job is failing or cancelled. */
         default void finish() throws IOException, InterruptedException {}
     }
 
     Head head() throws IOException;
+
+    /** Brings the assembler up to the version that readers have now. */
+    void readInto(Assembler assembler);
 
     Chunks chunks();
 

@@ -6,6 +6,8 @@ import dev.flinkps.internal.folder.Folder;
 import dev.flinkps.internal.publish.Commit;
 import dev.flinkps.internal.publish.DirectoryPublisher;
 import dev.flinkps.internal.publish.Head;
+import dev.flinkps.internal.publish.Retention;
+import dev.flinkps.internal.publish.VersionDirectory;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
@@ -26,6 +28,7 @@ final class DirectoryCommits implements Destination.Commits {
     private final String location;
     private final HeldClaim held;
     private final Head head;
+    private final VersionDirectory directory;
     private final DirectoryPublisher publisher;
     private final ExecutorService tidier =
             Executors.newSingleThreadExecutor(new ExecutorThreadFactory("flink-ps tidying"));
@@ -33,11 +36,12 @@ final class DirectoryCommits implements Destination.Commits {
     private volatile @Nullable BadInputException damage;
     private boolean committed;
 
-    DirectoryCommits(Folder folder, HeldClaim held, int keep, Head head) {
+    DirectoryCommits(Folder folder, HeldClaim held, Retention retention, Head head) {
         this.held = held;
         this.head = head;
         location = folder.location();
-        publisher = new DirectoryPublisher(folder, held.claim, keep);
+        directory = new VersionDirectory(folder);
+        publisher = new DirectoryPublisher(folder, held.claim, retention);
     }
 
     @Override
@@ -46,8 +50,8 @@ final class DirectoryCommits implements Destination.Commits {
     }
 
     @Override
-    public void commit(List<Commit> commits) throws IOException {
-        publisher.commit(commits);
+    public List<Commit> commit(List<Commit> commits) throws IOException {
+        List<Commit> stored = publisher.commit(commits);
         committed = true;
         BadInputException found = damage;
         damage = null;
@@ -57,6 +61,18 @@ final class DirectoryCommits implements Destination.Commits {
         }
         if (!due.getAndSet(true)) {
             tidier.execute(() -> tidy(GRACE));
+        }
+        return stored;
+    }
+
+    @Override
+    public Commit asCommitted(Commit commit) {
+        try {
+            Commit stored = directory.commitOfJob(commit.number());
+            return stored.id().equals(commit.id()) ? stored : commit;
+        } catch (IOException | BadInputException e) {
+            // It may long have been removed. Only whether a rollback held it back is lost with it.
+            return commit;
         }
     }
 

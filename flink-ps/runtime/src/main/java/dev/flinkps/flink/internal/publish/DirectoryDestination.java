@@ -3,18 +3,26 @@ package dev.flinkps.flink.internal.publish;
 import dev.flinkps.flink.internal.files.FlinkFolder;
 import dev.flinkps.flink.internal.save.HeldClaim;
 import dev.flinkps.internal.folder.Folder;
+import dev.flinkps.internal.publish.Assembler;
 import dev.flinkps.internal.publish.Chunk;
+import dev.flinkps.internal.publish.DirectoryFollower;
 import dev.flinkps.internal.publish.Head;
+import dev.flinkps.internal.publish.Retention;
 import dev.flinkps.internal.publish.VersionDirectory;
 import java.io.IOException;
 import java.io.Writer;
 import java.util.List;
 
 /** A directory of versions. */
-public record DirectoryDestination(String location, int keep) implements Destination {
+public record DirectoryDestination(String location, Retention retention) implements Destination {
     @Override
     public Head head() throws IOException {
         return new VersionDirectory(FlinkFolder.of(location)).head();
+    }
+
+    @Override
+    public void readInto(Assembler assembler) {
+        new DirectoryFollower(FlinkFolder.of(location), assembler).run();
     }
 
     @Override
@@ -41,7 +49,7 @@ public record DirectoryDestination(String location, int keep) implements Destina
         Folder folder = FlinkFolder.of(location);
         HeldClaim held = new HeldClaim(folder, "versions", holder);
         try {
-            return new DirectoryCommits(folder, held, keep, head());
+            return new DirectoryCommits(folder, held, retention, head());
         } catch (IOException | RuntimeException e) {
             held.close();
             throw e;

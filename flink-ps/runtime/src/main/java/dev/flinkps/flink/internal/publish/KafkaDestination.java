@@ -7,6 +7,7 @@ import dev.flinkps.data.BadInputException;
 import dev.flinkps.flink.internal.kafka.TopicAddress;
 import dev.flinkps.flink.internal.kafka.TopicProducer;
 import dev.flinkps.flink.internal.kafka.VersionTopic;
+import dev.flinkps.internal.publish.Assembler;
 import dev.flinkps.internal.publish.Chunk;
 import dev.flinkps.internal.publish.Commit;
 import dev.flinkps.internal.publish.Head;
@@ -49,10 +50,10 @@ public record KafkaDestination(TopicAddress topic) implements Destination {
             Optional<Commit> highest = commitsIn(consumer, Math.max(start, to - span), to).stream()
                     .reduce((first, later) -> later.number() > first.number() ? later : first);
             if (highest.isPresent()) {
-                return new Head(highest.get().run(), highest.get().number());
+                return Head.of(highest.get());
             }
         }
-        return new Head("", start);
+        return Head.unknownUpTo(start);
     }
 
     private List<Commit> commitsIn(KafkaConsumer<byte[], byte[]> consumer, long from, long to) {
@@ -69,6 +70,16 @@ public record KafkaDestination(TopicAddress topic) implements Destination {
             }
         }
         return commits;
+    }
+
+    @Override
+    public void readInto(Assembler assembler) {
+        try (KafkaConsumer<byte[], byte[]> consumer = VersionTopic.consumerOf(topic)) {
+            for (long end = endOf(consumer); consumer.position(VersionTopic.partitionOf(topic)) < end; ) {
+                VersionTopic.pollInto(consumer, assembler);
+            }
+            assembler.show();
+        }
     }
 
     @Override
@@ -130,7 +141,7 @@ public record KafkaDestination(TopicAddress topic) implements Destination {
         }
 
         @Override
-        public void commit(List<Commit> commits) throws IOException {
+        public List<Commit> commit(List<Commit> commits) throws IOException {
             if (!won) {
                 race(commits.get(0));
             }
@@ -139,6 +150,7 @@ public record KafkaDestination(TopicAddress topic) implements Destination {
             }
             sender.flush();
             won = true;
+            return commits;
         }
 
         /** An earlier attempt of this job may still have got a lower number through. */

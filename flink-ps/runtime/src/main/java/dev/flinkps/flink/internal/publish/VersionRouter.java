@@ -17,6 +17,7 @@ import java.util.Map;
 import org.apache.flink.streaming.api.operators.Output;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 import org.apache.flink.util.OutputTag;
+import org.jspecify.annotations.Nullable;
 
 /** Sends a server's chunks on their ways: to the destinations, and once to each process that has readers. */
 public final class VersionRouter implements Publisher.Out, AutoCloseable {
@@ -34,6 +35,7 @@ public final class VersionRouter implements Publisher.Out, AutoCloseable {
     private final int server;
     private final Output<?> output;
     private final SharedAssembler local;
+    private final @Nullable RollbackWatch rollbacks;
     /** Readers run beside the workers, so one worker of each process stands for all there. */
     private final Map<String, Integer> workerOfProcess = new HashMap<>();
 
@@ -42,6 +44,7 @@ public final class VersionRouter implements Publisher.Out, AutoCloseable {
         this.server = server;
         this.output = output;
         this.local = local;
+        rollbacks = server == 0 && settings.directory != null ? new RollbackWatch(settings.directory) : null;
     }
 
     public void onWorker(int worker, String process) {
@@ -78,13 +81,18 @@ public final class VersionRouter implements Publisher.Out, AutoCloseable {
         toCommitters(encode(part));
     }
 
+    @Override
+    public long takenNumber() {
+        return rollbacks == null ? 0 : rollbacks.taken();
+    }
+
     private void toCommitters(Addressed<byte[]> record) {
         output.collect(TO_DESTINATIONS, new StreamRecord<>(record));
         output.collect(PARTS, new StreamRecord<>(record));
     }
 
     /** Flink allows 2^15 subtasks, so a part's server and their count fit one number. */
-    private static Addressed<byte[]> encode(Committer.Part part) {
+    static Addressed<byte[]> encode(Committer.Part part) {
         return new Addressed<>(
                 (part.servers() - 1) << Short.SIZE | part.server(),
                 part.content().cutAt(System.currentTimeMillis()).encode());
@@ -102,6 +110,9 @@ public final class VersionRouter implements Publisher.Out, AutoCloseable {
 
     @Override
     public void close() throws IOException {
+        if (rollbacks != null) {
+            rollbacks.close();
+        }
         local.close();
     }
 }

@@ -14,6 +14,7 @@ import dev.flinkps.internal.publish.ChunkWriter;
 import dev.flinkps.internal.publish.Commit;
 import dev.flinkps.internal.publish.DirectoryFollower;
 import dev.flinkps.internal.publish.DirectoryPublisher;
+import dev.flinkps.internal.publish.Retention;
 import dev.flinkps.internal.publish.VersionDirectory;
 import dev.flinkps.internal.publish.VersionId;
 import dev.flinkps.internal.store.CacheBudget;
@@ -74,7 +75,7 @@ class CrashAtEveryStepTest {
         Claim claim = Claim.take(folder, "versions", "job " + run, () -> {});
         try {
             directory.head().requireOpenTo("" + run, after, "the folder");
-            DirectoryPublisher publisher = new DirectoryPublisher(folder, claim, 2);
+            DirectoryPublisher publisher = new DirectoryPublisher(folder, claim, new Retention(2, Duration.ZERO));
             for (long number = after + 1; number <= after + VERSIONS; number++) {
                 long parent = number == after + 1 ? 0 : number - 1;
                 VersionDirectory.Writer files = directory.new Writer();
