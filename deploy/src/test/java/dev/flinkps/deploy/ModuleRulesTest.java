@@ -35,7 +35,7 @@ class ModuleRulesTest {
 
     /**
      * Released classes cannot move, and these make their own implementation, which needs other types of their package.
-     * {@code ModelVersion} and {@code Model} each name a type of the other's package.
+     * {@code ModelVersion} and {@code Model} each name a type of the other's package, and so must the class that implements the first.
      */
     private static final ArchRule NO_CYCLES = SlicesRuleDefinition.slices()
             .matching("dev.flinkps.(**)")
@@ -44,7 +44,7 @@ class ModuleRulesTest {
             .ignoreDependency(
                     named("data.Codec|data.Dataset|publish.VersionReader|harness.[A-Z]\\w*"),
                     JavaClass.Predicates.resideInAPackage("..internal.."))
-            .ignoreDependency(named("publish.ModelVersion"), named("model.Model"));
+            .ignoreDependency(named("publish.ModelVersion|internal.publish.LayeredVersion"), named("model.Model"));
 
     /** Flink finds the type of an example or a score only by an annotation on its class. Java ignores that where Flink is missing. */
     private static final ArchRule NO_FLINK = ArchRuleDefinition.noClasses()

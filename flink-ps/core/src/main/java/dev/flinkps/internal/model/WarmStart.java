@@ -2,6 +2,8 @@ package dev.flinkps.internal.model;
 
 import dev.flinkps.data.BadInputException;
 import dev.flinkps.internal.folder.Folder;
+import dev.flinkps.internal.publish.DirectoryFollower;
+import dev.flinkps.internal.publish.VersionDirectory;
 import dev.flinkps.internal.shards.ServerTables;
 import dev.flinkps.internal.store.TableShard;
 import dev.flinkps.table.ParameterTable;
@@ -12,12 +14,13 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Starts training from a saved model.
+ * Starts training from a saved model or a published version.
  *
- * @param sha256 of the model when the job was built, so that a restart cannot load one that has replaced it
+ * @param sha256 of the model when the job was built, so that a restart cannot load one that has replaced it. A version has a stamp in its place
  */
 public record WarmStart(
         String location, String sha256, @Nullable String refusal) implements Serializable {
@@ -30,8 +33,25 @@ public record WarmStart(
         return new WarmStart(location, "", reason);
     }
 
-    /** Fails unless the model fits these tables. They may be more than it has. */
+    /** Fails unless the published version with this number fits these tables. With 0 it is {@link #of(Folder, List)}. */
+    public static WarmStart of(Folder folder, long version, List<ParameterTable> tables) throws IOException {
+        if (version == 0) {
+            return of(folder, tables);
+        }
+        VersionStart start = new VersionStart(folder, version);
+        start.requireFitting(tables.stream().collect(Collectors.toMap(ParameterTable::name, ParameterTable::width)));
+        return new WarmStart(folder.location(), start.stamp());
+    }
+
+    /** Fails unless the saved model, or else the version that readers take, fits these tables. They may be more than it has. */
     public static WarmStart of(Folder folder, List<ParameterTable> tables) throws IOException {
+        VersionDirectory versions = new VersionDirectory(folder);
+        if (!folder.exists(Manifest.FILE) && !versions.numbers().isEmpty()) {
+            long served = DirectoryFollower.newestServed(versions, 0)
+                    .orElseThrow(
+                            () -> new BadInputException(folder.location() + " has no version that passed its gate."));
+            return of(folder, served, tables);
+        }
         Manifest manifest = Manifest.read(folder);
         for (Manifest.Table saved : manifest.tables()) {
             ParameterTable table = tables.stream()
@@ -56,10 +76,13 @@ public record WarmStart(
         if (refusal != null) {
             throw new BadInputException(refusal);
         }
-        Manifest manifest = Manifest.read(folder);
-        if (!manifest.modelSha256().equals(sha256)) {
-            throw new BadInputException("The model in " + location + " has changed since this job was submitted.");
+        Optional<VersionStart> version = VersionStart.stamped(folder, sha256);
+        if (version.isPresent()) {
+            requireUnchanged(version.get().stamp());
+            return version.get().load(server);
         }
+        Manifest manifest = Manifest.read(folder);
+        requireUnchanged(manifest.modelSha256());
         Map<String, Manifest.Table> saved = new HashMap<>();
         manifest.tables().forEach(table -> saved.put(table.name(), table));
         for (TableShard table : server.inFillingOrder(name ->
@@ -71,6 +94,12 @@ public record WarmStart(
             table.endFilling();
         }
         return manifest.rounds();
+    }
+
+    private void requireUnchanged(String found) {
+        if (!found.equals(sha256)) {
+            throw new BadInputException("The model in " + location + " has changed since this job was submitted.");
+        }
     }
 
     private static void load(Folder folder, Manifest.Table saved, TableShard table, int server) throws IOException {

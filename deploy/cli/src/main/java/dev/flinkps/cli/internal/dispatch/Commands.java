@@ -42,6 +42,7 @@ public final class Commands {
             Map.entry("explain", "score.ExplainCommand"),
             Map.entry("export", "export.ExportCommand"),
             Map.entry("inspect", "score.InspectCommand"),
+            Map.entry("rollback", "score.RollbackCommand"),
             Map.entry("embed", "train.EmbedCommand"),
             Map.entry("simulate", "replay.SimulateCommand"),
             Map.entry("replay", "replay.ReplayCommand"),

@@ -1,6 +1,7 @@
 package dev.flinkps.cli.internal.progress;
 
 import dev.flinkps.metric.Progress;
+import dev.flinkps.publish.VersionTally;
 
 /** Shows a {@link RunningJob} on the terminal. */
 public interface JobDisplay {
@@ -8,6 +9,9 @@ public interface JobDisplay {
 
     /** Prints the epochs that have ended since the last call. */
     void showEpochs(Progress progress);
+
+    /** Says, when the job has ended, what has become of its last versions. */
+    default void showLastVersions(VersionTally versions) {}
 
     void say(String message);
 

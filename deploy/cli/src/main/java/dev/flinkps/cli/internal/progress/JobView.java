@@ -6,6 +6,7 @@ import dev.flinkps.ml.data.ExampleStream;
 import dev.flinkps.ml.learn.RateWindow;
 import dev.flinkps.ml.learn.ScoreHistory;
 import dev.flinkps.ml.learn.ScoreWindow;
+import dev.flinkps.publish.VersionTally;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -21,7 +22,8 @@ public record JobView(
             List<ScoreWindow> windows,
             List<RateWindow> rates,
             List<RateWindow> calibration,
-            long deadLetters) {}
+            long deadLetters,
+            VersionTally versions) {}
 
     public boolean isStream() {
         return input != null;
@@ -34,6 +36,7 @@ public record JobView(
                 history == null ? List.of() : history.read(accumulators),
                 history == null ? List.of() : history.rates(accumulators),
                 history == null ? List.of() : history.calibration(accumulators),
-                input == null ? 0 : input.deadLetterCount(accumulators));
+                input == null ? 0 : input.deadLetterCount(accumulators),
+                training.versionTally(accumulators));
     }
 }

@@ -1,21 +1,25 @@
 package dev.flinkps.cli.internal.progress;
 
 import dev.flinkps.cli.internal.report.ModelSummary;
+import dev.flinkps.cli.internal.terminal.Terminal;
 import dev.flinkps.data.Dataset;
 import dev.flinkps.metric.Epoch;
 import dev.flinkps.metric.Metrics;
 import dev.flinkps.metric.Progress;
 import dev.flinkps.ml.learn.Learner;
 import dev.flinkps.ml.learn.ScoreWindow;
+import dev.flinkps.publish.VersionInfo;
+import dev.flinkps.publish.VersionTally;
 import java.io.PrintWriter;
 import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
-/** Shows a running job: a line that is redrawn on a terminal, or repeated now and then in a log, and each epoch's end. */
+/** Shows a running job: a line that is redrawn on a terminal, or repeated now and then in a log, each epoch's end, and each version that is held back. */
 public final class ProgressLine implements JobDisplay {
     private static final Duration LOG_EVERY = Duration.ofSeconds(5);
+    private static final int HELD_BACK_AT_ONCE = 5;
     private static final String CLEAR_LINE = "\r\033[K";
 
     private record Sample(long nanos, Progress progress, long deadLetters) {}
@@ -29,6 +33,7 @@ public final class ProgressLine implements JobDisplay {
     private @Nullable Sample first;
     private @Nullable Sample shown;
     private int epochsShown;
+    private long heldBackShown;
 
     public ProgressLine(PrintWriter err, int epochs) {
         this.err = err;
@@ -38,6 +43,7 @@ public final class ProgressLine implements JobDisplay {
     @Override
     public void show(JobView.Status status, long nanos) {
         showEpochs(status.progress());
+        showHeldBack(status.versions());
         Sample now = new Sample(nanos, status.progress(), status.deadLetters());
         if (first == null || shown == null) {
             first = now.progress.examplesRead() > 0 || epochs == 0 ? now : null;
@@ -46,9 +52,36 @@ public final class ProgressLine implements JobDisplay {
                 && (redraws || nanos - shown.nanos >= LOG_EVERY.toNanos())) {
             clear();
             err.print((epochs == 0 ? describeStream(shown, now, status.windows()) : describe(first, shown, now))
+                    + describe(status.versions())
                     + (redraws ? "" : System.lineSeparator()));
             err.flush();
             shown = now;
+        }
+    }
+
+    private static String describe(VersionTally versions) {
+        return (versions.lastPassed() == 0 ? "" : "  version " + versions.lastPassed())
+                + (versions.heldBack() == 0 ? "" : String.format(Locale.ROOT, "  %,d held back", versions.heldBack()));
+    }
+
+    private void showHeldBack(VersionTally versions) {
+        List<VersionInfo> recent = versions.recentHeldBack();
+        for (VersionInfo held : recent.subList(Math.max(0, recent.size() - HELD_BACK_AT_ONCE), recent.size())) {
+            if (held.number() > heldBackShown) {
+                say("Version " + held.number() + " is held back: "
+                        + Terminal.printable(String.join("; ", held.reasons())) + ".");
+                heldBackShown = held.number();
+            }
+        }
+    }
+
+    @Override
+    public void showLastVersions(VersionTally versions) {
+        showHeldBack(versions);
+        if (versions.newestIfHeldBack().isPresent()) {
+            say("Warning: The last version was held back, and "
+                    + (versions.passed() == 0 ? "none of this run has passed" : "readers keep an earlier one")
+                    + ". No gate applies to a saved model: it has the rows that were held back.");
         }
     }
 

@@ -117,6 +117,7 @@ public final class RunningJob {
         }
         last = view.read(result.get().getAllAccumulatorResults());
         line.showEpochs(last.progress());
+        line.showLastVersions(last.versions());
         if (report != null) {
             report.write(last);
         }

@@ -3,12 +3,12 @@ package dev.flinkps.cli.internal.progress;
 import dev.flinkps.cli.internal.report.HtmlPage;
 import dev.flinkps.cli.internal.report.Plot;
 import dev.flinkps.cli.internal.report.TestFindings;
-import dev.flinkps.data.BadInputException;
-import dev.flinkps.flink.Models;
 import dev.flinkps.metric.Metrics;
 import dev.flinkps.ml.learn.Learner;
 import dev.flinkps.ml.learn.ModelKind;
 import dev.flinkps.ml.learn.ScoreWindow;
+import dev.flinkps.publish.VersionInfo;
+import dev.flinkps.publish.VersionTally;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -17,8 +17,6 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
-import java.util.TreeSet;
 import java.util.function.ToDoubleFunction;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -34,8 +32,6 @@ public final class TrainingReport {
     private final String source;
     private final Map<String, String> options;
     private final List<String> versionFolders;
-    /** A folder keeps only its last versions, so these are gathered over the run. */
-    private final Set<Long> heldBack = new TreeSet<>();
 
     private long writtenNanos = System.nanoTime();
     private JobView.@Nullable Status last;
@@ -57,13 +53,6 @@ public final class TrainingReport {
     void write(JobView.Status status) throws IOException {
         writtenNanos = System.nanoTime();
         last = status;
-        for (String folder : versionFolders) {
-            try {
-                heldBack.addAll(Models.heldBackVersions(folder));
-            } catch (IOException | BadInputException e) {
-                // The job has dropped a version while it was read. The next look finds the others.
-            }
-        }
         HtmlPage.write(file, "Training on " + source, html(status));
     }
 
@@ -89,16 +78,31 @@ public final class TrainingReport {
                 .orElse("");
     }
 
-    private String versions() {
-        return versionFolders.isEmpty()
-                ? ""
-                : "<h2>Versions that the gate held back</h2><p>"
-                        + (heldBack.isEmpty()
-                                ? "None"
-                                : heldBack.stream()
-                                        .map(String::valueOf)
-                                        .collect(Collectors.joining(", ", "By number: ", "")))
-                        + ".</p>\n";
+    private String versions(VersionTally versions) {
+        if (versions.passed() + versions.heldBack() == 0) {
+            return "";
+        }
+        List<VersionInfo> held = versions.recentHeldBack();
+        return "<h2>Versions that were held back</h2><p>"
+                + (held.isEmpty()
+                        ? "None"
+                        : held.stream()
+                                .map(version -> String.valueOf(version.number()))
+                                .collect(Collectors.joining(", ", "By number: ", "")))
+                + String.format(
+                        Locale.ROOT,
+                        ". In all, %,d passed and %,d were held back.",
+                        versions.passed(),
+                        versions.heldBack())
+                + versionFolders.stream()
+                        .map(folder -> " <code>flink-ps inspect " + HtmlPage.escaped(folder)
+                                + "</code> lists those that are kept.")
+                        .collect(Collectors.joining())
+                + "</p>"
+                + held.stream()
+                        .map(version -> "<tr><th>" + version.number() + "<td>"
+                                + HtmlPage.escaped(String.join("; ", version.reasons())))
+                        .collect(Collectors.joining("", "<table>", "</table>\n"));
     }
 
     private String html(JobView.Status status) {
@@ -127,7 +131,7 @@ public final class TrainingReport {
                                 Locale.ROOT,
                                 " A point covers %,d of them.",
                                 windows.get(0).size()))
-                + "</p>\n" + unknownValues() + versions() + "<p><code>"
+                + "</p>\n" + unknownValues() + versions(status.versions()) + "<p><code>"
                 + HtmlPage.escaped(options.entrySet().stream()
                         .map(option -> option.getKey() + " " + option.getValue())
                         .collect(Collectors.joining(" ")))

@@ -4,18 +4,26 @@ import dev.flinkps.cli.internal.report.ModelSummary;
 import dev.flinkps.cli.internal.terminal.Report;
 import dev.flinkps.cli.internal.terminal.Require;
 import dev.flinkps.cli.internal.terminal.Terminal;
+import dev.flinkps.flink.KafkaTopic;
 import dev.flinkps.flink.Models;
 import dev.flinkps.model.Model;
 import dev.flinkps.publish.ModelVersion;
+import dev.flinkps.publish.VersionInfo;
 import java.io.IOException;
 import java.io.PrintWriter;
+import java.util.List;
+import java.util.OptionalLong;
 import java.util.concurrent.Callable;
+import java.util.concurrent.atomic.LongAdder;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
-@Command(name = "inspect", description = "Verify a saved model's checksums, and describe it.")
+@Command(
+        name = "inspect",
+        description = "Verify a saved model's checksums and describe it, or list published versions.")
 final class InspectCommand implements Callable<Integer> {
     /** A table, as it is reported. */
     record TableLine(String name, long rows, int width, String optimizer) {
@@ -27,6 +35,12 @@ final class InspectCommand implements Callable<Integer> {
 
     @Parameters(paramLabel = "DIR", description = "A model that train saved, or a directory that it published to.")
     private String directory = "";
+
+    @Option(
+            names = "--version",
+            paramLabel = "N",
+            description = "Verify and describe this published version, even if it was held back.")
+    private @Nullable Long version;
 
     @Option(names = "--dump", description = "Print every row instead: table, key and values, separated by tabs.")
     private boolean dump;
@@ -40,13 +54,10 @@ final class InspectCommand implements Callable<Integer> {
     @Override
     public Integer call() throws IOException {
         Require.that(!(dump && report.isJson()), "--dump prints lines, and cannot be combined with --json.");
-        if (!Models.exists(directory) && !Models.versions(directory).isEmpty()) {
-            Require.that(!dump, "--dump is for a saved model, and " + directory + " holds published versions.");
-            ModelVersion served = Models.openVersion(directory);
-            report.put("version", served.number())
-                    .put("examples", served.examples())
-                    .put("versions", Models.versions(directory))
-                    .print(terminal.out());
+        Require.that(!KafkaTopic.isNamedBy(directory), directory + " is a topic, and inspect reads a directory.");
+        if (version != null
+                || (!Models.exists(directory) && !Models.versions(directory).isEmpty())) {
+            inspectVersions();
             return 0;
         }
         Model model = Models.open(directory);
@@ -54,7 +65,7 @@ final class InspectCommand implements Callable<Integer> {
             model.forEachRow(table, (key, values) -> {});
         }
         if (dump) {
-            dump(model);
+            dump(model.tables(), model::forEachRow);
             return 0;
         }
         ModelSummary.bestEpoch(model).ifPresent(best -> report.put("best_epoch", best.number() + 1));
@@ -73,10 +84,53 @@ final class InspectCommand implements Callable<Integer> {
         return 0;
     }
 
-    private void dump(Model model) throws IOException {
+    private void inspectVersions() throws IOException {
+        Require.that(!Models.versions(directory).isEmpty(), directory + " holds no published versions.");
+        if (dump) {
+            ModelVersion rows =
+                    version == null ? Models.openVersion(directory) : Models.openVersion(directory, version);
+            dump(rows.tables(), rows::forEachRow);
+            return;
+        }
+        OptionalLong served = Models.servedVersion(directory);
+        OptionalLong chosen = version == null ? served : OptionalLong.of(version);
+        if (chosen.isPresent()) {
+            describe(Models.openVersion(directory, chosen.getAsLong()));
+        } else {
+            terminal.warn("No version has passed its gate, so readers have none.");
+        }
+        served.ifPresent(number -> report.put("served", number));
+        report.put("rolled_back", Models.isRolledBack(directory));
+        List<VersionInfo> history = Models.history(directory);
+        if (report.isJson()) {
+            report.put("versions", history.stream().map(VersionInfo::number).toList());
+        }
+        report.put(
+                        "history",
+                        history.stream()
+                                .filter(info -> version == null || info.number() == version)
+                                .map(VersionLine::of)
+                                .toList())
+                .print(terminal.out());
+    }
+
+    private void describe(ModelVersion loaded) {
+        LongAdder rows = new LongAdder();
+        loaded.tables().forEach(table -> loaded.forEachRow(table, (key, values) -> rows.increment()));
+        report.put("version", loaded.number())
+                .put("examples", loaded.examples())
+                .put("rows", rows.sum());
+    }
+
+    /** The rows of a saved model or of a version. */
+    private interface Rows {
+        void forEach(String table, Model.RowConsumer consumer) throws IOException;
+    }
+
+    private void dump(List<String> tables, Rows rows) throws IOException {
         PrintWriter out = terminal.out();
-        for (String table : model.tables()) {
-            model.forEachRow(table, (key, values) -> {
+        for (String table : tables) {
+            rows.forEach(table, (key, values) -> {
                 StringBuilder line = new StringBuilder(Terminal.printable(table))
                         .append('\t')
                         .append(key);

@@ -1,21 +1,25 @@
 package dev.flinkps.cli.internal.train;
 
 import dev.flinkps.cli.internal.input.DataOptions;
+import dev.flinkps.cli.internal.score.VersionLine;
+import dev.flinkps.cli.internal.terminal.Report;
 import dev.flinkps.cli.internal.terminal.Require;
 import dev.flinkps.data.BadInputException;
 import dev.flinkps.flink.KafkaTopic;
 import dev.flinkps.flink.ParameterServer;
 import dev.flinkps.flink.Training;
 import dev.flinkps.ml.data.RecordFormat;
-import dev.flinkps.ml.learn.Learner;
 import dev.flinkps.publish.Publishing;
+import dev.flinkps.publish.VersionTally;
 import java.io.IOException;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.apache.flink.util.TimeUtils;
 import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 /** Where and when {@code train} publishes versions. */
@@ -38,8 +42,16 @@ final class PublishOptions {
     @Option(
             names = "--keep",
             paramLabel = "N",
-            description = "Versions that a directory keeps (default: ${DEFAULT-VALUE}).")
+            description =
+                    "The newest versions that a directory keeps, and as many that passed (default: ${DEFAULT-VALUE}).")
     private int keep = 10;
+
+    @Option(
+            names = "--keep-for",
+            paramLabel = "TIME",
+            description =
+                    "Also keep older versions to roll back to, for this long: one a minute, after 15 minutes one an hour, and after two days one a day (default: 24h).")
+    private Duration keepFor = Duration.ofHours(24);
 
     @Option(
             names = "--full-every",
@@ -48,11 +60,8 @@ final class PublishOptions {
                     "Make every N-th version a full snapshot (default: 100 with Kafka, otherwise only the first).")
     private @Nullable Integer fullEvery;
 
-    @Option(
-            names = "--gate",
-            paramLabel = "LOSS",
-            description = "Hold back a version whose progressive loss, since the version before, is above this.")
-    private @Nullable Double gate;
+    @Mixin
+    private GateOptions gate = new GateOptions();
 
     boolean isOn() {
         return !destinations.isEmpty();
@@ -64,10 +73,11 @@ final class PublishOptions {
             DataOptions data,
             RecordFormat format,
             LearningOptions learning) {
+        gate.check();
         if (destinations.isEmpty()) {
             Require.that(
-                    every == null && fullEvery == null && gate == null,
-                    "--publish-every, --full-every and --gate need --publish.");
+                    every == null && fullEvery == null && !gate.isOn(),
+                    "--publish-every, --full-every, --gate and --gate-data need --publish.");
             return;
         }
         long topics = destinations.stream().filter(KafkaTopic::isNamedBy).count();
@@ -77,20 +87,38 @@ final class PublishOptions {
         Require.between("--keep", keep, 1, 100_000);
         destinations.forEach(place -> StreamOptions.requireOutside("--publish", place, data.path));
         destinations.forEach(place -> Require.writableLocation("--publish", place));
+        server.publish(gate.addTo(schedule(stream, topics > 0), data, format, learning));
+    }
+
+    private Publishing schedule(boolean stream, boolean toTopic) {
         try {
             Publishing when = parse(every != null ? every : stream ? "10s" : "1epoch");
-            when = fullEvery != null || topics > 0 ? when.withFullEvery(fullEvery == null ? 100 : fullEvery) : when;
-            server.publish(gate == null ? when : when.withGate(Learner.LOSS, gate));
+            return fullEvery != null || toTopic ? when.withFullEvery(fullEvery == null ? 100 : fullEvery) : when;
         } catch (IllegalArgumentException e) {
             throw new BadInputException("Cannot publish like that: " + e.getMessage(), e);
         }
     }
 
-    /** Where a report finds the versions that the gate held back. */
+    /** The folders to which a report points for all that the gate has found. */
     List<String> gatedFolders() {
         return destinations.stream()
-                .filter(location -> gate != null && !KafkaTopic.isNamedBy(location))
+                .filter(location -> gate.isOn() && !KafkaTopic.isNamedBy(location))
                 .toList();
+    }
+
+    /** Adds what became of the versions to the results of a run. */
+    void describe(VersionTally versions, Report report) {
+        if (isOn()) {
+            report.put("versions_passed", versions.passed())
+                    .put("versions_held_back", versions.heldBack())
+                    .put("last_passed_version", versions.lastPassed());
+            // The progress has already shown them as text.
+            if (report.isJson()) {
+                report.put(
+                        "held_back",
+                        versions.recentHeldBack().stream().map(VersionLine::of).toList());
+            }
+        }
     }
 
     private static Publishing parse(String text) {
@@ -112,7 +140,7 @@ final class PublishOptions {
             if (KafkaTopic.isNamedBy(place)) {
                 training.versions().toKafka(kafka.topic(place));
             } else {
-                training.versions().toDirectory(place, keep);
+                training.versions().toDirectory(place, keep, keepFor);
             }
         }
     }

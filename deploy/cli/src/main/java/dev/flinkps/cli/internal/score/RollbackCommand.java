@@ -1,0 +1,62 @@
+package dev.flinkps.cli.internal.score;
+
+import dev.flinkps.cli.internal.terminal.Report;
+import dev.flinkps.cli.internal.terminal.Require;
+import dev.flinkps.cli.internal.terminal.Terminal;
+import dev.flinkps.flink.Models;
+import dev.flinkps.publish.VersionInfo;
+import java.io.IOException;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(
+        name = "rollback",
+        description = "Make all readers of a directory serve an earlier version, and hold later ones back.")
+final class RollbackCommand implements Callable<Integer> {
+    @Parameters(paramLabel = "DIR", description = "A directory that train published to. The job may be running.")
+    private String directory = "";
+
+    @Option(
+            names = "--to",
+            paramLabel = "N",
+            description = "The version whose rows are published again, under a new number. inspect lists them.")
+    private @Nullable Long to;
+
+    @Option(
+            names = "--release",
+            description = "End the hold, so that the next version that passes its gate reaches readers.")
+    private boolean release;
+
+    @Mixin
+    private Report report = new Report();
+
+    @Mixin
+    private Terminal terminal = new Terminal();
+
+    @Override
+    public Integer call() throws IOException, InterruptedException {
+        Require.that((to == null) == release, "Give either --to N or --release.");
+        if (to == null) {
+            boolean held = Models.release(directory);
+            terminal.err()
+                    .println(
+                            held
+                                    ? "Readers keep their version until the next one passes."
+                                    : "No rollback holds " + Terminal.printable(directory) + ".");
+            report.put("released", held);
+        } else {
+            VersionInfo fresh = Models.rollBack(directory, to);
+            terminal.err()
+                    .println("Readers switch to the rows of version " + to + ", as version " + fresh.number()
+                            + ". Later versions are held back until: flink-ps rollback " + Terminal.printable(directory)
+                            + " --release");
+            report.put("version", fresh.number()).put("rollback_of", fresh.rollbackOf());
+        }
+        report.print(terminal.out());
+        return 0;
+    }
+}

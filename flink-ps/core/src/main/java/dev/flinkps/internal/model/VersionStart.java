@@ -1,0 +1,84 @@
+package dev.flinkps.internal.model;
+
+import dev.flinkps.data.BadInputException;
+import dev.flinkps.internal.folder.Folder;
+import dev.flinkps.internal.publish.VersionDirectory;
+import dev.flinkps.internal.shards.ServerTables;
+import dev.flinkps.internal.store.RowVisitor;
+import dev.flinkps.internal.store.TableShard;
+import dev.flinkps.internal.tables.TableShape;
+import java.io.IOException;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+
+/** Loads a published version into a server. A version has no slots, so the update functions start theirs from its values. */
+final class VersionStart {
+    private static final Pattern STAMP = Pattern.compile("version ([0-9]{1,18}) of .*");
+
+    private final Folder folder;
+    private final VersionDirectory directory;
+    private final long number;
+
+    VersionStart(Folder folder, long number) {
+        this.folder = folder;
+        this.number = number;
+        directory = new VersionDirectory(folder);
+    }
+
+    /** Empty if the stamp is a saved model's hash. */
+    static Optional<VersionStart> stamped(Folder folder, String stamp) {
+        Matcher parts = STAMP.matcher(stamp);
+        return parts.matches()
+                ? Optional.of(new VersionStart(folder, Long.parseLong(parts.group(1))))
+                : Optional.empty();
+    }
+
+    /** Tells this version from any other that may get its number. */
+    String stamp() throws IOException {
+        return "version " + number + " of " + directory.commit(number).life();
+    }
+
+    /** Reads all rows, since only they tell a version's tables. Returns how many each has. */
+    Map<String, Long> requireFitting(Map<String, Integer> widths) throws IOException {
+        Map<String, Long> rows = new HashMap<>();
+        directory.forEachRow(directory.commit(number), chunk -> {
+            Integer width = widths.get(chunk.table());
+            if (width == null) {
+                throw new BadInputException("Version " + number + " in " + folder.location() + " has table "
+                        + chunk.table() + ", which this job does not have.");
+            }
+            if (chunk.width() > 0 && chunk.width() != width) {
+                throw new BadInputException("Table " + chunk.table() + " has width " + chunk.width() + " in "
+                        + folder.location() + ", but " + width + " in this job.");
+            }
+            // A changed row is counted again, which is near enough for sharing out the cache.
+            rows.merge(chunk.table(), (long) (chunk.bytes().length - chunk.firstRow()) / chunk.rowBytes(), Long::sum);
+            return null;
+        });
+        return rows;
+    }
+
+    /** Returns the round at which the version was cut. */
+    long load(ServerTables server) throws IOException {
+        Map<String, Long> rows =
+                requireFitting(server.shapes().stream().collect(Collectors.toMap(TableShape::name, TableShape::width)));
+        for (TableShard table : server.inFillingOrder(name -> rows.getOrDefault(name, 0L))) {
+            RowVisitor own = (key, values) -> {
+                if (table.sharding().serverOf(key) == server.server()) {
+                    table.load(key, values);
+                }
+            };
+            if (rows.containsKey(table.shape().name())) {
+                directory.forEachRow(
+                        directory.commit(number),
+                        chunk -> chunk.table().equals(table.shape().name()) ? own : null);
+            }
+            table.endFilling();
+        }
+        return directory.commit(number).rounds();
+    }
+}
