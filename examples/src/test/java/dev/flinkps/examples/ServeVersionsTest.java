@@ -3,8 +3,11 @@ package dev.flinkps.examples;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
+import dev.flinkps.data.Dataset;
+import dev.flinkps.flink.Models;
 import dev.flinkps.harness.FlinkCluster;
 import dev.flinkps.ml.data.SparseExample;
+import dev.flinkps.publish.VersionInfo;
 import dev.flinkps.publish.VersionReader;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -20,6 +23,18 @@ import org.junit.jupiter.api.io.TempDir;
 class ServeVersionsTest {
     @RegisterExtension
     static final FlinkCluster FLINK = new FlinkCluster();
+
+    @Test
+    void aGateHoldsBackAModelWhoseMeanScoreIsTooHigh(@TempDir Path folder) throws Exception {
+        SparseExample click = new SparseExample(1, new long[] {7}, new float[] {1});
+        StreamExecutionEnvironment env = FLINK.environment().setParallelism(1);
+        ServeVersions.trainBehindAGate(
+                env.fromData(click), Dataset.of(SparseExample.CODEC, List.of(List.of(click))), folder.toString());
+        env.execute();
+        assertThat(Models.history(folder.toString()))
+                .flatMap(VersionInfo::reasons)
+                .containsExactly("mean_score on the gate's data is 0.5167, above the limit of 0.4");
+    }
 
     @Test
     void allThreeReadersGiveOnePrediction(@TempDir Path folder) throws Exception {

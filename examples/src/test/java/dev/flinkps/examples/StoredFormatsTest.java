@@ -138,7 +138,9 @@ class StoredFormatsTest {
 
     static List<Path> stored() throws IOException {
         try (Stream<Path> folders = Files.list(FORMATS)) {
-            return folders.toList();
+            // A release that has changed only some formats has samples of those alone, with tests of their own.
+            return folders.filter(folder -> Model.exists(folder.resolve("model")))
+                    .toList();
         }
     }
 

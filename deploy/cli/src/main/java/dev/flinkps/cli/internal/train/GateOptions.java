@@ -94,6 +94,10 @@ final class GateOptions {
         return trainingLoss != null || path != null;
     }
 
+    boolean hasData() {
+        return path != null;
+    }
+
     void check() {
         Require.that(
                 path != null || (tolerance == null && loss == null && score == null),

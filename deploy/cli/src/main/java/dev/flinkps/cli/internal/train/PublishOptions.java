@@ -6,10 +6,12 @@ import dev.flinkps.cli.internal.terminal.Report;
 import dev.flinkps.cli.internal.terminal.Require;
 import dev.flinkps.data.BadInputException;
 import dev.flinkps.flink.KafkaTopic;
+import dev.flinkps.flink.Models;
 import dev.flinkps.flink.ParameterServer;
 import dev.flinkps.flink.Training;
 import dev.flinkps.ml.data.RecordFormat;
 import dev.flinkps.publish.Publishing;
+import dev.flinkps.publish.VersionInfo;
 import dev.flinkps.publish.VersionTally;
 import java.io.IOException;
 import java.time.Duration;
@@ -88,6 +90,24 @@ final class PublishOptions {
         destinations.forEach(place -> StreamOptions.requireOutside("--publish", place, data.path));
         destinations.forEach(place -> Require.writableLocation("--publish", place));
         server.publish(gate.addTo(schedule(stream, topics > 0), data, format, learning));
+        destinations.stream().filter(place -> !KafkaTopic.isNamedBy(place)).forEach(folder -> review(folder, data));
+    }
+
+    /** Warns of what an operator who starts a job again may have forgotten. */
+    private void review(String folder, DataOptions data) {
+        try {
+            if (Models.isRolledBack(folder)) {
+                data.warn(folder + " is rolled back, so all versions are held back until: flink-ps rollback " + folder
+                        + " --release");
+            }
+            List<VersionInfo> earlier = gate.hasData() ? List.of() : Models.history(folder);
+            if (!earlier.isEmpty() && !earlier.get(earlier.size() - 1).figures().isEmpty()) {
+                data.warn("The versions in " + folder
+                        + " were judged on --gate-data, which is not given now. New ones are not judged.");
+            }
+        } catch (IOException | BadInputException e) {
+            // Adding the destination refuses a folder that cannot be used, and the first version mends a damaged one.
+        }
     }
 
     private Publishing schedule(boolean stream, boolean toTopic) {

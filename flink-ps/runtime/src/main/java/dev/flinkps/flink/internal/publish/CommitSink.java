@@ -88,10 +88,10 @@ public final class CommitSink extends AbstractStreamOperator<Addressed<byte[]>>
         ledger = context.getOperatorStateStore()
                 .getListState(new ListStateDescriptor<>("gate", BytePrimitiveArraySerializer.INSTANCE));
         Iterator<byte[]> stored = ledger.get().iterator();
-        Fatal.ifBadInput(() -> meters = new VersionMeters(
-                getRuntimeContext(),
-                TallyAccumulator.nameOf(spec.loop, spec.kind),
-                stored.hasNext() ? Ledger.decode(stored.next()) : Ledger.EMPTY));
+        Fatal.ifBadInput(() -> meters =
+                new VersionMeters(getMetricGroup(), stored.hasNext() ? Ledger.decode(stored.next()) : Ledger.EMPTY));
+        getRuntimeContext()
+                .addAccumulator(TallyAccumulator.nameOf(spec.loop, spec.kind), requireNonNull(meters).accumulator);
     }
 
     /** Makes the commits that a failure after their checkpoint prevented. Their chunks are at the destination. */

@@ -7,7 +7,6 @@ import dev.flinkps.internal.publish.gate.Ledger;
 import java.util.Locale;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
-import org.apache.flink.api.common.functions.RuntimeContext;
 import org.apache.flink.metrics.MetricGroup;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -17,17 +16,16 @@ final class VersionMeters {
     private static final Logger LOG = LoggerFactory.getLogger(VersionMeters.class);
 
     private final MetricGroup group;
-    private final TallyAccumulator accumulator = new TallyAccumulator();
+    final TallyAccumulator accumulator = new TallyAccumulator();
     /** Those of the newest version. Each becomes a gauge when it first comes. */
     private final Map<String, Double> figures = new ConcurrentHashMap<>();
 
     private volatile Ledger ledger;
 
-    VersionMeters(RuntimeContext context, String accumulatorName, Ledger restored) {
+    VersionMeters(MetricGroup operator, Ledger restored) {
         ledger = restored;
         accumulator.add(restored.tally());
-        context.addAccumulator(accumulatorName, accumulator);
-        group = MetricGroups.of(context.getMetricGroup());
+        group = MetricGroups.of(operator);
         group.gauge("versionsPassed", () -> ledger.tally().passed());
         group.gauge("versionsHeldBack", () -> ledger.tally().heldBack());
         group.gauge("lastPassedVersion", () -> ledger.tally().lastPassed());
