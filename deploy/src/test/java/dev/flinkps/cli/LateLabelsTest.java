@@ -127,7 +127,8 @@ class LateLabelsTest {
     private JsonNode watchUntil(Predicate<JsonNode> done, String options) throws IOException {
         while (true) {
             JsonNode result = train(
-                            "--watch --resume --checkpoint-dir @checkpoints --data @shown --labels @clicks --id id --time time " + options)
+                            "--watch --resume --checkpoint-dir @checkpoints --data @shown --labels @clicks --id id --time time "
+                                    + options)
                     .json();
             if (done.test(result)) {
                 return result;
@@ -162,12 +163,15 @@ class LateLabelsTest {
         write("shown/2.jsonl", events(100, 101, 1, ",\"city\":\"Oslo\"") + events(500, 501, 1, ",\"city\":\"Oslo\""));
         write("clicks/2.jsonl", events(48, 100, 4, "") + events(500, 501, 1, ""));
 
-        JsonNode result = watchUntil(counts -> counts.get("examples").asInt() > 100, "--label-window 10s --stop-after 1s --workers 3 --from-savepoint " + savepoint);
+        JsonNode result = watchUntil(
+                counts -> counts.get("examples").asInt() > 100,
+                "--label-window 10s --stop-after 1s --workers 3 --from-savepoint " + savepoint);
 
-        assertThat(counts(result, "examples", "positives", "repeated_labels", "dead_letters")).containsExactly(101, 25, 1, 0);
+        assertThat(counts(result, "examples", "positives", "repeated_labels", "dead_letters"))
+                .containsExactly(101, 25, 1, 0);
     }
 
-@Test
+    @Test
     void withoutAJoinAClickAmongTheExamplesIsADeadLetter() throws IOException {
         write("in/1.jsonl", "{\"id\":1,\"city\":\"Oslo\",\"label\":0}\n{\"id\":1,\"label\":1}\n{\"id\":2}\n");
         JsonNode result;

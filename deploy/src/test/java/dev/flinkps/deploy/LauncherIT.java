@@ -1,8 +1,8 @@
 package dev.flinkps.deploy;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.flinkps.cli.Run;
 import dev.flinkps.cli.SharedData;
@@ -30,7 +30,12 @@ class LauncherIT {
         try {
             Await.until("two versions have scored", () -> {
                 assertThat(demo.isAlive()).as(processes::err).isTrue();
-                return processes.err().lines().filter(line -> line.startsWith("Over HTTP")).count() >= 2;
+                return processes
+                                .err()
+                                .lines()
+                                .filter(line -> line.startsWith("Over HTTP"))
+                                .count()
+                        >= 2;
             });
             demo.toHandle().destroy();
             assertThat(demo.waitFor()).as(processes::err).isZero();
@@ -39,14 +44,16 @@ class LauncherIT {
         }
 
         JsonNode result = new ObjectMapper().readTree(folder.resolve("out").toFile());
-        assertThat(result.get("positives").asDouble() / result.get("examples").asDouble()).isBetween(0.15, 0.4);
+        assertThat(result.get("positives").asDouble() / result.get("examples").asDouble())
+                .isBetween(0.15, 0.4);
         assertThat(result.get("dead_letters").asInt()).isZero();
         assertThat(result.get("versions_passed").asInt()).isGreaterThanOrEqualTo(2);
-        assertThat(Double.valueOf(processes.err().replaceFirst("(?s).*log loss of (0.[0-9]+).*", "$1"))).isLessThan(0.52);
+        assertThat(Double.valueOf(processes.err().replaceFirst("(?s).*log loss of (0.[0-9]+).*", "$1")))
+                .isLessThan(0.52);
         assertThat(folder.resolve("tmp")).isEmptyDirectory();
     }
 
-@Test
+    @Test
     void theDemoShowsOnlyItsFallingLossAndLeavesNothingBehind() throws Exception {
         Processes processes = new Processes(folder);
         assertThat(processes.json("demo").get("test_auc").asDouble()).isGreaterThan(0.8);

@@ -1,5 +1,5 @@
 /**
  * Short jobs to learn from, which the manual quotes. It may use the core's API, {@code flink}, {@code ml.data},
- * {@code ml.learn}, {@code ml.score}, {@code ml.stage} and Flink.
+ * {@code ml.labels}, {@code ml.learn}, {@code ml.score}, {@code ml.stage} and Flink.
  */
 package dev.flinkps.examples;

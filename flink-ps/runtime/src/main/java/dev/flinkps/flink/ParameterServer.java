@@ -143,9 +143,21 @@ public final class ParameterServer<I> {
         return this;
     }
 
-    /** Starts from a saved model, with its optimizer slots and its round. A restore from a checkpoint ignores it. */
+    /**
+     * Starts from a saved model, with its optimizer slots and its round, or from the version that the readers of a directory of
+     * versions have, with fresh slots. A restore from a checkpoint ignores it.
+     */
     public ParameterServer<I> warmStartFrom(String directory) {
         settings.warmStart = directory;
+        settings.warmStartVersion = 0;
+        return this;
+    }
+
+    /** Starts from one published version, even one that was held back, with fresh slots. */
+    public ParameterServer<I> warmStartFrom(String directory, long version) {
+        Check.that(version >= 1, "versions are numbered from 1, but got " + version);
+        settings.warmStart = directory;
+        settings.warmStartVersion = version;
         return this;
     }
 

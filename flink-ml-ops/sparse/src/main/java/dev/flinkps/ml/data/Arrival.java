@@ -21,7 +21,7 @@ record Arrival(
     static final TypeInformation<Arrival> TYPE = CodecTypes.of(Arrival.class, new ArrivalCodec());
     static final long NO_TIME = Long.MIN_VALUE;
 
-    /** Signals that all files have been read which a watched folder had at the last look. */
+    /** Signals that all files have been read which a watched folder had at one time. */
     static final Arrival CAUGHT_UP = new Arrival(null, null, null, 0);
 
     /** Signals that a reader has read all of its input. Flink's own signs of the end also come when a job is drained. */

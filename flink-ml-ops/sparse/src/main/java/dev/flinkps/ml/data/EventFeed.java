@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
  * and watermarks that suit a join. Immutable: each setting returns a new feed.
  *
  * <p>Unless a feed is {@link #inOrder}, the order of its backlog does not matter. Time then stands still until a bounded feed has
- * been read to its end, and in a watched folder until no file is waiting. An unbounded topic has a watermark for each partition.
+ * been read to its end, and in a watched folder until the files that were waiting together have been read. An unbounded topic has a watermark for each partition.
  */
 public final class EventFeed {
     private static final int BAD_RECORDS_TO_REFUSE = 20;

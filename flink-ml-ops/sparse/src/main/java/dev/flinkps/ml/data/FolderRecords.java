@@ -6,12 +6,14 @@ import java.io.File;
 import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.PriorityQueue;
 import java.util.Queue;
+import java.util.stream.Stream;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.connector.file.src.FileSourceSplit;
@@ -28,7 +30,7 @@ record FolderRecords(Intake intake, String folder) implements BulkFormat<Arrival
     private static final int BATCH_BYTES = 1 << 18;
     private static final int BATCH_RECORDS = 1 << 13;
 
-    /** Ends the id of a file that was handed out when no other was waiting. */
+    /** Ends the id of the last of the files that were waiting at one time. */
     private static final String LAST = " last";
 
     /** Hands out files in the order of their names, where Flink's own assigners have none. */
@@ -36,12 +38,22 @@ record FolderRecords(Intake intake, String folder) implements BulkFormat<Arrival
         private final PriorityQueue<FileSourceSplit> waiting = new PriorityQueue<>(
                 Comparator.comparing((FileSourceSplit split) -> split.path().toString()));
 
-        ByName(Collection<FileSourceSplit> splits) {
+        /** Files that wait until those before have all been read, so that time moves on even if the reader never catches up. */
+        private final List<FileSourceSplit> later = new ArrayList<>();
+
+        private final boolean inBatches;
+
+        ByName(Collection<FileSourceSplit> splits, boolean inBatches) {
+            this.inBatches = inBatches;
             waiting.addAll(splits);
         }
 
         @Override
         public Optional<FileSourceSplit> getNext(@Nullable String host) {
+            if (waiting.isEmpty()) {
+                waiting.addAll(later);
+                later.clear();
+            }
             return Optional.ofNullable(waiting.poll())
                     .map(split -> new FileSourceSplit(
                             split.splitId().replace(LAST, "") + (waiting.isEmpty() ? LAST : ""),
@@ -56,12 +68,12 @@ record FolderRecords(Intake intake, String folder) implements BulkFormat<Arrival
 
         @Override
         public void addSplits(Collection<FileSourceSplit> splits) {
-            waiting.addAll(splits);
+            (inBatches ? later : waiting).addAll(splits);
         }
 
         @Override
         public Collection<FileSourceSplit> remainingSplits() {
-            return List.copyOf(waiting);
+            return Stream.concat(waiting.stream(), later.stream()).toList();
         }
     }
 

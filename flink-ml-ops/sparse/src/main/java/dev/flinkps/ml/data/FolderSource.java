@@ -39,7 +39,7 @@ final class FolderSource extends AbstractFileSource<Arrival, FileSourceSplit> {
         super(
                 new Path[] {folder},
                 Scan::new,
-                FolderRecords.ByName::new,
+                splits -> new FolderRecords.ByName(splits, false),
                 new FolderRecords(intake, folder.getPath()),
                 pollEvery == null ? null : new ContinuousEnumerationSettings(pollEvery));
         this.folder = folder;
@@ -83,7 +83,7 @@ final class FolderSource extends AbstractFileSource<Arrival, FileSourceSplit> {
         return new ContinuousFileSplitEnumerator(
                 context,
                 scan,
-                new FolderRecords.ByName(state.getSplits()),
+                new FolderRecords.ByName(state.getSplits(), signalsEnd),
                 new Path[] {folder},
                 state.getAlreadyProcessedPaths(),
                 pollMillis) {

@@ -74,8 +74,12 @@ final class IdMatcher {
         effects.setTimer(Alarm.WINDOW_ENDS, rules.endOfWindow(time));
     }
 
+    private long sightingMillis() {
+        return Math.max(1, rules.window() / SIGHTINGS_IN_A_WINDOW);
+    }
+
     void addLabel(Label label, long time) throws IOException {
-        long sighting = Math.floorDiv(time, Math.max(1, rules.window() / SIGHTINGS_IN_A_WINDOW));
+        long sighting = Math.floorDiv(time, sightingMillis());
         if (sighting != lastSighting) {
             lastSighting = sighting;
             effects.setTimer(Alarm.LABEL_SEEN, time);
@@ -131,7 +135,10 @@ final class IdMatcher {
             rejectLate(label, known.labelTime(), known);
         }
         // Its positives go too, or what is left of a silence would all be clicks.
-        if (end > progress.labels || (!inTime && progress.lastLabel < known.time() && progress.missesClicks())) {
+        if (end > progress.labels
+                || (!inTime
+                        && JoinRules.plus(progress.lastLabel, sightingMillis()) < known.time()
+                        && progress.missesClicks())) {
             reject(
                     JoinCount.UNOBSERVED_IMPRESSIONS,
                     impression,

@@ -1,17 +1,19 @@
 package dev.flinkps.ml.labels;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.flinkps.ml.data.Label;
-import org.junit.jupiter.api.Test;
 import dev.flinkps.ml.data.SparseExample;
-import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import java.time.Duration;
 import java.util.stream.IntStream;
 import org.apache.flink.api.common.eventtime.WatermarkStrategy;
-import org.apache.flink.configuration.RestOptions;
-import java.time.Duration;
 import org.apache.flink.configuration.Configuration;
+import org.apache.flink.configuration.RestOptions;
 import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.streaming.api.functions.ProcessFunction;
-import static org.assertj.core.api.Assertions.assertThat;
+import org.junit.jupiter.api.Test;
+
 class LabelJoinTest {
     private static final int IMPRESSIONS = 1000;
 
@@ -21,24 +23,35 @@ class LabelJoinTest {
 
     @Test
     void streamsOfOnesOwnAreJoinedAndEachExampleHasTheEndOfItsWindow() throws Exception {
-        StreamExecutionEnvironment env = StreamExecutionEnvironment.createLocalEnvironment(2, new Configuration().set(RestOptions.BIND_ADDRESS, "127.0.0.1"));
-        WatermarkStrategy<Long> seconds = WatermarkStrategy.<Long>forMonotonousTimestamps().withTimestampAssigner((number, unused) -> 1000 * number);
+        StreamExecutionEnvironment env = StreamExecutionEnvironment.createLocalEnvironment(
+                2, new Configuration().set(RestOptions.BIND_ADDRESS, "127.0.0.1"));
+        WatermarkStrategy<Long> seconds = WatermarkStrategy.<Long>forMonotonousTimestamps()
+                .withTimestampAssigner((number, unused) -> 1000 * number);
         DataStream<Long> numbers = env.fromSequence(0, IMPRESSIONS - 1).assignTimestampsAndWatermarks(seconds);
         // Impression n is clicked at second 2n, so those up to 100 in time.
-        DataStream<Label> clicks = numbers.filter(number -> number % 2 == 0).map(number -> Label.click("i" + number / 2));
+        DataStream<Label> clicks =
+                numbers.filter(number -> number % 2 == 0).map(number -> Label.click("i" + number / 2));
 
-        DataStream<SparseExample> joined = LabelJoin.within(Duration.ofSeconds(100))
-                .join("clicks", numbers.map(LabelJoinTest::impression), clicks).stream().examples();
+        DataStream<SparseExample> joined =
+                LabelJoin.within(Duration.ofSeconds(100))
+                        .join("clicks", numbers.map(LabelJoinTest::impression), clicks)
+                        .stream()
+                        .examples();
 
         assertThat(joined.process(new Described()).executeAndCollect(2 * IMPRESSIONS))
-                .containsExactlyInAnyOrderElementsOf(IntStream.range(0, IMPRESSIONS).mapToObj(n -> "i" + n + " " + (n <= 100 ? 1f : 0f) + " " + 1000 * (n + 100)).toList());
+                .containsExactlyInAnyOrderElementsOf(IntStream.range(0, IMPRESSIONS)
+                        .mapToObj(n -> "i" + n + " " + (n <= 100 ? 1f : 0f) + " " + 1000 * (n + 100))
+                        .toList());
     }
 
     private static final class Described extends ProcessFunction<SparseExample, String> {
         private static final long serialVersionUID = 1L;
 
         @Override
-        public void processElement(SparseExample example, ProcessFunction<SparseExample, String>.Context context, org.apache.flink.util.Collector<String> out) {
+        public void processElement(
+                SparseExample example,
+                ProcessFunction<SparseExample, String>.Context context,
+                org.apache.flink.util.Collector<String> out) {
             out.collect(example.id() + " " + example.label() + " " + context.timestamp());
         }
     }

@@ -1,15 +1,14 @@
 package dev.flinkps.cli.internal.generate;
 
-import dev.flinkps.cli.internal.terminal.Require;
-import org.jspecify.annotations.Nullable;
-import java.time.Duration;
 import dev.flinkps.cli.internal.dispatch.Commands;
 import dev.flinkps.cli.internal.files.ScratchDirectory;
+import dev.flinkps.cli.internal.terminal.Require;
 import dev.flinkps.cli.internal.terminal.Terminal;
-import java.io.IOException;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.Locale;
 import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -23,13 +22,19 @@ final class DemoCommand implements Callable<Integer> {
     /** Stronger than in real ads, so that a few seconds of training show a clear fall. */
     private static final double SIGNAL = 2;
 
-    @Option(names = "--live", description = "Learn from impressions and late clicks as they arrive, publish gated versions, and score with them over HTTP.")
+    @Option(
+            names = "--live",
+            description =
+                    "Learn from impressions and late clicks as they arrive, publish gated versions, and score with them over HTTP.")
     private boolean live;
 
-    @Option(names = "--stop-after", paramLabel = "TIME", description = "With --live: stop after this long, or at Ctrl-C (default: 30s).")
+    @Option(
+            names = "--stop-after",
+            paramLabel = "TIME",
+            description = "With --live: stop after this long, or at Ctrl-C (default: 30s).")
     private @Nullable Duration time;
 
-@Option(names = "--json", description = "Print the results as one JSON object.")
+    @Option(names = "--json", description = "Print the results as one JSON object.")
     private boolean json;
 
     @Mixin
@@ -40,7 +45,8 @@ final class DemoCommand implements Callable<Integer> {
         Require.that(live || time == null, "--stop-after is for --live.");
         try (ScratchDirectory scratch = new ScratchDirectory()) {
             if (live) {
-                return new LiveDemo(scratch.path(), SIGNAL, terminal).run(time == null ? Duration.ofSeconds(30) : time, json);
+                return new LiveDemo(scratch.path(), SIGNAL, terminal)
+                        .run(time == null ? Duration.ofSeconds(30) : time, json);
             }
             Path train = scratch.path().resolve("clicks.csv");
             Path test = scratch.path().resolve("held-out.csv");

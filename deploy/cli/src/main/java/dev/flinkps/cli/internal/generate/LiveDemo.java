@@ -1,32 +1,33 @@
 package dev.flinkps.cli.internal.generate;
 
-import java.nio.file.Files;
-import java.io.IOException;
-import dev.flinkps.cli.internal.dispatch.Commands;
-import java.time.Duration;
-import java.util.regex.Matcher;
-import java.nio.file.Path;
-import dev.flinkps.cli.internal.terminal.Terminal;
-import java.util.List;
-import java.util.SplittableRandom;
-import java.net.URI;
-import java.util.concurrent.TimeUnit;
-import java.io.PrintWriter;
-import com.fasterxml.jackson.databind.ObjectMapper;
-import java.time.Instant;
-import java.util.Locale;
-import java.util.regex.Pattern;
-import org.apache.flink.util.function.ThrowingRunnable;
-import java.util.Optional;
 import com.fasterxml.jackson.databind.JsonNode;
-import java.util.ArrayList;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import dev.flinkps.cli.internal.dispatch.Commands;
+import dev.flinkps.cli.internal.terminal.Terminal;
+import java.io.IOException;
+import java.io.PrintWriter;
 import java.io.StringWriter;
-import java.util.concurrent.ScheduledExecutorService;
-import java.util.concurrent.Executors;
-import java.util.concurrent.Future;
+import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.SplittableRandom;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.apache.flink.util.function.ThrowingRunnable;
+
 /** Runs {@code train} on impressions and late clicks that keep arriving, and {@code serve} on its versions, and asks that for scores. */
 final class LiveDemo {
     private static final int IMPRESSIONS_A_SECOND = 2000;
@@ -34,6 +35,7 @@ final class LiveDemo {
 
     /** The log begins in the past, so that columns and a learning rate can be settled. */
     private static final int SECONDS_BEFORE = 6;
+
     private static final int GATE_ROWS = 3000;
     private static final int ADS_ASKED = 1000;
     private static final Pattern ADDRESS = Pattern.compile("http://\\S+");
@@ -62,8 +64,12 @@ final class LiveDemo {
     }
 
     int run(Duration time, boolean json) throws Exception {
-        terminal.err().printf(Locale.ROOT, "Showing %,d ads a second. Their clicks come up to %d s later, in another folder.%n",
-                IMPRESSIONS_A_SECOND, CLICK_DELAY.toMillis() * LateClicks.MOST_DELAYS / 1000);
+        terminal.err()
+                .printf(
+                        Locale.ROOT,
+                        "Showing %,d ads a second. Their clicks come up to %d s later, in another folder.%n",
+                        IMPRESSIONS_A_SECOND,
+                        CLICK_DELAY.toMillis() * LateClicks.MOST_DELAYS / 1000);
         writeFeeds();
         Path versions = Files.createDirectory(folder.resolve("versions"));
         ScheduledExecutorService beside = Executors.newScheduledThreadPool(3);
@@ -73,11 +79,23 @@ final class LiveDemo {
                     beside.submit(() -> Commands.run(server, server, "serve", "--model-dir=" + versions, "--port=0")),
                     eachSecond(beside, this::writeFeeds),
                     eachSecond(beside, this::ask));
-            int code = Commands.run(terminal.out(), terminal.err(), "train", "--watch",
-                    "--data=" + folder.resolve("shown"), "--labels=" + folder.resolve("clicks"), "--id=id", "--time=time",
+            int code = Commands.run(
+                    terminal.out(),
+                    terminal.err(),
+                    "train",
+                    "--watch",
+                    "--data=" + folder.resolve("shown"),
+                    "--labels=" + folder.resolve("clicks"),
+                    "--id=id",
+                    "--time=time",
                     "--label-window=" + CLICK_DELAY.toMillis() * LateClicks.MOST_DELAYS + "ms",
-                    "--publish=" + versions, "--publish-every=2s", "--checkpoint-interval=2s", "--gate-data=" + folder.resolve("gate.jsonl"),
-                    "--output=" + folder.resolve("model"), "--stop-after=" + time.toMillis() + "ms", "--json=" + json);
+                    "--publish=" + versions,
+                    "--publish-every=2s",
+                    "--checkpoint-interval=2s",
+                    "--gate-data=" + folder.resolve("gate.jsonl"),
+                    "--output=" + folder.resolve("model"),
+                    "--stop-after=" + time.toMillis() + "ms",
+                    "--json=" + json);
             for (Future<?> task : tasks) {
                 if (task.isDone()) {
                     throw new IllegalStateException("The server ended with " + task.get() + ": " + serverSays);
@@ -94,13 +112,17 @@ final class LiveDemo {
     }
 
     private static Future<?> eachSecond(ScheduledExecutorService threads, ThrowingRunnable<Exception> task) {
-        return threads.scheduleWithFixedDelay(() -> {
-            try {
-                task.run();
-            } catch (Exception e) {
-                throw new IllegalStateException(e);
-            }
-        }, 1, 1, TimeUnit.SECONDS);
+        return threads.scheduleWithFixedDelay(
+                () -> {
+                    try {
+                        task.run();
+                    } catch (Exception e) {
+                        throw new IllegalStateException(e);
+                    }
+                },
+                1,
+                1,
+                TimeUnit.SECONDS);
     }
 
     /** A file of each feed for each second that has passed. */
@@ -126,7 +148,8 @@ final class LiveDemo {
         }
         HttpResponse<String> response = http.send(
                 HttpRequest.newBuilder(URI.create(address.group() + ":predict"))
-                        .POST(HttpRequest.BodyPublishers.ofString("{\"instances\":[" + String.join(",", ads) + "]}")).build(),
+                        .POST(HttpRequest.BodyPublishers.ofString("{\"instances\":[" + String.join(",", ads) + "]}"))
+                        .build(),
                 HttpResponse.BodyHandlers.ofString());
         JsonNode answer = new ObjectMapper().readTree(response.body());
         String answering = answer.path("model_version").asText(version);
@@ -134,7 +157,9 @@ final class LiveDemo {
             return;
         }
         if (version.isEmpty()) {
-            terminal.err().println("Try: curl " + address.group() + ":predict -d '{\"instances\": [{\"i1\": 3, \"i2\": 40}]}'");
+            terminal.err()
+                    .println("Try: curl " + address.group()
+                            + ":predict -d '{\"instances\": [{\"i1\": 3, \"i2\": 40}]}'");
         }
         version = answering;
         double loss = 0;
@@ -142,6 +167,12 @@ final class LiveDemo {
             double score = answer.path("predictions").path(ad).asDouble();
             loss -= Math.log(clicked[ad] ? score : 1 - score) / ADS_ASKED;
         }
-        terminal.err().printf(Locale.ROOT, "Over HTTP, version %s scores %,d new ads with a log loss of %.4f.%n", version, ADS_ASKED, loss);
+        terminal.err()
+                .printf(
+                        Locale.ROOT,
+                        "Over HTTP, version %s scores %,d new ads with a log loss of %.4f.%n",
+                        version,
+                        ADS_ASKED,
+                        loss);
     }
 }

@@ -24,7 +24,10 @@ public record Origin(Kind kind, Map<String, String> properties) {
 
     /** A checkpoint counts before a warm start, which a restored job ignores. */
     public static Origin of(
-            Checkpoints checkpoints, Optional<String> savepointOfFlink, String output, @Nullable Model warmStart)
+            Checkpoints checkpoints,
+            Optional<String> savepointOfFlink,
+            String output,
+            @Nullable Map<String, String> warmStart)
             throws IOException {
         Optional<RunDirectory.Earlier> resumed = checkpoints.resume && checkpoints.directory != null
                 ? RunDirectory.peek(checkpoints.directory)
@@ -47,10 +50,10 @@ public record Origin(Kind kind, Map<String, String> properties) {
         if ((start.isPresent() && own.isEmpty())
                 || resumed.filter(earlier -> !earlier.run().identity().containsKey(SPLIT))
                         .isPresent()) {
-            String classes = warmStart == null ? null : warmStart.properties().get("--classes");
+            String classes = warmStart == null ? null : warmStart.get("--classes");
             return new Origin(Kind.FIRST_RELEASE, classes == null ? Map.of() : Map.of("--classes", classes));
         }
-        return warmStart == null ? new Origin(Kind.NOTHING, Map.of()) : new Origin(Kind.MODEL, warmStart.properties());
+        return warmStart == null ? new Origin(Kind.NOTHING, Map.of()) : new Origin(Kind.MODEL, warmStart);
     }
 
     /** Also where a later release has checkpointed such a run, which then has no damping among its options. */

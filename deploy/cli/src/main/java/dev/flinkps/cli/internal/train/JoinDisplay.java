@@ -5,6 +5,7 @@ import dev.flinkps.cli.internal.progress.JobView;
 import dev.flinkps.cli.internal.terminal.Terminal;
 import dev.flinkps.metric.Progress;
 import dev.flinkps.ml.labels.JoinStatus;
+import dev.flinkps.publish.VersionTally;
 import java.time.Duration;
 import java.util.Locale;
 import org.apache.flink.util.TimeUtils;
@@ -57,6 +58,11 @@ final class JoinDisplay implements JobDisplay {
     @Override
     public void showEpochs(Progress progress) {
         display.showEpochs(progress);
+    }
+
+    @Override
+    public void showLastVersions(VersionTally versions) {
+        display.showLastVersions(versions);
     }
 
     @Override

@@ -13,7 +13,6 @@ import dev.flinkps.ml.data.SparseExample;
 import dev.flinkps.ml.learn.Learner;
 import dev.flinkps.ml.learn.ModelKind;
 import dev.flinkps.ml.learn.ScoredBatch;
-import dev.flinkps.model.Model;
 import dev.flinkps.worker.Consistency;
 import dev.flinkps.worker.JoinPlan;
 import dev.flinkps.worker.StopRule;
@@ -121,7 +120,8 @@ public final class LearningOptions {
     }
 
     /** Checks the options, and settles those that were left to the data, which for a stream is null. */
-    public void resolve(@Nullable ExampleFiles files, RecordFormat format, int workers, @Nullable Model warmStart)
+    public void resolve(
+            @Nullable ExampleFiles files, RecordFormat format, int workers, @Nullable Map<String, String> warmStart)
             throws IOException {
         resolve(files, format, workers, warmStart, Map.of(), List.of());
     }
@@ -131,7 +131,7 @@ public final class LearningOptions {
             @Nullable ExampleFiles files,
             RecordFormat format,
             int workers,
-            @Nullable Model warmStart,
+            @Nullable Map<String, String> warmStart,
             Map<String, String> earlier,
             List<SparseExample> streamSample)
             throws IOException {

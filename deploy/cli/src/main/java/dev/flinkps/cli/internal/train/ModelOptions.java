@@ -9,7 +9,6 @@ import dev.flinkps.ml.data.SparseExample;
 import dev.flinkps.ml.learn.Learner;
 import dev.flinkps.ml.learn.ModelKind;
 import dev.flinkps.ml.learn.Optimizer;
-import dev.flinkps.model.Model;
 import dev.flinkps.table.ParameterTable;
 import dev.flinkps.update.UpdateFunction;
 import java.io.IOException;
@@ -229,16 +228,15 @@ public final class ModelOptions {
     }
 
     /** A row of ffm has factors for each field, so many fields get fewer. */
-    void settleRank(@Nullable Model warmStart) {
+    void settleRank(@Nullable Map<String, String> warmStart) {
         if (rank == null && kind.hasRank()) {
             String usual = kind.forClicks() == ModelKind.FFM && net.fieldCount() > 8 ? "4" : "16";
-            rank = Integer.valueOf(
-                    warmStart == null ? usual : warmStart.properties().getOrDefault("--rank", usual));
+            rank = Integer.valueOf(warmStart == null ? usual : warmStart.getOrDefault("--rank", usual));
         }
     }
 
     /** Checks the options, and settles those that were left to the data or to the model of a warm start. */
-    void resolve(boolean valuesVary, long examplesPerRound, @Nullable Model warmStart) {
+    void resolve(boolean valuesVary, long examplesPerRound, @Nullable Map<String, String> warmStart) {
         Require.that(
                 negativeRate >= 1e-6 && negativeRate <= 1,
                 "--negative-rate must be from 0.000001 to 1, but is " + negativeRate + ".");
@@ -269,7 +267,7 @@ public final class ModelOptions {
         if (rate == null) {
             rate = optimizer().defaultRate(kind, examplesPerRound);
         }
-        Map<String, String> earlier = warmStart == null ? Map.of() : warmStart.properties();
+        Map<String, String> earlier = warmStart == null ? Map.of() : warmStart;
         Require.that(
                 earlier.getOrDefault("--model", name()).equals(name()),
                 "--warm-start has a " + earlier.get("--model") + " model, but --model is " + name() + ".");

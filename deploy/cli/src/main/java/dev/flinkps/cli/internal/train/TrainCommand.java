@@ -23,6 +23,7 @@ import dev.flinkps.cli.internal.terminal.Terminal;
 import dev.flinkps.flink.Models;
 import dev.flinkps.flink.ParameterServer;
 import dev.flinkps.flink.Recovery;
+import dev.flinkps.flink.Traces;
 import dev.flinkps.flink.Training;
 import dev.flinkps.metric.Progress;
 import dev.flinkps.ml.data.ExampleFiles;
@@ -33,7 +34,6 @@ import dev.flinkps.ml.labels.JoinedStream;
 import dev.flinkps.ml.learn.ModelKind;
 import dev.flinkps.ml.learn.ScoreHistory;
 import dev.flinkps.ml.learn.ScoredBatch;
-import dev.flinkps.model.Model;
 import dev.flinkps.worker.TrainingPlan;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -42,6 +42,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.Callable;
+import org.apache.flink.configuration.MemorySize;
 import org.apache.flink.core.execution.JobClient;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.jspecify.annotations.Nullable;
@@ -83,6 +84,12 @@ final class TrainCommand implements Callable<Integer> {
             paramLabel = "FILE",
             description = "Write a trace, from which replay repeats this run bit for bit.")
     private @Nullable Path trace;
+
+    @Option(
+            names = "--record-limit",
+            paramLabel = "SIZE",
+            description = "The size at which the trace ends, while training goes on (default: 16g).")
+    private @Nullable MemorySize traceLimit;
 
     @Option(
             names = "--report",
@@ -153,7 +160,7 @@ final class TrainCommand implements Callable<Integer> {
         check();
         flink.prepare();
         data.warnings = terminal::warn;
-        Model earlier = warmStart.open();
+        Map<String, String> earlier = warmStart.open();
         Origin origin = Origin.of(checkpoints, flink.savepoint(), output, earlier);
         warmStart.requireFound(earlier, origin);
         TrainingInput input = settle(origin);
@@ -186,6 +193,9 @@ final class TrainCommand implements Callable<Integer> {
                     page.add(findings);
                 }
             }
+        }
+        if (trace != null && Traces.isFull(trace)) {
+            terminal.warn(trace + " has reached --record-limit, and lacks the rest of the run.");
         }
         report.put("seconds", (System.nanoTime() - start) / 1e9).print(terminal.out());
         return 0;
@@ -225,6 +235,7 @@ final class TrainCommand implements Callable<Integer> {
         if (trace != null) {
             Require.writableFile("--record", trace);
         }
+        Require.that(trace != null || traceLimit == null, "--record-limit needs --record.");
         if (reportFile != null) {
             HtmlPage.checkTarget("--report", reportFile);
         }
@@ -324,6 +335,7 @@ final class TrainCommand implements Callable<Integer> {
         server.properties(learning.asOptions())
                 .properties(data.asOptions(files == null ? format : files.resolvedFormat()));
         Optional.ofNullable(trace).ifPresent(server::recordTo);
+        Optional.ofNullable(traceLimit).ifPresent(server::recordLimit);
         warmStart.configure(server);
         publishing.configure(server, input != null, data, format, learning);
         JobView view;
@@ -393,6 +405,7 @@ final class TrainCommand implements Callable<Integer> {
             terminal.err().println("The job was stopped from elsewhere, and saved no new model.");
         }
         JobView.Status last = job.last();
+        publishing.describe(last.versions(), report);
         if (checkpoints.restores()) {
             report.put("resumed_from_examples", last.restored().examples());
         }

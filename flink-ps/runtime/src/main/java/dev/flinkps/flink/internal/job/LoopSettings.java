@@ -20,6 +20,9 @@ public final class LoopSettings {
 
     public int alignmentLimit = 500_000;
     public @Nullable String warmStart;
+    /** Zero unless a published version is named. */
+    public long warmStartVersion;
+
     public @Nullable String output;
     public @Nullable String trace;
     public long traceLimitBytes = 16L << 30;
@@ -42,6 +45,7 @@ public final class LoopSettings {
         copy.lingerMillis = lingerMillis;
         copy.alignmentLimit = alignmentLimit;
         copy.warmStart = warmStart;
+        copy.warmStartVersion = warmStartVersion;
         copy.output = output;
         copy.trace = trace;
         copy.traceLimitBytes = traceLimitBytes;

@@ -29,7 +29,9 @@ public record ModelFiles(
         ModelCommit plain = new ModelCommit(null, new TreeMap<>(settings.properties));
         String output = settings.output == null ? null : FlinkFolder.locationOf(settings.output);
         return new ModelFiles(
-                settings.warmStart == null ? null : warmStart(submission, settings.warmStart, tables),
+                settings.warmStart == null
+                        ? null
+                        : warmStart(submission, settings.warmStart, settings.warmStartVersion, tables),
                 output,
                 output == null ? plain : submission.check(() -> commitTo(output, submission, settings), plain),
                 settings.runId);
@@ -48,9 +50,10 @@ public record ModelFiles(
                         .toList());
     }
 
-    private static WarmStart warmStart(Submission submission, String location, List<ParameterTable> tables) {
+    private static WarmStart warmStart(
+            Submission submission, String location, long version, List<ParameterTable> tables) {
         try {
-            return WarmStart.of(FlinkFolder.of(location), tables);
+            return WarmStart.of(FlinkFolder.of(location), version, tables);
         } catch (IOException | BadInputException e) {
             if (submission.mayBeRestored()) {
                 // A restored job does not need the model, which may long be gone.
