@@ -66,8 +66,8 @@ class ObjectStoreIT {
     @ValueSource(strings = {"s3a", "s3p"})
     void versionsArePublishedCompactedAndFollowed(String scheme) throws Exception {
         String root = scheme + "://bucket/" + scheme;
-        String publish = "--publish-every 4rounds --batch-size 100 --keep 2 --publish " + root + "/versions --output "
-                + root + "/last";
+        String publish = "--publish-every 4rounds --batch-size 100 --keep 2 --keep-for 0s --publish " + root
+                + "/versions --output " + root + "/last";
         Run.jsonOf(train(publish));
         Run.jsonOf(train(publish + " --overwrite --lr 0.5"));
         assertThat(Models.versions(root + "/versions")).hasSizeLessThan(6).contains(10L);
@@ -85,6 +85,26 @@ class ObjectStoreIT {
                 .matches(score -> score.f1 != 0)
                 .extracting(score -> score.f1)
                 .isEqualTo(Models.open(root + "/last").view().value("weights", 1, 0));
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"s3a", "s3p"})
+    void aRollbackHoldsAgainstAnotherRun(String scheme) throws Exception {
+        String versions = scheme + "://bucket/" + scheme + "/rolled-back";
+        String publish = "--overwrite --publish " + versions + " --output " + folder.resolve("rolled-" + scheme);
+        Run.jsonOf(train(publish));
+        Run.jsonOf("rollback --to 1 " + versions);
+        assertThat(Run.jsonOf(train(publish + " --warm-start " + versions))
+                        .get("versions_held_back")
+                        .asInt())
+                .as("one at the warm start, and one for each epoch")
+                .isEqualTo(3);
+        assertThat(Run.jsonOf("rollback --release " + versions).get("released").asBoolean())
+                .isTrue();
+        assertThat(Models.servedVersion(versions)).hasValue(3);
+        assertThat(Models.openVersion(versions).value("weights", 1, 0))
+                .isNotZero()
+                .isEqualTo(Models.openVersion(versions, 1).value("weights", 1, 0));
     }
 
     @ParameterizedTest

@@ -18,6 +18,7 @@ import dev.flinkps.publish.VersionInfo;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
@@ -26,6 +27,9 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Predicate;
 import org.apache.flink.api.common.typeinfo.Types;
+import org.apache.flink.configuration.CheckpointingOptions;
+import org.apache.flink.configuration.Configuration;
+import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
@@ -85,13 +89,18 @@ class OutageIT {
     }
 
     private void scoreForEver(String record) throws Exception {
-        StreamExecutionEnvironment env = FLINK.environment();
-        Scorer<Long, Float> scorer = (tick, version) -> {
-            LockSupport.parkNanos(2_000_000);
-            return RecordScorer.of((ModelVersion) version).score(record);
-        };
+        StreamExecutionEnvironment env = FLINK.environment(
+                new Configuration().set(CheckpointingOptions.CHECKPOINTING_INTERVAL, Duration.ofHours(1)));
+        DataStream<Long> slowTicks = env.setParallelism(1)
+                .fromSequence(0, Long.MAX_VALUE - 1)
+                .map(tick -> {
+                    LockSupport.parkNanos(20_000_000);
+                    return tick;
+                });
+        Scorer<Long, Float> scorer =
+                (tick, version) -> RecordScorer.of((ModelVersion) version).score(record);
         Scoring.fromDirectory(versions)
-                .score("score", env.setParallelism(1).fromSequence(0, Long.MAX_VALUE - 1), scorer, Types.FLOAT)
+                .score("score", slowTicks, scorer, Types.FLOAT)
                 .filter(score -> SCORED.put(score.f0, score.f1) == null);
         env.executeAsync();
     }
@@ -121,8 +130,8 @@ class OutageIT {
         List<String> command = Processes.flinkPs(
                 "train --data incoming --watch --format libsvm --output model --batch-size 128"
                         + " --publish versions --publish " + topic
-                        + " --publish-every 300ms --keep 1000 --gate-data gate.svm"
-                        + " --checkpoint-dir checkpoints --checkpoint-interval 300ms --resume --report report.html --json");
+                        + " --publish-every 500ms --keep 1000 --gate-data gate.svm"
+                        + " --checkpoint-dir checkpoints --checkpoint-interval 500ms --resume --report report.html --json");
         processes = new Processes(folder);
         arrive(clicks(5000, 1));
         training = processes.start(command);
@@ -158,7 +167,7 @@ class OutageIT {
                     () -> fromTopic.current().isPresent());
             assertThat(fromTopic.current().orElseThrow().version()).isEqualTo(String.valueOf(good));
 
-            arrive(clicks(150_000, 4));
+            arrive(clicks(100_000, 4));
             assertThat(learned(0).reasons()).containsExactly("a rollback holds the directory until it is released");
             assertBothServe(http, record, back, early);
             Run.jsonOf("rollback " + versions + " --release");
