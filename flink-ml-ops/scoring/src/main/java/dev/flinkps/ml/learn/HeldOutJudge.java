@@ -47,7 +47,11 @@ public final class HeldOutJudge implements Judge {
         this.fingerprint = fingerprint;
     }
 
-    /** @throws BadInputException if there is no example, one has no label, or they are past {@link #MOST_BYTES} */
+    /**
+     * Reads all of the data.
+     *
+     * @throws BadInputException if there is no example, one has no label, or they are past {@link #MOST_BYTES}
+     */
     public static HeldOutJudge of(Predictor predictor, Dataset<SparseExample> data) throws IOException {
         if (predictor.kind() == ModelKind.TWO_TOWER) {
             throw new BadInputException(
