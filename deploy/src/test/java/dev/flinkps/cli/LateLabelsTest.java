@@ -9,6 +9,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.IntFunction;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -115,6 +116,38 @@ class LateLabelsTest {
         train(join + "--id id --time time --model two-tower").isRefused("not for --model two-tower");
         train("--data @shown.csv --labels @none.csv --id id --time time").isRefused("none.csv is empty");
         train("--data @shown.csv --label-window 5m").isRefused("need --labels");
+    }
+
+    private static String rows(String header, IntFunction<String> rest) {
+        return header
+                + IntStream.range(0, 200)
+                        .mapToObj(i -> "\n" + i + "," + rest.apply(i))
+                        .collect(Collectors.joining());
+    }
+
+    @Test
+    void labelsThatWouldBeMisreadAreRefused() throws IOException {
+        write("shown.csv", rows("id,time,city", i -> START + ",Oslo"));
+        write("reports.csv", rows("id,time,clicked", i -> START + "," + i % 2));
+        write("pixels.csv", rows("id,time,x,y", i -> START + ",7," + i));
+        write("bare.csv", rows("id,time", i -> String.valueOf(START)));
+        String join = "--id id --time time --dead-letters @dead --data @shown.csv --labels ";
+
+        train(join + "@reports.csv").isRefused("name its column with --label");
+        train(join + "@reports.csv --label clickd").isRefused("has no label \"clickd\"");
+        train(join + "@pixels.csv").isRefused("--all-clicks");
+        train("--id id --time time --data @bare.csv --labels @shown.csv").isRefused("nothing to learn from");
+    }
+
+    @Test
+    void clicksFromAnotherTimeZoneAreCountedAndNamed() throws IOException {
+        write("shown.csv", rows("id,time,city", i -> START + ",Oslo") + "\nother," + START + ",Rome");
+        write("pixels.csv", rows("id,time,x,y", i -> (START - 7200) + ",7," + i));
+
+        Run run = train("--id id --time time --data @shown.csv --labels @pixels.csv --all-clicks");
+
+        assertThat(counts(run.json(), "positives", "negatives", "early_labels")).containsExactly(200, 1, 200);
+        assertThat(run.err()).contains("200 labels are dated long before their impressions");
     }
 
     private static String events(int from, int to, int step, String rest) {

@@ -45,6 +45,7 @@ public final class EventFeed {
     private Duration idleAfter = Duration.ofSeconds(10);
     private boolean inOrder;
     private boolean skipsBadLines;
+    private boolean allClicks;
 
     private EventFeed(@Nullable KafkaTopic topic, String path, @Nullable Duration pollEvery, RecordFormat format) {
         this.topic = topic;
@@ -76,6 +77,7 @@ public final class EventFeed {
         copy.idleAfter = idleAfter;
         copy.inOrder = inOrder;
         copy.skipsBadLines = skipsBadLines;
+        copy.allClicks = allClicks;
         change.accept(copy);
         return copy;
     }
@@ -123,6 +125,11 @@ public final class EventFeed {
         return with(format, copy -> copy.skipsBadLines = true);
     }
 
+    /** For labels: each record is a click, even if it has a column that looks like a label, such as a pixel's y. */
+    public EventFeed allClicks() {
+        return with(format, copy -> copy.allClicks = true);
+    }
+
     /** For impressions: the same feed with a schema, as {@link ExampleFiles#withSchema} settles it from the records that are there now. */
     public EventFeed withSchema(Consumer<String> warnings) throws IOException {
         RecordFormat unlabelled = format.withLabelsComingLater();
@@ -164,7 +171,7 @@ public final class EventFeed {
 
     /** Likewise. The format is that of a table, and a record without the label's column is a click. */
     public Events<Label> labels(StreamExecutionEnvironment env, String name) {
-        return read(env, name, LabelIntake.of(format, columns(), settings.largest), Label.class);
+        return read(env, name, LabelIntake.of(format, columns(), settings.largest, allClicks), Label.class);
     }
 
     private <T> Events<T> read(StreamExecutionEnvironment env, String name, Intake intake, Class<T> type) {
@@ -202,7 +209,7 @@ public final class EventFeed {
     /**
      * Up to 50,000 of the first impressions that are there now.
      *
-     * @throws BadInputException if there are only bad records
+     * @throws BadInputException if nearly all records are bad
      */
     public List<Timed<SparseExample>> firstImpressions() throws IOException {
         return first(ImpressionIntake.of(format, columns(), settings.largest)).stream()
@@ -212,7 +219,7 @@ public final class EventFeed {
 
     /** Likewise, up to 200,000 labels. */
     public List<Timed<Label>> firstLabels() throws IOException {
-        return first(LabelIntake.of(format, columns(), settings.largest)).stream()
+        return first(LabelIntake.of(format, columns(), settings.largest, allClicks)).stream()
                 .map(event -> new Timed<>(requireNonNull(event.label()), event.time()))
                 .toList();
     }
@@ -222,9 +229,15 @@ public final class EventFeed {
                 ? KafkaSample.arrivals(topic, intake)
                 : ArrivalSample.of(
                         FileSample.chosenFrom(isBounded() ? InputFiles.list(path) : InputFiles.listAny(path)), intake);
-        if (sample.events.isEmpty() && sample.letters >= (isBounded() ? 1 : BAD_RECORDS_TO_REFUSE)) {
+        if (sample.letters > 3 * sample.events.size()
+                && sample.letters >= (isBounded() && sample.events.isEmpty() ? 1 : BAD_RECORDS_TO_REFUSE)) {
             throw FeedClock.refusal(
-                    requireNonNull(sample.firstLetter), " None of the first records of " + path + " can be read.");
+                    requireNonNull(sample.firstLetter),
+                    (sample.events.isEmpty() ? " None" : " Few") + " of the first records of " + path + " can be read."
+                            + (intake instanceof LabelIntake
+                                            && sample.firstLetter.reason().contains("label")
+                                    ? " If each is a click, call `allClicks()`."
+                                    : ""));
         }
         return sample.events;
     }

@@ -8,13 +8,14 @@ import dev.flinkps.ml.internal.text.Numbers;
 import java.util.ArrayList;
 import java.util.List;
 
-/** Takes each record of a table as a label. One that has no label's column is a click. */
-record LabelIntake(@Override RecordFormat format, EventColumns columns, float largest) implements Intake {
-    static LabelIntake of(RecordFormat given, EventColumns columns, float largest) {
+/** Takes each record of a table as a label. Unless the format names the label's column, a record without one is a click. */
+record LabelIntake(@Override RecordFormat format, EventColumns columns, float largest, boolean allClicks)
+        implements Intake {
+    static LabelIntake of(RecordFormat given, EventColumns columns, float largest, boolean allClicks) {
         if (!given.isTable()) {
             throw new BadInputException("Labels come as JSON, CSV or Parquet, and not as " + given.kind() + ".");
         }
-        return new LabelIntake(SchemaSettler.forSampling(given.withLabelsComingLater()), columns, largest);
+        return new LabelIntake(SchemaSettler.forSampling(given.withLabelsComingLater()), columns, largest, allClicks);
     }
 
     @Override
@@ -33,7 +34,7 @@ record LabelIntake(@Override RecordFormat format, EventColumns columns, float la
             }
             Label label = new Label(
                     columns.idOf(record, cells, ""),
-                    valueOf(row, roles.label(row.names()), target),
+                    allClicks ? 1 : valueOf(row, roles.label(row.names()), target),
                     record.origin(),
                     record.excerpt());
             return new Arrival(null, label, null, columns.timeOf(record, cells));
@@ -49,18 +50,28 @@ record LabelIntake(@Override RecordFormat format, EventColumns columns, float la
     }
 
     private float valueOf(TableRow row, int slot, Target target) throws BadLine {
-        target.clear();
-        target.setLabel(cellOf(row, slot), format.decimalMark(format.isTyped() ? '.' : Numbers.UNKNOWN));
-        float value = target.exampleOf(new long[0], new float[0], new int[0]).label();
+        String cell = cellOf(row, slot);
+        float value;
+        try {
+            target.clear();
+            target.setLabel(cell, format.decimalMark(format.isTyped() ? '.' : Numbers.UNKNOWN));
+            value = target.exampleOf(new long[0], new float[0], new int[0]).label();
+        } catch (BadLine e) {
+            throw slot < 0 ? e : e.inColumn(row.names().get(slot));
+        }
         if (!Float.isNaN(value)) {
             ExampleIntake.requireWithin("label", value, largest);
             return value;
         }
         // A blank among labels may well mean that there was no click.
-        if (format.get("positive").isPresent()
+        if (format.get("label").isPresent()
+                || format.get("positive").isPresent()
                 || format.labels() == Labels.NUMBER_OR_NONE
                 || (slot >= 0 && (!format.kind().equals("json") || row.mentions(slot)))) {
-            throw new BadLine("the record has no label");
+            throw new BadLine("the record has no label"
+                    + format.get("label")
+                            .map(name -> " " + BadLine.quoted(name))
+                            .orElse(""));
         }
         return 1;
     }

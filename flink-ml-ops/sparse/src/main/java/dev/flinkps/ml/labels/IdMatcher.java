@@ -133,6 +133,8 @@ final class IdMatcher {
         boolean inTime = label != null && rules.isInTime(known.labelTime(), known.time());
         if (label != null && !inTime) {
             rejectLate(label, known.labelTime(), known);
+        } else if (label != null && rules.endOfWindow(known.labelTime()) < known.time()) {
+            progress.count(JoinCount.EARLY_LABELS);
         }
         // Its positives go too, or what is left of a silence would all be clicks.
         if (end > progress.labels

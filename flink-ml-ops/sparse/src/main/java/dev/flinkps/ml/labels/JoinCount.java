@@ -19,7 +19,9 @@ public enum JoinCount {
     /** Impressions that came so late that their labels may have been given up. They are not taken in. */
     LATE_IMPRESSIONS,
     REPEATED_IMPRESSIONS,
-    REPEATED_LABELS;
+    REPEATED_LABELS,
+    /** Labels whose time is more than a window before their impression's. They count, but a clock or a time zone is wrong. */
+    EARLY_LABELS;
 
     /** Its name in results, such as late_labels. */
     public String id() {

@@ -133,7 +133,7 @@ public final class LabelJoin {
     /**
      * Joins the first records that the feeds have now, in this thread, such as to try learning rates on. It keeps all negatives.
      *
-     * @throws BadInputException if a feed has only bad records
+     * @throws BadInputException if nearly all records of a feed are bad
      */
     public List<SparseExample> firstExamples(EventFeed impressions, EventFeed labels) throws IOException {
         List<EventFeed.Timed<SparseExample>> shown = impressions.firstImpressions();

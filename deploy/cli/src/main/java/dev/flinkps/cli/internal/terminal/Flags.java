@@ -11,6 +11,8 @@ public final class Flags {
     private static final Map<String, String> CALLS = Map.of(
             "Call `skippingBadLines()`",
             "Pass --on-bad-line skip",
+            "call `allClicks()`",
+            "pass --all-clicks",
             "`use a LabelJoin`",
             "pass them as --labels",
             "Leave out `splitByBytes()`",

@@ -26,6 +26,16 @@ final class JoinSummary {
         if (positives == 0 && join.count(JoinCount.NEGATIVES) > 0) {
             warnings.accept("No impression has got a click, so the model has learned only negatives.");
         }
+        if (positives > 0 && join.count(JoinCount.NEGATIVES) == 0) {
+            warnings.accept("Every impression has got a click, so the model has learned only positives.");
+        }
+        if (positives + join.count(JoinCount.NEGATIVES) == 0) {
+            warnings.accept("No impression was learned, since no window has ended while --labels had records.");
+        }
+        if ((double) join.count(JoinCount.EARLY_LABELS) > many) {
+            warnings.accept(counted(join.count(JoinCount.EARLY_LABELS))
+                    + " labels are dated long before their impressions. Check that both feeds' times are in one zone.");
+        }
         if ((double) unmatched > many) {
             warnings.accept(counted(unmatched)
                     + " labels have no impression. Check that --id is spelled alike in --data and --labels.");

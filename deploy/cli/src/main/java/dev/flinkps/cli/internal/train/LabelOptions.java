@@ -9,11 +9,13 @@ import dev.flinkps.flink.internal.files.Locations;
 import dev.flinkps.ml.data.EventFeed;
 import dev.flinkps.ml.data.ExampleFiles;
 import dev.flinkps.ml.data.RecordFormat;
+import dev.flinkps.ml.data.SparseExample;
 import dev.flinkps.ml.labels.LabelJoin;
 import dev.flinkps.ml.learn.ModelKind;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
@@ -26,6 +28,8 @@ import picocli.CommandLine.Option;
 
 /** Where {@code train} finds labels that come after their impressions. */
 final class LabelOptions {
+    private static final int CLICKS_TO_DOUBT = 100;
+
     @Option(
             names = "--labels",
             paramLabel = "PATH|TOPIC",
@@ -66,6 +70,11 @@ final class LabelOptions {
 
     @Option(names = "--label-time", paramLabel = "COLUMN", description = "The time in --labels (default: as --time).")
     private @Nullable String labelTime;
+
+    @Option(
+            names = "--all-clicks",
+            description = "Each record in --labels is a click, even if a column looks like a label.")
+    private boolean allClicks;
 
     @Option(
             names = "--out-of-order",
@@ -114,17 +123,18 @@ final class LabelOptions {
         if (location == null) {
             Require.that(
                     Stream.of(
-                                    time,
-                                    window,
-                                    format,
-                                    columns,
-                                    labelId,
-                                    labelTime,
-                                    outOfOrder,
-                                    idleAfter,
-                                    longestWait,
-                                    memory)
-                            .allMatch(Objects::isNull),
+                                            time,
+                                            window,
+                                            format,
+                                            columns,
+                                            labelId,
+                                            labelTime,
+                                            outOfOrder,
+                                            idleAfter,
+                                            longestWait,
+                                            memory)
+                                    .allMatch(Objects::isNull)
+                            && !allClicks,
                     "--time, --label-window and the other options of a join need --labels.");
             return;
         }
@@ -191,7 +201,20 @@ final class LabelOptions {
         Optional.ofNullable(labelId).ifPresent(column -> settings.put("id", column));
         Optional.ofNullable(columns).ifPresent(names -> settings.put("columns", names));
         RecordFormat records = RecordFormat.of(settings).withLabels(impressions.labels());
-        return timed(stream.feed(data, location(), records, largest), labelTime != null ? labelTime : time);
+        EventFeed feed = stream.feed(data, location(), records, largest);
+        return timed(allClicks ? feed.allClicks() : feed, labelTime != null ? labelTime : time);
+    }
+
+    /** Refuses feeds whose first examples show that they were misread. */
+    List<SparseExample> checked(List<SparseExample> first) {
+        Require.that(
+                first.isEmpty() || first.stream().anyMatch(example -> example.size() > 0),
+                "The records of --data have nothing to learn from besides their id and time. It takes the impressions, and --labels the clicks.");
+        Require.that(
+                allClicks || first.size() < CLICKS_TO_DOUBT || first.stream().anyMatch(example -> example.label() != 1),
+                "Each of the first " + first.size()
+                        + " impressions has a click. If --labels also reports those without one, name its column with --label. Otherwise pass --all-clicks.");
+        return first;
     }
 
     private EventFeed timed(EventFeed plain, @Nullable String column) {
@@ -207,6 +230,7 @@ final class LabelOptions {
         identity.put("--labels", location == null ? "not given" : StreamOptions.identityOf(location, ends));
         if (location != null) {
             identity.put("--label-window", TimeUtils.formatWithHighestUnit(window()));
+            identity.put("--all-clicks", allClicks ? "given" : "not given");
             identity.put("--time", time == null ? "not given" : time);
             identity.put("--label-time", labelTime == null ? "not given" : labelTime);
             identity.put("--label-id", labelId == null ? "not given" : labelId);

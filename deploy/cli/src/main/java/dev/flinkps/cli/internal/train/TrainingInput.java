@@ -71,10 +71,10 @@ record TrainingInput(RecordFormat format, @Nullable ExampleFiles files) {
     List<SparseExample> firstOfStream(DataOptions data, StreamOptions stream, LabelOptions labels) throws IOException {
         if (labels.isOn()) {
             float largest = StreamOptions.largestValue(false);
-            return labels.join()
+            return labels.checked(labels.join()
                     .firstExamples(
                             labels.impressions(data, stream, format, largest),
-                            labels.labels(data, stream, format, largest));
+                            labels.labels(data, stream, format, largest)));
         }
         RecordFormat records = format.withLabels(format.labels().orNone());
         return files != null
