@@ -65,6 +65,9 @@ final class RowCache {
     /** While every stored row is also cached, a miss needs no read. */
     private boolean complete = true;
 
+    /** Has every stored key. Null while the cache is complete, and after a restore of more rows than it holds. */
+    private @Nullable KeyFilter storedKeys;
+
     /** The first row of {@code rows} lies outside the budget, so that every table can work. */
     RowCache(RowArray rows, RowStore store, Sharding sharding, int server, CacheBudget budget, NewRow newRow) {
         this.rows = rows;
@@ -145,7 +148,7 @@ final class RowCache {
         }
         // More would evict each other before their use.
         for (int i = 0; i < count && cold.size() < size / 4; i++) {
-            if (hints[i] < 0) {
+            if (hints[i] < 0 && mayBeCold(keys[i])) {
                 cold.add(i);
             }
         }
@@ -206,7 +209,9 @@ final class RowCache {
     /** Drops a row that has expired. The last row takes its place. */
     void remove(int place) {
         int flags = rows.flags(place);
-        complete &= (flags & STORED) == 0;
+        if ((flags & STORED) != 0) {
+            becomeIncomplete();
+        }
         rowCount -= (flags & (EXISTS | STORED)) == EXISTS ? 1 : 0;
         order.giveUp();
         index.remove(place);
@@ -238,10 +243,27 @@ final class RowCache {
         int place = index.find(key);
         if (place < 0) {
             place = hasRoom() ? size++ : evict();
-            storeReads += complete ? 0 : 1;
-            occupy(place, key, complete ? null : store.read(sharding.shardOf(key), key));
+            boolean reads = mayBeCold(key);
+            storeReads += reads ? 1 : 0;
+            occupy(place, key, reads ? store.read(sharding.shardOf(key), key) : null);
         }
         return place;
+    }
+
+    /** For a key that is not cached. */
+    private boolean mayBeCold(long key) {
+        return !complete && (storedKeys == null || storedKeys.mayHave(key));
+    }
+
+    /** Called before the first stored row leaves, when the cache still knows all of them. */
+    private void becomeIncomplete() {
+        if (complete) {
+            complete = false;
+            storedKeys = new KeyFilter(rows.capacity());
+            for (int place = 0; place < size; place++) {
+                storedKeys.add(rows.key(place));
+            }
+        }
     }
 
     private void occupy(int place, long key, float @Nullable [] stored) {
@@ -280,7 +302,9 @@ final class RowCache {
             // The next victims go in the same write, which costs much less for each row.
             writeBack(victim, Math.min(size, victim + WRITE_BACK_SPAN), DIRTY | USED);
         }
-        complete &= (rows.flags(victim) & EXISTS) == 0;
+        if (exists(victim)) {
+            becomeIncomplete();
+        }
         if ((rows.flags(victim) & UNPUBLISHED) != 0) {
             changes.onChangedRowEvicted(rows.key(victim));
         }
@@ -335,6 +359,9 @@ final class RowCache {
         Arrays.sort(keys);
         Map<Long, float[]> changed = new LinkedHashMap<>();
         for (int i = 0; i < keys.length; i++) {
+            if (storedKeys != null) {
+                storedKeys.add(keys[i]);
+            }
             changed.put(keys[i], rows.copy(index.find(keys[i])));
             if (i == keys.length - 1 || changed.size() * rows.bytesPerRow() >= WRITE_BATCH_BYTES) {
                 store.write(shard, changed);

@@ -110,6 +110,19 @@ class TableShardTest {
                 .containsOnly(0);
     }
 
+    @Test
+    void fewNewKeysAreLookedForInTheStore() {
+        TableShard shard = new TableShard(
+                ParameterTable.sparse("t", 1), 0, new MemoryRowStore(), new Sharding(8, 1), 0, new CacheBudget(32_000));
+        Random random = new Random(1);
+        for (int round = 0; round < 100; round++) {
+            shard.apply(
+                    List.of(new TableShard.Pushed(new RowBatch(random.longs(100).toArray(), new float[100]))), round);
+        }
+        assertThat(shard.rowCount()).isEqualTo(10_000);
+        assertThat(shard.storeReads()).isBetween(1L, 500L);
+    }
+
     @ParameterizedTest
     @ValueSource(longs = {2000, 1 << 20})
     void evictionBoundsTheStoreAtAnyCacheSize(long cacheBytes) {
