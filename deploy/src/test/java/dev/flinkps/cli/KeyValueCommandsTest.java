@@ -77,11 +77,11 @@ class KeyValueCommandsTest {
     }
 
     @Test
-    void aRoundIsAPullAReplyAndAPushForEachWorkerAndServer() throws IOException {
+    void aRoundIsOneMessageEachWayBetweenAWorkerAndAServer() throws IOException {
         assertThat(Run.of("bench scale --json --workers 6 --servers 20 --batch-size 4")
                         .json()
                         .get("messages_per_round")
                         .asInt())
-                .isEqualTo(3 * 6 * 20);
+                .isEqualTo(2 * 6 * 20);
     }
 }

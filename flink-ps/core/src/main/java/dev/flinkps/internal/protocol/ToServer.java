@@ -70,6 +70,14 @@ public sealed interface ToServer {
     /** To server 0: this worker blocks its input and cannot go on, so it may be starving another. */
     record Jam(int worker) implements ToServer {}
 
+    /** Messages that travel as one, since a message costs more than a small one's content. The server's task takes them apart. */
+    record Bundle(int worker, List<ToServer> messages) implements ToServer {}
+
+    /** The messages of a bundle, or this one alone. */
+    default List<ToServer> parts() {
+        return this instanceof Bundle bundle ? bundle.messages : List.of(this);
+    }
+
     default void write(WireWriter out) {
         out.number(worker());
         if (this instanceof Pull m) {
@@ -81,6 +89,8 @@ public sealed interface ToServer {
                     .list(m.keys, out::longs);
         } else if (this instanceof Push m) {
             out.number(1).number(m.round).number(m.examples).metrics(m.metrics).list(m.rows, rows -> rows.write(out));
+        } else if (this instanceof Bundle m) {
+            out.number(17).list(m.messages, message -> message.write(out));
         } else if (this instanceof Hello m) {
             out.number(2).number(m.workers);
         } else if (this instanceof Join m) {
@@ -147,6 +157,7 @@ public sealed interface ToServer {
             case 13 -> new Introduce(worker, in.text(), in.text());
             case 14 -> new StandIn(worker);
             case 15 -> new Overdue(worker);
+            case 17 -> new Bundle(worker, in.list(() -> read(in)));
             default -> throw new IllegalStateException("unknown message " + tag);
         };
     }

@@ -38,11 +38,21 @@ public sealed interface ToWorker {
     /** Returns the token of a {@link ToServer.Introduce} to the tail, which finds the worker by it. The worker never sees it. */
     record Address(String token) implements ToWorker {}
 
+    /** The answers to a {@link ToServer.Bundle}. The worker's task takes them apart. */
+    record Bundle(List<ToWorker> messages) implements ToWorker {}
+
+    /** The messages of a bundle, or this one alone. */
+    default List<ToWorker> parts() {
+        return this instanceof Bundle bundle ? bundle.messages : List.of(this);
+    }
+
     default void write(WireWriter out) {
         if (this instanceof Reply m) {
             out.number(0).number(m.server).number(m.round).list(m.values, out::floats);
         } else if (this instanceof Fetched m) {
             out.number(6).number(m.server).number(m.closed).list(m.values, values -> values.write(out));
+        } else if (this instanceof Bundle m) {
+            out.number(10).list(m.messages, message -> message.write(out));
         } else if (this instanceof Announce m) {
             m.cut.write(out.number(8));
         } else if (this instanceof Stored m) {
@@ -77,6 +87,7 @@ public sealed interface ToWorker {
             case 7 -> new Stored(in.integer());
             case 8 -> new Announce(Cut.read(in));
             case 9 -> new Address(in.text());
+            case 10 -> new Bundle(in.list(() -> read(in)));
             default -> throw new IllegalStateException("unknown message " + tag);
         };
     }

@@ -67,7 +67,6 @@ public final class WorkerMachine<I, O> implements Participant<I> {
         this.index = index;
         this.host = host;
         alignmentLimit = input.alignmentLimit();
-        // Without staleness a second pull cannot be served early, but it can be prepared and wait at the server.
         depth = plan.consistency().staleness().orElse(1) == 0 ? 2 : MAX_IN_FLIGHT;
         membership = new Membership(index, workers, shards, host);
         intake = new Intake<>(index, workers, input, unsent);
@@ -214,12 +213,10 @@ public final class WorkerMachine<I, O> implements Participant<I> {
             times.beginBatch(batch.examples().size());
             batch.compute(plan.worker(), passes, times, unsent);
             times.endBatch();
-            membership.broadcast(server -> new ToServer.Push(
-                    index,
-                    batch.round(),
-                    server == 0 ? batch.examples().size() : 0,
-                    metricsFor(server, batch.examples().size()),
-                    batch.pushFor(server)));
+            Batch<I> next = pullRidesOnPush() ? inFlight.peek() : null;
+            membership.broadcast(server -> next == null
+                    ? pushOf(batch, server)
+                    : new ToServer.Bundle(index, List.of(pushOf(batch, server), pullOf(next, server))));
             spare.add(batch);
         }
     }
@@ -256,9 +253,30 @@ public final class WorkerMachine<I, O> implements Participant<I> {
         advanceRoundTo(round + 1);
         inFlight.add(batch);
         starvation.onBatch();
-        long needs = roundsNeededBefore(round);
-        long allKeys = batch.keyCount();
-        membership.broadcast(server -> new ToServer.Pull(index, clock(), round, needs, allKeys, batch.keysFor(server)));
+        if (inFlight.size() == 1 || !pullRidesOnPush()) {
+            membership.broadcast(server -> pullOf(batch, server));
+        }
+    }
+
+    /** Without staleness a pull cannot be served before the push of the round before, so it is prepared early and sent with that. */
+    private boolean pullRidesOnPush() {
+        return depth == 2;
+    }
+
+    private ToServer pullOf(Batch<I> batch, int server) {
+        return new ToServer.Pull(
+                index,
+                clock(),
+                batch.round(),
+                roundsNeededBefore(batch.round()),
+                batch.keyCount(),
+                batch.keysFor(server));
+    }
+
+    private ToServer pushOf(Batch<I> batch, int server) {
+        int examples = batch.examples().size();
+        return new ToServer.Push(
+                index, batch.round(), server == 0 ? examples : 0, metricsFor(server, examples), batch.pushFor(server));
     }
 
     private void advanceRoundTo(long round) {

@@ -3,7 +3,10 @@ package dev.flinkps.flink.internal;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.flinkps.internal.protocol.ToServer;
+import dev.flinkps.internal.protocol.ToWorker;
 import java.io.IOException;
+import java.util.List;
 import org.apache.flink.api.common.typeutils.TypeSerializer;
 import org.apache.flink.api.common.typeutils.TypeSerializerSnapshot;
 import org.apache.flink.core.memory.DataInputDeserializer;
@@ -60,5 +63,22 @@ class WireTypeTest {
         assertThat(serializer.deserialize(in).message()).hasSize(1000);
         assertThat(serializer.deserialize(in)).usingRecursiveComparison().isEqualTo(new Addressed<>(-2, new byte[] {5
         }));
+    }
+
+    @Test
+    void aBundleArrivesWithItsPartsInOrder() throws IOException {
+        Addressed<ToServer> there =
+                new Addressed<>(1, new ToServer.Bundle(3, List.of(new ToServer.Jam(3), new ToServer.StandIn(3))));
+        Addressed<ToWorker> back =
+                new Addressed<>(3, new ToWorker.Bundle(List.of(new ToWorker.Stored(1), new ToWorker.Welcome(7))));
+
+        assertThat(sent(there, WireType.TO_SERVER)).isEqualTo(there);
+        assertThat(sent(back, WireType.TO_WORKER)).isEqualTo(back);
+    }
+
+    private static <T> T sent(T value, WireType<T> type) throws IOException {
+        DataOutputSerializer out = new DataOutputSerializer(100);
+        new WireSerializer<>(type).serialize(value, out);
+        return new WireSerializer<>(type).deserialize(new DataInputDeserializer(out.getCopyOfBuffer()));
     }
 }

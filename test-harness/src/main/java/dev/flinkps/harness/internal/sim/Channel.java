@@ -11,13 +11,18 @@ final class Channel {
     /** A barrier, or the notice that a task gave the checkpoint up and sends none. */
     record Barrier(long checkpoint, boolean cancelled) {}
 
-    /** Either bytes or a barrier. */
+    /** Either bytes or a barrier. One that {@code rides} is a later part of a bundle, which a test may still hold by itself. */
     record Item(
             Message message,
             String label,
             long dueMillis,
             byte[] bytes,
-            @Nullable Barrier barrier) {}
+            @Nullable Barrier barrier,
+            boolean rides) {
+        Item(Message message, String label, long dueMillis, byte[] bytes, @Nullable Barrier barrier) {
+            this(message, label, dueMillis, bytes, barrier, false);
+        }
+    }
 
     private final ArrayDeque<Item> items = new ArrayDeque<>();
     private final int mayQueue;

@@ -210,7 +210,7 @@ public final class Deployment<I, O> {
 
     private Channel.Item deliver(Channel channel, String arrow) {
         Channel.Item item = channel.remove();
-        world.messages++;
+        world.messages += item.rides() ? 0 : 1;
         world.bytes += item.bytes().length;
         Message message = item.message();
         world.note(() -> "worker " + message.worker() + arrow + "server " + message.server() + "  " + item.label()

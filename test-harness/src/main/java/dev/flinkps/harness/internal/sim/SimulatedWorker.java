@@ -112,7 +112,10 @@ public final class SimulatedWorker<I, O> implements Participant.Host<Emitted<O>>
     @Override
     public void send(int shard, ToServer original) {
         int server = job.sharding.serverOfShard(shard);
-        for (ToServer sent : world.sabotage.onSend(original)) {
+        boolean rides = false;
+        for (ToServer sent : original.parts().stream()
+                .flatMap(part -> world.sabotage.onSend(part).stream())
+                .toList()) {
             Message message = describe(sent, server);
             sent.write(job.wire.clear());
             job.servers
@@ -120,7 +123,13 @@ public final class SimulatedWorker<I, O> implements Participant.Host<Emitted<O>>
                     .inputs
                     .get(index)
                     .add(new Channel.Item(
-                            message, sent.getClass().getSimpleName(), world.arrivalMillis(), job.wire.toBytes(), null));
+                            message,
+                            sent.getClass().getSimpleName(),
+                            world.arrivalMillis(),
+                            job.wire.toBytes(),
+                            null,
+                            rides));
+            rides = true;
         }
     }
 

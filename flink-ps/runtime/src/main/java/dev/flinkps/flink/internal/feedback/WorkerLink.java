@@ -2,7 +2,9 @@ package dev.flinkps.flink.internal.feedback;
 
 import dev.flinkps.internal.protocol.ToServer;
 import dev.flinkps.internal.protocol.ToWorker;
+import java.util.ArrayList;
 import java.util.BitSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Queue;
@@ -59,13 +61,22 @@ public final class WorkerLink implements AutoCloseable {
             introduced.set(shard);
             channel.accept(new ToServer.Introduce(message.worker(), PROCESS, token), shard);
         }
-        FastPull fast = message instanceof ToServer.Pull || message instanceof ToServer.Fetch
-                ? fastPullsByShard.get(shard)
-                : null;
-        if (fast != null) {
-            fast.pulls.add(message);
+        FastPull fast = fastPullsByShard.get(shard);
+        channel.accept(fast == null ? message : handOver(message, fast), shard);
+    }
+
+    /** Returns what is left for the channel. */
+    private static ToServer handOver(ToServer message, FastPull fast) {
+        if (message instanceof ToServer.Bundle bundle) {
+            List<ToServer> left = new ArrayList<>();
+            bundle.messages().forEach(part -> left.add(handOver(part, fast)));
+            return new ToServer.Bundle(message.worker(), left);
         }
-        channel.accept(fast == null ? message : new ToServer.StandIn(message.worker()), shard);
+        if (message instanceof ToServer.Pull || message instanceof ToServer.Fetch) {
+            fast.pulls.add(message);
+            return new ToServer.StandIn(message.worker());
+        }
+        return message;
     }
 
     @Override

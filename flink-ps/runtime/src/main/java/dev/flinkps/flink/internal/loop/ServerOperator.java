@@ -180,6 +180,10 @@ public final class ServerOperator extends AbstractStreamOperator<Addressed<ToWor
         private final TraceLog trace;
 
         private final Map<Integer, WorkerLink.FastPull> fastPulls = new HashMap<>();
+        /** While a worker's bundle is being taken apart, the receipts for its stores wait here to go with the answer to its fetch. */
+        private final List<ToWorker> held = new ArrayList<>();
+
+        private int bundling = -1;
         private @Nullable ServerMeters meters;
         private @Nullable VersionRouter router;
         private long lastMessageMillis = System.nanoTime() / 1_000_000;
@@ -240,10 +244,26 @@ public final class ServerOperator extends AbstractStreamOperator<Addressed<ToWor
                 if (router != null) {
                     router.onWorker(message.worker(), introduce.process());
                 }
+            } else if (message instanceof ToServer.Bundle bundle) {
+                receiveAll(bundle);
             } else if (message instanceof ToServer.StandIn) {
                 handle(requireNonNull(fastPulls.get(message.worker())).pulls().remove());
             } else {
                 handle(message);
+            }
+        }
+
+        private void receiveAll(ToServer.Bundle bundle) {
+            bundling = bundle.worker();
+            bundle.messages().forEach(this::receive);
+            bundling = -1;
+            deliverHeld(bundle.worker());
+        }
+
+        private void deliverHeld(int worker) {
+            if (!held.isEmpty()) {
+                deliver(worker, held.size() == 1 ? held.get(0) : new ToWorker.Bundle(List.copyOf(held)));
+                held.clear();
             }
         }
 
@@ -284,6 +304,17 @@ public final class ServerOperator extends AbstractStreamOperator<Addressed<ToWor
         @Override
         public void send(int worker, ToWorker message) {
             requireNonNull(meters).onSend(worker, message);
+            if (worker != bundling) {
+                deliver(worker, message);
+                return;
+            }
+            held.add(message);
+            if (!(message instanceof ToWorker.Stored)) {
+                deliverHeld(worker);
+            }
+        }
+
+        private void deliver(int worker, ToWorker message) {
             WorkerLink.FastPull link = fastPulls.get(worker);
             if (link == null) {
                 output.collect(new StreamRecord<>(new Addressed<>(worker, message)));

@@ -85,6 +85,10 @@ final class WorkerOperator<I, O> extends AbstractStreamOperatorV2<Addressed<ToSe
     private final Participant<I> machine;
     private final HeldWatermarks watermarks;
     private final WorkerLink link;
+
+    /** Only for a program. */
+    private final @Nullable Outbox outbox;
+
     private final boolean streaming;
     private final WorkerMeters meters = new WorkerMeters(getMetricGroup());
     private @Nullable ListState<byte[]> state;
@@ -103,6 +107,7 @@ final class WorkerOperator<I, O> extends AbstractStreamOperatorV2<Addressed<ToSe
         streaming = spec.work.stream().isPresent();
         this.spec = spec;
         link = new WorkerLink(this::post, spec.fastPull);
+        outbox = spec.work instanceof Work.Training ? null : new Outbox(this::transmit, System::nanoTime);
         task = parameters.getContainingTask();
         mailbox = parameters.getMailboxExecutor();
         storing = spec.stored != null;
@@ -188,8 +193,14 @@ final class WorkerOperator<I, O> extends AbstractStreamOperatorV2<Addressed<ToSe
     }
 
     private void receive(ToWorker message) {
-        meters.onReceive(message, machine.pendingExamples());
-        machine.receive(message);
+        for (ToWorker part : message.parts()) {
+            meters.onReceive(part, machine.pendingExamples());
+            machine.receive(part);
+        }
+    }
+
+    private void transmit(ToServer message, int shard) {
+        link.send(shard, message, (sent, target) -> output.collect(new StreamRecord<>(new Addressed<>(target, sent))));
     }
 
     @SuppressWarnings("FutureReturnValueIgnored") // A failure of the callback fails the task.
@@ -207,6 +218,9 @@ final class WorkerOperator<I, O> extends AbstractStreamOperatorV2<Addressed<ToSe
     private void drive(ThrowingRunnable<RuntimeException> event) {
         if (!stopped && !storing) {
             Fatal.ifBadInput(event);
+            if (outbox != null) {
+                outbox.endTurn();
+            }
             watermarks.release();
             releaseIfFinished();
         }
@@ -333,12 +347,12 @@ final class WorkerOperator<I, O> extends AbstractStreamOperatorV2<Addressed<ToSe
 
         @Override
         public void send(int shard, ToServer message) {
-            meters.onSend(message);
-            link.send(shard, message, this::sendOnChannel);
-        }
-
-        private void sendOnChannel(ToServer message, int shard) {
-            output.collect(new StreamRecord<>(new Addressed<>(shard, message)));
+            message.parts().forEach(meters::onSend);
+            if (outbox == null) {
+                transmit(message, shard);
+            } else {
+                outbox.add(shard, message);
+            }
         }
 
         @Override

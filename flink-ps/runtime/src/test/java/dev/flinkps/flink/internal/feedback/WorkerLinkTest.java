@@ -40,6 +40,17 @@ class WorkerLinkTest {
     }
 
     @Test
+    void inABundleOnlyThePullTakesTheFastWay() {
+        try (WorkerLink link = new WorkerLink(mailbox::add, true)) {
+            WorkerLink.FastPull server = WorkerLink.connect(introduce(link), 0).orElseThrow();
+            send(link, 0, new ToServer.Bundle(0, List.of(PUSH, PULL)));
+
+            assertThat(channel).containsExactly(new ToServer.Bundle(0, List.of(PUSH, new ToServer.StandIn(0))));
+            assertThat(server.pulls()).containsExactly(PULL);
+        }
+    }
+
+    @Test
     void aServerThatHasNotConnectedGetsItsPullOnTheChannel() {
         try (WorkerLink link = new WorkerLink(mailbox::add, true)) {
             var unused = WorkerLink.connect(introduce(link), 0).orElseThrow();
