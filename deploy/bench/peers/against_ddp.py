@@ -18,7 +18,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("datadir", type=Path, help="CIFAR-10's binary files")
     parser.add_argument("--epochs", type=int, default=3)
-    parser.add_argument("--repeats", type=int, default=3)
+    parser.add_argument("--repeats", type=int, default=5)
     parser.add_argument("--torch-python", type=Path)
     args = parser.parse_args()
     with tempfile.TemporaryDirectory(prefix="flink-ps-bench-") as work:

@@ -12,7 +12,7 @@ import statistics
 import tempfile
 from pathlib import Path
 
-from peers import FLINK_PS, install, timed
+from peers import FLINK_PS, cluster, install, timed
 
 SECONDS = 3
 
@@ -24,12 +24,8 @@ def run_flink_ps(*options: str) -> dict:
 
 
 def run_on_cluster(work: Path) -> dict:
-    cluster = [FLINK_PS, "cluster", "--dir", work / "cluster", "--json"]
-    _, started = timed([*cluster, "start", "--taskmanagers", 2, "--slots", 1, "--port", 0])
-    try:
-        return run_flink_ps("--cluster", json.loads(started.stdout)["address"])
-    finally:
-        timed([*cluster, "stop"])
+    with cluster(work, 2, 1) as address:
+        return run_flink_ps("--cluster", address)
 
 
 def run_torch(python: Path) -> dict:
@@ -40,7 +36,7 @@ def run_torch(python: Path) -> dict:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--repeats", type=int, default=3)
+    parser.add_argument("--repeats", type=int, default=5)
     parser.add_argument("--torch-python", type=Path)
     args = parser.parse_args()
     with tempfile.TemporaryDirectory(prefix="flink-ps-bench-") as folder:

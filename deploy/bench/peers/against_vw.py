@@ -19,7 +19,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
-from peers import FLINK_PS, install, timed
+from peers import FLINK_PS, VW_PACKAGES, install, timed
 
 MANY_WORKERS = 16
 
@@ -105,11 +105,13 @@ def compare(title: str, ours: Callable[[], Run], theirs: Callable[[], Run], rows
     return their
 
 
-def compare_on_csv(work: Path, python: Path, rows: int, repeats: int, options: list[str]) -> None:
+def compare_on_csv(work: Path, python: Path, rows: int, repeats: int, train_only: bool, options: list[str]) -> None:
     data = work / "clicks.csv"
     generate(data, rows)
     generate(work / "clicks.vw", rows)
     their = compare("train", lambda: train(data, work / "model", options), lambda: train_vw(work, python, 24), rows, repeats)
+    if train_only:
+        return
     compare("predict", lambda: predict(work), lambda: predict_vw(work, python), rows, repeats)
     print(f"train with {MANY_WORKERS} workers", flush=True)
     many = summarize("flink-ps", [train(data, work / "model", [*options, "--workers", MANY_WORKERS])], rows)
@@ -129,16 +131,16 @@ def main() -> None:
     parser.add_argument("--rows", type=int, help="default: 2 million, or with --libsvm 5 million")
     parser.add_argument("--features", type=int, default=1_000_000, help="for --libsvm")
     parser.add_argument("--repeats", type=int, default=5)
+    parser.add_argument("--train-only", action="store_true", help="leave out scoring, and the run with many workers")
     parser.add_argument("--vw-python", type=Path)
     args, options = parser.parse_known_args()
     with tempfile.TemporaryDirectory(prefix="flink-ps-bench-") as folder:
         work = Path(folder)
-        # Its Python package imports pkg_resources, which later setuptools dropped.
-        python = args.vw_python or install(work, "vowpalwabbit", "setuptools<81")
+        python = args.vw_python or install(work, *VW_PACKAGES)
         if args.libsvm:
             compare_on_libsvm(work, python, args.rows or 5_000_000, args.features, args.repeats, options)
         else:
-            compare_on_csv(work, python, args.rows or 2_000_000, args.repeats, options)
+            compare_on_csv(work, python, args.rows or 2_000_000, args.repeats, args.train_only, options)
 
 
 if __name__ == "__main__":

@@ -1,13 +1,20 @@
 """What the benchmarks share: running a program, and installing a peer."""
 
+import json
 import shutil
+import statistics
 import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 FLINK_PS = Path(__file__).resolve().parents[2] / "bin" / "flink-ps"
+
+# Its Python package imports pkg_resources, which later setuptools dropped.
+VW_PACKAGES = "vowpalwabbit", "setuptools<81"
 
 
 def timed(command: list) -> tuple[float, subprocess.CompletedProcess]:
@@ -53,3 +60,26 @@ def install(work: Path, *packages: str) -> Path:
         sys.exit("Install micromamba, or name a Python that has the peer: see --help.")
     timed(["micromamba", "create", "-y", "-p", work / "peer", "-c", "conda-forge", *packages])
     return work / "peer" / "bin" / "python"
+
+
+def spread(values: list[float], digits: int = 1) -> str:
+    """The median, with the lowest and the highest."""
+    return f"{statistics.median(values):,.{digits}f} ({min(values):,.{digits}f} to {max(values):,.{digits}f})"
+
+
+def train(data: Path, work: Path, *options: object) -> tuple[float, dict]:
+    """Returns the seconds of the whole process, and its results."""
+    shutil.rmtree(work / "model", ignore_errors=True)
+    seconds, done = timed([FLINK_PS, "train", "--data", data, "--output", work / "model", "--json", *options])
+    return seconds, json.loads(done.stdout)
+
+
+@contextmanager
+def cluster(work: Path, task_managers: int, slots: int) -> Iterator[str]:
+    """Gives the address of a local cluster."""
+    command = [FLINK_PS, "cluster", "--dir", work / "cluster", "--json"]
+    _, started = timed([*command, "start", "--taskmanagers", task_managers, "--slots", slots, "--port", 0])
+    try:
+        yield json.loads(started.stdout)["address"]
+    finally:
+        timed([*command, "stop"])

@@ -1,0 +1,41 @@
+#!/usr/bin/env python3
+"""Runs the comparisons with peers, one after the other. It takes over an hour, and needs a machine on which nothing else runs."""
+
+import argparse
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+from peers import FLINK_PS, VW_PACKAGES, install
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--cifar", type=Path, help="CIFAR-10's binary files. Without them, deep nets are left out")
+    parser.add_argument("--vw-python", type=Path)
+    parser.add_argument("--torch-python", type=Path)
+    args = parser.parse_args()
+    here = Path(__file__).parent
+    with tempfile.TemporaryDirectory(prefix="flink-ps-bench-") as folder:
+        vw = ["--vw-python", args.vw_python or install(Path(folder, "vw"), *VW_PACKAGES)]
+        torch = ["--torch-python", args.torch_python or install(Path(folder, "torch"), "pytorch-cpu", "numpy")]
+        commands = [
+            [here / "against_vw.py", *vw],
+            [here / "against_vw.py", *vw, "--rows", 20_000_000, "--train-only"],
+            [here / "start_up.py"],
+            [here / "against_torch_rpc.py", *torch],
+            [here / "small_cache.py"],
+            [FLINK_PS, "bench", "scale"],
+            *([[here / "against_ddp.py", args.cifar, *torch]] if args.cifar else []),
+            [here / "scale_out.py"]]
+        failed = 0
+        for command in commands:
+            words = [str(word) for word in command]
+            print(f"\n$ {' '.join([Path(words[0]).name, *words[1:]])}", flush=True)
+            failed += subprocess.run(words, check=False).returncode != 0
+    sys.exit(f"{failed} of the comparisons failed." if failed else 0)
+
+
+if __name__ == "__main__":
+    main()
