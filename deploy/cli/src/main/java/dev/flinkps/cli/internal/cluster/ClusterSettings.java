@@ -92,8 +92,6 @@ public record ClusterSettings(Path directory, int slots, MemorySize heap, Map<St
                         System.getProperty("java.class.path", "").split(File.pathSeparator, -1))
                 .map(entry -> Path.of(entry).toAbsolutePath())
                 .filter(entry -> !entry.getFileName().equals(JobJar.path().getFileName()))
-                // Flink loads its own copy apart from the classes that jobs see.
-                .filter(entry -> !entry.endsWith("flink-rpc-akka.jar"))
                 .map(Path::toString)
                 .collect(Collectors.joining(File.pathSeparator));
         // In a session of its own, a process outlives the terminal.

@@ -2,6 +2,7 @@ package dev.flinkps.cli.internal.flink;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.MissingNode;
+import dev.flinkps.cli.internal.embedded.EmbeddedFlink;
 import dev.flinkps.cli.internal.files.ScratchDirectory;
 import dev.flinkps.cli.internal.terminal.Require;
 import dev.flinkps.flink.ParameterServer;
@@ -55,8 +56,8 @@ public final class FlinkTarget {
             names = "--cache-memory",
             paramLabel = "SIZE",
             description =
-                    "Heap for each server's row cache, such as 64m; the other rows stay in RocksDB (default: 128m).")
-    public MemorySize cacheMemory = MemorySize.ofMebiBytes(128);
+                    "Heap for each server's row cache, such as 64m; the other rows stay in RocksDB (default: 128m, or in this process an even share of a quarter of the heap, if that is more).")
+    public @Nullable MemorySize cacheMemory;
 
     @Option(
             names = "--no-fast-pull",
@@ -80,19 +81,21 @@ public final class FlinkTarget {
         Require.between("--servers", servers, 1, most);
     }
 
-    /** Lets Flink load while the caller looks at the data. */
-    public void prepare() {
-        if (isEmbedded()) {
-            var unused = EmbeddedFlink.prepare();
-        }
-    }
-
     public boolean isEmbedded() {
         return cluster == null && !JobJar.isRunByFlink();
     }
 
     public <I> ParameterServer<I> size(ParameterServer<I> server) {
-        return server.workers(workers).servers(servers).cacheMemory(cacheMemory).fastPull(!noFastPull);
+        return server.workers(workers)
+                .servers(servers)
+                .cacheMemory(cacheMemory != null ? cacheMemory : usualCache())
+                .fastPull(!noFastPull);
+    }
+
+    /** A cache takes its memory only as it fills. A cluster's heaps are not known here. */
+    private MemorySize usualCache() {
+        return new MemorySize(
+                Math.max(128L << 20, isEmbedded() ? Runtime.getRuntime().maxMemory() / 4 / servers : 0));
     }
 
     /** An environment with the job's settings. An embedded Flink keeps all its working files in {@code scratch}. */

@@ -158,7 +158,6 @@ final class TrainCommand implements Callable<Integer> {
     private int run() throws Exception {
         long start = System.nanoTime();
         check();
-        flink.prepare();
         data.warnings = terminal::warn;
         Map<String, String> earlier = warmStart.open();
         Origin origin = Origin.of(checkpoints, flink.savepoint(), output, earlier);
