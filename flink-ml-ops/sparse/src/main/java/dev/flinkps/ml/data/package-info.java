@@ -3,6 +3,6 @@
 /**
  * Reads examples from files, watched folders and topics. It may use {@code data}, {@code flink},
  * {@code flink.internal.files}, {@code metric}, {@code ml.internal.file}, {@code ml.internal.parquet},
- * {@code ml.internal.table}, {@code ml.internal.text}, Flink and Kafka.
+ * {@code ml.internal.table}, {@code ml.internal.text}, {@code table}, Flink and Kafka.
  */
 package dev.flinkps.ml.data;

@@ -6,6 +6,8 @@ import java.util.Arrays;
 
 /** Gives the keys of one batch or round their rows, from 0, with one row for each distinct key. */
 public final class DistinctKeys {
+    private static final int GROUP = Integer.getInteger("group", 512);
+
     private final KeyNumbers numbers = new KeyNumbers();
     private final KeyRanks ranks = new KeyRanks();
 
@@ -21,6 +23,11 @@ public final class DistinctKeys {
 
     private boolean numbering;
 
+    /** The keys of the last positions. Examples bring a few at a time, and numbering is faster in long loops. */
+    private final long[] waiting = new long[GROUP];
+
+    private int waitingCount;
+
     public void clear() {
         if (numbers.size() > 0) {
             numbers.clear();
@@ -29,6 +36,7 @@ public final class DistinctKeys {
         usedBits = 0;
         ranked = -1;
         numbering = false;
+        waitingCount = 0;
     }
 
     public void add(long[] keys) {
@@ -45,9 +53,22 @@ public final class DistinctKeys {
             }
         }
         if (numbering) {
-            numbers.addAll(keys, keys.length, rowAt, positions);
+            if (keys.length > GROUP - waitingCount) {
+                numberWaiting();
+            }
+            if (keys.length > GROUP) {
+                numbers.addAll(keys, keys.length, rowAt, positions);
+            } else {
+                System.arraycopy(keys, 0, waiting, waitingCount, keys.length);
+                waitingCount += keys.length;
+            }
         }
         positions += keys.length;
+    }
+
+    private void numberWaiting() {
+        numbers.addAll(waiting, waitingCount, rowAt, positions - waitingCount);
+        waitingCount = 0;
     }
 
     private void startNumbering() {
@@ -58,6 +79,7 @@ public final class DistinctKeys {
     /** Ends the adding. Only then do positions have their rows. */
     public void close() {
         if (numbering) {
+            numberWaiting();
             return;
         }
         if (KeyRanks.suits(usedBits, positions)) {
