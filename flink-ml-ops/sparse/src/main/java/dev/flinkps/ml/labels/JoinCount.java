@@ -2,7 +2,7 @@ package dev.flinkps.ml.labels;
 
 import java.util.Locale;
 
-/** What a {@link LabelJoin} counts. An id counts once in each, except as a repeat. */
+/** What a {@link LabelJoin} counts. An id counts once in each, except as a repeat. Checkpoints store the ordinals. */
 public enum JoinCount {
     /** Impressions that were taken in, those that still wait among them. */
     IMPRESSIONS,

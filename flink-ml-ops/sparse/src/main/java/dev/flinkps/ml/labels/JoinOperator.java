@@ -210,6 +210,7 @@ final class JoinOperator extends AbstractStreamOperator<SparseExample>
     }
 
     @Override
+    @SuppressWarnings("EnumOrdinal") // The enum says that checkpoints store its ordinals.
     public void setTimer(IdMatcher.Alarm alarm, long time) {
         requireNonNull(timers).registerEventTimeTimer((byte) alarm.ordinal(), time);
     }

@@ -8,6 +8,7 @@ import org.apache.flink.api.common.functions.RuntimeContext;
 import org.apache.flink.metrics.MetricGroup;
 
 /** One subtask's counts and clocks. Flink does not restore watermarks, so they are kept here. */
+@SuppressWarnings("EnumOrdinal") // The enum says that checkpoints store its ordinals.
 final class JoinProgress {
     static final String SILENCE = "silence";
 

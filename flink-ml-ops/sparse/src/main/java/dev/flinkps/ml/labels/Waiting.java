@@ -55,6 +55,7 @@ record Waiting(
         return time != otherTime ? time < otherTime : one.value() > other.value();
     }
 
+    @SuppressWarnings("EnumOrdinal") // The enum says that checkpoints store its ordinals.
     private record WaitingCodec() implements Codec<Waiting> {
         @Override
         public void write(Waiting waiting, DataOutput out) throws IOException {

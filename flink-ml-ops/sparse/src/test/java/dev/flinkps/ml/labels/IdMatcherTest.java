@@ -17,6 +17,7 @@ import java.util.TreeSet;
 import org.apache.flink.api.common.state.ValueState;
 import org.junit.jupiter.api.Test;
 
+@SuppressWarnings("EnumOrdinal") // The enum says that checkpoints store its ordinals.
 class IdMatcherTest {
     private static final long WINDOW = 1000;
 
@@ -120,11 +121,11 @@ class IdMatcherTest {
                 long delay = random.nextBoolean() ? random.nextInt(2500) - 100 : Long.MAX_VALUE;
                 for (int copy = random.nextInt(3); copy >= 0; copy--) {
                     if (shown) {
-                        events.add(new Event(false, id, time + 7 * copy, time + 7 * copy + random.nextInt(300)));
+                        events.add(new Event(false, id, time + 7L * copy, time + 7L * copy + random.nextInt(300)));
                     }
                     if (delay < Long.MAX_VALUE) {
                         events.add(new Event(
-                                true, id, time + delay + 9 * copy, time + delay + 9 * copy + random.nextInt(300)));
+                                true, id, time + delay + 9L * copy, time + delay + 9L * copy + random.nextInt(300)));
                     }
                 }
                 if (shown) {

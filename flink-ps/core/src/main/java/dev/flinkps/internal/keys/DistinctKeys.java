@@ -6,7 +6,7 @@ import java.util.Arrays;
 
 /** Gives the keys of one batch or round their rows, from 0, with one row for each distinct key. */
 public final class DistinctKeys {
-    private static final int GROUP = Integer.getInteger("group", 512);
+    private static final int GROUP = 512;
 
     private final KeyNumbers numbers = new KeyNumbers();
     private final KeyRanks ranks = new KeyRanks();

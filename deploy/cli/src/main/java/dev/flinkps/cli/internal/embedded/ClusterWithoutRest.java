@@ -38,6 +38,7 @@ import org.apache.flink.util.concurrent.FixedRetryStrategy;
 import org.apache.flink.util.concurrent.FutureUtils;
 
 /** Starts the two halves of a JobManager by itself, since Flink's way always starts a web server, which nobody here would call. */
+@SuppressWarnings("try") // Flink declares that its close() may be interrupted.
 final class ClusterWithoutRest extends MiniCluster {
     private final List<AutoCloseableAsync> halves = new CopyOnWriteArrayList<>();
 

@@ -20,6 +20,7 @@ import org.apache.flink.util.concurrent.ScheduledExecutor;
 import org.apache.flink.util.concurrent.ScheduledExecutorServiceAdapter;
 
 /** The running parts of one embedded Flink, such as its JobMaster, by address. */
+@SuppressWarnings("try") // Flink declares that its close() may be interrupted.
 final class Endpoints implements RpcService {
     private final Map<String, Mailbox> byAddress = new ConcurrentHashMap<>();
     private final ScheduledThreadPoolExecutor timers =

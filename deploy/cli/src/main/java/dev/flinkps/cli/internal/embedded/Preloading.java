@@ -28,7 +28,7 @@ public final class Preloading {
                 // Two threads that initialize the same classes in different orders could deadlock.
                 Class.forName(name, false, Preloading.class.getClassLoader());
             }
-            var alsoUnused = JacksonMapperFactory.createObjectMapper();
+            var unusedMapper = JacksonMapperFactory.createObjectMapper();
         } catch (IOException | ClassNotFoundException | LinkageError e) {
             LoggerFactory.getLogger(Preloading.class).debug("The rest is loaded when it is needed.", e);
         }
