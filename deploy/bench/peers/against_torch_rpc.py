@@ -2,7 +2,8 @@
 """Pulls and pushes through flink-ps, beside a parameter server on PyTorch RPC: two workers and two servers each.
 
 A cycle pulls 10,000 random keys of a million and pushes a gradient for them, which the servers apply with SGD. A round
-trip pulls one key. Needs micromamba to install PyTorch, unless --torch-python names a Python that has it.
+trip pulls one key. The clusters stay up, and have run the job once before they are timed.
+Needs micromamba to install PyTorch, unless --torch-python names a Python that has it.
 """
 
 import argparse
@@ -14,18 +15,14 @@ from pathlib import Path
 
 from peers import FLINK_PS, cluster, install, timed
 
-SECONDS = 3
+SECONDS = 2
+LARGE_BUFFERS = "-Dtaskmanager.memory.segment-size=128kb"
 
 
 def run_flink_ps(*options: str) -> dict:
     _, done = timed([FLINK_PS, "bench", "kv", "--widths", 1, "--batch-sizes", "1,10000", "--time", f"{SECONDS}s",
                      "--json", *options])
     return json.loads(done.stdout)
-
-
-def run_on_cluster(work: Path) -> dict:
-    with cluster(work, 2, 1) as address:
-        return run_flink_ps("--cluster", address)
 
 
 def run_torch(python: Path) -> dict:
@@ -42,13 +39,17 @@ def main() -> None:
     with tempfile.TemporaryDirectory(prefix="flink-ps-bench-") as folder:
         work = Path(folder)
         python = args.torch_python or install(work, "pytorch-cpu", "numpy")
-        programs = {
-            "PyTorch RPC": lambda: run_torch(python),
-            "embedded": run_flink_ps,
-            "embedded, no fast pull": lambda: run_flink_ps("--no-fast-pull"),
-            "two TaskManagers": lambda: run_on_cluster(work),
-        }
-        runs = [{name: run() for name, run in programs.items()} for _ in range(args.repeats)]
+        with cluster(work / "usual", 2, 1) as usual, cluster(work / "tuned", 2, 1, LARGE_BUFFERS) as tuned:
+            for address in usual, tuned:
+                run_flink_ps("--cluster", address)
+            programs = {
+                "PyTorch RPC": lambda: run_torch(python),
+                "embedded": run_flink_ps,
+                "embedded, no fast pull": lambda: run_flink_ps("--no-fast-pull"),
+                "two TaskManagers": lambda: run_flink_ps("--cluster", usual),
+                "with 128 KiB buffers": lambda: run_flink_ps("--cluster", tuned),
+            }
+            runs = [{name: run() for name, run in programs.items()} for _ in range(args.repeats)]
     rates = {name: [run[name]["keys_per_second"] / 1e6 for run in runs] for name in programs}
     trips = {name: statistics.median(run[name]["round_trip_p50_ms"] for run in runs) for name in programs}
     for name in programs:

@@ -75,10 +75,10 @@ def train(data: Path, work: Path, *options: object) -> tuple[float, dict]:
 
 
 @contextmanager
-def cluster(work: Path, task_managers: int, slots: int) -> Iterator[str]:
+def cluster(work: Path, task_managers: int, slots: int, *options: object) -> Iterator[str]:
     """Gives the address of a local cluster."""
     command = [FLINK_PS, "cluster", "--dir", work / "cluster", "--json"]
-    _, started = timed([*command, "start", "--taskmanagers", task_managers, "--slots", slots, "--port", 0])
+    _, started = timed([*command, "start", "--taskmanagers", task_managers, "--slots", slots, "--port", 0, *options])
     try:
         yield json.loads(started.stdout)["address"]
     finally:
