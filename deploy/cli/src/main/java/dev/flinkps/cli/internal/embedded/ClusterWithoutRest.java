@@ -4,6 +4,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
+import org.apache.flink.api.common.JobID;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.runtime.blob.BlobServer;
 import org.apache.flink.runtime.clusterframework.types.ResourceID;
@@ -17,6 +18,7 @@ import org.apache.flink.runtime.entrypoint.ClusterInformation;
 import org.apache.flink.runtime.entrypoint.component.DispatcherResourceManagerComponent;
 import org.apache.flink.runtime.heartbeat.HeartbeatServices;
 import org.apache.flink.runtime.jobmanager.HaServicesPersistenceComponentFactory;
+import org.apache.flink.runtime.jobmaster.JobResult;
 import org.apache.flink.runtime.metrics.MetricRegistry;
 import org.apache.flink.runtime.metrics.groups.JobManagerMetricGroup;
 import org.apache.flink.runtime.minicluster.MiniCluster;
@@ -107,15 +109,20 @@ final class ClusterWithoutRest extends MiniCluster {
         return List.of();
     }
 
+    /** Waits until Flink has tidied the job's checkpoints up, since the caller may go on to delete their folder. */
+    @Override
+    public CompletableFuture<JobResult> requestJobResult(JobID job) {
+        return super.requestJobResult(job).thenCompose(result -> closeHalves().handle((unused, failure) -> result));
+    }
+
+    private CompletableFuture<Void> closeHalves() {
+        return FutureUtils.completeAll(
+                halves.stream().map(AutoCloseableAsync::closeAsync).toList());
+    }
+
     /** Flink also calls it while starting, when it finds the list above empty. */
     @Override
     public CompletableFuture<Void> closeAsync() {
-        return isRunning()
-                ? FutureUtils.composeAfterwards(
-                        FutureUtils.completeAll(halves.stream()
-                                .map(AutoCloseableAsync::closeAsync)
-                                .toList()),
-                        super::closeAsync)
-                : super.closeAsync();
+        return isRunning() ? FutureUtils.composeAfterwards(closeHalves(), super::closeAsync) : super.closeAsync();
     }
 }

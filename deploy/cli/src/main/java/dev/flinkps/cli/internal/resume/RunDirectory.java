@@ -5,6 +5,7 @@ import dev.flinkps.cli.internal.terminal.Require;
 import dev.flinkps.data.BadInputException;
 import dev.flinkps.flink.internal.files.Locations;
 import java.io.Closeable;
+import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -32,6 +33,7 @@ import org.apache.flink.core.fs.Path;
 
 /** A checkpoint directory: {@code run.json} says what is being trained, and a folder holds Flink's checkpoints. */
 public final class RunDirectory implements AutoCloseable {
+    private static final int LISTING_ATTEMPTS = 5;
     private static final String FILE = "run.json";
     private static final String SPARE = FILE + ".new";
     private static final String METADATA = "_metadata";
@@ -242,21 +244,35 @@ public final class RunDirectory implements AutoCloseable {
         List<FileStatus> found = new ArrayList<>();
         for (Path folder : foldersIn(storedCheckpoints())) {
             for (Path candidate : folder.getName().startsWith("savepoint-") ? List.of(folder) : foldersIn(folder)) {
-                if (isCheckpoint(candidate)) {
+                try {
                     found.add(files.getFileStatus(new Path(candidate, METADATA)));
+                } catch (FileNotFoundException e) {
+                    // It is no checkpoint, or Flink has just discarded it.
                 }
             }
         }
         return found;
     }
 
+    /** A listing fails if Flink discards a checkpoint meanwhile, which goes on for a moment after a job's end. */
     private List<Path> foldersIn(Path folder) throws IOException {
-        return files.exists(folder)
-                ? Arrays.stream(files.listStatus(folder))
+        for (int attempt = 1; files.exists(folder); attempt++) {
+            try {
+                FileStatus[] found = files.listStatus(folder);
+                if (found == null) {
+                    throw new FileNotFoundException("Could not list " + folder + ".");
+                }
+                return Arrays.stream(found)
                         .filter(FileStatus::isDir)
                         .map(FileStatus::getPath)
-                        .toList()
-                : List.of();
+                        .toList();
+            } catch (FileNotFoundException e) {
+                if (attempt == LISTING_ATTEMPTS) {
+                    throw e;
+                }
+            }
+        }
+        return List.of();
     }
 
     private static long numberOf(FileStatus metadata) {
