@@ -7,7 +7,7 @@ import java.util.SplittableRandom;
 
 /** Labelled square images, which each worker reads one by one, in any order. */
 public interface ImageSet extends Serializable {
-    /** One worker's access to the images. */
+    /** One worker's access to the images. Its calls never overlap, but may come from two threads, and ask for images that go unused. */
     @FunctionalInterface
     interface Reader extends Closeable {
         /**

@@ -13,10 +13,6 @@ import dev.flinkps.data.BadInputException;
 import dev.flinkps.deep.data.ImageSet;
 import dev.flinkps.deep.optimize.Objective;
 import java.io.IOException;
-import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
-import java.nio.FloatBuffer;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.SplittableRandom;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -35,23 +31,17 @@ final class NetSession implements Objective.Session {
     private static final AtomicInteger OPENED = new AtomicInteger();
 
     private final ImageClassifier classifier;
-    private final ImageSet.Reader reader;
-    private final ExampleOrder order;
+    private final ImageBatches batches;
     private final NDManager root;
     private final TensorBank weightBank;
     private final TensorBank statisticsBank;
-    private final float[] pixels;
-    private ByteBuffer batch = ByteBuffer.allocate(0);
 
     NetSession(ImageClassifier classifier, long seed) throws IOException {
         ImageClassifier.stayOffline();
         this.classifier = classifier;
-        ImageSet images = classifier.images;
-        order = new ExampleOrder(seed, images.size(true));
-        pixels = new float[images.channels() * images.side() * images.side()];
         weightBank = new TensorBank(classifier.weights());
         statisticsBank = new TensorBank(classifier.statistics());
-        reader = images.open();
+        batches = new ImageBatches(classifier.images, seed);
         root = Torch.newManager(OPENED.getAndIncrement());
         // The engine sets a thread up on its first question, and would then undo an earlier setting.
         JniUtils.getNumThreads();
@@ -62,8 +52,9 @@ final class NetSession implements Objective.Session {
     public float gradient(float[] weights, float[] statistics, long first, int count, float[] gradient)
             throws IOException {
         weightBank.load(weights);
+        ImageBatches.Places places = new ImageBatches.Places(true, first, count);
         try (Pass pass = new Pass(statistics, true, STATISTICS_RATE)) {
-            pass.forward(true, first, count);
+            pass.forward(places);
             JniUtils.backward(
                     (PtNDArray) pass.logits(),
                     (PtNDArray) pass.manager.create(pass.slopes, pass.logits().getShape()),
@@ -71,6 +62,7 @@ final class NetSession implements Objective.Session {
                     false);
             weightBank.read(NDArray::getGradient, gradient);
             statisticsBank.read(UnaryOperator.identity(), statistics);
+            batches.readBeyond(places);
             return (float) (pass.loss / count);
         }
     }
@@ -81,10 +73,11 @@ final class NetSession implements Objective.Session {
             throws IOException {
         weightBank.load(weights);
         for (int done = 0;
-                statistics.length > 0 && (long) done * batchSize < Math.min(IMAGES_FOR_STATISTICS, order.size());
+                statistics.length > 0
+                        && (long) done * batchSize < Math.min(IMAGES_FOR_STATISTICS, classifier.images.size(true));
                 done++) {
             try (Pass pass = new Pass(statistics, false, 1.0 / (done + 1))) {
-                pass.forward(true, (long) done * batchSize, batchSize);
+                pass.forward(new ImageBatches.Places(true, (long) done * batchSize, batchSize));
                 statisticsBank.read(UnaryOperator.identity(), statistics);
             }
             pause.run();
@@ -95,7 +88,7 @@ final class NetSession implements Objective.Session {
         long errors = 0;
         for (long first = start; first < end; first += batchSize) {
             try (Pass pass = new Pass(statistics, false, 0)) {
-                pass.forward(false, first, (int) Math.min(batchSize, end - first));
+                pass.forward(new ImageBatches.Places(false, first, (int) Math.min(batchSize, end - first)));
                 loss += pass.loss;
                 errors += pass.errors;
             }
@@ -107,7 +100,7 @@ final class NetSession implements Objective.Session {
     @Override
     public void close() throws IOException {
         root.close();
-        reader.close();
+        batches.close();
     }
 
     private final class Pass extends Layers implements AutoCloseable {
@@ -120,7 +113,7 @@ final class NetSession implements Objective.Session {
 
         private final boolean learns;
         private final double statisticsRate;
-        private final List<SplittableRandom> randoms = new ArrayList<>();
+        private List<SplittableRandom> randoms = List.of();
         private @Nullable NDArray logits;
 
         Pass(float[] statistics, boolean learns, double statisticsRate) {
@@ -136,28 +129,16 @@ final class NetSession implements Objective.Session {
             return requireNonNull(logits);
         }
 
-        void forward(boolean training, long first, int count) throws IOException {
+        void forward(ImageBatches.Places places) throws IOException {
             ImageSet images = classifier.images;
-            if (batch.capacity() < (long) count * pixels.length * Float.BYTES) {
-                batch = Torch.allocate((long) count * pixels.length);
-            }
-            ByteBuffer bytes =
-                    batch.slice(0, count * pixels.length * Float.BYTES).order(ByteOrder.nativeOrder());
-            FloatBuffer floats = bytes.asFloatBuffer();
-            int[] labels = new int[count];
-            for (int i = 0; i < count; i++) {
-                randoms.add(order.randomAt(first + i));
-                labels[i] =
-                        reader.read(training, training ? order.imageAt(first + i) : first + i, randoms.get(i), pixels);
-                if (labels[i] < 0 || labels[i] >= images.classes()) {
-                    throw new BadInputException("An image has the class " + labels[i] + ", but the classes are 0 to "
-                            + (images.classes() - 1) + ".");
-                }
-                floats.put(pixels);
-            }
+            ImageBatches.Batch batch = batches.take(places);
+            randoms = batch.randoms();
+            int count = places.count();
             // The channels stay side by side in memory, which the engine's convolutions and pools are faster with.
             NDArray input = manager.create(
-                            bytes, new Shape(count, images.side(), images.side(), images.channels()), DataType.FLOAT32)
+                            batch.pixels(),
+                            new Shape(count, images.side(), images.side(), images.channels()),
+                            DataType.FLOAT32)
                     .transpose(0, 3, 1, 2);
             try {
                 logits = classifier.net.forward(input, images.classes(), this);
@@ -170,7 +151,7 @@ final class NetSession implements Objective.Session {
                                         .orElse(""),
                         e);
             }
-            judge(labels, images.classes());
+            judge(batch.labels().stream().mapToInt(Integer::intValue).toArray(), images.classes());
         }
 
         private void judge(int[] labels, int classes) {
