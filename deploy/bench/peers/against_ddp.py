@@ -1,17 +1,32 @@
 #!/usr/bin/env python3
 """Compares images a second while training CNN7 on two workers: our DataParallel beside PyTorch's DistributedDataParallel.
 
-Start-up and tests do not count, and the two take turns. Needs micromamba to install PyTorch, unless --torch-python names a
-Python that has it. Run it when nothing else does.
+Start-up and tests do not count, and the two take turns, each time with another seed.
+Needs micromamba to install PyTorch, unless --torch-python names a Python that has it. Run it when nothing else does.
 """
 
 import argparse
+import csv
 import json
 import statistics
 import tempfile
 from pathlib import Path
 
-from peers import FLINK_PS, install, timed
+from peers import FLINK_PS, install, spread, timed
+
+
+def train(datadir: Path, epochs: int, output: Path, seed: int) -> tuple[float, float]:
+    _, done = timed([FLINK_PS, "deep", "--dataset", "cifar10", "--datadir", datadir, "--dist-optimizer", "dataparallel",
+                     "--epochs", epochs, "--seed", seed, "--output", output, "--overwrite", "--json"])
+    with open(output / "dataparallel" / "log.csv", newline="") as log:
+        *_, last = csv.DictReader(log)
+    return json.loads(done.stdout.splitlines()[-1])["images_per_second"], float(last["loss"])
+
+
+def train_torch(datadir: Path, epochs: int, python: Path) -> tuple[float, float]:
+    _, done = timed([python, Path(__file__).with_name("torch_ddp.py"), datadir, epochs])
+    result = json.loads(done.stdout.splitlines()[-1])
+    return result["images_per_second"], result["loss"]
 
 
 def main() -> None:
@@ -22,18 +37,16 @@ def main() -> None:
     parser.add_argument("--torch-python", type=Path)
     args = parser.parse_args()
     with tempfile.TemporaryDirectory(prefix="flink-ps-bench-") as work:
-        commands = {
-            "flink-ps": [FLINK_PS, "deep", "--dataset", "cifar10", "--datadir", args.datadir, "--dist-optimizer", "dataparallel",
-                         "--epochs", args.epochs, "--output", Path(work, "runs"), "--overwrite", "--json"],
-            "PyTorch DDP": [args.torch_python or install(Path(work), "pytorch-cpu"), Path(__file__).with_name("torch_ddp.py"),
-                            args.datadir, args.epochs]}
-        rates: dict[str, list[float]] = {name: [] for name in commands}
-        for _ in range(args.repeats):
-            for name, command in commands.items():
-                rates[name].append(json.loads(timed(command)[1].stdout.splitlines()[-1])["images_per_second"])
-    for name, found in rates.items():
-        print(f"{name:12} {statistics.median(found):7,.0f} images/s ({min(found):,.0f} to {max(found):,.0f})")
-    print(f"flink-ps is {statistics.median(rates['flink-ps']) / statistics.median(rates['PyTorch DDP']):.2f}x as fast.")
+        python = args.torch_python or install(Path(work), "pytorch-cpu")
+        runs = [(train(args.datadir, args.epochs, Path(work, "runs"), seed), train_torch(args.datadir, args.epochs, python))
+                for seed in range(args.repeats)]
+    medians = []
+    for name, found in zip(("flink-ps", "PyTorch DDP"), zip(*runs)):
+        rates, losses = zip(*found)
+        print(f"{name:12} {spread(rates, 0)} images/s, and a loss of {spread(losses, 3)} in the last epoch")
+        medians.append((statistics.median(rates), statistics.median(losses)))
+    (our_rate, our_loss), (their_rate, their_loss) = medians
+    print(f"flink-ps is {our_rate / their_rate:.2f}x as fast, and its loss differs by {our_loss / their_loss - 1:+.1%}.")
 
 
 if __name__ == "__main__":

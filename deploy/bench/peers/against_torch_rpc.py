@@ -2,7 +2,8 @@
 """Pulls and pushes through flink-ps, beside a parameter server on PyTorch RPC: two workers and two servers each.
 
 A cycle pulls 10,000 random keys of a million and pushes a gradient for them, which the servers apply with SGD. A round
-trip pulls one key. The clusters stay up, and have run the job once before they are timed.
+trip pulls one key. The peer's keys are always indices into an array.
+The clusters stay up, and have run the job once before they are timed.
 Needs micromamba to install PyTorch, unless --torch-python names a Python that has it.
 """
 
@@ -47,6 +48,7 @@ def main() -> None:
                 "embedded": run_flink_ps,
                 "embedded, no fast pull": lambda: run_flink_ps("--no-fast-pull"),
                 "two TaskManagers": lambda: run_flink_ps("--cluster", usual),
+                "with hashed keys": lambda: run_flink_ps("--cluster", usual, "--hashed"),
                 "with 128 KiB buffers": lambda: run_flink_ps("--cluster", tuned),
             }
             runs = [{name: run() for name, run in programs.items()} for _ in range(args.repeats)]

@@ -27,15 +27,21 @@ def train(rank: int, meeting: str, folder: Path, epochs: int) -> None:
     distributed.init_process_group("gloo", init_method=f"file://{meeting}", rank=rank, world_size=WORKERS)
     images, labels = load(folder)
     # As in ours, pools come before ReLU and channels lie last, both of which are faster.
-    net = nn.parallel.DistributedDataParallel(nn.Sequential(
+    layers = nn.Sequential(
         nn.Conv2d(3, 64, 5), nn.MaxPool2d(2), nn.ReLU(), nn.Conv2d(64, 128, 5), nn.MaxPool2d(2), nn.ReLU(),
         nn.Conv2d(128, 64, 3), nn.ReLU(), nn.Flatten(), nn.Linear(256, 256), nn.ReLU(), nn.Dropout(), nn.Linear(256, 10),
-    ).to(memory_format=torch.channels_last))
+    )
+    # The convolutions start as ours do, so that the losses can be compared.
+    for layer in layers:
+        if isinstance(layer, nn.Conv2d):
+            nn.init.kaiming_uniform_(layer.weight)
+    net = nn.parallel.DistributedDataParallel(layers.to(memory_format=torch.channels_last))
     optimizer = torch.optim.SGD(net.parameters(), lr=0.04, momentum=0.9, weight_decay=1e-4)
     steps = len(labels) // (WORKERS * BATCH)
     distributed.barrier()
     start = time.monotonic()
     for epoch in range(epochs):
+        total = 0.0
         order = torch.randperm(len(labels), generator=torch.Generator().manual_seed(epoch))
         for batch in order[:steps * WORKERS * BATCH].view(steps, WORKERS, BATCH)[:, rank]:
             # One crop and flip for a whole batch, which costs less than ours.
@@ -43,10 +49,15 @@ def train(rank: int, meeting: str, folder: Path, epochs: int) -> None:
             crop = images[batch, :, top:top + 28, left:left + 28]
             crop = (crop.flip(3) if flip % 2 else crop).contiguous(memory_format=torch.channels_last)
             optimizer.zero_grad()
-            nn.functional.cross_entropy(net(crop), labels[batch]).backward()
+            loss = nn.functional.cross_entropy(net(crop), labels[batch])
+            loss.backward()
             optimizer.step()
+            total += loss.item()
+    rate = epochs * steps * WORKERS * BATCH / (time.monotonic() - start)
+    mean = torch.tensor(total / steps / WORKERS)
+    distributed.all_reduce(mean)
     if rank == 0:
-        print(json.dumps({"images_per_second": epochs * steps * WORKERS * BATCH / (time.monotonic() - start)}))
+        print(json.dumps({"images_per_second": rate, "loss": mean.item()}))
     distributed.destroy_process_group()
 
 

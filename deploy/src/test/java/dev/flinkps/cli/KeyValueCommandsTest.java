@@ -8,6 +8,8 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class KeyValueCommandsTest {
     @TempDir
@@ -55,9 +57,10 @@ class KeyValueCommandsTest {
         assertThat(folder.resolve("model")).doesNotExist();
     }
 
-    @Test
-    void theBenchmarkReportsEveryCase() throws IOException {
-        JsonNode result = Run.of("bench kv --json --keys 1000 --batch-sizes 1,50 --widths 2 --time 20ms")
+    @ParameterizedTest
+    @ValueSource(strings = {"", " --hashed"})
+    void theBenchmarkReportsEveryCase(String keys) throws IOException {
+        JsonNode result = Run.of("bench kv --json --keys 1000 --batch-sizes 1,50 --widths 2 --time 20ms" + keys)
                 .json();
         assertThat(result.get("cases").findValuesAsText("operation"))
                 .containsExactly("pull", "push", "cycle", "pull", "push", "cycle", "barrier");

@@ -50,6 +50,9 @@ final class KvBench implements Callable<Integer> {
     @Option(names = "--keys", paramLabel = "N", description = "Rows in each table (default: ${DEFAULT-VALUE}).")
     private int keys = 1_000_000;
 
+    @Option(names = "--hashed", description = "Use 64-bit hashes as keys, as a raw log has, and not the rows' numbers.")
+    private boolean hashed;
+
     @Option(
             names = "--batch-sizes",
             split = ",",
@@ -100,7 +103,9 @@ final class KvBench implements Callable<Integer> {
                 .println("Measuring for about " + Math.round(1.5 * cases.size() * (double) time.toMillis() / 1000)
                         + " seconds.");
         Metrics results = flink.run(
-                        new KvLoad(cases, keys, time.toNanos()).plan(), "flink-ps bench kv", UnaryOperator.identity())
+                        new KvLoad(cases, keys, hashed, time.toNanos()).plan(),
+                        "flink-ps bench kv",
+                        UnaryOperator.identity())
                 .metrics();
         KvLoad.Case large = new KvLoad.Case(KvLoad.Operation.CYCLE, Collections.max(batches), widths.get(0));
         KvLoad.Case small = new KvLoad.Case(KvLoad.Operation.PULL, Collections.min(batches), widths.get(0));

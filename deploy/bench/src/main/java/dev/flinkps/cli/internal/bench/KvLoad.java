@@ -11,10 +11,11 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.SplittableRandom;
 import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 import java.util.stream.Stream;
 
 /** The program behind {@code bench kv}. It branches on the clock, so it could not resume from a checkpoint. */
-record KvLoad(List<Case> cases, int keys, long nanosEach) implements KVProgram<Void> {
+record KvLoad(List<Case> cases, int keys, boolean hashed, long nanosEach) implements KVProgram<Void> {
     private static final int BUCKETS = 2000;
     private static final double BUCKET_GROWTH = 1.01;
     private static final int BARRIERS = 1000;
@@ -33,7 +34,13 @@ record KvLoad(List<Case> cases, int keys, long nanosEach) implements KVProgram<V
     record Case(Operation operation, int batch, int width) implements Serializable {}
 
     private ParameterTable table(int width) {
-        return ParameterTable.fixed("rows" + width, keys, width).updatedBy(Updates.sgd(0.1));
+        String name = "rows" + width;
+        return (hashed ? ParameterTable.sparse(name, width) : ParameterTable.fixed(name, keys, width))
+                .updatedBy(Updates.sgd(0.1));
+    }
+
+    private long[] keysOf(LongStream rows) {
+        return (hashed ? rows.map(row -> new SplittableRandom(row).nextLong()) : rows).toArray();
     }
 
     private IntStream widths() {
@@ -52,7 +59,7 @@ record KvLoad(List<Case> cases, int keys, long nanosEach) implements KVProgram<V
         for (int width : widths().toArray()) {
             int chunk = Math.max(1, 100_000 / width);
             for (long from = (long) store.rank() * chunk; from < keys; from += (long) store.numWorkers() * chunk) {
-                Slice rows = table(width).range(from, Math.min(keys, from + chunk));
+                Slice rows = table(width).keys(keysOf(LongStream.range(from, Math.min(keys, from + chunk))));
                 store.init(rows, new float[rows.size()]);
             }
         }
@@ -84,8 +91,7 @@ record KvLoad(List<Case> cases, int keys, long nanosEach) implements KVProgram<V
     /** Returns the time from barrier to barrier, so up to when all workers' pushes are applied. */
     private long measure(KVStore<Void> store, Case one, long nanos, float[] histogram) throws Exception {
         SplittableRandom random = new SplittableRandom(store.rank());
-        long[][] batches = Stream.generate(
-                        () -> random.longs(one.batch, 0, keys).toArray())
+        long[][] batches = Stream.generate(() -> keysOf(random.longs(one.batch, 0, keys)))
                 .limit(KEY_BATCHES)
                 .toArray(long[][]::new);
         float[] gradient = new float[one.batch * one.width];
