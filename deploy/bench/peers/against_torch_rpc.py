@@ -3,7 +3,7 @@
 
 A cycle pulls 10,000 random keys of a million and pushes a gradient for them, which the servers apply with SGD. A round
 trip pulls one key. The peer's keys are always indices into an array.
-The clusters stay up, and have run the job once before they are timed.
+The clusters stay up, and have run the job three times before they are timed.
 Needs micromamba to install PyTorch, unless --torch-python names a Python that has it.
 """
 
@@ -17,6 +17,7 @@ from pathlib import Path
 from peers import FLINK_PS, cluster, install, timed
 
 SECONDS = 2
+WARM_UP_JOBS = 3
 LARGE_BUFFERS = "-Dtaskmanager.memory.segment-size=128kb"
 
 
@@ -41,7 +42,7 @@ def main() -> None:
         work = Path(folder)
         python = args.torch_python or install(work, "pytorch-cpu", "numpy")
         with cluster(work / "usual", 2, 1) as usual, cluster(work / "tuned", 2, 1, LARGE_BUFFERS) as tuned:
-            for address in usual, tuned:
+            for address in [usual, tuned] * WARM_UP_JOBS:
                 run_flink_ps("--cluster", address)
             programs = {
                 "PyTorch RPC": lambda: run_torch(python),
