@@ -13,6 +13,8 @@ from peers import FLINK_PS, VW_PACKAGES, install
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--cifar", type=Path, help="CIFAR-10's binary files. Without them, deep nets are left out")
+    parser.add_argument("--clicks", type=Path, help="the folder that against_torch_deepfm.py takes. Without it, DeepFM is left out")
+    parser.add_argument("--spark", action="store_true", help="also compare with Spark MLlib, which takes long")
     parser.add_argument("--vw-python", type=Path)
     parser.add_argument("--torch-python", type=Path)
     args = parser.parse_args()
@@ -28,7 +30,9 @@ def main() -> None:
             [here / "small_cache.py"],
             [FLINK_PS, "bench", "scale"],
             *([[here / "against_ddp.py", args.cifar, *torch]] if args.cifar else []),
-            [here / "scale_out.py"]]
+            [here / "scale_out.py"],
+            *([[here / "against_torch_deepfm.py", args.clicks, "--repeats", 5]] if args.clicks else []),
+            *([[here / "against_spark.py"]] if args.spark else [])]
         failed = 0
         for command in commands:
             words = [str(word) for word in command]
