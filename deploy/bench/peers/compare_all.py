@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Runs the comparisons with peers, one after the other. It takes over an hour, and needs a machine on which nothing else runs."""
+"""Runs the comparisons with peers, one after the other. It takes about an hour, and needs a machine on which nothing else runs."""
 
 import argparse
 import subprocess
@@ -31,6 +31,7 @@ def main() -> None:
             [FLINK_PS, "bench", "scale"],
             *([[here / "against_ddp.py", args.cifar, *torch]] if args.cifar else []),
             [here / "scale_out.py"],
+            [here / "unit_costs.py"],
             *([[here / "against_torch_deepfm.py", args.clicks, "--repeats", 5]] if args.clicks else []),
             *([[here / "against_spark.py"]] if args.spark else [])]
         failed = 0
