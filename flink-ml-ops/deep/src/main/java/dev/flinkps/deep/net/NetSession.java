@@ -10,6 +10,7 @@ import ai.djl.ndarray.types.Shape;
 import ai.djl.pytorch.engine.PtNDArray;
 import ai.djl.pytorch.jni.JniUtils;
 import dev.flinkps.data.BadInputException;
+import dev.flinkps.data.DivergenceException;
 import dev.flinkps.deep.data.ImageSet;
 import dev.flinkps.deep.optimize.Objective;
 import java.io.IOException;
@@ -28,6 +29,10 @@ import org.jspecify.annotations.Nullable;
 final class NetSession implements Objective.Session {
     private static final double STATISTICS_RATE = 0.1;
     private static final int IMAGES_FOR_STATISTICS = 1024;
+
+    /** Guessing among a million classes costs 14. Far above that, weights can grow for many steps before they overflow. */
+    private static final double DIVERGED_LOSS = 10_000;
+
     private static final AtomicInteger OPENED = new AtomicInteger();
 
     private final ImageClassifier classifier;
@@ -152,6 +157,10 @@ final class NetSession implements Objective.Session {
                         e);
             }
             judge(batch.labels().stream().mapToInt(Integer::intValue).toArray(), images.classes());
+            if (loss / count > DIVERGED_LOSS) {
+                throw new DivergenceException("Training diverged: a batch has a loss of " + (float) (loss / count)
+                        + ". Lower the learning rate.");
+            }
         }
 
         private void judge(int[] labels, int classes) {

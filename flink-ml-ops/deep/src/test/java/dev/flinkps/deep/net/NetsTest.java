@@ -1,9 +1,11 @@
 package dev.flinkps.deep.net;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.within;
 
 import ai.djl.nn.Activation;
+import dev.flinkps.data.DivergenceException;
 import dev.flinkps.deep.data.ImageSet;
 import dev.flinkps.deep.optimize.DeepTraining;
 import dev.flinkps.deep.optimize.LocalOptimizer;
@@ -82,6 +84,20 @@ class NetsTest {
                 .containsExactly(train(Method.SGD, 1, 16).row("net", 0), within(1e-5f));
         List<LogEntry> log = LogEntry.recentOf(parallel.progress());
         assertThat(log.get(4).loss()).isLessThan(log.get(0).loss() / 4);
+    }
+
+    @Test
+    void aHugeLossIsDivergenceThoughItIsFinite() throws IOException {
+        Objective objective = ImageClassifier.of(
+                (images, classes, layers) -> layers.linear("fc", images, classes), new Noise(3, 4), 1);
+        float[] weights = objective.initialWeights(0);
+        IntStream.range(0, weights.length).forEach(i -> weights[i] *= 1e8f);
+        try (Objective.Session session = objective.open(0)) {
+            assertThatThrownBy(() -> session.gradient(weights, new float[0], 0, 32, new float[weights.length]))
+                    .isInstanceOf(DivergenceException.class);
+            assertThatThrownBy(() -> session.test(weights, new float[0], 32, 0, 1, () -> {}))
+                    .isInstanceOf(DivergenceException.class);
+        }
     }
 
     @Test
