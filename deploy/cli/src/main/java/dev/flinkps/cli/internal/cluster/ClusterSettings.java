@@ -110,7 +110,8 @@ public record ClusterSettings(Path directory, int slots, MemorySize heap, Map<St
                 "-XX:Tier4InvocationThreshold=100000",
                 "-XX:Tier4CompileThreshold=300000",
                 "-XX:Tier4BackEdgeThreshold=400000",
-                // Code that runs once for each message would take minutes to reach those counts, so it keeps the usual ones.
+                // Code that runs once for each message would take minutes to reach those counts, so it keeps the usual
+                // ones.
                 "-XX:CompileCommand=quiet",
                 "-XX:CompileCommand=CompileThresholdScaling,org.apache.flink.shaded.netty4.*::*,0.05",
                 "-XX:CompileCommand=CompileThresholdScaling,org.apache.flink.runtime.io.*::*,0.05",

@@ -22,6 +22,7 @@ import java.io.IOException;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
@@ -30,6 +31,12 @@ import org.jspecify.annotations.Nullable;
 
 /** Reports on a model that {@code train} has saved. */
 public record ModelSummary(Model model, ModelKind kind, Report report) {
+    /** Guessing costs ln 2, and a model of pure noise a little more. */
+    private static final double WORSE_THAN_GUESSING = 0.75;
+
+    /** Over fewer examples, the first steps decide the mean. */
+    private static final int EXAMPLES_TO_JUDGE = 10_000;
+
     /** Adds a mean loss under the name of its kind, such as test_logloss or test_rmse. */
     public static void putLoss(Report report, ModelKind kind, String prefix, double loss) {
         report.put(
@@ -83,6 +90,24 @@ public record ModelSummary(Model model, ModelKind kind, Report report) {
         }
         if (countsBadLines) {
             report.put("bad_lines", metrics.count(ExampleFiles.BAD_LINES) / progress.epochs());
+        }
+    }
+
+    /** Steps that overshoot leave the weights finite, so nothing else has stopped them. */
+    public void reviewLoss(Consumer<String> warnings) {
+        Metrics last = model.progress().recentEpochs().stream()
+                .map(Epoch::metrics)
+                .filter(metrics -> metrics.count(Learner.LOSS) > 0)
+                .reduce((earlier, later) -> later)
+                .orElse(model.progress().metrics());
+        if (kind.isBinary()
+                && kind.hasLogLoss()
+                && last.count(Learner.LOSS) >= EXAMPLES_TO_JUDGE
+                && last.mean(Learner.LOSS) > WORSE_THAN_GUESSING) {
+            warnings.accept(String.format(
+                    Locale.ROOT,
+                    "The last epoch's log loss is %.2f, which is worse than guessing. Lower --lr, or --batch-size times --workers.",
+                    last.mean(Learner.LOSS)));
         }
     }
 

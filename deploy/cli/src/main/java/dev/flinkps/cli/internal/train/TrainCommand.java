@@ -181,6 +181,7 @@ final class TrainCommand implements Callable<Integer> {
         if (trainUnlessDone(files, format)) {
             ModelSummary summary = new ModelSummary(Models.open(output), learning.model.kind, report);
             summary.describeTraining(files != null && data.onBadLine == DataOptions.OnBadLine.SKIP);
+            summary.reviewLoss(terminal::warn);
             if (files != null) {
                 files.reviewLabels(summary.model().progress().metrics(), terminal::warn);
             }
