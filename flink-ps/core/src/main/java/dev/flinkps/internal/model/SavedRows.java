@@ -23,6 +23,11 @@ public final class SavedRows {
                 all.evicts());
     }
 
+    /** Whether stored slots are those that the table's own update function would have saved. */
+    static boolean fits(TableShard table, int slots, String optimizer) {
+        return slots == shapeOf(table).slots() && optimizer.equals(table.shape().optimizer());
+    }
+
     /** The visitor gets all cells of a row, of which those that are saved come first. */
     public static void forEach(TableShard table, RowVisitor visitor) {
         int width = table.shape().width();

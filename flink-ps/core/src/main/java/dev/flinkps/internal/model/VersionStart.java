@@ -2,12 +2,14 @@ package dev.flinkps.internal.model;
 
 import dev.flinkps.data.BadInputException;
 import dev.flinkps.internal.folder.Folder;
+import dev.flinkps.internal.publish.Chunk;
 import dev.flinkps.internal.publish.VersionDirectory;
 import dev.flinkps.internal.shards.ServerTables;
 import dev.flinkps.internal.store.RowVisitor;
 import dev.flinkps.internal.store.TableShard;
 import dev.flinkps.internal.tables.TableShape;
 import java.io.IOException;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
@@ -15,7 +17,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
-/** Loads a published version into a server. A version has no slots, so the update functions start theirs from its values. */
+/** Loads a published version into a server. Where it lacks the slots of a table's update function, that derives them from the values. */
 final class VersionStart {
     private static final Pattern STAMP = Pattern.compile("version ([0-9]{1,18}) of .*");
 
@@ -67,18 +69,27 @@ final class VersionStart {
         Map<String, Long> rows =
                 requireFitting(server.shapes().stream().collect(Collectors.toMap(TableShape::name, TableShape::width)));
         for (TableShard table : server.inFillingOrder(name -> rows.getOrDefault(name, 0L))) {
-            RowVisitor own = (key, values) -> {
-                if (table.sharding().serverOf(key) == server.server()) {
-                    table.load(key, values);
-                }
-            };
+
             if (rows.containsKey(table.shape().name())) {
                 directory.forEachRow(
                         directory.commit(number),
-                        chunk -> chunk.table().equals(table.shape().name()) ? own : null);
+                        chunk -> chunk.table().equals(table.shape().name())
+                                ? loaderOf(chunk.slots(), table, server.server())
+                                : null);
             }
             table.endFilling();
         }
         return directory.commit(number).rounds();
+    }
+
+    private static RowVisitor loaderOf(Chunk.Slots slots, TableShard table, int server) {
+        int kept = SavedRows.fits(table, slots.count(), slots.optimizer())
+                ? table.shape().stride()
+                : table.shape().width();
+        return (key, cells) -> {
+            if (table.sharding().serverOf(key) == server) {
+                table.load(key, Arrays.copyOf(cells, kept));
+            }
+        };
     }
 }

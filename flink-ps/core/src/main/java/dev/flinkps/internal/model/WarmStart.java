@@ -103,8 +103,7 @@ public record WarmStart(
     }
 
     private static void load(Folder folder, Manifest.Table saved, TableShard table, int server) throws IOException {
-        boolean withSlots = saved.slots() == SavedRows.shapeOf(table).slots()
-                && saved.optimizer().equals(table.shape().optimizer());
+        boolean withSlots = SavedRows.fits(table, saved.slots(), saved.optimizer());
         int stride = table.shape().stride();
         for (Manifest.Part part : saved.parts()) {
             if (!table.sharding().mayOwn(server, part.lowestHash(), part.highestHash())) {

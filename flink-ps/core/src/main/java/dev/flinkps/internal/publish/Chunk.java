@@ -18,15 +18,24 @@ import java.util.zip.CRC32C;
  * Some rows of one table in one version, in the bytes in which they travel and are stored. All little-endian: the magic
  * number, a CRC-32C of the rest, the format version, life, number, server, index, width, the table's name after its
  * length, padding to four bytes, and then each key with its values. Keys with a width of 0 were evicted.
+ *
+ * <p>Format 2 also has each row's slots, after its values. Before the rows it has their count, and the name of their update function in
+ * the way of the table's. Only a warm start needs them.
  */
 public record Chunk(byte[] bytes) {
     static final int MAGIC = 0x43535046;
     static final int VERSION = 1;
+    static final int VERSION_WITH_SLOTS = 2;
     static final int CHECKED_FROM = 8;
     static final int NAME_AT = 44;
 
     private static final VarHandle INT = MethodHandles.byteArrayViewVarHandle(int[].class, ByteOrder.LITTLE_ENDIAN);
     private static final VarHandle LONG = MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
+
+    /** What each row has after its values, and the update function that wrote it. */
+    public record Slots(int count, String optimizer) {
+        public static final Slots NONE = new Slots(0, "");
+    }
 
     /** Tells chunks from commits, which are JSON, even where a chunk's start is damaged. */
     public static boolean isChunk(byte[] record) {
@@ -39,19 +48,32 @@ public record Chunk(byte[] bytes) {
         if (bytes.length < NAME_AT || chunk.intAt(0) != MAGIC || chunk.intAt(4) != checksum(bytes)) {
             throw new BadInputException("A chunk is damaged: its checksum is wrong.");
         }
-        if (chunk.intAt(8) != VERSION) {
+        if (chunk.intAt(8) != VERSION && !chunk.hasSlots()) {
             throw new BadInputException("A chunk has format version " + chunk.intAt(8)
-                    + ", but this release reads version " + VERSION + ".");
+                    + ", but this release reads versions up to " + VERSION_WITH_SLOTS + ".");
         }
         if (chunk.width() < 0
                 || chunk.width() > ParameterTable.MAX_WIDTH
                 || chunk.intAt(40) < 0
                 || chunk.intAt(40) > 100
+                || (chunk.hasSlots() && !chunk.describesSlots())
                 || chunk.firstRow() > bytes.length
                 || (bytes.length - chunk.firstRow()) % chunk.rowBytes() != 0) {
             throw new BadInputException("A chunk is damaged: its size does not fit its rows.");
         }
         return chunk;
+    }
+
+    private boolean describesSlots() {
+        return afterName() + 2 * Integer.BYTES <= bytes.length
+                && slotCount() > 0
+                && slotCount() < bytes.length
+                && optimizerLength() >= 0
+                && optimizerLength() < bytes.length;
+    }
+
+    static int padded(int length) {
+        return (length + 3) & ~3;
     }
 
     static int checksum(byte[] bytes) {
@@ -81,13 +103,35 @@ public record Chunk(byte[] bytes) {
         return new String(bytes, NAME_AT, intAt(40), UTF_8);
     }
 
+    private boolean hasSlots() {
+        return intAt(8) == VERSION_WITH_SLOTS;
+    }
+
+    private int afterName() {
+        return NAME_AT + padded(intAt(40));
+    }
+
+    private int slotCount() {
+        return hasSlots() ? intAt(afterName()) : 0;
+    }
+
+    private int optimizerLength() {
+        return intAt(afterName() + Integer.BYTES);
+    }
+
+    public Slots slots() {
+        return hasSlots()
+                ? new Slots(slotCount(), new String(bytes, afterName() + 2 * Integer.BYTES, optimizerLength(), UTF_8))
+                : Slots.NONE;
+    }
+
     /** Rows are known by where they start. */
     public int firstRow() {
-        return NAME_AT + ((intAt(40) + 3) & ~3);
+        return afterName() + (hasSlots() ? 2 * Integer.BYTES + padded(optimizerLength()) : 0);
     }
 
     public int rowBytes() {
-        return Long.BYTES + width() * Float.BYTES;
+        return Long.BYTES + (width() + slotCount()) * Float.BYTES;
     }
 
     public long key(int row) {
@@ -107,7 +151,11 @@ public record Chunk(byte[] bytes) {
 
     /** Empty for an evicted key. */
     public float[] values(int row) {
-        float[] values = new float[width()];
+        return cells(row, width());
+    }
+
+    private float[] cells(int row, int count) {
+        float[] values = new float[count];
         ByteBuffer.wrap(bytes, row + Long.BYTES, values.length * Float.BYTES)
                 .order(ByteOrder.LITTLE_ENDIAN)
                 .asFloatBuffer()
@@ -124,9 +172,35 @@ public record Chunk(byte[] bytes) {
                 kept.write(bytes, row, step);
             }
         }
-        byte[] whole = kept.toByteArray();
-        INT.set(whole, 4, checksum(whole));
-        return new Chunk(whole);
+        return sealed(kept.toByteArray());
+    }
+
+    /** The chunk as readers need it. */
+    public Chunk withoutSlots() {
+        if (!hasSlots()) {
+            return this;
+        }
+        int step = rowBytes();
+        int kept = Long.BYTES + width() * Float.BYTES;
+        byte[] smaller = new byte[afterName() + (bytes.length - firstRow()) / step * kept];
+        System.arraycopy(bytes, 0, smaller, 0, afterName());
+        for (int from = firstRow(), to = afterName(); from < bytes.length; from += step, to += kept) {
+            System.arraycopy(bytes, from, smaller, to, kept);
+        }
+        INT.set(smaller, CHECKED_FROM, VERSION);
+        return sealed(smaller);
+    }
+
+    static Chunk sealed(byte[] bytes) {
+        INT.set(bytes, 4, checksum(bytes));
+        return new Chunk(bytes);
+    }
+
+    /** The visitor gets each row's values, and then its slots. */
+    void forEachRowWithSlots(RowVisitor visitor) {
+        for (int row = firstRow(), step = rowBytes(); row < bytes.length; row += step) {
+            visitor.visit(key(row), cells(row, width() + slotCount()));
+        }
     }
 
     public void forEachRow(RowVisitor visitor) {

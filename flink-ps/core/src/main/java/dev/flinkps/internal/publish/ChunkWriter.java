@@ -15,6 +15,9 @@ public final class ChunkWriter {
     /** With one more row and a header, it stays below what a Kafka broker takes by default. */
     static final int CHUNK_BYTES = 1 << 19;
 
+    /** So many are put faster one by one than through a view of the buffer. */
+    private static final int FEW_CELLS = 8;
+
     private final VersionId id;
     private final int server;
     private final Consumer<Chunk> out;
@@ -26,34 +29,42 @@ public final class ChunkWriter {
     private final class Open implements RowVisitor {
         private final byte[] table;
         private final int width;
+        private final int slots;
+        private final byte[] optimizer;
         private ByteBuffer buffer = ByteBuffer.allocate(0);
         private boolean hasRows;
         /** Small at first, since most versions of most tables are. */
         private int size = 1 << 12;
 
-        Open(String table, int width) {
+        Open(String table, int width, Chunk.Slots slots) {
+            this.slots = slots.count();
+            optimizer = slots.optimizer().getBytes(UTF_8);
             this.table = table.getBytes(UTF_8);
             this.width = width;
         }
 
         @Override
         public void visit(long key, float[] cells) {
-            if (buffer.remaining() < Long.BYTES + width * Float.BYTES) {
+            int count = width + slots;
+            if (buffer.remaining() < Long.BYTES + count * Float.BYTES) {
                 makeRoom();
             }
             buffer.putLong(key);
-            if (width == 1) {
-                buffer.putFloat(cells[0]);
+            if (count <= FEW_CELLS) {
+                for (int c = 0; c < count; c++) {
+                    buffer.putFloat(cells[c]);
+                }
             } else {
-                buffer.asFloatBuffer().put(cells, 0, width);
-                buffer.position(buffer.position() + width * Float.BYTES);
+                buffer.asFloatBuffer().put(cells, 0, count);
+                buffer.position(buffer.position() + count * Float.BYTES);
             }
             hasRows = true;
         }
 
         private void makeRoom() {
-            int header = Chunk.NAME_AT + ((table.length + 3) & ~3);
-            int row = Long.BYTES + width * Float.BYTES;
+            int afterName = Chunk.NAME_AT + Chunk.padded(table.length);
+            int header = afterName + (slots > 0 ? 2 * Integer.BYTES + Chunk.padded(optimizer.length) : 0);
+            int row = Long.BYTES + (width + slots) * Float.BYTES;
             if (hasRows && size < CHUNK_BYTES) {
                 size = CHUNK_BYTES;
                 buffer = ByteBuffer.allocate(header + Math.max(1, size / row) * row)
@@ -66,7 +77,7 @@ public final class ChunkWriter {
                         .order(ByteOrder.LITTLE_ENDIAN);
                 buffer.putInt(Chunk.MAGIC)
                         .putInt(0)
-                        .putInt(Chunk.VERSION)
+                        .putInt(slots > 0 ? Chunk.VERSION_WITH_SLOTS : Chunk.VERSION)
                         .putLong(id.life())
                         .putLong(id.number());
                 buffer.putInt(server)
@@ -74,7 +85,10 @@ public final class ChunkWriter {
                         .putInt(width)
                         .putInt(table.length)
                         .put(table)
-                        .position(header);
+                        .position(afterName);
+                if (slots > 0) {
+                    buffer.putInt(slots).putInt(optimizer.length).put(optimizer).position(header);
+                }
             }
         }
 
@@ -83,9 +97,9 @@ public final class ChunkWriter {
                 hasRows = false;
                 byte[] whole =
                         buffer.hasRemaining() ? Arrays.copyOf(buffer.array(), buffer.position()) : buffer.array();
-                ByteBuffer.wrap(whole).order(ByteOrder.LITTLE_ENDIAN).putInt(4, Chunk.checksum(whole));
+
                 bytes += whole.length;
-                out.accept(new Chunk(whole));
+                out.accept(Chunk.sealed(whole));
             }
         }
     }
@@ -98,7 +112,12 @@ public final class ChunkWriter {
 
     /** Takes the first {@code width} cells of each row. With a width of 0 it takes evicted keys. */
     public RowVisitor rows(String table, int width) {
-        return open.computeIfAbsent(table + " " + width, unused -> new Open(table, width));
+        return rows(table, width, Chunk.Slots.NONE);
+    }
+
+    /** Also takes the slots that follow the values. */
+    public RowVisitor rows(String table, int width, Chunk.Slots slots) {
+        return open.computeIfAbsent(table + " " + width + " " + slots.count(), unused -> new Open(table, width, slots));
     }
 
     public void finish() {

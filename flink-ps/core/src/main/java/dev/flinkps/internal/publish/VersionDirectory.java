@@ -234,7 +234,7 @@ public final class VersionDirectory {
     }
 
     /**
-     * Streams the rows that a version has, each once. Only the keys that were changed since its snapshot are held in memory.
+     * Streams the rows that a version has, each once and with the slots that its chunk has. Only the keys that were changed since its snapshot are held in memory.
      *
      * @param visitorOf gives the visitor of a chunk's rows, or null to skip its table
      */
@@ -248,7 +248,7 @@ public final class VersionDirectory {
                 RowVisitor rows = visitorOf.apply(chunk);
                 if (rows != null) {
                     LongOpenHashSet newer = overridden.computeIfAbsent(chunk.table(), unused -> new LongOpenHashSet());
-                    chunk.forEachRow((key, values) -> {
+                    chunk.forEachRowWithSlots((key, values) -> {
                         if ((link.parent() == 0 ? !newer.contains(key) : newer.add(key)) && values.length > 0) {
                             rows.visit(key, values);
                         }
@@ -265,7 +265,7 @@ public final class VersionDirectory {
     /** Writes a version's rows as a full snapshot for the given commit, and returns that with its new content. */
     Commit snapshot(Commit version, Commit as, Writer files) throws IOException {
         ChunkWriter writer = new ChunkWriter(as.id(), 0, files);
-        forEachRow(version, chunk -> writer.rows(chunk.table(), chunk.width()));
+        forEachRow(version, chunk -> writer.rows(chunk.table(), chunk.width(), chunk.slots()));
         writer.finish();
         return as.withContent(0, writer.chunks(), writer.bytes(), files.finish());
     }
