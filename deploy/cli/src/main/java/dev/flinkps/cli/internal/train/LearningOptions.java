@@ -80,7 +80,7 @@ public final class LearningOptions {
     @Option(
             names = "--shuffle",
             description =
-                    "Give each epoch another order, through a temporary file. It is the default for several epochs.")
+                    "Give each epoch another order, through a temporary file. It is the default for several epochs, and for files that are sorted by their label.")
     private boolean shuffle;
 
     @Option(names = "--no-shuffle", description = "Keep the order of the files.")
@@ -117,6 +117,15 @@ public final class LearningOptions {
     /** Makes every default that of release 0.1, whose checkpoints can only go on under them. Call it before {@link #resolve}. */
     public void keepReleaseRules() {
         releaseRules = true;
+    }
+
+    boolean mayShuffle() {
+        return !noShuffle && strategy == Strategy.PS;
+    }
+
+    /** Makes shuffling the default for one epoch too. */
+    void preferShuffling() {
+        shuffle |= mayShuffle();
     }
 
     /** Checks the options, and settles those that were left to the data, which for a stream is null. */
