@@ -69,7 +69,7 @@ record ServerCheckpoint(long closed, int seconds, List<Contribution> unapplied, 
             int index = names.indexOf(table.shape().name());
             shards.stream()
                     .map(shard -> shard.tables().get(index))
-                    .filter(stored -> !stored.equals(table.shape()))
+                    .filter(stored -> !table.shape().continues(stored))
                     .findAny()
                     .ifPresent(table::resetSlots);
             long horizon = shards.stream()

@@ -1,5 +1,6 @@
 package dev.flinkps.internal.tables;
 
+import dev.flinkps.internal.wire.RowBatch;
 import dev.flinkps.internal.wire.WireReader;
 import dev.flinkps.internal.wire.WireWriter;
 import dev.flinkps.table.ParameterTable;
@@ -84,6 +85,27 @@ public record TableShape(
                 other.placement,
                 other.admits,
                 other.evicts));
+    }
+
+    /** Whether this is the stored shape, or differs from it only by further extra columns, which no row holds. */
+    public boolean continues(TableShape stored) {
+        return hasRowsOf(stored)
+                && slots == stored.slots
+                && optimizer.equals(stored.optimizer)
+                && extraColumns >= stored.extraColumns;
+    }
+
+    /** Pushes to a shape that this one {@link #continues}, with zeros in the further extra columns, which come first. */
+    public RowBatch widened(RowBatch pushes, TableShape stored) {
+        int from = stored.pushWidth();
+        int added = pushWidth() - from;
+        float[] cells = new float[pushes.keys().length * pushWidth()];
+        for (int row = 0; row < pushes.keys().length; row++) {
+            int own = pushes.keys()[row] == rows - 1 ? lastWidth() : width;
+            System.arraycopy(pushes.values(), row * from, cells, row * pushWidth(), own);
+            System.arraycopy(pushes.values(), row * from + own, cells, row * pushWidth() + own + added, from - own);
+        }
+        return new RowBatch(pushes.keys(), cells);
     }
 
     /** The cells of a row: its values and its slots. */
