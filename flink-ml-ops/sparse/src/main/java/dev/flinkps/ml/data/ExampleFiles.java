@@ -133,6 +133,21 @@ public final class ExampleFiles implements Dataset<SparseExample> {
         return splitFrom(LARGE_FILE_BYTES);
     }
 
+    /** Has all workers share each file, however many there are. Files that differ, as by their label, then reach all workers alike. */
+    public ExampleFiles sharedEvenly() {
+        return with(reading.sharingEvenly());
+    }
+
+    /**
+     * Looks at about a thousand labels from all over the files. Unless they are mixed, learn the files {@link #sharedEvenly} and
+     * {@link #shuffled}.
+     *
+     * @param numbers whether the labels are amounts, and not classes
+     */
+    public LabelOrder labelOrder(boolean numbers) throws IOException {
+        return LabelProbe.of(files, format, numbers);
+    }
+
     ExampleFiles splitFrom(long bytes) {
         return with(reading.dividingFrom(bytes));
     }
@@ -194,7 +209,9 @@ public final class ExampleFiles implements Dataset<SparseExample> {
 
     @Override
     public List<byte[]> share(int worker, int workers, int epoch) {
-        int stripes = Math.min(workers, (STRIPES_PER_WORKER * workers + files.count() - 1) / files.count());
+        int stripes = reading.evenly()
+                ? workers
+                : Math.min(workers, (STRIPES_PER_WORKER * workers + files.count() - 1) / files.count());
         return LongStream.iterate(worker, i -> i < (long) files.count() * stripes, i -> i + workers)
                 .mapToObj(i -> new StripePosition((int) (i / stripes), stripes, (int) (i % stripes), 0, 0, 0).encode())
                 .toList();

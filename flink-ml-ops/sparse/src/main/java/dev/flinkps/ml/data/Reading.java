@@ -10,30 +10,42 @@ import java.util.SplittableRandom;
  * @param oneIn if above 0, one record in so many is set apart
  * @param apart whether those are read, or all others
  * @param negativeRate the share of the negatives that is kept
+ * @param evenly whether all workers share each file, however many files there are
  */
-record Reading(boolean skipsBadLines, boolean heldOut, long dividesFrom, int oneIn, boolean apart, double negativeRate)
+record Reading(
+        boolean skipsBadLines,
+        boolean heldOut,
+        long dividesFrom,
+        int oneIn,
+        boolean apart,
+        double negativeRate,
+        boolean evenly)
         implements Serializable {
     static final long NEVER = Long.MAX_VALUE;
-    static final Reading ALL = new Reading(false, false, NEVER, 0, false, 1);
+    static final Reading ALL = new Reading(false, false, NEVER, 0, false, 1, false);
 
     Reading skippingBadLines() {
-        return new Reading(true, heldOut, dividesFrom, oneIn, apart, negativeRate);
+        return new Reading(true, heldOut, dividesFrom, oneIn, apart, negativeRate, evenly);
     }
 
     Reading asHeldOut() {
-        return new Reading(skipsBadLines, true, dividesFrom, oneIn, apart, negativeRate);
+        return new Reading(skipsBadLines, true, dividesFrom, oneIn, apart, negativeRate, evenly);
     }
 
     Reading dividingFrom(long bytes) {
-        return new Reading(skipsBadLines, heldOut, bytes, oneIn, apart, negativeRate);
+        return new Reading(skipsBadLines, heldOut, bytes, oneIn, apart, negativeRate, evenly);
     }
 
     Reading settingApart(int every, boolean readsThem) {
-        return new Reading(skipsBadLines, heldOut, dividesFrom, every, readsThem, negativeRate);
+        return new Reading(skipsBadLines, heldOut, dividesFrom, every, readsThem, negativeRate, evenly);
     }
 
     Reading keepingNegatives(double share) {
-        return new Reading(skipsBadLines, heldOut, dividesFrom, oneIn, apart, share);
+        return new Reading(skipsBadLines, heldOut, dividesFrom, oneIn, apart, share, evenly);
+    }
+
+    Reading sharingEvenly() {
+        return new Reading(skipsBadLines, heldOut, dividesFrom, oneIn, apart, negativeRate, true);
     }
 
     boolean keeps(SparseExample example, int file, long record) {
@@ -48,6 +60,7 @@ record Reading(boolean skipsBadLines, boolean heldOut, long dividesFrom, int one
     /** What a fingerprint must say of it. */
     String describe() {
         return (dividesFrom == NEVER ? "" : ", split by bytes")
+                + (evenly ? ", shared evenly" : "")
                 + (oneIn == 0 ? "" : (apart ? ", only 1 in " : ", without 1 in ") + oneIn)
                 + (negativeRate == 1 ? "" : ", with " + negativeRate + " of the negatives");
     }
