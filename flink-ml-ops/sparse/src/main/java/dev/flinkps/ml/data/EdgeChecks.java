@@ -20,7 +20,6 @@ final class EdgeChecks {
 
     private final Consumer<String> warnings;
     private final Long2ObjectOpenHashMap<String> hexNames = new Long2ObjectOpenHashMap<>();
-    private boolean warnedOfHexNames;
 
     EdgeChecks(Consumer<String> warnings) {
         this.warnings = warnings;
@@ -48,7 +47,9 @@ final class EdgeChecks {
         if (!layout.header().isEmpty()
                 && first.cells().size() == layout.header().size() + 1
                 && countsUp(rows)) {
-            warnings.accept(first.place() + "the first column is taken for nodes. If it numbers the rows, remove it.");
+            throw new BadInputException(
+                    first.place()
+                            + "the first column counts up, and the header has one name too few. If it numbers the rows, remove it. If it holds nodes, name all columns.");
         }
         if (rows.size() > ROWS_THAT_SHOW_A_HABIT
                 && first.cell(1).equals(String.valueOf(rows.size() - 1))
@@ -129,17 +130,16 @@ final class EdgeChecks {
 
     /** Saved embeddings are found by the keys of their nodes, so a hexadecimal name that reads as a number keeps that key. */
     void checkName(String name) {
-        if (warnedOfHexNames
-                || (name.indexOf('e') < 0 && name.indexOf('E') < 0)
+        if ((name.indexOf('e') < 0 && name.indexOf('E') < 0)
                 || hexNames.size() >= MOST_HEX_NAMES
                 || !HEX_LIKE_NUMBER.matcher(name).matches()) {
             return;
         }
         String other = hexNames.put(NodePairs.keyOf(name), name);
         if (other != null && !other.equalsIgnoreCase(name)) {
-            warnedOfHexNames = true;
-            warnings.accept(BadLine.quoted(other) + " and " + BadLine.quoted(name)
-                    + " are the same number, and so one node. If the names are hexadecimal, put a letter before each.");
+            throw new BadInputException(
+                    BadLine.quoted(other) + " and " + BadLine.quoted(name)
+                            + " are the same number, and so would be one node. If the names are hexadecimal, put a letter before each. If not, spell them alike.");
         }
     }
 }

@@ -95,9 +95,10 @@ class EdgeListsTest {
     }
 
     @Test
-    void rowNumbersWithoutAHeadingGetAWarning() throws IOException {
-        edges("from to\n1 7 8\n2 8 9");
-        assertThat(warnings).singleElement().asString().contains("If it numbers the rows");
+    void rowNumbersWithoutAHeadingAreRefused() {
+        assertThatThrownBy(() -> edges("from to\n1 7 8\n2 8 9"))
+                .isInstanceOf(BadInputException.class)
+                .hasMessageContaining("If it numbers the rows");
     }
 
     @Test
@@ -107,8 +108,9 @@ class EdgeListsTest {
     }
 
     @Test
-    void hexadecimalNamesThatShareAKeyGetAWarning() throws IOException {
-        edges("0e123456 1a2b3c4d\n0e654321 1a2b3c4d");
-        assertThat(warnings).singleElement().asString().contains("\"0e123456\" and \"0e654321\"");
+    void hexadecimalNamesThatShareAKeyAreRefused() {
+        assertThatThrownBy(() -> edges("0e123456 1a2b3c4d\n0e654321 1a2b3c4d"))
+                .isInstanceOf(BadInputException.class)
+                .hasMessageContaining("\"0e123456\" and \"0e654321\"");
     }
 }
