@@ -33,7 +33,8 @@ public final class DataOptions {
 
     public enum Split {
         BYTES,
-        RECORDS
+        RECORDS,
+        EVENLY
     }
 
     @Option(
@@ -52,9 +53,9 @@ public final class DataOptions {
 
     @Option(
             names = "--split",
-            paramLabel = "bytes|records",
+            paramLabel = "bytes|records|evenly",
             description =
-                    "How the workers of train share a file of 64 MiB or more: by byte ranges (the default), or record by record, which gives the same model however the file was saved.")
+                    "How the workers of train share a file of 64 MiB or more: by byte ranges (the default), or record by record, which gives the same model however the file was saved. With evenly, the default for files that are sorted by their label, all workers also share each small file.")
     public @Nullable Split split;
 
     /** Hears what may be a mistake in the data. */
@@ -67,7 +68,7 @@ public final class DataOptions {
     public Map<String, String> asOptions(RecordFormat resolved) {
         Map<String, String> options = new TreeMap<>(Map.of(
                 "--data", absolute(path), "--on-bad-line", onBadLine.name().toLowerCase(Locale.ROOT)));
-        options.put("--split", split == Split.BYTES ? "bytes" : "records");
+        options.put("--split", (split == null ? Split.RECORDS : split).name().toLowerCase(Locale.ROOT));
         options.putAll(resolved.properties());
         return options;
     }
@@ -129,7 +130,8 @@ public final class DataOptions {
     public ExampleFiles list(String location, RecordFormat recordFormat) throws IOException {
         Require.that(!KafkaTopic.isNamedBy(location), location + " is a stream, and files are needed here.");
         ExampleFiles files = ExampleFiles.at(location, recordFormat);
-        files = split == Split.BYTES ? files.splitByBytes() : files;
+        files = split == Split.BYTES || split == Split.EVENLY ? files.splitByBytes() : files;
+        files = split == Split.EVENLY ? files.sharedEvenly() : files;
         return onBadLine == OnBadLine.SKIP ? files.skippingBadLines() : files;
     }
 
