@@ -86,11 +86,14 @@ class EmbeddingsIT {
         assertThat(Run.of("replay --json", folder.resolve("trace")).sha256()).isEqualTo(run.sha256());
 
         Path fresh = write("new.csv", Stream.of("item,tags", "900,t0|s1", "901,t1|s1"));
-        assertThat(recommend("--all-users --top 1 --items " + fresh).out().lines())
+        assertThat(recommend("--all-users --top 1 --missing price --items " + fresh)
+                        .out()
+                        .lines())
                 .hasSize(8)
                 .allMatch(line -> line.matches("u[0246]\t900\t.*|u[1357]\t901\t.*"));
-        assertThat(recommend("--user u1 --items " + write("bare.csv", Stream.of("item", "900")))
-                        .err())
+        Path bare = write("bare.csv", Stream.of("item", "900"));
+        recommend("--user u1 --items " + bare).isRefused("lacks the model's columns \"tags\", \"price\"");
+        assertThat(recommend("--user u1 --missing tags,price --items " + bare).err())
                 .contains("lacks the model's column \"tags\"", "knows nothing");
         train("--model two-tower", write("odd.csv", Stream.of("style,song nr,listener", "jazz,1,a")))
                 .isRefused("--user and --item");

@@ -63,8 +63,7 @@ class TablesIT {
         assertThat(scores("--with-id --id n", "n,city,2023,shop\n\"a\tb\",Zürich,30,101\n7,Bern,31,202\n"))
                 .containsExactly("a\\tb\t" + right.get(0), "7\t" + right.get(1));
 
-        assertThat(predict("", "a.csv", "town,2023,shop\nZürich,30,101\n").err())
-                .contains("lacks the model's column \"city\"");
+        predict("", "a.csv", "town,2023,shop\nZürich,30,101\n").isRefused("lacks the model's column \"city\"");
         assertThat(predict("", "a.csv", "city,2023,shop\nZURICH,30,101\n").err())
                 .contains("100% of the values of column \"city\"")
                 .doesNotContain("shop");

@@ -57,7 +57,8 @@ public final class RecordFormat implements Serializable {
             "user",
             "item",
             "user-columns",
-            "item-columns");
+            "item-columns",
+            "missing");
 
     private static final Set<String> TABLES = Set.of("csv", "json", "criteo", "parquet");
 
@@ -176,6 +177,7 @@ public final class RecordFormat implements Serializable {
      *   <li>{@code user} and {@code item}: for implicit feedback, the columns of the two ids; {@code user-columns} and
      *       {@code item-columns}: further ones of each side. The schema's sample settles those that are not given
      *   <li>{@code ignore}: columns to leave out
+     *   <li>{@code missing}: columns that the data may lack, though training nearly always had them
      *   <li>{@code id}: the column that identifies an example
      *   <li>{@code weight}: the column, or the LIBSVM index, that says how often an example counts
      *   <li>{@code classes}: the labels, which are read as their places in this list, from 0. Write a comma in one as {@code \,}
@@ -445,6 +447,8 @@ public final class RecordFormat implements Serializable {
     @Override
     public String toString() {
         Map<String, String> shown = new TreeMap<>(settings);
+        // It changes no example, so a run that was refused may go on with it.
+        shown.remove("missing");
         shown.computeIfPresent("schema", (name, json) -> Long.toHexString(Keys.of(json)));
         return shown.toString();
     }

@@ -23,6 +23,14 @@ interface RecordParser {
         return null;
     }
 
+    /** From now on, a record that seems to misspell one of these columns is bad. */
+    default void expect(ExpectedColumns columns) {}
+
+    /** How many names of columns it remembers. */
+    default int namesMet() {
+        return 0;
+    }
+
     /** The separator of a format in which a quoted cell may hold line breaks. */
     default OptionalInt quoteSeparator() {
         return OptionalInt.empty();

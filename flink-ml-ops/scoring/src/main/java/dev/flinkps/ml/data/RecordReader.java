@@ -11,13 +11,23 @@ public final class RecordReader {
     /** A parser remembers every name of a field that it meets, so it is renewed now and then. */
     private static final int BYTES_FOR_A_PARSER = 1 << 20;
 
+    private static final int NAMES_FOR_A_PARSER = 10_000;
+
     private final RecordFormat format;
     private RecordParser parser;
     private long bytesRead;
 
     RecordReader(RecordFormat format) {
         this.format = format;
-        parser = format.parser();
+        parser = newParser(format);
+    }
+
+    private static RecordParser newParser(RecordFormat format) {
+        RecordParser parser = format.parser();
+        if (format.labels() == Labels.OPTIONAL && format.kind().equals("json")) {
+            parser.expect(new ExpectedColumns(Roles.of(format)));
+        }
+        return parser;
     }
 
     static BadInputException refusal(BadLine cause) {
@@ -37,8 +47,8 @@ public final class RecordReader {
             throw refusal(e);
         } finally {
             bytesRead += end;
-            if (bytesRead > BYTES_FOR_A_PARSER) {
-                parser = format.parser();
+            if (bytesRead > BYTES_FOR_A_PARSER || parser.namesMet() > NAMES_FOR_A_PARSER) {
+                parser = newParser(format);
                 bytesRead = 0;
             }
         }

@@ -120,6 +120,7 @@ final class RowReader {
                     + BadLine.quoted(format.get("weight").orElseThrow()) + ", only " + BadLine.quoted(names) + ".");
         }
         SchemaSettler.requireAnyFeature(roles.schema(), names);
+        new ExpectedColumns(roles).requireInHeader(names);
     }
 
     SparseExample read(TableRow row) throws BadLine {

@@ -24,6 +24,9 @@ final class SchemaSettler {
             Map.entry("multi", Kind.LIST),
             Map.entry("dates", Kind.TIME));
 
+    /** A field that so many JSON records lack is taken to be misspelled. */
+    private static final int TELLING_RECORDS = 100;
+
     private final RecordFormat format;
     private final Roles roles;
     private final TableSample sample;
@@ -86,12 +89,37 @@ final class SchemaSettler {
             declareSides(new Sides(roles));
         }
         char separator = format.isTyped() ? RowReader.TYPED : sample.separator();
+        new ExpectedColumns(roles).requireInRecords(names, sample.rows());
         Schema schema = sample.settle(
-                roles.schema(),
+                withNewRoles(roles.schema()),
                 declared,
                 RowReader.spellingsOf(roles, separator, sample.cells()),
                 format.hasRawNumbers());
         review(schema);
+        for (String name : roles.listed("missing", names)) {
+            if (schema.isSampled()
+                    && schema.columns().stream().noneMatch(column -> Names.isOrHolds(name, column.name()))) {
+                throw new BadInputException("The setting `missing` names " + BadLine.quoted(name)
+                        + ", but the model has only "
+                        + BadLine.quoted(
+                                featuresOf(schema).stream().map(Column::name).toList()) + ".");
+            }
+        }
+        return schema;
+    }
+
+    /** A feature of the earlier model that this run does not learn must give no features to any scorer. */
+    private Schema withNewRoles(Schema earlier) {
+        List<String> ignored = roles.listed("ignore", names);
+        Schema schema = earlier;
+        for (Column column : featuresOf(earlier)) {
+            Kind role = ignored.stream().anyMatch(name -> Names.isOrHolds(name, column.name()))
+                    ? Kind.IGNORED
+                    : declared.get(column.name());
+            if (role == Kind.IGNORED || role == Kind.LABEL || role == Kind.WEIGHT) {
+                schema = schema.withRole(column.name(), role);
+            }
+        }
         return schema;
     }
 
@@ -153,8 +181,17 @@ final class SchemaSettler {
             throw new BadInputException("There is no column " + BadLine.quoted(name) + " for the setting `" + setting
                     + "`, only " + BadLine.quoted(names) + ".");
         }
-        warnings.accept("The setting `" + setting + "` names " + BadLine.quoted(name) + ", which none of the first "
-                + sample.rows() + " records has. They have " + BadLine.quoted(names) + ".");
+        if (roles.listed("missing", names).contains(name)) {
+            return;
+        }
+        String problem = "The setting `" + setting + "` names " + BadLine.quoted(name) + ", which none of the first "
+                + sample.rows() + " records has. They have " + BadLine.quoted(names) + ".";
+        // A stream's records may have their ids in their keys.
+        if (sample.rows() >= TELLING_RECORDS && !setting.equals("id")) {
+            throw new BadInputException(
+                    problem + " If only later records have it, name it with the setting `missing` too.");
+        }
+        warnings.accept(problem);
     }
 
     private void declareCross(List<String> cross) {
@@ -174,7 +211,8 @@ final class SchemaSettler {
     private void review(Schema schema) {
         for (String name : roles.crosses(names).stream().flatMap(List::stream).toList()) {
             Kind kind = schema.column(name).orElseThrow().kind();
-            if (!kind.isFeature()) {
+            // An earlier model's cross keeps its field, and gives no features once one of its columns is ignored.
+            if (!kind.isFeature() && !(kind == Kind.IGNORED && roles.schema().placeOf(name) >= 0)) {
                 throw new BadInputException("The setting `cross` needs features, but column " + BadLine.quoted(name)
                         + " is " + (kind == Kind.IGNORED ? "" : "the ") + kind.description() + ".");
             }

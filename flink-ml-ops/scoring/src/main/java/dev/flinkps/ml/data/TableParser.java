@@ -18,6 +18,8 @@ class TableParser implements RecordParser {
     private final RowSplitter splitter;
     private final Partitions partitions;
     private final RowReader reader;
+    private @Nullable ExpectedColumns expected;
+    private int names;
 
     private TableParser(RowSplitter splitter, Map<String, String> partitions, RowReader reader) {
         this.splitter = splitter;
@@ -76,13 +78,30 @@ class TableParser implements RecordParser {
     @Override
     public @Nullable TableRow cells(byte[] text, int start, int end) throws BadLine {
         TableRow row = splitter.split(text, start, end);
+        names = row == null ? names : row.names().size();
         return row == null ? null : partitions.addTo(row);
     }
 
     @Override
     public @Nullable SparseExample parse(byte[] text, int start, int end) throws BadLine {
         TableRow row = cells(text, start, end);
-        return row == null ? null : reader.read(row);
+        if (row == null) {
+            return null;
+        }
+        if (expected != null) {
+            expected.requireIn(row);
+        }
+        return reader.read(row);
+    }
+
+    @Override
+    public void expect(ExpectedColumns columns) {
+        expected = columns;
+    }
+
+    @Override
+    public int namesMet() {
+        return names;
     }
 
     private static final class Csv extends TableParser {

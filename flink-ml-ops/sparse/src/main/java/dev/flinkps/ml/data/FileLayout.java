@@ -72,6 +72,9 @@ record FileLayout(RecordParser parser, long headLines, RecordFormat resolved) {
                 }
             }
         }
+        if (format.schema().isPresent()) {
+            JsonColumns.require(file, format, opener);
+        }
         return new FileLayout(
                 format.schema().isPresent() ? TableParser.json(format, file.partitions()) : format.parser(), 0, format);
     }

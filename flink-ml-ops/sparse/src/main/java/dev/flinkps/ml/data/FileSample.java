@@ -32,6 +32,7 @@ final class FileSample {
             } catch (BadInputException e) {
                 onFailure.accept(e);
             }
+            sample.endFile();
         }
         return sample;
     }

@@ -3,7 +3,6 @@ package dev.flinkps.ml.data;
 import dev.flinkps.data.BadInputException;
 import dev.flinkps.ml.internal.table.Column;
 import dev.flinkps.ml.internal.table.Kind;
-import dev.flinkps.ml.internal.table.Names;
 import dev.flinkps.ml.internal.table.TableSample;
 import dev.flinkps.ml.internal.text.BadLine;
 import java.io.IOException;
@@ -26,9 +25,8 @@ final class SchemaReview {
         Set<List<String>> reported = new HashSet<>();
         for (RecordFile.Stored file : files) {
             TableSample sample = new TableSample();
-            // Only JSON's records differ in their columns.
-            FileSample.add(
-                    RecordFile.of(file, format), sample, format.kind().equals("json") ? 1.0 / files.size() : 1e-9);
+            // The records of CSV do not differ in their columns.
+            FileSample.add(RecordFile.of(file, format), sample, format.isTyped() ? 1.0 / files.size() : 1e-9);
             List<String> missing = sample.rows() == 0 ? List.of() : missingFrom(sample, roles, file.name());
             if (!missing.isEmpty() && reported.add(missing)) {
                 warnings.accept(file.name() + " lacks the model's " + (missing.size() == 1 ? "column " : "columns ")
@@ -40,17 +38,22 @@ final class SchemaReview {
     /** In JSON, a field that was rare in training may well be left out. */
     private static List<String> missingFrom(TableSample sample, Roles roles, String file) {
         Set<String> names = sample.cells().keySet();
+        ExpectedColumns expected = new ExpectedColumns(roles);
         try {
             SchemaSettler.requireAnyFeature(roles.schema(), names);
+            // Other files are checked whenever they are opened, but only its rows show the entries of Parquet's maps.
+            if (roles.format().kind().equals("parquet")) {
+                expected.requireInRecords(names, sample.rows());
+            }
         } catch (BadInputException e) {
             throw new BadInputException(file + ": " + e.getMessage(), e);
         }
-        List<String> ignored = roles.listed("ignore", List.of());
+
         return SchemaSettler.featuresOf(roles.schema()).stream()
                 .filter(column -> !names.contains(column.name()) && (column.kind() != Kind.OPEN || !column.rare()))
                 .filter(column -> !(column.rare() && roles.format().kind().equals("json")))
                 .map(Column::name)
-                .filter(name -> ignored.stream().noneMatch(other -> Names.isOrHolds(other, name)))
+                .filter(name -> !expected.mayLack(name))
                 .toList();
     }
 }

@@ -135,7 +135,9 @@ final class ExportCommand implements Callable<Integer> {
     private void addNamed(ServedModel.Loaded model, Predictor predictor, int width, RowFile rows) throws IOException {
         ExampleFiles files;
         try {
-            files = Interactions.of(data, model.properties()).files();
+            // Files with only some of the columns still give their names.
+            files = Interactions.of(data, Interactions.withoutNeedOf(model.properties(), RecordFormat::featureFields))
+                    .files();
         } catch (BadInputException e) {
             throw new BadInputException(e.getMessage() + " Give --data for the names, or --no-names.", e);
         }

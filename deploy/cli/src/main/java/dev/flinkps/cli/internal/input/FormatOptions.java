@@ -16,6 +16,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Consumer;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
@@ -91,6 +92,13 @@ public final class FormatOptions {
 
     @Option(names = "--ignore", paramLabel = "A,B,...", description = "Columns to leave out.")
     private @Nullable String ignore;
+
+    @Option(
+            names = "--missing",
+            paramLabel = "A,B,...",
+            description =
+                    "Columns that a file may lack, though training nearly always had them. Their cells then count as empty.")
+    private @Nullable String missing;
 
     @Option(
             names = "--id",
@@ -175,7 +183,8 @@ public final class FormatOptions {
                 user,
                 item,
                 userColumns,
-                itemColumns);
+                itemColumns,
+                missing);
         Map<String, String> settings = new TreeMap<>();
         for (int i = 0; i < values.size(); i++) {
             String value = values.get(i);
@@ -265,6 +274,10 @@ public final class FormatOptions {
                 !SIDES.contains(setting) || value.equalsIgnoreCase(settings.get(setting)),
                 "Leave out --" + setting + ": a model keeps the user's and the item's columns of its training."));
         settings.putAll(given());
+        if (missing != null && trained.settings().containsKey("missing")) {
+            settings.put("missing", withMissing(properties, missing).getOrDefault("--missing", missing));
+        }
+        requireCrossOfFeatures(trained);
         String kind = kindOf(trained).equals("ratings")
                 ? "ratings"
                 : settings.getOrDefault("format", "").toLowerCase(Locale.ROOT);
@@ -280,6 +293,36 @@ public final class FormatOptions {
                         || (numeric == null && multi == null && dates == null && cross == null),
                 "The model has no schema, so --numeric, --multi, --dates and --cross do not apply. Train a new one.");
         return settings;
+    }
+
+    /** A model's own cross may have lost a column to a warm start, but a new one would be empty without a sign. */
+    private void requireCrossOfFeatures(RecordFormat trained) {
+        if (cross != null && !cross.equalsIgnoreCase(trained.settings().get("cross"))) {
+            List<String> crossed = List.of(cross.toLowerCase(Locale.ROOT).split("\\s*[,:]\\s*", -1));
+            trained.fields()
+                    .forEach(field -> Require.that(
+                            !field.kind().equals("ignored") || !crossed.contains(field.name()),
+                            "--cross needs features, but column \"" + field.name() + "\" is ignored."));
+        }
+    }
+
+    /** A model's properties, by which data may also lack these columns. They are separated by commas, and may be none. */
+    public static Map<String, String> withMissing(Map<String, String> properties, String columns) {
+        Map<String, String> result = new TreeMap<>(properties);
+        if (!columns.isEmpty()) {
+            result.merge(
+                    "--missing",
+                    columns,
+                    (earlier, more) -> Stream.of((earlier + "," + more).split(",", -1))
+                            .distinct()
+                            .collect(Collectors.joining(",")));
+        }
+        return result;
+    }
+
+    /** The columns of --missing, or an empty text. */
+    public String missing() {
+        return missing == null ? "" : missing;
     }
 
     /** The format of a run's other data, such as its test set, which may be another kind of table. */

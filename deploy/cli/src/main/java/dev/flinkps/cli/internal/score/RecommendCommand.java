@@ -1,6 +1,7 @@
 package dev.flinkps.cli.internal.score;
 
 import dev.flinkps.cli.internal.input.DataOptions;
+import dev.flinkps.cli.internal.input.FormatOptions;
 import dev.flinkps.cli.internal.terminal.Require;
 import dev.flinkps.cli.internal.terminal.Terminal;
 import dev.flinkps.data.BadInputException;
@@ -14,6 +15,7 @@ import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.concurrent.atomic.LongAdder;
@@ -69,6 +71,12 @@ final class RecommendCommand implements Callable<Integer> {
                     "For two-tower, a table of the items to choose from, with the item's columns. They may be new.")
     private @Nullable String items;
 
+    @Option(
+            names = "--missing",
+            paramLabel = "A,B,...",
+            description = "Columns that --data and --items may lack, though training nearly always had them.")
+    private String missing = "";
+
     @Mixin
     private Terminal terminal = new Terminal();
 
@@ -82,6 +90,7 @@ final class RecommendCommand implements Callable<Integer> {
         ServedModel.Loaded loaded = model.load(terminal.err());
         Predictor predictor = Predictor.of(loaded.properties());
         Require.that(predictor.kind().recommends(), "Only a model from train --model mf or two-tower recommends.");
+        Require.that(missing.isEmpty() || predictor.kind() == ModelKind.TWO_TOWER, "--missing is for two-tower.");
         Require.that(items == null || predictor.kind() == ModelKind.TWO_TOWER, "--items is for two-tower.");
         RecordFormat trained = RecordFormat.ofModel(loaded.properties());
         Set<Long> asked = new HashSet<>();
@@ -92,7 +101,15 @@ final class RecommendCommand implements Callable<Integer> {
         if (items != null) {
             offer(items, loaded, recommender);
         }
-        Interactions had = Interactions.of(interactions, loaded.properties());
+        Map<String, String> properties = FormatOptions.withMissing(loaded.properties(), missing);
+        // Offered items bring their own columns, so the interactions need only their ids.
+        Interactions had = Interactions.of(
+                interactions,
+                items == null
+                        ? properties
+                        : Interactions.withoutNeedOf(
+                                properties,
+                                format -> format.itemFields().stream().skip(1).toList()));
         had.forEach(recommender::add);
         recommender.requireInteractions(minRatings);
         if (allUsers) {
@@ -121,7 +138,10 @@ final class RecommendCommand implements Callable<Integer> {
 
     private void offer(String path, ServedModel.Loaded loaded, Recommender recommender) throws IOException {
         DataOptions data = new DataOptions();
-        RecordFormat format = data.format.formatFor(path, loaded.properties());
+        RecordFormat format = data.format.formatFor(
+                path,
+                Interactions.withoutNeedOf(
+                        FormatOptions.withMissing(loaded.properties(), missing), RecordFormat::userFields));
         Predictor predictor = Predictor.of(loaded.properties());
         List<Integer> fields = format.itemFields();
         Set<Integer> lacking = new LinkedHashSet<>(fields);

@@ -1,6 +1,7 @@
 package dev.flinkps.cli.internal.score;
 
 import dev.flinkps.cli.internal.input.DataOptions;
+import dev.flinkps.cli.internal.input.FormatOptions;
 import dev.flinkps.cli.internal.input.UnknownValues;
 import dev.flinkps.cli.internal.report.ModelSummary;
 import dev.flinkps.cli.internal.report.Scores;
@@ -54,7 +55,8 @@ final class Verdict {
     Map<String, Object> ofRanking(DataOptions data, @Nullable String history, int top) throws IOException {
         RankingEvaluation ranking = new RankingEvaluation(predictor, model.values());
         data.open(data.path, formatOf(data, false)).forEach(ranking::addTest);
-        Interactions.of(history, model.properties()).forEach(ranking::addTraining);
+        Interactions.of(history, FormatOptions.withMissing(model.properties(), data.format.missing()))
+                .forEach(ranking::addTraining);
         return ModelSummary.figuresOf(ranking.at(top), "", top);
     }
 

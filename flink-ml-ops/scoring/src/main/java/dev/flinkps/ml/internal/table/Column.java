@@ -10,21 +10,27 @@ import dev.flinkps.ml.internal.text.Numbers;
  * @param center the mean of the {@link Amounts#logarithm} of its numbers
  * @param spread their deviation, or 0 to leave the logarithm out
  * @param rare whether most records lacked a value
+ * @param usual the share of the records that had a value, if nearly all did, and otherwise 0
  */
-public record Column(String name, Kind kind, char spelling, double center, double spread, boolean rare) {
+public record Column(String name, Kind kind, char spelling, double center, double spread, boolean rare, double usual) {
     /** For numbers of which nothing is known: a million is then at the end of the scale. */
     static final double WIDE_SPREAD = 7;
 
     public static Column of(String name, Kind kind) {
         boolean scaled = kind == Kind.OPEN || kind == Kind.NUMBER || kind == Kind.VECTOR;
-        return new Column(name, kind, Numbers.UNKNOWN, 0, scaled ? WIDE_SPREAD : 0, false);
+        return new Column(name, kind, Numbers.UNKNOWN, 0, scaled ? WIDE_SPREAD : 0, false, 0);
     }
 
     Column spelled(char other) {
-        return new Column(name, kind, other, center, spread, rare);
+        return new Column(name, kind, other, center, spread, rare, usual);
     }
 
-    Column asRare(boolean other) {
-        return new Column(name, kind, spelling, center, spread, other);
+    Column seen(boolean rarely, double usualShare) {
+        return new Column(name, kind, spelling, center, spread, rarely, kind.isFeature() ? usualShare : 0);
+    }
+
+    /** Whether training nearly always had a value. A schema of version 1 does not say so of any column. */
+    public boolean isUsual() {
+        return usual > 0;
     }
 }

@@ -185,7 +185,7 @@ final class ColumnSample {
         double spread = kind == Kind.WHOLE && !(deviation > 1e-9 && deviation < NARROW_SPREAD)
                 ? 0
                 : deviation > 1e-9 ? deviation : Column.WIDE_SPREAD;
-        return new Column(name, kind, mark == ',' || mark == '.' ? mark : 0, center, spread, false);
+        return new Column(name, kind, mark == ',' || mark == '.' ? mark : 0, center, spread, false, 0);
     }
 
     /** Numbers get one spelling, unless the sample shows that 007 and 7, or 1.1 and 1.10, are two names. */

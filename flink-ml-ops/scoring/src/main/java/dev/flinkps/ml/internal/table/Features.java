@@ -9,6 +9,9 @@ import java.util.List;
 public final class Features {
     private static final int MAX_FEATURES = 1 << 22;
 
+    /** A cross repeats a long value in thousands of names. */
+    private static final int MAX_NAME_CHARS = 1 << 24;
+
     long[] keys = new long[64];
 
     /** Each is 1 until it is set. */
@@ -32,6 +35,7 @@ public final class Features {
     String prefix = "";
 
     private final List<String> names = new ArrayList<>();
+    private long nameChars;
 
     private static float[] ones(int count) {
         float[] ones = new float[count];
@@ -46,11 +50,17 @@ public final class Features {
         size = 0;
         allOnes = true;
         names.clear();
+        nameChars = 0;
     }
 
     /** Names the feature that was just added, if one was. */
-    void name(String suffix) {
+    void name(String suffix) throws BadLine {
         if (names.size() < size) {
+            nameChars += prefix.length() + suffix.length();
+            if (nameChars > MAX_NAME_CHARS) {
+                throw new BadLine("the names of the record's features are longer than the limit of " + MAX_NAME_CHARS
+                        + " characters");
+            }
             names.add(prefix + suffix);
         }
     }

@@ -11,7 +11,12 @@ import java.util.List;
 
 /** Finds the cells of a JSON object. Nested names are joined with dots, and the single values in an array are a list. */
 public final class JsonSplitter implements RowSplitter {
+    /** Each nested name repeats those around it, so a record's names may be much longer than the record. */
+    private static final int NAME_CHARS_PER_BYTE = 64;
+
     private final List<String> ignored;
+    private long nameCharsLeft;
+    private int fields;
     private TableRow row = new TableRow();
 
     /** The ignored fields are passed over, with all that they hold. */
@@ -26,6 +31,8 @@ public final class JsonSplitter implements RowSplitter {
             row = new TableRow();
         }
         row.clear();
+        fields = 0;
+        nameCharsLeft = Math.min(Cells.MAX_RECORD_BYTES, NAME_CHARS_PER_BYTE * (long) (end - start));
         JsonRecords.read(text, start, end, json -> readFields(json, ""));
         return row;
     }
@@ -40,6 +47,14 @@ public final class JsonSplitter implements RowSplitter {
 
     private void readValue(JsonParser json, String name) throws IOException, BadLine {
         JsonToken token = json.currentToken();
+        nameCharsLeft -= name.length();
+        fields += token == JsonToken.START_OBJECT ? 0 : 1;
+        if (fields > TableRow.MAX_COLUMNS) {
+            throw new BadLine("the record has more than the limit of " + TableRow.MAX_COLUMNS + " fields");
+        }
+        if (nameCharsLeft < 0) {
+            throw new BadLine("the record's nested names are too long, once they are joined");
+        }
         if (token.isScalarValue()) {
             row.set(row.slotOf(name), textOf(json));
         } else if (!ignored.isEmpty() && ignored.contains(Cells.normalized(name))) {
@@ -64,6 +79,8 @@ public final class JsonSplitter implements RowSplitter {
         }
         if (index == 0 || !elements.isEmpty()) {
             int slot = row.slotOf(name);
+            // An empty list names its column, too.
+            row.set(slot, "");
             for (String element : elements) {
                 row.addElement(slot, element);
             }

@@ -18,8 +18,8 @@ public final class Schema {
     /** Further columns are {@link Kind#OPEN}, as are all that turn up later. */
     static final int MAX_COLUMNS = 5000;
 
-    /** Also the version of the way in which cells become features. */
-    private static final int VERSION = 1;
+    /** Also the version of the way in which cells become features. Version 1 lacks only {@link Column#usual}. */
+    private static final int VERSION = 2;
 
     private static final ObjectMapper JSON = new ObjectMapper();
 
@@ -55,8 +55,19 @@ public final class Schema {
         return Optional.ofNullable(places.get(name)).map(columns::get);
     }
 
+    /** The same schema, in which a column that gave features has a role that gives none. It keeps its place, and so do all others. */
+    public Schema withRole(String name, Kind role) {
+        return new Schema(
+                columns.stream()
+                        .map(column -> column.name().equals(name) ? Column.of(name, role) : column)
+                        .toList(),
+                sampled);
+    }
+
     public String toJson() {
-        ObjectNode schema = JSON.createObjectNode().put("version", VERSION).put("sampled", sampled);
+        // A schema that a warm start takes over unchanged keeps its text.
+        int version = columns.stream().anyMatch(Column::isUsual) ? VERSION : 1;
+        ObjectNode schema = JSON.createObjectNode().put("version", version).put("sampled", sampled);
         ArrayNode list = schema.putArray("columns");
         for (Column column : columns) {
             ObjectNode entry = list.addObject()
@@ -71,6 +82,9 @@ public final class Schema {
             if (column.rare()) {
                 entry.put("rare", true);
             }
+            if (column.isUsual()) {
+                entry.put("usual", column.usual());
+            }
         }
         return schema.toString();
     }
@@ -78,9 +92,10 @@ public final class Schema {
     public static Schema fromJson(String json) {
         try {
             JsonNode schema = JSON.readTree(json);
-            if (schema.required("version").asInt() != VERSION) {
+            int version = schema.required("version").asInt();
+            if (version < 1 || version > VERSION) {
                 throw new BadInputException("The schema has version " + schema.get("version")
-                        + ", but this release reads version " + VERSION + ". Upgrade flink-ps.");
+                        + ", but this release reads versions up to " + VERSION + ". Upgrade flink-ps.");
             }
             List<Column> columns = new ArrayList<>();
             for (JsonNode entry : schema.required("columns")) {
@@ -90,7 +105,8 @@ public final class Schema {
                         (entry.path("spelling").asText() + "\0").charAt(0),
                         entry.path("center").asDouble(),
                         entry.path("spread").asDouble(),
-                        entry.path("rare").asBoolean()));
+                        entry.path("rare").asBoolean(),
+                        entry.path("usual").asDouble()));
             }
             return new Schema(columns, schema.required("sampled").asBoolean());
         } catch (BadInputException e) {

@@ -158,6 +158,15 @@ public final class TableRow {
         return true;
     }
 
+    /** The columns that this record names, with or without a value. */
+    public List<String> namesInRecord() {
+        BitSet named = (BitSet) mentioned.clone();
+        for (int i = 0; i < filledCount; i++) {
+            named.set(filled[i]);
+        }
+        return named.stream().mapToObj(names::get).toList();
+    }
+
     /** Whether the cell has been {@link #set} in this record, if only to nothing. */
     public boolean mentions(int slot) {
         return mentioned.get(slot);

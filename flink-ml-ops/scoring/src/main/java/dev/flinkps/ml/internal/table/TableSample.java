@@ -4,6 +4,7 @@ import it.unimi.dsi.fastutil.ints.IntArrayList;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -14,6 +15,13 @@ public final class TableSample {
     public static final int MOST_ROWS = 4096;
 
     private static final int FEWEST_REPEATS = 20;
+
+    /** Training "nearly always" has a column that this share of the records has. */
+    private static final double USUAL_SHARE = 0.9;
+
+    /** A first file of fewer rows says little about what later ones must have. */
+    private static final int TELLING_ROWS = 20;
+
     private static final int MOST_CELLS = 1 << 19;
     private static final int MOST_CHARS = 1 << 25;
 
@@ -22,6 +30,12 @@ public final class TableSample {
 
     /** For each cell, the row that it is of. */
     private final Map<String, IntArrayList> rowsOfCells = new HashMap<>();
+
+    /** For each column of the first file, the rows of all files that have it. */
+    private final Map<String, Integer> rowsOfFilesWith = new HashMap<>();
+
+    private final Set<String> namesOfFile = new HashSet<>();
+    private int rowsOfEarlierFiles;
 
     private List<String> lastNames = List.of();
     private int lastCount;
@@ -56,9 +70,29 @@ public final class TableSample {
     private void addNames(List<String> names) {
         for (int slot = names == lastNames ? lastCount : 0; slot < names.size(); slot++) {
             cells.computeIfAbsent(names.get(slot), unused -> new ArrayList<>());
+            namesOfFile.add(names.get(slot));
         }
         lastNames = names;
         lastCount = names.size();
+    }
+
+    /** Says that the next rows are of another file. */
+    public void endFile() {
+        if (rowsOfEarlierFiles == 0 && rows >= TELLING_ROWS) {
+            namesOfFile.forEach(name -> rowsOfFilesWith.put(name, 0));
+        }
+        namesOfFile.forEach(
+                name -> rowsOfFilesWith.computeIfPresent(name, (unused, sum) -> sum + rows - rowsOfEarlierFiles));
+        namesOfFile.clear();
+        rowsOfEarlierFiles = rows;
+    }
+
+    /** Later files that lack a column of the first one do not count, since a misspelled header would otherwise excuse itself. */
+    private Column withShare(Column column, int values) {
+        double share = (double) values / Math.max(1, rowsOfFilesWith.getOrDefault(column.name(), rows));
+        return share >= USUAL_SHARE
+                ? column.seen(false, Math.floor(1000 * share) / 1000)
+                : column.seen(values <= rows / 2, 0);
     }
 
     /** That of the cells, where the format has one. */
@@ -91,8 +125,8 @@ public final class TableSample {
             Kind kind = declared.get(name);
             if (earlier.placeOf(name) < 0 && (kind != null || columns.size() < Schema.MAX_COLUMNS)) {
                 ColumnSample sample = new ColumnSample(name, values, spellings);
-                columns.add((kind == null || kind == Kind.OPEN ? sample.settle(raw) : sample.as(kind))
-                        .asRare(values.size() <= rows / 2));
+                columns.add(withShare(
+                        kind == null || kind == Kind.OPEN ? sample.settle(raw) : sample.as(kind), values.size()));
             }
         });
         return new Schema(
