@@ -8,6 +8,7 @@ import java.security.MessageDigest;
 import java.util.Objects;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.IntStream;
 import org.eclipse.jetty.http.HttpHeader;
 import org.eclipse.jetty.io.Content;
 import org.eclipse.jetty.server.Handler;
@@ -21,12 +22,19 @@ final class Exchanges extends Handler.Abstract {
     /** So much of a body is always taken, so that large ones cannot lock the usual ones out. */
     private static final int SMALL_BODY = 16 << 10;
 
+    /** The JDK copies what is written at once to a buffer outside the heap, which the thread then keeps. */
+    private static final int PIECE_BYTES = 64 << 10;
+
     private final HttpServer.Settings settings;
     private final Routes routes;
     private final Semaphore busy;
 
     /** For all bodies that are being read or answered. Their examples take several times as much. */
     private final AtomicLong freeBytes;
+
+    /** For all answers that their clients have yet to read. */
+    private final AtomicLong freeAnswerBytes =
+            new AtomicLong(Runtime.getRuntime().maxMemory() / 8);
 
     Exchanges(HttpServer.Settings settings, Routes routes) {
         this.settings = settings;
@@ -68,7 +76,7 @@ final class Exchanges extends Handler.Abstract {
         private final Response response;
         private final Callback done;
         private final long start = System.nanoTime();
-        private final ByteArrayOutputStream body = new ByteArrayOutputStream();
+        private ByteArrayOutputStream body = new ByteArrayOutputStream();
         private long reserved;
 
         Exchange(Request request, Response response, Callback done) {
@@ -130,6 +138,20 @@ final class Exchanges extends Handler.Abstract {
 
         void finish(Answer answer) {
             freeBytes.addAndGet(reserved);
+            // A client may be slow to read its answer, and the body is no longer counted.
+            body = new ByteArrayOutputStream(0);
+            int held = Math.max(0, answer.body().length - SMALL_BODY);
+            if (held == 0) {
+                send(answer, done);
+            } else if (freeAnswerBytes.addAndGet(-held) >= 0) {
+                send(answer, Callback.from(() -> freeAnswerBytes.addAndGet(held), done));
+            } else {
+                freeAnswerBytes.addAndGet(held);
+                send(Answer.error(503, "The server has no memory for this answer now. Try again."), done);
+            }
+        }
+
+        private void send(Answer answer, Callback sent) {
             routes.onAnswer(path, answer.status(), System.nanoTime() - start);
             response.setStatus(answer.status());
             response.getHeaders().put(HttpHeader.CONTENT_TYPE, answer.type()).put("X-Content-Type-Options", "nosniff");
@@ -139,7 +161,16 @@ final class Exchanges extends Handler.Abstract {
             if (answer.status() == 429 || answer.status() == 503) {
                 response.getHeaders().put(HttpHeader.RETRY_AFTER, "1");
             }
-            response.write(true, ByteBuffer.wrap(answer.body()), done);
+            byte[] bytes = answer.body();
+            if (bytes.length <= PIECE_BYTES) {
+                response.write(true, ByteBuffer.wrap(bytes), sent);
+                return;
+            }
+            response.getHeaders().put(HttpHeader.CONTENT_LENGTH, bytes.length);
+            ByteBuffer[] pieces = IntStream.iterate(0, at -> at < bytes.length, at -> at + PIECE_BYTES)
+                    .mapToObj(at -> ByteBuffer.wrap(bytes, at, Math.min(PIECE_BYTES, bytes.length - at)))
+                    .toArray(ByteBuffer[]::new);
+            Content.copy(Content.Source.from(pieces), response, sent);
         }
     }
 }

@@ -16,6 +16,7 @@ import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import java.util.function.Function;
 
 /**
@@ -27,6 +28,7 @@ import java.util.function.Function;
 record Instances(List<String> records, int top) {
     private static final int USUAL_TOP = 10;
     private static final int HIGHEST_TOP = 1000;
+    private static final Set<String> NAMING_KEYS = Set.of("signature_name", "id", "model_name");
     private static final String EXPECTED = "The body must be a JSON object with a list \"instances\"";
 
     /** Python writes a missing number as NaN. */
@@ -35,7 +37,7 @@ record Instances(List<String> records, int top) {
             .build();
 
     /** An object's own text is kept, so that its numbers are read just as they would be from a file. */
-    static Instances of(byte[] body, int most) {
+    static Instances of(byte[] body, int most, boolean takesTop) {
         String text;
         try {
             text = UTF_8.newDecoder().decode(ByteBuffer.wrap(body)).toString();
@@ -52,13 +54,13 @@ record Instances(List<String> records, int top) {
                 if (name.equals("instances") || name.equals("inputs")) {
                     Require.that(value == JsonToken.START_ARRAY && records == null, EXPECTED + ".");
                     records = recordsOf(json, text, most);
-                } else if (name.equals("top")) {
+                } else if (takesTop && name.equals("top")) {
                     top = value == JsonToken.VALUE_NUMBER_INT ? json.getIntValue() : 0;
                     Require.that(
                             top >= 1 && top <= HIGHEST_TOP,
                             "\"top\" must be a whole number from 1 to " + HIGHEST_TOP + ".");
                 } else {
-                    json.skipChildren();
+                    requireIdle(name, json, takesTop);
                 }
             }
             Require.that(json.nextToken() == null, EXPECTED + ", and nothing after it.");
@@ -74,6 +76,20 @@ record Instances(List<String> records, int top) {
             throw new BadInputException(EXPECTED + ".");
         }
         return new Instances(records, top);
+    }
+
+    /** Clients of KServe and TensorFlow Serving send some keys that ask for nothing. Any other asks for what would not be done. */
+    private static void requireIdle(String key, JsonParser json, boolean takesTop) throws IOException {
+        JsonToken value = json.currentToken();
+        boolean idle = key.equals("parameters")
+                ? value == JsonToken.VALUE_NULL
+                        || (value == JsonToken.START_OBJECT && json.nextToken() == JsonToken.END_OBJECT)
+                : NAMING_KEYS.contains(key) && value.isScalarValue();
+        if (!idle) {
+            throw new BadInputException(
+                    "The request has the key \"" + key + "\", which this path has no use for. It takes \"instances\""
+                            + (takesTop ? " and \"top\"" : "") + ", and each instance holds all of its own columns.");
+        }
     }
 
     private static List<String> recordsOf(JsonParser json, String text, int most) throws IOException {
@@ -97,17 +113,16 @@ record Instances(List<String> records, int top) {
         return records;
     }
 
+    int size() {
+        return records.size();
+    }
+
     /** A bad record's message names its place, from 0. */
-    <T> List<T> map(Function<String, T> read) {
-        List<T> results = new ArrayList<>(records.size());
-        for (String record : records) {
-            try {
-                results.add(read.apply(record));
-            } catch (BadInputException e) {
-                throw new BadInputException(
-                        "Instance " + results.size() + ": " + Flags.addTo(String.valueOf(e.getMessage())), e);
-            }
+    <T> T read(int place, Function<String, T> read) {
+        try {
+            return read.apply(records.get(place));
+        } catch (BadInputException e) {
+            throw new BadInputException("Instance " + place + ": " + Flags.addTo(String.valueOf(e.getMessage())), e);
         }
-        return results;
     }
 }

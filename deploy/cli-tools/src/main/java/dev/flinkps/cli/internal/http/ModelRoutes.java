@@ -1,8 +1,11 @@
 package dev.flinkps.cli.internal.http;
 
+import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.flinkps.data.BadInputException;
 import dev.flinkps.flink.LiveModel;
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -17,6 +20,7 @@ public final class ModelRoutes implements Routes {
     private final int mostInstances;
     private final @Nullable String interactions;
     private final ServerMetrics metrics;
+    private final Budget budget = new Budget();
     private final Map<String, String> routes;
     private volatile @Nullable ServedVersion served;
 
@@ -100,22 +104,43 @@ public final class ModelRoutes implements Routes {
         } catch (BadInputException e) {
             return Answer.of(503, reply.put("name", name).put("ready", false).put("error", e.getMessage()), "");
         }
-        try {
-            switch (route) {
-                case "predict" -> reply.set("predictions", version.predict(Instances.of(body, mostInstances), metrics));
-                case "recommend" ->
-                    reply.set("predictions", version.recommend(Instances.of(body, mostInstances), interactions));
-                case "explain" -> {
-                    Instances instances = Instances.of(body, mostInstances);
-                    reply.set("predictions", version.predict(instances, metrics));
-                    reply.set("explanations", version.explain(instances));
-                }
-                case "status" -> version.describe(reply.put("name", name).put("ready", true));
-                default -> reply.put("ready", true);
+        if (POSTED.contains(route)) {
+            return score(route, body, version);
+        }
+        if (route.equals("status")) {
+            version.describe(reply.put("name", name).put("ready", true));
+        }
+        return Answer.of(
+                200,
+                reply.put("ready", true).put("model_version", version.snapshot.version()),
+                version.snapshot.version());
+    }
+
+    private Answer score(String route, byte[] body, ServedVersion version) {
+        try (Budget.Account account = budget.open(body.length)) {
+            Instances instances = Instances.of(body, mostInstances, route.equals("recommend"));
+            AnswerBytes bytes = new AnswerBytes(account);
+            // It is closed only once it is whole, since closing writes the rest.
+            JsonGenerator reply = Answer.JSON.createGenerator(bytes);
+            reply.writeStartObject();
+            if (route.equals("recommend")) {
+                version.recommend(instances, account, interactions, reply);
+            } else {
+                version.predict(instances, account, metrics, reply);
             }
+            if (route.equals("explain")) {
+                version.explain(instances, account, reply);
+            }
+            reply.writeStringField("model_version", version.snapshot.version());
+            reply.writeEndObject();
+            reply.close();
+            return new Answer(200, "application/json", bytes.toByteArray(), version.snapshot.version());
         } catch (BadInputException e) {
             return Answer.error(400, String.valueOf(e.getMessage()));
+        } catch (Budget.Overload e) {
+            return Answer.error(503, String.valueOf(e.getMessage()));
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
         }
-        return Answer.of(200, reply.put("model_version", version.snapshot.version()), version.snapshot.version());
     }
 }

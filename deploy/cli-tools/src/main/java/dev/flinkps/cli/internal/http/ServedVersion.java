@@ -1,6 +1,6 @@
 package dev.flinkps.cli.internal.http;
 
-import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.flinkps.cli.internal.score.Interactions;
 import dev.flinkps.cli.internal.terminal.Require;
@@ -10,16 +10,29 @@ import dev.flinkps.ml.data.RecordFormat;
 import dev.flinkps.ml.data.SparseExample;
 import dev.flinkps.ml.learn.Explanation;
 import dev.flinkps.ml.learn.ModelKind;
+import dev.flinkps.ml.learn.Predictor;
 import dev.flinkps.ml.learn.Recommender;
 import dev.flinkps.ml.score.RecordScorer;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** Answers with one state of the model. */
 final class ServedVersion {
+    /** What a feature takes beside its row, and what its name and its contribution take while it is explained. */
+    private static final int BYTES_PER_KEY = 48;
+
+    private static final int BYTES_PER_NAME = 160;
+
     final LiveModel.Snapshot snapshot;
     private final RecordScorer scorer;
+
+    /** For records that describe only a user. */
+    private final RecordScorer ofUsers;
+
+    private final long bytesPerFeature;
     private final List<RecordFormat.Field> fields;
 
     private @Nullable Recommender recommender;
@@ -28,6 +41,13 @@ final class ServedVersion {
         this.snapshot = snapshot;
         scorer = RecordScorer.of(snapshot.properties(), snapshot.values());
         fields = scorer.format().fields();
+        ofUsers = scorer.predictor().kind() == ModelKind.TWO_TOWER
+                        && scorer.format().settings().containsKey("feedback")
+                ? RecordScorer.of(
+                        Interactions.withoutNeedOf(snapshot.properties(), RecordFormat::itemFields), snapshot.values())
+                : scorer;
+        bytesPerFeature = BYTES_PER_KEY
+                + (long) Float.BYTES * scorer.predictor().tables().get(0).width();
     }
 
     void describe(ObjectNode status) {
@@ -35,43 +55,107 @@ final class ServedVersion {
         scorer.columns().forEach(status.putArray("columns")::add);
     }
 
-    ArrayNode predict(Instances instances, ServerMetrics metrics) {
-        List<SparseExample> examples = instances.map(scorer::exampleOf);
-        ArrayNode predictions = Answer.JSON.createArrayNode();
-        for (float score : scorer.predictor().scoreAll(examples, scorer.values())) {
-            if (!Float.isFinite(score)) {
-                throw new BadInputException(
-                        "Instance " + predictions.size() + ": Its values are so large that its score is not finite.");
-            } else if (!scorer.classes().isEmpty()) {
-                predictions.add(scorer.classes().get((int) score));
-            } else if (scorer.predictor().kind() == ModelKind.PA) {
-                predictions.add((int) score);
-            } else {
-                predictions.add(score);
+    /** Scores a few instances at a time, so that the features of a whole request are never in memory. */
+    void predict(Instances instances, Budget.Account account, ServerMetrics metrics, JsonGenerator reply)
+            throws IOException {
+        reply.writeArrayFieldStart("predictions");
+        List<SparseExample> examples = new ArrayList<>();
+        long rowBytes = 0;
+        for (int at = 0; at < instances.size(); at++) {
+            SparseExample example = instances.read(at, record -> counted(scorer.exampleOf(record), account));
+            examples.add(example);
+            rowBytes += bytesPerFeature * example.size();
+            if (account.isFull(rowBytes) || at + 1 == instances.size()) {
+                writeScores(examples, at + 1 - examples.size(), reply);
+                metrics.onScored(examples, scorer, fields);
+                examples.clear();
+                rowBytes = 0;
             }
         }
-        metrics.onScored(examples, scorer, fields);
-        return predictions;
+        reply.writeEndArray();
     }
 
-    ArrayNode explain(Instances instances) {
-        ArrayNode explanations = Answer.JSON.createArrayNode();
-        for (Explanation explanation : instances.map(scorer::explain)) {
-            explanation
-                    .contributions()
-                    .forEach(explanations
-                            .addObject()
-                            .put("bias", explanation.bias())
-                            .putObject("contributions")::put);
+    private SparseExample counted(SparseExample example, Budget.Account account) {
+        account.addInstance(example.size(), bytesPerFeature * example.size());
+        return example;
+    }
+
+    private void writeScores(List<SparseExample> examples, int first, JsonGenerator reply) throws IOException {
+        float[] scores = scorer.predictor().scoreAll(examples, scorer.values());
+        for (int at = 0; at < scores.length; at++) {
+            if (!Float.isFinite(scores[at])) {
+                throw new BadInputException(
+                        "Instance " + (first + at) + ": Its values are so large that its score is not finite.");
+            } else if (!scorer.classes().isEmpty()) {
+                reply.writeString(scorer.classes().get((int) scores[at]));
+            } else if (scorer.predictor().kind() == ModelKind.PA) {
+                reply.writeNumber((int) scores[at]);
+            } else {
+                reply.writeNumber(scores[at]);
+            }
         }
-        return explanations;
     }
 
-    /** The first call reads the interactions, which name the items. Calls take turns, since each reads all items. */
-    synchronized ArrayNode recommend(Instances instances, @Nullable String interactions) {
+    /** It follows {@link #predict}, which has counted the features. */
+    void explain(Instances instances, Budget.Account account, JsonGenerator reply) throws IOException {
+        AnswerBytes.requireRoom(account, account.features(), "contributions", "Send fewer instances.");
+        reply.writeArrayFieldStart("explanations");
+        for (int at = 0; at < instances.size(); at++) {
+            // Even a small record's names may be long, where a cross repeats its values.
+            account.takeTurn();
+            Explanation explanation = instances.read(at, record -> {
+                int features = scorer.exampleOf(record).size();
+                account.addInstance(features, (bytesPerFeature + BYTES_PER_NAME) * features);
+                return scorer.explain(record);
+            });
+            reply.writeStartObject();
+            reply.writeNumberField("bias", explanation.bias());
+            reply.writeObjectFieldStart("contributions");
+            for (Map.Entry<String, Double> part : explanation.contributions().entrySet()) {
+                reply.writeNumberField(part.getKey(), part.getValue());
+            }
+            reply.writeEndObject();
+            reply.writeEndObject();
+        }
+        reply.writeEndArray();
+    }
+
+    void recommend(Instances instances, Budget.Account account, @Nullable String interactions, JsonGenerator reply)
+            throws IOException {
         Require.that(scorer.predictor().kind().recommends(), "Only mf and two-tower models recommend.");
-        List<SparseExample> users = instances.map(record ->
-                record.startsWith("{") && scorer.format().isTable() ? scorer.exampleOf(record) : userNamed(record));
+        AnswerBytes.requireRoom(
+                account, (long) instances.size() * instances.top(), "items", "Send fewer users, or a lower \"top\".");
+        Recommender loaded = recommender(interactions);
+        reply.writeArrayFieldStart("predictions");
+        for (int at = 0; at < instances.size(); at++) {
+            // Each user takes a pass over all items.
+            account.takeTurn();
+            SparseExample user = instances.read(
+                    at,
+                    record -> counted(
+                            record.startsWith("{") && scorer.format().isTable()
+                                    ? ofUsers.exampleOf(record)
+                                    : userNamed(record),
+                            account));
+            reply.writeStartArray();
+            for (Predictor.Recommendation best : bestOf(loaded, user, instances.top())) {
+                reply.writeStartObject();
+                reply.writeStringField("item", best.item());
+                reply.writeNumberField("score", best.rating());
+                reply.writeEndObject();
+            }
+            reply.writeEndArray();
+        }
+        reply.writeEndArray();
+    }
+
+    /** A recommender is for one thread at a time. */
+    private synchronized List<Predictor.Recommendation> bestOf(Recommender loaded, SparseExample user, int top) {
+        return loaded.forUser(user, top);
+    }
+
+    /** The first call reads the interactions, which name the items. */
+    private synchronized Recommender recommender(@Nullable String interactions) {
         if (recommender == null) {
             Recommender fresh = new Recommender(scorer.predictor(), scorer.values(), user -> true);
             try {
@@ -82,14 +166,7 @@ final class ServedVersion {
             }
             recommender = fresh;
         }
-        ArrayNode lists = Answer.JSON.createArrayNode();
-        for (SparseExample user : users) {
-            ArrayNode list = lists.addArray();
-            recommender
-                    .forUser(user, instances.top())
-                    .forEach(best -> list.addObject().put("item", best.item()).put("score", best.rating()));
-        }
-        return lists;
+        return recommender;
     }
 
     private SparseExample userNamed(String id) {
