@@ -93,7 +93,8 @@ class GateCommandsTest {
         train(publish + " --gate-data " + folder.resolve("a.svm")).isRefused("--gate-data must lie outside of --data");
         train(publish + " --gate-data " + folder.resolve("missing.svm")).isRefused("--gate-data cannot be used");
         train(publish + " --gate-data " + file("bad.svm", "1 1:1\n0 7:\n")).isRefused("bad.svm:2");
-        train("--publish " + folder.resolve("model") + " --gate-data " + good).isRefused("no gate judges it");
+        train("--publish " + folder.resolve("model") + " --gate-data " + good)
+                .isRefused("in place of all later versions");
         assertThat(List.of("versions", "model"))
                 .allSatisfy(name -> assertThat(folder.resolve(name)).doesNotExist());
     }

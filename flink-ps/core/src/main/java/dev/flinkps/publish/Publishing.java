@@ -21,7 +21,7 @@ public final class Publishing implements Serializable {
     }
 
     private Publishing(long rounds, int epochs, long millis) {
-        this(new CutRule(rounds, epochs, millis, 0, "", Limits.NONE), null);
+        this(new CutRule(rounds, epochs, millis, 0, CutRule.Checks.NONE), null);
     }
 
     /** A version holds exactly the rounds before a multiple of {@code rounds}. Workers wait for each other there. */
@@ -43,9 +43,7 @@ public final class Publishing implements Serializable {
     /** Makes every n-th version a full snapshot, from which a late or damaged reader of a topic can start. */
     public Publishing withFullEvery(int versions) {
         Check.between("the versions between full ones", versions, 1, Integer.MAX_VALUE);
-        return new Publishing(
-                new CutRule(rule.rounds(), rule.epochs(), rule.millis(), versions, rule.gateMetric(), rule.gateLimit()),
-                gate);
+        return new Publishing(new CutRule(rule.rounds(), rule.epochs(), rule.millis(), versions, rule.checks()), gate);
     }
 
     /** Holds a version back if the metric's mean, since the version before, is above {@code most}. Readers then keep what they have. */
@@ -56,8 +54,28 @@ public final class Publishing implements Serializable {
     /** The same with a lower limit too, since a training loss that is too good is a sign of broken labels. */
     public Publishing withGate(String metric, double least, double most) {
         Limits limits = Gate.checked(metric, least, most);
+        return new Publishing(rule.with(rule.checks().limiting(metric, limits)), gate);
+    }
+
+    /**
+     * Holds versions back while the labels are far outside their usual range or the loss is worse than a constant's, and then until the
+     * model has recovered. It needs no data of its own, but workers that record a {@link dev.flinkps.metric.LabelTally}, as those of a
+     * {@code Learner} do. A version must pass any other gate too.
+     */
+    public Publishing withLabelGate() {
         return new Publishing(
-                new CutRule(rule.rounds(), rule.epochs(), rule.millis(), rule.fullEvery(), metric, limits), gate);
+                rule.with(rule.checks().watchingLabels(rule.checks().accepted())), gate);
+    }
+
+    /**
+     * As {@link #withLabelGate}, for a job that is restored while that gate holds versions back for a change which is real. The labels from
+     * then on count as the usual ones.
+     *
+     * @param version any of those that were held back for this change. So a later outage is still caught
+     */
+    public Publishing withLabelGateAccepting(long version) {
+        Check.that(version >= 1, "versions are numbered from 1, but got " + version);
+        return new Publishing(rule.with(rule.checks().watchingLabels(version)), gate);
     }
 
     /** Has each version judged on data that it did not learn. If a metric has limits too, a version must pass both. */

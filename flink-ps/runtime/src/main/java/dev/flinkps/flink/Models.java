@@ -3,10 +3,13 @@ package dev.flinkps.flink;
 import dev.flinkps.data.BadInputException;
 import dev.flinkps.flink.internal.feedback.CheckpointedProperties;
 import dev.flinkps.flink.internal.files.FlinkFolder;
+import dev.flinkps.flink.internal.publish.KafkaDestination;
 import dev.flinkps.flink.internal.save.HeldClaim;
 import dev.flinkps.internal.access.Access;
 import dev.flinkps.internal.folder.Folder;
 import dev.flinkps.internal.model.Manifest;
+import dev.flinkps.internal.publish.Acceptance;
+import dev.flinkps.internal.publish.Commit;
 import dev.flinkps.internal.publish.DirectoryFollower;
 import dev.flinkps.internal.publish.Rollback;
 import dev.flinkps.internal.publish.Rollbacks;
@@ -60,6 +63,19 @@ public final class Models {
                 new VersionDirectory(FlinkFolder.of(location)).commit(number).properties());
     }
 
+    /** What is known of the newest version in a topic, even one that was held back. The topic must exist. */
+    public static Optional<VersionInfo> newestVersion(KafkaTopic topic) {
+        return new KafkaDestination(topic.address()).newest().map(Commit::info);
+    }
+
+    /** The properties of the newest version in a topic, even one that was held back. Empty if it has none. The topic must exist. */
+    public static Map<String, String> newestProperties(KafkaTopic topic) {
+        return new KafkaDestination(topic.address())
+                .newest()
+                .map(Commit::properties)
+                .orElse(Map.of());
+    }
+
     /**
      * Makes a directory's readers serve a version again, even one that was held back, by publishing its rows under a new number. All that
      * a job publishes there afterwards is held back until {@link #release}. That job may be running.
@@ -97,6 +113,23 @@ public final class Models {
         try (HeldClaim held = claimRollbacks(folder)) {
             held.claim.requireHeld();
             return new Rollback(folder).release();
+        }
+    }
+
+    /**
+     * Says that the change for which the {@linkplain dev.flinkps.publish.Publishing#withLabelGate label gate} holds a directory's versions back is real.
+     * Readers get the rows of the newest version under a new number, a rollback's hold ends, and the job takes the labels from now on as
+     * the usual ones. That job may be running, or may be restored later.
+     *
+     * @return the new version
+     * @throws BadInputException unless the label gate, and no other gate, has held the newest version back
+     */
+    public static VersionInfo acceptChange(String location) throws IOException, InterruptedException {
+        Folder folder = versionsAt(location);
+        try (HeldClaim held = claimRollbacks(folder)) {
+            held.claim.requireHeld();
+            return Acceptance.ofNewest(folder, new SecureRandom().nextLong(), System.currentTimeMillis())
+                    .info();
         }
     }
 

@@ -144,8 +144,8 @@ public final class ParameterServer<I> {
     }
 
     /**
-     * Starts from a saved model, with its optimizer slots and its round, or from the version that the readers of a directory of
-     * versions have, with fresh slots. A restore from a checkpoint ignores it.
+     * Starts from a saved model, or from the version that the readers of a directory of versions have, with its optimizer slots and its
+     * round. A restore from a checkpoint ignores it.
      */
     public ParameterServer<I> warmStartFrom(String directory) {
         settings.warmStart = directory;
@@ -153,7 +153,7 @@ public final class ParameterServer<I> {
         return this;
     }
 
-    /** Starts from one published version, even one that was held back, with fresh slots. */
+    /** Starts from one published version, even one that was held back. */
     public ParameterServer<I> warmStartFrom(String directory, long version) {
         Check.that(version >= 1, "versions are numbered from 1, but got " + version);
         settings.warmStart = directory;
@@ -177,9 +177,22 @@ public final class ParameterServer<I> {
         return this;
     }
 
-    /** Saves the model when the input has ended, to any path that Flink's file systems can reach. */
+    /**
+     * Saves the model when the input has ended, to any path that Flink's file systems can reach. If a gate holds the last
+     * {@linkplain #publish version} back, the directory stays as it was, and {@link Training#versionTally} says why.
+     */
     public ParameterServer<I> saveTo(String directory) {
         settings.output = directory;
+        return this;
+    }
+
+    /**
+     * Saves no model unless training has recorded this metric, such as its loss, for at least one example. Until it has, versions are held
+     * back too, except after a warm start. The job does not fail for it.
+     */
+    public ParameterServer<I> saveOnlyWith(String metric) {
+        Check.that(!metric.isEmpty(), "the metric must have a name");
+        settings.requiredMetric = metric;
         return this;
     }
 

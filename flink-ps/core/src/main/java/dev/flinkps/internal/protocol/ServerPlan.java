@@ -45,7 +45,6 @@ public record ServerPlan(
         if (roundsPerEpoch == 0) {
             throw new BadInputException("This stream has no epochs to publish at. Publish by rounds or by time.");
         }
-        return new CutRule(
-                (long) rule.epochs() * roundsPerEpoch, 0, 0, rule.fullEvery(), rule.gateMetric(), rule.gateLimit());
+        return new CutRule((long) rule.epochs() * roundsPerEpoch, 0, 0, rule.fullEvery(), rule.checks());
     }
 }

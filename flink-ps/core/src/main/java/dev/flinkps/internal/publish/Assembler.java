@@ -99,7 +99,7 @@ public final class Assembler {
         bytes.addAndGet(record.length);
         try {
             if (Chunk.isChunk(record)) {
-                add(thinning.apply(Chunk.verified(record)));
+                add(thinning.apply(Chunk.verified(record).withoutSlots()));
             } else {
                 add(Commit.decode(record));
             }

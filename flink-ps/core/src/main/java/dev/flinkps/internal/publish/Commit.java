@@ -41,7 +41,7 @@ public record Commit(
         Ruling ruling,
         long rollbackOf) {
     static final String FORMAT = "flink-ps-version";
-    static final int VERSION = 3;
+    static final int VERSION = 4;
     static final Pattern FILE = Pattern.compile("(?:chunks|rollbacks)/([0-9]{1,18})-[0-9a-f]{32}");
 
     public Commit {

@@ -10,6 +10,8 @@ public record Objection(Cause cause, String reason) {
         WORSE,
         /** There is no figure to go by. */
         UNJUDGED,
-        ROLLBACK
+        ROLLBACK,
+        /** The labels have left their range, or the model has not recovered. */
+        LABELS
     }
 }

@@ -17,7 +17,7 @@ public record Ruling(List<Objection> objections, Map<String, Double> figures, Ba
         return new Ruling(List.of(new Objection(cause, reason)), Map.of(), Baseline.NONE);
     }
 
-    Ruling plus(Ruling other) {
+    public Ruling plus(Ruling other) {
         return new Ruling(
                 Stream.concat(objections.stream(), other.objections.stream()).toList(),
                 other.figures.isEmpty() ? figures : other.figures,

@@ -1,6 +1,7 @@
 package dev.flinkps.internal.server;
 
 import dev.flinkps.data.BadInputException;
+import dev.flinkps.internal.labels.LabelGate;
 import dev.flinkps.internal.shards.Contribution;
 import dev.flinkps.internal.shards.RunTotals;
 import dev.flinkps.internal.store.TableShard;
@@ -31,7 +32,7 @@ record ShardSnapshot(
         List<Long> rowCounts,
         List<Contribution> pending,
         RunTotals totals) {
-    private static final int VERSION = 1;
+    private static final int VERSION = 2;
 
     byte[] encode() {
         WireWriter out = new WireWriter().number(VERSION);
@@ -45,6 +46,10 @@ record ShardSnapshot(
                         .metrics(push.metrics())
                         .list(push.tables(), table -> table.rows().write(out)));
         totals.write(out);
+        out.flag(totals.labelGate != null);
+        if (totals.labelGate != null) {
+            totals.labelGate.write(out);
+        }
         return out.toBytes();
     }
 
@@ -54,7 +59,8 @@ record ShardSnapshot(
      * @param resetsSlots whether their update functions may be others
      */
     static ShardSnapshot decode(byte[] bytes, List<TableShape> tables, boolean resetsSlots) {
-        WireReader in = new WireReader(bytes).version("A shard's state", VERSION);
+        WireReader in = new WireReader(bytes);
+        int version = in.version("A shard's state", 1, VERSION);
         List<TableShape> stored = in.list(() -> TableShape.read(in));
         stored.forEach(table -> requireAmong(table, tables, resetsSlots));
         List<TableShape> shapes = arrange(stored, stored, tables, table -> table);
@@ -71,13 +77,17 @@ record ShardSnapshot(
                         arrange(in.list(() -> RowBatch.read(in)), stored, tables, table -> RowBatch.EMPTY),
                         shapes,
                         tables)));
-        return new ShardSnapshot(shapes, closed, seconds, horizons, rowCounts, pending, RunTotals.read(in));
+        RunTotals totals = RunTotals.read(in);
+        totals.labelGate = version >= 2 && in.flag() ? LabelGate.read(in) : null;
+        return new ShardSnapshot(shapes, closed, seconds, horizons, rowCounts, pending, totals);
     }
 
     /** A push means nothing to an update function that expects other columns. */
     private static List<TableShard.Pushed> usable(List<RowBatch> pushes, List<TableShape> from, List<TableShape> to) {
         return IntStream.range(0, pushes.size())
-                .mapToObj(i -> from.get(i).pushWidth() == to.get(i).pushWidth() ? pushes.get(i) : RowBatch.EMPTY)
+                .mapToObj(i -> to.get(i).continues(from.get(i))
+                        ? to.get(i).widened(pushes.get(i), from.get(i))
+                        : from.get(i).pushWidth() == to.get(i).pushWidth() ? pushes.get(i) : RowBatch.EMPTY)
                 .map(TableShard.Pushed::new)
                 .toList();
     }
@@ -88,7 +98,7 @@ record ShardSnapshot(
                 .findAny()
                 .orElseThrow(() -> new BadInputException(
                         "The checkpoint holds table " + stored.name() + ", which this job does not have."));
-        if (!now.equals(stored) && !(resetsSlots && now.hasRowsOf(stored))) {
+        if (!now.continues(stored) && !(resetsSlots && now.hasRowsOf(stored))) {
             throw new BadInputException("Table " + stored.name() + " was checkpointed with " + stored.describe()
                     + ", but this job has " + now.describe() + "."
                     + (now.hasRowsOf(stored)

@@ -3,5 +3,37 @@ package dev.flinkps.internal.settings;
 import java.io.Serializable;
 
 /** The settings that {@link dev.flinkps.publish.Publishing} documents. Zero or empty means not set. */
-public record CutRule(long rounds, int epochs, long millis, int fullEvery, String gateMetric, Limits gateLimit)
-        implements Serializable {}
+public record CutRule(long rounds, int epochs, long millis, int fullEvery, Checks checks) implements Serializable {
+    /**
+     * What server 0 checks of each version by itself.
+     *
+     * @param metric whose mean must be within the limit
+     * @param labels whether the label gate is on
+     * @param accepted a version that the label gate has held back for a change which is real
+     * @param required a metric that must have been recorded
+     */
+    public record Checks(String metric, Limits limit, boolean labels, long accepted, String required)
+            implements Serializable {
+        public static final Checks NONE = new Checks("", Limits.NONE, false, 0, "");
+
+        public Checks limiting(String newMetric, Limits newLimit) {
+            return new Checks(newMetric, newLimit, labels, accepted, required);
+        }
+
+        public Checks watchingLabels(long newAccepted) {
+            return new Checks(metric, limit, true, newAccepted, required);
+        }
+
+        public Checks requiring(String recorded) {
+            return new Checks(metric, limit, labels, accepted, recorded);
+        }
+
+        public boolean isGate() {
+            return labels || !metric.isEmpty();
+        }
+    }
+
+    public CutRule with(Checks others) {
+        return new CutRule(rounds, epochs, millis, fullEvery, others);
+    }
+}

@@ -1,5 +1,6 @@
 package dev.flinkps.internal.shards;
 
+import dev.flinkps.internal.labels.LabelGate;
 import dev.flinkps.internal.protocol.NextPass;
 import dev.flinkps.internal.wire.WireReader;
 import dev.flinkps.internal.wire.WireWriter;
@@ -8,6 +9,7 @@ import dev.flinkps.metric.Metrics;
 import dev.flinkps.metric.Progress;
 import java.util.ArrayDeque;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** Counts examples, metrics and epochs as their pushes are applied. Only server 0 is told of them. */
 public final class RunTotals {
@@ -18,6 +20,9 @@ public final class RunTotals {
     public boolean lastVersionHeldBack;
     /** The gate has judged these. */
     public Metrics metricsAtLastVersion = Metrics.NONE;
+    /** Only while the job has such a gate. It is not part of {@link #write}. */
+    public @Nullable LabelGate labelGate;
+
     /** Whether the last epoch that ended was the job's last. */
     public boolean ended;
 
@@ -38,11 +43,17 @@ public final class RunTotals {
         metrics = metrics.plus(moreMetrics);
         epochExamples += moreExamples;
         epochMetrics = epochMetrics.plus(moreMetrics);
+        if (labelGate != null) {
+            labelGate.add(moreMetrics);
+        }
     }
 
     /** Notes the closed rounds, and says whether they have passed a multiple of {@code roundsPerEpoch}. */
     public boolean advanceTo(long closed, int roundsPerEpoch) {
         boolean passed = roundsPerEpoch > 0 && closed / roundsPerEpoch > rounds / roundsPerEpoch;
+        if (labelGate != null && closed > rounds) {
+            labelGate.endRound();
+        }
         rounds = Math.max(rounds, closed);
         return passed;
     }

@@ -81,7 +81,7 @@ public final class ProgressLine implements JobDisplay {
         if (versions.newestIfHeldBack().isPresent()) {
             say("Warning: The last version was held back, and "
                     + (versions.passed() == 0 ? "none of this run has passed" : "readers keep an earlier one")
-                    + ". No gate applies to a saved model: it has the rows that were held back.");
+                    + ".");
         }
     }
 

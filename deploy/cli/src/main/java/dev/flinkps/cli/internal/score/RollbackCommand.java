@@ -7,6 +7,7 @@ import dev.flinkps.flink.Models;
 import dev.flinkps.publish.VersionInfo;
 import java.io.IOException;
 import java.util.concurrent.Callable;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -15,7 +16,8 @@ import picocli.CommandLine.Parameters;
 
 @Command(
         name = "rollback",
-        description = "Make all readers of a directory serve an earlier version, and hold later ones back.")
+        description =
+                "Make all readers of a directory serve an earlier version, and hold later ones back. Or accept a change.")
 final class RollbackCommand implements Callable<Integer> {
     @Parameters(paramLabel = "DIR", description = "A directory that train published to. The job may be running.")
     private String directory = "";
@@ -31,6 +33,12 @@ final class RollbackCommand implements Callable<Integer> {
             description = "End the hold, so that the next version that passes its gate reaches readers.")
     private boolean release;
 
+    @Option(
+            names = "--accept",
+            description =
+                    "The change in the labels for which versions are held back is real. Serve the newest, and take its labels as usual from now on.")
+    private boolean accept;
+
     @Mixin
     private Report report = new Report();
 
@@ -39,8 +47,16 @@ final class RollbackCommand implements Callable<Integer> {
 
     @Override
     public Integer call() throws IOException, InterruptedException {
-        Require.that((to == null) == release, "Give either --to N or --release.");
-        if (to == null) {
+        Require.that(
+                Stream.of(to != null, release, accept).filter(given -> given).count() == 1,
+                "Give either --to N or --release or --accept.");
+        if (accept) {
+            VersionInfo fresh = Models.acceptChange(directory);
+            terminal.err()
+                    .println("Readers switch to the rows of version " + fresh.rollbackOf() + ", as version "
+                            + fresh.number() + ". The job takes the labels from now on as the usual ones.");
+            report.put("version", fresh.number()).put("accepted", fresh.rollbackOf());
+        } else if (to == null) {
             boolean held = Models.release(directory);
             terminal.err()
                     .println(

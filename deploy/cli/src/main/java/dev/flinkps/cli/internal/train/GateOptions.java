@@ -12,7 +12,10 @@ import dev.flinkps.publish.Gate;
 import dev.flinkps.publish.Judge;
 import dev.flinkps.publish.Publishing;
 import java.io.IOException;
+import java.nio.file.Path;
 import java.util.Map;
+import java.util.Optional;
+import java.util.StringJoiner;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
@@ -20,6 +23,11 @@ import picocli.CommandLine.Option;
 
 /** What a version of {@code train} must show before readers get it. */
 final class GateOptions {
+    /** Among the properties of checkpoints and versions, this says which gate the run had. The options follow under longer names. */
+    static final String PROPERTY = "gate";
+
+    private static final String DROP = "To go on with the default gate alone, pass --reset-gate.";
+
     /** Limits as the user types them: HIGH, LOW:HIGH or LOW: alone. */
     record Range(double least, double most) {
         static Range parse(String text) {
@@ -39,6 +47,11 @@ final class GateOptions {
                 throw refusal(text);
             }
             throw refusal(text);
+        }
+
+        String text() {
+            return (Double.isInfinite(least) ? "" : least) + ":"
+                    + (Double.isInfinite(most) && Double.isFinite(least) ? "" : most);
         }
 
         private static CommandLine.TypeConversionException refusal(String text) {
@@ -90,15 +103,87 @@ final class GateOptions {
             description = "Limits for the mean score on --gate-data, such as 0.02:0.05 around the usual click rate.")
     private @Nullable Range score;
 
+    @Option(
+            names = "--no-gate",
+            description = "Publish every version, and save the model, whatever the labels and the loss are.")
+    private boolean none;
+
+    @Option(
+            names = "--reset-gate",
+            description = "Drop the gate's options that an earlier start had. Otherwise they are kept.")
+    private boolean reset;
+
+    @Option(
+            names = "--accept-version",
+            paramLabel = "N",
+            description =
+                    "When a stream goes on: the change in the labels for which version N was held back is real, so take them as usual from now on.")
+    private @Nullable Long accepted;
+
+    private boolean dataIsKept;
+
     boolean isOn() {
-        return trainingLoss != null || path != null;
+        return !none;
     }
 
-    boolean hasData() {
-        return path != null;
+    boolean isGiven() {
+        return hasOwnRules() || none || reset || accepted != null;
+    }
+
+    private boolean hasOwnRules() {
+        return trainingLoss != null || path != null || tolerance != null || loss != null || score != null;
+    }
+
+    boolean keepsEarlier() {
+        return !none && !reset;
+    }
+
+    /** Takes each option that is not given now from the properties of an earlier start. Returns those that it took. */
+    String keep(Map<String, String> earlier) {
+        Map<String, String> given = properties();
+        Map<String, String> kept = new TreeMap<>(earlier);
+        kept.keySet().removeIf(name -> !name.startsWith(PROPERTY + ".") || given.containsKey(name));
+        StringJoiner words = new StringJoiner(" ");
+        kept.forEach((name, value) -> {
+            switch (name) {
+                case "gate.training-loss" -> trainingLoss = Range.parse(value);
+                case "gate.data" -> path = value;
+                case "gate.tolerance" -> tolerance = Double.valueOf(value);
+                case "gate.loss" -> loss = Range.parse(value);
+                case "gate.score" -> score = Range.parse(value);
+                default ->
+                    throw new BadInputException("An earlier start had the unknown setting " + name + ". " + DROP);
+            }
+            words.add("--" + name.replace(".training-loss", "").replace('.', '-') + " " + value);
+        });
+        dataIsKept |= kept.containsKey("gate.data");
+        return words.toString();
+    }
+
+    Map<String, String> properties() {
+        Map<String, String> properties = new TreeMap<>(Map.of(PROPERTY, none ? "none" : "labels"));
+        Optional.ofNullable(trainingLoss).ifPresent(range -> properties.put("gate.training-loss", range.text()));
+        Optional.ofNullable(path)
+                .ifPresent(data -> properties.put(
+                        "gate.data",
+                        data.contains("://")
+                                ? data
+                                : Path.of(data).toAbsolutePath().toString()));
+        Optional.ofNullable(tolerance).ifPresent(share -> properties.put("gate.tolerance", share.toString()));
+        Optional.ofNullable(loss).ifPresent(range -> properties.put("gate.loss", range.text()));
+        Optional.ofNullable(score).ifPresent(range -> properties.put("gate.score", range.text()));
+        return properties;
+    }
+
+    /** For versions that were judged on data by a job which did not record where that is. */
+    void requireData(String place) {
+        Require.that(
+                path != null, "The versions in " + place + " were judged on data. Give --gate-data again. " + DROP);
     }
 
     void check() {
+        Require.that(!none || (!hasOwnRules() && accepted == null), "--no-gate goes with no other option of the gate.");
+        Require.that(accepted == null || accepted >= 1, "--accept-version must be 1 or more, but is " + accepted + ".");
         Require.that(
                 path != null || (tolerance == null && loss == null && score == null),
                 "--gate-tolerance, --gate-loss and --gate-score need --gate-data.");
@@ -108,8 +193,12 @@ final class GateOptions {
     }
 
     Publishing addTo(Publishing when, DataOptions data, RecordFormat format, LearningOptions learning) {
+        if (none) {
+            return when;
+        }
+        Publishing watched = accepted == null ? when.withLabelGate() : when.withLabelGateAccepting(accepted);
         Publishing limited =
-                trainingLoss == null ? when : when.withGate(Learner.LOSS, trainingLoss.least, trainingLoss.most);
+                trainingLoss == null ? watched : watched.withGate(Learner.LOSS, trainingLoss.least, trainingLoss.most);
         if (path == null) {
             return limited;
         }
@@ -124,14 +213,17 @@ final class GateOptions {
     }
 
     /** It scores as readers do, who know the model only by its properties. */
-    private static Judge judge(String path, DataOptions data, RecordFormat format, LearningOptions learning) {
+    private Judge judge(String path, DataOptions data, RecordFormat format, LearningOptions learning) {
         StreamOptions.requireOutside("--gate-data", path, data.path);
         Map<String, String> properties = new TreeMap<>(learning.asOptions());
         properties.putAll(data.asOptions(format));
         try {
             return HeldOutJudge.of(Predictor.of(properties), data.openWhole(path, format));
         } catch (IOException | BadInputException e) {
-            throw new BadInputException("--gate-data cannot be used: " + e.getMessage(), e);
+            throw new BadInputException(
+                    "--gate-data cannot be used: " + e.getMessage()
+                            + (dataIsKept ? " It was kept from an earlier start. " + DROP : ""),
+                    e);
         }
     }
 }

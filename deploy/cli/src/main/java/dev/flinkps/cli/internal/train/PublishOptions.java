@@ -1,9 +1,12 @@
 package dev.flinkps.cli.internal.train;
 
 import dev.flinkps.cli.internal.input.DataOptions;
+import dev.flinkps.cli.internal.resume.Origin;
+import dev.flinkps.cli.internal.resume.ResumableRun;
 import dev.flinkps.cli.internal.score.VersionLine;
 import dev.flinkps.cli.internal.terminal.Report;
 import dev.flinkps.cli.internal.terminal.Require;
+import dev.flinkps.cli.internal.terminal.Terminal;
 import dev.flinkps.data.BadInputException;
 import dev.flinkps.flink.KafkaTopic;
 import dev.flinkps.flink.Models;
@@ -14,9 +17,13 @@ import dev.flinkps.publish.Publishing;
 import dev.flinkps.publish.VersionInfo;
 import dev.flinkps.publish.VersionTally;
 import java.io.IOException;
+import java.io.PrintWriter;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.apache.flink.util.TimeUtils;
@@ -78,8 +85,8 @@ final class PublishOptions {
         gate.check();
         if (destinations.isEmpty()) {
             Require.that(
-                    every == null && fullEvery == null && !gate.isOn(),
-                    "--publish-every, --full-every, --gate and --gate-data need --publish.");
+                    every == null && fullEvery == null && !gate.isGiven(),
+                    "--publish-every, --full-every and the gate's options need --publish.");
             return;
         }
         long topics = destinations.stream().filter(KafkaTopic::isNamedBy).count();
@@ -89,25 +96,65 @@ final class PublishOptions {
         Require.between("--keep", keep, 1, 100_000);
         destinations.forEach(place -> StreamOptions.requireOutside("--publish", place, data.path));
         destinations.forEach(place -> Require.writableLocation("--publish", place));
-        server.publish(gate.addTo(schedule(stream, topics > 0), data, format, learning));
-        destinations.stream().filter(place -> !KafkaTopic.isNamedBy(place)).forEach(folder -> review(folder, data));
+        server.publish(gate.addTo(schedule(stream, topics > 0), data, format, learning))
+                .properties(gate.properties());
+        destinations.stream()
+                .filter(place -> !KafkaTopic.isNamedBy(place))
+                .forEach(folder -> warnIfRolledBack(folder, data));
     }
 
-    /** Warns of what an operator who starts a job again may have forgotten. */
-    private void review(String folder, DataOptions data) {
+    private static void warnIfRolledBack(String folder, DataOptions data) {
         try {
             if (Models.isRolledBack(folder)) {
                 data.warn(folder + " is rolled back, so all versions are held back until: flink-ps rollback " + folder
                         + " --release");
             }
-            List<VersionInfo> earlier = gate.hasData() ? List.of() : Models.history(folder);
-            if (!earlier.isEmpty() && !earlier.get(earlier.size() - 1).figures().isEmpty()) {
-                data.warn("The versions in " + folder
-                        + " were judged on --gate-data, which is not given now. New ones are not judged.");
-            }
         } catch (IOException | BadInputException e) {
-            // Adding the destination refuses a folder that cannot be used, and the first version mends a damaged one.
+            // Adding the destination refuses a folder that cannot be used.
         }
+    }
+
+    /** Takes over the gate's options that the checkpoint or the destinations' newest versions have, unless they are given or dropped. */
+    void keepGate(Origin origin, StreamOptions kafka, PrintWriter err) throws InterruptedException {
+        if (!isOn() || !gate.keepsEarlier()) {
+            return;
+        }
+        List<EarlierGate> found = new ArrayList<>();
+        for (String place : destinations) {
+            found.add(KafkaTopic.isNamedBy(place) ? EarlierGate.in(kafka.topic(place), place) : EarlierGate.in(place));
+        }
+        Map<String, String> earlier = new TreeMap<>();
+        found.forEach(each -> earlier.putAll(each.properties()));
+        earlier.putAll(origin.kind() == Origin.Kind.CHECKPOINT ? origin.properties() : Map.of());
+        String kept = gate.keep(earlier);
+        if (!kept.isEmpty()) {
+            err.println(
+                    "Keeping the gate of the earlier start: " + Terminal.printable(kept) + ". --reset-gate drops it.");
+        }
+        found.stream().filter(EarlierGate::hadUnknownData).forEach(each -> gate.requireData(each.place()));
+    }
+
+    /** Fails if the job has ended without saving its model, because the last version was held back. */
+    void requireSaved(VersionTally versions, ResumableRun run, boolean inputEnds, String output) throws IOException {
+        Optional<VersionInfo> held = versions.newestIfHeldBack();
+        // What only a rollback holds back is saved.
+        if (held.isEmpty()
+                || run.saved()
+                        .filter(saved -> saved.examples() == held.get().examples())
+                        .isPresent()) {
+            return;
+        }
+        if (inputEnds) {
+            // They are of a job that has ended, from which nothing can go on.
+            run.directory().discardCheckpoints();
+        }
+        throw new BadInputException("No model was saved in " + output + ", because the last version, "
+                + held.get().number()
+                + ", is held back: " + String.join("; ", held.get().reasons()) + ". "
+                + (inputEnds
+                        ? "Mend the data and train again. If it is right as it is, pass --no-gate."
+                        : "All that was learned is in the savepoint, from which the stream can go on. If its labels have really changed, add --accept-version "
+                                + held.get().number() + " then."));
     }
 
     private Publishing schedule(boolean stream, boolean toTopic) {

@@ -19,7 +19,7 @@ public record Ledger(VersionTally tally, Map<Objection.Cause, Long> heldBackBy, 
     public static final Ledger EMPTY = new Ledger(VersionTally.NONE, Map.of(), Baseline.NONE);
 
     private static final String NAME = "The state of the gate";
-    private static final int VERSION = 1;
+    private static final int VERSION = 2;
 
     public Ledger plus(Commit commit) {
         if (!commit.heldBack()) {
@@ -60,7 +60,9 @@ public record Ledger(VersionTally tally, Map<Objection.Cause, Long> heldBackBy, 
     }
 
     public static Ledger decode(byte[] bytes) {
-        WireReader in = new WireReader(Seal.open(NAME, bytes)).version(NAME, VERSION);
+        WireReader in = new WireReader(Seal.open(NAME, bytes));
+        // Version 2 only has a further cause.
+        in.version(NAME, 1, VERSION);
         Baseline best = new Baseline(in.text(), in.number(), Double.longBitsToDouble(in.number()));
         VersionTally tally = new VersionTally(
                 in.number(),

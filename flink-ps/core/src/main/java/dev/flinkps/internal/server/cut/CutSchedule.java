@@ -1,6 +1,7 @@
 package dev.flinkps.internal.server.cut;
 
 import dev.flinkps.data.BadInputException;
+import dev.flinkps.internal.labels.LabelGate;
 import dev.flinkps.internal.protocol.Cut;
 import dev.flinkps.internal.protocol.ToServer;
 import dev.flinkps.internal.publish.Objection;
@@ -11,9 +12,8 @@ import dev.flinkps.metric.Metrics;
 import dev.flinkps.metric.Progress;
 import java.util.BitSet;
 import java.util.Optional;
-import java.util.function.LongSupplier;
 
-/** Decides on server 0 when a version is due, numbers it, and applies the gate on a metric. */
+/** Decides on server 0 when a version is due, numbers it, and applies the gates that need no data. */
 public final class CutSchedule {
     private static final System.Logger LOG = System.getLogger(CutSchedule.class.getName());
 
@@ -21,7 +21,7 @@ public final class CutSchedule {
     private final long life;
     private final boolean synchronous;
     private final RunTotals totals;
-    private final LongSupplier taken;
+    private final Publisher.Out out;
     /** The workers that have told their clock since they joined. */
     private final BitSet reported = new BitSet();
 
@@ -30,7 +30,7 @@ public final class CutSchedule {
     private long nextBoundary;
     private long millis;
     private long versionsInLife;
-    private boolean restoreDue;
+    private boolean dueAtOnce;
     private boolean ended;
     private Progress atLastVersion;
     private Ruling ruling;
@@ -41,20 +41,31 @@ public final class CutSchedule {
             boolean synchronous,
             RunTotals totals,
             long closed,
-            boolean restoreDue,
-            LongSupplier taken) {
-        this.taken = taken;
+            boolean dueAtOnce,
+            Publisher.Out out) {
+        this.out = out;
         this.rule = rule;
         this.life = life;
         this.synchronous = synchronous;
         this.totals = totals;
-        this.restoreDue = restoreDue;
+        this.dueAtOnce = dueAtOnce;
         atLastVersion = totals.progress();
-        ruling = totals.lastVersionHeldBack && !rule.gateMetric().isEmpty()
+        ruling = totals.lastVersionHeldBack && !rule.checks().metric().isEmpty()
                 ? Ruling.against(
                         Objection.Cause.LIMIT, "nothing was learned since the version before, which was held back")
                 : Ruling.NONE;
         nextBoundary = boundaryAfter(closed);
+        if (!rule.checks().labels()) {
+            totals.labelGate = null;
+        } else if (totals.labelGate == null) {
+            totals.labelGate = new LabelGate(closed > 0, totals.lastVersion > 0);
+        }
+        accept(rule.checks().accepted());
+    }
+
+    /** Readers need not wait for more examples to get what was accepted. */
+    private void accept(long version) {
+        dueAtOnce |= totals.labelGate != null && totals.labelGate.accept(version);
     }
 
     private long boundaryAfter(long round) {
@@ -95,6 +106,7 @@ public final class CutSchedule {
         if (ended || reported.cardinality() < workers) {
             return Optional.empty();
         }
+        accept(out.acceptedNumber());
         if (Math.max(highestPull, highestClock) >= nextBoundary) {
             // After a restore, clocks may be past the boundary.
             return Optional.of(next(synchronous ? Math.max(nextBoundary, highestClock) : nextBoundary, false));
@@ -102,7 +114,7 @@ public final class CutSchedule {
         boolean late =
                 rule.millis() > 0 && millis >= rule.millis() && totals.examplesRead() > atLastVersion.examplesRead();
         // Without rounds to wait for, a fast worker need not wait for a slow one to catch up.
-        return restoreDue || late ? Optional.of(next(synchronous ? highestClock : 0, false)) : Optional.empty();
+        return dueAtOnce || late ? Optional.of(next(synchronous ? highestClock : 0, false)) : Optional.empty();
     }
 
     public Optional<Cut> dueAtEpochEnd(boolean last) {
@@ -118,23 +130,23 @@ public final class CutSchedule {
     private Cut next(long round, boolean atEpochEnd) {
         boolean full = versionsInLife == 0 || (rule.fullEvery() > 0 && versionsInLife % rule.fullEvery() == 0);
         versionsInLife++;
-        restoreDue = false;
+        dueAtOnce = false;
         millis = 0;
         nextBoundary = Math.max(nextBoundary, boundaryAfter(round));
         long parent = full ? 0 : totals.lastVersion;
-        totals.lastVersion = Math.max(totals.lastVersion, taken.getAsLong()) + 1;
+        totals.lastVersion = Math.max(totals.lastVersion, out.takenNumber()) + 1;
         return new Cut(life, totals.lastVersion, parent, round, atEpochEnd);
     }
 
     /** Whether examples were read, and none of them has ever given the gate a figure. Its metric may be misspelt. */
     private boolean gateIsBlind() {
-        return !rule.gateMetric().isEmpty()
+        return !rule.checks().metric().isEmpty()
                 && totals.examplesRead() > 0
-                && totals.progress().metrics().count(rule.gateMetric()) == 0;
+                && totals.progress().metrics().count(rule.checks().metric()) == 0;
     }
 
     private String blindness() {
-        return "The gate's metric \"" + rule.gateMetric()
+        return "The gate's metric \"" + rule.checks().metric()
                 + "\" has not been recorded, so no version can pass. There are only "
                 + totals.progress().metrics().names() + ".";
     }
@@ -145,23 +157,45 @@ public final class CutSchedule {
         }
     }
 
-    /** Called as a version is cut. With nothing measured since the last one, that one's verdict stands. */
-    Ruling rule() {
+    /** Called as a version is cut. */
+    Ruling rule(long version) {
+        String required = rule.checks().required();
+        Ruling onMetric = ruleOnMetric();
+        if (onMetric.objections().isEmpty()
+                && !required.isEmpty()
+                && totals.progress().metrics().count(required) == 0) {
+            return unrecorded(required);
+        }
+        return Optional.ofNullable(totals.labelGate)
+                .flatMap(gate -> gate.judge(version))
+                .map(reason -> onMetric.plus(Ruling.against(Objection.Cause.LABELS, reason)))
+                .orElse(onMetric);
+    }
+
+    private static Ruling unrecorded(String metric) {
+        return Ruling.against(Objection.Cause.UNJUDGED, "training has not recorded " + metric);
+    }
+
+    /** With nothing measured since the last version, that one's verdict stands. */
+    private Ruling ruleOnMetric() {
         Metrics before = totals.metricsAtLastVersion;
         atLastVersion = totals.progress();
         totals.metricsAtLastVersion = atLastVersion.metrics();
-        long count = atLastVersion.metrics().count(rule.gateMetric()) - before.count(rule.gateMetric());
+        long count = atLastVersion.metrics().count(rule.checks().metric())
+                - before.count(rule.checks().metric());
         if (count > 0) {
-            double mean =
-                    (atLastVersion.metrics().sum(rule.gateMetric()) - before.sum(rule.gateMetric())) / (double) count;
-            ruling = rule.gateLimit()
-                    .breach(rule.gateMetric() + " in training", mean)
+            double mean = (atLastVersion.metrics().sum(rule.checks().metric())
+                            - before.sum(rule.checks().metric()))
+                    / (double) count;
+            ruling = rule.checks()
+                    .limit()
+                    .breach(rule.checks().metric() + " in training", mean)
                     .map(reason -> Ruling.against(Objection.Cause.LIMIT, reason))
                     .orElse(Ruling.NONE);
         }
         if (gateIsBlind()) {
             LOG.log(System.Logger.Level.WARNING, blindness());
-            ruling = Ruling.against(Objection.Cause.UNJUDGED, "training has not recorded " + rule.gateMetric());
+            ruling = unrecorded(rule.checks().metric());
         }
         totals.lastVersionHeldBack = !ruling.objections().isEmpty();
         return ruling;

@@ -27,6 +27,16 @@ public final class Publisher {
         default long takenNumber() {
             return 0;
         }
+
+        /** The newest version whose change an operator is known to have accepted, or 0. */
+        default long acceptedNumber() {
+            return 0;
+        }
+
+        /** Whether rows go out with their slots, which only a warm start from a directory needs. */
+        default boolean keepsSlots() {
+            return false;
+        }
     }
 
     /**
@@ -56,8 +66,16 @@ public final class Publisher {
                         totals,
                         closed,
                         setup.afterRestore && closed > 0,
-                        out::takenNumber)
+                        out)
                 : null;
+    }
+
+    private Chunk.Slots slotsOf(TableShard table) {
+        return out.keepsSlots()
+                ? new Chunk.Slots(
+                        table.table().update().savedSlots(table.shape().width()),
+                        table.shape().optimizer())
+                : Chunk.Slots.NONE;
     }
 
     public void write(Cut cut) {
@@ -66,12 +84,12 @@ public final class Publisher {
         for (TableShard table : tables.all()) {
             table.publish(
                     cut.parent() == 0,
-                    writer.rows(table.shape().name(), table.shape().width()),
+                    writer.rows(table.shape().name(), table.shape().width(), slotsOf(table)),
                     writer.rows(table.shape().name(), 0));
         }
         writer.finish();
         Commit part = Commit.of(id, cut.parent(), false, totals.progress(), writer)
-                .ruled(schedule == null ? Ruling.NONE : schedule.rule());
+                .ruled(schedule == null ? Ruling.NONE : schedule.rule(cut.number()));
         out.part(new Committer.Part(tables.server(), tables.sharding().servers(), part));
     }
 }

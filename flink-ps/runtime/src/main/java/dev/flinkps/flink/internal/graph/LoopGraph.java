@@ -23,9 +23,11 @@ import dev.flinkps.internal.placement.Sharding;
 import dev.flinkps.internal.protocol.ServerPlan;
 import dev.flinkps.internal.protocol.ToServer;
 import dev.flinkps.internal.protocol.ToWorker;
+import dev.flinkps.internal.settings.CutRule;
 import dev.flinkps.internal.trace.TraceHeader;
 import dev.flinkps.internal.worker.Work;
 import dev.flinkps.metric.Epoch;
+import dev.flinkps.publish.Publishing;
 import org.apache.flink.api.common.eventtime.WatermarkStrategy;
 import org.apache.flink.api.common.functions.FlatMapFunction;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
@@ -75,7 +77,7 @@ public record LoopGraph<O>(
         boolean program = input instanceof LoopInput.None;
         PublishSettings publishing = settings.publishing == null
                 ? null
-                : new PublishSettings(plan.fit(Access.ruleOf(settings.publishing), program), program);
+                : new PublishSettings(plan.fit(ruleOf(settings.publishing, settings), program), program);
         OutputTag<O> outputTag = new OutputTag<>("outputs", outputType);
         SingleOutputStreamOperator<Addressed<ToServer>> workers =
                 workers(env, input, work, outputTag, settings, publishing);
@@ -97,7 +99,10 @@ public record LoopGraph<O>(
                 settings.workers);
         tail.getTransformation().setCoLocationGroupKey(settings.name);
 
-        if (files.output() != null) {
+        VersionGraph versions = publishing == null ? null : new VersionGraph(servers, settings, publishing, submission);
+        if (files.output() != null && versions != null && versions.hasGate()) {
+            versions.saveIfPassed(files);
+        } else if (files.output() != null) {
             single(
                     servers.getSideOutput(ServerOperator.SAVED),
                     new CommitOperator(settings.name, files),
@@ -130,12 +135,17 @@ public record LoopGraph<O>(
                 settings,
                 "outputs",
                 settings.workers);
-        VersionGraph versions = publishing == null ? null : new VersionGraph(servers, settings, publishing, submission);
+
         return new LoopGraph<>(
                 outputs,
                 servers.getSideOutput(ServerOperator.EPOCHS),
                 versions,
                 new Ends(server, servers, tail, settings));
+    }
+
+    private static CutRule ruleOf(Publishing publishing, LoopSettings settings) {
+        CutRule rule = Access.ruleOf(publishing);
+        return settings.warmStart == null ? rule.with(rule.checks().requiring(settings.requiredMetric)) : rule;
     }
 
     private static <I, O> SingleOutputStreamOperator<Addressed<ToServer>> workers(

@@ -11,11 +11,14 @@ import dev.flinkps.flink.internal.job.LoopSettings;
 import dev.flinkps.flink.internal.job.PublishSettings;
 import dev.flinkps.flink.internal.job.Submission;
 import dev.flinkps.flink.internal.loop.RowOutput;
+import dev.flinkps.flink.internal.loop.ServerOperator;
 import dev.flinkps.flink.internal.publish.ChunkSink;
 import dev.flinkps.flink.internal.publish.CommitSink;
 import dev.flinkps.flink.internal.publish.Destination;
 import dev.flinkps.flink.internal.publish.DirectoryDestination;
+import dev.flinkps.flink.internal.publish.GatedCommitOperator;
 import dev.flinkps.flink.internal.publish.VersionRouter;
+import dev.flinkps.flink.internal.save.ModelFiles;
 import dev.flinkps.flink.internal.score.LocalScorer;
 import dev.flinkps.flink.internal.score.VersionReceiver;
 import dev.flinkps.internal.check.Check;
@@ -87,13 +90,34 @@ public final class VersionGraph {
         return Optional.ofNullable(gate);
     }
 
+    boolean hasGate() {
+        return settings.rule.checks().isGate() || gate().isPresent();
+    }
+
+    /** This takes the place of the loop's plain operator for saving, under the same uid. */
+    void saveIfPassed(ModelFiles files) {
+        DataStream<Addressed<byte[]>> parts = servers.getSideOutput(VersionRouter.PARTS);
+        GatedCommitOperator operator = new GatedCommitOperator(
+                loop.name, files, gate().map(judged -> judged.referee).orElse(null));
+        LoopGraph.named(
+                        servers.getSideOutput(ServerOperator.SAVED)
+                                .connect(gate().map(judged -> parts.union(judged.parts))
+                                        .orElse(parts))
+                                .transform("commit", Types.VOID, operator),
+                        loop,
+                        "commit",
+                        1)
+                .setMaxParallelism(1)
+                .disableChaining();
+    }
+
     public void add(DirectoryDestination directory) {
         if (gate().isPresent()
                 && loop.output != null
                 && Locations.absolute(FlinkFolder.locationOf(loop.output))
                         .equals(Locations.absolute(directory.location()))) {
             throw new BadInputException("The model cannot be saved in " + directory
-                    + " too: readers would take it in place of the versions, and no gate judges it.");
+                    + " too: readers would take it in place of all later versions.");
         }
         add("directory", directory);
         settings.directory = directory.location();

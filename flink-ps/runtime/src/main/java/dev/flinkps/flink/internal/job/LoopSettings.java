@@ -24,6 +24,9 @@ public final class LoopSettings {
     public long warmStartVersion;
 
     public @Nullable String output;
+    /** Empty if the model is saved whatever training has recorded. */
+    public String requiredMetric = "";
+
     public @Nullable String trace;
     public long traceLimitBytes = 16L << 30;
     public @Nullable Publishing publishing;
@@ -47,6 +50,7 @@ public final class LoopSettings {
         copy.warmStart = warmStart;
         copy.warmStartVersion = warmStartVersion;
         copy.output = output;
+        copy.requiredMetric = requiredMetric;
         copy.trace = trace;
         copy.traceLimitBytes = traceLimitBytes;
         copy.publishing = publishing;

@@ -23,10 +23,17 @@ public final class VersionTopic {
     }
 
     public static KafkaConsumer<byte[], byte[]> consumerOf(TopicAddress topic) {
+        return consumerOf(topic, Duration.ofMillis(500));
+    }
+
+    /** The broker waits for records up to {@code longestFetch}, and the consumer's other requests wait behind that. */
+    public static KafkaConsumer<byte[], byte[]> consumerOf(TopicAddress topic, Duration longestFetch) {
         KafkaConsumer<byte[], byte[]> consumer = new KafkaConsumer<>(
                 topic.properties(Map.of(
                         "auto.offset.reset",
                         "earliest",
+                        "fetch.max.wait.ms",
+                        String.valueOf(longestFetch.toMillis()),
                         "enable.auto.commit",
                         "false",
                         "max.partition.fetch.bytes",

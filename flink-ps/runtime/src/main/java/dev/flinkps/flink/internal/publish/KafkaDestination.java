@@ -13,6 +13,7 @@ import dev.flinkps.internal.publish.Commit;
 import dev.flinkps.internal.publish.Head;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -29,6 +30,8 @@ public record KafkaDestination(TopicAddress topic) implements Destination {
     /** Stateful Functions needs a key, and takes it for the id of the function that gets the record. */
     private static final byte[] KEY = "versions".getBytes(UTF_8);
 
+    private static final Duration SHORT_FETCH = Duration.ofMillis(10);
+
     /** Where the topic has no commit left, its first offset bounds the numbers, since each version took at least one record. */
     @Override
     public Head head() {
@@ -42,18 +45,32 @@ public record KafkaDestination(TopicAddress topic) implements Destination {
                 consumer.endOffsets(List.of(VersionTopic.partitionOf(topic))).get(VersionTopic.partitionOf(topic)));
     }
 
-    private Head headBefore(KafkaConsumer<byte[], byte[]> consumer, long end) {
-        long start = requireNonNull(consumer.beginningOffsets(List.of(VersionTopic.partitionOf(topic)))
+    public Optional<Commit> newest() {
+        try (KafkaConsumer<byte[], byte[]> consumer = VersionTopic.consumerOf(topic, SHORT_FETCH)) {
+            return newestBetween(consumer, startOf(consumer), endOf(consumer));
+        }
+    }
+
+    private long startOf(KafkaConsumer<byte[], byte[]> consumer) {
+        return requireNonNull(consumer.beginningOffsets(List.of(VersionTopic.partitionOf(topic)))
                 .get(VersionTopic.partitionOf(topic)));
+    }
+
+    private Head headBefore(KafkaConsumer<byte[], byte[]> consumer, long end) {
+        long start = startOf(consumer);
+        return newestBetween(consumer, start, end).map(Head::of).orElse(Head.unknownUpTo(start));
+    }
+
+    private Optional<Commit> newestBetween(KafkaConsumer<byte[], byte[]> consumer, long start, long end) {
         for (long to = end, span = 16; to > start; to -= span, span *= 2) {
             // Of two with one number, readers keep the first.
             Optional<Commit> highest = commitsIn(consumer, Math.max(start, to - span), to).stream()
                     .reduce((first, later) -> later.number() > first.number() ? later : first);
             if (highest.isPresent()) {
-                return Head.of(highest.get());
+                return highest;
             }
         }
-        return Head.unknownUpTo(start);
+        return Optional.empty();
     }
 
     private List<Commit> commitsIn(KafkaConsumer<byte[], byte[]> consumer, long from, long to) {
@@ -89,9 +106,13 @@ public record KafkaDestination(TopicAddress topic) implements Destination {
 
     @Override
     public Commits commits(String holder) {
-        try (KafkaConsumer<byte[], byte[]> consumer = VersionTopic.consumerOf(topic)) {
+        KafkaConsumer<byte[], byte[]> consumer = VersionTopic.consumerOf(topic, SHORT_FETCH);
+        try {
             long end = endOf(consumer);
-            return new TopicCommits(headBefore(consumer, end), end);
+            return new TopicCommits(consumer, headBefore(consumer, end), end);
+        } catch (RuntimeException e) {
+            consumer.close();
+            throw e;
         }
     }
 
@@ -101,7 +122,7 @@ public record KafkaDestination(TopicAddress topic) implements Destination {
         @Override
         public void write(Chunk chunk) {
             try {
-                send(chunk.bytes());
+                send(chunk.withoutSlots().bytes());
             } catch (IOException e) {
                 throw new UncheckedIOException(e);
             }
@@ -123,16 +144,21 @@ public record KafkaDestination(TopicAddress topic) implements Destination {
         }
     }
 
-    /** A topic cannot be claimed, but it has an order: of two jobs that start together, the one with the first commit wins. */
+    /**
+     * A topic cannot be claimed, but it has an order. Before each commit a job reads what has come since it last looked, and stops if
+     * another job has committed. Of two that start together, the one with the first commit wins.
+     */
     private final class TopicCommits implements Commits {
         private final Sender sender = new Sender();
+        private final KafkaConsumer<byte[], byte[]> consumer;
         private final Head head;
-        private final long firstOffset;
+        private long seen;
         private boolean won;
 
-        TopicCommits(Head head, long firstOffset) {
+        TopicCommits(KafkaConsumer<byte[], byte[]> consumer, Head head, long seen) {
+            this.consumer = consumer;
             this.head = head;
-            this.firstOffset = firstOffset;
+            this.seen = seen;
         }
 
         @Override
@@ -142,42 +168,37 @@ public record KafkaDestination(TopicAddress topic) implements Destination {
 
         @Override
         public List<Commit> commit(List<Commit> commits) throws IOException {
-            if (!won) {
-                race(commits.get(0));
-            }
-            for (Commit commit : commits.subList(won ? 0 : 1, commits.size())) {
+            for (Commit commit : commits) {
+                if (commit.equals(commits.get(0)) && !newRivalsOf(commit).isEmpty()) {
+                    throw Head.overtaken(topic);
+                }
                 sender.send(commit.encode());
+                if (!won) {
+                    sender.flush();
+                    if (!newRivalsOf(commit).get(0).id().equals(commit.id())) {
+                        throw Head.overtaken(topic);
+                    }
+                    won = true;
+                }
             }
             sender.flush();
-            won = true;
             return commits;
         }
 
-        /** An earlier attempt of this job may still have got a lower number through. */
-        private List<Commit> rivalsOf(Commit own, List<Commit> commits) {
-            return commits.stream()
+        /** This job's own earlier commits have lower numbers, also those that an earlier attempt has got through late. */
+        private List<Commit> newRivalsOf(Commit own) {
+            long from = seen;
+            seen = endOf(consumer);
+            return commitsIn(consumer, from, seen).stream()
                     .filter(commit -> !commit.run().equals(own.run()) || commit.number() >= own.number())
                     .toList();
         }
 
-        private void race(Commit own) throws IOException {
-            try (KafkaConsumer<byte[], byte[]> consumer = VersionTopic.consumerOf(topic)) {
-                long seen = endOf(consumer);
-                List<Commit> found = rivalsOf(own, commitsIn(consumer, firstOffset, seen));
-                if (found.isEmpty()) {
-                    sender.send(own.encode());
-                    sender.flush();
-                    found = rivalsOf(own, commitsIn(consumer, seen, endOf(consumer)));
-                }
-                if (!found.get(0).id().equals(own.id())) {
-                    throw Head.overtaken(topic);
-                }
-            }
-        }
-
         @Override
         public void close() {
-            sender.close();
+            try (consumer) {
+                sender.close();
+            }
         }
     }
 

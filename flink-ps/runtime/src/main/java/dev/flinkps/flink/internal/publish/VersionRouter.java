@@ -65,12 +65,13 @@ public final class VersionRouter implements Publisher.Out, AutoCloseable {
             output.collect(TO_DESTINATIONS, new StreamRecord<>(new Addressed<>(server, chunk.bytes())));
         }
         if (settings.hasLocalReaders) {
+            byte[] values = chunk.withoutSlots().bytes();
             workerOfProcess.forEach((process, worker) -> {
                 // This may overtake a barrier, since nobody sees a chunk before its commit.
                 if (process.equals(WorkerLink.PROCESS)) {
-                    local.get().accept(chunk.bytes());
+                    local.get().accept(values);
                 } else {
-                    output.collect(TO_READERS, new StreamRecord<>(new Addressed<>(worker, chunk.bytes())));
+                    output.collect(TO_READERS, new StreamRecord<>(new Addressed<>(worker, values)));
                 }
             });
         }
@@ -84,6 +85,16 @@ public final class VersionRouter implements Publisher.Out, AutoCloseable {
     @Override
     public long takenNumber() {
         return rollbacks == null ? 0 : rollbacks.taken();
+    }
+
+    @Override
+    public long acceptedNumber() {
+        return rollbacks == null ? 0 : rollbacks.accepted();
+    }
+
+    @Override
+    public boolean keepsSlots() {
+        return settings.directory != null;
     }
 
     private void toCommitters(Addressed<byte[]> record) {

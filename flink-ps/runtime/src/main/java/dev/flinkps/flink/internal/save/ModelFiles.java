@@ -21,9 +21,10 @@ import java.util.Optional;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
-/** The model that a loop starts from and the directory that it saves to, where it has them. */
+/** The model that a loop starts from and the directory that it saves to, where it has them. It saves only if training has recorded the required metric, unless that is empty. */
 public record ModelFiles(
-        @Nullable WarmStart warmStart, @Nullable String output, ModelCommit commit, RunId run) implements Serializable {
+        @Nullable WarmStart warmStart, @Nullable String output, ModelCommit commit, RunId run, String requiredMetric)
+        implements Serializable {
     /** Checks both while the job is built, not after hours of training. */
     public static ModelFiles check(Submission submission, LoopSettings settings, List<ParameterTable> tables) {
         ModelCommit plain = new ModelCommit(null, new TreeMap<>(settings.properties));
@@ -34,7 +35,8 @@ public record ModelFiles(
                         : warmStart(submission, settings.warmStart, settings.warmStartVersion, tables),
                 output,
                 output == null ? plain : submission.check(() -> commitTo(output, submission, settings), plain),
-                settings.runId);
+                settings.runId,
+                settings.requiredMetric);
     }
 
     /** Writes a server's rows. They stay invisible until a manifest names them. */
