@@ -14,20 +14,33 @@ import statistics
 import tempfile
 from pathlib import Path
 
-from peers import FLINK_PS, cluster, install, timed
+from peers import FLINK_PS, Results, cluster, install, timed
 
 SECONDS = 2
 WARM_UP_JOBS = 3
 LARGE_BUFFERS = "-Dtaskmanager.memory.segment-size=128kb"
 
 
-def run_flink_ps(*options: str) -> dict:
-    _, done = timed([FLINK_PS, "bench", "kv", "--widths", 1, "--batch-sizes", "1,10000", "--time", f"{SECONDS}s",
-                     "--json", *options])
+def run_flink_ps(*options: str) -> Results:
+    _, done = timed(
+        [
+            FLINK_PS,
+            "bench",
+            "kv",
+            "--widths",
+            1,
+            "--batch-sizes",
+            "1,10000",
+            "--time",
+            f"{SECONDS}s",
+            "--json",
+            *options,
+        ]
+    )
     return json.loads(done.stdout)
 
 
-def run_torch(python: Path) -> dict:
+def run_torch(python: Path) -> Results:
     os.environ.update(TP_SOCKET_IFNAME="lo", GLOO_SOCKET_IFNAME="lo", OMP_NUM_THREADS="1")
     _, done = timed([python, Path(__file__).with_name("torch_rpc_server.py"), SECONDS])
     return json.loads(done.stdout.splitlines()[-1])
@@ -57,9 +70,11 @@ def main() -> None:
     trips = {name: statistics.median(run[name]["round_trip_p50_ms"] for run in runs) for name in programs}
     for name in programs:
         rate = statistics.median(rates[name])
-        print(f"{name:23} {rate:5.1f} M keys/s ({min(rates[name]):.1f} to {max(rates[name]):.1f})"
-              f" {rate / statistics.median(rates['PyTorch RPC']):5.2f}x"
-              f"   round trip {trips[name]:.3f} ms {trips[name] / trips['PyTorch RPC']:5.2f}x")
+        print(
+            f"{name:23} {rate:5.1f} M keys/s ({min(rates[name]):.1f} to {max(rates[name]):.1f})"
+            f" {rate / statistics.median(rates['PyTorch RPC']):5.2f}x"
+            f"   round trip {trips[name]:.3f} ms {trips[name] / trips['PyTorch RPC']:5.2f}x"
+        )
 
 
 if __name__ == "__main__":

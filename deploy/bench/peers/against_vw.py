@@ -15,7 +15,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -38,7 +38,7 @@ def generate_libsvm(work: Path, rows: int, features: int) -> None:
     generate(work / "clicks.svm", rows, "--features", features)
 
 
-def train(data: Path, model: Path, options: list) -> Run:
+def train(data: Path, model: Path, options: Sequence[object]) -> Run:
     shutil.rmtree(model, ignore_errors=True)
     seconds, done = timed([FLINK_PS, "train", "--data", data, "--output", model, "--json", *options])
     result = json.loads(done.stdout)
@@ -46,14 +46,32 @@ def train(data: Path, model: Path, options: list) -> Run:
 
 
 def train_on_libsvm(work: Path, options: list[str]) -> Run:
-    return train(work / "clicks.svm", work / "model",
-                 ["--overwrite", "--optimizer", "ftrl", "--lr", 0.1, "--checkpoint-dir", work / "checkpoints", *options])
+    return train(
+        work / "clicks.svm",
+        work / "model",
+        ["--overwrite", "--optimizer", "ftrl", "--lr", 0.1, "--checkpoint-dir", work / "checkpoints", *options],
+    )
 
 
 def train_vw(work: Path, python: Path, bits: int) -> Run:
     seconds, done = timed(
-        [python, "-m", "vowpalwabbit", "-d", work / "clicks.vw", "-f", work / "model.vw",
-         "--loss_function", "logistic", "-b", bits, "--ftrl", "--ftrl_alpha", 0.1])
+        [
+            python,
+            "-m",
+            "vowpalwabbit",
+            "-d",
+            work / "clicks.vw",
+            "-f",
+            work / "model.vw",
+            "--loss_function",
+            "logistic",
+            "-b",
+            bits,
+            "--ftrl",
+            "--ftrl_alpha",
+            0.1,
+        ]
+    )
     log = done.stdout + done.stderr
     loss = re.search(r"average loss = ([\d.]+)", log)
     examples = re.search(r"number of examples = (\d+)", log)
@@ -70,8 +88,13 @@ def count_lines(file: Path) -> int:
 def predict(work: Path) -> Run:
     with open(work / "scores", "wb") as scores:
         start = time.monotonic()
-        done = subprocess.run([FLINK_PS, "predict", "--model-dir", work / "model", "--data", work / "clicks.csv"],
-                              stdout=scores, stderr=subprocess.PIPE, text=True, check=False)
+        done = subprocess.run(
+            [FLINK_PS, "predict", "--model-dir", work / "model", "--data", work / "clicks.csv"],
+            stdout=scores,
+            stderr=subprocess.PIPE,
+            text=True,
+            check=False,
+        )
         seconds = time.monotonic() - start
     if done.returncode != 0:
         sys.exit(f"predict failed:\n{done.stderr[-2000:]}")
@@ -79,29 +102,51 @@ def predict(work: Path) -> Run:
 
 
 def predict_vw(work: Path, python: Path) -> Run:
-    seconds, _ = timed([python, "-m", "vowpalwabbit", "-d", work / "clicks.vw", "-i", work / "model.vw",
-                        "-t", "-p", work / "scores.vw"])
+    seconds, _ = timed(
+        [
+            python,
+            "-m",
+            "vowpalwabbit",
+            "-d",
+            work / "clicks.vw",
+            "-i",
+            work / "model.vw",
+            "-t",
+            "-p",
+            work / "scores.vw",
+        ]
+    )
     return Run(seconds, count_lines(work / "scores.vw"))
 
 
-def summarize(name: str, runs: list[Run], rows: int) -> Run:
+def summarize(name: str, runs: Sequence[Run], rows: int) -> Run:
     """Prints the runs' medians, and returns them."""
-    times, counts, losses = zip(*runs)
+    times, counts, losses = zip(*runs, strict=True)
     if set(counts) != {rows}:
         sys.exit(f"{name} read {counts} examples, not {rows}.")
     median = Run(statistics.median(times), rows, None if None in losses else statistics.median(losses))
-    print(f"  {name:14} {median.seconds:6.1f} s ({min(times):.1f} to {max(times):.1f})  {rows / median.seconds:9,.0f} rows/s"
-          + ("" if median.loss is None else f"  progressive log loss {median.loss:.4f}"), flush=True)
+    print(
+        f"  {name:14} {median.seconds:6.1f} s ({min(times):.1f} to {max(times):.1f})"
+        f"  {rows / median.seconds:9,.0f} rows/s"
+        + ("" if median.loss is None else f"  progressive log loss {median.loss:.4f}"),
+        flush=True,
+    )
     return median
 
 
 def compare(title: str, ours: Callable[[], Run], theirs: Callable[[], Run], rows: int, repeats: int) -> Run:
     """Runs the two in turns, and returns Vowpal Wabbit's medians."""
     print(title, flush=True)
-    our_runs, their_runs = zip(*[(ours(), theirs()) for _ in range(repeats)])
+    our_runs, their_runs = zip(*[(ours(), theirs()) for _ in range(repeats)], strict=True)
     our, their = summarize("flink-ps", our_runs, rows), summarize("Vowpal Wabbit", their_runs, rows)
-    print(f"  flink-ps is {their.seconds / our.seconds:.2f}x as fast"
-          + ("." if our.loss is None else f", and its loss differs by {our.loss / their.loss - 1:+.2%}."))
+    print(
+        f"  flink-ps is {their.seconds / our.seconds:.2f}x as fast"
+        + (
+            "."
+            if our.loss is None or their.loss is None
+            else f", and its loss differs by {our.loss / their.loss - 1:+.2%}."
+        )
+    )
     return their
 
 
@@ -109,12 +154,15 @@ def compare_on_csv(work: Path, python: Path, rows: int, repeats: int, train_only
     data = work / "clicks.csv"
     generate(data, rows)
     generate(work / "clicks.vw", rows)
-    their = compare("train", lambda: train(data, work / "model", options), lambda: train_vw(work, python, 24), rows, repeats)
+    their = compare(
+        "train", lambda: train(data, work / "model", options), lambda: train_vw(work, python, 24), rows, repeats
+    )
     if train_only:
         return
     compare("predict", lambda: predict(work), lambda: predict_vw(work, python), rows, repeats)
     print(f"train with {MANY_WORKERS} workers", flush=True)
     many = summarize("flink-ps", [train(data, work / "model", [*options, "--workers", MANY_WORKERS])], rows)
+    assert many.loss is not None and their.loss is not None, "Training reports a loss."
     print(f"  Its loss differs from Vowpal Wabbit's by {many.loss / their.loss - 1:+.2%}.")
 
 
@@ -126,7 +174,9 @@ def compare_on_libsvm(work: Path, python: Path, rows: int, features: int, repeat
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, epilog="Other options go to flink-ps train.", allow_abbrev=False)
+    parser = argparse.ArgumentParser(
+        description=__doc__, epilog="Other options go to flink-ps train.", allow_abbrev=False
+    )
     parser.add_argument("--libsvm", action="store_true", help="compare one pass of FTRL over numbered keys instead")
     parser.add_argument("--rows", type=int, help="default: 2 million, or with --libsvm 5 million")
     parser.add_argument("--features", type=int, default=1_000_000, help="for --libsvm")

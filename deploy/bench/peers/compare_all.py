@@ -1,10 +1,14 @@
 #!/usr/bin/env python3
-"""Runs the comparisons with peers, one after the other. It takes about an hour, and needs a machine on which nothing else runs."""
+"""Runs the comparisons with peers, one after the other.
+
+It takes about an hour, and needs a machine on which nothing else runs.
+"""
 
 import argparse
 import subprocess
 import sys
 import tempfile
+from collections.abc import Sequence
 from pathlib import Path
 
 from peers import FLINK_PS, VW_PACKAGES, install
@@ -13,7 +17,9 @@ from peers import FLINK_PS, VW_PACKAGES, install
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--cifar", type=Path, help="CIFAR-10's binary files. Without them, deep nets are left out")
-    parser.add_argument("--clicks", type=Path, help="the folder that against_torch_deepfm.py takes. Without it, DeepFM is left out")
+    parser.add_argument(
+        "--clicks", type=Path, help="the folder that against_torch_deepfm.py takes. Without it, DeepFM is left out"
+    )
     parser.add_argument("--spark", action="store_true", help="also compare with Spark MLlib, which takes long")
     parser.add_argument("--vw-python", type=Path)
     parser.add_argument("--torch-python", type=Path)
@@ -22,7 +28,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory(prefix="flink-ps-bench-") as folder:
         vw = ["--vw-python", args.vw_python or install(Path(folder, "vw"), *VW_PACKAGES)]
         torch = ["--torch-python", args.torch_python or install(Path(folder, "torch"), "pytorch-cpu", "numpy")]
-        commands = [
+        commands: list[Sequence[object]] = [
             [here / "against_vw.py", *vw],
             [here / "against_vw.py", *vw, "--rows", 20_000_000, "--train-only"],
             [here / "start_up.py"],
@@ -33,7 +39,8 @@ def main() -> None:
             [here / "scale_out.py"],
             [here / "unit_costs.py"],
             *([[here / "against_torch_deepfm.py", args.clicks, "--repeats", 5]] if args.clicks else []),
-            *([[here / "against_spark.py"]] if args.spark else [])]
+            *([[here / "against_spark.py"]] if args.spark else []),
+        ]
         failed = 0
         for command in commands:
             words = [str(word) for word in command]

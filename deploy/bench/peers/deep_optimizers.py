@@ -17,11 +17,23 @@ JVM = "-Xms1g -Xmx1g -XX:+AlwaysPreTouch"
 
 def train(datadir: Path, method: str, output: str) -> list[int]:
     """Returns the resident megabytes at each test."""
-    command = ["env", f"FLINK_PS_JAVA_OPTS={JVM}", FLINK_PS, "deep", "--dataset", "cifar10", "--datadir", datadir,
-               "--dist-optimizer", method, "--output", output]
+    command: list[str | Path] = [
+        "env",
+        f"FLINK_PS_JAVA_OPTS={JVM}",
+        FLINK_PS,
+        "deep",
+        "--dataset",
+        "cifar10",
+        "--datadir",
+        datadir,
+        "--dist-optimizer",
+        method,
+        "--output",
+        output,
+    ]
     resident, lines = [], []
     with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True) as process:
-        for line in process.stderr:
+        for line in process.stderr or []:
             lines.append(line)
             if "test error" in line:
                 status = Path(f"/proc/{process.pid}/status").read_text().splitlines()
@@ -42,13 +54,23 @@ def main() -> None:
             resident = train(args.datadir, method, work)
             logs[method] = list(csv.DictReader(Path(work, method, "log.csv").read_text().splitlines()))
             last = logs[method][-1]
-            print(f"{method:13} accuracy {1 - float(last['test_error']):.3f}  {float(last['seconds']):4.0f} s"
-                  f"  {int(last['bytes_moved']) / 1e6:6,.0f} MB moved  resident MB at each test: {resident}", flush=True)
+            print(
+                f"{method:13} accuracy {1 - float(last['test_error']):.3f}  {float(last['seconds']):4.0f} s"
+                f"  {int(last['bytes_moved']) / 1e6:6,.0f} MB moved  resident MB at each test: {resident}",
+                flush=True,
+            )
     if args.plot:
-        plots.draw(args.plot, [
-            (title, x, {method: [(float(row[x]), float(row[y])) for row in log] for method, log in logs.items()})
-            for title, x, y in [("Training loss", "examples", "loss"), ("Test error", "examples", "test_error"),
-                                ("Test error", "seconds", "test_error")]])
+        plots.draw(
+            args.plot,
+            [
+                (title, x, {method: [(float(row[x]), float(row[y])) for row in log] for method, log in logs.items()})
+                for title, x, y in [
+                    ("Training loss", "examples", "loss"),
+                    ("Test error", "examples", "test_error"),
+                    ("Test error", "seconds", "test_error"),
+                ]
+            ],
+        )
 
 
 if __name__ == "__main__":

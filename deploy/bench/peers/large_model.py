@@ -1,18 +1,30 @@
 #!/usr/bin/env python3
-"""Runs `flink-ps bench large` twice: with a cache of a tenth of the table in a heap of 1 GB, and with all rows cached."""
+"""Runs `flink-ps bench large` twice: with a tenth of the table cached in a heap of 1 GB, and with all rows cached."""
 
 import argparse
 import json
 
-from peers import FLINK_PS, timed
+from peers import FLINK_PS, Results, timed
 
 BYTES_PER_ROW, SERVERS = 40, 2
 
 
-def run(rows: int, heap_megabytes: int, cached_share: float) -> dict:
+def run(rows: int, heap_megabytes: int, cached_share: float) -> Results:
     cache = int(rows * BYTES_PER_ROW * cached_share / SERVERS)
-    seconds, done = timed(["env", f"FLINK_PS_JAVA_OPTS=-Xms{heap_megabytes}m -Xmx{heap_megabytes}m", FLINK_PS, "bench", "large",
-                           "--rows", rows, "--cache-memory", cache, "--json"])
+    seconds, done = timed(
+        [
+            "env",
+            f"FLINK_PS_JAVA_OPTS=-Xms{heap_megabytes}m -Xmx{heap_megabytes}m",
+            FLINK_PS,
+            "bench",
+            "large",
+            "--rows",
+            rows,
+            "--cache-memory",
+            cache,
+            "--json",
+        ]
+    )
     result = json.loads(done.stdout)
     print(f"heap {heap_megabytes} MB, {seconds:.0f} s in all: {result}", flush=True)
     return result

@@ -7,17 +7,21 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 FLINK_PS = Path(__file__).resolve().parents[2] / "bin" / "flink-ps"
 
 # Its Python package imports pkg_resources, which later setuptools dropped.
 VW_PACKAGES = "vowpalwabbit", "setuptools<81"
 
+# The JSON object that a program prints when it ends.
+Results = dict[str, Any]
 
-def timed(command: list) -> tuple[float, subprocess.CompletedProcess]:
+
+def timed(command: Sequence[object]) -> tuple[float, subprocess.CompletedProcess[str]]:
     start = time.monotonic()
     done = subprocess.run([str(word) for word in command], capture_output=True, text=True, check=False)
     if done.returncode != 0:
@@ -29,13 +33,19 @@ def peak_bytes(pid: int) -> int:
     """The highest resident sizes of a Linux process and of its descendants, added up."""
     try:
         status = Path(f"/proc/{pid}/status").read_text().splitlines()
-        children = [int(child) for task in Path(f"/proc/{pid}/task").iterdir() for child in (task / "children").read_text().split()]
+        children = [
+            int(child)
+            for task in Path(f"/proc/{pid}/task").iterdir()
+            for child in (task / "children").read_text().split()
+        ]
     except OSError:
         return 0
-    return sum(1024 * int(line.split()[1]) for line in status if line.startswith("VmHWM:")) + sum(map(peak_bytes, children))
+    return sum(1024 * int(line.split()[1]) for line in status if line.startswith("VmHWM:")) + sum(
+        map(peak_bytes, children)
+    )
 
 
-def measured(command: list) -> tuple[float, int, str]:
+def measured(command: Sequence[object]) -> tuple[float, int, str]:
     """Returns a program's seconds, its peak memory and its output."""
     with tempfile.TemporaryFile("w+") as out, tempfile.TemporaryFile("w+") as err:
         start, peak = time.monotonic(), 0
@@ -62,12 +72,12 @@ def install(work: Path, *packages: str) -> Path:
     return work / "peer" / "bin" / "python"
 
 
-def spread(values: list[float], digits: int = 1) -> str:
+def spread(values: Sequence[float], digits: int = 1) -> str:
     """The median, with the lowest and the highest."""
     return f"{statistics.median(values):,.{digits}f} ({min(values):,.{digits}f} to {max(values):,.{digits}f})"
 
 
-def train(data: Path, work: Path, *options: object) -> tuple[float, dict]:
+def train(data: Path, work: Path, *options: object) -> tuple[float, Results]:
     """Returns the seconds of the whole process, and its results."""
     shutil.rmtree(work / "model", ignore_errors=True)
     seconds, done = timed([FLINK_PS, "train", "--data", data, "--output", work / "model", "--json", *options])

@@ -34,17 +34,27 @@ def panel(title: str, x_name: str, series: Series, log_x: bool, log_y: bool) -> 
         scale = math.log if log else float
         return round(start + (end - start) * (scale(value) - scale(axis[0])) / (scale(axis[-1]) - scale(axis[0])), 1)
 
-    parts = [f'<text x="{LEFT}" y="{TOP - 12}" font-weight="bold">{escape(title)}</text>',
-             f'<text x="{(LEFT + RIGHT) // 2}" y="{BOTTOM + 33}" text-anchor="middle">{escape(x_name)}</text>']
+    parts = [
+        f'<text x="{LEFT}" y="{TOP - 12}" font-weight="bold">{escape(title)}</text>',
+        f'<text x="{(LEFT + RIGHT) // 2}" y="{BOTTOM + 33}" text-anchor="middle">{escape(x_name)}</text>',
+    ]
     for tick in ys:
         y = place(tick, ys, log_y, BOTTOM, TOP)
-        parts.append(f'<path d="M{LEFT} {y}H{RIGHT}" stroke="#dde2e8"/>'
-                     f'<text x="{LEFT - 6}" y="{y + 4}" text-anchor="end">{short(tick)}</text>')
+        parts.append(
+            f'<path d="M{LEFT} {y}H{RIGHT}" stroke="#dde2e8"/>'
+            f'<text x="{LEFT - 6}" y="{y + 4}" text-anchor="end">{short(tick)}</text>'
+        )
     for tick in xs:
-        parts.append(f'<text x="{place(tick, xs, log_x, LEFT, RIGHT)}" y="{BOTTOM + 17}" text-anchor="middle">{short(tick)}</text>')
-    for colour, line in zip(COLOURS, series.values()):
+        parts.append(
+            f'<text x="{place(tick, xs, log_x, LEFT, RIGHT)}" y="{BOTTOM + 17}"'
+            f' text-anchor="middle">{short(tick)}</text>'
+        )
+    for colour, line in zip(COLOURS, series.values(), strict=False):
         placed = [(place(x, xs, log_x, LEFT, RIGHT), place(y, ys, log_y, BOTTOM, TOP)) for x, y in line]
-        parts.append(f'<polyline points="{" ".join(f"{x},{y}" for x, y in placed)}" fill="none" stroke="{colour}" stroke-width="1.5"/>')
+        parts.append(
+            f'<polyline points="{" ".join(f"{x},{y}" for x, y in placed)}"'
+            f' fill="none" stroke="{colour}" stroke-width="1.5"/>'
+        )
         parts.extend(f'<circle cx="{x}" cy="{y}" r="2.5" fill="{colour}"/>' for x, y in placed)
     return "".join(parts)
 
@@ -52,10 +62,15 @@ def panel(title: str, x_name: str, series: Series, log_x: bool, log_y: bool) -> 
 def draw(file: Path, panels: list[tuple[str, str, Series]], log_x: bool = False, log_y: bool = False) -> None:
     """Each panel is a title, the name of its x axis, and its lines. All have the same lines, in the same order."""
     legend, at = "", LEFT
-    for colour, name in zip(COLOURS, panels[0][2]):
+    for colour, name in zip(COLOURS, panels[0][2], strict=False):
         legend += f'<circle cx="{at}" cy="14" r="4" fill="{colour}"/><text x="{at + 9}" y="18">{escape(name)}</text>'
         at += 30 + 7 * len(name)
-    body = "\n".join(f'<g transform="translate({i * WIDTH})">{panel(*one, log_x, log_y)}</g>' for i, one in enumerate(panels))
+    body = "\n".join(
+        f'<g transform="translate({i * WIDTH})">{panel(*one, log_x, log_y)}</g>' for i, one in enumerate(panels)
+    )
     file.parent.mkdir(parents=True, exist_ok=True)
-    file.write_text(f'<svg xmlns="http://www.w3.org/2000/svg" width="{WIDTH * len(panels)}" height="{HEIGHT}" font-family="sans-serif" '
-                    f'font-size="12" fill="#1c2430">\n<rect width="100%" height="100%" fill="#fff"/>{legend}\n{body}\n</svg>\n')
+    file.write_text(
+        f'<svg xmlns="http://www.w3.org/2000/svg" width="{WIDTH * len(panels)}" height="{HEIGHT}" '
+        f'font-family="sans-serif" font-size="12" fill="#1c2430">\n'
+        f'<rect width="100%" height="100%" fill="#fff"/>{legend}\n{body}\n</svg>\n'
+    )

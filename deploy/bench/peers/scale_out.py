@@ -1,5 +1,7 @@
 #!/usr/bin/env python3
-"""Plots the speed and the loss of `train` on generated ads against workers, servers and TaskManagers, once each, as a whole process."""
+"""Plots the speed and the loss of `train` on generated ads against workers, servers and TaskManagers, once each, as a
+whole process.
+"""
 
 import argparse
 import tempfile
@@ -27,7 +29,11 @@ def main() -> None:
             seconds, result = train(work / "clicks.csv", work, *options)
             speeds[name].append((count, args.rows / seconds))
             losses[name].append((count, result["progressive_logloss"]))
-            print(f"{count:2} {name:13} {seconds:5.1f} s  {args.rows / seconds:8,.0f} examples/s  loss {result['progressive_logloss']:.4f}", flush=True)
+            print(
+                f"{count:2} {name:13} {seconds:5.1f} s  {args.rows / seconds:8,.0f} examples/s"
+                f"  loss {result['progressive_logloss']:.4f}",
+                flush=True,
+            )
 
         for name in "workers", "servers":
             for count in COUNTS:

@@ -24,17 +24,27 @@ def main() -> None:
         (work / "tenfold").mkdir()
         for copy in range(10):
             os.link(work / "once", work / "tenfold" / str(copy))
-        cases = {"once": ["--data", work / "once"], "tenfold": ["--data", work / "tenfold"],
-                 "tenfold, checkpoints": ["--data", work / "tenfold", "--checkpoint-dir", work / "checkpoints"]}
-        runs: dict[str, list] = {name: [] for name in cases}
+        cases = {
+            "once": ["--data", work / "once"],
+            "tenfold": ["--data", work / "tenfold"],
+            "tenfold, checkpoints": ["--data", work / "tenfold", "--checkpoint-dir", work / "checkpoints"],
+        }
+        runs: dict[str, list[tuple[float, int, str]]] = {name: [] for name in cases}
         for _ in range(args.repeats):
             for name, options in cases.items():
-                runs[name].append(measured(["env", JVM, FLINK_PS, "train", "--output", work / "model", "--overwrite", *options]))
+                runs[name].append(
+                    measured(["env", JVM, FLINK_PS, "train", "--output", work / "model", "--overwrite", *options])
+                )
     seconds = {name: statistics.median(run[0] for run in found) for name, found in runs.items()}
     for name, found in runs.items():
-        print(f"{name:21} {seconds[name]:5.1f} s {[round(run[0], 1) for run in found]}  {max(run[1] for run in found) / 1e6:,.0f} MB peak")
-    print(f"Ten times the input takes {seconds['tenfold'] / seconds['once']:.1f}x as long, and checkpoints cost "
-          f"{1 - seconds['tenfold'] / seconds['tenfold, checkpoints']:.1%} of the throughput.")
+        print(
+            f"{name:21} {seconds[name]:5.1f} s {[round(run[0], 1) for run in found]}"
+            f"  {max(run[1] for run in found) / 1e6:,.0f} MB peak"
+        )
+    print(
+        f"Ten times the input takes {seconds['tenfold'] / seconds['once']:.1f}x as long, and checkpoints cost "
+        f"{1 - seconds['tenfold'] / seconds['tenfold, checkpoints']:.1%} of the throughput."
+    )
 
 
 if __name__ == "__main__":

@@ -1,5 +1,7 @@
 #!/usr/bin/env python3
-"""Trains one epoch on generated ads with a cache of a tenth of the model's rows, in turns with a cache that holds all. Whole process."""
+"""Trains one epoch on generated ads with a cache of a tenth of the model's rows, in turns with a cache that holds all.
+Whole process.
+"""
 
 import argparse
 import json
@@ -20,15 +22,24 @@ def compare(model: str, data: Path, work: Path, repeats: int) -> None:
     for _ in range(repeats):
         seconds, result = train(data, work, *options, "2g")
         whole.append(seconds)
-        table = next(table for table in json.loads((work / "model" / "manifest.json").read_text())["tables"] if table["name"] == "weights")
+        table = next(
+            table
+            for table in json.loads((work / "model" / "manifest.json").read_text())["tables"]
+            if table["name"] == "weights"
+        )
         cache = result["rows"] * (BYTES_BESIDE_CELLS + 4 * (table["width"] + table["slots"])) // 10 // SERVERS
         seconds, cold = train(data, work, *options, cache)
         tenth.append(seconds)
         hashes |= {result["model_sha256"], cold["model_sha256"]}
     if len(hashes) > 1:
         sys.exit(f"The cache's size has changed the model: {hashes}")
-    print(f"{model:7} {result['rows']:,} rows: {spread(whole)} s with all cached, {spread(tenth)} s with {cache / 1e6:.0f} MB for each server,"
-          f" which is {statistics.median(whole) / statistics.median(tenth):.2f} of the speed. The models have the same bits.", flush=True)
+    print(
+        f"{model:7} {result['rows']:,} rows: {spread(whole)} s with all cached,"
+        f" {spread(tenth)} s with {cache / 1e6:.0f} MB for each server,"
+        f" which is {statistics.median(whole) / statistics.median(tenth):.2f} of the speed."
+        f" The models have the same bits.",
+        flush=True,
+    )
 
 
 def main() -> None:

@@ -1,5 +1,7 @@
 #!/usr/bin/env python3
-"""Times `train` on ten rows as a whole process, from the checkout and from the distribution, which `mvn package` builds."""
+"""Times `train` on ten rows as a whole process, from the checkout and from the distribution, which `mvn package`
+builds.
+"""
 
 import argparse
 import shutil
@@ -26,7 +28,9 @@ def main() -> None:
         for _ in range(1 + repeats):
             for name, launcher in launchers.items():
                 shutil.rmtree(work / "model", ignore_errors=True)
-                times[name].append(timed([launcher, "train", "--data", work / "ten.csv", "--output", work / "model"])[0])
+                times[name].append(
+                    timed([launcher, "train", "--data", work / "ten.csv", "--output", work / "model"])[0]
+                )
     for name, (first, *later) in times.items():
         print(f"{name:13} {spread(later, 2)} s, and {first:.1f} s the first time")
 

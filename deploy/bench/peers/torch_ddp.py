@@ -15,7 +15,9 @@ WORKERS, BATCH = 2, 128
 
 
 def load(folder: Path) -> tuple[torch.Tensor, torch.Tensor]:
-    raw = b"".join((gzip.open if file.suffix == ".gz" else open)(file, "rb").read() for file in sorted(folder.glob("data_batch_*")))
+    raw = b"".join(
+        (gzip.open if file.suffix == ".gz" else open)(file, "rb").read() for file in sorted(folder.glob("data_batch_*"))
+    )
     records = torch.frombuffer(bytearray(raw), dtype=torch.uint8).view(-1, 3073)
     means, deviations = torch.tensor([[0.4914, 0.4822, 0.4465], [0.2023, 0.1994, 0.2010]]).view(2, 3, 1, 1)
     return (records[:, 1:].view(-1, 3, 32, 32) / 255 - means) / deviations, records[:, 0].long()
@@ -28,8 +30,19 @@ def train(rank: int, meeting: str, folder: Path, epochs: int) -> None:
     images, labels = load(folder)
     # As in ours, pools come before ReLU and channels lie last, both of which are faster.
     layers = nn.Sequential(
-        nn.Conv2d(3, 64, 5), nn.MaxPool2d(2), nn.ReLU(), nn.Conv2d(64, 128, 5), nn.MaxPool2d(2), nn.ReLU(),
-        nn.Conv2d(128, 64, 3), nn.ReLU(), nn.Flatten(), nn.Linear(256, 256), nn.ReLU(), nn.Dropout(), nn.Linear(256, 10),
+        nn.Conv2d(3, 64, 5),
+        nn.MaxPool2d(2),
+        nn.ReLU(),
+        nn.Conv2d(64, 128, 5),
+        nn.MaxPool2d(2),
+        nn.ReLU(),
+        nn.Conv2d(128, 64, 3),
+        nn.ReLU(),
+        nn.Flatten(),
+        nn.Linear(256, 256),
+        nn.ReLU(),
+        nn.Dropout(),
+        nn.Linear(256, 10),
     )
     # The convolutions start as ours do, so that the losses can be compared.
     for layer in layers:
@@ -43,10 +56,10 @@ def train(rank: int, meeting: str, folder: Path, epochs: int) -> None:
     for epoch in range(epochs):
         total = 0.0
         order = torch.randperm(len(labels), generator=torch.Generator().manual_seed(epoch))
-        for batch in order[:steps * WORKERS * BATCH].view(steps, WORKERS, BATCH)[:, rank]:
+        for batch in order[: steps * WORKERS * BATCH].view(steps, WORKERS, BATCH)[:, rank]:
             # One crop and flip for a whole batch, which costs less than ours.
             top, left, flip = torch.randint(5, (3,)).tolist()
-            crop = images[batch, :, top:top + 28, left:left + 28]
+            crop = images[batch, :, top : top + 28, left : left + 28]
             crop = (crop.flip(3) if flip % 2 else crop).contiguous(memory_format=torch.channels_last)
             optimizer.zero_grad()
             loss = nn.functional.cross_entropy(net(crop), labels[batch])

@@ -1,4 +1,7 @@
-"""DeepFM in PyTorch, for against_torch_deepfm.py: `train CSV TEST EPOCHS`, or `score MODEL LIBFFM` with the weights of flink-ps."""
+"""DeepFM in PyTorch, for against_torch_deepfm.py.
+
+Run it as `train CSV TEST EPOCHS`, or as `score MODEL LIBFFM` with the weights of flink-ps.
+"""
 
 import json
 import sys
@@ -18,18 +21,20 @@ RANK, BATCH = 16, 1024
 class DeepFM(nn.Module):
     """Each column has one id, but for a last one that may be a list. Id 0 pads it."""
 
-    def __init__(self, ids: int, columns: int, has_list: bool, sparse: bool):
+    def __init__(self, ids: int, columns: int, has_list: bool, sparse: bool) -> None:
         super().__init__()
         self.single = columns - has_list
         self.rows = nn.Embedding(ids, 1 + RANK, padding_idx=0, sparse=sparse)
         nn.init.normal_(self.rows.weight[1:].data, std=0.01)
-        self.net = nn.Sequential(nn.Linear(columns * RANK, 128), nn.ReLU(), nn.Linear(128, 64), nn.ReLU(), nn.Linear(64, 1))
+        self.net = nn.Sequential(
+            nn.Linear(columns * RANK, 128), nn.ReLU(), nn.Linear(128, 64), nn.ReLU(), nn.Linear(64, 1)
+        )
 
     def forward(self, ids: torch.Tensor) -> torch.Tensor:
         rows = self.rows(ids)
         if ids.shape[1] > self.single:
-            names = (ids[:, self.single:] > 0).sum(1).clamp(min=1)[:, None, None]
-            rows = torch.cat([rows[:, :self.single], rows[:, self.single:].sum(1, keepdim=True) / names], 1)
+            names = (ids[:, self.single :] > 0).sum(1).clamp(min=1)[:, None, None]
+            rows = torch.cat([rows[:, : self.single], rows[:, self.single :].sum(1, keepdim=True) / names], 1)
         factors = rows[:, :, 1:]
         pairs = (factors.sum(1).square() - factors.square().sum(1)).sum(1) / 2
         return rows[:, :, 0].sum(1) + pairs + self.net(factors.flatten(1))[:, 0]
@@ -58,8 +63,12 @@ def train(data: str, test: str, epochs: int) -> None:
     ids, count = encode(table.iloc[:, 1:])
     sparse = count > 100_000
     model = DeepFM(count, table.shape[1] - 1, "genres" in table, sparse)
-    optimizers = [torch.optim.Adagrad(model.rows.parameters(), lr=0.02) if sparse else torch.optim.Adam(model.rows.parameters(), lr=0.005),
-                  torch.optim.Adam(model.net.parameters(), lr=0.001)]
+    optimizers = [
+        torch.optim.Adagrad(model.rows.parameters(), lr=0.02)
+        if sparse
+        else torch.optim.Adam(model.rows.parameters(), lr=0.005),
+        torch.optim.Adam(model.net.parameters(), lr=0.001),
+    ]
     for epoch in range(epochs):
         for batch in torch.randperm(len(learned)).split(BATCH):
             model.zero_grad()
@@ -68,8 +77,8 @@ def train(data: str, test: str, epochs: int) -> None:
                 optimizer.step()
         print(f"epoch {epoch + 1}", flush=True)
     with torch.no_grad():
-        scores = model(ids[len(learned):]).double().sigmoid()
-    print(json.dumps({"examples": epochs * len(learned), "test_logloss": log_loss(labels[len(learned):], scores)}))
+        scores = model(ids[len(learned) :]).double().sigmoid()
+    print(json.dumps({"examples": epochs * len(learned), "test_logloss": log_loss(labels[len(learned) :], scores)}))
 
 
 def score(folder: Path, data: Path) -> None:
@@ -80,9 +89,15 @@ def score(folder: Path, data: Path) -> None:
     tables = {}
     for table in manifest["tables"]:
         parts = [load_file(folder / part["file"]) for part in table["parts"]]
-        rows = {key: torch.from_numpy(row) for part in parts for key, row in zip(part["keys"].tolist(), part["values"])}
+        rows = {
+            key: torch.from_numpy(row)
+            for part in parts
+            for key, row in zip(part["keys"].tolist(), part["values"], strict=True)
+        }
         shape = table["tensor_shape"]
-        tables[table["name"]] = torch.cat([rows[key] for key in sorted(rows)])[:np.prod(shape)].reshape(shape) if shape else rows
+        tables[table["name"]] = (
+            torch.cat([rows[key] for key in sorted(rows)])[: np.prod(shape)].reshape(shape) if shape else rows
+        )
 
     def affine(name: str, x: torch.Tensor) -> torch.Tensor:
         return functional.linear(x, tables[name][:, :-1], tables[name][:, -1])

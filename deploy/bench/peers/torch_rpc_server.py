@@ -6,6 +6,8 @@ import sys
 import tempfile
 import threading
 import time
+from multiprocessing.queues import SimpleQueue
+from multiprocessing.synchronize import Barrier
 
 import torch
 import torch.multiprocessing as multiprocessing
@@ -31,7 +33,7 @@ def route(keys: torch.Tensor) -> list[tuple[int, torch.Tensor, torch.Tensor]]:
     return [(server, at, keys[at] // SERVERS) for server, at in enumerate(places) if len(at)]
 
 
-def pull(parts: list, count: int) -> torch.Tensor:
+def pull(parts: list[tuple[int, torch.Tensor, torch.Tensor]], count: int) -> torch.Tensor:
     replies = [(at, rpc.rpc_async(server, read, (local,))) for server, at, local in parts]
     values = torch.empty(count)
     for at, reply in replies:
@@ -42,7 +44,7 @@ def pull(parts: list, count: int) -> torch.Tensor:
 def cycles(batches: list[torch.Tensor], seconds: float) -> float:
     """Keys a second. As in flink-ps, a push is not waited for before the next pull is sent."""
     gradient = torch.full((BATCH,), 0.01)
-    pushes: list = []
+    pushes: list[torch.futures.Future[None]] = []
     count, start = 0, time.monotonic()
     while time.monotonic() - start < seconds:
         parts = route(batches[count % len(batches)])
@@ -56,7 +58,8 @@ def cycles(batches: list[torch.Tensor], seconds: float) -> float:
 
 def round_trips(seconds: float) -> list[float]:
     """The bare call, without routing."""
-    key, millis, end = torch.tensor([7]), [], time.monotonic() + seconds
+    millis: list[float] = []
+    key, end = torch.tensor([7]), time.monotonic() + seconds
     while time.monotonic() < end:
         start = time.monotonic()
         rpc.rpc_sync(len(millis) % SERVERS, read, (key,))
@@ -64,7 +67,9 @@ def round_trips(seconds: float) -> list[float]:
     return millis
 
 
-def node(rank: int, rendezvous: str, seconds: float, together, results) -> None:
+def node(
+    rank: int, rendezvous: str, seconds: float, together: Barrier, results: SimpleQueue[tuple[float, float]]
+) -> None:
     torch.set_num_threads(1)
     options = rpc.TensorPipeRpcBackendOptions(init_method=f"file://{rendezvous}", num_worker_threads=4)
     rpc.init_rpc(f"node{rank}", rank=rank, world_size=SERVERS + WORKERS, rpc_backend_options=options)
@@ -83,7 +88,10 @@ if __name__ == "__main__":
     context = multiprocessing.get_context("spawn")
     queue = context.SimpleQueue()
     with tempfile.TemporaryDirectory() as folder:
-        multiprocessing.spawn(node, (f"{folder}/rendezvous", float(sys.argv[1]), context.Barrier(WORKERS), queue),
-                              nprocs=SERVERS + WORKERS)
-    rates, trips = zip(*(queue.get() for _ in range(WORKERS)))
+        multiprocessing.spawn(
+            node,
+            (f"{folder}/rendezvous", float(sys.argv[1]), context.Barrier(WORKERS), queue),
+            nprocs=SERVERS + WORKERS,
+        )
+    rates, trips = zip(*(queue.get() for _ in range(WORKERS)), strict=True)
     print(json.dumps({"keys_per_second": sum(rates), "round_trip_p50_ms": statistics.mean(trips)}))

@@ -1,5 +1,6 @@
 #!/usr/bin/env python3
-"""Joins clicks in a window that holds ten million impressions, in a heap of 1 GB, and prints the memory for each minute.
+"""Joins clicks in a window that holds ten million impressions, in a heap of 1 GB, and prints the memory for each
+minute.
 
 The minutes count from when the window is full. It needs Linux, and about 40 GB of disk.
 """
@@ -38,7 +39,10 @@ def deliver(lines: Iterable[bytes], header: bytes, file: Path) -> None:
 
 
 def deliveries(work: Path, sizes: list[int]) -> Iterator[None]:
-    """Each step hands over so many impressions, and the clicks up to their time. Clicks that ran ahead would end the windows early."""
+    """Each step hands over so many impressions, and the clicks up to their time.
+
+    Clicks that ran ahead would end the windows early.
+    """
     with open(work / "shown.csv", "rb") as shown, open(work / "clicks.csv", "rb") as clicks:
         headers, until = (next(shown), next(clicks)), FIRST_MILLIS
         for number, size in enumerate(sizes):
@@ -54,10 +58,12 @@ def deliveries(work: Path, sizes: list[int]) -> Iterator[None]:
 
 
 def is_read(pid: int, file: Path, progress: Path) -> bool:
-    return "examples/s" in progress.read_text() and all(os.path.realpath(link) != str(file) for link in Path(f"/proc/{pid}/fd").iterdir())
+    return "examples/s" in progress.read_text() and all(
+        os.path.realpath(link) != str(file) for link in Path(f"/proc/{pid}/fd").iterdir()
+    )
 
 
-def watch(job: subprocess.Popen, progress: Path, steps: Iterator[None]) -> None:
+def watch(job: subprocess.Popen[bytes], progress: Path, steps: Iterator[None]) -> None:
     start = time.monotonic()
     while job.poll() is None and not is_read(job.pid, progress.with_name("shown") / "00000.csv", progress):
         time.sleep(1)
@@ -67,7 +73,11 @@ def watch(job: subprocess.Popen, progress: Path, steps: Iterator[None]) -> None:
         if job.poll() is not None:
             raise SystemExit(f"The job has ended early: {progress.read_text()[-2000:]}")
         if step % 6 == 0:
-            print(f"{step // 6:3} min  live heap {live_heap_megabytes(job.pid):5.0f} MB  resident {resident_megabytes(job.pid):5.0f} MB", flush=True)
+            print(
+                f"{step // 6:3} min  live heap {live_heap_megabytes(job.pid):5.0f} MB"
+                f"  resident {resident_megabytes(job.pid):5.0f} MB",
+                flush=True,
+            )
 
 
 def main() -> None:
@@ -79,7 +89,18 @@ def main() -> None:
     sizes = [args.waiting + 100_000] + [10 * args.rate] * (6 * args.minutes)
     with tempfile.TemporaryDirectory(prefix="flink-ps-bench-") as folder:
         work = Path(folder)
-        timed([FLINK_PS, "generate", "--rows", sum(sizes), "--output", work / "shown.csv", "--labels", work / "clicks.csv"])
+        timed(
+            [
+                FLINK_PS,
+                "generate",
+                "--rows",
+                sum(sizes),
+                "--output",
+                work / "shown.csv",
+                "--labels",
+                work / "clicks.csv",
+            ]
+        )
         for feed in "shown", "clicks":
             (work / feed).mkdir()
         steps = deliveries(work, sizes)
@@ -87,10 +108,35 @@ def main() -> None:
         with open(work / "progress", "w") as progress:
             # The row cache is small, so that it is full before the minutes begin.
             job = subprocess.Popen(
-                [FLINK_PS, "train", "--watch", "--data", work / "shown", "--labels", work / "clicks", "--id", "id", "--time", "time",
-                 "--label-window", f"{args.waiting // IMPRESSIONS_A_SECOND}s", "--out-of-order", "1m", "--cache-memory", "8m",
-                 "--output", work / "model", "--checkpoint-dir", work / "checkpoints", "--checkpoint-interval", "1m", "--json"],
-                stderr=progress, env={**os.environ, "FLINK_PS_JAVA_OPTS": "-Xms1g -Xmx1g"})
+                [
+                    FLINK_PS,
+                    "train",
+                    "--watch",
+                    "--data",
+                    work / "shown",
+                    "--labels",
+                    work / "clicks",
+                    "--id",
+                    "id",
+                    "--time",
+                    "time",
+                    "--label-window",
+                    f"{args.waiting // IMPRESSIONS_A_SECOND}s",
+                    "--out-of-order",
+                    "1m",
+                    "--cache-memory",
+                    "8m",
+                    "--output",
+                    work / "model",
+                    "--checkpoint-dir",
+                    work / "checkpoints",
+                    "--checkpoint-interval",
+                    "1m",
+                    "--json",
+                ],
+                stderr=progress,
+                env={**os.environ, "FLINK_PS_JAVA_OPTS": "-Xms1g -Xmx1g"},
+            )
         try:
             watch(job, work / "progress", steps)
             job.terminate()

@@ -11,7 +11,9 @@ import pyarrow.parquet as pq
 
 
 def write(name: str, columns: dict, **options: object) -> None:
-    pq.write_table(pa.table(columns), f"{name}.parquet", **{"store_schema": False, "write_statistics": False, **options})
+    pq.write_table(
+        pa.table(columns), f"{name}.parquet", **{"store_schema": False, "write_statistics": False, **options}
+    )
 
 
 def then_null(value: object, kind: pa.DataType) -> pa.Array:
@@ -19,39 +21,51 @@ def then_null(value: object, kind: pa.DataType) -> pa.Array:
 
 
 moment = datetime(2024, 2, 29, 13, 5, 7, 250000)
-write("types", {
-    "Int8": then_null(-8, pa.int8()),
-    "int64": then_null(-2**63, pa.int64()),
-    "uint32": then_null(2**32 - 1, pa.uint32()),
-    "uint64": then_null(2**64 - 1, pa.uint64()),
-    "half": pa.array([-1.5, float("nan")], pa.float32()).cast(pa.float16()),
-    "float": pa.array([0.1, float("nan")], pa.float32()),
-    "double": [2e23, float("nan")],
-    "decimal": then_null(Decimal("-0.000000012"), pa.decimal128(30, 9)),
-    "flag": [True, None],
-    "text": ["Zoë", ""],
-    "category": pa.array(["red", None]).dictionary_encode(),
-    "bytes": [b"\x00\xff", None],
-    "uuid": then_null(uuid.UUID(int=1).bytes, pa.uuid()),
-    "date": [date(1969, 12, 31), None],
-    "time_ms": then_null(time(13, 5), pa.time32("ms")),
-    "time_ns": then_null(moment.time(), pa.time64("ns")),
-    "ms": then_null(moment, pa.timestamp("ms")),
-    "us": then_null(moment.replace(tzinfo=timezone(timedelta(hours=2))), pa.timestamp("us", "+02:00")),
-    "ns": then_null(-1, pa.timestamp("ns")),
-    "nothing": pa.nulls(2),
-})
-write("spark", {"at": [moment], "price": pa.array([Decimal("12.50")], pa.decimal128(9, 2))},
-      use_deprecated_int96_timestamps=True, store_decimal_as_integer=True)
-write("nested", {
-    "tags": [["a", None, "b"], [], None, ["c"]],
-    "grid": [[[1, 2], [3]], [[]], None, [None, [4]]],
-    "user": [{"age": 7, "home": {"city": "Oslo"}}, {"age": None, "home": None}, None, {"age": 9, "home": None}],
-    "cart": [[{"sku": "x"}, {"sku": "y"}], [], None, [None]],
-    "seen": pa.array([[("A", 1), ("b", None), ("c", 3)], [], None, [("c", 4)]], pa.map_(pa.string(), pa.int32())),
-    "deep": pa.array([[(1, [("p", ["q", "r"])]), (2, []), (3, [("s", []), ("t", ["u"])])], None, None, None],
-                     pa.map_(pa.int32(), pa.map_(pa.string(), pa.list_(pa.string())))),
-})
+write(
+    "types",
+    {
+        "Int8": then_null(-8, pa.int8()),
+        "int64": then_null(-(2**63), pa.int64()),
+        "uint32": then_null(2**32 - 1, pa.uint32()),
+        "uint64": then_null(2**64 - 1, pa.uint64()),
+        "half": pa.array([-1.5, float("nan")], pa.float32()).cast(pa.float16()),
+        "float": pa.array([0.1, float("nan")], pa.float32()),
+        "double": [2e23, float("nan")],
+        "decimal": then_null(Decimal("-0.000000012"), pa.decimal128(30, 9)),
+        "flag": [True, None],
+        "text": ["Zoë", ""],
+        "category": pa.array(["red", None]).dictionary_encode(),
+        "bytes": [b"\x00\xff", None],
+        "uuid": then_null(uuid.UUID(int=1).bytes, pa.uuid()),
+        "date": [date(1969, 12, 31), None],
+        "time_ms": then_null(time(13, 5), pa.time32("ms")),
+        "time_ns": then_null(moment.time(), pa.time64("ns")),
+        "ms": then_null(moment, pa.timestamp("ms")),
+        "us": then_null(moment.replace(tzinfo=timezone(timedelta(hours=2))), pa.timestamp("us", "+02:00")),
+        "ns": then_null(-1, pa.timestamp("ns")),
+        "nothing": pa.nulls(2),
+    },
+)
+write(
+    "spark",
+    {"at": [moment], "price": pa.array([Decimal("12.50")], pa.decimal128(9, 2))},
+    use_deprecated_int96_timestamps=True,
+    store_decimal_as_integer=True,
+)
+write(
+    "nested",
+    {
+        "tags": [["a", None, "b"], [], None, ["c"]],
+        "grid": [[[1, 2], [3]], [[]], None, [None, [4]]],
+        "user": [{"age": 7, "home": {"city": "Oslo"}}, {"age": None, "home": None}, None, {"age": 9, "home": None}],
+        "cart": [[{"sku": "x"}, {"sku": "y"}], [], None, [None]],
+        "seen": pa.array([[("A", 1), ("b", None), ("c", 3)], [], None, [("c", 4)]], pa.map_(pa.string(), pa.int32())),
+        "deep": pa.array(
+            [[(1, [("p", ["q", "r"])]), (2, []), (3, [("s", []), ("t", ["u"])])], None, None, None],
+            pa.map_(pa.int32(), pa.map_(pa.string(), pa.list_(pa.string()))),
+        ),
+    },
+)
 pd.DataFrame({"label": [1, 0, 1], "ad": [17, None, 18]}).iloc[[2, 0, 1]].to_parquet("pandas.parquet")
 
 # The same 60 rows in groups of 25, with several pages in each.
@@ -68,9 +82,20 @@ for codec in "none", "snappy", "gzip", "zstd", "lz4":
     write(f"rows-{codec}", rows, compression=codec, **small)
 write("rows-checksums", rows, compression="none", write_page_checksum=True, **small)
 write("rows-v2", rows, data_page_version="2.0", **small)
-write("rows-delta", rows, compression="none", data_page_version="2.0", use_dictionary=False, **small, column_encoding={
-    "n": "DELTA_BINARY_PACKED", "word": "DELTA_BYTE_ARRAY", "half": "BYTE_STREAM_SPLIT",
-    "list.list.element": "DELTA_LENGTH_BYTE_ARRAY"})
+write(
+    "rows-delta",
+    rows,
+    compression="none",
+    data_page_version="2.0",
+    use_dictionary=False,
+    **small,
+    column_encoding={
+        "n": "DELTA_BINARY_PACKED",
+        "word": "DELTA_BYTE_ARRAY",
+        "half": "BYTE_STREAM_SPLIT",
+        "list.list.element": "DELTA_LENGTH_BYTE_ARRAY",
+    },
+)
 
 write("empty", {"n": pa.array([], pa.int64())})
 write("brotli", {"n": [1]}, compression="brotli")
