@@ -100,7 +100,7 @@ class VersionsTest {
     void aCommitThatCannotBeReadKeepsItsFiles() throws IOException {
         Path chunks = folder.resolve(store(full(1), 1).commit(1).files().get(0));
         Path commit = folder.resolve("versions/1.json");
-        Files.writeString(commit, Files.readString(commit).replace("\"version\":3", "\"version\":4"));
+        Files.writeString(commit, Files.readString(commit).replace("\"version\":4", "\"version\":5"));
         assertThatThrownBy(() -> new VersionDirectory(new LocalFolder(folder)).head())
                 .hasMessageContaining("Upgrade");
         assertThat(store(full(2), 1).numbers()).containsExactly(1L, 2L);
