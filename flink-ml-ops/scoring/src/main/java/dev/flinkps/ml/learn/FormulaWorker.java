@@ -2,6 +2,7 @@ package dev.flinkps.ml.learn;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.flinkps.metric.LabelTally;
 import dev.flinkps.metric.MetricRecorder;
 import dev.flinkps.metric.Metrics;
 import dev.flinkps.ml.data.SparseExample;
@@ -16,6 +17,9 @@ import org.jspecify.annotations.Nullable;
 /** Scores each example of a batch, and then learns it unless it is held out or has no label. */
 final class FormulaWorker implements Worker<SparseExample, ScoredBatch> {
     private static final long serialVersionUID = 1L;
+
+    /** So many examples of each batch tell the gate what the model expects, which spares the others an exponential. */
+    private static final int EXPECTATIONS = 64;
 
     /** Sums over the examples that are learned, or over those that are held out. */
     private static final class Tally {
@@ -118,11 +122,21 @@ final class FormulaWorker implements Worker<SparseExample, ScoredBatch> {
         }
     }
 
+    /** Two towers learn from positives alone, so their labels say nothing. */
+    private @Nullable LabelTally newLabelTally() {
+        if (!kind.hasClasses()) {
+            return kind.isRegression() ? LabelTally.ofNumbers() : null;
+        }
+        return LabelTally.ofClasses(
+                kind.isBinary() ? 2 : Math.max(2, ((ExampleFormula) formula).scores()), kind.hasLogLoss());
+    }
+
     /** What a batch's scores add to the metrics and the outputs. */
     private final class Results {
         private final ScoredBatch.Builder scored = new ScoredBatch.Builder();
         private final Tally learned = new Tally();
         private final Tally heldOut = new Tally();
+        private final @Nullable LabelTally labels = newLabelTally();
         private int allHeldOut;
 
         void add(SparseExample example, double[] shifted) {
@@ -139,6 +153,12 @@ final class FormulaWorker implements Worker<SparseExample, ScoredBatch> {
                 tally.loss += loss;
                 tally.right += hit == 1 ? 1 : 0;
                 tally.count++;
+                if (labels != null && !example.isHeldOut()) {
+                    labels.add(example.label(), loss);
+                    if (kind.isBinary() && kind.hasLogLoss() && learned.count <= EXPECTATIONS) {
+                        labels.expect(formula.prediction(shifted));
+                    }
+                }
             }
             allHeldOut += example.isHeldOut() && !Float.isNaN(example.label()) ? 1 : 0;
             if (emitsScores && !example.isHeldOut()) {
@@ -155,6 +175,9 @@ final class FormulaWorker implements Worker<SparseExample, ScoredBatch> {
         void report(Step<ScoredBatch> step) {
             record(step, learned, Learner.LOSS, Learner.ACCURACY);
             record(step, heldOut, Learner.VALIDATION_LOSS, Learner.VALIDATION_ACCURACY);
+            if (labels != null) {
+                labels.recordTo(step);
+            }
             step.record(Metrics.HELD_OUT, allHeldOut, allHeldOut);
             if (emitsScores) {
                 step.emit(scored.build());
