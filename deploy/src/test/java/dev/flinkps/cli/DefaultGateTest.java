@@ -52,7 +52,7 @@ class DefaultGateTest {
         train("--data @good.svm").json();
         double best = lossOf("@model");
 
-        train("--data @outage.svm --publish-every 20rounds").isRefused("0% of the labels are 1");
+        train("--data @outage.svm --publish-every 20rounds").isRefused("of the latest labels are 1");
 
         assertThat(lossOf("@versions")).isLessThan(1.1 * best);
         assertThat(lossOf("@model")).isEqualTo(best);

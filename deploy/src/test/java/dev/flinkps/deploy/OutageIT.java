@@ -158,7 +158,7 @@ class OutageIT {
             training = processes.start(command);
             arrive(silent.subList(20_000, 40_000));
             VersionInfo worst = learned(back);
-            assertThat(worst.reasons()).hasSize(2).anyMatch(reason -> reason.contains("more than 5% above"));
+            assertThat(worst.reasons()).hasSize(3).anyMatch(reason -> reason.contains("more than 5% above"));
             Await.until(
                     "the progress shows it",
                     () -> processes.err().contains(worst.reasons().get(0)));

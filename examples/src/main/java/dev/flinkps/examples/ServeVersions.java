@@ -31,7 +31,7 @@ public final class ServeVersions {
             DataStream<SparseExample> examples, DataStream<SparseExample> requests, String directory)
             throws IOException {
         Training<ScoredBatch> training = ParameterServer.on(examples)
-                .publish(Publishing.every(Duration.ofSeconds(10)).withGate(Learner.LOSS, 0.7))
+                .publish(Publishing.every(Duration.ofSeconds(10)).withLabelGate())
                 .run(LEARNER.plan());
         return training.versions().toDirectory(directory, 10).score("score", requests, PREDICTOR, Types.FLOAT);
     }

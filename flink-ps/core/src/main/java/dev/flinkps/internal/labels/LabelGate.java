@@ -6,8 +6,8 @@ import dev.flinkps.metric.Metrics;
 import java.util.Optional;
 
 /**
- * Says at any time whether the model is fit for readers. It sees every round, in slices of at least 64 examples, so its verdict does
- * not depend on when versions are cut.
+ * Says at any time whether the model is fit for readers. It sees every round, in slices of some dozens of examples or more, so it
+ * also finds an outage that falls between two versions.
  */
 public final class LabelGate {
     private static final int SLICE = 64;
@@ -55,9 +55,12 @@ public final class LabelGate {
 
     /** Slices end with rounds. Workers may read very different parts of the input, and a round has some of each. */
     public void endRound() {
-        if (slice.examples() < SLICE) {
-            return;
-        }
+if (slice.examples() >= SLICE) {
+endSlice();
+}
+}
+
+private void endSlice() {
         if (asksModel && slice.hasExpectations()) {
             range = new LabelRange(slice.asExpected(WEIGHT_OF_MODEL));
             mostAlike = ALIKE_AT_FIRST;
@@ -94,8 +97,10 @@ public final class LabelGate {
 
     /** The {@link #objection} to a version that is cut now. */
     public Optional<String> judge(long version) {
-        endRound();
-        Optional<String> objection = objection();
+        if (slice.examples() >= SLICE / 4) {
+endSlice();
+}
+Optional<String> objection = objection();
         holdsFrom = objection.isEmpty() ? 0 : holdsFrom == 0 ? version : holdsFrom;
         return objection;
     }

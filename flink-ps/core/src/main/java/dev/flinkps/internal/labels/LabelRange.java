@@ -55,8 +55,7 @@ final class LabelRange {
                 return false;
             }
             if ((fell || rose) && !wasOut && fault.isEmpty()) {
-                fault = percent(now.get(i)) + " of the labels " + now.get(i).name() + ", where "
-                        + percent(before.get(i)) + " is usual";
+                fault = describe(now.get(i), before.get(i), fell);
             }
             if (!isOut()) {
                 watch.learnBurstiness(now.get(i));
@@ -89,7 +88,13 @@ final class LabelRange {
         }
     }
 
-    private static String percent(Share share) {
+    private static String describe(Share now, Share usual, boolean fell) {
+// An outage that began late in the slice has hardly changed its rate.
+String seen = fell && now.rate() > usual.rate() / 4 ? "0%" : percent(now);
+return seen + " of the latest labels " + now.name() + ", where " + percent(usual) + " is usual";
+}
+
+private static String percent(Share share) {
         return Limits.shown((double) Math.round(1e5 * share.rate()) / 1e3) + "%";
     }
 

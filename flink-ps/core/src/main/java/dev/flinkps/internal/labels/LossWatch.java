@@ -17,7 +17,10 @@ final class LossWatch {
     private static final int SLICES = 3;
     private static final double WORSE = 1.2;
 
-    /** A new model starts out worse than a constant, and has this many windows to catch up. */
+/** A few labels can decide a squared error, so it varies far more than a log loss. */
+private static final double WORSE_FOR_NUMBERS = 2;
+
+    /** A new model starts out worse than a constant, and may be much worse for this many windows, unless it has beaten one. */
     private static final int WINDOWS_TO_CATCH_UP = 25;
 
     private static final double RECOVERED = 0.04;
@@ -83,13 +86,14 @@ final class LossWatch {
     }
 
     private boolean isWorse(Stretch stretch, Stretch usual) {
-        return stretch.isComparable() && !(stretch.loss() <= WORSE * lossOfConstant(stretch, usual));
+        double factor = stretch.classes() == 0 ? WORSE_FOR_NUMBERS : WORSE;
+return stretch.isComparable() && !(stretch.loss() <= factor * lossOfConstant(stretch, usual));
     }
 
     private void judge(Stretch usual) {
         // One wild example can spoil a window's loss, but not that of most of its slices.
         boolean worse = isWorse(window, usual) && 2 * worseSlices > slices;
-        youth = worse ? Math.max(0, youth - 1) : 0;
+        youth = window.relativeLoss() < 1 ? 0 : Math.max(0, youth - (worse ? 1 : 0));
         if (!harm.isEmpty()) {
             judgeRecovery();
         } else if (worse && youth == 0) {

@@ -14,8 +14,16 @@ final class ShareWatch {
 
     private static final double EVENTS_OVER = 30;
 
-    /** How many events must have been due while none came. That shows a total outage before it does much harm. */
-    private static final double EVENTS_MISSED = 30;
+    /**
+ * How many events must have been due at the recent rate while hardly any came. A few hundred examples can ruin a model, so a total
+ * outage must show sooner than the range alone can tell.
+ */
+private static final double EVENTS_MISSED = 25;
+
+/** An event that does come makes up for this many that were missed. */
+private static final double WORTH_OF_EVENT = 12;
+
+private static final double RECENT_EVENTS = 60;
 
     private static final double MOST_BURSTINESS = 10;
 
@@ -27,6 +35,10 @@ final class ShareWatch {
     final Evidence fall;
     final Evidence rise;
     private double missed;
+private double recentEvents;
+private double recentOf;
+private double pendingEvents;
+private double pendingOf;
     private double lastEvents;
     private double lastOf;
     private double scatter;
@@ -49,11 +61,29 @@ final class ShareWatch {
 
     /** Returns whether this slice has proven a fall. */
     boolean falls(Share slice, Share usual) {
-        double due = slice.of() * usual.atLeast();
-        missed = slice.events() > 0 ? 0 : missed + due;
-        double limit = EVENTS_SHORT * burstiness();
-        return fall.add(missed >= EVENTS_MISSED * burstiness() ? limit : due / FACTOR - slice.events(), limit);
-    }
+        double rate = recentOf == 0 ? usual.atLeast() : Math.min(usual.atLeast(), recentEvents / recentOf);
+double sum = Math.min(missed, EVENTS_MISSED * burstiness()) + slice.of() * rate - WORTH_OF_EVENT * slice.events();
+missed = Math.max(sum, slice.silence() * rate);
+pendingEvents += slice.events();
+pendingOf += slice.of();
+if (sum < 0) {
+remember();
+}
+double limit = EVENTS_SHORT * burstiness();
+double shortfall = slice.of() * usual.atLeast() / FACTOR - slice.events();
+return fall.add(missed >= EVENTS_MISSED * burstiness() ? limit : shortfall, limit);
+}
+
+/** Slices count toward the recent rate only once events have come again, and those of an outage never do. */
+private void remember() {
+if (!fall.isProven()) {
+double kept = Math.min(1, RECENT_EVENTS / (recentEvents + pendingEvents));
+recentEvents = kept * (recentEvents + pendingEvents);
+recentOf = kept * (recentOf + pendingOf);
+}
+pendingEvents = 0;
+pendingOf = 0;
+}
 
     /** Returns whether this slice has proven a rise. */
     boolean rises(Share slice, Share usual) {
@@ -77,7 +107,7 @@ final class ShareWatch {
     void write(WireWriter out) {
         fall.write(out);
         rise.write(out);
-        for (double value : new double[] {missed, lastEvents, lastOf, scatter}) {
+        for (double value : new double[] {missed, recentEvents, recentOf, pendingEvents, pendingOf, lastEvents, lastOf, scatter}) {
             out.number(Double.doubleToLongBits(value));
         }
         out.number(slices);
@@ -86,6 +116,10 @@ final class ShareWatch {
     static ShareWatch read(WireReader in) {
         ShareWatch watch = new ShareWatch(Evidence.read(in), Evidence.read(in));
         watch.missed = Double.longBitsToDouble(in.number());
+watch.recentEvents = Double.longBitsToDouble(in.number());
+watch.recentOf = Double.longBitsToDouble(in.number());
+watch.pendingEvents = Double.longBitsToDouble(in.number());
+watch.pendingOf = Double.longBitsToDouble(in.number());
         watch.lastEvents = Double.longBitsToDouble(in.number());
         watch.lastOf = Double.longBitsToDouble(in.number());
         watch.scatter = Double.longBitsToDouble(in.number());

@@ -10,8 +10,12 @@ import java.util.stream.IntStream;
 record Stretch(Metrics metrics) {
     static final Stretch NONE = new Stretch(Metrics.NONE);
 
-    /** How many of some examples were events of one kind, such as clicks. A failing feed of labels makes events vanish. */
-    record Share(String name, double events, double of) {
+    /**
+ * How many of some examples were events of one kind, such as clicks. A failing feed of labels makes events vanish.
+ *
+ * @param silence the examples at the ends of the batches that came after the last event, beyond what chance explains
+ */
+record Share(String name, double events, double of, double silence) {
         double rate() {
             return events / Math.max(1, of);
         }
@@ -65,19 +69,26 @@ record Stretch(Metrics metrics) {
         double all = (double) examples();
         if (classes == 0) {
             return List.of(
-                    new Share("are not 0", (double) metrics.count(LabelTally.SIZE), all),
+                    outside(0, "are not 0", (double) sized()),
                     new Share("differ from the one before", metrics.sum(LabelTally.CHANGES), (double)
-                            metrics.count(LabelTally.CHANGES)));
+                            metrics.count(LabelTally.CHANGES), 0));
         }
         List<Share> shares = new ArrayList<>();
         for (int each = 0; each < classes; each++) {
             String name = classes == 2 ? "are " + (1 - each) : "are not of class " + each;
-            shares.add(new Share(name, all - metrics.sum(LabelTally.CLASS + each), all));
+            shares.add(outside(each, name, all - metrics.sum(LabelTally.CLASS + each)));
         }
         return shares;
     }
 
-    /** The labels outside the largest class, or the numbers that are not 0. The noise of a loss depends on their count. */
+    private Share outside(int oneClass, String name, double events) {
+double all = (double) examples();
+double runs = metrics.sum(LabelTally.RUN + oneClass);
+double byChance = 2 * (double) metrics.count(LabelTally.RUN + oneClass) * (all - runs) / Math.max(1, events);
+return new Share(name, events, all, Math.max(0, runs - byChance));
+}
+
+/** The labels outside the largest class, or the numbers that are not 0. The noise of a loss depends on their count. */
     double rareLabels() {
         int classes = classes();
         return shares(classes).stream()

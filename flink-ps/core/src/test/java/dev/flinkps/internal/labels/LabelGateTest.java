@@ -103,10 +103,18 @@ class LabelGateTest {
     void aTotalOutageShowsInItsFirstRound() {
         clicks(20_000, 0.25);
 
-        assertThat(clicks(200, 0)).singleElement().asString().contains("0% of the labels are 1");
+        assertThat(clicks(200, 0)).singleElement().asString().contains("0% of the latest labels are 1");
     }
 
     @Test
+void anOutageShowsThatBeginsLateInALargeRound() {
+batch = 1000;
+clicks(20_000, 0.25);
+
+assertThat(clicks(1000, at -> at < 750 ? 0.25 : 0)).hasSize(1);
+}
+
+@Test
     void aModelIsHeldBackUntilItIsAsGoodAsBeforeTheOutage() {
         withLoss(10_000, 0.5);
         clicks(40_000, 0);
