@@ -24,7 +24,8 @@ class DefaultGateTest {
     @BeforeEach
     void generate() throws IOException {
         versions = folder.resolve("versions").toString();
-        run("generate --json --features 2000 --rows 63000 --seed 1 --output @all.svm").json();
+        run("generate --json --features 2000 --rows 63000 --seed 1 --output @all.svm")
+                .json();
         List<String> all = Files.readAllLines(folder.resolve("all.svm"));
         List<String> lines = new ArrayList<>(all.subList(0, 20_000));
         Files.write(folder.resolve("test.svm"), all.subList(60_000, 63_000));
@@ -44,7 +45,10 @@ class DefaultGateTest {
     }
 
     private double lossOf(String model) throws IOException {
-        return run("evaluate --json --data @test.svm --model-dir " + model).json().get("logloss").asDouble();
+        return run("evaluate --json --data @test.svm --model-dir " + model)
+                .json()
+                .get("logloss")
+                .asDouble();
     }
 
     @Test
@@ -66,7 +70,8 @@ class DefaultGateTest {
 
         JsonNode accepted = run("rollback --json --accept @versions").json();
 
-        assertThat(Models.servedVersion(versions)).hasValue(accepted.get("version").asLong());
+        assertThat(Models.servedVersion(versions))
+                .hasValue(accepted.get("version").asLong());
         assertThat(lossOf("@versions")).isEqualTo(lossOf("@versions --version 1"));
     }
 

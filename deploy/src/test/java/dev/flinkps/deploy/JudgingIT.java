@@ -56,7 +56,7 @@ class JudgingIT {
         writeLog("log.csv", 4000, 1);
         writeLog("test.csv", 3000, 2);
         run("train --json --data @log.csv --ignore w --output @model --test @test.csv --epochs 4 --hold-out 10 --window 200 --report @report.html"
-                        + " --publish @versions --publish-every 1epoch --gate 0.01")
+                        + " --publish @versions --publish-every 1epoch")
                 .json();
     }
 
@@ -162,9 +162,13 @@ class JudgingIT {
                         "Calibration",
                         "Predicted and actual rate",
                         "ROC of the test")
-                .contains("<th>=&lt;b&gt;&quot;x&quot;\\<td>0.0%", "held back</h2><p>By number: 1, 2")
+                .contains("<th>=&lt;b&gt;&quot;x&quot;\\<td>0.0%", "held back</h2><p>None")
                 .containsPattern("<th>user_id<td>1[0-9]\\.[0-9]%")
                 .doesNotContain("<b>", "<script");
+
+        run("train --data @log.csv --output @held --epochs 2 --report @held.html --publish @held-versions --gate 0.01")
+                .isRefused("No model was saved");
+        assertThat(folder.resolve("held.html")).content().contains("held back</h2><p>By number: 1, 2");
     }
 
     @Test

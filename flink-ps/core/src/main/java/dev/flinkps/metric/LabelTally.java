@@ -15,12 +15,12 @@ public final class LabelTally {
     public static final String CLASS = "labels.class.";
 
     /**
- * With a number after it, the metric that sums how many examples of that class end a batch, and counts the batches. Numbers that are 0
- * count as class 0. It shows an outage that begins in the middle of a batch.
- */
-public static final String RUN = "labels.run.";
+     * With a number after it, the metric that sums how many examples of that class end a batch, and counts the batches. Numbers that are 0
+     * count as class 0. It shows an outage that begins in the middle of a batch.
+     */
+    public static final String RUN = "labels.run.";
 
-/** Classes from this number on share the metrics of the earlier ones. */
+    /** Classes from this number on share the metrics of the earlier ones. */
     public static final int MOST_CLASSES = 32;
 
     /** The metric whose mean is the probability that the model gave to class 1 of two. */
@@ -54,8 +54,8 @@ public static final String RUN = "labels.run.";
     private double sizeSquares;
     private int changes;
     private double previous;
-private int runClass;
-private int run;
+    private int runClass;
+    private int run;
 
     private LabelTally(int classes, boolean comparable) {
         this.classes = new int[classes];
@@ -82,15 +82,15 @@ private int run;
     /** Of two classes, every label above 0 is class 1. */
     public void add(double label, double loss) {
         int itsClass;
-if (classes.length == 0) {
-itsClass = label == 0 ? 0 : 1;
-addNumber(label);
-} else {
-itsClass = classes.length == 2 ? (label > 0 ? 1 : 0) : Math.floorMod((int) label, classes.length);
-classes[itsClass]++;
-}
-run = itsClass == runClass ? run + 1 : 1;
-runClass = itsClass;
+        if (classes.length == 0) {
+            itsClass = label == 0 ? 0 : 1;
+            addNumber(label);
+        } else {
+            itsClass = classes.length == 2 ? (label > 0 ? 1 : 0) : Math.floorMod((int) label, classes.length);
+            classes[itsClass]++;
+        }
+        run = itsClass == runClass ? run + 1 : 1;
+        runClass = itsClass;
         losses += loss;
         count++;
     }
@@ -122,7 +122,7 @@ runClass = itsClass;
             return;
         }
         metrics.record(LOSS, losses, count);
-metrics.record(RUN + runClass, run, 1);
+        metrics.record(RUN + runClass, run, 1);
         if (comparable) {
             metrics.record(COMPARABLE, count, count);
         }

@@ -55,12 +55,12 @@ public final class LabelGate {
 
     /** Slices end with rounds. Workers may read very different parts of the input, and a round has some of each. */
     public void endRound() {
-if (slice.examples() >= SLICE) {
-endSlice();
-}
-}
+        if (slice.examples() >= SLICE) {
+            endSlice();
+        }
+    }
 
-private void endSlice() {
+    private void endSlice() {
         if (asksModel && slice.hasExpectations()) {
             range = new LabelRange(slice.asExpected(WEIGHT_OF_MODEL));
             mostAlike = ALIKE_AT_FIRST;
@@ -98,9 +98,9 @@ private void endSlice() {
     /** The {@link #objection} to a version that is cut now. */
     public Optional<String> judge(long version) {
         if (slice.examples() >= SLICE / 4) {
-endSlice();
-}
-Optional<String> objection = objection();
+            endSlice();
+        }
+        Optional<String> objection = objection();
         holdsFrom = objection.isEmpty() ? 0 : holdsFrom == 0 ? version : holdsFrom;
         return objection;
     }

@@ -89,12 +89,12 @@ final class LabelRange {
     }
 
     private static String describe(Share now, Share usual, boolean fell) {
-// An outage that began late in the slice has hardly changed its rate.
-String seen = fell && now.rate() > usual.rate() / 4 ? "0%" : percent(now);
-return seen + " of the latest labels " + now.name() + ", where " + percent(usual) + " is usual";
-}
+        // An outage that began late in the slice has hardly changed its rate.
+        String seen = fell && now.rate() > usual.rate() / 4 ? "0%" : percent(now);
+        return seen + " of the latest labels " + now.name() + ", where " + percent(usual) + " is usual";
+    }
 
-private static String percent(Share share) {
+    private static String percent(Share share) {
         return Limits.shown((double) Math.round(1e5 * share.rate()) / 1e3) + "%";
     }
 

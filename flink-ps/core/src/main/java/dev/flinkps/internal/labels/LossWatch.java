@@ -17,8 +17,8 @@ final class LossWatch {
     private static final int SLICES = 3;
     private static final double WORSE = 1.2;
 
-/** A few labels can decide a squared error, so it varies far more than a log loss. */
-private static final double WORSE_FOR_NUMBERS = 2;
+    /** A few labels can decide a squared error, so it varies far more than a log loss. */
+    private static final double WORSE_FOR_NUMBERS = 2;
 
     /** A new model starts out worse than a constant, and may be much worse for this many windows, unless it has beaten one. */
     private static final int WINDOWS_TO_CATCH_UP = 25;
@@ -87,7 +87,7 @@ private static final double WORSE_FOR_NUMBERS = 2;
 
     private boolean isWorse(Stretch stretch, Stretch usual) {
         double factor = stretch.classes() == 0 ? WORSE_FOR_NUMBERS : WORSE;
-return stretch.isComparable() && !(stretch.loss() <= factor * lossOfConstant(stretch, usual));
+        return stretch.isComparable() && !(stretch.loss() <= factor * lossOfConstant(stretch, usual));
     }
 
     private void judge(Stretch usual) {

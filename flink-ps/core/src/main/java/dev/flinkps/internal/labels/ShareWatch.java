@@ -15,15 +15,15 @@ final class ShareWatch {
     private static final double EVENTS_OVER = 30;
 
     /**
- * How many events must have been due at the recent rate while hardly any came. A few hundred examples can ruin a model, so a total
- * outage must show sooner than the range alone can tell.
- */
-private static final double EVENTS_MISSED = 25;
+     * How many events must have been due at the recent rate while hardly any came. A few hundred examples can ruin a model, so a total
+     * outage must show sooner than the range alone can tell.
+     */
+    private static final double EVENTS_MISSED = 25;
 
-/** An event that does come makes up for this many that were missed. */
-private static final double WORTH_OF_EVENT = 12;
+    /** An event that does come makes up for this many that were missed. */
+    private static final double WORTH_OF_EVENT = 12;
 
-private static final double RECENT_EVENTS = 60;
+    private static final double RECENT_EVENTS = 60;
 
     private static final double MOST_BURSTINESS = 10;
 
@@ -35,10 +35,10 @@ private static final double RECENT_EVENTS = 60;
     final Evidence fall;
     final Evidence rise;
     private double missed;
-private double recentEvents;
-private double recentOf;
-private double pendingEvents;
-private double pendingOf;
+    private double recentEvents;
+    private double recentOf;
+    private double pendingEvents;
+    private double pendingOf;
     private double lastEvents;
     private double lastOf;
     private double scatter;
@@ -62,28 +62,29 @@ private double pendingOf;
     /** Returns whether this slice has proven a fall. */
     boolean falls(Share slice, Share usual) {
         double rate = recentOf == 0 ? usual.atLeast() : Math.min(usual.atLeast(), recentEvents / recentOf);
-double sum = Math.min(missed, EVENTS_MISSED * burstiness()) + slice.of() * rate - WORTH_OF_EVENT * slice.events();
-missed = Math.max(sum, slice.silence() * rate);
-pendingEvents += slice.events();
-pendingOf += slice.of();
-if (sum < 0) {
-remember();
-}
-double limit = EVENTS_SHORT * burstiness();
-double shortfall = slice.of() * usual.atLeast() / FACTOR - slice.events();
-return fall.add(missed >= EVENTS_MISSED * burstiness() ? limit : shortfall, limit);
-}
+        double sum =
+                Math.min(missed, EVENTS_MISSED * burstiness()) + slice.of() * rate - WORTH_OF_EVENT * slice.events();
+        missed = Math.max(sum, slice.silence() * rate);
+        pendingEvents += slice.events();
+        pendingOf += slice.of();
+        if (sum < 0) {
+            remember();
+        }
+        double limit = EVENTS_SHORT * burstiness();
+        double shortfall = slice.of() * usual.atLeast() / FACTOR - slice.events();
+        return fall.add(missed >= EVENTS_MISSED * burstiness() ? limit : shortfall, limit);
+    }
 
-/** Slices count toward the recent rate only once events have come again, and those of an outage never do. */
-private void remember() {
-if (!fall.isProven()) {
-double kept = Math.min(1, RECENT_EVENTS / (recentEvents + pendingEvents));
-recentEvents = kept * (recentEvents + pendingEvents);
-recentOf = kept * (recentOf + pendingOf);
-}
-pendingEvents = 0;
-pendingOf = 0;
-}
+    /** Slices count toward the recent rate only once events have come again, and those of an outage never do. */
+    private void remember() {
+        if (!fall.isProven()) {
+            double kept = Math.min(1, RECENT_EVENTS / (recentEvents + pendingEvents));
+            recentEvents = kept * (recentEvents + pendingEvents);
+            recentOf = kept * (recentOf + pendingOf);
+        }
+        pendingEvents = 0;
+        pendingOf = 0;
+    }
 
     /** Returns whether this slice has proven a rise. */
     boolean rises(Share slice, Share usual) {
@@ -107,7 +108,8 @@ pendingOf = 0;
     void write(WireWriter out) {
         fall.write(out);
         rise.write(out);
-        for (double value : new double[] {missed, recentEvents, recentOf, pendingEvents, pendingOf, lastEvents, lastOf, scatter}) {
+        for (double value :
+                new double[] {missed, recentEvents, recentOf, pendingEvents, pendingOf, lastEvents, lastOf, scatter}) {
             out.number(Double.doubleToLongBits(value));
         }
         out.number(slices);
@@ -116,10 +118,10 @@ pendingOf = 0;
     static ShareWatch read(WireReader in) {
         ShareWatch watch = new ShareWatch(Evidence.read(in), Evidence.read(in));
         watch.missed = Double.longBitsToDouble(in.number());
-watch.recentEvents = Double.longBitsToDouble(in.number());
-watch.recentOf = Double.longBitsToDouble(in.number());
-watch.pendingEvents = Double.longBitsToDouble(in.number());
-watch.pendingOf = Double.longBitsToDouble(in.number());
+        watch.recentEvents = Double.longBitsToDouble(in.number());
+        watch.recentOf = Double.longBitsToDouble(in.number());
+        watch.pendingEvents = Double.longBitsToDouble(in.number());
+        watch.pendingOf = Double.longBitsToDouble(in.number());
         watch.lastEvents = Double.longBitsToDouble(in.number());
         watch.lastOf = Double.longBitsToDouble(in.number());
         watch.scatter = Double.longBitsToDouble(in.number());

@@ -11,11 +11,11 @@ record Stretch(Metrics metrics) {
     static final Stretch NONE = new Stretch(Metrics.NONE);
 
     /**
- * How many of some examples were events of one kind, such as clicks. A failing feed of labels makes events vanish.
- *
- * @param silence the examples at the ends of the batches that came after the last event, beyond what chance explains
- */
-record Share(String name, double events, double of, double silence) {
+     * How many of some examples were events of one kind, such as clicks. A failing feed of labels makes events vanish.
+     *
+     * @param silence the examples at the ends of the batches that came after the last event, beyond what chance explains
+     */
+    record Share(String name, double events, double of, double silence) {
         double rate() {
             return events / Math.max(1, of);
         }
@@ -70,8 +70,11 @@ record Share(String name, double events, double of, double silence) {
         if (classes == 0) {
             return List.of(
                     outside(0, "are not 0", (double) sized()),
-                    new Share("differ from the one before", metrics.sum(LabelTally.CHANGES), (double)
-                            metrics.count(LabelTally.CHANGES), 0));
+                    new Share(
+                            "differ from the one before",
+                            metrics.sum(LabelTally.CHANGES),
+                            (double) metrics.count(LabelTally.CHANGES),
+                            0));
         }
         List<Share> shares = new ArrayList<>();
         for (int each = 0; each < classes; each++) {
@@ -82,13 +85,13 @@ record Share(String name, double events, double of, double silence) {
     }
 
     private Share outside(int oneClass, String name, double events) {
-double all = (double) examples();
-double runs = metrics.sum(LabelTally.RUN + oneClass);
-double byChance = 2 * (double) metrics.count(LabelTally.RUN + oneClass) * (all - runs) / Math.max(1, events);
-return new Share(name, events, all, Math.max(0, runs - byChance));
-}
+        double all = (double) examples();
+        double runs = metrics.sum(LabelTally.RUN + oneClass);
+        double byChance = 2 * (double) metrics.count(LabelTally.RUN + oneClass) * (all - runs) / Math.max(1, events);
+        return new Share(name, events, all, Math.max(0, runs - byChance));
+    }
 
-/** The labels outside the largest class, or the numbers that are not 0. The noise of a loss depends on their count. */
+    /** The labels outside the largest class, or the numbers that are not 0. The noise of a loss depends on their count. */
     double rareLabels() {
         int classes = classes();
         return shares(classes).stream()

@@ -84,8 +84,10 @@ class LabelGateTest {
     void aRateThatDoublesAndHalvesEachDayPasses(double mean, int batchSize) {
         batch = batchSize;
 
-        assertThat(clicks(120_000, at -> at / 20_000 % 2 == 0 ? 2 * mean : mean / 2)).isEmpty();
-        assertThat(clicks(80_000, at -> mean * Math.pow(2, Math.sin(at * Math.PI / 20_000)))).isEmpty();
+        assertThat(clicks(120_000, at -> at / 20_000 % 2 == 0 ? 2 * mean : mean / 2))
+                .isEmpty();
+        assertThat(clicks(80_000, at -> mean * Math.pow(2, Math.sin(at * Math.PI / 20_000))))
+                .isEmpty();
     }
 
     @ParameterizedTest
@@ -107,14 +109,14 @@ class LabelGateTest {
     }
 
     @Test
-void anOutageShowsThatBeginsLateInALargeRound() {
-batch = 1000;
-clicks(20_000, 0.25);
+    void anOutageShowsThatBeginsLateInALargeRound() {
+        batch = 1000;
+        clicks(20_000, 0.25);
 
-assertThat(clicks(1000, at -> at < 750 ? 0.25 : 0)).hasSize(1);
-}
+        assertThat(clicks(1000, at -> at < 750 ? 0.25 : 0)).hasSize(1);
+    }
 
-@Test
+    @Test
     void aModelIsHeldBackUntilItIsAsGoodAsBeforeTheOutage() {
         withLoss(10_000, 0.5);
         clicks(40_000, 0);
@@ -167,14 +169,18 @@ assertThat(clicks(1000, at -> at < 750 ? 0.25 : 0)).hasSize(1);
     void numbersAreWatchedToo(double mean, double spread, String sign) {
         assertThat(numbers(5000, () -> 20 + 5 * random.nextGaussian(), 20)).isEmpty();
 
-        assertThat(numbers(2000, () -> mean + spread * random.nextGaussian(), 20)).last().asString().contains(sign);
+        assertThat(numbers(2000, () -> mean + spread * random.nextGaussian(), 20))
+                .last()
+                .asString()
+                .contains(sign);
     }
 
     @Test
     void oneWildNumberHoldsNothingBack() {
         int[] seen = {0};
 
-        assertThat(numbers(20_000, () -> ++seen[0] == 9000 ? 99_999_999 : 20 + 5 * random.nextGaussian(), 20)).isEmpty();
+        assertThat(numbers(20_000, () -> ++seen[0] == 9000 ? 99_999_999 : 20 + 5 * random.nextGaussian(), 20))
+                .isEmpty();
     }
 
     @ParameterizedTest
