@@ -185,8 +185,9 @@ class LateLabelsTest {
         JsonNode silent = watchUntil(
                 result -> result.get("unobserved_impressions").asInt() > 0,
                 "--label-window 100s --stop-after 3s --workers 3 --label-wait 1s");
+        // Clicks come at once, so only the impressions from the last slice of ten seconds on may have lost theirs.
         assertThat(counts(silent, "examples", "positives", "unobserved_impressions", "waiting_impressions"))
-                .containsExactly(375, 94, 498, 127);
+                .containsExactly(470, 118, 403, 127);
     }
 
     /** The sample has read the impressions 0 to 99, and the clicks of every fourth up to 48. */

@@ -18,7 +18,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.TreeMap;
+import java.util.function.IntPredicate;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.junit.jupiter.api.Test;
@@ -107,13 +109,13 @@ class LateLabelsIT {
             first.destroyForcibly().waitFor();
         }
         send(broker, sent.size() * 3 / 4, sent.size());
-        long nextDay = START + Duration.ofDays(1).toMillis();
-        for (int partition = 0; partition < 2; partition++) {
-            broker.send(List.of(
-                    new ProducerRecord<>("late-shown", partition, null, "{\"id\":\"last\",\"time\":" + nextDay + "}"),
-                    new ProducerRecord<>(
-                            "late-clicks", partition, null, "{\"id\":\"last\",\"time\":" + nextDay + "}")));
-        }
+        // A single record does not move a clock so far. Repeats do, and count as one impression.
+        String last =
+                "{\"id\":\"last\",\"time\":" + (START + Duration.ofHours(3).toMillis()) + "}";
+        broker.send(IntStream.range(0, 240)
+                .mapToObj(i ->
+                        new ProducerRecord<String, String>(i < 120 ? "late-shown" : "late-clicks", i % 2, null, last))
+                .toList());
         Process second = processes.start(Processes.flinkPs(train + " --workers 3 --servers 3"));
         try {
             Await.until("all are learned", () -> {
@@ -151,6 +153,49 @@ class LateLabelsIT {
                 "Test loss: %.4f joined online, %.4f offline. %s%n",
                 result.get("test_logloss").asDouble(), offline, result);
         assertThat(result.get("test_logloss").asDouble()).isCloseTo(offline, withinPercentage(1));
+    }
+
+    /** Each second impression is clicked half a minute later, and the clicks take turns in the partitions. */
+    private static List<ProducerRecord<String, String>> clicks(IntPredicate which) {
+        return IntStream.range(0, 3000)
+                .filter(which)
+                .mapToObj(i -> new ProducerRecord<String, String>(
+                        "stalled-clicks", i % 2, START + 2000L * i + 30_000, "i" + 2 * i, "{}"))
+                .toList();
+    }
+
+    @Test
+    void aPartitionThatStallsInABacklogIsWaitedFor() throws Exception {
+        Processes processes = new Processes(folder);
+        Broker broker = Broker.shared();
+        String train = "train --json --format json --data " + broker.topic("stalled-shown") + " --labels "
+                + broker.topic("stalled-clicks")
+                + " --label-window 10m --idle-after 1s --predictions " + broker.topic("stalled-scores")
+                + " --output model --checkpoint-dir checkpoints --checkpoint-interval 1s";
+        broker.send(IntStream.range(0, 6000)
+                .mapToObj(i ->
+                        new ProducerRecord<>("stalled-shown", i % 3, START + 1000L * i, "i" + i, "{\"city\":\"Oslo\"}"))
+                .toList());
+        broker.send(clicks(i -> i % 2 == 0 || i < 1000));
+
+        Process job = processes.start(Processes.flinkPs(train));
+        try {
+            Await.until("the stall has outlasted --idle-after", () -> {
+                assertThat(job.isAlive()).as(processes::err).isTrue();
+                int learned = broker.committed("stalled-scores").size();
+                return learned > 2000 || (learned > 0 && processes.err().contains("Waiting for labels"));
+            });
+            broker.send(clicks(i -> i % 2 == 1 && i >= 1000));
+            Await.until(
+                    "the backlog is learned",
+                    () -> broker.committed("stalled-scores").size() > 5000);
+        } finally {
+            job.destroyForcibly().waitFor();
+        }
+
+        assertThat(broker.committed("stalled-scores"))
+                .allMatch(record -> record.value().endsWith("1}")
+                        == (Integer.parseInt(record.key().substring(1)) % 2 == 0));
     }
 
     @Test

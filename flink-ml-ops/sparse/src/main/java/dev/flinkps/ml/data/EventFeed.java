@@ -42,7 +42,7 @@ public final class EventFeed {
     private StreamSettings settings = StreamSettings.DEFAULT;
     private @Nullable String time;
     private Duration outOfOrder = Duration.ofMinutes(1);
-    private Duration idleAfter = Duration.ofSeconds(10);
+    private Duration idleAfter = Duration.ofSeconds(30);
     private boolean inOrder;
     private boolean skipsBadLines;
     private boolean allClicks;
@@ -111,7 +111,10 @@ public final class EventFeed {
         return with(format, copy -> copy.inOrder = true);
     }
 
-    /** After so long without a record, a partition no longer holds the others back. The default is 10 seconds. */
+    /**
+     * After so long without a record, a partition no longer holds the others back. The default is 30 seconds. One that has had a steady
+     * flow of records is waited for at least an hour.
+     */
     public EventFeed withIdleAfter(Duration quiet) {
         if (quiet.toSeconds() < 1 || quiet.toDays() > 3650) {
             throw new BadInputException(
@@ -201,9 +204,15 @@ public final class EventFeed {
             return WatermarkStrategy.noWatermarks();
         }
         long millis = outOfOrder.toMillis();
-        WatermarkStrategy<Arrival> steady = unused -> new SteadyWatermarks(millis, System::currentTimeMillis);
         // A bounded partition ends by itself, and beside one that has, an idle one would seem to have ended too.
-        return isBounded() ? steady : steady.withIdleness(idleAfter);
+        if (isBounded()) {
+            return unused -> new SteadyWatermarks(millis, System::currentTimeMillis);
+        }
+        long idleMillis = idleAfter.toMillis();
+        return context -> new PartitionWatermarks(
+                new SteadyWatermarks(millis, System::currentTimeMillis),
+                idleMillis,
+                context.getInputActivityClock()::relativeTimeMillis);
     }
 
     /**

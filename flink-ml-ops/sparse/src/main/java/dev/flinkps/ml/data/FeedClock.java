@@ -3,7 +3,12 @@ package dev.flinkps.ml.data;
 import static java.util.Objects.requireNonNull;
 
 import dev.flinkps.data.BadInputException;
+import org.apache.flink.api.common.state.ListState;
+import org.apache.flink.api.common.state.ListStateDescriptor;
+import org.apache.flink.api.common.typeinfo.Types;
 import org.apache.flink.runtime.execution.SuppressRestartsException;
+import org.apache.flink.runtime.state.StateInitializationContext;
+import org.apache.flink.runtime.state.StateSnapshotContext;
 import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
 import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
 import org.apache.flink.streaming.api.watermark.Watermark;
@@ -14,6 +19,7 @@ import org.jspecify.annotations.Nullable;
 final class FeedClock<T> extends AbstractStreamOperator<T> implements OneInputStreamOperator<Arrival, T> {
     private static final long serialVersionUID = 1L;
     private static final int RECORDS_FOR_A_WATERMARK = 1024;
+    private static final long TICK_MILLIS = 200;
 
     /** When the times of files move the watermark. A topic's source has watermarks of its own. */
     enum Pace {
@@ -27,7 +33,9 @@ final class FeedClock<T> extends AbstractStreamOperator<T> implements OneInputSt
     private final long outOfOrderMillis;
     private final boolean failsOnBadLines;
     private transient @Nullable SteadyWatermarks times;
+    private transient @Nullable ListState<Long> reached;
     private long records;
+    private long ofPartitions = Long.MIN_VALUE;
     private long emitted = Long.MIN_VALUE;
 
     FeedClock(Class<T> type, Pace pace, long outOfOrderMillis, boolean failsOnBadLines) {
@@ -45,9 +53,24 @@ final class FeedClock<T> extends AbstractStreamOperator<T> implements OneInputSt
                         : letter.origin() + ": " + letter.reason() + "." + remedy);
     }
 
+    /** The feed's time is kept, so that wrong dates are recognized even if they are the first records after a restore. */
+    @Override
+    public void initializeState(StateInitializationContext context) throws Exception {
+        reached = context.getOperatorStateStore().getListState(new ListStateDescriptor<>("time", Types.LONG));
+        times = new SteadyWatermarks(outOfOrderMillis, System::currentTimeMillis);
+        reached.get().forEach(times::expectNear);
+    }
+
+    @Override
+    public void snapshotState(StateSnapshotContext context) throws Exception {
+        requireNonNull(reached)
+                .update(requireNonNull(times).lastTime().stream().boxed().toList());
+    }
+
     @Override
     public void open() {
-        times = new SteadyWatermarks(outOfOrderMillis, System::currentTimeMillis);
+        var unused =
+                getProcessingTimeService().scheduleWithFixedDelay(time -> followPartitions(), TICK_MILLIS, TICK_MILLIS);
     }
 
     @Override
@@ -79,7 +102,15 @@ final class FeedClock<T> extends AbstractStreamOperator<T> implements OneInputSt
     @Override
     public void processWatermark(Watermark mark) {
         if (mark.getTimestamp() < Long.MAX_VALUE) {
-            emit(mark.getTimestamp());
+            ofPartitions = mark.getTimestamp();
+            followPartitions();
+        }
+    }
+
+    /** A partition knows only its own records since the job started, which may all have wrong dates. */
+    private void followPartitions() {
+        if (ofPartitions > emitted) {
+            emit(Math.min(ofPartitions, requireNonNull(times).furthest()));
         }
     }
 

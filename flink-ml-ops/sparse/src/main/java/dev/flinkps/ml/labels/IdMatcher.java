@@ -4,13 +4,12 @@ import static java.util.Objects.requireNonNull;
 
 import dev.flinkps.ml.data.DeadLetter;
 import dev.flinkps.ml.data.Label;
-import dev.flinkps.ml.data.Negatives;
 import dev.flinkps.ml.data.SparseExample;
-import dev.flinkps.table.Keys;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Objects;
+import java.util.stream.IntStream;
 import org.apache.flink.api.common.state.ValueState;
 import org.apache.flink.util.TimeUtils;
 
@@ -18,7 +17,7 @@ import org.apache.flink.util.TimeUtils;
 final class IdMatcher {
     /** Why a timer was set. Checkpoints store the ordinals. */
     enum Alarm {
-        /** A label has this time. */
+        /** No longer set, but a savepoint may have it. */
         LABEL_SEEN,
         WINDOW_ENDS,
         LABEL_GIVEN_UP,
@@ -28,23 +27,21 @@ final class IdMatcher {
     interface Effects {
         void setTimer(Alarm alarm, long time);
 
-        void emit(SparseExample example, long time);
+        void emit(Closed impression);
 
         void reject(DeadLetter letter);
     }
-
-    /** Labels that are closer together than this share of the window need only one timer to show that the feed was alive. */
-    private static final int SIGHTINGS_IN_A_WINDOW = 8;
 
     private final JoinRules rules;
     private final JoinProgress progress;
     private final ValueState<Waiting> state;
     private final Effects effects;
-    private long lastSighting = Long.MIN_VALUE;
+    private final Tally tally;
 
-    IdMatcher(JoinRules rules, JoinProgress progress, ValueState<Waiting> state, Effects effects) {
+    IdMatcher(JoinRules rules, JoinProgress progress, Tally tally, ValueState<Waiting> state, Effects effects) {
         this.rules = rules;
         this.progress = progress;
+        this.tally = tally;
         this.state = state;
         this.effects = effects;
     }
@@ -57,6 +54,9 @@ final class IdMatcher {
         Waiting known = known();
         if (known.stage() != Waiting.Stage.NO_IMPRESSION) {
             progress.count(JoinCount.REPEATED_IMPRESSIONS);
+            if (known.impression() != null && !haveSameFeatures(known.impression(), impression)) {
+                tally.clashes++;
+            }
             if (known.stage() != Waiting.Stage.OPEN || time >= known.time()) {
                 return;
             }
@@ -70,20 +70,21 @@ final class IdMatcher {
         } else {
             progress.count(JoinCount.IMPRESSIONS);
         }
-        state.update(known.with(impression, time));
+        update(known, known.with(impression, time));
         effects.setTimer(Alarm.WINDOW_ENDS, rules.endOfWindow(time));
     }
 
-    private long sightingMillis() {
-        return Math.max(1, rules.window() / SIGHTINGS_IN_A_WINDOW);
+    private static boolean haveSameFeatures(SparseExample one, SparseExample other) {
+        return one.size() == other.size() && IntStream.range(0, one.size()).allMatch(i -> one.key(i) == other.key(i));
+    }
+
+    private void update(Waiting before, Waiting after) throws IOException {
+        tally.replace(before, after);
+        state.update(after);
     }
 
     void addLabel(Label label, long time) throws IOException {
-        long sighting = Math.floorDiv(time, sightingMillis());
-        if (sighting != lastSighting) {
-            lastSighting = sighting;
-            effects.setTimer(Alarm.LABEL_SEEN, time);
-        }
+        tally.addLabel(time);
         Waiting known = known();
         Label earlier = known.label();
         if (known.stage() == Waiting.Stage.CLOSED) {
@@ -97,7 +98,7 @@ final class IdMatcher {
                 return;
             }
         }
-        state.update(known.with(label, time));
+        update(known, known.with(label, time));
         if (known.stage() == Waiting.Stage.NO_IMPRESSION) {
             effects.setTimer(Alarm.LABEL_GIVEN_UP, rules.givenUp(time));
         }
@@ -106,11 +107,11 @@ final class IdMatcher {
     /** A timer is never deleted, so it may be for a record that a repeat has replaced. */
     void onTimer(Alarm alarm, long time) throws IOException {
         switch (alarm) {
-            case LABEL_SEEN -> progress.lastLabel = Math.max(progress.lastLabel, time);
+            case LABEL_SEEN -> {}
             case WINDOW_ENDS -> {
                 Waiting known = known();
                 if (known.stage() == Waiting.Stage.OPEN && time == rules.endOfWindow(known.time())) {
-                    close(known, time);
+                    close(known);
                 }
             }
             case LABEL_GIVEN_UP -> {
@@ -127,7 +128,7 @@ final class IdMatcher {
         }
     }
 
-    private void close(Waiting known, long end) throws IOException {
+    private void close(Waiting known) throws IOException {
         SparseExample impression = requireNonNull(known.impression());
         Label label = known.label();
         boolean inTime = label != null && rules.isInTime(known.labelTime(), known.time());
@@ -136,23 +137,8 @@ final class IdMatcher {
         } else if (label != null && rules.endOfWindow(known.labelTime()) < known.time()) {
             progress.count(JoinCount.EARLY_LABELS);
         }
-        // Its positives go too, or what is left of a silence would all be clicks.
-        if (end > progress.labels
-                || (!inTime
-                        && JoinRules.plus(progress.lastLabel, sightingMillis()) < known.time()
-                        && progress.missesClicks())) {
-            reject(
-                    JoinCount.UNOBSERVED_IMPRESSIONS,
-                    impression,
-                    "unobserved impression: the label feed was silent in its window, which began at "
-                            + Instant.ofEpochMilli(known.time()));
-        } else {
-            SparseExample example = impression.withLabel(label != null && inTime ? label.value() : 0);
-            progress.count(example.label() == 0 ? JoinCount.NEGATIVES : JoinCount.POSITIVES);
-            if (Negatives.keeps(example, Keys.of(example.id()), rules.negativeRate())) {
-                effects.emit(example, end);
-            }
-        }
+        effects.emit(new Closed(
+                impression.withLabel(label != null && inTime ? label.value() : 0), known.time(), progress.labels));
         if (progress.clock == Long.MAX_VALUE) {
             state.clear();
         } else {

@@ -10,7 +10,7 @@ public enum JoinCount {
     POSITIVES,
     /** Impressions whose window has ended without one, also those that the negative rate leaves out. */
     NEGATIVES,
-    /** Impressions that were left out, since the label feed was silent during their window. */
+    /** Impressions that were left out, since labels that were due in their window are missing. */
     UNOBSERVED_IMPRESSIONS,
     /** Labels for an impression whose window had ended. */
     LATE_LABELS,

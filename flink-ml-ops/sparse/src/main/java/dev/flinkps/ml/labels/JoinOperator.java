@@ -9,7 +9,6 @@ import dev.flinkps.ml.data.SparseExample;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
-import java.util.function.BooleanSupplier;
 import org.apache.flink.api.common.state.ListState;
 import org.apache.flink.api.common.state.ListStateDescriptor;
 import org.apache.flink.api.common.state.ValueStateDescriptor;
@@ -33,24 +32,20 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Keeps the join's clock. Flink's own would go on without an input that is idle, and so make a negative of every impression. */
-final class JoinOperator extends AbstractStreamOperator<SparseExample>
-        implements TwoInputStreamOperator<SparseExample, Label, SparseExample>,
-                Triggerable<String, Byte>,
-                IdMatcher.Effects {
+final class JoinOperator extends AbstractStreamOperator<Closed>
+        implements TwoInputStreamOperator<SparseExample, Label, Closed>, Triggerable<String, Byte>, IdMatcher.Effects {
     private static final long serialVersionUID = 1L;
     private static final Logger LOG = LoggerFactory.getLogger(JoinOperator.class);
 
     static final OutputTag<DeadLetter> DEAD_LETTERS =
             new OutputTag<>("dead letters of the join", TypeInformation.of(DeadLetter.class));
 
+    static final OutputTag<TallyReport> REPORTS = new OutputTag<>("tallies of the join", TallyReport.TYPE);
+
     private static final List<IdMatcher.Alarm> ALARMS = List.of(IdMatcher.Alarm.values());
     private static final long TICK_MILLIS = 1000;
     private static final long SILENCE_TO_LOG_MILLIS = 60_000;
-
-    /** A backlog's timers fire in turns with the input, so that checkpoints get through. */
-    private static final long FIRING_NANOS = 100_000_000;
-
-    private static final long PAUSE_MILLIS = 10;
+    private static final int MOST_SLICES_IN_A_REPORT = 10_000;
 
     private final String name;
     private final JoinRules rules;
@@ -59,10 +54,13 @@ final class JoinOperator extends AbstractStreamOperator<SparseExample>
     private transient @Nullable ListState<long[]> progressState;
     private transient @Nullable InternalTimerService<Byte> timers;
     private transient @Nullable IdMatcher matcher;
+    private transient @Nullable Tally tally;
+    private transient @Nullable Turns turns;
+    private long reported = Long.MIN_VALUE;
     private long emitted = Long.MIN_VALUE;
     private long labelsMovedAt;
-    private boolean paused;
     private boolean silenceLogged;
+    private boolean finished;
 
     JoinOperator(String name, JoinRules rules, boolean labelsEnd) {
         this.name = name;
@@ -87,14 +85,21 @@ final class JoinOperator extends AbstractStreamOperator<SparseExample>
         window.update(List.of(rules.window()));
         JoinProgress restored = new JoinProgress();
         stored.get()
-                .forEach(each ->
-                        restored.restore(each, getRuntimeContext().getTaskInfo().getIndexOfThisSubtask() == 0));
+                .forEach(each -> restored.restore(
+                        each,
+                        getRuntimeContext().getTaskInfo().getIndexOfThisSubtask() == 0,
+                        System.currentTimeMillis()));
         restored.show(name, getRuntimeContext());
         progress = restored;
         progressState = stored;
+        tally = new Tally(rules);
+        // This operator has counted positives only in a savepoint without a tally. They show that the feeds belong
+        // together.
+        tally.clicks = restored.counts.get(JoinCount.POSITIVES);
         matcher = new IdMatcher(
                 rules,
                 restored,
+                tally,
                 context.getKeyedStateStore().getState(new ValueStateDescriptor<>("waiting", Waiting.TYPE)),
                 this);
     }
@@ -102,6 +107,7 @@ final class JoinOperator extends AbstractStreamOperator<SparseExample>
     @Override
     public void open() {
         timers = getInternalTimerService("alarms", ByteSerializer.INSTANCE, this);
+        turns = new Turns(getTimeServiceManager().orElseThrow(), getProcessingTimeService(), this::advance);
         labelsMovedAt = now();
         var unused = getProcessingTimeService().scheduleWithFixedDelay(time -> tick(), TICK_MILLIS, TICK_MILLIS);
     }
@@ -117,11 +123,13 @@ final class JoinOperator extends AbstractStreamOperator<SparseExample>
                     new BadInputException("An impression needs an id. Give it one with SparseExample.withId."));
         }
         requireNonNull(matcher).addImpression(record.getValue(), timeOf(record));
+        reportIfLarge();
     }
 
     @Override
     public void processElement2(StreamRecord<Label> record) throws IOException {
         requireNonNull(matcher).addLabel(record.getValue(), timeOf(record));
+        reportIfLarge();
     }
 
     private static long timeOf(StreamRecord<?> record) {
@@ -173,30 +181,55 @@ final class JoinOperator extends AbstractStreamOperator<SparseExample>
         if (times.impressions > Long.MIN_VALUE) {
             times.clock = Math.max(times.clock, Math.min(times.labels, rules.endOfWindow(times.impressions)));
         }
-        long until = System.nanoTime() + FIRING_NANOS;
-        if (!paused && !fire(() -> System.nanoTime() - until > 0)) {
-            paused = true;
-            var unused = getProcessingTimeService().registerTimer(now() + PAUSE_MILLIS, time -> {
-                paused = false;
-                advance();
-            });
+        if (times.clock > reported) {
+            report();
+        }
+        if (requireNonNull(turns).fire(times.clock)) {
+            passWatermark();
         }
     }
 
-    /** Says whether all timers that are due have fired. */
-    private boolean fire(BooleanSupplier pauses) throws Exception {
-        Watermark mark = new Watermark(requireNonNull(progress).clock);
-        boolean done = getTimeServiceManager().orElseThrow().tryAdvanceWatermark(mark, pauses::getAsBoolean);
-        if (done && mark.getTimestamp() > emitted) {
-            emitted = mark.getTimestamp();
-            output.emitWatermark(mark);
+    private void passWatermark() {
+        if (requireNonNull(progress).clock > emitted) {
+            emitted = progress.clock;
+            output.emitWatermark(new Watermark(emitted));
         }
-        return done;
+    }
+
+    private void reportIfLarge() {
+        if (requireNonNull(tally).slices.size() >= MOST_SLICES_IN_A_REPORT) {
+            report();
+        }
+    }
+
+    private void report() {
+        JoinProgress times = requireNonNull(progress);
+        reported = times.clock;
+        int subtask = getRuntimeContext().getTaskInfo().getIndexOfThisSubtask();
+        output.collect(
+                REPORTS,
+                new StreamRecord<>(new TallyReport(
+                        subtask,
+                        times.clock,
+                        times.impressions,
+                        times.labels,
+                        requireNonNull(tally).take())));
+    }
+
+    /** The counts go ahead of the barrier, so the checkpoint has them in the operator that follows. */
+    @Override
+    public void prepareSnapshotPreBarrier(long checkpoint) {
+        if (!finished) {
+            report();
+        }
     }
 
     @Override
     public void finish() throws Exception {
-        fire(() -> false);
+        report();
+        finished = true;
+        requireNonNull(turns).fireAll(requireNonNull(progress).clock);
+        passWatermark();
     }
 
     @Override
@@ -216,9 +249,8 @@ final class JoinOperator extends AbstractStreamOperator<SparseExample>
     }
 
     @Override
-    public void emit(SparseExample example, long time) {
-        // An impression that was late must not be so again for the operators that follow.
-        output.collect(new StreamRecord<>(example, Math.max(time, JoinRules.plus(emitted, 1))));
+    public void emit(Closed impression) {
+        output.collect(new StreamRecord<>(impression));
     }
 
     @Override

@@ -1,28 +1,19 @@
 package dev.flinkps.ml.labels;
 
+import java.util.Arrays;
+import java.util.EnumSet;
 import java.util.stream.LongStream;
-import java.util.stream.Stream;
-import org.apache.flink.api.common.accumulators.LongCounter;
 import org.apache.flink.api.common.accumulators.LongMaximum;
 import org.apache.flink.api.common.functions.RuntimeContext;
-import org.apache.flink.metrics.MetricGroup;
 
 /** One subtask's counts and clocks. Flink does not restore watermarks, so they are kept here. */
-@SuppressWarnings("EnumOrdinal") // The enum says that checkpoints store its ordinals.
 final class JoinProgress {
     static final String SILENCE = "silence";
 
-    /** So many clicks do not fail to come by chance. */
-    private static final int MISSED_CLICKS = 30;
-
-    /** Until more is known, one impression in so many is taken to be clicked. */
-    private static final int ASSUMED_IMPRESSIONS_FOR_A_CLICK = 100;
-
-    /** Of each subtask's array: the four times, the two numbers of the click rate, the run, and then the counts. */
+    /** Of each subtask's array: the three times, four numbers that are no longer used, and then the counts. */
     private static final int COUNTS_FROM = 7;
 
-    private final LongCounter[] counts =
-            Stream.generate(LongCounter::new).limit(JoinCount.values().length).toArray(LongCounter[]::new);
+    final JoinCounts counts = new JoinCounts();
     private final LongMaximum silentSeconds = new LongMaximum(0);
 
     /** The watermarks of the two inputs. */
@@ -33,44 +24,14 @@ final class JoinProgress {
     /** Timers up to here are due. */
     long clock = Long.MIN_VALUE;
 
-    /** The time of the latest label, of any id, before the timer that is firing. */
-    long lastLabel = Long.MIN_VALUE;
-
-    private long clicked;
-    private long decided;
-
-    /** The negatives since the last positive. */
-    private long run;
-
-    static String accumulator(String join, String figure) {
-        return join + " " + figure;
-    }
-
     void show(String join, RuntimeContext context) {
-        MetricGroup metrics = context.getMetricGroup().addGroup("ps").addGroup("join");
-        for (JoinCount count : JoinCount.values()) {
-            context.addAccumulator(accumulator(join, count.id()), counts[count.ordinal()]);
-            metrics.gauge(count.id(), counts[count.ordinal()]::getLocalValue);
-        }
-        context.addAccumulator(accumulator(join, SILENCE), silentSeconds);
-        metrics.gauge("silent_seconds", silentSeconds::getLocalValue);
+        counts.show(join, context, EnumSet.complementOf(EnumSet.copyOf(JoinCounts.OUTCOMES)));
+        context.addAccumulator(JoinCounts.accumulator(join, SILENCE), silentSeconds);
+        JoinCounts.metrics(context).gauge("silent_seconds", silentSeconds::getLocalValue);
     }
 
     void count(JoinCount what) {
-        counts[what.ordinal()].add(1L);
-        if (what == JoinCount.POSITIVES) {
-            clicked++;
-            decided += run + 1;
-            run = 0;
-        } else if (what == JoinCount.NEGATIVES) {
-            run++;
-        }
-    }
-
-    /** Whether there have been more negatives in a row than the click rate before them can explain. */
-    boolean missesClicks() {
-        return (double) run * (double) (clicked + 1)
-                > (double) MISSED_CLICKS * (double) (decided + ASSUMED_IMPRESSIONS_FOR_A_CLICK);
+        counts.count(what);
     }
 
     void showSilence(long millis) {
@@ -79,25 +40,22 @@ final class JoinProgress {
     }
 
     long[] stored() {
-        return LongStream.concat(
-                        LongStream.of(impressions, labels, clock, lastLabel, clicked, decided, run),
-                        Stream.of(counts).mapToLong(LongCounter::getLocalValuePrimitive))
+        return LongStream.concat(LongStream.of(impressions, labels, clock, 0, 0, 0, 0), Arrays.stream(counts.stored()))
                 .toArray();
     }
 
     /** Takes what each of the earlier subtasks has stored, since its ids may come from any of them. Only one may go on with the counts. */
-    void restore(long[] stored, boolean takesCounts) {
-        impressions = Math.max(impressions, stored[0]);
-        labels = Math.max(labels, stored[1]);
-        clock = Math.max(clock, stored[2]);
-        lastLabel = Math.max(lastLabel, stored[3]);
-        if (stored[5] >= decided) {
-            clicked = stored[4];
-            decided = stored[5];
+    void restore(long[] stored, boolean takesCounts, long now) {
+        impressions = later(impressions, stored[0], now);
+        labels = later(labels, stored[1], now);
+        clock = later(clock, stored[2], now);
+        if (takesCounts) {
+            counts.add(Arrays.copyOfRange(stored, COUNTS_FROM, stored.length));
         }
-        run = Math.max(run, stored[6]);
-        for (int at = COUNTS_FROM; takesCounts && at < stored.length; at++) {
-            counts[at - COUNTS_FROM].add(stored[at]);
-        }
+    }
+
+    /** A time in the future is left for the feeds to confirm. If wrong dates had caused it, each impression would be late. */
+    private static long later(long time, long stored, long now) {
+        return stored > now && stored < Long.MAX_VALUE ? time : Math.max(time, stored);
     }
 }

@@ -24,11 +24,11 @@ public final class JoinedStream {
     public JoinStatus status(Map<String, Object> accumulators) {
         Map<JoinCount, Long> counts = new EnumMap<>(JoinCount.class);
         for (JoinCount count : JoinCount.values()) {
-            if (accumulators.get(JoinProgress.accumulator(name, count.id())) instanceof Long value) {
+            if (accumulators.get(JoinCounts.accumulator(name, count.id())) instanceof Long value) {
                 counts.put(count, value);
             }
         }
         return new JoinStatus(counts, Duration.ofSeconds((Long)
-                accumulators.getOrDefault(JoinProgress.accumulator(name, JoinProgress.SILENCE), 0L)));
+                accumulators.getOrDefault(JoinCounts.accumulator(name, JoinProgress.SILENCE), 0L)));
     }
 }

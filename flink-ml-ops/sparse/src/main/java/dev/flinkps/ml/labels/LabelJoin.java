@@ -1,6 +1,7 @@
 package dev.flinkps.ml.labels;
 
 import dev.flinkps.data.BadInputException;
+import dev.flinkps.ml.data.DeadLetter;
 import dev.flinkps.ml.data.EventFeed;
 import dev.flinkps.ml.data.ExampleStream;
 import dev.flinkps.ml.data.Label;
@@ -24,7 +25,8 @@ import org.apache.flink.util.TimeUtils;
 /**
  * Gives impressions the labels that come later, in event time. Each impression waits in keyed state until its window has ended, and then
  * becomes one example: with its label if that came within the window, and otherwise with 0. Positives wait too, since recent examples
- * would otherwise lean towards them. Immutable: each setting returns a new join.
+ * would otherwise lean towards them. Where the labels have a gap, or end early, the impressions that it touches become dead letters. The
+ * job fails if the labels match next to no impression. Immutable: each setting returns a new join.
  *
  * <pre>{@code
  * JoinedStream joined = LabelJoin.within(Duration.ofMinutes(30)).join(env, "clicks", impressions, clicks);
@@ -67,7 +69,7 @@ public final class LabelJoin {
 
     /**
      * How long impressions wait for a label feed that is silent. The default is an hour. From then on, those whose window ended longer
-     * ago than this become dead letters, and never negatives.
+     * ago than this are closed. They become dead letters, unless nearly all of their labels were due before the silence.
      */
     public LabelJoin waitingAtMost(Duration time) {
         long millis = millisOf("wait for a silent label feed", time, Duration.ofSeconds(1));
@@ -84,14 +86,7 @@ public final class LabelJoin {
     public JoinedStream join(StreamExecutionEnvironment env, String name, EventFeed impressions, EventFeed labels) {
         EventFeed.Events<SparseExample> shown = impressions.impressions(env, name + "/impressions");
         EventFeed.Events<Label> clicked = labels.labels(env, name + "/labels");
-        SingleOutputStreamOperator<SparseExample> joined = connect(name, shown.events(), clicked.events());
-        return new JoinedStream(
-                name,
-                ExampleStream.of(
-                        name,
-                        joined,
-                        joined.getSideOutput(JoinOperator.DEAD_LETTERS)
-                                .union(shown.deadLetters(), clicked.deadLetters())));
+        return connect(name, shown.events(), clicked.events(), List.of(shown.deadLetters(), clicked.deadLetters()));
     }
 
     /**
@@ -99,9 +94,7 @@ public final class LabelJoin {
      * unbounded job is stopped, with drain or without, its impressions wait on in the savepoint.
      */
     public JoinedStream join(String name, DataStream<SparseExample> impressions, DataStream<Label> labels) {
-        SingleOutputStreamOperator<SparseExample> joined =
-                connect(name, endless(impressions, name + "/impressions"), endless(labels, name + "/labels"));
-        return new JoinedStream(name, ExampleStream.of(name, joined, joined.getSideOutput(JoinOperator.DEAD_LETTERS)));
+        return connect(name, endless(impressions, name + "/impressions"), endless(labels, name + "/labels"), List.of());
     }
 
     private static boolean isBounded(DataStream<?> stream) {
@@ -118,16 +111,29 @@ public final class LabelJoin {
                         .setParallelism(stream.getParallelism());
     }
 
-    private SingleOutputStreamOperator<SparseExample> connect(
-            String name, DataStream<SparseExample> impressions, DataStream<Label> labels) {
+    private JoinedStream connect(
+            String name,
+            DataStream<SparseExample> impressions,
+            DataStream<Label> labels,
+            List<DataStream<DeadLetter>> unread) {
         if (isBounded(impressions) != isBounded(labels)) {
             throw new BadInputException("Impressions and labels must both be bounded, or both be unbounded.");
         }
-        return impressions
+        SingleOutputStreamOperator<Closed> closed = impressions
                 .connect(labels)
                 .keyBy(SparseExample::id, Label::id, Types.STRING)
-                .transform("join labels", impressions.getType(), new JoinOperator(name, rules, isBounded(labels)))
+                .transform("join labels", Closed.TYPE, new JoinOperator(name, rules, isBounded(labels)))
                 .uid(name + "/join");
+        SingleOutputStreamOperator<SparseExample> examples = closed.keyBy(Closed::id, Types.STRING)
+                .connect(closed.getSideOutput(JoinOperator.REPORTS).broadcast())
+                .transform("leave out gaps", impressions.getType(), new GapFilter(name, rules))
+                .uid(name + "/gaps");
+        DataStream<DeadLetter> letters = closed.getSideOutput(JoinOperator.DEAD_LETTERS)
+                .union(examples.getSideOutput(JoinOperator.DEAD_LETTERS));
+        for (DataStream<DeadLetter> more : unread) {
+            letters = letters.union(more);
+        }
+        return new JoinedStream(name, ExampleStream.of(name, examples, letters));
     }
 
     /**

@@ -16,15 +16,17 @@ import org.jspecify.annotations.Nullable;
  * @param impression null before it has come, and after its window
  * @param time that of the impression, if one has come
  * @param label null before one has come, and after the window
+ * @param tallied whether the {@link Tally} has the impression, which it lacks for those of format 1
  */
 record Waiting(
         Stage stage,
         @Nullable SparseExample impression,
         long time,
         @Nullable Label label,
-        long labelTime) {
+        long labelTime,
+        boolean tallied) {
     static final TypeInformation<Waiting> TYPE = CodecTypes.of(Waiting.class, new WaitingCodec());
-    static final Waiting NOTHING = new Waiting(Stage.NO_IMPRESSION, null, 0, null, 0);
+    static final Waiting NOTHING = new Waiting(Stage.NO_IMPRESSION, null, 0, null, 0, false);
 
     /** Checkpoints store the ordinals. */
     enum Stage {
@@ -36,15 +38,15 @@ record Waiting(
     }
 
     Waiting with(SparseExample shown, long shownAt) {
-        return new Waiting(Stage.OPEN, shown, shownAt, label, labelTime);
+        return new Waiting(Stage.OPEN, shown, shownAt, label, labelTime, true);
     }
 
     Waiting with(Label better, long at) {
-        return new Waiting(stage, impression, time, better, at);
+        return new Waiting(stage, impression, time, better, at, tallied);
     }
 
     Waiting closed(boolean labelled) {
-        return new Waiting(labelled ? Stage.CLOSED_AND_LABELLED : Stage.CLOSED, null, time, null, 0);
+        return new Waiting(labelled ? Stage.CLOSED_AND_LABELLED : Stage.CLOSED, null, time, null, 0, false);
     }
 
     /** Of an id's labels, the earliest that is not 0 counts. The order of their arrival does not matter. */
@@ -70,6 +72,7 @@ record Waiting(
                 Label.CODEC.write(waiting.label, out);
                 out.writeLong(waiting.labelTime);
             }
+            out.writeBoolean(waiting.tallied);
         }
 
         @Override
@@ -80,7 +83,18 @@ record Waiting(
             SparseExample impression = ofImpression == 0 ? null : SparseExample.CODEC.read(in, ofImpression);
             int ofLabel = in.readByte();
             Label label = ofLabel == 0 ? null : Label.CODEC.read(in, ofLabel);
-            return new Waiting(stage, impression, time, label, label == null ? 0 : in.readLong());
+            return new Waiting(
+                    stage,
+                    impression,
+                    time,
+                    label,
+                    label == null ? 0 : in.readLong(),
+                    version >= 2 && in.readBoolean());
+        }
+
+        @Override
+        public int version() {
+            return 2;
         }
     }
 }

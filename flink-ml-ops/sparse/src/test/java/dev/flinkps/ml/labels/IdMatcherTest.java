@@ -32,12 +32,10 @@ class IdMatcherTest {
         final Map<String, Float> learned = new TreeMap<>();
         final List<DeadLetter> letters = new ArrayList<>();
         final JoinProgress progress = new JoinProgress();
-        final IdMatcher matcher;
+        final JoinRules rules = new JoinRules(WINDOW, 10 * WINDOW, 1, 1);
+        final Tally tally = new Tally(rules);
+        final IdMatcher matcher = new IdMatcher(rules, progress, tally, this, this);
         String id;
-
-        Join(double negativeRate) {
-            matcher = new IdMatcher(new JoinRules(WINDOW, 10 * WINDOW, 1, negativeRate), progress, this, this);
-        }
 
         Join show(String key, long time) throws IOException {
             id = key;
@@ -53,10 +51,6 @@ class IdMatcherTest {
 
         Join passes(long time) throws IOException {
             progress.labels = time;
-            return isForcedTo(time);
-        }
-
-        Join isForcedTo(long time) throws IOException {
             progress.clock = time;
             while (!timers.isEmpty() && timers.first().time <= time) {
                 Timer timer = timers.pollFirst();
@@ -66,9 +60,14 @@ class IdMatcherTest {
             return this;
         }
 
+        long[] reported() {
+            Tally sum = new Tally(rules);
+            sum.add(tally.stored());
+            return sum.stored();
+        }
+
         long count(JoinCount what) {
-            long[] stored = progress.stored();
-            return stored[stored.length - JoinCount.values().length + what.ordinal()];
+            return progress.counts.get(what);
         }
 
         @Override
@@ -92,7 +91,8 @@ class IdMatcherTest {
         }
 
         @Override
-        public void emit(SparseExample example, long time) {
+        public void emit(Closed closed) {
+            SparseExample example = closed.example();
             assertThat(learned.put(example.id(), example.label()))
                     .as("an earlier example of " + example.id())
                     .isNull();
@@ -135,7 +135,7 @@ class IdMatcherTest {
                 unmatched += !shown && delay < Long.MAX_VALUE ? 1 : 0;
             }
             events.sort(Comparator.comparingLong(Event::arrival));
-            Join join = new Join(1);
+            Join join = new Join();
             for (Event event : events) {
                 join.passes(event.arrival - 301);
                 var unused = event.isClick ? join.label(event.id, 1, event.time) : join.show(event.id, event.time);
@@ -152,7 +152,7 @@ class IdMatcherTest {
 
     @Test
     void aPositiveWaitsForTheEndOfItsWindowWhichStillCounts() throws IOException {
-        Join join = new Join(1)
+        Join join = new Join()
                 .show("a", 0)
                 .label("a", 1, 1)
                 .show("b", 0)
@@ -166,7 +166,7 @@ class IdMatcherTest {
 
     @Test
     void aClickBeatsAReportThatThereWasNoneInEitherOrder() throws IOException {
-        Join join = new Join(1)
+        Join join = new Join()
                 .show("a", 0)
                 .label("a", 0, 1)
                 .label("a", 1, 2)
@@ -179,7 +179,7 @@ class IdMatcherTest {
 
     @Test
     void aRepeatIsNotLearnedAgainEvenWhenItsIdIsForgotten() throws IOException {
-        Join join = new Join(1)
+        Join join = new Join()
                 .show("a", 0)
                 .passes(5 * WINDOW)
                 .show("a", 0)
@@ -195,52 +195,22 @@ class IdMatcherTest {
     }
 
     @Test
-    void whatIsGivenUpInASilenceIsNoNegative() throws IOException {
-        Join join = new Join(1)
-                .show("before", 0)
-                .show("open", 500)
-                .label("open", 1, 600)
-                .show("after", 2000)
-                .passes(1200)
-                .isForcedTo(5000);
+    void theTallyDoesNotDependOnTheOrderOfRepeats() throws IOException {
+        Join forwards = new Join()
+                .show("a", 0)
+                .show("a", 700)
+                .label("a", 0, 200)
+                .label("a", 1, 300)
+                .label("a", 1, 900);
+        Join backwards = new Join()
+                .label("a", 1, 900)
+                .show("a", 700)
+                .label("a", 1, 300)
+                .label("a", 0, 200)
+                .show("a", 0);
 
-        assertThat(join.learned).containsOnlyKeys("before");
-        assertThat(join.count(JoinCount.UNOBSERVED_IMPRESSIONS)).isEqualTo(2);
-    }
-
-    @Test
-    void aGapInTheLabelsIsLeftOutButRareClicksAreNoGap() throws IOException {
-        Join gap = new Join(1);
-        Join rare = new Join(1);
-        for (int i = 0; i < 30_000; i++) {
-            gap.show("i" + i, 10L * i);
-            rare.show("i" + i, 10L * i);
-            if (i % 4 == 0 && (i < 10_000 || i >= 20_000)) {
-                gap.label("i" + i, 1, 10L * i + 5);
-            }
-            if (i % 500 == 0) {
-                rare.label("i" + i, 1, 10L * i + 5);
-            }
-        }
-
-        // Thirty clicks' worth pass before it shows, and a window's worth before the feed returns.
-        assertThat(gap.passes(Long.MAX_VALUE).count(JoinCount.UNOBSERVED_IMPRESSIONS))
-                .isBetween(9750L, 9800L);
-        assertThat(gap.count(JoinCount.POSITIVES)).isEqualTo(5000);
-        assertThat(rare.passes(Long.MAX_VALUE).learned).hasSize(30_000);
-    }
-
-    @Test
-    void theNegativeRateKeepsTheSameIdsInAnyOrderAndAllPositives() throws IOException {
-        Join forwards = new Join(0.1);
-        Join backwards = new Join(0.1);
-        for (int i = 0; i < 20_000; i++) {
-            forwards.show("i" + i, i).label("i" + i, i % 2, i);
-            backwards.show("i" + i, 20_000 - i).label("i" + i, i % 2, 20_000 - i);
-        }
-
-        assertThat(forwards.passes(Long.MAX_VALUE).learned).isEqualTo(backwards.passes(Long.MAX_VALUE).learned);
-        assertThat(forwards.learned.values()).filteredOn(label -> label == 1).hasSize(10_000);
-        assertThat(forwards.learned.values()).filteredOn(label -> label == 0).hasSizeBetween(900, 1100);
+        assertThat(backwards.reported()).isEqualTo(forwards.reported());
+        assertThat(forwards.tally.clicks).isEqualTo(1);
+        assertThat(forwards.tally.delays[3]).isEqualTo(1);
     }
 }

@@ -6,7 +6,9 @@ import dev.flinkps.ml.data.Label;
 import dev.flinkps.ml.data.SparseExample;
 import java.time.Duration;
 import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 import org.apache.flink.api.common.eventtime.WatermarkStrategy;
+import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.RestOptions;
 import org.apache.flink.streaming.api.datastream.DataStream;
@@ -28,10 +30,18 @@ class LabelJoinTest {
         WatermarkStrategy<Long> seconds = WatermarkStrategy.<Long>forMonotonousTimestamps()
                 .withTimestampAssigner((number, unused) -> 1000 * number);
         DataStream<Long> numbers = env.fromSequence(0, IMPRESSIONS - 1).assignTimestampsAndWatermarks(seconds);
-        // Impression n is clicked at second 2n, so those up to 100 in time.
-        DataStream<Label> clicks =
-                numbers.filter(number -> number % 2 == 0).map(number -> Label.click("i" + number / 2));
-
+        // Each second impression is clicked at once. Of the others, some are clicked at the end of the window, and some
+        // just after it.
+        DataStream<Label> clicks = env.fromSequence(0, IMPRESSIONS + 100)
+                .assignTimestampsAndWatermarks(seconds)
+                .flatMap(
+                        (Long second, org.apache.flink.util.Collector<Label> out) -> LongStream.of(
+                                        second % 2 == 0 ? second : -1,
+                                        second % 10 == 1 ? second - 100 : -1,
+                                        second % 10 == 4 ? second - 101 : -1)
+                                .filter(number -> number >= 0 && number < IMPRESSIONS)
+                                .forEach(number -> out.collect(Label.click("i" + number))),
+                        TypeInformation.of(Label.class));
         DataStream<SparseExample> joined =
                 LabelJoin.within(Duration.ofSeconds(100))
                         .join("clicks", numbers.map(LabelJoinTest::impression), clicks)
@@ -40,7 +50,7 @@ class LabelJoinTest {
 
         assertThat(joined.process(new Described()).executeAndCollect(2 * IMPRESSIONS))
                 .containsExactlyInAnyOrderElementsOf(IntStream.range(0, IMPRESSIONS)
-                        .mapToObj(n -> "i" + n + " " + (n <= 100 ? 1f : 0f) + " " + 1000 * (n + 100))
+                        .mapToObj(n -> "i" + n + " " + (n % 2 == 0 || n % 10 == 1 ? 1f : 0f) + " " + 1000 * (n + 100))
                         .toList());
     }
 

@@ -23,14 +23,11 @@ final class JoinSummary {
         long late = join.count(JoinCount.LATE_LABELS);
         long unmatched = join.count(JoinCount.UNMATCHED_LABELS);
         double many = MANY * (double) (positives + late + unmatched);
-        if (positives == 0 && join.count(JoinCount.NEGATIVES) > 0) {
-            warnings.accept("No impression has got a click, so the model has learned only negatives.");
-        }
         if (positives > 0 && join.count(JoinCount.NEGATIVES) == 0) {
             warnings.accept("Every impression has got a click, so the model has learned only positives.");
         }
         if (positives + join.count(JoinCount.NEGATIVES) == 0) {
-            warnings.accept("No impression was learned, since no window has ended while --labels had records.");
+            warnings.accept("No impression was learned, since no window has ended while --labels had clicks.");
         }
         if ((double) join.count(JoinCount.EARLY_LABELS) > many) {
             warnings.accept(counted(join.count(JoinCount.EARLY_LABELS))
@@ -45,12 +42,10 @@ final class JoinSummary {
                     counted(late)
                             + " labels came late. Check --label-window, --out-of-order, and that both feeds' times are in one zone.");
         }
-        if (join.count(JoinCount.REPEATED_IMPRESSIONS) > join.count(JoinCount.IMPRESSIONS)) {
-            warnings.accept("Most impressions repeat an id, and were not learned. --id must identify one impression.");
-        }
         if (join.count(JoinCount.UNOBSERVED_IMPRESSIONS) > 0) {
-            warnings.accept(counted(join.count(JoinCount.UNOBSERVED_IMPRESSIONS))
-                    + " impressions were not learned, since --labels was silent during their windows.");
+            warnings.accept(
+                    counted(join.count(JoinCount.UNOBSERVED_IMPRESSIONS))
+                            + " impressions were not learned, since their clicks would have come while --labels had a gap, or after its end.");
         }
         if (join.count(JoinCount.LATE_IMPRESSIONS) > 0) {
             warnings.accept(counted(join.count(JoinCount.LATE_IMPRESSIONS))

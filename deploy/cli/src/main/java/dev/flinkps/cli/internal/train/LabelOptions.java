@@ -86,7 +86,8 @@ final class LabelOptions {
     @Option(
             names = "--idle-after",
             paramLabel = "TIME",
-            description = "After so long without a record, a partition no longer holds the others back (default: 10s).")
+            description =
+                    "After so long without a record, a partition no longer holds the others back, unless it has had a steady flow (default: 30s).")
     private @Nullable Duration idleAfter;
 
     @Option(
