@@ -205,6 +205,23 @@ class LateLabelsTest {
                 .containsExactly(101, 25, 1, 0);
     }
 
+    /**
+     * The sample has read the impressions 0 to 999, and the clicks of every fourth up to 600. Since then it has had only one, at 680, so it
+     * holds the impressions whose clicks may be lost.
+     */
+    @Test
+    void aStoredSavepointRemembersThatClicksWereMissing() throws IOException {
+        Path savepoint = Path.of(System.getProperty("flinkps.root"), "examples/src/test/formats/0.4/join-savepoint");
+        write("shown/2.jsonl", events(1000, 1200, 1, ",\"city\":\"Oslo\""));
+        write("clicks/2.jsonl", events(800, 1200, 4, ""));
+
+        JsonNode result = watchUntil(
+                counts -> counts.get("examples").asInt() > 700,
+                "--label-window 20s --stop-after 1s --workers 3 --from-savepoint " + savepoint);
+        assertThat(counts(result, "examples", "positives", "unobserved_impressions"))
+                .containsExactly(969, 242, 202);
+    }
+
     @Test
     void withoutAJoinAClickAmongTheExamplesIsADeadLetter() throws IOException {
         write("in/1.jsonl", "{\"id\":1,\"city\":\"Oslo\",\"label\":0}\n{\"id\":1,\"label\":1}\n{\"id\":2}\n");

@@ -1,6 +1,5 @@
 package dev.flinkps.ml.labels;
 
-import static java.util.Objects.requireNonNull;
 
 import dev.flinkps.ml.data.DeadLetter;
 import dev.flinkps.ml.data.Label;
@@ -129,16 +128,13 @@ final class IdMatcher {
     }
 
     private void close(Waiting known) throws IOException {
-        SparseExample impression = requireNonNull(known.impression());
         Label label = known.label();
-        boolean inTime = label != null && rules.isInTime(known.labelTime(), known.time());
-        if (label != null && !inTime) {
+        if (label != null && known.match(rules) == null) {
             rejectLate(label, known.labelTime(), known);
         } else if (label != null && rules.endOfWindow(known.labelTime()) < known.time()) {
             progress.count(JoinCount.EARLY_LABELS);
         }
-        effects.emit(new Closed(
-                impression.withLabel(label != null && inTime ? label.value() : 0), known.time(), progress.labels));
+        effects.emit(known.outcome(rules, progress.labels));
         if (progress.clock == Long.MAX_VALUE) {
             state.clear();
         } else {

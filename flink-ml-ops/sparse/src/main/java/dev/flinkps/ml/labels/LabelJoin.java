@@ -9,6 +9,7 @@ import dev.flinkps.ml.data.Negatives;
 import dev.flinkps.ml.data.SparseExample;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -137,7 +138,8 @@ public final class LabelJoin {
     }
 
     /**
-     * Joins the first records that the feeds have now, in this thread, such as to try learning rates on. It keeps all negatives.
+     * Joins the first records that the feeds have now, in this thread, such as to try learning rates on. It keeps all negatives, and leaves
+     * out the impressions whose labels are missing.
      *
      * @throws BadInputException if nearly all records of a feed are bad
      */
@@ -151,17 +153,21 @@ public final class LabelJoin {
                         (one, other) ->
                                 Waiting.beats(one.event(), one.time(), other.event(), other.time()) ? one : other));
         Set<String> seen = new HashSet<>();
-        return shown.stream()
-                .filter(impression -> seen.add(impression.event().id()))
-                .map(impression -> {
-                    EventFeed.Timed<Label> label = best.get(impression.event().id());
-                    return impression
-                            .event()
-                            .withLabel(
-                                    label != null && rules.isInTime(label.time(), impression.time())
-                                            ? label.event().value()
-                                            : 0);
-                })
+        Tally tally = new Tally(rules);
+        List<Closed> closed = new ArrayList<>();
+        for (EventFeed.Timed<SparseExample> impression : shown) {
+            if (seen.add(impression.event().id())) {
+                Waiting known = Waiting.NOTHING.with(impression.event(), impression.time());
+                EventFeed.Timed<Label> label = best.get(impression.event().id());
+                known = label == null ? known : known.with(label.event(), label.time());
+                tally.replace(Waiting.NOTHING, known);
+                closed.add(known.outcome(rules, Long.MAX_VALUE));
+            }
+        }
+        Gaps gaps = Gaps.in(tally, rules, Long.MAX_VALUE, false);
+        return closed.stream()
+                .filter(impression -> !gaps.hide(impression))
+                .map(Closed::example)
                 .toList();
     }
 }

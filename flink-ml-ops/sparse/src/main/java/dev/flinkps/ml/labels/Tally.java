@@ -1,5 +1,6 @@
 package dev.flinkps.ml.labels;
 
+import dev.flinkps.ml.data.Label;
 import java.nio.LongBuffer;
 import java.util.Arrays;
 import java.util.Map;
@@ -64,14 +65,14 @@ final class Tally {
         if (known.stage() != Waiting.Stage.OPEN) {
             return;
         }
-        boolean matched = known.label() != null && rules.isInTime(known.labelTime(), known.time());
-        if (matched && known.label() != null && known.label().value() != 0) {
+        Label match = known.match(rules);
+        if (match != null && match.value() != 0) {
             clicks += sign;
         }
         if (known.tallied()) {
             long shown = rules.sliceOf(known.time());
             at(shown).impressions += sign;
-            if (matched) {
+            if (match != null) {
                 long labelled = Math.max(shown, rules.sliceOf(known.labelTime()));
                 at(labelled).matches += sign;
                 delays[Delays.binOf(labelled - shown)] += sign;

@@ -1,5 +1,7 @@
 package dev.flinkps.ml.labels;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.flinkps.data.Codec;
 import dev.flinkps.flink.CodecTypes;
 import dev.flinkps.ml.data.Label;
@@ -43,6 +45,17 @@ record Waiting(
 
     Waiting with(Label better, long at) {
         return new Waiting(stage, impression, time, better, at, tallied);
+    }
+
+    /** The label, if it is within the impression's window. */
+    @Nullable
+    Label match(JoinRules rules) {
+        return rules.isInTime(labelTime, time) ? label : null;
+    }
+
+    Closed outcome(JoinRules rules, long seenUntil) {
+        Label match = match(rules);
+        return new Closed(requireNonNull(impression).withLabel(match == null ? 0 : match.value()), time, seenUntil);
     }
 
     Waiting closed(boolean labelled) {
