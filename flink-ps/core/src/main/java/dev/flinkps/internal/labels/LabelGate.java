@@ -87,7 +87,9 @@ public final class LabelGate {
 
     /** Why the model should be kept from readers now, if it should. */
     public Optional<String> objection() {
-        if (mostAlike > 0 && alike.examples() >= mostAlike) {
+        // An outage gives zeros. Other labels that are all alike are kept only from readers who have something better.
+        boolean suspect = mostAlike == ALIKE_AFTER_ANOTHER_MODEL || (mostAlike > 0 && alike.isAllZero());
+        if (suspect && alike.examples() >= mostAlike) {
             return Optional.of("all " + alike.examples() + " labels so far are the same");
         }
         return range.fault()

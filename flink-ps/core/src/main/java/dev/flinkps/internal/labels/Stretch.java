@@ -101,6 +101,10 @@ record Stretch(Metrics metrics) {
                 .orElse(0);
     }
 
+    boolean isAllZero() {
+        return shares(classes()).get(0).events() == 0;
+    }
+
     /** How many numbers are not 0, and so have a size. */
     long sized() {
         return metrics.count(LabelTally.SIZE);

@@ -136,6 +136,13 @@ class LabelGateTest {
     }
 
     @Test
+    void aNewRunThatStartsInAnOutageDoesNotReplaceWhatReadersHave() {
+        gate = new LabelGate(false, true);
+
+        assertThat(clicks(600, 0)).containsExactly("all 600 labels so far are the same");
+    }
+
+    @Test
     void aWarmStartKnowsTheUsualRateFromItsModel() {
         gate = new LabelGate(true, false);
         margin = -1;
