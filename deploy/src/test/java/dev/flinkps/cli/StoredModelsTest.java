@@ -3,8 +3,10 @@ package dev.flinkps.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -27,6 +29,17 @@ class StoredModelsTest {
         Run run = Run.of("predict --model-dir", models.resolve(kind), "--data", models.resolve(table));
 
         assertThat(run.out().lines()).as(run.err()).hasSize(60).startsWith(scores.split(" ", -1));
+    }
+
+    /** Its schema has version 2, and says that every record of training had each column. */
+    @Test
+    void aModelWithUsualColumnsScoresAsItDidAndAsksForThem(@TempDir Path folder) throws IOException {
+        Path model = SAMPLES.resolve("../0.4/usual-columns");
+        Path whole = Files.writeString(folder.resolve("whole.csv"), "city,plan\nBern,gold\nOslo,free\n");
+        assertThat(Run.of("predict --model-dir", model, "--data", whole).out().lines())
+                .containsExactly("0.58913004", "0.41086993");
+        Run.of("predict --model-dir", model, "--data", Files.writeString(folder.resolve("part.csv"), "city\nBern\n"))
+                .isRefused("lacks the model's column \"plan\"");
     }
 
     /** Of an async run on a watched folder, which is gone. */

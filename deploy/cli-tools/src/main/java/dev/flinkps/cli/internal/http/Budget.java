@@ -104,10 +104,6 @@ final class Budget {
             return rowBytes > (hasTurn ? mostBytes / 16 : SMALL_ROW_BYTES);
         }
 
-        long features() {
-            return features;
-        }
-
         int mostBytes() {
             return mostBytes;
         }

@@ -125,11 +125,10 @@ public final class ModelRoutes implements Routes {
             reply.writeStartObject();
             if (route.equals("recommend")) {
                 version.recommend(instances, account, interactions, reply);
+            } else if (route.equals("explain")) {
+                version.explain(instances, account, metrics, reply);
             } else {
                 version.predict(instances, account, metrics, reply);
-            }
-            if (route.equals("explain")) {
-                version.explain(instances, account, reply);
             }
             reply.writeStringField("model_version", version.snapshot.version());
             reply.writeEndObject();

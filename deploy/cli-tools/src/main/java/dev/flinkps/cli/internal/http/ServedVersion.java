@@ -96,18 +96,24 @@ final class ServedVersion {
         }
     }
 
-    /** It follows {@link #predict}, which has counted the features. */
-    void explain(Instances instances, Budget.Account account, JsonGenerator reply) throws IOException {
-        AnswerBytes.requireRoom(account, account.features(), "contributions", "Send fewer instances.");
+    /** Writes the predictions too. It counts the features first, so that a request for too many is refused at once. */
+    void explain(Instances instances, Budget.Account account, ServerMetrics metrics, JsonGenerator reply)
+            throws IOException {
+        long features = 0;
+        for (int at = 0; at < instances.size(); at++) {
+            features += instances.read(at, record -> {
+                int own = scorer.exampleOf(record).size();
+                account.addInstance(own, (bytesPerFeature + BYTES_PER_NAME) * own);
+                return own;
+            });
+            AnswerBytes.requireRoom(account, features, "contributions or more", "Send fewer instances.");
+        }
+        predict(instances, account, metrics, reply);
         reply.writeArrayFieldStart("explanations");
         for (int at = 0; at < instances.size(); at++) {
             // Even a small record's names may be long, where a cross repeats its values.
             account.takeTurn();
-            Explanation explanation = instances.read(at, record -> {
-                int features = scorer.exampleOf(record).size();
-                account.addInstance(features, (bytesPerFeature + BYTES_PER_NAME) * features);
-                return scorer.explain(record);
-            });
+            Explanation explanation = instances.read(at, scorer::explain);
             reply.writeStartObject();
             reply.writeNumberField("bias", explanation.bias());
             reply.writeObjectFieldStart("contributions");

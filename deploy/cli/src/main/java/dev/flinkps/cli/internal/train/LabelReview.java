@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 /** Looks at the labels before training, for mistakes that no single record shows and that no loss would. */
 final class LabelReview {
     private static final int MOST_EXAMPLES = 8000;
-    private static final int MOST_FEATURES = 200_000;
+    private static final int MOST_FEATURES = 100_000;
 
     private final List<SparseExample> sample = new ArrayList<>();
     private long features;
