@@ -123,6 +123,17 @@ class LauncherIT {
     }
 
     @Test
+    void theFlightRecorderCanWatchARun() throws Exception {
+        Processes processes = new Processes(folder);
+        processes.json("generate --rows 200 --output clicks.csv");
+        List<String> train =
+                new ArrayList<>(List.of("env", "FLINK_PS_JAVA_OPTS=-XX:StartFlightRecording=filename=run.jfr"));
+        train.addAll(Processes.flinkPs("train --data clicks.csv --output model"));
+        assertThat(processes.run(train)).contains("model_sha256");
+        assertThat(folder.resolve("run.jfr")).isNotEmptyFile();
+    }
+
+    @Test
     void theJobJarHoldsNoToolsAndNoLibraryThatCouldClash() throws IOException {
         try (JarFile jar = new JarFile(StockFlink.JAR)) {
             assertThat(jar.stream().map(JarEntry::getName).filter(name -> name.endsWith(".class")))
