@@ -1,5 +1,6 @@
 package dev.flinkps.ml.data;
 
+import dev.flinkps.data.BadInputException;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.time.Duration;
@@ -21,6 +22,7 @@ import org.apache.flink.connector.file.src.enumerate.FileEnumerator;
 import org.apache.flink.connector.file.src.impl.ContinuousFileSplitEnumerator;
 import org.apache.flink.core.fs.Path;
 import org.apache.flink.core.io.SimpleVersionedSerializer;
+import org.apache.flink.runtime.execution.SuppressRestartsException;
 import org.jspecify.annotations.Nullable;
 
 /** The source for files, or for a watched folder. Flink's own only logs a scan that fails, and so stops without a sign. */
@@ -38,7 +40,7 @@ final class FolderSource extends AbstractFileSource<Arrival, FileSourceSplit> {
     FolderSource(Path folder, Intake intake, @Nullable Duration pollEvery) {
         super(
                 new Path[] {folder},
-                Scan::new,
+                () -> new Scan(false),
                 splits -> new FolderRecords.ByName(splits, false),
                 new FolderRecords(intake, folder.getPath()),
                 pollEvery == null ? null : new ContinuousEnumerationSettings(pollEvery));
@@ -79,7 +81,7 @@ final class FolderSource extends AbstractFileSource<Arrival, FileSourceSplit> {
         if (pollMillis == 0) {
             return super.restoreEnumerator(context, state);
         }
-        Scan scan = new Scan();
+        Scan scan = new Scan(true);
         return new ContinuousFileSplitEnumerator(
                 context,
                 scan,
@@ -98,8 +100,14 @@ final class FolderSource extends AbstractFileSource<Arrival, FileSourceSplit> {
 
     /** An entry that cannot be read is handed out like a file, and its reader makes a dead letter of it. */
     private static final class Scan implements FileEnumerator {
+        private final GrowingFiles growing = new GrowingFiles();
+        private final boolean watches;
         private int failures;
         private volatile @Nullable IOException lasting;
+
+        Scan(boolean watches) {
+            this.watches = watches;
+        }
 
         @Override
         public Collection<FileSourceSplit> enumerateSplits(Path[] roots, int unused) throws IOException {
@@ -107,7 +115,7 @@ final class FolderSource extends AbstractFileSource<Arrival, FileSourceSplit> {
             try {
                 FolderWalk.walk(roots[0], found);
                 failures = 0;
-                return found.splits;
+                return watches ? growing.stillAmong(found.splits, System.currentTimeMillis()) : found.splits;
             } catch (IOException | RuntimeException e) {
                 if (++failures >= MOST_FAILED_SCANS) {
                     lasting = new IOException(roots[0] + " can no longer be watched: " + e.getMessage(), e);
@@ -117,6 +125,12 @@ final class FolderSource extends AbstractFileSource<Arrival, FileSourceSplit> {
         }
 
         void requireWorking() {
+            try {
+                growing.requireNoneHasGrown();
+            } catch (BadInputException e) {
+                // A restart would forget the file's size, and go on without the rest.
+                throw new SuppressRestartsException(e);
+            }
             IOException failure = lasting;
             if (failure != null) {
                 throw new UncheckedIOException(failure);
