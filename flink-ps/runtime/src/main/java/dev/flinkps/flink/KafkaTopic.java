@@ -41,7 +41,12 @@ public final class KafkaTopic implements Serializable {
     public static KafkaTopic parse(String location) {
         Matcher parts = FORM.matcher(location);
         if (!parts.matches()) {
-            throw new BadInputException("\"" + location + "\" is not of the form kafka://HOST:PORT/TOPIC.");
+            // All before an at sign, and any query, may be a secret.
+            String shown = location.replaceFirst("(?s)^(kafka:/*).*@", "$1***@").replaceFirst("(?s)([?;]).*", "$1***");
+            throw new BadInputException("\"" + shown + "\" is not of the form kafka://HOST:PORT/TOPIC."
+                    + (shown.equals(location)
+                            ? ""
+                            : " Give credentials as settings of Kafka's clients, such as sasl.jaas.config."));
         }
         return new KafkaTopic(parts.group(2), Map.of("bootstrap.servers", parts.group(1)));
     }

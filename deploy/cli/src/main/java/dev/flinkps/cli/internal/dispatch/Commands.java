@@ -4,6 +4,7 @@ import dev.flinkps.cli.internal.flink.ClusterAddress;
 import dev.flinkps.cli.internal.flink.FlinkSettings;
 import dev.flinkps.cli.internal.terminal.Conventions;
 import dev.flinkps.cli.internal.terminal.Failures;
+import dev.flinkps.cli.internal.terminal.Secrets;
 import dev.flinkps.cli.internal.terminal.Terminal;
 import dev.flinkps.data.BadInputException;
 import java.io.PrintWriter;
@@ -84,6 +85,11 @@ public final class Commands {
             commands.usage(err);
             return Failures.BAD_INPUT;
         }
+        try {
+            Secrets.requireNoneIn(args);
+        } catch (BadInputException e) {
+            return Failures.report(e, err);
+        }
         int code = commands.execute(args);
         return out.checkError() && code == 0 ? 1 : code;
     }
@@ -128,7 +134,11 @@ public final class Commands {
     }
 
     private static int badUsage(CommandLine.ParameterException failure, PrintWriter err) {
-        String.valueOf(failure.getMessage()).lines().map(Terminal::printable).forEach(err::println);
+        String.valueOf(failure.getMessage())
+                .lines()
+                .map(Secrets::hiddenIn)
+                .map(Terminal::printable)
+                .forEach(err::println);
         CommandLine.UnmatchedArgumentException.printSuggestions(failure, err);
         err.println("See: " + failure.getCommandLine().getCommandSpec().qualifiedName() + " --help");
         return Failures.BAD_INPUT;
