@@ -97,7 +97,13 @@ record DeepRun(Path folder, Objective objective, KVPlan<Void> plan, int workers,
         Training<Void> training = server.run(plan);
         JobClient job = run.submit(
                 env, "flink-ps deep " + name() + " " + run.directory().id(), err);
-        new RunningJob(job, flink, new JobView(training, null, null), new Display(name(), err), null)
+        new RunningJob(
+                        job,
+                        flink,
+                        run.failures()::explain,
+                        new JobView(training, null, null),
+                        new Display(name(), err),
+                        null)
                 .follow(!flink.isEmbedded(), () -> RunningJob.End.FINISHED);
         Require.that(run.saved().isPresent(), "The job was stopped from elsewhere, and saved no net.");
     }

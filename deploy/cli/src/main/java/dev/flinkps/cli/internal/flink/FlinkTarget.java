@@ -18,6 +18,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.UnaryOperator;
+import org.apache.flink.configuration.CheckpointingOptions;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.CoreOptions;
 import org.apache.flink.configuration.DeploymentOptions;
@@ -154,6 +155,15 @@ public final class FlinkTarget {
             found.putAll(cluster.settings());
         }
         return found;
+    }
+
+    /** Whether Flink has been told where checkpoints go or which one to restore, or finds that out by itself. */
+    public boolean keepsCheckpoints() {
+        Map<String, String> all = clusterSettings();
+        all.putAll(settings);
+        return Configuration.fromMap(all).contains(CheckpointingOptions.CHECKPOINTS_DIRECTORY)
+                || savepoint().isPresent()
+                || mayBeRecovering();
     }
 
     /** Whether a new JobManager may be running this command again, for the job that it recovers. */

@@ -11,6 +11,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import org.apache.flink.api.common.JobExecutionResult;
 import org.apache.flink.core.execution.JobClient;
@@ -36,6 +37,7 @@ public final class RunningJob {
 
     private final JobClient job;
     private final Restarts restarts;
+    private final UnaryOperator<String> explanation;
     private final JobView view;
     private final JobDisplay line;
     private final @Nullable TrainingReport report;
@@ -43,10 +45,17 @@ public final class RunningJob {
     private JobView.Status last;
     private @Nullable CompletableFuture<String> drain;
 
+    /** @param explanation puts the cause of a restart into better words */
     public RunningJob(
-            JobClient job, FlinkTarget flink, JobView view, JobDisplay line, @Nullable TrainingReport report) {
+            JobClient job,
+            FlinkTarget flink,
+            UnaryOperator<String> explanation,
+            JobView view,
+            JobDisplay line,
+            @Nullable TrainingReport report) {
         this.job = job;
         restarts = new Restarts(flink.cluster, job.getJobID());
+        this.explanation = explanation;
         this.view = view;
         this.line = line;
         this.report = report;
@@ -55,6 +64,11 @@ public final class RunningJob {
 
     public JobView.Status last() {
         return last;
+    }
+
+    /** Whether this command has stopped the job before the end of its input. */
+    public boolean wasStopped() {
+        return drain != null && !drain.isCompletedExceptionally();
     }
 
     /** On a cluster, Ctrl-C cancels the job. An embedded one ends with the process. */
@@ -109,7 +123,7 @@ public final class RunningJob {
         try {
             while (!ends(result)) {
                 poll();
-                restarts.next().ifPresent(cause -> line.say("The job had a failure: " + cause));
+                restarts.next().map(explanation).ifPresent(cause -> line.say("The job had a failure: " + cause));
                 betweenPolls.run();
             }
         } finally {

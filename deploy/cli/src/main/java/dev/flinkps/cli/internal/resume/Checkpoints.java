@@ -10,6 +10,7 @@ import java.time.Duration;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
 import org.apache.flink.configuration.CheckpointingOptions;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.ExternalizedCheckpointRetention;
@@ -30,7 +31,8 @@ public final class Checkpoints {
     @Option(
             names = "--checkpoint-dir",
             paramLabel = "DIR",
-            description = "Keep checkpoints here, until the input has ended and the model is saved.")
+            description =
+                    "Keep checkpoints here, until the input has ended and the model is saved. A stream otherwise keeps them in OUTPUT.checkpoints, and the same command goes on from them.")
     public @Nullable String directory;
 
     @Option(
@@ -57,6 +59,47 @@ public final class Checkpoints {
             description =
                     "Let a restore change the optimizer. Values and input positions stay, and the slots start afresh.")
     boolean resetSlots;
+
+    private @Nullable DefaultDirectory byDefault;
+    private boolean leavesNothing;
+
+    /**
+     * What decides where a stream keeps its checkpoints, and whether it goes on from those that are there.
+     *
+     * @param command a digest of the options that say what is learned
+     * @param origins the options that say where a new run begins, or "not given" for each
+     */
+    public record Stream(String output, boolean overwrite, String command, Map<String, String> origins) {}
+
+    /** Gives a stream a directory beside its output, unless the user or the cluster has one for it. */
+    public void keepFor(Stream stream, FlinkTarget flink, PrintWriter err) throws IOException {
+        if (directory != null || flink.keepsCheckpoints()) {
+            return;
+        }
+        DefaultDirectory chosen =
+                DefaultDirectory.of(stream, Optional.ofNullable(savepoint).map(Locations::absolute), resume);
+        byDefault = chosen;
+        directory = chosen.location();
+        leavesNothing = !resume && flink.isEmbedded();
+        resume |= chosen.start() == DefaultDirectory.Start.RESUME;
+        if (chosen.start() == DefaultDirectory.Start.REPLACE) {
+            err.println("Starting a new run in place of the one in " + directory + ".");
+        }
+    }
+
+    /** Without a directory that the user has named for the run, a restored job has the id in its state, and itself checks whose model is there. */
+    public boolean findsIdInState(FlinkTarget flink) {
+        return byDefault != null
+                ? byDefault.idInState()
+                : directory == null && (savepoint != null || flink.savepoint().isPresent() || flink.mayBeRecovering());
+    }
+
+    /** A directory that the user has not asked for goes once there is nothing in it to go on from. */
+    void tidy(RunDirectory run) throws IOException {
+        if (leavesNothing && run.latestCheckpoint().isEmpty()) {
+            run.delete();
+        }
+    }
 
     /** Takes the cluster's interval, unless the user has given one. */
     public void followCluster(FlinkTarget flink) {
@@ -89,8 +132,20 @@ public final class Checkpoints {
         }
         String root = directory == null ? scratch.resolve("run").toString() : directory;
         Require.writableLocation("--checkpoint-dir", root);
+        Map<String, String> all = new TreeMap<>(identity);
+        RunDirectory.Opening opening = resume
+                ? RunDirectory.Opening.RESUME
+                : flink.mayBeRecovering() ? RunDirectory.Opening.NEW_WITH_SAME_ID : RunDirectory.Opening.NEW;
+        if (byDefault != null) {
+            all.putAll(byDefault.identity());
+            opening = byDefault.start() == DefaultDirectory.Start.REPLACE ? RunDirectory.Opening.REPLACE : opening;
+        }
         return RunDirectory.open(
-                root, identity, resume, resetSlots ? SET_BY_OPTIMIZER : Set.of(), flink.mayBeRecovering());
+                root,
+                all,
+                opening,
+                resetSlots ? SET_BY_OPTIMIZER : Set.of(),
+                byDefault == null ? "" : " To start a new run in its place, pass --overwrite.");
     }
 
     /** Null leaves it to the cluster, whose machines cannot reach our scratch directory. */

@@ -67,7 +67,14 @@ public record Origin(Kind kind, Map<String, String> properties) {
     }
 
     /** A checkpoint's positions hold only for the way in which its files were shared out. */
-    public boolean splitsByBytes() {
-        return kind == Kind.CHECKPOINT ? "bytes".equals(properties.get(SPLIT)) : kind != Kind.FIRST_RELEASE;
+    public String split() {
+        return kind == Kind.CHECKPOINT
+                ? properties.getOrDefault(SPLIT, "records")
+                : kind == Kind.FIRST_RELEASE ? "records" : "bytes";
+    }
+
+    /** Whether the run has read nothing yet, and so is free to choose an order. */
+    public boolean isNew() {
+        return kind == Kind.NOTHING || kind == Kind.MODEL;
     }
 }

@@ -2,6 +2,7 @@ package dev.flinkps.cli.internal.resume;
 
 import dev.flinkps.cli.internal.files.ScratchDirectory;
 import dev.flinkps.cli.internal.flink.FlinkTarget;
+import dev.flinkps.cli.internal.terminal.Failures;
 import dev.flinkps.cli.internal.terminal.Require;
 import dev.flinkps.flink.Models;
 import dev.flinkps.flink.ParameterServer;
@@ -13,6 +14,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.ExecutionException;
 import org.apache.flink.core.execution.JobClient;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 
@@ -51,12 +53,23 @@ public final class ResumableRun {
             throws Exception {
         try (ScratchDirectory scratch = new ScratchDirectory();
                 RunDirectory directory = checkpoints.openRun(scratch.path(), identity, flink)) {
-            return body.run(new ResumableRun(directory, checkpoints, flink, output, scratch.path()));
+            try {
+                return body.run(new ResumableRun(directory, checkpoints, flink, output, scratch.path()));
+            } catch (ExecutionException e) {
+                Optional<String> known = new CheckpointFailures(checkpoints.directory).explain(e);
+                throw known.isPresent() ? new Failures.Explained(known.get(), e) : e;
+            } finally {
+                checkpoints.tidy(directory);
+            }
         }
     }
 
     public RunDirectory directory() {
         return directory;
+    }
+
+    public CheckpointFailures failures() {
+        return new CheckpointFailures(checkpoints.directory);
     }
 
     /** How far this run had come when it last saved its model. */
@@ -92,6 +105,7 @@ public final class ResumableRun {
 
     public JobClient submit(StreamExecutionEnvironment env, String name, PrintWriter err) throws Exception {
         flink.requireNotRunning(name);
+        directory.takeOver(checkpoints.savepoint != null);
         JobClient job = env.executeAsync(name);
         if (!flink.isEmbedded()) {
             err.println("Submitted job " + job.getJobID() + ".");

@@ -30,6 +30,7 @@ import org.apache.flink.core.fs.EntropyInjector;
 import org.apache.flink.core.fs.FileStatus;
 import org.apache.flink.core.fs.FileSystem;
 import org.apache.flink.core.fs.Path;
+import org.jspecify.annotations.Nullable;
 
 /** A checkpoint directory: {@code run.json} says what is being trained, and a folder holds Flink's checkpoints. */
 public final class RunDirectory implements AutoCloseable {
@@ -44,6 +45,17 @@ public final class RunDirectory implements AutoCloseable {
     /** The content of {@code run.json}. A resumed run must have the same identity. */
     record Run(int version, String id, Map<String, String> identity) {}
 
+    /** What is done with a run that the directory already has. */
+    enum Opening {
+        /** It is refused if it has a checkpoint. */
+        NEW,
+        /** Likewise, but a job that has no checkpoint yet may still be running under its id. */
+        NEW_WITH_SAME_ID,
+        RESUME,
+        /** It stays as it is until {@link #takeOver}, so that a command which is refused loses nothing. */
+        REPLACE
+    }
+
     /** As the user wrote it, for Flink. */
     private final Path given;
 
@@ -51,6 +63,7 @@ public final class RunDirectory implements AutoCloseable {
     private final FileSystem files;
     private final Closeable lock;
     private final Run run;
+    private @Nullable RunDirectory replaced;
 
     private RunDirectory(Path root, Closeable lock, Run run) throws IOException {
         this.given = root;
@@ -61,14 +74,15 @@ public final class RunDirectory implements AutoCloseable {
     }
 
     /**
-     * Starts a run, or with {@code resume} goes on with the one that is there.
+     * Starts a run, or goes on with the one that is there.
      *
      * @param freed options that may change from now on
-     * @param keepsId whether a job that has no checkpoint yet may still be running under the earlier id
+     * @param advice ends the refusal of other options
      */
     static RunDirectory open(
-            String location, Map<String, String> options, boolean resume, Set<String> freed, boolean keepsId)
+            String location, Map<String, String> options, Opening opening, Set<String> freed, String advice)
             throws IOException {
+        boolean keepsId = opening == Opening.NEW_WITH_SAME_ID;
         Optional<java.nio.file.Path> local = Locations.local(location);
         String real = local.isPresent()
                 ? Files.createDirectories(local.get()).toRealPath().toString()
@@ -83,8 +97,14 @@ public final class RunDirectory implements AutoCloseable {
             Optional<Run> found = read(root);
             if (found.isPresent()) {
                 RunDirectory earlier = new RunDirectory(root, lock, found.get());
-                if (resume) {
-                    earlier.requireIdentity(location, identity);
+                if (opening == Opening.REPLACE) {
+                    RunDirectory next = new RunDirectory(
+                            root, lock, new Run(VERSION, UUID.randomUUID().toString(), identity));
+                    next.replaced = earlier;
+                    return next;
+                }
+                if (opening == Opening.RESUME) {
+                    earlier.requireIdentity(location, identity, advice);
                     earlier.requireOwnCheckpoints(location);
                     if (earlier.run.identity.keySet().removeAll(freed)) {
                         earlier.write();
@@ -109,6 +129,28 @@ public final class RunDirectory implements AutoCloseable {
         } catch (IOException | RuntimeException e) {
             lock.close();
             throw e;
+        }
+    }
+
+    /** Ends the run that this one replaces. Its checkpoints must stay if this one starts from a savepoint, which may be among them. */
+    void takeOver(boolean keepsCheckpoints) throws IOException {
+        RunDirectory earlier = replaced;
+        if (earlier != null) {
+            replaced = null;
+            files.mkdirs(storedCheckpoints());
+            write();
+            files.delete(earlier.checkpointMark(), false);
+            if (!keepsCheckpoints) {
+                earlier.discardCheckpoints();
+            }
+        }
+    }
+
+    /** Deletes the directory, unless another run has checkpoints in it. */
+    void delete() throws IOException {
+        discardCheckpoints();
+        if (foldersIn(root).isEmpty()) {
+            files.delete(root, true);
         }
     }
 
@@ -170,7 +212,7 @@ public final class RunDirectory implements AutoCloseable {
         return Optional.empty();
     }
 
-    private void requireIdentity(String location, Map<String, String> identity) {
+    private void requireIdentity(String location, Map<String, String> identity, String advice) {
         String differences = identity.keySet().stream()
                 .filter(option -> run.identity.containsKey(option))
                 .filter(option -> !Objects.equals(identity.get(option), run.identity.get(option)))
@@ -179,7 +221,8 @@ public final class RunDirectory implements AutoCloseable {
         Require.that(
                 differences.isEmpty(),
                 "Cannot resume the run in " + location + ": " + differences + "."
-                        + (differences.startsWith("--optimizer ") ? " To change it, pass --reset-slots." : ""));
+                        + (differences.startsWith("--optimizer ") ? " To change it, pass --reset-slots." : "")
+                        + advice);
     }
 
     /** With a damaged id, the run would seem to have no checkpoint, and start afresh. */

@@ -20,10 +20,23 @@ public final class Failures {
     private static final Pattern RESTORING = Pattern.compile(
             "Could not restore (keyed|operator) state backend|Failed to rollback to checkpoint|Exception while creating StreamOperatorStateContext");
 
+    /** A failure that is not the input's fault, and whose message says all that is known. */
+    public static final class Explained extends Exception {
+        private static final long serialVersionUID = 1L;
+
+        public Explained(String message, Throwable cause) {
+            super(message, cause);
+        }
+    }
+
     private Failures() {}
 
     /** Returns the exit code. */
     public static int report(Throwable failure, PrintWriter err) {
+        if (failure instanceof Explained) {
+            err.println(Terminal.printable(String.valueOf(failure.getMessage())));
+            return 1;
+        }
         ClassLoader loader = Failures.class.getClassLoader();
         Optional<BadInputException> badInput = badInputIn(failure);
         if (badInput.isPresent()) {

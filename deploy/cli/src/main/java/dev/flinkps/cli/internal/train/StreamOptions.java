@@ -77,6 +77,10 @@ public final class StreamOptions {
     @Mixin
     private KafkaOptions kafka = new KafkaOptions();
 
+    boolean hasPredictions() {
+        return predictions != null;
+    }
+
     boolean hasOutputs() {
         return predictions != null || deadLetters != null;
     }

@@ -31,6 +31,7 @@ import dev.flinkps.ml.data.ExampleStream;
 import dev.flinkps.ml.data.RecordFormat;
 import dev.flinkps.ml.data.SparseExample;
 import dev.flinkps.ml.labels.JoinedStream;
+import dev.flinkps.ml.learn.Learner;
 import dev.flinkps.ml.learn.ModelKind;
 import dev.flinkps.ml.learn.ScoreHistory;
 import dev.flinkps.ml.learn.ScoredBatch;
@@ -39,6 +40,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.Callable;
@@ -162,17 +164,22 @@ final class TrainCommand implements Callable<Integer> {
         Map<String, String> earlier = warmStart.open();
         Origin origin = Origin.of(checkpoints, flink.savepoint(), output, earlier);
         warmStart.requireFound(earlier, origin);
+        publishing.keepGate(origin, stream, terminal.err());
         TrainingInput input = settle(origin);
         RecordFormat format = input.format();
         ExampleFiles files = input.files();
         input.printColumns(terminal.err());
+        List<SparseExample> streamSample = origin.isNew() ? input.firstOfStream(data, stream, labels) : List.of();
+        if (origin.isNew()) {
+            LabelReview.review(files, streamSample, format, learning.model.kind, terminal::warn);
+        }
         learning.resolve(
                 files,
                 format,
                 flink.workers,
                 earlier,
                 origin.properties(),
-                origin.kind() == Origin.Kind.NOTHING ? input.firstOfStream(data, stream, labels) : List.of());
+                origin.kind() == Origin.Kind.NOTHING ? streamSample : List.of());
         learning.checkMemory(format, flink.workers, flink.isEmbedded());
         Require.that(
                 learning.strategy == LearningOptions.Strategy.PS || reportFile == null,
@@ -220,10 +227,11 @@ final class TrainCommand implements Callable<Integer> {
             learning.keepReleaseRules();
         }
         if (data.split == null) {
-            data.split = origin.splitsByBytes() ? DataOptions.Split.BYTES : DataOptions.Split.RECORDS;
+            data.split = DataOptions.Split.valueOf(origin.split().toUpperCase(Locale.ROOT));
         }
-        return TrainingInput.of(
+        TrainingInput input = TrainingInput.of(
                 data, stream, labels, learning.model.kind, origin.properties(), origin.settlesColumns());
+        return origin.isNew() ? input.mixed(data, learning, publishing.isOn(), terminal) : input;
     }
 
     private void check() throws IOException, InterruptedException {
@@ -238,6 +246,9 @@ final class TrainCommand implements Callable<Integer> {
         Require.that(trace != null || traceLimit == null, "--record-limit needs --record.");
         if (reportFile != null) {
             HtmlPage.checkTarget("--report", reportFile);
+        }
+        if (stream.isStream(data.path)) {
+            checkpoints.keepFor(RunIdentity.ofStream(terminal.given(), output, overwrite), flink, terminal.err());
         }
         if (labels.isOn()) {
             stream.requireOutputsOutside(labels.location());
@@ -265,7 +276,7 @@ final class TrainCommand implements Callable<Integer> {
     private boolean trainUnlessDone(@Nullable ExampleFiles files, RecordFormat format) throws Exception {
         Map<String, String> identity =
                 new RunIdentity(data, learning, stream, labels, flink, trace, reportFile != null).of(files, format);
-        ResumableRun.Output target = new ResumableRun.Output(output, overwrite, learnsItsId());
+        ResumableRun.Output target = new ResumableRun.Output(output, overwrite, checkpoints.findsIdInState(flink));
         return ResumableRun.with(checkpoints, flink, identity, target, run -> complete(files, format, run));
     }
 
@@ -301,12 +312,6 @@ final class TrainCommand implements Callable<Integer> {
                 : commitsOutputs() && !run.hasCheckpointed();
     }
 
-    /** Without a directory to name the run, a restored job has the id in its state, and itself checks whose model is there. */
-    private boolean learnsItsId() {
-        return checkpoints.directory == null
-                && (checkpoints.savepoint != null || flink.savepoint().isPresent() || flink.mayBeRecovering());
-    }
-
     private RunningJob.End train(@Nullable ExampleFiles files, RecordFormat format, ResumableRun run) throws Exception {
         boolean scored = files == null || reportFile != null;
 
@@ -340,7 +345,7 @@ final class TrainCommand implements Callable<Integer> {
         publishing.configure(server, input != null, data, format, learning);
         JobView view;
         if (learning.strategy == LearningOptions.Strategy.PS) {
-            Training<ScoredBatch> training = server.run(plan);
+            Training<ScoredBatch> training = server.saveOnlyWith(Learner.LOSS).run(plan);
             publishing.addDestinations(training, stream);
             if (commitsOutputs() && checkpoints.directory != null) {
                 CheckpointMark.addTo(training.epochs(), run.directory().checkpointMark());
@@ -390,6 +395,7 @@ final class TrainCommand implements Callable<Integer> {
         RunningJob job = new RunningJob(
                 client,
                 flink,
+                run.failures()::explain,
                 view,
                 labels.isOn() ? new JoinDisplay(line, labels.location(), labels.longestWait()) : line,
                 page);
@@ -401,9 +407,7 @@ final class TrainCommand implements Callable<Integer> {
                 : job.follow(
                         !flink.isEmbedded(),
                         () -> run.saved().isPresent() ? RunningJob.End.FINISHED : RunningJob.End.STOPPED);
-        if (end == RunningJob.End.STOPPED) {
-            terminal.err().println("The job was stopped from elsewhere, and saved no new model.");
-        }
+
         JobView.Status last = job.last();
         publishing.describe(last.versions(), report);
         if (checkpoints.restores()) {
@@ -412,6 +416,21 @@ final class TrainCommand implements Callable<Integer> {
         if (view.isStream()) {
             report.put("dead_letters", last.deadLetters());
             JoinSummary.describe(last.join(), report, terminal::warn);
+        }
+        boolean inputEnds = stream.ends(data.path);
+        if (learning.strategy == LearningOptions.Strategy.PS && NothingLearned.describes(last)) {
+            if (inputEnds && flink.isEmbedded() && !job.wasStopped()) {
+                run.directory().discardCheckpoints();
+            }
+            NothingLearned.review(
+                    last, inputEnds && !job.wasStopped(), stream.hasPredictions(), report, terminal.err());
+            return RunningJob.End.STOPPED;
+        }
+        if (end != RunningJob.End.STOPPED || inputEnds) {
+            publishing.requireSaved(last.versions(), run, inputEnds && !job.wasStopped(), output);
+        }
+        if (end == RunningJob.End.STOPPED) {
+            terminal.err().println("The job was stopped from elsewhere, and saved no new model.");
         }
         return end;
     }

@@ -1,9 +1,11 @@
 package dev.flinkps.cli.internal.train;
 
 import dev.flinkps.cli.internal.input.DataOptions;
+import dev.flinkps.cli.internal.resume.Origin;
 import dev.flinkps.cli.internal.terminal.Terminal;
 import dev.flinkps.ml.data.ExampleFiles;
 import dev.flinkps.ml.data.ExampleStream;
+import dev.flinkps.ml.data.LabelOrder;
 import dev.flinkps.ml.data.RecordFormat;
 import dev.flinkps.ml.data.SparseExample;
 import dev.flinkps.ml.learn.ModelKind;
@@ -65,6 +67,33 @@ record TrainingInput(RecordFormat format, @Nullable ExampleFiles files) {
                         ? ExampleStream.withSchema(data.path, format, data::warn)
                         : ExampleStream.withSchema(stream.topic(data.path), format, data::warn),
                 null);
+    }
+
+    /**
+     * Has files shuffled whose order would leave a model of only their last label. A single block of one label may be an outage of the
+     * labels, which shuffling would spread over all versions, so where versions are published it is left to their gate.
+     */
+    TrainingInput mixed(DataOptions data, LearningOptions learning, boolean publishes, Terminal terminal)
+            throws IOException {
+        ModelKind kind = learning.model.kind;
+        if (files == null || !learning.mayShuffle() || kind == ModelKind.TWO_TOWER) {
+            return this;
+        }
+        LabelOrder order = files.labelOrder(kind.isRegression());
+        if (order == LabelOrder.MIXED || (order == LabelOrder.ONE_BLOCK && publishes)) {
+            return this;
+        }
+        terminal.err()
+                .println((order == LabelOrder.SORTED
+                                ? "The records are sorted by their label"
+                                : "A large block of the records has only one label")
+                        + ", so they are shuffled.");
+        learning.preferShuffling();
+        if (terminal.given().hasMatchedOption(Origin.SPLIT)) {
+            return this;
+        }
+        data.split = DataOptions.Split.EVENLY;
+        return new TrainingInput(format, files.sharedEvenly());
     }
 
     /** None for files, which the learning options read themselves. */
