@@ -11,6 +11,7 @@ import java.util.List;
 import java.util.OptionalLong;
 import java.util.function.Consumer;
 import java.util.stream.LongStream;
+import org.jspecify.annotations.Nullable;
 
 /** A named map from {@code long} keys to rows of floats, spread over the servers. Immutable. */
 public final class ParameterTable implements Serializable {
@@ -38,6 +39,7 @@ public final class ParameterTable implements Serializable {
     private int sightingsToAdmit = 1;
     private int idleSeconds;
     private boolean savesZeroRows = true;
+    private @Nullable ParameterTable smaller;
 
     private ParameterTable(String name, int width, long rows, int[] shape) {
         Check.that(
@@ -58,6 +60,7 @@ public final class ParameterTable implements Serializable {
         copy.sightingsToAdmit = sightingsToAdmit;
         copy.idleSeconds = idleSeconds;
         copy.savesZeroRows = savesZeroRows;
+        copy.smaller = smaller;
         change.accept(copy);
         return copy;
     }
@@ -143,6 +146,26 @@ public final class ParameterTable implements Serializable {
     public ParameterTable savedWithoutZeroRows() {
         Check.that(shape.length == 0, "tensor " + name + " is saved whole");
         return with(table -> table.savesZeroRows = false);
+    }
+
+    /**
+     * Says that the model of a warm start has this table in the size of {@code smaller}. Its rows gain zeros at their end. A tensor
+     * must be a layer's matrix, whose last column is the bias: its rows gain zeros before that column, further rows get their initial
+     * values, and its slots start anew.
+     */
+    public ParameterTable grownFrom(ParameterTable smaller) {
+        int[] from = smaller.shape;
+        Check.that(
+                shape.length == 0
+                        ? from.length == 0 && smaller.width <= width
+                        : shape.length == 2 && from.length == 2 && from[0] <= shape[0] && from[1] <= shape[1],
+                "table " + name + " can only grow from narrower rows, or from a smaller matrix");
+        return with(table -> table.smaller = smaller);
+    }
+
+    /** The table in the size in which a warm start expects it: this one, unless it has {@linkplain #grownFrom grown}. */
+    public ParameterTable asStored() {
+        return smaller == null ? this : smaller;
     }
 
     /** These rows, in this order. A key may be given many times, and travels once. */

@@ -7,10 +7,11 @@ import dev.flinkps.internal.publish.VersionDirectory;
 import dev.flinkps.internal.shards.ServerTables;
 import dev.flinkps.internal.store.RowVisitor;
 import dev.flinkps.internal.store.TableShard;
-import dev.flinkps.internal.tables.TableShape;
+import dev.flinkps.table.ParameterTable;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Matcher;
@@ -45,7 +46,10 @@ final class VersionStart {
     }
 
     /** Reads all rows, since only they tell a version's tables. Returns how many each has. */
-    Map<String, Long> requireFitting(Map<String, Integer> widths) throws IOException {
+    Map<String, Long> requireFitting(List<ParameterTable> tables) throws IOException {
+        Map<String, Integer> widths = tables.stream()
+                .collect(Collectors.toMap(
+                        ParameterTable::name, table -> table.asStored().width()));
         Map<String, Long> rows = new HashMap<>();
         directory.forEachRow(directory.commit(number), chunk -> {
             Integer width = widths.get(chunk.table());
@@ -67,10 +71,12 @@ final class VersionStart {
     /** Returns the round at which the version was cut. */
     long load(ServerTables server) throws IOException {
         Map<String, Long> rows =
-                requireFitting(server.shapes().stream().collect(Collectors.toMap(TableShape::name, TableShape::width)));
+                requireFitting(server.all().stream().map(TableShard::table).toList());
         for (TableShard table : server.inFillingOrder(name -> rows.getOrDefault(name, 0L))) {
 
-            if (rows.containsKey(table.shape().name())) {
+            if (rows.containsKey(table.shape().name()) && Growth.appliesTo(table)) {
+                grow(table, new Growth(table, server.server()));
+            } else if (rows.containsKey(table.shape().name())) {
                 directory.forEachRow(
                         directory.commit(number),
                         chunk -> chunk.table().equals(table.shape().name())
@@ -80,6 +86,17 @@ final class VersionStart {
             table.endFilling();
         }
         return directory.commit(number).rounds();
+    }
+
+    private void grow(TableShard table, Growth growth) throws IOException {
+        directory.forEachRow(directory.commit(number), chunk -> {
+            Chunk.Slots slots = chunk.slots();
+            int kept = chunk.width() + (growth.keeps(slots.count(), slots.optimizer()) ? slots.count() : 0);
+            return chunk.table().equals(table.shape().name())
+                    ? (key, cells) -> growth.visit(key, Arrays.copyOf(cells, kept))
+                    : null;
+        });
+        growth.finish();
     }
 
     private static RowVisitor loaderOf(Chunk.Slots slots, TableShard table, int server) {

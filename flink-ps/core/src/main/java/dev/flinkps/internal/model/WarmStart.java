@@ -14,7 +14,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -39,7 +38,7 @@ public record WarmStart(
             return of(folder, tables);
         }
         VersionStart start = new VersionStart(folder, version);
-        start.requireFitting(tables.stream().collect(Collectors.toMap(ParameterTable::name, ParameterTable::width)));
+        start.requireFitting(tables);
         return new WarmStart(folder.location(), start.stamp());
     }
 
@@ -57,6 +56,7 @@ public record WarmStart(
             ParameterTable table = tables.stream()
                     .filter(candidate -> candidate.name().equals(saved.name()))
                     .findAny()
+                    .map(ParameterTable::asStored)
                     .orElseThrow(() -> new BadInputException("The model in " + folder.location() + " has table "
                             + saved.name() + ", which this job does not have."));
             if (!table.shape().equals(saved.tensorShape())) {
@@ -88,7 +88,9 @@ public record WarmStart(
         for (TableShard table : server.inFillingOrder(name ->
                 Optional.ofNullable(saved.get(name)).map(Manifest.Table::rows).orElse(0L))) {
             Manifest.Table rows = saved.get(table.shape().name());
-            if (rows != null) {
+            if (rows != null && Growth.appliesTo(table)) {
+                grow(folder, rows, new Growth(table, server.server()));
+            } else if (rows != null) {
                 load(folder, rows, table, server.server());
             }
             table.endFilling();
@@ -100,6 +102,16 @@ public record WarmStart(
         if (!found.equals(sha256)) {
             throw new BadInputException("The model in " + location + " has changed since this job was submitted.");
         }
+    }
+
+    private static void grow(Folder folder, Manifest.Table saved, Growth growth) throws IOException {
+        boolean withSlots = growth.keeps(saved.slots(), saved.optimizer());
+        for (Manifest.Part part : saved.parts()) {
+            for (PartReader rows = new PartReader(folder, saved.shape(), part, withSlots); rows.advance(); ) {
+                growth.visit(rows.key(), rows.cells());
+            }
+        }
+        growth.finish();
     }
 
     private static void load(Folder folder, Manifest.Table saved, TableShard table, int server) throws IOException {
