@@ -12,6 +12,7 @@ import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -21,6 +22,8 @@ record Sides(Roles roles) {
     static final String ITEM = "item";
     static final List<String> BOTH = List.of(USER, ITEM);
 
+    private static final String NO_SIDE =
+            "The first records do not show whether these columns describe the user or the item, so they are left out: ";
     private static final String COLUMNS = "-columns";
     private static final Pattern OF_USER = Pattern.compile("(user|customer|member)[ _.-].+");
     private static final Pattern OF_ITEM = Pattern.compile("(item|movie|film|product|book|song|track|article)[ _.-].+");
@@ -74,7 +77,7 @@ record Sides(Roles roles) {
         if (Stream.of("cross", "id").anyMatch(setting -> format.get(setting).isPresent())) {
             throw new BadInputException("Implicit feedback takes neither the setting `cross` nor the setting `id`.");
         }
-        if (!roles.schema().columns().isEmpty() || names.isEmpty()) {
+        if (names.isEmpty()) {
             return format;
         }
         List<String> free = new ArrayList<>(names);
@@ -83,6 +86,17 @@ record Sides(Roles roles) {
         Stream.of("ignore", "weight", USER, ITEM, USER + COLUMNS, ITEM + COLUMNS)
                 .flatMap(setting -> roles.listed(setting, names).stream())
                 .forEach(given -> free.removeIf(name -> Names.isOrHolds(given, name)));
+        if (!roles.schema().columns().isEmpty()) {
+            // A model that learns on keeps its sides, and only its new columns need one.
+            free.removeIf(name -> roles.schema().placeOf(name) >= 0);
+            return withSidesFor(
+                    free,
+                    format,
+                    idOf(USER, names),
+                    idOf(ITEM, names),
+                    sample,
+                    left -> warnings.accept(NO_SIDE + left + ". Start their names with user_ or item_."));
+        }
         Optional<String> namedUser = given(USER, names).or(() -> take(free, RatingsColumns::namesUser));
         Optional<String> namedItem = given(ITEM, names)
                 .or(() -> take(free, name -> RatingsColumns.namesItem(name) || name.matches("film[ _.-]?(id)?")));
@@ -103,10 +117,28 @@ record Sides(Roles roles) {
         if (BOTH.stream().anyMatch(side -> format.get(side + COLUMNS).isPresent())) {
             return named;
         }
+        return withSidesFor(
+                free,
+                named,
+                user,
+                item,
+                sample,
+                left -> warnings.accept(
+                        NO_SIDE + left + ". Name them with the setting `user-columns` or the setting `item-columns`."));
+    }
+
+    /** Gives each free column the side that its name or the sample shows, and reports the others. */
+    private static RecordFormat withSidesFor(
+            List<String> free,
+            RecordFormat format,
+            String user,
+            String item,
+            TableSample sample,
+            Consumer<String> leftOut) {
         free.removeIf(RatingsColumns::namesRatingOrTime);
         RecordFormat settled = withFurther(
                 withFurther(
-                        named,
+                        format,
                         ITEM,
                         free,
                         name -> OF_ITEM.matcher(name).matches()
@@ -115,10 +147,7 @@ record Sides(Roles roles) {
                 free,
                 name -> OF_USER.matcher(name).matches() || sample.determines(user, name));
         if (!free.isEmpty()) {
-            warnings.accept(
-                    "The first records do not show whether these columns describe the user or the item, so they are left out: "
-                            + BadLine.quoted(free)
-                            + ". Name them with the setting `user-columns` or the setting `item-columns`.");
+            leftOut.accept(BadLine.quoted(free));
         }
         return settled;
     }
@@ -162,6 +191,11 @@ record Sides(Roles roles) {
                 .filter(name -> !name.contains(",") && belongs.test(name))
                 .toList();
         free.removeAll(found);
-        return found.isEmpty() ? format : format.with(side + COLUMNS, String.join(",", found));
+        return found.isEmpty()
+                ? format
+                : format.with(
+                        side + COLUMNS,
+                        Stream.concat(format.get(side + COLUMNS).stream(), found.stream())
+                                .collect(Collectors.joining(",")));
     }
 }

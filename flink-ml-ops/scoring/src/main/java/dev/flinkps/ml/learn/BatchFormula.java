@@ -21,6 +21,18 @@ interface BatchFormula extends Formula {
         default void close() {}
     }
 
+    /** The label, the weight and the features, as a model with embeddings takes them. */
+    static SparseExample squashed(SparseExample example) {
+        long[] keys = new long[example.size()];
+        float[] values = new float[keys.length];
+        for (int i = 0; i < keys.length; i++) {
+            keys[i] = example.key(i);
+            values[i] = squashed(example.value(i));
+        }
+        return new SparseExample(example.isLearned() ? example.label() : Float.NaN, keys, values)
+                .withWeight(example.weight());
+    }
+
     /** Embeddings are not scaled as weights are, so a value beyond ±1 counts by its logarithm. */
     static float squashed(float value) {
         return Math.abs(value) <= 1 ? value : (float) Math.copySign(1 + StrictMath.log(Math.abs(value)), value);

@@ -14,8 +14,9 @@ import dev.flinkps.update.Updates;
  *
  * @param damping what the curvature is multiplied by
  * @param factorRate the rate of the columns after the first, or 0 for rows without them
+ * @param factorStep see {@link #leastInertia}
  */
-record Damped(boolean ftrl, double rate, double factorRate, double damping, double l1, double l2)
+record Damped(boolean ftrl, double rate, double factorRate, double factorStep, double damping, double l1, double l2)
         implements UpdateFunction {
     /** The columns that are pushed for the weight, and again for the factors: the squares, and then the curvature. */
     static final int STATISTICS = 2;
@@ -30,10 +31,25 @@ record Damped(boolean ftrl, double rate, double factorRate, double damping, doub
         if (width > 1) {
             double squares = row.pushed(width + STATISTICS);
             double brake = damping * row.pushed(width + STATISTICS + 1);
+            double root = Math.sqrt(row.slot(ftrl ? width + 1 : 1) + squares);
+            double inertia = (root + (ftrl ? FTRL_BETA : ADAGRAD_EPSILON)) / factorRate;
+            brake = Math.max(brake, leastInertia(row, factorStep) - inertia);
             for (int c = 1; c < width; c++) {
                 update(row, c, 1 / factorRate, squares, brake);
             }
         }
+    }
+
+    /**
+     * What the factors' gradient must be divided by, so that the root mean square of their steps is at most {@code largestStep}. Factors
+     * multiply each other. While they are small the curvature is too, and it says nothing of how fast it grows along a long step.
+     */
+    static double leastInertia(StoredRow row, double largestStep) {
+        double squares = 0;
+        for (int c = 1; c < row.width(); c++) {
+            squares += (double) row.pushed(c) * row.pushed(c);
+        }
+        return Math.sqrt(squares / (row.width() - 1)) / largestStep;
     }
 
     private void update(StoredRow row, int c, double inverseRate, double squares, double brake) {

@@ -14,6 +14,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param hasPairs whether the pairs of a factorization machine add to the margin
  * @param l2 each example's loss gains half this times the squares of its embeddings times their features
+ * @param damped whether it pushes what {@link DampedEmbeddings} and a paced {@link NetAdam} need
  */
 record EmbeddingFormula(
         @Override List<ParameterTable> tables,
@@ -21,7 +22,8 @@ record EmbeddingFormula(
         Fields fields,
         boolean hasPairs,
         @Nullable DenseNet net,
-        double l2)
+        double l2,
+        boolean damped)
         implements BatchFormula {
     int embeddingWidth() {
         return tables.get(0).width() - 1;

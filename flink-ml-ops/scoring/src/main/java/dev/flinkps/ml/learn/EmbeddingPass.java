@@ -14,6 +14,8 @@ final class EmbeddingPass implements BatchFormula.Pass {
     /** The net takes so many examples at a time, whose values then stay in the CPU's cache. */
     static final int CHUNK = 512;
 
+    private static final double LEAST_ERROR = 0.01;
+
     private final EmbeddingFormula formula;
     private final int width;
     private final int inputWidth;
@@ -38,7 +40,7 @@ final class EmbeddingPass implements BatchFormula.Pass {
         inputWidth = dense == null ? 0 : formula.fields().size() * width;
         net = dense == null ? null : dense.open(formula.fields().size(), width);
         row = new float[1 + width];
-        pushed = new float[1 + width];
+        pushed = new float[1 + width + (formula.damped() ? 2 * Damped.STATISTICS : 0)];
         pairs = new float[width];
     }
 
@@ -103,6 +105,32 @@ final class EmbeddingPass implements BatchFormula.Pass {
         }
     }
 
+    /** As {@link DampedLogistic#curvature}. */
+    private float curvature(SparseExample example, float slope) {
+        return formula.kind() == Loss.SQUARED
+                ? DampedLinear.curvature(example)
+                : DampedLogistic.curvature(example, slope / example.weight());
+    }
+
+    /** Fills the extra columns of a feature's push, whose gradient is complete. */
+    private void addStatistics(SparseExample example, float value, float slope) {
+        float squares = 0;
+        for (int c = 0; c < width; c++) {
+            squares += pushed[1 + c] * pushed[1 + c];
+        }
+        float weight = example.weight();
+        float curvature = curvature(example, slope);
+        pushed[1 + width] = pushed[0] * pushed[0] / weight;
+        pushed[2 + width] = curvature * value * value;
+        float meanSquare = squares / width;
+        pushed[3 + width] = meanSquare / weight;
+        // The gradient is the slope times the margin's derivative. Where the slope is tiny, it is mostly the penalty's.
+        double least = weight * LEAST_ERROR;
+        double derivative = meanSquare / Math.max((double) slope * slope, least * least);
+        // The penalty's curvature counts twice, as in DampedFactors.
+        pushed[4 + width] = (float) (curvature * derivative + 2 * weight * formula.l2() * value * value);
+    }
+
     private void scatter(SparseExample example, Rows embeddings, int first, int at, float slope) {
         float ofPairs = formula.hasPairs() ? slope : 0;
         float penalty = (float) (example.weight() * formula.l2());
@@ -118,6 +146,9 @@ final class EmbeddingPass implements BatchFormula.Pass {
             int place = placeOf(example, i);
             if (place >= 0) {
                 addFromField(value * shares[at][place], byInputs[at], place * width);
+            }
+            if (formula.damped()) {
+                addStatistics(example, value, slope);
             }
             embeddings.push(first + i, pushed);
         }
@@ -147,6 +178,8 @@ final class EmbeddingPass implements BatchFormula.Pass {
         /** The position of the next chunk's first feature. */
         private int position;
 
+        private int learned;
+
         Run(List<SparseExample> batch, Rows[] rows, boolean mayLearn) {
             this.batch = batch;
             this.rows = rows;
@@ -175,6 +208,9 @@ final class EmbeddingPass implements BatchFormula.Pass {
             }
             for (int i = 0; learns && i < tensors.size(); i++) {
                 tensors.get(i).push(byTensors.get(i));
+                if (formula.damped()) {
+                    tensors.get(i).pushExtra(0, learned);
+                }
             }
             if (learns && isRegression()) {
                 LabelMoments.push(batch, rows[rows.length - 2]);
@@ -216,10 +252,19 @@ final class EmbeddingPass implements BatchFormula.Pass {
             for (int at = 0, first = firstOfChunk; at < count; at++) {
                 SparseExample example = batch.get(from + at);
                 if (example.isLearned()) {
-                    bias.push(0, 0, slopes[at]);
+                    learned++;
+                    pushBias(example, slopes[at]);
                     scatter(example, rows[0], first, at, slopes[at]);
                 }
                 first += example.size();
+            }
+        }
+
+        private void pushBias(SparseExample example, float slope) {
+            if (formula.damped()) {
+                bias.push(0, 0, slope, slope * slope / example.weight(), curvature(example, slope));
+            } else {
+                bias.push(0, 0, slope);
             }
         }
 

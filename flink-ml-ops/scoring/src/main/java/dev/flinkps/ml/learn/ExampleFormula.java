@@ -25,7 +25,7 @@ interface ExampleFormula extends Formula {
 
     void score(SparseExample example, Rows[] rows, int first, double[] scores);
 
-    /** Pushes the gradient of the weighted loss. The label size is the root mean square of the batch's labels. */
+    /** Pushes the gradient of the weighted loss. The label size is the unit in which least squares steps. */
     void learn(SparseExample example, Rows[] rows, int first, double[] scores, float labelSize);
 
     @Override

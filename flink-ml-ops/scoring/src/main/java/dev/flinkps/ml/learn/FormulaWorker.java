@@ -36,10 +36,21 @@ final class FormulaWorker implements Worker<SparseExample, ScoredBatch> {
     /** What the log odds of the examples that are learned have gained, since some negatives were left out. */
     private final float shift;
 
+    private final boolean damped;
+
     private transient @Nullable Outliers outliers;
+    private transient @Nullable LabelRange range;
+    private transient @Nullable LabelSpread spread;
     private transient BatchFormula.@Nullable Pass pass;
 
-    FormulaWorker(ModelKind kind, Formula formula, boolean emitsScores, boolean keepsBest, double negativeRate) {
+    FormulaWorker(
+            ModelKind kind,
+            Formula formula,
+            boolean emitsScores,
+            boolean keepsBest,
+            double negativeRate,
+            boolean damped) {
+        this.damped = damped;
         this.kind = kind;
         this.formula = formula;
         this.emitsScores = emitsScores;
@@ -50,6 +61,8 @@ final class FormulaWorker implements Worker<SparseExample, ScoredBatch> {
     @Override
     public void open(WorkerContext context) {
         outliers = Outliers.of(kind, formula.tables().get(0), context);
+        range = kind.isRegression() ? new LabelRange(context, damped) : null;
+        spread = formula instanceof DampedLinear ? new LabelSpread(context) : null;
         pass = formula instanceof BatchFormula batched ? batched.open() : null;
     }
 
@@ -65,7 +78,10 @@ final class FormulaWorker implements Worker<SparseExample, ScoredBatch> {
             formula.signal(batch, rows, Revertible.REVERT, 1);
             return;
         }
-        List<SparseExample> admitted = outliers == null ? batch : outliers.admit(batch, step);
+        List<SparseExample> admitted = range == null ? batch : range.admit(batch, step.epoch(), step);
+        if (outliers != null) {
+            outliers.note(admitted);
+        }
         if (keepsBest && BestEpoch.age(step.recentEpochs()) == 0) {
             formula.signal(admitted, rows, Revertible.KEEP, Revertible.keepSignal(step.epoch()));
         }
@@ -84,18 +100,19 @@ final class FormulaWorker implements Worker<SparseExample, ScoredBatch> {
             }
         }
         results.report(step);
+        long heldOut = 0;
+        for (SparseExample example : batch) {
+            heldOut += example.isHeldOut() && !Float.isNaN(example.label()) ? 1 : 0;
+        }
+        step.record(Metrics.HELD_OUT, (double) heldOut, heldOut);
     }
 
     private void learnEach(
             ExampleFormula each, List<SparseExample> batch, Rows[] rows, Results results, MetricRecorder metrics) {
         double[] scores = new double[each.scores()];
-        float labelSize = kind == ModelKind.LINEAR
-                ? (float) Math.sqrt(batch.stream()
-                        .filter(SparseExample::isLearned)
-                        .mapToDouble(example -> (double) example.label() * example.label())
-                        .average()
-                        .orElse(0))
-                : 1;
+        float labelSize = labelSize(batch);
+        // Until the bias has its start, the weights learn beside the value that it is about to get.
+        double start = spread != null && LabelOffset.isMissing(rows[1]) ? spread.mean() : 0;
         double limit = outliers == null ? 0 : outliers.limit();
         int first = 0;
         for (SparseExample example : batch) {
@@ -109,10 +126,26 @@ final class FormulaWorker implements Worker<SparseExample, ScoredBatch> {
             }
             results.add(example, scores);
             if (example.isLearned()) {
+                scores[0] += start;
                 each.learn(safe == null ? example : safe, rows, first, scores, labelSize);
             }
             first += example.size();
         }
+    }
+
+    /** The unit in which the weights step. */
+    private float labelSize(List<SparseExample> batch) {
+        if (spread != null) {
+            spread.note(batch);
+            return (float) spread.deviation();
+        }
+        return kind == ModelKind.LINEAR
+                ? (float) Math.sqrt(batch.stream()
+                        .filter(SparseExample::isLearned)
+                        .mapToDouble(example -> (double) example.label() * example.label())
+                        .average()
+                        .orElse(0))
+                : 1;
     }
 
     @Override
@@ -137,7 +170,6 @@ final class FormulaWorker implements Worker<SparseExample, ScoredBatch> {
         private final Tally learned = new Tally();
         private final Tally heldOut = new Tally();
         private final @Nullable LabelTally labels = newLabelTally();
-        private int allHeldOut;
 
         void add(SparseExample example, double[] shifted) {
             double[] scores = shift == 0 ? shifted : new double[] {shifted[0] - shift};
@@ -160,7 +192,7 @@ final class FormulaWorker implements Worker<SparseExample, ScoredBatch> {
                     }
                 }
             }
-            allHeldOut += example.isHeldOut() && !Float.isNaN(example.label()) ? 1 : 0;
+
             if (emitsScores && !example.isHeldOut()) {
                 scored.add(
                         example.id(),
@@ -178,7 +210,7 @@ final class FormulaWorker implements Worker<SparseExample, ScoredBatch> {
             if (labels != null) {
                 labels.recordTo(step);
             }
-            step.record(Metrics.HELD_OUT, allHeldOut, allHeldOut);
+
             if (emitsScores) {
                 step.emit(scored.build());
             }

@@ -14,6 +14,7 @@ record Formulas(
         ModelKind kind,
         Steps steps,
         Architecture shape,
+        int earlierFields,
         int rank,
         int classes,
         boolean scaled,
@@ -29,13 +30,14 @@ record Formulas(
             @Nullable UpdateFunction custom,
             double rate,
             double factorRate,
+            double factorStep,
             double netRate,
             double damping,
             double l1,
             double l2) {
         UpdateFunction update(double withL1, double withL2) {
             if (damping > 0) {
-                return new Damped(optimizer == Optimizer.FTRL, rate, 0, damping, withL1, withL2);
+                return new Damped(optimizer == Optimizer.FTRL, rate, 0, 0, damping, withL1, withL2);
             }
             if (custom == null && optimizer == Optimizer.FTRL) {
                 return Updates.ftrl(rate, 1, withL1, withL2);
@@ -72,10 +74,19 @@ record Formulas(
         if (kind == ModelKind.LOGISTIC) {
             return new DampedLogistic(linearTables(1), scaled);
         }
+        if (kind == ModelKind.LINEAR) {
+            List<ParameterTable> tables = linearTables(1);
+            UpdateFunction ofBias = new LabelOffset(
+                    scaled ? new Scaled(steps.update(0, 0), 0, 0) : steps.update(0, 0),
+                    steps.optimizer == Optimizer.FTRL);
+            return new DampedLinear(
+                    List.of(tables.get(0), revertible(tables.get(1).updatedBy(ofBias))), scaled);
+        }
         Damped ofRows = new Damped(
                 steps.optimizer == Optimizer.FTRL,
                 steps.rate,
-                steps.factorRate > 0 ? steps.factorRate : steps.rate,
+                steps.factorRate,
+                steps.factorRate * steps.factorStep,
                 steps.damping,
                 steps.l1,
                 0);
@@ -85,13 +96,14 @@ record Formulas(
     }
 
     Formula formula() {
-        if (!kind.hasEmbeddings() || steps.damping > 0) {
+        if (!kind.hasEmbeddings()) {
             return exampleFormula();
         }
-        UpdateFunction update =
-                steps.custom == null && steps.optimizer == Optimizer.ADAGRAD ? null : steps.update(0, 0);
-        return new EmbeddingModels(kind, shape, rank, update, steps.rate, steps.netRate, steps.l2, seed, tableSettings)
-                .formula(this::revertible);
+
+        EmbeddingModels models = new EmbeddingModels(kind, shape, rank, steps, seed, tableSettings);
+        return earlierFields == 0
+                ? models.formula(this::revertible)
+                : models.grownFrom(earlierFields, this::revertible);
     }
 
     ExampleFormula exampleFormula() {

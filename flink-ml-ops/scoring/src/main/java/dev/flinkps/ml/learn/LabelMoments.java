@@ -10,15 +10,36 @@ import java.util.List;
 /**
  * Keeps the mean and the deviation of a regression's labels, so that labels may have any scale and offset. A push has a batch's mean
  * and its deviation, each times its count, and then that count. The slot is the count so far.
+ *
+ * @param steady whether the deviation grows by {@link #steadied} steps
  */
-record LabelMoments() implements UpdateFunction {
-    static final ParameterTable TABLE = ParameterTable.sparse("moments", 2).updatedBy(new LabelMoments());
+record LabelMoments(boolean steady) implements UpdateFunction {
 
     static final int MEAN = 0;
     static final int DEVIATION = 1;
 
     /** In deviations. Only a label that is absurd beside those so far is further off. */
     private static final double LARGEST_ERROR = 100;
+
+    private static final double LABELS_TO_STEADY = 100;
+    private static final double USUAL_GROWTH = 1.03;
+
+    /** So large a jump takes labels that {@link LabelRange} has let through only because they kept coming. */
+    private static final double NEW_SCALE = 4;
+
+    static ParameterTable table(boolean steady) {
+        return ParameterTable.sparse("moments", 2).updatedBy(new LabelMoments(steady));
+    }
+
+    /**
+     * The deviation after {@code count} more labels. All that a model has learned counts in this unit, so one large label must not
+     * multiply it. Labels that stay large raise it round by round.
+     */
+    static double steadied(double before, double after, double earlier, double count) {
+        return after > NEW_SCALE * before || earlier < LABELS_TO_STEADY
+                ? after
+                : Math.min(after, before * (USUAL_GROWTH + count / earlier));
+    }
 
     /** Until labels have differed, their mean is the prediction, and nothing is learned. */
     static float error(double difference, double deviation) {
@@ -54,7 +75,9 @@ record LabelMoments() implements UpdateFunction {
                 + (double) row.pushed(DEVIATION) * row.pushed(DEVIATION) / count
                 + shift * shift * earlier * count / all;
         row.setValue(MEAN, (float) (row.value(MEAN) + shift * count / all));
-        row.setValue(DEVIATION, (float) Math.sqrt(squares / all));
+        double deviation = Math.sqrt(squares / all);
+        row.setValue(
+                DEVIATION, (float) (steady ? steadied(row.value(DEVIATION), deviation, earlier, count) : deviation));
         row.setSlot(0, (float) all);
     }
 

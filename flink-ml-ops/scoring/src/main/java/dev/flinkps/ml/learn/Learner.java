@@ -77,7 +77,9 @@ public final class Learner implements Serializable {
     private @Nullable UpdateFunction custom;
     private double rate;
     private double factorRate;
-    private double damping;
+    private double factorStep;
+    private int earlierFields;
+    private @Nullable Double damping;
     private int patience;
     private double l1;
     private double l2;
@@ -94,6 +96,7 @@ public final class Learner implements Serializable {
     private Learner(ModelKind kind) {
         this.kind = kind;
         optimizer = kind.defaultOptimizer();
+        factorStep = usualFactorStep(kind);
     }
 
     /** With the kind's default optimizer, scaling, rank 16, two classes and seed 0. */
@@ -114,6 +117,8 @@ public final class Learner implements Serializable {
         copy.custom = custom;
         copy.rate = rate;
         copy.factorRate = factorRate;
+        copy.factorStep = factorStep;
+        copy.earlierFields = earlierFields;
         copy.damping = damping;
         copy.patience = patience;
         copy.l1 = l1;
@@ -156,25 +161,54 @@ public final class Learner implements Serializable {
 
     /**
      * Shortens each step by this times the curvature of its round's loss, so that rounds of many thousand examples learn as well
-     * as single examples do. It needs {@link #canBeDamped}. The default is 0, which steps by the plain sum of the gradients;
-     * {@link #USUAL_DAMPING} is better. A warm start may change it, and a restore may not turn it on or off.
+     * as single examples do. It needs {@link #canBeDamped}. With 0 it steps by the plain sum of the gradients. That is the
+     * default for logistic regression and factorization machines, though {@link #USUAL_DAMPING} is better, and is the default for the
+     * others. A warm start may change it, and a restore may not turn it off.
      */
     public Learner withDamping(double damping) {
         require(damping >= 0 && Double.isFinite(damping), "damping", damping, "0 or more");
         return with(copy -> copy.damping = damping);
     }
 
-    /** Whether this is logistic regression or a factorization machine, with FTRL or Adagrad. */
+    /**
+     * Whether this is logistic or linear regression or a factorization machine, with FTRL or Adagrad, or a model with embeddings
+     * other than two towers, with Adagrad.
+     */
     public boolean canBeDamped() {
-        return (kind == ModelKind.LOGISTIC || kind == ModelKind.FM)
-                && custom == null
-                && (optimizer == Optimizer.FTRL || optimizer == Optimizer.ADAGRAD);
+        boolean suits =
+                switch (kind) {
+                    case LOGISTIC, LINEAR, FM -> optimizer == Optimizer.FTRL || optimizer == Optimizer.ADAGRAD;
+                    case SOFTMAX, PA, MF, TWO_TOWER -> false;
+                    default -> optimizer == Optimizer.ADAGRAD;
+                };
+        return suits && custom == null;
     }
 
-    /** A learning rate of their own for the factors of a {@linkplain #withDamping damped} factorization machine. */
+    private double damping() {
+        if (damping != null) {
+            return damping;
+        }
+        return canBeDamped() && kind != ModelKind.LOGISTIC && kind != ModelKind.FM ? USUAL_DAMPING : 0;
+    }
+
+    /** A learning rate of their own for the factors of a {@linkplain #withDamping damped} factorization machine, or for damped embeddings. */
     public Learner withFactorRate(double rate) {
         require(rate > 0 && Double.isFinite(rate), "learning rate of the factors", rate, "above 0");
         return with(copy -> copy.factorRate = rate);
+    }
+
+    /**
+     * The most that one {@linkplain #withDamping damped} round moves a row's factors or embedding, as a share of their rate. It bounds the
+     * root mean square of their steps, and may be infinite.
+     */
+    public Learner withFactorStep(double share) {
+        require(share > 0, "largest step of the factors", share, "above 0");
+        return with(copy -> copy.factorStep = share);
+    }
+
+    /** The default of {@link #withFactorStep}. Embeddings have the higher rate, and a net multiplies their steps. */
+    public static double usualFactorStep(ModelKind kind) {
+        return kind.hasEmbeddings() ? 0.04 : 0.25;
     }
 
     /**
@@ -197,23 +231,28 @@ public final class Learner implements Serializable {
     /**
      * The rate from 0.00625 to 3.2 that gives logistic regression with these settings the lowest progressive loss on a sample,
      * such as the first 10,000 examples. It is tried in this thread, and the same sample always gives the same rate. For a
-     * factorization machine it is the rate of the weights, so give the factors {@linkplain #withFactorRate their own}.
+     * model with factors or embeddings it is the rate of the weights, so give those {@linkplain #withFactorRate their own}.
      *
      * @param examplesInRound over all workers, such as {@code round -> workers * plan.batchSize(round)}
-     * @return empty unless the learner {@link #canBeDamped}, and the sample's second half has 20 examples of each label
+     * @return empty unless the learner is for clicks and {@link #canBeDamped}, and the sample's second half has 20 examples of each label
      */
     public OptionalDouble tryRates(List<SparseExample> sample, LongToIntFunction examplesInRound) {
-        if (!canBeDamped()) {
+        if (!canBeDamped() || !kind.isBinary()) {
             return OptionalDouble.empty();
         }
         Learner logistic = Learner.of(ModelKind.LOGISTIC)
-                .withOptimizer(optimizer)
-                .withDamping(damping)
-                .withScaling(scaled || kind == ModelKind.FM)
+                // Weights beside embeddings have the floor that FTRL has.
+                .withOptimizer(kind.hasEmbeddings() ? Optimizer.FTRL : optimizer)
+                .withDamping(damping())
+                .withScaling(!kind.hasEmbeddings() && (scaled || kind == ModelKind.FM))
                 .withL1(l1)
-                .withL2(kind == ModelKind.FM ? 0 : l2);
+                .withL2(kind.hasRank() ? 0 : l2);
         return RateTrial.best(
-                sample, examplesInRound, tried -> logistic.withRate(tried).exampleFormula());
+                kind.hasEmbeddings()
+                        ? sample.stream().map(BatchFormula::squashed).toList()
+                        : sample,
+                examplesInRound,
+                tried -> logistic.withRate(tried).exampleFormula());
     }
 
     /**
@@ -264,6 +303,15 @@ public final class Learner implements Serializable {
      */
     public Learner withFields(List<Integer> fields) {
         return shaped(fields, shape.itemFields(), shape.hidden(), shape.crossLayers());
+    }
+
+    /**
+     * Says that the model of a warm start has only so many of the {@linkplain #withFields fields}, which come first. The others
+     * start without effect, and are then learned. A net of your own cannot gain fields.
+     */
+    public Learner withEarlierFields(int count) {
+        require(count >= 1, "number of earlier fields", count, "1 or more");
+        return with(copy -> copy.earlierFields = count);
     }
 
     /** The fields of each of two towers. The first of each is its id. By default the user is field 0, and the item is field 1. */
@@ -352,7 +400,7 @@ public final class Learner implements Serializable {
     public TrainingPlan<SparseExample, ScoredBatch> plan() {
         Formula formula = formula();
         TrainingPlan<SparseExample, ScoredBatch> plan = TrainingPlan.of(
-                        new FormulaWorker(kind, formula, emitsScores, patience > 0, negativeRate),
+                        new FormulaWorker(kind, formula, emitsScores, patience > 0, negativeRate, damping() > 0),
                         formula.tables().toArray(ParameterTable[]::new))
                 .withBatchSize(kind.hasEmbeddings() ? EMBEDDING_BATCH_SIZE : BATCH_SIZE)
                 .withSeed(seed);
@@ -362,15 +410,15 @@ public final class Learner implements Serializable {
     }
 
     /**
-     * For logistic and linear regression: the same updates as {@link #plan} makes with one batch for each epoch.
+     * For logistic and linear regression: the same updates as {@link #plan} makes without damping, and with one batch for each epoch.
      *
      * @param broadcastsAll see {@link JoinPlan#broadcastsAll}
      */
     public JoinPlan<SparseExample> joinPlan(int iterations, boolean broadcastsAll) {
-        if (damping > 0 || patience > 0 || negativeRate < 1) {
+        if ((damping != null && damping > 0) || patience > 0 || negativeRate < 1) {
             throw new BadInputException("Training by join takes no damping, patience or negative rate.");
         }
-        if (!(formula() instanceof LinearFormula linear)) {
+        if (!(withDamping(0).formula() instanceof LinearFormula linear)) {
             throw new BadInputException("Only logistic and linear regression can be trained by join.");
         }
         return new LinearJoin(linear, iterations, broadcastsAll);
@@ -402,16 +450,26 @@ public final class Learner implements Serializable {
     }
 
     private Formulas formulas() {
-        if (damping > 0 && !canBeDamped()) {
+        if (damping() > 0 && !canBeDamped()) {
             throw new BadInputException(
-                    "Damping is for logistic regression and factorization machines, with FTRL or Adagrad.");
+                    "Damping is for logistic and linear regression and factorization machines, with FTRL or Adagrad, and for FFM, DeepFM and DCN with Adagrad.");
         }
         require(l1 == 0 || !kind.hasEmbeddings(), "L1 penalty", l1, "0 for a model with embeddings");
         double settled = rate > 0 ? rate : optimizer.defaultRate(kind, 2 * BATCH_SIZE);
         return new Formulas(
                 kind,
-                new Formulas.Steps(optimizer, custom, settled, factorRate, netRate, damping, l1, l2),
+                new Formulas.Steps(
+                        optimizer,
+                        custom,
+                        settled,
+                        factorRate > 0 ? factorRate : settled,
+                        factorStep,
+                        netRate,
+                        damping(),
+                        l1,
+                        l2),
                 shape,
+                earlierFields,
                 rank,
                 classes,
                 scaled,

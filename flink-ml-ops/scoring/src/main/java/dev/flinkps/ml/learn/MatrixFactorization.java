@@ -28,6 +28,9 @@ record MatrixFactorization(@Override List<ParameterTable> tables, double l2) imp
 
     private static final int CUT = 1;
 
+    /** In the ratings' span. Further from zero, a float that sums their squares loses their deviation. */
+    private static final float LARGEST_OFFSET = 20;
+
     @Override
     public int scores() {
         return 2;
@@ -86,9 +89,13 @@ record MatrixFactorization(@Override List<ParameterTable> tables, double l2) imp
                 rows[side].push(at, column, (float) (rating.weight() * gradient));
             }
         }
-        rows[2].push(0, 0, rating.weight() * label);
-        rows[2].push(0, 1, rating.weight() * label * label);
-        rows[2].push(0, 2, rating.weight());
+        float mean = rows[2].value(0, 0);
+        float span = rows[3].value(0, 0) + rows[3].value(0, 1);
+        boolean centred = span > 0 && Math.abs(mean) > LARGEST_OFFSET * span;
+        float term = centred ? label - mean : label;
+        rows[2].push(0, 0, rating.weight() * term);
+        rows[2].push(0, 1, rating.weight() * term * term);
+        rows[2].push(0, 2, centred ? -rating.weight() : rating.weight());
         rows[3].push(0, 0, label);
         rows[3].push(0, 1, -label);
     }
@@ -100,11 +107,18 @@ record MatrixFactorization(@Override List<ParameterTable> tables, double l2) imp
         }
     }
 
-    /** Takes sums of ratings, of their squares and of their weights. Its slot is the weight so far. */
+    /**
+     * Takes sums of ratings, of their squares and of their weights. Its slot is the weight so far. Either weight is negative where the
+     * ratings were counted from their mean.
+     */
     private record RunningMoments() implements UpdateFunction {
         @Override
         public void update(StoredRow row) {
-            double earlier = row.slot(0);
+            if (row.pushed(2) < 0) {
+                addCentred(row);
+                return;
+            }
+            double earlier = Math.abs(row.slot(0));
             double all = earlier + row.pushed(2);
             double mean = (earlier * row.value(0) + row.pushed(0)) / all;
             double squares = (earlier * ((double) row.value(0) * row.value(0) + (double) row.value(1) * row.value(1))
@@ -113,6 +127,17 @@ record MatrixFactorization(@Override List<ParameterTable> tables, double l2) imp
             row.setValue(0, (float) mean);
             row.setValue(1, (float) Math.sqrt(Math.max(0, squares - mean * mean)));
             row.setSlot(0, (float) all);
+        }
+
+        private static void addCentred(StoredRow row) {
+            double earlier = Math.abs(row.slot(0));
+            double count = -row.pushed(2);
+            double all = earlier + count;
+            // A deviation that plain squares gave is only rounding.
+            double before = row.slot(0) < 0 ? (double) row.value(1) * row.value(1) : row.pushed(1) / count;
+            row.setValue(0, (float) (row.value(0) + row.pushed(0) / all));
+            row.setValue(1, (float) Math.sqrt((earlier * before + row.pushed(1)) / all));
+            row.setSlot(0, (float) -all);
         }
 
         @Override

@@ -6,8 +6,17 @@ import dev.flinkps.update.UpdateFunction;
 /**
  * Adam for a net's tensors, with the usual betas. Every round updates every weight, so it works in floats, with one division for each.
  * The slots are the first moments, the second moments, and the two betas' powers, subtracted from 1.
+ *
+ * <p>Adam's steps have the same size however few examples a round has, and its first ones move every weight by the full rate, all
+ * to correct the same error. So a paced one is also pushed the number of examples. It shortens the steps of small rounds, so that an
+ * example counts the same in any of them, and raises its rate from zero over the first rounds.
  */
-record NetAdam(float rate) implements UpdateFunction {
+record NetAdam(float rate, boolean paced) implements UpdateFunction {
+    /** The examples in a round that steps by the full rate. */
+    private static final double FULL_ROUND = 2048;
+
+    private static final double ROUNDS_TO_FULL_RATE = 20;
+
     private static final float FIRST_SHARE = 0.1f;
     private static final float SECOND_SHARE = 0.001f;
     private static final float EPSILON = 1e-8f;
@@ -23,8 +32,16 @@ record NetAdam(float rate) implements UpdateFunction {
         row.setSlot(2 * width, firstCorrection);
         row.setSlot(2 * width + 1, secondCorrection);
         float step = rate * (float) Math.sqrt(secondCorrection) / firstCorrection;
+        float unit = 1;
+        if (paced && row.pushed(width) > 0) {
+            // The noise in a sum grows with the root of its count.
+            unit = (float) Math.sqrt(FULL_ROUND / row.pushed(width));
+            // At first, this correction grows by one share in each round.
+            double warmth = Math.min(1, secondCorrection / (SECOND_SHARE * ROUNDS_TO_FULL_RATE));
+            step *= (float) (warmth / Math.max(1, unit));
+        }
         for (int c = 0; c < width; c++) {
-            float gradient = row.pushed(c);
+            float gradient = unit * row.pushed(c);
             float first = (1 - FIRST_SHARE) * row.slot(c) + FIRST_SHARE * gradient + TINY;
             float second = (1 - SECOND_SHARE) * row.slot(width + c) + SECOND_SHARE * gradient * gradient + TINY;
             row.setSlot(c, first);
@@ -36,6 +53,11 @@ record NetAdam(float rate) implements UpdateFunction {
     @Override
     public int slots(int width) {
         return 2 * width + 2;
+    }
+
+    @Override
+    public int extraColumns() {
+        return paced ? 1 : 0;
     }
 
     @Override

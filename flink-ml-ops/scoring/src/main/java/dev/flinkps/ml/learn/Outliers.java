@@ -1,14 +1,12 @@
 package dev.flinkps.ml.learn;
 
 import dev.flinkps.data.Codec;
-import dev.flinkps.metric.MetricRecorder;
 import dev.flinkps.ml.data.SparseExample;
 import dev.flinkps.table.ParameterTable;
 import dev.flinkps.update.UpdateFunction;
 import dev.flinkps.worker.Rows;
 import dev.flinkps.worker.WorkerContext;
 import dev.flinkps.worker.WorkerState;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.IntToDoubleFunction;
@@ -18,13 +16,11 @@ import org.jspecify.annotations.Nullable;
 /**
  * Guards a scaled model against a value that is far larger than its feature has been so far. The weight is fitted to the small
  * values, so the score would be absurd, and its gradient would overflow or stall every other row of the example. Such a value is
- * left out of this one example, and only tells its row the new scale, which shrinks the weight. In least squares, one
- * absurd label would outweigh all others for good, so its example is only scored.
+ * left out of this one example, and only tells its row the new scale, which shrinks the weight.
  */
 final class Outliers {
     private static final double ABSURD_MARGIN = 1000;
     private static final double ABSURD_IN_LABELS = 100;
-    private static final double ABSURD_LABEL = 1e5;
 
     /** After a warm start, the first few labels may by chance all be far smaller than sound scores. */
     private static final int LABELS_TO_TRUST = 100;
@@ -62,30 +58,21 @@ final class Outliers {
                 context.state("labels", Codec.longs(), 0L, Long::sum));
     }
 
-    /**
-     * Takes note of a batch's labels, and takes the label from each example where it is absurd beside those so far. Labels that
-     * stay so large are learned after a few examples.
-     */
-    List<SparseExample> admit(List<SparseExample> batch, MetricRecorder metrics) {
+    /** Takes note of the labels that are about to be learned. */
+    void note(List<SparseExample> batch) {
         if (labels == null) {
-            return batch;
+            return;
         }
         float largest = labels.largest.get()[0];
         long count = labels.count.get();
-        List<SparseExample> admitted = new ArrayList<>(batch.size());
         for (SparseExample example : batch) {
-            float size = example.isLearned() ? Math.abs(example.label()) : 0;
-            boolean absurd = count >= LABELS_TO_TRUST && largest > 0 && size > ABSURD_LABEL * largest;
-            if (absurd) {
-                metrics.record(Learner.OUTLIERS, 1, 1);
+            if (example.isLearned()) {
+                largest = Math.max(largest, Math.abs(example.label()));
+                count++;
             }
-            admitted.add(absurd ? copyOf(example, Float.NaN, example::value) : example);
-            largest = absurd ? 2 * largest : Math.max(largest, size);
-            count += example.isLearned() ? 1 : 0;
         }
         labels.largest.set(new float[] {largest});
         labels.count.set(count);
-        return admitted;
     }
 
     /** The size from which a score is absurd. */

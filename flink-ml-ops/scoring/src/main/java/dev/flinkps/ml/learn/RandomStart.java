@@ -39,6 +39,11 @@ record RandomStart(UpdateFunction optimizer, int first, double spread, long seed
     }
 
     @Override
+    public int extraColumns() {
+        return optimizer instanceof DampedEmbeddings ? optimizer.extraColumns() : 0;
+    }
+
+    @Override
     public String name() {
         return optimizer.name();
     }

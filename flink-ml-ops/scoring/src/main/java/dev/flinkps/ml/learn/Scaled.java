@@ -14,7 +14,7 @@ import java.util.SplittableRandom;
  *
  * @param spread if above 0, the columns after the first get random values of this deviation at their first push. Before it,
  *     their scale is not known
- * @param statistics the extra columns that are the optimizer's own. They come first, and grow with the square of a feature
+ * @param statistics the extra columns that are the optimizer's own. They come first, and grow with the square of a feature, but not with the labels
  */
 record Scaled(UpdateFunction optimizer, double spread, long seed, int statistics) implements UpdateFunction {
     static final int COUNT = 0;
@@ -80,8 +80,7 @@ record Scaled(UpdateFunction optimizer, double spread, long seed, int statistics
         optimizer.update(new RowView(row) {
             @Override
             public float pushed(int column) {
-                double pushed = row.pushed(column) / values / labels;
-                return (float) (column >= width() && column < sizes ? pushed / values : pushed);
+                return (float) (row.pushed(column) / values / (column >= width() && column < sizes ? values : labels));
             }
         });
         multiply(row, labels / values);

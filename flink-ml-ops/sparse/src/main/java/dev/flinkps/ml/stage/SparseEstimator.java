@@ -103,6 +103,7 @@ public abstract class SparseEstimator<E extends SparseEstimator<E, M>, M extends
                 .withL1(getL1())
                 .withRate(
                         getLearningRate() > 0 ? getLearningRate() : optimizer.defaultRate(kind, getGlobalBatchSize()));
+        learner = learner.canBeDamped() ? learner.withDamping(Learner.USUAL_DAMPING) : learner;
         Double l2 = getL2();
         return l2 == null ? learner : learner.withL2(l2);
     }

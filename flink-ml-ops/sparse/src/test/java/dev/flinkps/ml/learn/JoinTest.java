@@ -75,6 +75,7 @@ class JoinTest {
         Learner learner = Learner.of(kind)
                 .withOptimizer(optimizer)
                 .withScaling(scaled)
+                .withDamping(0)
                 .withRate(optimizer == Optimizer.SGD ? 0.0005 : 0.1);
         Outcome<ScoredBatch> expected = Scenario.of(
                         learner.plan().withBatchSize(1 << 20).withEpochs(20), data(100))

@@ -23,7 +23,7 @@ record BatchSizes(int first, int largest, int roundsPerEpoch) {
         return USUAL.atMost((long) Math.max(1, FEATURES_IN_LARGEST / perExample));
     }
 
-    /** They do not grow: a net needs many steps, and each item of a batch is a negative for all its users. */
+    /** They stay small: a net needs many steps, and each item of a batch is a negative for all its users. */
     static BatchSizes forEmbeddings(double valuesPerExample, int workers, boolean towers) {
         int size = towers ? TOWER_BATCH : Math.max(SMALLEST_FOR_NET, NET_ROUND / workers);
         return new BatchSizes(size, size, NET_ROUNDS_PER_EPOCH)
@@ -38,6 +38,11 @@ record BatchSizes(int first, int largest, int roundsPerEpoch) {
     BatchSizes sharedBy(int workers) {
         return new BatchSizes(Math.min(first, Math.max(SMALLEST, FIRST_ROUND / workers)), largest, roundsPerEpoch)
                 .atMost(Math.max(LARGEST_FOR_ANY_WORKERS, LARGEST_ROUND / workers));
+    }
+
+    /** The same largest size, after the first rounds that logistic regression has. */
+    BatchSizes startingSmall(int workers) {
+        return new BatchSizes(Math.min(first, USUAL.sharedBy(workers).first), largest, roundsPerEpoch);
     }
 
     /** From so many examples on, {@link #forEpochOf} changes nothing. */

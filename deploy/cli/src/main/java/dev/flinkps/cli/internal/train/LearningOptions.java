@@ -60,7 +60,7 @@ public final class LearningOptions {
             names = "--batch-size",
             paramLabel = "N",
             description =
-                    "Examples for each worker and round. The default is 128, which in bsp with ftrl or adagrad grows as far as 16384. With embeddings it is 1024 for two workers, and 512 for two-tower. Small files and many workers get less.")
+                    "Examples for each worker and round. The default is 128, which in bsp with ftrl or adagrad grows as far as 16384. With embeddings it grows to 1024 for two workers, and is 512 for two-tower. Small files and many workers get less.")
     private @Nullable Integer batchSize;
 
     @Option(
@@ -146,6 +146,8 @@ public final class LearningOptions {
             throws IOException {
         check(files != null);
         model.settleDamping(releaseRules, strategy == Strategy.PS);
+        boolean restored = !earlier.isEmpty() && !earlier.equals(warmStart);
+        model.settleFactorStep(restored);
         FirstExamples sample = files == null
                 ? FirstExamples.ofStream(releaseRules ? List.of() : streamSample)
                 : FirstExamples.of(files, model.triesRates() || (model.kind.hasFields() && !format.isTable()));
@@ -161,12 +163,13 @@ public final class LearningOptions {
                 sample.features().orElse(Math.max(1, 2 * format.featureFields().size()));
         // A model of another kind is refused below, and with a clearer message.
         boolean sameKind = model.kind.id().equals(earlier.get("--model"));
-        model.net.resolve(model.kind, format, sample.all(), sameKind ? earlier : Map.of());
+        model.net.resolve(model.kind, format, sample.all(), sameKind ? earlier : Map.of(), restored);
         model.settleRank(warmStart);
         if (model.kind.hasEmbeddings()) {
             model.settleEmbeddingRate(featuresPerExample);
             batches = BatchSizes.forEmbeddings(
                     featuresPerExample * model.rowWidth(), workers, model.kind == ModelKind.TWO_TOWER);
+            batches = model.isDamped() ? batches.startingSmall(workers) : batches;
         }
         if (files != null) {
             settleEpochs(fitBatches(files, workers));
@@ -289,7 +292,8 @@ public final class LearningOptions {
     /** Refuses a model with embeddings that is past the limits, or that this process is too small to train. */
     void checkMemory(RecordFormat format, int workers, boolean inThisProcess) throws IOException {
         if (model.kind.hasEmbeddings()) {
-            long needed = model.learner(format).heapBytes(workers, (long) (featuresPerExample * fixedBatch()));
+            long needed = model.learner(format).heapBytes(workers, (long)
+                    (featuresPerExample * (batchSize != null ? batchSize : batches.largest())));
             long heap = Runtime.getRuntime().maxMemory();
             Require.that(
                     !inThisProcess || needed < heap / 4 * 3,
@@ -314,8 +318,10 @@ public final class LearningOptions {
         plan = patience == null || keepsBest
                 ? plan
                 : plan.withStopRule(StopRule.noImprovement(Learner.VALIDATION_LOSS, patience));
-        // With stale reads on top, large batches overshoot.
-        return batchSize == null && consistency.isSynchronous() && model.suitsGrowingBatches()
+        // With stale reads on top, large batches overshoot. Those of embeddings never get large.
+        return batchSize == null
+                        && (consistency.isSynchronous() || model.kind.hasEmbeddings())
+                        && model.suitsGrowingBatches()
                 ? plan.withBatchesGrowing(batches.first(), batches.largest())
                 : plan.withBatchSize(fixedBatch());
     }

@@ -44,22 +44,30 @@ public final class ModelOptions {
             names = "--lr",
             paramLabel = "X",
             description =
-                    "The learning rate, for gradients summed over a batch; for pa, the largest step C. For logistic and fm the default is tried on the first examples, and otherwise it suits the model and the optimizer.")
+                    "The learning rate, for gradients summed over a batch; for pa, the largest step C. For logistic, fm, ffm, deepfm and dcn the default is tried on the first examples, and otherwise it suits the model and the optimizer.")
     private @Nullable Double rate;
 
     @Option(
             names = "--factor-lr",
             paramLabel = "X",
             description =
-                    "The learning rate of the factors of fm. The default is --lr if that is given, and otherwise 1 over the features of an example, up to 0.2.")
+                    "The learning rate of factors and embeddings. The default is --lr if that is given. Otherwise it is 1 over the features of an example, up to 0.2, for fm, and 3 over them, up to 0.5, for embeddings.")
     private @Nullable Double factorRate;
+
+    /** Stored options without it are those of a release that had no such limit. */
+    @Option(
+            names = "--factor-step",
+            paramLabel = "X",
+            description =
+                    "The most that one damped round moves factors, as a share of their rate (default: 0.25 for fm, and 0.04 for embeddings).")
+    private @Nullable Double factorStep;
 
     /** Every run settles it, so stored options without it are those of release 0.1. */
     @Option(
             names = "--damping",
             paramLabel = "C",
             description =
-                    "Shorten each step by C times its round's curvature, so that large batches do not overshoot. The default is 0.5 for logistic and fm with ftrl or adagrad. 0 steps by the plain sum.")
+                    "Shorten each step by C times its round's curvature, so that large batches do not overshoot. The default is 0.5 for logistic, linear, fm, ffm, deepfm, dcn and their regressions. 0 steps by the plain sum.")
     private @Nullable Double damping;
 
     @Option(names = "--l1", paramLabel = "X", description = "A penalty that draws weights to zero (default: 0).")
@@ -160,7 +168,7 @@ public final class ModelOptions {
     /** These scale their steps by all gradients so far, so a larger batch needs no other rate. */
     boolean suitsGrowingBatches() {
         return updateFunction == null
-                && !kind.hasEmbeddings()
+                && (!kind.hasEmbeddings() || isDamped())
                 && (optimizer() == Optimizer.FTRL || optimizer() == Optimizer.ADAGRAD);
     }
 
@@ -186,7 +194,8 @@ public final class ModelOptions {
         Require.that(!releaseRules || !isDamped(), "The checkpoint is of a run without --damping, so leave it out.");
         boolean possible = inRounds && canBeDamped();
         Require.that(
-                possible || !isDamped(), "--damping is for logistic and fm with ftrl or adagrad, and --strategy ps.");
+                possible || !isDamped(),
+                "--damping is for logistic, linear and fm with ftrl or adagrad, for ffm, deepfm, dcn and the other regressions with adagrad, and for --strategy ps.");
         if (releaseRules) {
             damping = null;
         } else if (damping == null) {
@@ -194,9 +203,17 @@ public final class ModelOptions {
         }
     }
 
+    /** A restored run keeps what it had, even if that is no limit. */
+    void settleFactorStep(boolean restored) {
+        Require.that(factorStep == null || factorStep > 0, "--factor-step must be above 0, but is " + factorStep + ".");
+        if (factorStep == null && !restored && isDamped() && kind.hasRank()) {
+            factorStep = Learner.usualFactorStep(kind);
+        }
+    }
+
     /** Whether the rate is still to be tried. Plain sums keep their fixed one: a sample's small rounds hide how they overshoot. */
     boolean triesRates() {
-        return rate == null && isDamped();
+        return rate == null && isDamped() && kind.isBinary();
     }
 
     /** Replaces the fixed rates that {@link #resolve} has set. Empty if the sample cannot tell. */
@@ -223,7 +240,12 @@ public final class ModelOptions {
     /** Call it before {@link #resolve}, which gives other models their fixed rate. */
     void settleEmbeddingRate(double featuresPerExample) {
         if (rate == null && kind != ModelKind.TWO_TOWER && optimizer() == Optimizer.ADAGRAD) {
-            rate = Learner.embeddingRateFor(featuresPerExample);
+            double usual = Learner.embeddingRateFor(featuresPerExample);
+            if (triesRates()) {
+                factorRate = factorRate == null ? usual : factorRate;
+            } else {
+                rate = usual;
+            }
         }
     }
 
@@ -249,8 +271,8 @@ public final class ModelOptions {
                 "--evict-after must be from 1s to 3650d.");
         Require.that(rate == null || (rate > 0 && Double.isFinite(rate)), "--lr must be above 0, but is " + rate + ".");
         Require.that(
-                factorRate == null || (kind == ModelKind.FM && isDamped()),
-                "--factor-lr is for fm with ftrl or adagrad, and --damping above 0.");
+                factorRate == null || (kind.hasRank() && isDamped()),
+                "--factor-lr is for fm, ffm, deepfm and dcn, with --damping above 0.");
         Require.that(
                 factorRate == null || (factorRate > 0 && Double.isFinite(factorRate)),
                 "--factor-lr must be above 0, but is " + factorRate + ".");
@@ -291,13 +313,14 @@ public final class ModelOptions {
                 .withOptimizer(optimizer())
                 .withScaling(scale)
                 .withSeed(seed)
+                .withFactorStep(factorStep == null ? Double.POSITIVE_INFINITY : factorStep)
                 .withNegativeRate(negativeRate)
                 .withTables(table -> {
                     ParameterTable admitting =
                             (dropsZeros ? table.savedWithoutZeroRows() : table).admittedAfter(sightings);
                     return idle == null ? admitting : admitting.evictedAfter(idle);
                 });
-        learner = damping == null ? learner : learner.withDamping(damping);
+        learner = learner.withDamping(damping == null ? 0 : damping);
         learner = factorRate == null ? learner : learner.withFactorRate(factorRate);
         learner = rate == null ? learner : learner.withRate(rate);
         learner = l1 == null ? learner : learner.withL1(l1);
@@ -318,6 +341,7 @@ public final class ModelOptions {
                 .put("--seed", seed)
                 .put("--lr", rate)
                 .put("--factor-lr", factorRate)
+                .put("--factor-step", factorStep)
                 .put("--damping", damping)
                 .put("--l1", l1)
                 .put("--keep-zeros", (keepZeros && !isOfRelease()) ? true : null)

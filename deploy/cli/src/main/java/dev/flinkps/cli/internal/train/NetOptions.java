@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
@@ -45,6 +46,10 @@ final class NetOptions {
     @Option(names = "--item-fields", hidden = true)
     private @Nullable String itemFields;
 
+    /** How many of the fields the model of the run's warm start has, if not all. */
+    @Option(names = "--earlier-fields", hidden = true)
+    private @Nullable Integer earlierFields;
+
     private static List<Integer> numbers(String list) {
         return Arrays.stream(list.split(",", -1))
                 .map(String::strip)
@@ -61,7 +66,12 @@ final class NetOptions {
     }
 
     /** The earlier properties are those of the checkpoint or the model that the run goes on from, or none. */
-    void resolve(ModelKind kind, RecordFormat format, List<SparseExample> sample, Map<String, String> earlier) {
+    void resolve(
+            ModelKind kind,
+            RecordFormat format,
+            List<SparseExample> sample,
+            Map<String, String> earlier,
+            boolean restored) {
         Require.that(
                 kind.hasNet() || (hidden == null && rate == null), "--hidden and --net-lr are for deepfm and dcn.");
         Require.that(kind.forClicks() == ModelKind.DCN || crossLayers == null, "--cross-layers is for dcn.");
@@ -89,15 +99,30 @@ final class NetOptions {
             itemFields = listOf(format.itemFields());
         } else if (kind.hasFields()) {
             String learned = earlier.get("--fields");
-            fields = listOf(
-                    learned == null
-                            ? fieldsOf(kind, format, sample)
-                            : renumbered(numbers(learned), RecordFormat.ofModel(earlier), format));
+            List<Integer> kept =
+                    learned == null ? List.of() : renumbered(numbers(learned), RecordFormat.ofModel(earlier), format);
+            // A checkpoint's tables cannot grow.
+            List<Integer> all = restored && learned != null
+                    ? kept
+                    : Stream.concat(kept.stream(), fieldsOf(format, sample).stream())
+                            .distinct()
+                            .toList();
+            Require.that(
+                    !all.isEmpty(),
+                    kind.id()
+                            + " must know its fields before it starts, and the data has no record with features yet. Start it once there are some"
+                            + (format.isTable()
+                                    ? ", or name the columns with --categorical, --numeric and --multi."
+                                    : "."));
+            fields = listOf(all);
+            if (!restored) {
+                earlierFields = kept.isEmpty() || kept.size() == all.size() ? null : kept.size();
+            }
         }
     }
 
-    private static List<Integer> fieldsOf(ModelKind kind, RecordFormat format, List<SparseExample> sample) {
-        List<Integer> found = format.isTable()
+    private static List<Integer> fieldsOf(RecordFormat format, List<SparseExample> sample) {
+        return format.isTable()
                 ? format.featureFields()
                 : "libsvm".equals(format.settings().get("format"))
                         ? List.of(0)
@@ -108,14 +133,6 @@ final class NetOptions {
                                 .sorted()
                                 .boxed()
                                 .toList();
-        Require.that(
-                !found.isEmpty(),
-                kind.id()
-                        + " must know its fields before it starts, and the data has no record with features yet. Start it once there are some"
-                        + (format.isTable()
-                                ? ", or name the columns with --categorical, --numeric and --multi."
-                                : "."));
-        return found;
     }
 
     /** A schema that gains columns numbers its crosses anew. */
@@ -138,6 +155,7 @@ final class NetOptions {
         Learner learner = hidden == null ? given : given.withHidden(numbers(hidden));
         learner = crossLayers == null ? learner : learner.withCrossLayers(crossLayers);
         learner = rate == null ? learner : learner.withNetRate(rate);
+        learner = earlierFields == null ? learner : learner.withEarlierFields(earlierFields);
         if (fields == null) {
             return learner;
         }
@@ -151,6 +169,7 @@ final class NetOptions {
                 .put("--cross-layers", crossLayers)
                 .put("--net-lr", rate)
                 .put("--fields", fields)
+                .put("--earlier-fields", earlierFields)
                 .put("--item-fields", itemFields);
     }
 }
