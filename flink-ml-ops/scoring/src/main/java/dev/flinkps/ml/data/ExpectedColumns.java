@@ -85,6 +85,18 @@ final class ExpectedColumns {
                 names);
     }
 
+    /** For columns that a query names once for all its rows. A name also stands for the fields that are nested in it. */
+    void requireDeclared(List<String> names) {
+        List<String> lacking = absentFrom(names, true).stream()
+                .filter(Column::isUsual)
+                .map(Column::name)
+                .toList();
+        if (!lacking.isEmpty()) {
+            throw new BadInputException("The input " + describe(lacking, List.of())
+                    + ". If the values are truly missing, pass NULL for them.");
+        }
+    }
+
     /** For so many records, each of which names its own columns. */
     void requireInRecords(Collection<String> names, int records) {
         if (records > 0) {

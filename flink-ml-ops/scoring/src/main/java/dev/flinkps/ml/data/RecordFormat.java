@@ -362,6 +362,16 @@ public final class RecordFormat implements Serializable {
         return new RecordReader(this);
     }
 
+    /**
+     * Checks the columns that all records of a source will have.
+     *
+     * @throws BadInputException if they lack one that training nearly always had
+     */
+    public void requireUsualColumnsAmong(List<String> columns) {
+        new ExpectedColumns(Roles.of(this))
+                .requireDeclared(columns.stream().map(Cells::normalized).toList());
+    }
+
     /** The names of the classes by their numbers, or none. */
     public List<String> classes() {
         return get("classes").stream()

@@ -80,6 +80,9 @@ public final class SharedModel implements AutoCloseable {
                         "The model in " + path + " has no column \"" + column + "\", only " + of.columns() + ".");
             }
         }
+        if (!columns.isEmpty()) {
+            of.format().requireUsualColumnsAmong(columns);
+        }
     }
 
     /** With the digits that {@code predict} prints. */
