@@ -29,6 +29,12 @@ final class LossWatch {
     private static final double WIDENING = 0.02;
 
     private static final int GOOD_WINDOWS = 2;
+    /**
+     * A window shows only the rows that it uses, while an outage has also harmed those of other hours and other users. So each sound example
+     * makes up for only this many wrong ones, however good the loss looks.
+     */
+    private static final int MENDED_BY_EXAMPLE = 2;
+
     private static final double WEIGHT_OF_NEWEST = 0.4;
 
     private Stretch window = Stretch.NONE;
@@ -54,10 +60,14 @@ final class LossWatch {
     /** The model has learned these many examples whose labels were wrong. */
     void harm(String cause, long examples) {
         harm = cause;
-        harmfulExamples += examples;
+        harmfulExamples = unmended() + examples;
         examplesSince = 0;
         goodWindows = 0;
         startWindow();
+    }
+
+    private long unmended() {
+        return Math.max(0, harmfulExamples - MENDED_BY_EXAMPLE * examplesSince);
     }
 
     private void startWindow() {
@@ -115,7 +125,7 @@ final class LossWatch {
                 ? usualLoss * (1 + RECOVERED) + widening * Math.max(usualLoss, 0.5)
                 : window.isComparable() ? 1 + RECOVERED + Math.min(widening, WORSE - 1) : Double.POSITIVE_INFINITY;
         goodWindows = window.relativeLoss() <= limit ? goodWindows + 1 : 0;
-        if (goodWindows == GOOD_WINDOWS) {
+        if (goodWindows >= GOOD_WINDOWS && unmended() == 0) {
             harm = "";
             harmfulExamples = 0;
             examplesSince = 0;

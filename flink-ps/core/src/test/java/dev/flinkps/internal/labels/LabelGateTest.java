@@ -97,7 +97,17 @@ class LabelGateTest {
         clicks(1000, rate);
 
         assertThat(clicks(100_000, rate)).hasSize(500).allMatch(reason -> reason.contains("left their range"));
-        clicks(20_000, 0.25);
+        clicks(60_000, 0.25);
+        assertThat(gate.objection()).isEmpty();
+    }
+
+    @Test
+    void aGoodLossDoesNotEndTheHoldSoonAfterALongOutageAndAGlitchDoesNotRenewIt() {
+        withLoss(10_000, 0.5);
+        clicks(40_000, 0);
+        assertThat(withLoss(16_000, 0.5)).hasSize(80);
+        clicks(400, 0);
+        withLoss(8000, 0.5);
         assertThat(gate.objection()).isEmpty();
     }
 
