@@ -201,7 +201,12 @@ public final class CommitSink extends AbstractStreamOperator<Addressed<byte[]>>
     @Override
     public void notifyCheckpointComplete(long checkpoint) throws Exception {
         super.notifyCheckpointComplete(checkpoint);
-        commit(requireNonNull(committer).onComplete(checkpoint));
+        List<Commit> due = requireNonNull(committer).onComplete(checkpoint);
+        // A job that is stopping has nothing more to publish, and should keep its savepoint.
+        if (due.isEmpty() && connection != null && !stopping && !finished) {
+            Fatal.ifBadInput(connection::requireOwn);
+        }
+        commit(due);
     }
 
     @Override

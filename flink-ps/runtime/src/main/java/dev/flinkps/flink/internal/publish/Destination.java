@@ -27,6 +27,9 @@ public interface Destination extends Serializable {
         /** Returns them as readers will find them. */
         List<Commit> commit(List<Commit> commits) throws IOException;
 
+        /** Called at each checkpoint. Fails if another job has taken the destination over, which no claim prevents. */
+        default void requireOwn() {}
+
         /** What became of a commit that an earlier attempt has made. */
         default Commit asCommitted(Commit commit) {
             return commit;

@@ -21,6 +21,8 @@ import java.util.Map;
 import java.util.Optional;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.common.errors.RetriableException;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The first partition of a topic. Chunks are sent ahead and need no transaction, since readers use none without its
@@ -145,7 +147,7 @@ public record KafkaDestination(TopicAddress topic) implements Destination {
     }
 
     /**
-     * A topic cannot be claimed, but it has an order. Before each commit a job reads what has come since it last looked, and stops if
+     * A topic cannot be claimed, but it has an order. Before each commit, and at each checkpoint, a job reads what has come since it last looked, and stops if
      * another job has committed. Of two that start together, the one with the first commit wins.
      */
     private final class TopicCommits implements Commits {
@@ -153,7 +155,8 @@ public record KafkaDestination(TopicAddress topic) implements Destination {
         private final KafkaConsumer<byte[], byte[]> consumer;
         private final Head head;
         private long seen;
-        private boolean won;
+        /** This job's newest commit, once it has won the topic. */
+        private @Nullable Commit last;
 
         TopicCommits(KafkaConsumer<byte[], byte[]> consumer, Head head, long seen) {
             this.consumer = consumer;
@@ -173,23 +176,43 @@ public record KafkaDestination(TopicAddress topic) implements Destination {
                     throw Head.overtaken(topic);
                 }
                 sender.send(commit.encode());
-                if (!won) {
+                if (last == null) {
                     sender.flush();
                     if (!newRivalsOf(commit).get(0).id().equals(commit.id())) {
                         throw Head.overtaken(topic);
                     }
-                    won = true;
                 }
+                last = commit;
             }
             sender.flush();
             return commits;
         }
 
+        @Override
+        public void requireOwn() {
+            Commit own = last;
+            try {
+                if (own != null
+                        && newCommits().stream()
+                                .anyMatch(
+                                        commit -> !commit.run().equals(own.run()) || commit.number() > own.number())) {
+                    throw Head.overtaken(topic);
+                }
+            } catch (RetriableException e) {
+                // An idle job outlasts a broker that is down, and the next look reads the same records.
+            }
+        }
+
+        private List<Commit> newCommits() {
+            long end = endOf(consumer);
+            List<Commit> commits = commitsIn(consumer, seen, end);
+            seen = end;
+            return commits;
+        }
+
         /** This job's own earlier commits have lower numbers, also those that an earlier attempt has got through late. */
         private List<Commit> newRivalsOf(Commit own) {
-            long from = seen;
-            seen = endOf(consumer);
-            return commitsIn(consumer, from, seen).stream()
+            return newCommits().stream()
                     .filter(commit -> !commit.run().equals(own.run()) || commit.number() >= own.number())
                     .toList();
         }
