@@ -62,6 +62,21 @@ class DefaultGateTest {
         assertThat(lossOf("@model")).isEqualTo(best);
     }
 
+    /** Shuffled, or beside another worker's good file, the outage would only seem to lower the click rate. */
+    @Test
+    void anOutageIsCaughtInTheLastOfManyFilesForSeveralWorkersAndEpochs() throws IOException {
+        List<String> lines = Files.readAllLines(folder.resolve("outage.svm"));
+        Path days = Files.createDirectory(folder.resolve("days"));
+        for (int day = 0; day < 8; day++) {
+            Files.write(days.resolve(day + ".svm"), lines.subList(2850 * day, 2850 * (day + 1)));
+        }
+        for (int epochs : List.of(1, 2)) {
+            run("train --json --data @days --output @model --publish @versions --overwrite --epochs " + epochs)
+                    .isRefused("of the latest labels are 1");
+        }
+        assertThat(Models.servedVersion(versions)).isEmpty();
+    }
+
     @Test
     void anOutageBeforeTheOnlyVersionIsCaughtUnlessItIsAccepted() throws IOException {
         train("--data @just-over.svm").isRefused("has not yet recovered");
@@ -73,6 +88,12 @@ class DefaultGateTest {
         assertThat(Models.servedVersion(versions))
                 .hasValue(accepted.get("version").asLong());
         assertThat(lossOf("@versions")).isEqualTo(lossOf("@versions --version 1"));
+
+        assertThat(train("--data @just-over.svm --no-gate")
+                        .json()
+                        .get("versions_held_back")
+                        .asInt())
+                .isZero();
     }
 
     @Test
@@ -84,10 +105,11 @@ class DefaultGateTest {
         train("--data @wrong.svm").isRefused("more than 5% above");
         assertThat(lossOf("@model")).isEqualTo(best);
         run("rollback --accept @versions").isRefused("breaks a rule");
+        train("--data @wrong.svm --no-gate").json();
         Files.delete(folder.resolve("test.svm"));
         train("--data @wrong.svm").isRefused("kept from an earlier start");
 
         train("--data @wrong.svm --reset-gate").json();
-        assertThat(Models.history(versions)).map(VersionInfo::heldBack).containsExactly(false, true, false);
+        assertThat(Models.history(versions)).map(VersionInfo::heldBack).containsExactly(false, true, false, false);
     }
 }

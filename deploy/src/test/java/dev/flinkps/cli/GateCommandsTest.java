@@ -93,8 +93,10 @@ class GateCommandsTest {
         train(publish + " --gate-data " + folder.resolve("a.svm")).isRefused("--gate-data must lie outside of --data");
         train(publish + " --gate-data " + folder.resolve("missing.svm")).isRefused("--gate-data cannot be used");
         train(publish + " --gate-data " + file("bad.svm", "1 1:1\n0 7:\n")).isRefused("bad.svm:2");
-        train("--publish " + folder.resolve("model") + " --gate-data " + good)
-                .isRefused("in place of all later versions");
+        train("--publish " + folder.resolve("model")).isRefused("in place of all later versions");
+        Path saved = Files.createDirectory(folder.resolve("saved"));
+        Files.copy(STORED.resolve("../../0.2/model/manifest.json"), saved.resolve("manifest.json"));
+        train("--publish " + saved).isRefused("holds a saved model");
         assertThat(List.of("versions", "model"))
                 .allSatisfy(name -> assertThat(folder.resolve(name)).doesNotExist());
     }

@@ -6,9 +6,12 @@ import dev.flinkps.flink.Models;
 import dev.flinkps.internal.folder.LocalFolder;
 import dev.flinkps.internal.publish.Acceptance;
 import dev.flinkps.publish.VersionInfo;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -30,6 +33,29 @@ class StoredLabelGateTest {
                 .isNotZero()
                 .isEqualTo(Models.openVersion(versions, 3).value("weights", 1, 0));
         assertThat(Acceptance.in(new LocalFolder(STORED.resolve("versions")))).isEqualTo(3);
+    }
+
+    @Test
+    void aWarmStartFindsTheSlotsOfAStoredVersion(@TempDir Path folder) throws IOException {
+        Path model = folder.resolve("model");
+        Run.of(
+                        "train --json --data",
+                        Files.writeString(folder.resolve("other.svm"), "1 98:1\n0 99:1\n"),
+                        "--warm-start",
+                        STORED.resolve("versions"),
+                        "--warm-start-version 1 --output",
+                        model)
+                .json();
+        // This chunk has one row, and ends with its five slots.
+        byte[] chunk = Files.readAllBytes(STORED.resolve("versions/chunks/1-0c2d39e484224248887b3551cf89e08f"));
+        ByteArrayOutputStream saved = new ByteArrayOutputStream();
+        try (Stream<Path> parts = Files.list(model.resolve("parts"))) {
+            for (Path part : parts.toList()) {
+                Files.copy(part, saved);
+            }
+        }
+        assertThat(saved.toByteArray())
+                .containsSequence(Arrays.copyOfRange(chunk, chunk.length - 5 * Float.BYTES, chunk.length));
     }
 
     @Test

@@ -55,13 +55,18 @@ class DefaultGateIT {
     private VersionInfo learned(Callable<Optional<VersionInfo>> newest, long after) throws Exception {
         Await.until(examples + " examples are in a version", () -> {
             assertThat(training.isAlive()).as(processes::err).isTrue();
-            return newest.call().filter(version -> version.examples() == examples && version.number() > after).isPresent();
+            return newest.call()
+                    .filter(version -> version.examples() == examples && version.number() > after)
+                    .isPresent();
         });
         return newest.call().orElseThrow();
     }
 
     private VersionInfo learned(long after) throws Exception {
-        return learned(() -> Models.history(folder.resolve("versions").toString()).stream().reduce((older, newer) -> newer), after);
+        return learned(
+                () -> Models.history(folder.resolve("versions").toString()).stream()
+                        .reduce((older, newer) -> newer),
+                after);
     }
 
     @Test
@@ -81,18 +86,43 @@ class DefaultGateIT {
         training.destroy();
         assertThat(training.waitFor()).as(processes::err).isEqualTo(2);
         assertThat(Models.exists(folder.resolve("model").toString())).isFalse();
-        long held = Models.heldBackVersions(versions.toString()).stream().max(Long::compare).orElseThrow();
+        long held = Models.heldBackVersions(versions.toString()).stream()
+                .max(Long::compare)
+                .orElseThrow();
 
         training = processes.start(Processes.flinkPs(TRAIN + "versions"));
         assertThat(learned(held).heldBack()).isTrue();
 
-        long copy = Run.jsonOf("rollback " + versions + " --accept").get("version").asLong();
+        long copy =
+                Run.jsonOf("rollback " + versions + " --accept").get("version").asLong();
         assertThat(learned(copy).heldBack()).isFalse();
         arrive(5000, 50);
         assertThat(learned(0).heldBack()).isFalse();
         training.destroy();
         assertThat(training.waitFor()).as(processes::err).isZero();
-        assertThat(Models.open(folder.resolve("model").toString()).progress().examples()).isEqualTo(examples);
+        assertThat(Models.open(folder.resolve("model").toString()).progress().examples())
+                .isEqualTo(examples);
+    }
+
+    @Test
+    void aRunThatIsRolledBackSavesNoModelButALaterRunDoes() throws Exception {
+        Path versions = folder.resolve("versions");
+        Path model = folder.resolve("model");
+        arrive(1000, 3);
+        training = processes.start(Processes.flinkPs(TRAIN + "versions"));
+        long good = learned(0).number();
+        arrive(1000, 2);
+        assertThat(learned(0).heldBack()).isFalse();
+        Run.jsonOf("rollback " + versions + " --to " + good);
+
+        training.destroy();
+        assertThat(training.waitFor()).as(processes::err).isEqualTo(2);
+        assertThat(processes.err()).contains("this run is rolled back");
+        assertThat(Models.exists(model.toString())).isFalse();
+
+        Path other = Files.writeString(folder.resolve("other.svm"), "1 1:1\n0 2:1\n");
+        Run.jsonOf("train --overwrite --data " + other + " --output " + model + " --publish " + versions);
+        assertThat(Models.open(model.toString()).progress().examples()).isEqualTo(2);
     }
 
     @Test
@@ -113,10 +143,9 @@ class DefaultGateIT {
         assertThat(processes.err()).contains("Keeping the gate of the earlier start: --gate :5.0");
 
         Path other = Files.writeString(folder.resolve("other.svm"), "1 1:1\n0 2:1\n");
-        Run.jsonOf("train --overwrite --data " + other + " --output " + folder.resolve("other") + " --publish " + location);
-        arrive(1000, 50);
-
-        Await.until("the first job stops", () -> !training.isAlive());
+        Run.jsonOf("train --overwrite --data " + other + " --output " + folder.resolve("other") + " --publish "
+                + location);
+        Await.until("the first job stops, though it is idle", () -> !training.isAlive());
         assertThat(training.exitValue()).as(processes::err).isEqualTo(2);
         assertThat(processes.err()).contains("Another run has published");
         assertThat(newest.call().orElseThrow().examples()).isEqualTo(2);

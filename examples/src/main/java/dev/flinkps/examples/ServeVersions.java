@@ -31,7 +31,7 @@ public final class ServeVersions {
             DataStream<SparseExample> examples, DataStream<SparseExample> requests, String directory)
             throws IOException {
         Training<ScoredBatch> training = ParameterServer.on(examples)
-                .publish(Publishing.every(Duration.ofSeconds(10)).withLabelGate())
+                .publish(Publishing.every(Duration.ofSeconds(10)))
                 .run(LEARNER.plan());
         return training.versions().toDirectory(directory, 10).score("score", requests, PREDICTOR, Types.FLOAT);
     }

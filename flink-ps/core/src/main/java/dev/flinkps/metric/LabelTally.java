@@ -1,7 +1,7 @@
 package dev.flinkps.metric;
 
 /**
- * Sums up the labels that one batch learns, for the gate that {@code Publishing.withLabelGate} turns on. A worker makes one for each
+ * Sums up the labels that one batch learns, for the label gate of {@code Publishing}. A worker makes one for each
  * batch, adds each example with the loss that it had before it was learned, and calls {@link #recordTo}.
  */
 public final class LabelTally {

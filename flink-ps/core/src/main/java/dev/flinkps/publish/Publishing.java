@@ -8,7 +8,13 @@ import java.time.Duration;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** When training emits a version of the model. One more comes when the input ends, and after a restore. Immutable. */
+/**
+ * When training emits a version of the model. One more comes when the input ends, and after a restore. Immutable.
+ *
+ * <p>The <em>label gate</em> holds versions back while the labels are far outside their usual range or the loss is worse than a constant's,
+ * and then until the model has recovered. It needs no data of its own, but workers that record a {@link dev.flinkps.metric.LabelTally},
+ * as those of a {@code Learner} do. A version must pass any other gate too.
+ */
 public final class Publishing implements Serializable {
     private static final long serialVersionUID = 1L;
 
@@ -21,7 +27,7 @@ public final class Publishing implements Serializable {
     }
 
     private Publishing(long rounds, int epochs, long millis) {
-        this(new CutRule(rounds, epochs, millis, 0, CutRule.Checks.NONE), null);
+        this(new CutRule(rounds, epochs, millis, 0, CutRule.Checks.DEFAULT), null);
     }
 
     /** A version holds exactly the rounds before a multiple of {@code rounds}. Workers wait for each other there. */
@@ -57,18 +63,13 @@ public final class Publishing implements Serializable {
         return new Publishing(rule.with(rule.checks().limiting(metric, limits)), gate);
     }
 
-    /**
-     * Holds versions back while the labels are far outside their usual range or the loss is worse than a constant's, and then until the
-     * model has recovered. It needs no data of its own, but workers that record a {@link dev.flinkps.metric.LabelTally}, as those of a
-     * {@code Learner} do. A version must pass any other gate too.
-     */
-    public Publishing withLabelGate() {
-        return new Publishing(
-                rule.with(rule.checks().watchingLabels(rule.checks().accepted())), gate);
+    /** Turns the label gate off, so that versions pass whatever their labels are. */
+    public Publishing withoutLabelGate() {
+        return new Publishing(rule.with(rule.checks().ignoringLabels()), gate);
     }
 
     /**
-     * As {@link #withLabelGate}, for a job that is restored while that gate holds versions back for a change which is real. The labels from
+     * For a job that is restored while the label gate holds versions back for a change which is real. The labels from
      * then on count as the usual ones.
      *
      * @param version any of those that were held back for this change. So a later outage is still caught

@@ -117,7 +117,7 @@ public final class Models {
     }
 
     /**
-     * Says that the change for which the {@linkplain dev.flinkps.publish.Publishing#withLabelGate label gate} holds a directory's versions back is real.
+     * Says that the change for which the {@linkplain dev.flinkps.publish.Publishing label gate} holds a directory's versions back is real.
      * Readers get the rows of the newest version under a new number, a rollback's hold ends, and the job takes the labels from now on as
      * the usual ones. That job may be running, or may be restored later.
      *

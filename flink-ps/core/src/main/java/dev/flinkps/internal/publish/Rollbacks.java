@@ -63,6 +63,20 @@ public record Rollbacks(List<Long> numbers, OptionalLong heldAbove) {
         return heldAbove.isPresent();
     }
 
+    /** Whether a hold stands that was put on this run's versions. A run that began later has not been rejected by anybody. */
+    public static boolean reject(Folder folder, String run) throws IOException {
+        OptionalLong above = in(folder).heldAbove();
+        VersionDirectory directory = new VersionDirectory(folder);
+        List<Long> before = directory.numbersOfJobs().stream()
+                .filter(number -> number <= above.orElse(0))
+                .toList();
+        return !before.isEmpty()
+                && directory
+                        .commitOfJob(VersionDirectory.highestOf(before))
+                        .run()
+                        .equals(run);
+    }
+
     /** 0 if there is none. */
     public long newest() {
         return VersionDirectory.highestOf(numbers);

@@ -14,7 +14,7 @@ public record CutRule(long rounds, int epochs, long millis, int fullEvery, Check
      */
     public record Checks(String metric, Limits limit, boolean labels, long accepted, String required)
             implements Serializable {
-        public static final Checks NONE = new Checks("", Limits.NONE, false, 0, "");
+        public static final Checks DEFAULT = new Checks("", Limits.NONE, true, 0, "");
 
         public Checks limiting(String newMetric, Limits newLimit) {
             return new Checks(newMetric, newLimit, labels, accepted, required);
@@ -22,6 +22,10 @@ public record CutRule(long rounds, int epochs, long millis, int fullEvery, Check
 
         public Checks watchingLabels(long newAccepted) {
             return new Checks(metric, limit, true, newAccepted, required);
+        }
+
+        public Checks ignoringLabels() {
+            return new Checks(metric, limit, false, 0, required);
         }
 
         public Checks requiring(String recorded) {

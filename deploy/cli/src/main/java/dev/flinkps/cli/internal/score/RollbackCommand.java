@@ -61,7 +61,7 @@ final class RollbackCommand implements Callable<Integer> {
             terminal.err()
                     .println(
                             held
-                                    ? "Readers keep their version until the next one passes."
+                                    ? "Readers keep their version until the next one passes. That has all that its job has learned."
                                     : "No rollback holds " + Terminal.printable(directory) + ".");
             report.put("released", held);
         } else {

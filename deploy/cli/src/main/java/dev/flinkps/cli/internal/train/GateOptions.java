@@ -105,7 +105,8 @@ final class GateOptions {
 
     @Option(
             names = "--no-gate",
-            description = "Publish every version, and save the model, whatever the labels and the loss are.")
+            description =
+                    "Publish every version, and save the model, whatever the labels and the loss are. This holds for one start.")
     private boolean none;
 
     @Option(
@@ -121,6 +122,8 @@ final class GateOptions {
     private @Nullable Long accepted;
 
     private boolean dataIsKept;
+    /** The options of an earlier start, which --no-gate does not apply but hands on to the next. */
+    private final Map<String, String> suspended = new TreeMap<>();
 
     boolean isOn() {
         return !none;
@@ -135,7 +138,7 @@ final class GateOptions {
     }
 
     boolean keepsEarlier() {
-        return !none && !reset;
+        return !reset;
     }
 
     /** Takes each option that is not given now from the properties of an earlier start. Returns those that it took. */
@@ -143,6 +146,10 @@ final class GateOptions {
         Map<String, String> given = properties();
         Map<String, String> kept = new TreeMap<>(earlier);
         kept.keySet().removeIf(name -> !name.startsWith(PROPERTY + ".") || given.containsKey(name));
+        if (none) {
+            suspended.putAll(kept);
+            return "";
+        }
         StringJoiner words = new StringJoiner(" ");
         kept.forEach((name, value) -> {
             switch (name) {
@@ -162,6 +169,7 @@ final class GateOptions {
 
     Map<String, String> properties() {
         Map<String, String> properties = new TreeMap<>(Map.of(PROPERTY, none ? "none" : "labels"));
+        properties.putAll(suspended);
         Optional.ofNullable(trainingLoss).ifPresent(range -> properties.put("gate.training-loss", range.text()));
         Optional.ofNullable(path)
                 .ifPresent(data -> properties.put(
@@ -178,7 +186,8 @@ final class GateOptions {
     /** For versions that were judged on data by a job which did not record where that is. */
     void requireData(String place) {
         Require.that(
-                path != null, "The versions in " + place + " were judged on data. Give --gate-data again. " + DROP);
+                none || path != null,
+                "The versions in " + place + " were judged on data. Give --gate-data again. " + DROP);
     }
 
     void check() {
@@ -194,9 +203,9 @@ final class GateOptions {
 
     Publishing addTo(Publishing when, DataOptions data, RecordFormat format, LearningOptions learning) {
         if (none) {
-            return when;
+            return when.withoutLabelGate();
         }
-        Publishing watched = accepted == null ? when.withLabelGate() : when.withLabelGateAccepting(accepted);
+        Publishing watched = accepted == null ? when : when.withLabelGateAccepting(accepted);
         Publishing limited =
                 trainingLoss == null ? watched : watched.withGate(Learner.LOSS, trainingLoss.least, trainingLoss.most);
         if (path == null) {

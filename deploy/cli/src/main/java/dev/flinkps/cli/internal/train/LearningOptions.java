@@ -123,6 +123,12 @@ public final class LearningOptions {
         return !noShuffle && strategy == Strategy.PS;
     }
 
+    /** Keeps the order of the files for several epochs too. */
+    void keepOrder() {
+        shuffle = false;
+        noShuffle = true;
+    }
+
     /** Makes shuffling the default for one epoch too. */
     void preferShuffling() {
         shuffle |= mayShuffle();

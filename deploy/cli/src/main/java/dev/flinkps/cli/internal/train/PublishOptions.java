@@ -76,6 +76,10 @@ final class PublishOptions {
         return !destinations.isEmpty();
     }
 
+    boolean isGated() {
+        return isOn() && gate.isOn();
+    }
+
     void configure(
             ParameterServer<?> server,
             boolean stream,
@@ -136,12 +140,12 @@ final class PublishOptions {
 
     /** Fails if the job has ended without saving its model, because the last version was held back. */
     void requireSaved(VersionTally versions, ResumableRun run, boolean inputEnds, String output) throws IOException {
+        for (String folder : gatedFolders()) {
+            requireNotRolledBack(folder, run, inputEnds, output);
+        }
         Optional<VersionInfo> held = versions.newestIfHeldBack();
-        // What only a rollback holds back is saved.
-        if (held.isEmpty()
-                || run.saved()
-                        .filter(saved -> saved.examples() == held.get().examples())
-                        .isPresent()) {
+        // A rollback of an earlier run holds the versions back, but not the model.
+        if (held.isEmpty() || isSaved(held.get(), run)) {
             return;
         }
         if (inputEnds) {
@@ -155,6 +159,34 @@ final class PublishOptions {
                         ? "Mend the data and train again. If it is right as it is, pass --no-gate."
                         : "All that was learned is in the savepoint, from which the stream can go on. If its labels have really changed, add --accept-version "
                                 + held.get().number() + " then."));
+    }
+
+    private static void requireNotRolledBack(String folder, ResumableRun run, boolean inputEnds, String output)
+            throws IOException {
+        Optional<VersionInfo> last = Models.isRolledBack(folder)
+                ? Models.history(folder).stream()
+                        .filter(version -> version.rollbackOf() == 0)
+                        .reduce((older, newer) -> newer)
+                : Optional.empty();
+
+        if (last.isEmpty() || isSaved(last.get(), run)) {
+            return;
+        }
+        if (inputEnds) {
+            run.directory().discardCheckpoints();
+        }
+        throw new BadInputException("No model was saved in " + output + ", because this run is rolled back in " + folder
+                + ". All that it has learned is in version " + last.get().number() + " there"
+                + (last.get().heldBack()
+                        ? ", which is held back: "
+                                + String.join("; ", last.get().reasons())
+                        : "") + ".");
+    }
+
+    private static boolean isSaved(VersionInfo version, ResumableRun run) throws IOException {
+        return run.saved()
+                .filter(saved -> saved.examples() == version.examples())
+                .isPresent();
     }
 
     private Publishing schedule(boolean stream, boolean toTopic) {

@@ -231,7 +231,7 @@ final class TrainCommand implements Callable<Integer> {
         }
         TrainingInput input = TrainingInput.of(
                 data, stream, labels, learning.model.kind, origin.properties(), origin.settlesColumns());
-        return origin.isNew() ? input.mixed(data, learning, publishing.isOn(), terminal) : input;
+        return origin.isNew() ? input.mixed(data, learning, publishing.isGated(), terminal) : input;
     }
 
     private void check() throws IOException, InterruptedException {

@@ -71,24 +71,27 @@ record TrainingInput(RecordFormat format, @Nullable ExampleFiles files) {
 
     /**
      * Has files shuffled whose order would leave a model of only their last label. A single block of one label may be an outage of the
-     * labels, which shuffling would spread over all versions, so where versions are published it is left to their gate.
+     * labels, which a gate sees only if all workers meet it together. Shuffling would spread it over all versions.
      */
-    TrainingInput mixed(DataOptions data, LearningOptions learning, boolean publishes, Terminal terminal)
+    TrainingInput mixed(DataOptions data, LearningOptions learning, boolean gated, Terminal terminal)
             throws IOException {
         ModelKind kind = learning.model.kind;
-        if (files == null || !learning.mayShuffle() || kind == ModelKind.TWO_TOWER) {
+        if (files == null || !(gated || learning.mayShuffle()) || kind == ModelKind.TWO_TOWER) {
             return this;
         }
         LabelOrder order = files.labelOrder(kind.isRegression());
-        if (order == LabelOrder.MIXED || (order == LabelOrder.ONE_BLOCK && publishes)) {
+        String finding = order == LabelOrder.SORTED
+                ? "The records are sorted by their label"
+                : "A large block of the records has only one label";
+        if (order == LabelOrder.ONE_BLOCK && gated && !terminal.given().hasMatchedOption("--shuffle")) {
+            terminal.err().println(finding + ". That may be an outage, so they keep their order for the gate.");
+            learning.keepOrder();
+        } else if (order != LabelOrder.MIXED && learning.mayShuffle()) {
+            terminal.err().println(finding + ", so they are shuffled.");
+            learning.preferShuffling();
+        } else {
             return this;
         }
-        terminal.err()
-                .println((order == LabelOrder.SORTED
-                                ? "The records are sorted by their label"
-                                : "A large block of the records has only one label")
-                        + ", so they are shuffled.");
-        learning.preferShuffling();
         if (terminal.given().hasMatchedOption(Origin.SPLIT)) {
             return this;
         }

@@ -22,6 +22,7 @@ import dev.flinkps.flink.internal.save.ModelFiles;
 import dev.flinkps.flink.internal.score.LocalScorer;
 import dev.flinkps.flink.internal.score.VersionReceiver;
 import dev.flinkps.internal.check.Check;
+import dev.flinkps.internal.model.Manifest;
 import dev.flinkps.internal.publish.Chunk;
 import dev.flinkps.internal.publish.Head;
 import dev.flinkps.publish.Scorer;
@@ -98,7 +99,7 @@ public final class VersionGraph {
     void saveIfPassed(ModelFiles files) {
         DataStream<Addressed<byte[]>> parts = servers.getSideOutput(VersionRouter.PARTS);
         GatedCommitOperator operator = new GatedCommitOperator(
-                loop.name, files, gate().map(judged -> judged.referee).orElse(null));
+                loop.name, files, settings, gate().map(judged -> judged.referee).orElse(null));
         LoopGraph.named(
                         servers.getSideOutput(ServerOperator.SAVED)
                                 .connect(gate().map(judged -> parts.union(judged.parts))
@@ -112,15 +113,23 @@ public final class VersionGraph {
     }
 
     public void add(DirectoryDestination directory) {
-        if (gate().isPresent()
-                && loop.output != null
+        if (loop.output != null
                 && Locations.absolute(FlinkFolder.locationOf(loop.output))
                         .equals(Locations.absolute(directory.location()))) {
             throw new BadInputException("The model cannot be saved in " + directory
                     + " too: readers would take it in place of all later versions.");
         }
+        submission.check(() -> requireNoSavedModel(directory));
         add("directory", directory);
         settings.directory = directory.location();
+    }
+
+    private static void requireNoSavedModel(DirectoryDestination directory) throws IOException {
+        if (FlinkFolder.of(directory.location()).exists(Manifest.FILE)) {
+            throw new BadInputException(
+                    directory + " holds a saved model, which readers would take in place of all versions."
+                            + " Publish to another directory, or move its manifest.json away.");
+        }
     }
 
     public void add(String kind, Destination destination) {

@@ -4,12 +4,15 @@ import static java.util.Objects.requireNonNull;
 
 import dev.flinkps.flink.internal.Addressed;
 import dev.flinkps.flink.internal.SavedParts;
+import dev.flinkps.flink.internal.files.FlinkFolder;
+import dev.flinkps.flink.internal.job.PublishSettings;
 import dev.flinkps.flink.internal.save.HeldClaim;
 import dev.flinkps.flink.internal.save.ModelFiles;
 import dev.flinkps.flink.internal.save.ModelSaver;
 import dev.flinkps.flink.internal.task.Fatal;
 import dev.flinkps.internal.publish.Commit;
 import dev.flinkps.internal.publish.Committer;
+import dev.flinkps.internal.publish.Rollbacks;
 import dev.flinkps.internal.publish.gate.Ledger;
 import dev.flinkps.internal.publish.gate.Referee;
 import dev.flinkps.publish.VersionInfo;
@@ -27,7 +30,7 @@ import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Saves the model of a loop with a gate, unless the last version, which has the same rows, is held back. It gets the parts of all
+ * Saves the model of a loop with a gate, unless the last version, which has the same rows, is held back, or the run is rolled back. It gets the parts of all
  * versions, and so comes to the same verdicts as those who commit them.
  *
  * <p>The model's parts need no state. The last version's parts, the judge's too, come before any barrier that follows the model's.
@@ -38,6 +41,7 @@ public final class GatedCommitOperator extends AbstractStreamOperator<Void>
 
     private final String loop;
     private final ModelFiles files;
+    private final PublishSettings settings;
     private final @Nullable Referee referee;
     private transient @Nullable ListState<byte[]> state;
     private transient @Nullable Ledger newest;
@@ -47,7 +51,8 @@ public final class GatedCommitOperator extends AbstractStreamOperator<Void>
     private transient long judged;
     private transient boolean trainingEnded;
 
-    public GatedCommitOperator(String loop, ModelFiles files, @Nullable Referee referee) {
+    public GatedCommitOperator(String loop, ModelFiles files, PublishSettings settings, @Nullable Referee referee) {
+        this.settings = settings;
         this.loop = loop;
         this.files = files;
         this.referee = referee;
@@ -99,6 +104,9 @@ public final class GatedCommitOperator extends AbstractStreamOperator<Void>
             Optional<VersionInfo> held = requireNonNull(newest).tally().newestIfHeldBack();
             if (held.isPresent()) {
                 model.discard(String.join("; ", held.get().reasons()));
+            } else if (settings.directory != null
+                    && Rollbacks.reject(FlinkFolder.of(settings.directory), model.run())) {
+                model.discard("its versions in " + settings.directory + " are rolled back");
             } else {
                 model.save();
             }

@@ -39,6 +39,11 @@ public final class ModelSaver implements AutoCloseable {
         return !byServer.isEmpty() && byServer.size() == first().servers();
     }
 
+    /** To be asked once it {@link #hasAllParts}. */
+    public String run() {
+        return first().run();
+    }
+
     private SavedParts first() {
         return byServer.firstEntry().getValue();
     }
