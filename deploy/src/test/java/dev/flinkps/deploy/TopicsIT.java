@@ -84,7 +84,7 @@ class TopicsIT {
         assertThat(Run.jsonOf(train + "earliest").get("examples").asInt()).isEqualTo(8);
         assertThat(Run.jsonOf(train + now.minusSeconds(30)).get("examples").asInt())
                 .isEqualTo(3);
-        assertThat(Run.jsonOf(train + "latest").get("examples").asInt()).isZero();
+        Run.of(train + "latest").isRefused("no example to learn");
         Run.of(train + "yesterday").isRefused("--from takes");
     }
 
@@ -125,7 +125,9 @@ class TopicsIT {
                 .map(output -> new FutureTask<>(() -> Run.of(train + output)))
                 .toList();
         runs.forEach(run -> new Thread(run).start());
-        assertThat(List.of(runs.get(0).get().code(), runs.get(1).get().code())).containsExactlyInAnyOrder(0, 2);
+        assertThat(List.of(runs.get(0).get().code(), runs.get(1).get().code()))
+                .as(runs.get(0).get().err() + runs.get(1).get().err())
+                .containsExactlyInAnyOrder(0, 2);
     }
 
     @Test

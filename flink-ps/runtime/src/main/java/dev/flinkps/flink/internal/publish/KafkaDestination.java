@@ -11,14 +11,17 @@ import dev.flinkps.internal.publish.Assembler;
 import dev.flinkps.internal.publish.Chunk;
 import dev.flinkps.internal.publish.Commit;
 import dev.flinkps.internal.publish.Head;
+import dev.flinkps.internal.publish.VersionId;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.common.errors.RetriableException;
@@ -154,14 +157,18 @@ public record KafkaDestination(TopicAddress topic) implements Destination {
         private final Sender sender = new Sender();
         private final KafkaConsumer<byte[], byte[]> consumer;
         private final Head head;
+        /** The commits that this job has sent and not yet read back. */
+        private final Set<VersionId> sent = new HashSet<>();
+
         private long seen;
-        /** This job's newest commit, once it has won the topic. */
-        private @Nullable Commit last;
+        private long highest;
+        private @Nullable Commit first;
 
         TopicCommits(KafkaConsumer<byte[], byte[]> consumer, Head head, long seen) {
             this.consumer = consumer;
             this.head = head;
             this.seen = seen;
+            highest = head.number();
         }
 
         @Override
@@ -172,17 +179,17 @@ public record KafkaDestination(TopicAddress topic) implements Destination {
         @Override
         public List<Commit> commit(List<Commit> commits) throws IOException {
             for (Commit commit : commits) {
-                if (commit.equals(commits.get(0)) && !newRivalsOf(commit).isEmpty()) {
-                    throw Head.overtaken(topic);
+                boolean isFirst = first == null;
+                first = isFirst ? commit : first;
+                sent.add(commit.id());
+                if (commit.equals(commits.get(0))) {
+                    requireNoRival();
                 }
                 sender.send(commit.encode());
-                if (last == null) {
+                if (isFirst) {
                     sender.flush();
-                    if (!newRivalsOf(commit).get(0).id().equals(commit.id())) {
-                        throw Head.overtaken(topic);
-                    }
+                    requireNoRival();
                 }
-                last = commit;
             }
             sender.flush();
             return commits;
@@ -190,31 +197,29 @@ public record KafkaDestination(TopicAddress topic) implements Destination {
 
         @Override
         public void requireOwn() {
-            Commit own = last;
             try {
-                if (own != null
-                        && newCommits().stream()
-                                .anyMatch(
-                                        commit -> !commit.run().equals(own.run()) || commit.number() > own.number())) {
-                    throw Head.overtaken(topic);
+                if (first != null) {
+                    requireNoRival();
                 }
             } catch (RetriableException e) {
                 // An idle job outlasts a broker that is down, and the next look reads the same records.
             }
         }
 
-        private List<Commit> newCommits() {
+        /** Readers skip a commit whose number they already have, so one that has lost a race is no rival. */
+        private void requireNoRival() {
+            Commit own = requireNonNull(first);
             long end = endOf(consumer);
-            List<Commit> commits = commitsIn(consumer, seen, end);
+            for (Commit commit : commitsIn(consumer, seen, end)) {
+                // An earlier attempt of this job may have got a commit through late.
+                boolean isOwn =
+                        sent.remove(commit.id()) || (commit.run().equals(own.run()) && commit.number() < own.number());
+                if (!isOwn && commit.number() > highest) {
+                    throw Head.overtaken(topic);
+                }
+                highest = Math.max(highest, commit.number());
+            }
             seen = end;
-            return commits;
-        }
-
-        /** This job's own earlier commits have lower numbers, also those that an earlier attempt has got through late. */
-        private List<Commit> newRivalsOf(Commit own) {
-            return newCommits().stream()
-                    .filter(commit -> !commit.run().equals(own.run()) || commit.number() >= own.number())
-                    .toList();
         }
 
         @Override
