@@ -44,9 +44,13 @@ class AddedColumnTest {
                 .toList();
     }
 
-    /** With rank 200, the first layer is stored in several blocks, which the new input cuts anew. */
+    /** With rank 200, the first layer is stored in several blocks, which the new input cuts anew. So wide a layer has a low rate by default. */
     @ParameterizedTest
-    @CsvSource({"deepfm, --rank 200 --hidden 48, first", "dcn, --hidden 32, versions", "ffm, --rank 4, first"})
+    @CsvSource({
+        "deepfm, --rank 200 --hidden 48 --net-lr 0.03, first",
+        "dcn, --hidden 32, versions",
+        "ffm, --rank 4, first"
+    })
     void itReachesTheNet(String model, String options, String start) throws IOException {
         Path narrow = log(model, false);
         Path wide = log(model, true);

@@ -134,7 +134,7 @@ class EmbeddingsIT {
                         folder.resolve("next"))
                 .json();
 
-        assertThat(Run.of("predict --data", data, "--model-dir", folder.resolve("next"))
+        assertThat(Run.of("predict --missing shop --data", data, "--model-dir", folder.resolve("next"))
                         .out())
                 .isEqualTo(before);
     }

@@ -11,7 +11,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** A click model is never much worse than logistic regression, from its first examples on. */
+/** A model learns well from its first examples on. A click model is never much worse than logistic regression. */
 class SteadyStartTest {
     @TempDir
     Path folder;
@@ -65,6 +65,38 @@ class SteadyStartTest {
     }
 
     @Test
+    void aBatchSizeBeyondTheFileCostsNothing() throws IOException {
+        Path ads = folder.resolve("ads.csv");
+        assertThat(Run.of("generate --rows 4000 --output", ads).code()).isZero();
+
+        JsonNode result = train("--model fm --rank 2 --batch-size 65536", ads);
+
+        assertThat(result.get("progressive_logloss").asDouble())
+                .isLessThan(1.03
+                        * train("--model logistic", ads)
+                                .get("progressive_logloss")
+                                .asDouble());
+        Run.of("train --first-batch-size 8 --data", ads, "--output", folder.resolve("other"))
+                .isRefused("needs --batch-size");
+    }
+
+    @Test
+    void labelsFarFromZeroAreLearnedOrRefused() throws IOException {
+        Random random = new Random(1);
+        Stream<String> rows =
+                random.doubles(100).mapToObj(x -> (1013 + 3 * x + 0.3 * random.nextGaussian()) + " 1:" + x);
+        Path data = Files.write(folder.resolve("offset.svm"), rows.toList());
+
+        assertThat(Run.of("train --json --model linear --data", data, "--test", data, "--output", folder.resolve("m"))
+                        .json()
+                        .get("test_rmse")
+                        .asDouble())
+                .isLessThan(0.35);
+        Run.of("train --model linear --strategy join --data", data, "--output", folder.resolve("j"))
+                .isRefused("far from zero");
+    }
+
+    @Test
     void aFewLargeRoundsBeatAConstant() throws IOException {
         Path ads = folder.resolve("ads.csv");
         Path test = folder.resolve("test.csv");
@@ -72,7 +104,8 @@ class SteadyStartTest {
         assertThat(Run.of("generate --rows 2000 --seed 7 --output", test).code())
                 .isZero();
 
-        JsonNode result = train("--model deepfm --hidden 16 --batch-size 2048 --test " + test, ads);
+        JsonNode result =
+                train("--model deepfm --hidden 16 --batch-size 2048 --first-batch-size 2048 --test " + test, ads);
 
         double rate = Files.readAllLines(test).stream()
                         .filter(line -> line.startsWith("1,"))

@@ -38,6 +38,9 @@ final class FormulaWorker implements Worker<SparseExample, ScoredBatch> {
 
     private final boolean damped;
 
+    /** See {@link LabelRange}. With 0, every label is learned. */
+    private final double labelReach;
+
     private transient @Nullable Outliers outliers;
     private transient @Nullable LabelRange range;
     private transient @Nullable LabelSpread spread;
@@ -49,8 +52,10 @@ final class FormulaWorker implements Worker<SparseExample, ScoredBatch> {
             boolean emitsScores,
             boolean keepsBest,
             double negativeRate,
-            boolean damped) {
+            boolean damped,
+            double labelReach) {
         this.damped = damped;
+        this.labelReach = labelReach;
         this.kind = kind;
         this.formula = formula;
         this.emitsScores = emitsScores;
@@ -61,7 +66,7 @@ final class FormulaWorker implements Worker<SparseExample, ScoredBatch> {
     @Override
     public void open(WorkerContext context) {
         outliers = Outliers.of(kind, formula.tables().get(0), context);
-        range = kind.isRegression() ? new LabelRange(context, damped) : null;
+        range = kind.isRegression() && labelReach > 0 ? new LabelRange(context, labelReach, damped) : null;
         spread = formula instanceof DampedLinear ? new LabelSpread(context) : null;
         pass = formula instanceof BatchFormula batched ? batched.open() : null;
     }
@@ -110,7 +115,7 @@ final class FormulaWorker implements Worker<SparseExample, ScoredBatch> {
     private void learnEach(
             ExampleFormula each, List<SparseExample> batch, Rows[] rows, Results results, MetricRecorder metrics) {
         double[] scores = new double[each.scores()];
-        float labelSize = labelSize(batch);
+        float labelSize = labelSize(batch, rows);
         // Until the bias has its start, the weights learn beside the value that it is about to get.
         double start = spread != null && LabelOffset.isMissing(rows[1]) ? spread.mean() : 0;
         double limit = outliers == null ? 0 : outliers.limit();
@@ -134,10 +139,14 @@ final class FormulaWorker implements Worker<SparseExample, ScoredBatch> {
     }
 
     /** The unit in which the weights step. */
-    private float labelSize(List<SparseExample> batch) {
+    private float labelSize(List<SparseExample> batch, Rows[] rows) {
         if (spread != null) {
             spread.note(batch);
-            return (float) spread.deviation();
+            // This worker's labels may all be equal, while those of the others differ from them.
+            return (float)
+                    (spread.deviation() > 0 || LabelOffset.isMissing(rows[1])
+                            ? spread.deviation()
+                            : Math.abs(spread.mean() - rows[1].value(0, 0)));
         }
         return kind == ModelKind.LINEAR
                 ? (float) Math.sqrt(batch.stream()

@@ -18,9 +18,9 @@ record LabelOffset(UpdateFunction optimizer, boolean ftrl) implements UpdateFunc
         return bias.value(0, 0) == 0;
     }
 
-    /** A negative curvature marks the push as a sum of labels, and counts them. */
+    /** A negative curvature marks the push as a weighted sum of labels, and sums their weights. */
     static void pushStart(SparseExample example, Rows bias) {
-        bias.push(0, 0, example.label(), 0, -1);
+        bias.push(0, 0, example.weight() * example.label(), 0, -example.weight());
     }
 
     @Override

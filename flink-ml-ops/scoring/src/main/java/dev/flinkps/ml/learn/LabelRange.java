@@ -13,11 +13,10 @@ import java.util.stream.IntStream;
 
 /**
  * Guards a regression against absurd labels, of which one would outweigh all others for good. A worker keeps the range of the labels
- * that it trusts. An example whose label lies twenty times that range's width outside it is only scored. Each such label doubles
+ * that it trusts. An example whose label lies more than so many of that range's widths outside it is only scored. Each such label doubles
  * that reach, so a real change of scale gets through.
  */
 final class LabelRange {
-    private static final double REACH = 20;
 
     /** So many sound labels take one doubling back, so that absurd ones that are far apart do not add up. */
     private static final double LABELS_TO_FORGET = 10_000;
@@ -25,7 +24,7 @@ final class LabelRange {
     /** The range of fewer values may be narrow by chance, so it reaches further. */
     private static final int VALUES_TO_TRUST = 8;
 
-    private static final double REACH_OF_FEW = 100;
+    private static final double FURTHER_FOR_FEW = 5;
 
     private static final float LARGEST_RATING = 100;
 
@@ -40,10 +39,12 @@ final class LabelRange {
     /** The labels until then. One that came again is there twice. */
     private final WorkerState<float[]> first;
 
+    private final double reach;
     private final float harmless;
 
     /** Until there is a range, a label is learned only once it has come twice. That holds for all, or only for those larger than a rating. */
-    LabelRange(WorkerContext context, boolean waitsForAll) {
+    LabelRange(WorkerContext context, double reach, boolean waitsForAll) {
+        this.reach = reach;
         harmless = waitsForAll ? -1 : LARGEST_RATING;
         range = context.state("label range", Codec.floats(), new float[0], LabelRange::union);
         first = context.state("first labels", Codec.floats(), new float[0], (a, b) -> a.length >= b.length ? a : b);
@@ -70,7 +71,7 @@ final class LabelRange {
         List<SparseExample> admitted = new ArrayList<>(batch.size());
         for (SparseExample example : batch) {
             boolean absurd =
-                    isBeyond(known, example.label(), REACH * (1L << (int) Math.min(60, Math.ceil(known[DOUBLINGS]))));
+                    isBeyond(known, example.label(), reach * (1L << (int) Math.min(60, Math.ceil(known[DOUBLINGS]))));
             admitted.add(absurd ? example.withLabel(Float.NaN) : example);
             if (example.isLearned() && absurd) {
                 known[DOUBLINGS]++;
@@ -131,17 +132,17 @@ final class LabelRange {
     }
 
     /** Starts from the narrowest stretch that holds most of the sorted values, and takes in those that it reaches. */
-    private static float[] rangeOf(double[] values) {
+    private float[] rangeOf(double[] values) {
         int half = values.length / 2;
         int start = 0;
         for (int from = 1; from + half < values.length; from++) {
             start = values[from + half] - values[from] < values[start + half] - values[start] ? from : start;
         }
         float[] known = {(float) values[start], (float) values[start + half], 0, 0};
-        double reach = values.length < VALUES_TO_TRUST ? REACH_OF_FEW : REACH;
+        double widths = values.length < VALUES_TO_TRUST ? FURTHER_FOR_FEW * reach : reach;
         for (int distance = 1; distance < values.length; distance++) {
             for (int at : new int[] {start - distance, start + half + distance}) {
-                if (at >= 0 && at < values.length && !isBeyond(known, values[at], reach)) {
+                if (at >= 0 && at < values.length && !isBeyond(known, values[at], widths)) {
                     include(known, values[at]);
                 }
             }

@@ -53,6 +53,9 @@ public final class Learner implements Serializable {
     /** The {@linkplain #withDamping damping} that suits synchronous rounds of any size. Much less can diverge. */
     public static final double USUAL_DAMPING = 0.5;
 
+    /** The default of {@link #withLabelReach}. */
+    public static final double USUAL_LABEL_REACH = 20;
+
     private static final int BATCH_SIZE = 32;
     private static final double FM_L2 = 0.003;
 
@@ -78,6 +81,7 @@ public final class Learner implements Serializable {
     private double rate;
     private double factorRate;
     private double factorStep;
+    private double labelReach = USUAL_LABEL_REACH;
     private int earlierFields;
     private @Nullable Double damping;
     private int patience;
@@ -96,7 +100,7 @@ public final class Learner implements Serializable {
     private Learner(ModelKind kind) {
         this.kind = kind;
         optimizer = kind.defaultOptimizer();
-        factorStep = usualFactorStep(kind);
+        factorStep = usualFactorStep(kind, false);
     }
 
     /** With the kind's default optimizer, scaling, rank 16, two classes and seed 0. */
@@ -118,6 +122,7 @@ public final class Learner implements Serializable {
         copy.rate = rate;
         copy.factorRate = factorRate;
         copy.factorStep = factorStep;
+        copy.labelReach = labelReach;
         copy.earlierFields = earlierFields;
         copy.damping = damping;
         copy.patience = patience;
@@ -206,9 +211,30 @@ public final class Learner implements Serializable {
         return with(copy -> copy.factorStep = share);
     }
 
-    /** The default of {@link #withFactorStep}. Embeddings have the higher rate, and a net multiplies their steps. */
-    public static double usualFactorStep(ModelKind kind) {
-        return kind.hasEmbeddings() ? 0.04 : 0.25;
+    /**
+     * A regression does not learn a label that lies further outside the range of the labels so far than this many times that range's
+     * width, and counts it in {@link #OUTLIERS}. Each such label doubles the reach. With 0 it learns every label.
+     */
+    public Learner withLabelReach(double widths) {
+        require(
+                widths == 0 || (widths >= 1 && Double.isFinite(widths)),
+                "reach of the labels",
+                widths,
+                "0, or 1 or more");
+        return with(copy -> copy.labelReach = widths);
+    }
+
+    /**
+     * A value for {@link #withFactorStep}, whose default is that for small rounds. Embeddings have a higher rate than factors, and so take
+     * a smaller share of it. Those under a net need longer steps, but these overshoot in large rounds, where every row takes one at once.
+     *
+     * @param largeRounds whether a round has more than 2,048 examples
+     */
+    public static double usualFactorStep(ModelKind kind, boolean largeRounds) {
+        if (!kind.hasEmbeddings()) {
+            return 0.25;
+        }
+        return kind.hasNet() && !largeRounds ? 0.1 : 0.04;
     }
 
     /**
@@ -400,7 +426,8 @@ public final class Learner implements Serializable {
     public TrainingPlan<SparseExample, ScoredBatch> plan() {
         Formula formula = formula();
         TrainingPlan<SparseExample, ScoredBatch> plan = TrainingPlan.of(
-                        new FormulaWorker(kind, formula, emitsScores, patience > 0, negativeRate, damping() > 0),
+                        new FormulaWorker(
+                                kind, formula, emitsScores, patience > 0, negativeRate, damping() > 0, labelReach),
                         formula.tables().toArray(ParameterTable[]::new))
                 .withBatchSize(kind.hasEmbeddings() ? EMBEDDING_BATCH_SIZE : BATCH_SIZE)
                 .withSeed(seed);

@@ -80,7 +80,10 @@ record MatrixFactorization(@Override List<ParameterTable> tables, double l2) imp
     public void learn(SparseExample rating, Rows[] rows, int first, double[] scores, float labelSize) {
         float label = rating.label();
         float deviation = rows[2].value(0, 1);
-        double error = deviation == 0 ? 0 : (scores[UNCUT] - label) / deviation;
+        float span = rows[3].value(0, 0) + rows[3].value(0, 1);
+        // Until ratings have differed, their deviation is only rounding, and an error in that unit would stall its rows
+        // for good.
+        double error = deviation == 0 || span == 0 ? 0 : (scores[UNCUT] - label) / deviation;
         int at = first / 2;
         for (int side = 0; side < 2; side++) {
             for (int column = 0; column < tables.get(0).width(); column++) {
@@ -90,7 +93,6 @@ record MatrixFactorization(@Override List<ParameterTable> tables, double l2) imp
             }
         }
         float mean = rows[2].value(0, 0);
-        float span = rows[3].value(0, 0) + rows[3].value(0, 1);
         boolean centred = span > 0 && Math.abs(mean) > LARGEST_OFFSET * span;
         float term = centred ? label - mean : label;
         rows[2].push(0, 0, rating.weight() * term);

@@ -107,7 +107,7 @@ class BestEpochTest {
         TrainingPlan<SparseExample, ScoredBatch> plan = OVERFITS.withPatience(2)
                 .plan()
                 .withWorker(
-                        new FormulaWorker(ModelKind.LINEAR, counting, false, true, 1, false),
+                        new FormulaWorker(ModelKind.LINEAR, counting, false, true, 1, false, 0),
                         counting.tables().toArray(ParameterTable[]::new))
                 .withBatchSize(4)
                 .withEpochs(50)

@@ -68,9 +68,13 @@ class RegressionLabelsTest {
             List<SparseExample> log = log(kind, at -> at == place ? 99_999_999 : 20);
 
             int batch = place == 0 ? 1 : 16;
+            // Which labels come first shapes a run's start, so the peer lacks the same one.
+            List<SparseExample> without = new ArrayList<>(sound);
+            without.set(place, sound.get(place).withLabel(Float.NaN));
             assertThat(rmse(kind, train(kind, log, batch, 1), sound))
                     .as("at " + place)
-                    .isLessThan(1.2 * rmse(kind, train(kind, sound, batch, 1), sound));
+                    .isLessThan(1.2 * rmse(kind, train(kind, without, batch, 1), sound))
+                    .isLessThan(2 * NOISE);
         }
     }
 
@@ -86,6 +90,30 @@ class RegressionLabelsTest {
         assertThat(run.progress().metrics().sum(Learner.OUTLIERS)).isEqualTo(30);
         assertThat(run.progress().recentEpochs().get(29).metrics().mean(Learner.VALIDATION_LOSS))
                 .isLessThan(4 * NOISE * NOISE);
+    }
+
+    @Test
+    void withoutAReachEveryLabelIsLearned() {
+        List<SparseExample> log = log(ModelKind.LINEAR, at -> at == 500 ? 1_000_000 : 0);
+
+        Outcome<ScoredBatch> run = Scenario.of(
+                        Small.learner(ModelKind.LINEAR).withLabelReach(0).plan(), Logs.dealt(log, 2))
+                .start(0)
+                .run();
+
+        assertThat(run.progress().metrics().count(Learner.LOSS)).isEqualTo(EXAMPLES);
+        assertThat(train(ModelKind.LINEAR, log, 16, 1).progress().metrics().count(Learner.LOSS))
+                .isEqualTo(EXAMPLES - 1);
+    }
+
+    @Test
+    void workersThatEachSeeOneLabelStillLearn() {
+        List<SparseExample> log = IntStream.range(0, 200)
+                .mapToObj(at -> new SparseExample(10 * (at % 2), new long[] {at % 2}, new float[] {1}))
+                .toList();
+
+        assertThat(rmse(ModelKind.LINEAR, train(ModelKind.LINEAR, log, 4, 3), log))
+                .isLessThan(0.1);
     }
 
     @Test

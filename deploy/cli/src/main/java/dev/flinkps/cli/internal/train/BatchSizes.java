@@ -1,5 +1,7 @@
 package dev.flinkps.cli.internal.train;
 
+import org.jspecify.annotations.Nullable;
+
 /** The examples that each worker learns in the first round, the most that its batches may grow to, and the fewest rounds in an epoch. */
 record BatchSizes(int first, int largest, int roundsPerEpoch) {
     static final BatchSizes USUAL = new BatchSizes(128, 16_384, 128);
@@ -8,6 +10,7 @@ record BatchSizes(int first, int largest, int roundsPerEpoch) {
     private static final int FEATURES_IN_LARGEST = 1_000_000;
 
     private static final int FIRST_ROUND = 256;
+
     private static final int LARGEST_ROUND = 65_536;
 
     /** Below this, the messages of a round would cost many workers more than their batches. */
@@ -43,6 +46,11 @@ record BatchSizes(int first, int largest, int roundsPerEpoch) {
     /** The same largest size, after the first rounds that logistic regression has. */
     BatchSizes startingSmall(int workers) {
         return new BatchSizes(Math.min(first, USUAL.sharedBy(workers).first), largest, roundsPerEpoch);
+    }
+
+    /** The size is the one that the user has chosen, if any. Otherwise only many workers make the rounds of a net large. */
+    static boolean makesLargeRounds(@Nullable Integer size, int workers) {
+        return (long) (size == null ? SMALLEST_FOR_NET : size) * workers > NET_ROUND;
     }
 
     /** From so many examples on, {@link #forEpochOf} changes nothing. */

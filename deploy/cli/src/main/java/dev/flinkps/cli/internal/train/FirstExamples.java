@@ -5,6 +5,7 @@ import dev.flinkps.ml.data.ExampleFiles;
 import dev.flinkps.ml.data.SparseExample;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.OptionalDouble;
 import java.util.stream.IntStream;
@@ -23,6 +24,8 @@ public record FirstExamples(List<SparseExample> head, List<SparseExample> all) {
     private static final int TRIAL_FEATURES = 400_000;
 
     private static final int TRIAL_EXAMPLES = 50_000;
+
+    private static final double FAR_IN_DEVIATIONS = 5;
 
     /** Gathers examples until it has enough. */
     private static final class Collector {
@@ -79,6 +82,19 @@ public record FirstExamples(List<SparseExample> head, List<SparseExample> all) {
     /** The mean for an example. */
     OptionalDouble features() {
         return head.stream().mapToInt(SparseExample::size).average();
+    }
+
+    boolean labelsAreFarFromZero() {
+        double[] labels = head.stream()
+                .filter(SparseExample::isLearned)
+                .mapToDouble(SparseExample::label)
+                .toArray();
+        double mean = Arrays.stream(labels).average().orElse(0);
+        double deviation = Math.sqrt(Arrays.stream(labels)
+                .map(label -> (label - mean) * (label - mean))
+                .average()
+                .orElse(0));
+        return deviation > 0 && Math.abs(mean) > FAR_IN_DEVIATIONS * deviation;
     }
 
     boolean valuesVary() {

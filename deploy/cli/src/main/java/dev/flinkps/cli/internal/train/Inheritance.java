@@ -1,6 +1,7 @@
 package dev.flinkps.cli.internal.train;
 
 import dev.flinkps.cli.internal.terminal.Conventions;
+import dev.flinkps.ml.learn.ModelKind;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -13,22 +14,31 @@ import picocli.CommandLine;
 final class Inheritance {
     /** What was chosen to suit an option, and so goes when that option changes. */
     private static final Map<String, List<String>> CHOSEN_FOR = Map.of(
-            "--optimizer", List.of("--lr", "--factor-lr", "--damping", "--update-function"),
-            "--update-function", List.of("--lr", "--factor-lr", "--damping", "--optimizer"),
+            "--optimizer",
+            List.of("--lr", "--factor-lr", "--damping", "--update-function"),
+            "--update-function",
+            List.of("--lr", "--factor-lr", "--damping", "--optimizer"),
             "--strategy",
-                    List.of(
-                            "--lr",
-                            "--factor-lr",
-                            "--damping",
-                            "--epochs",
-                            "--shuffle",
-                            "--no-shuffle",
-                            "--batch-size",
-                            "--consistency"),
-            "--damping", List.of("--factor-lr"),
-            "--shuffle", List.of("--no-shuffle"),
-            "--no-shuffle", List.of("--shuffle"),
-            "--no-scale", List.of("--scale"));
+            List.of(
+                    "--lr",
+                    "--factor-lr",
+                    "--damping",
+                    "--epochs",
+                    "--shuffle",
+                    "--no-shuffle",
+                    "--batch-size",
+                    "--first-batch-size",
+                    "--consistency"),
+            "--batch-size",
+            List.of("--first-batch-size", "--factor-step"),
+            "--damping",
+            List.of("--factor-lr"),
+            "--shuffle",
+            List.of("--no-shuffle"),
+            "--no-shuffle",
+            List.of("--shuffle"),
+            "--no-scale",
+            List.of("--scale"));
 
     /** These belong to the data of one run. */
     private static final Set<String> OF_ONE_RUN = Set.of("--validation", "--patience", "--hold-out", "--negative-rate");
@@ -83,6 +93,13 @@ final class Inheritance {
         }
         List<String> outdated = new ArrayList<>();
         CHOSEN_FOR.forEach((option, chosen) -> outdated.addAll(changes(option) ? chosen : List.of()));
+        // Whoever gives a rate for a model with embeddings means theirs too, as in a new run.
+        if (changes("--lr")
+                && ModelKind.named(earlier.getOrDefault("--model", ""))
+                        .filter(ModelKind::hasEmbeddings)
+                        .isPresent()) {
+            outdated.add("--factor-lr");
+        }
         CommandLine parser = Conventions.applyTo(new CommandLine(learning));
         parser.parseArgs(earlier.entrySet().stream()
                 .filter(option -> parser.getCommandSpec().optionsMap().containsKey(option.getKey()))

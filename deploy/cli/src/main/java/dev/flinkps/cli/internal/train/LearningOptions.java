@@ -63,6 +63,14 @@ public final class LearningOptions {
                     "Examples for each worker and round. The default is 128, which in bsp with ftrl or adagrad grows as far as 16384. With embeddings it grows to 1024 for two workers, and is 512 for two-tower. Small files and many workers get less.")
     private @Nullable Integer batchSize;
 
+    /** Stored options without it are those of a run whose batches had the full size from the start. */
+    @Option(
+            names = "--first-batch-size",
+            paramLabel = "N",
+            description =
+                    "Start with batches of N, and double them over every 32 rounds up to --batch-size. By default, damped rounds of over 2048 examples start at 256, and others at their full size.")
+    private @Nullable Integer firstBatchSize;
+
     @Option(
             names = "--consistency",
             paramLabel = "MODE",
@@ -153,7 +161,8 @@ public final class LearningOptions {
         check(files != null);
         model.settleDamping(releaseRules, strategy == Strategy.PS);
         boolean restored = !earlier.isEmpty() && !earlier.equals(warmStart);
-        model.settleFactorStep(restored);
+        boolean largeRounds = BatchSizes.makesLargeRounds(batchSize, workers);
+        model.settleFactorStep(restored && !earlier.containsKey("--factor-step"), largeRounds);
         FirstExamples sample = files == null
                 ? FirstExamples.ofStream(releaseRules ? List.of() : streamSample)
                 : FirstExamples.of(files, model.triesRates() || (model.kind.hasFields() && !format.isTable()));
@@ -177,6 +186,12 @@ public final class LearningOptions {
                     featuresPerExample * model.rowWidth(), workers, model.kind == ModelKind.TWO_TOWER);
             batches = model.isDamped() ? batches.startingSmall(workers) : batches;
         }
+        if (batchSize != null && largeRounds && firstBatchSize == null && !restored && model.isDamped()) {
+            // However well they are damped, a few large steps learn little, and an empty model scores all of the first
+            // round.
+            firstBatchSize =
+                    Math.min(batchSize, BatchSizes.USUAL.sharedBy(workers).first());
+        }
         if (files != null) {
             settleEpochs(fitBatches(files, workers));
         } else {
@@ -190,6 +205,12 @@ public final class LearningOptions {
         long examplesPerRound = strategy == Strategy.PS
                 ? (long) fixedBatch() * workers
                 : requireJoinable(files).count(Long.MAX_VALUE);
+        Require.that(
+                strategy == Strategy.PS
+                        || model.kind != ModelKind.LINEAR
+                        || !earlier.isEmpty()
+                        || !sample.labelsAreFarFromZero(),
+                "The labels' mean is far from zero beside their deviation, and training by join cannot reach it. Subtract it from them, or use --strategy ps.");
         boolean binned = !format.settings().getOrDefault("format", "").equals("libsvm")
                 && !format.settings().getOrDefault("numbers", "").equals("raw");
         boolean tries = model.triesRates();
@@ -210,6 +231,9 @@ public final class LearningOptions {
         Require.between("--hold-out", holdOut == null ? 2 : holdOut, 2, 1_000_000);
         Require.between("--patience", patience == null ? 1 : patience, 1, 99);
         Require.between("--batch-size", batchSize == null ? 1 : batchSize, 1, 1 << 20);
+        Require.that(
+                firstBatchSize == null || (batchSize != null && firstBatchSize >= 1 && firstBatchSize <= batchSize),
+                "--first-batch-size needs --batch-size, and must be from 1 to that.");
         Require.between("--epochs", epochs(), 1, 1_000_000);
     }
 
@@ -324,6 +348,9 @@ public final class LearningOptions {
         plan = patience == null || keepsBest
                 ? plan
                 : plan.withStopRule(StopRule.noImprovement(Learner.VALIDATION_LOSS, patience));
+        if (batchSize != null && firstBatchSize != null) {
+            return plan.withBatchesGrowing(firstBatchSize, batchSize);
+        }
         // With stale reads on top, large batches overshoot. Those of embeddings never get large.
         return batchSize == null
                         && (consistency.isSynchronous() || model.kind.hasEmbeddings())
@@ -342,6 +369,7 @@ public final class LearningOptions {
                 .put("--epochs", epochs)
                 .put("--consistency", consistency)
                 .put("--batch-size", batchSize)
+                .put("--first-batch-size", firstBatchSize)
                 .put("--strategy", strategy)
                 .put("--shuffle", shuffle ? true : null)
                 .put("--validation", validation == null ? null : DataOptions.absolute(validation))

@@ -59,7 +59,7 @@ public final class ModelOptions {
             names = "--factor-step",
             paramLabel = "X",
             description =
-                    "The most that one damped round moves factors, as a share of their rate (default: 0.25 for fm, and 0.04 for embeddings).")
+                    "The most that one damped round moves factors, as a share of their rate (default: 0.25 for fm, 0.1 for deepfm and dcn in rounds of up to 2048 examples, and otherwise 0.04).")
     private @Nullable Double factorStep;
 
     /** Every run settles it, so stored options without it are those of release 0.1. */
@@ -69,6 +69,14 @@ public final class ModelOptions {
             description =
                     "Shorten each step by C times its round's curvature, so that large batches do not overshoot. The default is 0.5 for logistic, linear, fm, ffm, deepfm, dcn and their regressions. 0 steps by the plain sum.")
     private @Nullable Double damping;
+
+    /** Every run of a regression settles it, so a trace without it is of a release that learned such labels. */
+    @Option(
+            names = "--label-reach",
+            paramLabel = "X",
+            description =
+                    "A regression leaves out a label that lies outside the range of those so far by over X times that range's width (default: 20). With 0 it learns every label.")
+    private @Nullable Double labelReach;
 
     @Option(names = "--l1", paramLabel = "X", description = "A penalty that draws weights to zero (default: 0).")
     private @Nullable Double l1;
@@ -203,11 +211,11 @@ public final class ModelOptions {
         }
     }
 
-    /** A restored run keeps what it had, even if that is no limit. */
-    void settleFactorStep(boolean restored) {
+    /** A restored run that had no limit goes on without one. */
+    void settleFactorStep(boolean hadNone, boolean largeRounds) {
         Require.that(factorStep == null || factorStep > 0, "--factor-step must be above 0, but is " + factorStep + ".");
-        if (factorStep == null && !restored && isDamped() && kind.hasRank()) {
-            factorStep = Learner.usualFactorStep(kind);
+        if (factorStep == null && !hadNone && isDamped() && kind.hasRank()) {
+            factorStep = Learner.usualFactorStep(kind, largeRounds);
         }
     }
 
@@ -286,6 +294,12 @@ public final class ModelOptions {
         Require.that(
                 kind != ModelKind.PA || (optimizer() == Optimizer.FTRL && updateFunction == null),
                 "pa has its own update rule, and takes no --optimizer or --update-function.");
+        Require.that(
+                labelReach == null || kind.isRegression(),
+                "--label-reach is for labels that are numbers, and not for " + name() + ".");
+        if (labelReach == null && kind.isRegression()) {
+            labelReach = Learner.USUAL_LABEL_REACH;
+        }
         if (rate == null) {
             rate = optimizer().defaultRate(kind, examplesPerRound);
         }
@@ -314,6 +328,7 @@ public final class ModelOptions {
                 .withScaling(scale)
                 .withSeed(seed)
                 .withFactorStep(factorStep == null ? Double.POSITIVE_INFINITY : factorStep)
+                .withLabelReach(labelReach == null ? 0 : labelReach)
                 .withNegativeRate(negativeRate)
                 .withTables(table -> {
                     ParameterTable admitting =
@@ -343,6 +358,7 @@ public final class ModelOptions {
                 .put("--factor-lr", factorRate)
                 .put("--factor-step", factorStep)
                 .put("--damping", damping)
+                .put("--label-reach", labelReach)
                 .put("--l1", l1)
                 .put("--keep-zeros", (keepZeros && !isOfRelease()) ? true : null)
                 .put("--l2", l2)
