@@ -103,6 +103,20 @@ class BrokenClicksTest {
     }
 
     @Test
+    void clicksThatTakeLongerThanTheFeedsLastAreRefused() throws IOException {
+        write("shown/1.csv", between(shown, 0, 9));
+        Random random = new Random(2);
+        write(
+                "clicks/1.csv",
+                between(shown, 0, 9)
+                        .filter(event -> random.nextBoolean())
+                        .map(event -> new Event(event.id, event.minute + 9 * random.nextExponential()))
+                        .filter(click -> click.minute < 9));
+        train("").isRefused("no impression is known to be a negative");
+        assertThat(folder.resolve("model/manifest.json")).doesNotExist();
+    }
+
+    @Test
     void theSameImpressionsAreLearnedInAnyOrderAndWithAnyWorkers() throws IOException {
         List<List<Integer>> counts = new ArrayList<>();
         for (int workers : new int[] {1, 3}) {

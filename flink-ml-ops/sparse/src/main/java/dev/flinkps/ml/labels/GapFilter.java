@@ -167,6 +167,11 @@ final class GapFilter extends AbstractStreamOperator<SparseExample>
                 && all.slices.subMap(searchedAt - 2 * rules.slicesInWindow(), searchedAt).values().stream()
                         .anyMatch(slice -> slice.impressions > 0);
         gaps = Gaps.in(all, rules, labels, goesOn);
+        if (clock == Long.MAX_VALUE && gaps.delaysOutlastTheFeeds()) {
+            throw new SuppressRestartsException(
+                    new BadInputException(
+                            "The labels end before the first impression's window does, and were still arriving for it, so no impression is known to be a negative. Give labels for a longer time, or shorten the window."));
+        }
         if (mismatch.isPossible() && clock < Long.MAX_VALUE) {
             // Without any label, the join has given up on these impressions, and they must not pile up here.
             decided = labels == Long.MIN_VALUE ? clock - rules.window() : Long.MIN_VALUE;

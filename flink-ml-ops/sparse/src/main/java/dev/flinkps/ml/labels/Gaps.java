@@ -203,6 +203,11 @@ final class Gaps {
         return (line.startOf(undecided) - 1 - line.delays.covering(1 - TOLERATED)) * rules.slice();
     }
 
+    /** Whether labels were still coming after the longest delay that the feeds can show. No impression's label is then known. */
+    boolean delaysOutlastTheFeeds() {
+        return line.shareAtTheEdge > 2 * TOLERATED;
+    }
+
     /** Whether the impression's label may well have been lost. It does not depend on whether one came, which would bias what is left. */
     boolean hide(Closed impression) {
         long shown = rules.sliceOf(impression.time());
@@ -219,6 +224,6 @@ final class Gaps {
             lost += line.delays.shareBelow(Math.min(seen, gap.getValue() + 1) - shown)
                     - line.delays.shareBelow(gap.getKey() - 1 - shown);
         }
-        return lost > TOLERATED;
+        return lost > TOLERATED || delaysOutlastTheFeeds();
     }
 }

@@ -1,7 +1,9 @@
 package dev.flinkps.ml.labels;
 
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 
 /**
@@ -17,8 +19,16 @@ final class Timeline {
     private static final double LEAST_SEEN = 0.1;
 
     private static final long LONGEST_CELL_MILLIS = 600_000;
+    private static final int MATCHES_FOR_A_TAIL = 10;
 
     final Delays delays;
+
+    /**
+     * Where the feeds are shorter than a window, the share of the labels that took the last quarter of the longest delay that could
+     * be seen. Unless it is small, an unknown number take longer still.
+     */
+    final double shareAtTheEdge;
+
     private final long[] shownAt;
     private final long[] shown;
     private final long[] edges;
@@ -39,6 +49,7 @@ final class Timeline {
         shown = known.values().stream().mapToLong(slice -> slice.impressions).toArray();
         edges = edges(tally.firstSlice, horizon, rules);
         delays = delays(tally, gaps);
+        shareAtTheEdge = shareAtTheEdge(tally, rules);
         matches = new double[edges.length];
         exposure = new double[edges.length];
         millis = new double[edges.length];
@@ -56,6 +67,29 @@ final class Timeline {
                 }
             }
         }
+    }
+
+    private double shareAtTheEdge(Tally tally, JoinRules rules) {
+        long last = edges[cells()];
+        long end = tally.slices.headMap(last, false).descendingMap().entrySet().stream()
+                .filter(slice -> slice.getValue().labels > 0)
+                .mapToLong(slice -> slice.getKey() + 1)
+                .findFirst()
+                .orElse(last);
+        long longest = IntStream.range(0, shown.length)
+                .filter(i -> shown[i] > 0)
+                .mapToLong(i -> end - shownAt[i])
+                .findFirst()
+                .orElse(Long.MAX_VALUE);
+        if (tally.forgotten > 0 || longest <= 0 || longest >= rules.slicesInWindow()) {
+            return 0;
+        }
+        long edge = longest - longest / 4;
+        long matched =
+                Arrays.stream(tally.delays, Delays.binOf(edge), Delays.BINS).sum();
+        return matched < MATCHES_FOR_A_TAIL
+                ? 0
+                : 1 - delays(tally, List.of(new Span(end, last))).shareBelow(edge);
     }
 
     private long[] edges(long first, long horizon, JoinRules rules) {

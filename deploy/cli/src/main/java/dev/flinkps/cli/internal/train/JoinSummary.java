@@ -34,8 +34,9 @@ final class JoinSummary {
                     + " labels are dated long before their impressions. Check that both feeds' times are in one zone.");
         }
         if ((double) unmatched > many) {
-            warnings.accept(counted(unmatched)
-                    + " labels have no impression. Check that --id is spelled alike in --data and --labels.");
+            warnings.accept(
+                    counted(unmatched)
+                            + " labels have no impression. That is harmless if --data is a sample. If --id is spelled in two ways, their impressions were learned as negatives.");
         }
         if ((double) late > many) {
             warnings.accept(
