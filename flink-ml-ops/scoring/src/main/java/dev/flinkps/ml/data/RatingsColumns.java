@@ -1,6 +1,7 @@
 package dev.flinkps.ml.data;
 
 import dev.flinkps.data.BadInputException;
+import dev.flinkps.ml.internal.table.Names;
 import dev.flinkps.ml.internal.text.BadLine;
 import java.util.Arrays;
 import java.util.List;
@@ -17,8 +18,6 @@ record RatingsColumns(int user, int item, int rating, int weight) {
     private static final Pattern TIME = Pattern.compile(
             "(.*[ _.-])?(ts|epoch|date|(date|unix|review|unixreview|event)?time(stamp)?)([ _.-](ms|s|utc))?|.*ed[ _-]?(at|on)");
     private static final Pattern ID = Pattern.compile("(.*[ _.-])?id");
-    /** RecBole writes each column's type after its name. */
-    private static final Pattern TYPE = Pattern.compile(":(token|float)(_seq)?$");
 
     /** A role that no name shows takes the first column left over, unless that column's name shows it to be something else. */
     static RatingsColumns of(RecordFormat format, List<String> header) {
@@ -73,7 +72,7 @@ record RatingsColumns(int user, int item, int rating, int weight) {
     }
 
     private static List<String> bare(List<String> names) {
-        return names.stream().map(name -> TYPE.matcher(name).replaceFirst("")).toList();
+        return names.stream().map(Names::withoutType).toList();
     }
 
     private static boolean startsWithRowNumbers(List<String> names) {

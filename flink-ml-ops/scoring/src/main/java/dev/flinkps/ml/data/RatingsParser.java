@@ -148,8 +148,13 @@ final class RatingsParser implements RecordParser {
                 .checked(
                         number(cells, at.rating(), mark, "rating"),
                         "the record has no rating (expected user, item, rating)");
+        float weight = number(cells, at.weight(), mark, "weight");
+        if (Float.isNaN(weight) && !Float.isNaN(label) && format.needsWeights()) {
+            throw new BadLine("the record has no weight "
+                    + BadLine.quoted(format.get("weight").orElse("")));
+        }
         return Ratings.of(Ratings.nameIn(format, user), Ratings.nameIn(format, item), label)
-                .withWeight(Labels.checkedWeight(number(cells, at.weight(), mark, "weight")));
+                .withWeight(Labels.checkedWeight(weight));
     }
 
     private float number(List<String> cells, int column, char mark, String what) throws BadLine {

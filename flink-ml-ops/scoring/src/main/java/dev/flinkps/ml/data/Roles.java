@@ -2,6 +2,7 @@ package dev.flinkps.ml.data;
 
 import dev.flinkps.ml.internal.table.Column;
 import dev.flinkps.ml.internal.table.Kind;
+import dev.flinkps.ml.internal.table.Names;
 import dev.flinkps.ml.internal.table.Schema;
 import dev.flinkps.ml.internal.text.Cells;
 import java.util.Arrays;
@@ -20,8 +21,14 @@ record Roles(RecordFormat format, Schema schema) {
 
     /** The name that a setting's value stands for, whether or not there is such a column. */
     String nameOf(String given, List<String> names) {
-        if (schema.placeOf(given) >= 0 || names.contains(given) || !given.matches("[1-9][0-9]{0,4}")) {
+        if (schema.placeOf(given) >= 0 || names.contains(given)) {
             return given;
+        }
+        if (!given.matches("[1-9][0-9]{0,4}")) {
+            return Stream.concat(schema.columns().stream().map(Column::name), names.stream())
+                    .filter(name -> Names.withoutType(name).equals(given))
+                    .findFirst()
+                    .orElse(given);
         }
         List<String> counted = schema.isSampled() ? namesInOrder() : names;
         return Integer.parseInt(given) <= counted.size() ? counted.get(Integer.parseInt(given) - 1) : given;
@@ -61,7 +68,12 @@ record Roles(RecordFormat format, Schema schema) {
 
     /** Each of these three is a place among the names, or -1. */
     int label(List<String> names) {
-        return labelNames(names).stream()
+        List<String> best = labelNames(names);
+        // RecBole's labels are floats, while its class:token is a genre.
+        Stream<String> typed = best.equals(USUAL_LABELS)
+                ? best.stream().map(name -> name + ":float").filter(name -> schema.placeOf(name) < 0)
+                : Stream.empty();
+        return Stream.concat(best.stream(), typed)
                 .mapToInt(names::indexOf)
                 .filter(at -> at >= 0)
                 .findFirst()

@@ -94,7 +94,8 @@ final class SchemaSettler {
                 withNewRoles(roles.schema()),
                 declared,
                 RowReader.spellingsOf(roles, separator, sample.cells()),
-                format.hasRawNumbers());
+                format.hasRawNumbers(),
+                format.isTyped());
         review(schema);
         for (String name : roles.listed("missing", names)) {
             if (schema.isSampled()

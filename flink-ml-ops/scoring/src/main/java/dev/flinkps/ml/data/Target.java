@@ -85,7 +85,8 @@ final class Target {
     }
 
     void setWeight(String text, double number) throws BadLine {
-        if (Double.isNaN(number) && !isMissing.test(text)) {
+        boolean counts = !Float.isNaN(label) && format.labels() != Labels.OPTIONAL;
+        if (Double.isNaN(number) && (!isMissing.test(text) || (counts && text.equalsIgnoreCase("nan")))) {
             throw new BadLine("the weight " + BadLine.quoted(text) + " is not a number");
         }
         weight = Labels.checkedWeight((float) number);

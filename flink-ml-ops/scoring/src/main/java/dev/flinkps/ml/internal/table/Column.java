@@ -12,21 +12,45 @@ import dev.flinkps.ml.internal.text.Numbers;
  * @param rare whether most records lacked a value
  * @param usual the share of the records that had a value, if nearly all did, and otherwise 0
  */
-public record Column(String name, Kind kind, char spelling, double center, double spread, boolean rare, double usual) {
+public record Column(
+        String name,
+        Kind kind,
+        char spelling,
+        double center,
+        double spread,
+        boolean rare,
+        double usual,
+        Reading reading) {
     /** For numbers of which nothing is known: a million is then at the end of the scale. */
     static final double WIDE_SPREAD = 7;
 
     public static Column of(String name, Kind kind) {
         boolean scaled = kind == Kind.OPEN || kind == Kind.NUMBER || kind == Kind.VECTOR;
-        return new Column(name, kind, Numbers.UNKNOWN, 0, scaled ? WIDE_SPREAD : 0, false, 0);
+        return new Column(name, kind, Numbers.UNKNOWN, 0, scaled ? WIDE_SPREAD : 0, false, 0, Reading.PLAIN);
     }
 
     Column spelled(char other) {
-        return new Column(name, kind, other, center, spread, rare, usual);
+        return new Column(name, kind, other, center, spread, rare, usual, reading);
+    }
+
+    Column scaled(double otherCenter, double otherSpread) {
+        return new Column(name, kind, spelling, otherCenter, otherSpread, rare, usual, reading);
+    }
+
+    Column read(Reading other) {
+        return new Column(name, kind, spelling, center, spread, rare, usual, other);
+    }
+
+    /** Whether a schema of version 1 can hold it. */
+    boolean suitsFirstVersion() {
+        return !isUsual()
+                && reading.equals(Reading.PLAIN)
+                && kind != Kind.WEIGHTED
+                && !(kind == Kind.VECTOR && spelling == ' ');
     }
 
     Column seen(boolean rarely, double usualShare) {
-        return new Column(name, kind, spelling, center, spread, rarely, kind.isFeature() ? usualShare : 0);
+        return new Column(name, kind, spelling, center, spread, rarely, kind.isFeature() ? usualShare : 0, reading);
     }
 
     /** Whether training nearly always had a value. A schema of version 1 does not say so of any column. */

@@ -17,6 +17,10 @@ final class ColumnEncoder {
     final Column column;
     final int field;
     private final Kind kind;
+    private final Reading reading;
+    private final boolean flag;
+    private final boolean padded;
+    private final long paddingKey;
     private final Features features;
     private final boolean raw;
     private final char spelling;
@@ -43,6 +47,10 @@ final class ColumnEncoder {
         mayHavePoint = spelling != ',' && spelling != Numbers.DISPUTED;
         key = Keys.of(column.name());
         nameKey = Keys.extend(key, "=");
+        reading = column.reading();
+        flag = !reading.flag().isEmpty();
+        padded = !reading.padding().isEmpty();
+        paddingKey = Keys.extend(nameKey, reading.padding());
         timeKeys = IntStream.range(0, kind == Kind.TIME ? 24 + 7 : 0)
                 .mapToLong(part -> Keys.extend(key, timeSuffix(part)))
                 .toArray();
@@ -50,7 +58,7 @@ final class ColumnEncoder {
 
     /** How many of a cell's first features a cross takes. */
     int crossed(int count) {
-        return kind == Kind.LIST || kind == Kind.TIME || kind == Kind.VECTOR ? count : Math.min(1, count);
+        return kind.isList() || kind == Kind.TIME ? count : Math.min(1, count);
     }
 
     void add(TableRow row, int slot) throws BadLine {
@@ -58,13 +66,13 @@ final class ColumnEncoder {
         int from = row.starts[slot];
         int to = row.ends[slot];
         features.field = field;
-        if (features.named) {
+        if (features.named || kind == Kind.WEIGHTED) {
             features.prefix = column.name();
             addSpelled(row.text(slot));
             return;
         }
         boolean done = kind == Kind.CATEGORY
-                ? addPlainName(text, from, to) || addWord(text, from, to)
+                ? (!flag && addPlainName(text, from, to)) || addWord(text, from, to)
                 : kind == Kind.LIST
                         ? addPlainList(text, from, to)
                         : kind == Kind.TIME ? addTime(Times.ofIso(text, from, to)) : addPlainNumber(text, from, to);
@@ -115,7 +123,7 @@ final class ColumnEncoder {
                 return false;
             }
             String name = Cells.trim(Cells.decode(text, from, to));
-            known = Names.isMissing(name) ? 0 : keyOf(name);
+            known = reading.isMissing(name) ? 0 : keyOf(reading.respelled(name));
             words.put(word, known);
         }
         features.addIf(known, known == 0 ? 0 : 1);
@@ -138,6 +146,8 @@ final class ColumnEncoder {
             }
             if (end > start && !addPlainName(text, start, end)) {
                 addName(Cells.trim(Cells.decode(text, start, end)));
+            } else if (padded && end > start && features.keys[features.size - 1] == paddingKey) {
+                features.size--;
             }
         }
         weighList(first);
@@ -145,7 +155,10 @@ final class ColumnEncoder {
     }
 
     private char listSeparator() {
-        return kind == Kind.LIST && spelling != 0 ? spelling : ListCells.USUAL_SEPARATOR;
+        if (kind == Kind.VECTOR && column.spelling() == ' ') {
+            return ' ';
+        }
+        return (kind == Kind.LIST || kind == Kind.WEIGHTED) && spelling != 0 ? spelling : ListCells.USUAL_SEPARATOR;
     }
 
     /** A list weighs as much as one name, however long it is. */
@@ -241,7 +254,7 @@ final class ColumnEncoder {
     }
 
     private void addName(String name) throws BadLine {
-        if (!Names.isMissing(name)) {
+        if (!reading.isMissing(name) && !(padded && keyOf(name) == paddingKey)) {
             features.add(keyOf(name));
             if (features.named) {
                 features.name("=" + Names.ofText(name));
@@ -249,13 +262,33 @@ final class ColumnEncoder {
         }
     }
 
-    private void addSpelled(String cell) throws BadLine {
-        if (Names.isMissing(cell)) {
+    private void addWeighted(String element) throws BadLine {
+        String name = ListCells.nameOf(element);
+        double weight = name.equals(element) ? 1 : Numbers.plain(ListCells.weightOf(element));
+        if (Double.isNaN(weight)) {
+            throw new BadLine("the weight in " + BadLine.quoted(element) + " is not a number");
+        }
+        if (!reading.isMissing(name)) {
+            features.add(keyOf(name), Amounts.asFloat(weight));
+            if (features.named) {
+                features.name("=" + Names.ofText(name));
+            }
+        }
+    }
+
+    private void addSpelled(String text) throws BadLine {
+        if (reading.isMissing(text)) {
             return;
         }
-        if (kind == Kind.LIST
-                || kind == Kind.VECTOR
-                || (kind == Kind.OPEN ? ListCells.isList(cell) : ListCells.isNative(cell))) {
+        String cell = reading.respelled(text);
+        if (reading.single() && ListCells.isNative(cell)) {
+            throw new BadLine(
+                    "there is a list, where training had only single values (if it may hold lists, train with the setting `multi`)");
+        } else if (kind == Kind.WEIGHTED) {
+            for (String element : ListCells.split(cell, listSeparator())) {
+                addWeighted(element);
+            }
+        } else if (kind.isList() || (kind == Kind.OPEN ? ListCells.isList(cell) : ListCells.isNative(cell))) {
             addList(ListCells.split(cell, listSeparator()));
         } else if (kind == Kind.CATEGORY) {
             addName(cell);

@@ -2,7 +2,6 @@ package dev.flinkps.ml.internal.table;
 
 import dev.flinkps.ml.internal.text.BadLine;
 import dev.flinkps.ml.internal.text.Numbers;
-import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.HexFormat;
@@ -19,27 +18,50 @@ final class ColumnSample {
     private static final Pattern ID = Pattern.compile("(.*[_ .-])?(id|uid|code|zip|zipcode|postcode|sku|hash)"
             + "|(.*[_ .-])?(user|item|movie|film|product|customer|session|device|shop|store|site|app|ad|campaign|city)id"
             + "|user|item|movie|film|product|customer|session|device|shop|store|site|app|ad|campaign|city|country");
-    private static final Pattern TIME =
-            Pattern.compile(".*(time|timestamp|date)([_ ](ms|s|us|ns|utc))?|(.*[_ .-])?(ts|dt|day|at|created|updated)");
+    private static final Pattern TIME = Pattern.compile(
+            "(.*(time|stamp|date|epoch|ed[_ ]?(at|on))|(.*[_ .-])?(ts|dt|day|at|created|updated))([_ ]?(ms|s|us|ns|utc|millis|sec|seconds))?");
+    private static final Pattern IDS = Pattern.compile("(" + ID.pattern() + ")(s|s?[_ ](list|seq|hist|history))?");
+    private static final Pattern CODE = Pattern.compile("[A-Z]{2,4}");
 
-    /** From so many values on, the sample shows whether they are few, or never come again. */
+    /** From so many values on, the sample shows whether they never come again. */
     private static final int TELLING = 1000;
 
     private static final int FEW_VALUES = 16;
+
+    /** From so many cells on, it shows whether their values are few. */
+    private static final int TELLING_FEW = 100;
+
     private static final int SHORTEST_HEX_ID = 5;
     private static final int FEWEST_ROW_NUMBERS = 20;
 
     /** Bins of an octave say little about whole numbers that lie closer together than this, such as years. */
     private static final double NARROW_SPREAD = 0.75;
 
+    /**
+     * How a column's values are missing.
+     *
+     * @param typed whether the format has a null of its own
+     * @param empty the cells with nothing in them
+     * @param codes the cells with a word for a missing value that {@link Names#isCode may be a code}
+     */
+    record Gaps(boolean typed, int empty, int codes) {}
+
     private final String name;
+    /** The name without its type, and that type, such as ":token". */
+    private final String bare;
+
+    private final String type;
+    private final Gaps gaps;
     private final List<String> cells;
     private final Spellings spellings;
     private final char mark;
 
     /** The cells are those that are not missing. */
-    ColumnSample(String name, List<String> cells, Spellings spellings) {
+    ColumnSample(String name, List<String> cells, Gaps gaps, Spellings spellings) {
         this.name = name;
+        bare = Names.withoutType(name);
+        type = name.substring(bare.length());
+        this.gaps = gaps;
         this.cells = cells;
         this.spellings = spellings;
         mark = spellings.of(Column.of(name, Kind.NUMBER));
@@ -55,18 +77,24 @@ final class ColumnSample {
                 && elements.stream().mapToDouble(Numbers::plain).anyMatch(x -> Math.abs(x % 1) > 0);
     }
 
-    private static boolean areNumbers(List<String> elements) {
+    static boolean areNumbers(List<String> elements) {
         return elements.stream().allMatch(text -> !Double.isNaN(Numbers.plain(text)) || Names.isMissing(text));
     }
 
     /** For a column that the user has called a category, a number, a list or a time. */
     Column as(Kind declared) {
+        return withReading(declaredAs(declared));
+    }
+
+    private Column declaredAs(Kind declared) {
         boolean lists = holdsLists();
         return switch (declared) {
-            case CATEGORY -> lists ? list() : category();
+            case CATEGORY -> lists ? list(lists(), false) : category();
             case NUMBER ->
-                lists ? vector() : amounts(Kind.NUMBER, numbers(cells.size()).orElseThrow());
-            case LIST -> list();
+                !lists && !type.equals(":float_seq")
+                        ? amounts(Kind.NUMBER, numbers(cells.size()).orElseThrow())
+                        : lists().hasWeights() ? list(lists(), true) : vector();
+            case LIST -> list(lists(), true);
             case TIME -> time();
             default -> Column.of(name, declared);
         };
@@ -74,13 +102,35 @@ final class ColumnSample {
 
     /** With {@code raw}, a number is to be used as it is, so whole numbers are not also taken as names. */
     Column settle(boolean raw) {
-        if (isIndex(name) || cells.isEmpty()) {
-            return Column.of(name, isIndex(name) ? Kind.IGNORED : Kind.OPEN);
+        return withReading(
+                switch (type) {
+                    case ":token" -> declaredAs(Kind.CATEGORY);
+                    case ":token_seq" -> list(lists(), false);
+                    case ":float" ->
+                        numbers(strays()).map(this::areTimes).orElseGet(this::holdsTimes)
+                                ? time()
+                                : declaredAs(Kind.NUMBER);
+                    case ":float_seq" -> vector();
+                    default -> byCells(raw);
+                });
+    }
+
+    private Column byCells(boolean raw) {
+        if (isIndex(name)) {
+            return Column.of(name, Kind.IGNORED);
+        }
+        if (cells.isEmpty()) {
+            return Column.of(name, gaps.codes() > 0 && gaps.typed() ? Kind.CATEGORY : Kind.OPEN);
         }
         if (holdsLists()) {
-            return holdsVectors() ? vector() : list();
+            ListSample lists = lists();
+            return lists.areVectors(IDS.matcher(bare).matches()) ? vector() : list(lists, true);
         }
-        if (holdsHexIds()) {
+        Optional<ListSample> separated = separatedLists();
+        if (separated.isPresent()) {
+            return list(separated.get(), true);
+        }
+        if (holdsHexIds() || (holdsFlags() && numbers(0).isEmpty())) {
             return Column.of(name, Kind.CATEGORY);
         }
         Optional<double[]> mostly = numbers(cells.size() / 2);
@@ -100,7 +150,11 @@ final class ColumnSample {
 
     /** How many cells may be of another kind. They are then bad lines. */
     private int strays() {
-        return Math.max(Math.min(2, cells.size() / 5), cells.size() / 50);
+        return straysAmong(cells.size());
+    }
+
+    static int straysAmong(int count) {
+        return Math.max(Math.min(2, count / 5), count / 50);
     }
 
     /** Empty if more than {@code mostWords} cells are no numbers. */
@@ -166,10 +220,12 @@ final class ColumnSample {
                         && sorted[sorted.length - 1] - sorted[0] < 2.0 * distinct)) {
             return amounts(Kind.NUMBER, numbers);
         }
-        // Each of a few values is learned well enough by itself.
-        return numbers.length >= TELLING && distinct <= FEW_VALUES && numbers.length == cells.size()
-                ? category()
-                : amounts(Kind.WHOLE, numbers);
+        Column column = amounts(Kind.WHOLE, numbers);
+        // A few values say nothing of how far a count may grow. Around the median, the commonest one often needs no
+        // logarithm.
+        return numbers.length >= TELLING_FEW && distinct <= FEW_VALUES
+                ? column.scaled(Amounts.logarithm(sorted[sorted.length / 2]), Column.WIDE_SPREAD)
+                : column;
     }
 
     private Column amounts(Kind kind, double[] numbers) {
@@ -185,7 +241,7 @@ final class ColumnSample {
         double spread = kind == Kind.WHOLE && !(deviation > 1e-9 && deviation < NARROW_SPREAD)
                 ? 0
                 : deviation > 1e-9 ? deviation : Column.WIDE_SPREAD;
-        return new Column(name, kind, mark == ',' || mark == '.' ? mark : 0, center, spread, false, 0);
+        return new Column(name, kind, mark == ',' || mark == '.' ? mark : 0, center, spread, false, 0, Reading.PLAIN);
     }
 
     /** Numbers get one spelling, unless the sample shows that 007 and 7, or 1.1 and 1.10, are two names. */
@@ -211,27 +267,73 @@ final class ColumnSample {
                 && (cells.stream().allMatch(ListCells::isList) || cells.stream().anyMatch(ListCells::isNative));
     }
 
-    /** Lists of ids differ in length, and have no decimals. */
-    private boolean holdsVectors() {
-        List<List<String>> lists = cells.stream()
-                .map(cell -> ListCells.split(cell, ListCells.USUAL_SEPARATOR))
-                .toList();
-        return lists.stream().allMatch(ColumnSample::areNumbers)
-                && (lists.stream().anyMatch(ColumnSample::hasDecimals)
-                        || lists.stream()
-                                .allMatch(list -> list.size() > 1
-                                        && list.size() == lists.get(0).size()));
+    /** Cells that may be lists between separators, though nothing has declared them to be. */
+    private Optional<ListSample> separatedLists() {
+        for (char separator : "|;,^".toCharArray()) {
+            // A comma in a column of numbers is a decimal mark, or stands between thousands.
+            if (cells.stream().anyMatch(cell -> cell.indexOf(separator) > 0)
+                    && (separator != ',' || numbers(strays()).isEmpty())) {
+                ListSample lists = new ListSample(cells, separator);
+                if (lists.partsRecur()) {
+                    return Optional.of(lists);
+                }
+            }
+        }
+        return Optional.empty();
     }
 
-    private Column list() {
-        return Column.of(name, Kind.LIST).spelled(ListCells.separatorOf(cells));
+    private ListSample lists() {
+        return new ListSample(cells, type.endsWith("_seq") ? ' ' : ListCells.separatorOf(cells));
+    }
+
+    private Column list(ListSample lists, boolean mayHaveWeights) {
+        boolean weighted = mayHaveWeights && lists.hasWeights();
+        return Column.of(name, weighted ? Kind.WEIGHTED : Kind.LIST)
+                .spelled(lists.separator)
+                .read(new Reading(
+                        false, hasCodes(lists.elements().toList()), List.of(), weighted ? "" : lists.padding(true)));
     }
 
     private Column vector() {
-        List<String> elements = new ArrayList<>();
-        cells.forEach(cell -> elements.addAll(ListCells.split(cell, ListCells.USUAL_SEPARATOR)));
-        return amounts(
-                Kind.VECTOR, elements.stream().mapToDouble(Numbers::plain).toArray());
+        boolean blanks = type.equals(":float_seq");
+        Column column = amounts(
+                Kind.VECTOR,
+                cells.stream()
+                        .flatMap(cell -> ListCells.split(cell, blanks ? ' ' : ListCells.USUAL_SEPARATOR).stream())
+                        .mapToDouble(Numbers::plain)
+                        .toArray());
+        return blanks ? column.spelled(' ') : column;
+    }
+
+    private boolean hasCodes(List<String> names) {
+        return gaps.typed()
+                || (gaps.codes() > 0 && gaps.empty() > 0)
+                || names.stream().filter(text -> CODE.matcher(text).matches()).count() > names.size() / 2;
+    }
+
+    private boolean holdsFlags() {
+        return !cells.isEmpty() && cells.stream().allMatch(cell -> Names.truthOf(cell) >= 0);
+    }
+
+    /** Adds what the sample shows of a column of single values. */
+    private Column withReading(Column column) {
+        Kind kind = column.kind();
+        if (!kind.isFeature() || kind.isList()) {
+            return column;
+        }
+        List<String> flag = !holdsFlags() || kind == Kind.TIME
+                ? List.of()
+                : kind == Kind.CATEGORY ? List.of(firstFlag(0), firstFlag(1)) : List.of("0", "1");
+        return column.read(
+                new Reading(!cells.isEmpty(), kind == Kind.CATEGORY && flag.isEmpty() && hasCodes(cells), flag, ""));
+    }
+
+    private String firstFlag(int truth) {
+        return cells.stream()
+                .filter(cell -> Names.truthOf(cell) == truth)
+                .map(Names::ofText)
+                .findFirst()
+                .orElse(String.valueOf(truth == 1));
     }
 
     private boolean holdsTimes() {
@@ -254,7 +356,7 @@ final class ColumnSample {
     private boolean areTimes(double[] numbers) {
         boolean recent = numbers.length > 0
                 && Arrays.stream(numbers).map(Times::asSeconds).allMatch(x -> x > 3e8 && x < 4.2e9);
-        return TIME.matcher(name).matches()
+        return TIME.matcher(bare).matches()
                 ? recent || holdsTimes()
                 : recent && Arrays.stream(numbers).allMatch(x -> x > 1e11 && x < 1e13 && x % 1000 == 0);
     }

@@ -15,6 +15,8 @@ public enum Kind {
     NUMBER("number"),
     /** Several names. */
     LIST("list"),
+    /** Several names, each with its value, as in drama:0.9. */
+    WEIGHTED("list with weights"),
     /** Several numbers, each known by its place. */
     VECTOR("list of numbers"),
     TIME("time"),
@@ -37,14 +39,19 @@ public enum Kind {
 
     /** Whether a cell's first feature is its name, which a model either knows or does not. */
     public boolean hasNames() {
-        return this == CATEGORY || this == NUMBERED || this == WHOLE || this == LIST;
+        return this == CATEGORY || this == NUMBERED || this == WHOLE || this == LIST || this == WEIGHTED;
+    }
+
+    boolean isList() {
+        return this == LIST || this == WEIGHTED || this == VECTOR;
     }
 
     /** Whether a column that the user has declared to be of that kind may have become one of this. */
     public boolean suits(Kind declared) {
         return this == declared
                 || (declared == CATEGORY && (this == NUMBERED || this == LIST))
-                || (declared == NUMBER && this == VECTOR);
+                || (declared == LIST && this == WEIGHTED)
+                || (declared == NUMBER && (this == VECTOR || this == WEIGHTED));
     }
 
     /** Whether its cells say anything about a file's decimal mark. */

@@ -42,6 +42,18 @@ final class ListCells {
         return USUAL_SEPARATOR;
     }
 
+    /** Of an element such as drama:0.9, what stands before its last colon. */
+    static String nameOf(String element) {
+        int colon = element.lastIndexOf(':');
+        return colon > 0 ? Cells.trim(element.substring(0, colon)) : element;
+    }
+
+    /** What stands after that colon. Empty without one. */
+    static String weightOf(String element) {
+        int colon = element.lastIndexOf(':');
+        return colon > 0 ? Cells.trim(element.substring(colon + 1)) : "";
+    }
+
     /** The elements, among which may be missing ones. */
     static List<String> split(String cell, char separator) {
         if (isNative(cell)) {

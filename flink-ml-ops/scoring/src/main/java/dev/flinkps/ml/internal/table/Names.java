@@ -20,7 +20,29 @@ public final class Names {
 
     private static final Pattern SHORT_EXPONENT = Pattern.compile("[^eE]*+([eE][+-]?+0*[0-9]{1,2})?");
 
+    /** RecBole writes each column's type after its name. */
+    private static final Pattern TYPE = Pattern.compile(":(token|float)(_seq)?$");
+
     private Names() {}
+
+    /** A column's name without the type that may follow it, as in user_id:token. */
+    public static String withoutType(String column) {
+        return column.indexOf(':') < 0 ? column : TYPE.matcher(column).replaceFirst("");
+    }
+
+    /** Whether a word for a missing value is written as codes are, such as those of North America and of Nadi's airport. */
+    static boolean isCode(String text) {
+        return text.equals("NA") || text.equals("NAN") || text.equals("NONE");
+    }
+
+    /** 1 or 0 for a truth value as a label may spell it, and otherwise -1. */
+    static int truthOf(String text) {
+        return switch (text.length() > LONGEST_WORD ? "" : text.toLowerCase(Locale.ROOT)) {
+            case "true", "yes", "1", "1.0" -> 1;
+            case "false", "no", "0", "0.0" -> 0;
+            default -> -1;
+        };
+    }
 
     public static boolean isMissing(String text) {
         return text.length() <= LONGEST_WORD && (MISSING.contains(text.toLowerCase(Locale.ROOT)) || text.equals("NaT"));

@@ -18,7 +18,7 @@ public final class Schema {
     /** Further columns are {@link Kind#OPEN}, as are all that turn up later. */
     static final int MAX_COLUMNS = 5000;
 
-    /** Also the version of the way in which cells become features. Version 1 lacks only {@link Column#usual}. */
+    /** Also the version of the way in which cells become features. See {@link Column#suitsFirstVersion}. */
     private static final int VERSION = 2;
 
     private static final ObjectMapper JSON = new ObjectMapper();
@@ -66,7 +66,7 @@ public final class Schema {
 
     public String toJson() {
         // A schema that a warm start takes over unchanged keeps its text.
-        int version = columns.stream().anyMatch(Column::isUsual) ? VERSION : 1;
+        int version = columns.stream().allMatch(Column::suitsFirstVersion) ? 1 : VERSION;
         ObjectNode schema = JSON.createObjectNode().put("version", version).put("sampled", sampled);
         ArrayNode list = schema.putArray("columns");
         for (Column column : columns) {
@@ -85,6 +85,7 @@ public final class Schema {
             if (column.isUsual()) {
                 entry.put("usual", column.usual());
             }
+            column.reading().writeTo(entry);
         }
         return schema.toString();
     }
@@ -106,7 +107,8 @@ public final class Schema {
                         entry.path("center").asDouble(),
                         entry.path("spread").asDouble(),
                         entry.path("rare").asBoolean(),
-                        entry.path("usual").asDouble()));
+                        entry.path("usual").asDouble(),
+                        Reading.of(entry)));
             }
             return new Schema(columns, schema.required("sampled").asBoolean());
         } catch (BadInputException e) {

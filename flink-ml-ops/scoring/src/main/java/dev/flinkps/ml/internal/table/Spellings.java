@@ -73,7 +73,7 @@ public final class Spellings {
     /** As {@link Column#spelling}, for this file. */
     public char of(Column column) {
         return switch (column.kind()) {
-            case LIST -> column.spelling();
+            case LIST, WEIGHTED -> column.spelling();
             case TIME -> firstKnown(givenOrder, orders.getOrDefault(column.name(), '\0'), fileOrder, column.spelling());
             default -> firstKnown(givenMark, marks.getOrDefault(column.name(), '\0'), markFromOthers(column));
         };

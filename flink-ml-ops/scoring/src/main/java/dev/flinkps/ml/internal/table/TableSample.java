@@ -31,6 +31,11 @@ public final class TableSample {
     /** For each cell, the row that it is of. */
     private final Map<String, IntArrayList> rowsOfCells = new HashMap<>();
 
+    /** By column, the cells that are empty, and those that are missing unless they are codes. */
+    private final Map<String, Integer> emptyCells = new HashMap<>();
+
+    private final Map<String, Integer> codeCells = new HashMap<>();
+
     /** For each column of the first file, the rows of all files that have it. */
     private final Map<String, Integer> rowsOfFilesWith = new HashMap<>();
 
@@ -61,6 +66,8 @@ public final class TableSample {
                         .add(rows);
                 cellCount++;
                 chars += cell.length();
+            } else if (cell.isEmpty() || Names.isCode(cell)) {
+                (cell.isEmpty() ? emptyCells : codeCells).merge(row.names().get(row.filled[i]), 1, Integer::sum);
             }
         }
         rows++;
@@ -116,17 +123,20 @@ public final class TableSample {
      * The earlier schema with the columns that it does not have yet.
      *
      * @param declared the kinds that the user has given, also of columns that the sample lacks
+     * @param typed whether the format has a null of its own
      */
-    public Schema settle(Schema earlier, Map<String, Kind> declared, Spellings spellings, boolean raw) {
+    public Schema settle(Schema earlier, Map<String, Kind> declared, Spellings spellings, boolean raw, boolean typed) {
         List<Column> columns = new ArrayList<>(earlier.columns());
         Map<String, List<String>> all = new LinkedHashMap<>(cells);
         declared.keySet().forEach(name -> all.putIfAbsent(name, List.of()));
         all.forEach((name, values) -> {
             Kind kind = declared.get(name);
             if (earlier.placeOf(name) < 0 && (kind != null || columns.size() < Schema.MAX_COLUMNS)) {
-                ColumnSample sample = new ColumnSample(name, values, spellings);
-                columns.add(withShare(
-                        kind == null || kind == Kind.OPEN ? sample.settle(raw) : sample.as(kind), values.size()));
+                ColumnSample.Gaps gaps =
+                        new ColumnSample.Gaps(typed, emptyCells.getOrDefault(name, 0), codeCells.getOrDefault(name, 0));
+                ColumnSample sample = new ColumnSample(name, values, gaps, spellings);
+                Column column = kind == null || kind == Kind.OPEN ? sample.settle(raw) : sample.as(kind);
+                columns.add(withShare(column, values.size() + (column.reading().codes() ? gaps.codes() : 0)));
             }
         });
         return new Schema(

@@ -1,0 +1,57 @@
+package dev.flinkps.ml.internal.table;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * What the sample has shown about the meaning of a column's cells, beyond their kind.
+ *
+ * @param single whether it had only single values, so that a list is a mistake
+ * @param codes whether the {@link Names#isCode codes} that look like missing values are names
+ * @param flag the names of false and of true, if it had no other values, and otherwise empty
+ * @param padding the element that fills its lists up to one length, or the empty text
+ */
+public record Reading(boolean single, boolean codes, List<String> flag, String padding) {
+    /** That of every column in a schema of version 1. */
+    static final Reading PLAIN = new Reading(false, false, List.of(), "");
+
+    boolean isMissing(String text) {
+        return Names.isMissing(text) && !(codes && Names.isCode(text));
+    }
+
+    /** In a column of flags, the one spelling of a truth value. Any other text stays as it is. */
+    String respelled(String text) {
+        int truth = flag.isEmpty() ? -1 : Names.truthOf(text);
+        return truth < 0 ? text : flag.get(truth);
+    }
+
+    void writeTo(ObjectNode column) {
+        if (single) {
+            column.put("single", true);
+        }
+        if (codes) {
+            column.put("codes", true);
+        }
+        if (!flag.isEmpty()) {
+            flag.forEach(column.putArray("flag")::add);
+        }
+        if (!padding.isEmpty()) {
+            column.put("padding", padding);
+        }
+    }
+
+    static Reading of(JsonNode column) {
+        List<String> flag = new ArrayList<>();
+        column.path("flag").forEach(name -> flag.add(name.asText()));
+        if (!flag.isEmpty() && flag.size() != 2) {
+            throw new IllegalArgumentException("A flag has two names.");
+        }
+        return new Reading(
+                column.path("single").asBoolean(),
+                column.path("codes").asBoolean(),
+                List.copyOf(flag),
+                column.path("padding").asText());
+    }
+}
