@@ -178,7 +178,7 @@ class ServingIT {
                     .isError(400, "Instance 1", "column \"price\"");
             served.ask("predict", List.of("{\"usr\": \"u1\"}"))
                     .isError(400, "Instance 0", "none of the model's columns");
-            served.ask("predict", List.of("[1, 2]")).isError(400, "Instance 0", "neither an object");
+            served.ask("predict", List.of("[1, 2]")).isError(400, "Instance 0", "2 values", "4 columns");
             served.ask("predict", Collections.nCopies(501, "{}")).isError(400, "limit of 500");
             served.post("predict", "{\"instances\": [{").isError(400, "not valid JSON");
             served.post("predict", "{\"rows\": []}").isError(400, "\"instances\"");

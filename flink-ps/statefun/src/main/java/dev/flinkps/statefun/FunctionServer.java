@@ -19,6 +19,7 @@ import org.eclipse.jetty.server.Request;
 import org.eclipse.jetty.server.Response;
 import org.eclipse.jetty.server.Server;
 import org.eclipse.jetty.server.ServerConnector;
+import org.eclipse.jetty.server.handler.ErrorHandler;
 import org.eclipse.jetty.server.handler.SizeLimitHandler;
 import org.eclipse.jetty.util.BufferUtil;
 import org.eclipse.jetty.util.Callback;
@@ -48,6 +49,7 @@ public final class FunctionServer implements AutoCloseable {
         SizeLimitHandler limit = new SizeLimitHandler(MAX_BODY_BYTES, -1);
         limit.setHandler(new Calls(functions.requestReplyHandler()));
         server.setHandler(limit);
+        server.setErrorHandler(Calls::answerError);
         try {
             connector.open();
         } catch (IOException e) {
@@ -71,6 +73,13 @@ public final class FunctionServer implements AutoCloseable {
             }
             Content.Source.asByteBuffer(
                     request, Promise.from(body -> call(BufferUtil.toArray(body), response, done), done::failed));
+            return true;
+        }
+
+        /** Answers what Jetty refuses by itself in plain text, as all other errors are. */
+        static boolean answerError(Request request, Response response, Callback done) {
+            String cause = request.getAttribute(ErrorHandler.ERROR_MESSAGE) + "\n";
+            answer(response, response.getStatus(), cause.getBytes(UTF_8), done);
             return true;
         }
 

@@ -1,6 +1,7 @@
 package dev.flinkps.cli.internal.http;
 
 import dev.flinkps.cli.internal.terminal.Require;
+import dev.flinkps.data.BadInputException;
 import java.time.Duration;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
@@ -57,6 +58,7 @@ final class Budget {
     final class Account implements AutoCloseable {
         private final long mostFeatures;
         private long features;
+        private long spelledOut;
         private boolean hasTurn;
         private long turnStart;
 
@@ -82,6 +84,18 @@ final class Budget {
                 throw new Overload("The server is busy with other large requests. Try again.");
             }
             turnStart = System.nanoTime();
+        }
+
+        /** Counts a record that was put together from columns or values. Each repeats all names, so they may outgrow the body. */
+        void addSpelledOut(int characters) {
+            spelledOut += characters;
+            if (spelledOut > mostBytes / Character.BYTES) {
+                throw new BadInputException("With their columns' names, the records have more than the limit of "
+                        + mostBytes / Character.BYTES + " characters. Send fewer instances.");
+            }
+            if (spelledOut > SMALL_BODY_BYTES) {
+                takeTurn();
+            }
         }
 
         /** Counts one instance, before its rows are read. */

@@ -2,20 +2,29 @@ package dev.flinkps.cli.internal.http;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.InputStream;
 import java.nio.ByteBuffer;
 import java.security.MessageDigest;
+import java.util.Locale;
 import java.util.Objects;
+import java.util.Set;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.IntStream;
+import java.util.zip.GZIPInputStream;
 import org.eclipse.jetty.http.HttpHeader;
+import org.eclipse.jetty.http.HttpStatus;
 import org.eclipse.jetty.io.Content;
 import org.eclipse.jetty.server.Handler;
 import org.eclipse.jetty.server.Request;
 import org.eclipse.jetty.server.Response;
+import org.eclipse.jetty.server.handler.ErrorHandler;
 import org.eclipse.jetty.util.BufferUtil;
 import org.eclipse.jetty.util.Callback;
+import org.jspecify.annotations.Nullable;
 
 /** Takes each request from its headers to its answer. */
 final class Exchanges extends Handler.Abstract {
@@ -24,6 +33,8 @@ final class Exchanges extends Handler.Abstract {
 
     /** The JDK copies what is written at once to a buffer outside the heap, which the thread then keeps. */
     private static final int PIECE_BYTES = 64 << 10;
+
+    private static final Set<String> OTHER_COMPRESSIONS = Set.of("deflate", "br", "zstd", "compress");
 
     private final HttpServer.Settings settings;
     private final Routes routes;
@@ -55,6 +66,17 @@ final class Exchanges extends Handler.Abstract {
         } else {
             exchange.run();
         }
+        return true;
+    }
+
+    /** Answers what Jetty refuses by itself, such as a malformed request, in the form of all other errors. */
+    static boolean answerError(Request request, Response response, Callback done) {
+        int status = response.getStatus();
+        Object cause = Objects.requireNonNullElse(
+                request.getAttribute(ErrorHandler.ERROR_MESSAGE), HttpStatus.getMessage(status));
+        Answer answer = Answer.error(status, "The request cannot be answered: " + cause + ".");
+        response.getHeaders().put(HttpHeader.CONTENT_TYPE, answer.type()).put("X-Content-Type-Options", "nosniff");
+        response.write(true, ByteBuffer.wrap(answer.body()), done);
         return true;
     }
 
@@ -99,11 +121,8 @@ final class Exchanges extends Handler.Abstract {
                 body.writeBytes(BufferUtil.toArray(chunk.getByteBuffer()));
                 boolean last = chunk.isLast();
                 chunk.release();
-                Answer answer = body.size() > settings.bodyBytes()
-                        ? tooLarge()
-                        : !reserve()
-                                ? Answer.error(503, "The server has no memory for this body now. Try again.")
-                                : last ? answer() : null;
+                Answer refusal = admitBody();
+                Answer answer = refusal == null && last ? answer() : refusal;
                 if (answer != null) {
                     finish(answer);
                     return;
@@ -112,8 +131,44 @@ final class Exchanges extends Handler.Abstract {
             request.demand(this);
         }
 
+        /** Counts what there is of the body against the limits. Returns the refusal, if it is beyond one. */
+        private @Nullable Answer admitBody() {
+            if (body.size() > settings.bodyBytes()) {
+                return tooLarge();
+            }
+            return reserve() ? null : Answer.error(503, "The server has no memory for this body now. Try again.");
+        }
+
+        /** Replaces a compressed body with its content, which has the same limits. Returns the refusal, if there is one. */
+        private @Nullable Answer inflate() {
+            String encoding = Objects.requireNonNullElse(request.getHeaders().get(HttpHeader.CONTENT_ENCODING), "")
+                    .toLowerCase(Locale.ROOT);
+            if (OTHER_COMPRESSIONS.contains(encoding)) {
+                return Answer.error(415, "The body is compressed with " + encoding + ". Use gzip, or no compression.");
+            }
+            if (!encoding.equals("gzip") && !encoding.equals("x-gzip")) {
+                return null;
+            }
+            try (InputStream content = new GZIPInputStream(new ByteArrayInputStream(body.toByteArray()))) {
+                body = new ByteArrayOutputStream();
+                for (byte[] piece = content.readNBytes(SMALL_BODY);
+                        piece.length > 0;
+                        piece = content.readNBytes(SMALL_BODY)) {
+                    body.writeBytes(piece);
+                    Answer refusal = admitBody();
+                    if (refusal != null) {
+                        return refusal;
+                    }
+                }
+                return null;
+            } catch (IOException | StackOverflowError e) {
+                // The JDK's reader calls itself for each empty member of a gzip stream.
+                return Answer.error(400, "The body is not whole and valid gzip, as its Content-Encoding says.");
+            }
+        }
+
         private boolean reserve() {
-            long more = Math.max(0, body.size() - SMALL_BODY) - reserved;
+            long more = Math.max(0, body.size() - SMALL_BODY - reserved);
             reserved += more;
             return more == 0 || freeBytes.addAndGet(-more) >= 0;
         }
@@ -125,7 +180,8 @@ final class Exchanges extends Handler.Abstract {
                         429, "The server is answering its limit of " + settings.busy() + " requests. Try again.");
             }
             try {
-                return routes.answer(request.getMethod(), path, body.toByteArray());
+                Answer refusal = counts && body.size() > 0 ? inflate() : null;
+                return refusal != null ? refusal : routes.answer(request.getMethod(), path, body.toByteArray());
             } catch (RuntimeException e) {
                 return Answer.error(500, e.toString());
             } catch (OutOfMemoryError e) {

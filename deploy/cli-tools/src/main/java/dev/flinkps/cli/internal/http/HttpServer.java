@@ -13,6 +13,7 @@ import java.util.Objects;
 import org.eclipse.jetty.server.HttpConfiguration;
 import org.eclipse.jetty.server.HttpConnectionFactory;
 import org.eclipse.jetty.server.NetworkConnectionLimit;
+import org.eclipse.jetty.server.SecureRequestCustomizer;
 import org.eclipse.jetty.server.Server;
 import org.eclipse.jetty.server.ServerConnector;
 import org.eclipse.jetty.server.handler.GracefulHandler;
@@ -52,6 +53,9 @@ public final class HttpServer implements AutoCloseable {
         server = new Server(new QueuedThreadPool(settings.busy + 32));
         HttpConfiguration http = new HttpConfiguration();
         http.setSendServerVersion(false);
+        // A probe asks by IP address, which the certificate does not name. There is one site, so the name selects
+        // nothing.
+        http.addCustomizer(new SecureRequestCustomizer(/* sniHostCheck= */ false));
         connector = new ServerConnector(
                 server, settings.keys == null ? null : tls(settings.keys), new HttpConnectionFactory(http));
         connector.setHost(settings.address.getHostString());
@@ -61,6 +65,7 @@ public final class HttpServer implements AutoCloseable {
         server.addConnector(connector);
         server.addBean(new NetworkConnectionLimit(MOST_CONNECTIONS, server));
         server.setHandler(new GracefulHandler(new Exchanges(settings, routes)));
+        server.setErrorHandler(Exchanges::answerError);
         server.setStopTimeout(TO_FINISH.toMillis());
         try {
             connector.open();

@@ -2,11 +2,9 @@ package dev.flinkps.cli.internal.http;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.JsonToken;
-import com.fasterxml.jackson.core.json.JsonReadFeature;
 import dev.flinkps.cli.internal.terminal.Flags;
 import dev.flinkps.cli.internal.terminal.Require;
 import dev.flinkps.data.BadInputException;
@@ -14,7 +12,6 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Function;
@@ -22,48 +19,27 @@ import java.util.function.Function;
 /**
  * The body of a request.
  *
- * @param records each instance as it was sent: the text of an object, or the content of a string
+ * @param records the text of an object, or the content of a string, for each record
+ * @param byColumn whether they came as "inputs" with a list for each column
  * @param top how many items to recommend
  */
-record Instances(List<String> records, int top) {
+record Instances(List<String> records, boolean byColumn, int top) {
     private static final int USUAL_TOP = 10;
     private static final int HIGHEST_TOP = 1000;
     private static final Set<String> NAMING_KEYS = Set.of("signature_name", "id", "model_name");
-    private static final String EXPECTED = "The body must be a JSON object with a list \"instances\"";
+    private static final String EXPECTED =
+            "The body must be a JSON object with either a list \"instances\" or an object \"inputs\"";
 
-    /** Python writes a missing number as NaN. */
-    private static final JsonFactory JSON = JsonFactory.builder()
-            .enable(JsonReadFeature.ALLOW_NON_NUMERIC_NUMBERS)
-            .build();
-
-    /** An object's own text is kept, so that its numbers are read just as they would be from a file. */
-    static Instances of(byte[] body, int most, boolean takesTop) {
-        String text;
+    static Instances of(byte[] body, InputColumns columns, int most, Budget.Account account, boolean takesTop) {
         try {
-            text = UTF_8.newDecoder().decode(ByteBuffer.wrap(body)).toString();
+            String text = UTF_8.newDecoder().decode(ByteBuffer.wrap(body)).toString();
+            text = text.startsWith("\uFEFF") ? text.substring(1) : text;
+            text = columns.hasFieldB64() ? text : Base64Values.decodedIn(text);
+            try (JsonParser json = JsonValue.JSON.createParser(text)) {
+                return parse(json, new RequestRecords(text, columns, most, account), takesTop);
+            }
         } catch (CharacterCodingException e) {
             throw new BadInputException("The body is not UTF-8, as JSON must be.", e);
-        }
-        List<String> records = null;
-        int top = USUAL_TOP;
-        try (JsonParser json = JSON.createParser(text.startsWith("\uFEFF") ? " " + text.substring(1) : text)) {
-            Require.that(json.nextToken() == JsonToken.START_OBJECT, EXPECTED + ".");
-            while (json.nextToken() == JsonToken.FIELD_NAME) {
-                String name = json.currentName();
-                JsonToken value = json.nextToken();
-                if (name.equals("instances") || name.equals("inputs")) {
-                    Require.that(value == JsonToken.START_ARRAY && records == null, EXPECTED + ".");
-                    records = recordsOf(json, text, most);
-                } else if (takesTop && name.equals("top")) {
-                    top = value == JsonToken.VALUE_NUMBER_INT ? json.getIntValue() : 0;
-                    Require.that(
-                            top >= 1 && top <= HIGHEST_TOP,
-                            "\"top\" must be a whole number from 1 to " + HIGHEST_TOP + ".");
-                } else {
-                    requireIdle(name, json, takesTop);
-                }
-            }
-            Require.that(json.nextToken() == null, EXPECTED + ", and nothing after it.");
         } catch (JsonProcessingException e) {
             throw new BadInputException(
                     "The body is not valid JSON: " + e.getOriginalMessage().replaceFirst("(?s) \\(start marker.*", "")
@@ -72,10 +48,34 @@ record Instances(List<String> records, int top) {
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
+    }
+
+    private static Instances parse(JsonParser json, RequestRecords reader, boolean takesTop) throws IOException {
+        List<String> records = null;
+        boolean byColumn = false;
+        int top = USUAL_TOP;
+        Require.that(json.nextToken() == JsonToken.START_OBJECT, EXPECTED + ".");
+        while (json.nextToken() == JsonToken.FIELD_NAME) {
+            String name = json.currentName();
+            JsonToken value = json.nextToken();
+            if (name.equals("instances") || name.equals("inputs")) {
+                byColumn = name.equals("inputs") && value == JsonToken.START_OBJECT;
+                Require.that((byColumn || value == JsonToken.START_ARRAY) && records == null, EXPECTED + ".");
+                records = byColumn ? reader.readColumns(json) : reader.readRows(json, takesTop);
+            } else if (takesTop && name.equals("top")) {
+                top = value == JsonToken.VALUE_NUMBER_INT ? json.getIntValue() : 0;
+                Require.that(
+                        top >= 1 && top <= HIGHEST_TOP,
+                        "\"top\" must be a whole number from 1 to " + HIGHEST_TOP + ".");
+            } else {
+                requireIdle(name, json, takesTop);
+            }
+        }
+        Require.that(json.nextToken() == null, EXPECTED + ", and nothing after it.");
         if (records == null) {
             throw new BadInputException(EXPECTED + ".");
         }
-        return new Instances(records, top);
+        return new Instances(records, byColumn, top);
     }
 
     /** Clients of KServe and TensorFlow Serving send some keys that ask for nothing. Any other asks for what would not be done. */
@@ -92,25 +92,9 @@ record Instances(List<String> records, int top) {
         }
     }
 
-    private static List<String> recordsOf(JsonParser json, String text, int most) throws IOException {
-        List<String> records = new ArrayList<>();
-        for (JsonToken token = json.nextToken(); token != JsonToken.END_ARRAY; token = json.nextToken()) {
-            if (records.size() == most) {
-                throw new BadInputException("The request has more than the limit of " + most + " instances.");
-            }
-            if (token == JsonToken.START_OBJECT) {
-                int from = (int) json.currentTokenLocation().getCharOffset();
-                json.skipChildren();
-                records.add(
-                        text.substring(from, (int) json.currentTokenLocation().getCharOffset() + 1));
-            } else if (token == JsonToken.VALUE_STRING) {
-                records.add(json.getText());
-            } else {
-                throw new BadInputException("Instance " + records.size()
-                        + " is neither an object, whose fields name the columns, nor a string with a record.");
-            }
-        }
-        return records;
+    /** The key of the answer's list. KServe takes a list named "inputs" for instances, and so answers it with predictions. */
+    String answerKey() {
+        return byColumn ? "outputs" : "predictions";
     }
 
     int size() {

@@ -7,11 +7,14 @@ import dev.flinkps.flink.LiveModel;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** KServe's V1 protocol for one model, with recommendations, probes and metrics. Each request is answered by one version. */
+/** KServe's V1 protocol and TensorFlow Serving's for one model, with recommendations, probes and metrics. Each request is answered by one version. */
 public final class ModelRoutes implements Routes {
     private static final Set<String> POSTED = Set.of("predict", "explain", "recommend");
 
@@ -22,6 +25,7 @@ public final class ModelRoutes implements Routes {
     private final ServerMetrics metrics;
     private final Budget budget = new Budget();
     private final Map<String, String> routes;
+    private final Pattern versioned;
     private volatile @Nullable ServedVersion served;
 
     /** @param interactions the files that name the items to recommend, or null for those of training */
@@ -45,12 +49,15 @@ public final class ModelRoutes implements Routes {
                 "list",
                 own,
                 "status",
+                own + "/metadata",
+                "metadata",
                 own + ":predict",
                 "predict",
                 own + ":explain",
                 "explain",
                 own + ":recommend",
                 "recommend");
+        versioned = Pattern.compile("(" + Pattern.quote(own) + ")/versions/([^/:]+)(.*)");
         // A model that cannot score fails now.
         var unused = current();
     }
@@ -67,6 +74,16 @@ public final class ModelRoutes implements Routes {
         });
     }
 
+    /** What a path asks for: a route, if there is one, and the version that must answer, if it names one. */
+    private record Target(@Nullable String route, @Nullable String version) {}
+
+    private Target targetOf(String path) {
+        Matcher parts = versioned.matcher(path);
+        return parts.matches()
+                ? new Target(routes.get(parts.group(1) + parts.group(3)), parts.group(2))
+                : new Target(routes.get(path), null);
+    }
+
     @Override
     public boolean isOpen(String path) {
         String route = routes.get(path);
@@ -75,12 +92,13 @@ public final class ModelRoutes implements Routes {
 
     @Override
     public void onAnswer(String path, int status, long nanos) {
-        metrics.onAnswer(routes.getOrDefault(path, "other"), status, nanos);
+        metrics.onAnswer(Objects.requireNonNullElse(targetOf(path).route, "other"), status, nanos);
     }
 
     @Override
     public Answer answer(String method, String path, byte[] body) {
-        String route = routes.get(path);
+        Target target = targetOf(path);
+        String route = target.route;
         if (route == null) {
             return Answer.error(404, "There is no such path. This server's model is at /v1/models/" + name + ".");
         }
@@ -93,32 +111,46 @@ public final class ModelRoutes implements Routes {
             case "live" -> Answer.of(200, reply.put("status", "alive"), "");
             case "list" -> Answer.of(200, reply.set("models", reply.arrayNode().add(name)), "");
             case "metrics" -> metrics.page();
-            default -> answerByModel(route, body, reply);
+            default -> answerByModel(route, target.version, body, reply);
         };
     }
 
-    private Answer answerByModel(String route, byte[] body, ObjectNode reply) {
+    private Answer answerByModel(String route, @Nullable String wanted, byte[] body, ObjectNode reply) {
         ServedVersion version;
         try {
             version = current().orElseThrow(() -> new BadInputException("No version has been published yet."));
         } catch (BadInputException e) {
             return Answer.of(503, reply.put("name", name).put("ready", false).put("error", e.getMessage()), "");
         }
+        String current = version.snapshot.version();
+        if (wanted != null && !wanted.equals(current)) {
+            return Answer.error(
+                    404, "Version " + wanted + " is not being served. The server holds only version " + current + ".");
+        }
         if (POSTED.contains(route)) {
             return score(route, body, version);
+        }
+        if (route.equals("metadata")) {
+            reply.putObject("model_spec")
+                    .put("name", name)
+                    .put("signature_name", "")
+                    .put("version", current);
+            version.describeSignature(reply.putObject("metadata")
+                    .putObject("signature_def")
+                    .putObject("signature_def")
+                    .putObject("serving_default"));
+            return Answer.of(200, reply, current);
         }
         if (route.equals("status")) {
             version.describe(reply.put("name", name).put("ready", true));
         }
-        return Answer.of(
-                200,
-                reply.put("ready", true).put("model_version", version.snapshot.version()),
-                version.snapshot.version());
+        return Answer.of(200, reply.put("ready", true).put("model_version", current), current);
     }
 
     private Answer score(String route, byte[] body, ServedVersion version) {
         try (Budget.Account account = budget.open(body.length)) {
-            Instances instances = Instances.of(body, mostInstances, route.equals("recommend"));
+            Instances instances =
+                    Instances.of(body, version.columns, mostInstances, account, route.equals("recommend"));
             AnswerBytes bytes = new AnswerBytes(account);
             // It is closed only once it is whole, since closing writes the rest.
             JsonGenerator reply = Answer.JSON.createGenerator(bytes);

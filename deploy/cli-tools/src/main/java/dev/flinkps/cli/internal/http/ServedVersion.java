@@ -27,6 +27,7 @@ final class ServedVersion {
     private static final int BYTES_PER_NAME = 160;
 
     final LiveModel.Snapshot snapshot;
+    final InputColumns columns;
     private final RecordScorer scorer;
 
     /** For records that describe only a user. */
@@ -41,6 +42,7 @@ final class ServedVersion {
         this.snapshot = snapshot;
         scorer = RecordScorer.of(snapshot.properties(), snapshot.values());
         fields = scorer.format().fields();
+        columns = new InputColumns(scorer);
         ofUsers = scorer.predictor().kind() == ModelKind.TWO_TOWER
                         && scorer.format().settings().containsKey("feedback")
                 ? RecordScorer.of(
@@ -53,12 +55,29 @@ final class ServedVersion {
     void describe(ObjectNode status) {
         status.put("model", scorer.predictor().kind().id());
         scorer.columns().forEach(status.putArray("columns")::add);
+        status.putArray("model_version_status")
+                .addObject()
+                .put("version", snapshot.version())
+                .put("state", "AVAILABLE")
+                .putObject("status")
+                .put("error_code", "OK")
+                .put("error_message", "");
+    }
+
+    /** Describes {@code :predict} as TensorFlow Serving describes a signature. */
+    void describeSignature(ObjectNode signature) {
+        columns.describe(signature.putObject("inputs"));
+        String type = !scorer.classes().isEmpty()
+                ? "DT_STRING"
+                : scorer.predictor().kind() == ModelKind.PA ? "DT_INT32" : "DT_FLOAT";
+        InputColumns.addTensor(signature.putObject("outputs"), "predictions", type, 1);
+        signature.put("method_name", "tensorflow/serving/predict");
     }
 
     /** Scores a few instances at a time, so that the features of a whole request are never in memory. */
     void predict(Instances instances, Budget.Account account, ServerMetrics metrics, JsonGenerator reply)
             throws IOException {
-        reply.writeArrayFieldStart("predictions");
+        reply.writeArrayFieldStart(instances.answerKey());
         List<SparseExample> examples = new ArrayList<>();
         long rowBytes = 0;
         for (int at = 0; at < instances.size(); at++) {
@@ -132,7 +151,7 @@ final class ServedVersion {
         AnswerBytes.requireRoom(
                 account, (long) instances.size() * instances.top(), "items", "Send fewer users, or a lower \"top\".");
         Recommender loaded = recommender(interactions);
-        reply.writeArrayFieldStart("predictions");
+        reply.writeArrayFieldStart(instances.answerKey());
         for (int at = 0; at < instances.size(); at++) {
             // Each user takes a pass over all items.
             account.takeTurn();

@@ -1,0 +1,92 @@
+package dev.flinkps.cli.internal.http;
+
+import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonToken;
+import com.fasterxml.jackson.core.io.JsonStringEncoder;
+import com.fasterxml.jackson.core.json.JsonReadFeature;
+import java.io.IOException;
+import java.util.stream.IntStream;
+
+/** A value in a request's text. Its own text is kept, so that its numbers are read just as they would be from a file. */
+final class JsonValue {
+    /** Python writes a missing number as NaN. */
+    static final JsonFactory JSON = JsonFactory.builder()
+            .enable(JsonReadFeature.ALLOW_NON_NUMERIC_NUMBERS)
+            .build();
+
+    private static final int[] NO_LIST = {};
+
+    private final String source;
+    private final int from;
+    private final int to;
+
+    /** Where each element of a list starts, and then where the closing bracket is. */
+    private final int[] starts;
+
+    private JsonValue(String source, int from, int to, int[] starts) {
+        this.source = source;
+        this.from = from;
+        this.to = to;
+        this.starts = starts;
+    }
+
+    /** Takes the parser from the value's first token to its last. */
+    static JsonValue read(JsonParser json, String source) throws IOException {
+        int from = startOf(json);
+        int[] starts = NO_LIST;
+        if (json.currentToken() == JsonToken.START_ARRAY) {
+            IntStream.Builder found = IntStream.builder();
+            while (json.nextToken() != JsonToken.END_ARRAY) {
+                found.add(startOf(json));
+                json.skipChildren();
+            }
+            starts = found.add(startOf(json)).build().toArray();
+        }
+        json.skipChildren().finishToken();
+        return new JsonValue(source, from, (int) json.currentLocation().getCharOffset(), starts);
+    }
+
+    static int startOf(JsonParser json) {
+        return (int) json.currentTokenLocation().getCharOffset();
+    }
+
+    static String quoted(String text) {
+        return '"' + new String(JsonStringEncoder.getInstance().quoteAsString(text)) + '"';
+    }
+
+    String text() {
+        return source.substring(from, to);
+    }
+
+    boolean isList() {
+        return starts.length > 0;
+    }
+
+    /** The number of its elements, which is 0 if it is no list. */
+    int size() {
+        return Math.max(0, starts.length - 1);
+    }
+
+    String element(int place) {
+        int end = place + 1 < size() ? source.lastIndexOf(',', starts[place + 1]) : starts[place + 1];
+        return source.substring(starts[place], end);
+    }
+
+    boolean holdsLists() {
+        return holdsAny("[");
+    }
+
+    boolean holdsObjects() {
+        return holdsAny("{");
+    }
+
+    /** Whether an element is a string, a number or a flag. */
+    boolean holdsSingleValues() {
+        return holdsAny("\"-0123456789tfI");
+    }
+
+    private boolean holdsAny(String firstCharacters) {
+        return IntStream.range(0, size()).anyMatch(place -> firstCharacters.indexOf(source.charAt(starts[place])) >= 0);
+    }
+}
