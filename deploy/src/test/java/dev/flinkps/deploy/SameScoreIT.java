@@ -151,10 +151,11 @@ class SameScoreIT {
         if (!hasModels) {
             return "";
         }
-        selects.add("SELECT 'model', '%s', item, s_%s FROM ML_PREDICT(TABLE asked, MODEL m_%s, DESCRIPTOR(%s))"
-                .formatted(kind.id(), kind, kind, columns));
-        return "CREATE TEMPORARY MODEL m_%s INPUT (`user` STRING, item INT%s) OUTPUT (s_%s DOUBLE) WITH ('provider' = 'flink-ps', 'path' = '%s');\n"
-                .formatted(kind, kind == ModelKind.MF ? "" : ", tags STRING, price DOUBLE", kind, modelOf(kind));
+        selects.add("SELECT 'model', '%s', item, score FROM ML_PREDICT(TABLE asked, MODEL m_%s, DESCRIPTOR(%s))"
+                .formatted(kind.id(), kind, columns));
+        // The models have the same columns, and the table has an INT for their BIGINT.
+        return "CREATE TEMPORARY MODEL m_%s INPUT (`user` STRING, item BIGINT%s) OUTPUT (score DOUBLE) WITH ('provider' = 'flink-ps', 'path' = '%s');\n"
+                .formatted(kind, kind == ModelKind.MF ? "" : ", tags STRING, price DOUBLE", modelOf(kind));
     }
 
     @ParameterizedTest

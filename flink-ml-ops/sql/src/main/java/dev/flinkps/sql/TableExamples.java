@@ -16,6 +16,7 @@ import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.table.api.Table;
 import org.apache.flink.table.api.bridge.java.StreamTableEnvironment;
 import org.apache.flink.table.catalog.Column;
+import org.apache.flink.table.types.logical.DecimalType;
 import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.types.Row;
 import org.jspecify.annotations.Nullable;
@@ -32,8 +33,8 @@ public record TableExamples(DataStream<SparseExample> examples, RecordFormat for
             List.of("label", "id", "weight", "ignore", "categorical", "numeric", "multi", "dates", "user", "item");
 
     /**
-     * Strings and booleans are categories, fractions are numbers, arrays are lists, and dates and timestamps are times. Whole numbers
-     * count both as names and as amounts. The format's settings overrule that, and name the label.
+     * Strings, bytes and booleans are categories, fractions are numbers, arrays are lists, and dates and timestamps are times. Whole numbers,
+     * also those of a DECIMAL(p, 0), count both as names and as amounts. The format's settings overrule that, and name the label.
      *
      * @param table only with inserts, since an example cannot be unlearned
      * @param given such as {@code RecordFormat.jsonLines().with("label", "clicked")}, or that of the model to go on from
@@ -84,8 +85,9 @@ public record TableExamples(DataStream<SparseExample> examples, RecordFormat for
     /** Empty where each cell decides. */
     private static String settingFor(LogicalType type) {
         return switch (type.getTypeRoot()) {
-            case CHAR, VARCHAR, BOOLEAN -> "categorical";
-            case FLOAT, DOUBLE, DECIMAL -> "numeric";
+            case CHAR, VARCHAR, BINARY, VARBINARY, BOOLEAN -> "categorical";
+            case FLOAT, DOUBLE -> "numeric";
+            case DECIMAL -> ((DecimalType) type).getScale() == 0 ? "" : "numeric";
             case DATE, TIME_WITHOUT_TIME_ZONE, TIMESTAMP_WITHOUT_TIME_ZONE, TIMESTAMP_WITH_LOCAL_TIME_ZONE -> "dates";
             case ARRAY -> settingFor(type.getChildren().get(0)).equals("numeric") ? "" : "multi";
             default -> "";

@@ -11,7 +11,6 @@ import dev.flinkps.ml.learn.ModelKind;
 import dev.flinkps.ml.score.RecordScorer;
 import dev.flinkps.model.Model;
 import java.nio.file.Path;
-import java.util.List;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.table.api.bridge.java.StreamTableEnvironment;
 import org.apache.flink.types.Row;
@@ -72,17 +71,14 @@ class TableExamplesIT {
                         .next())
                 .hasStackTraceContaining("has no column \"aeg\"");
         later.executeSql("CREATE TEMPORARY VIEW visits AS " + VISITS + " WHERE n = 0");
-        for (String name : List.of("one", "other")) {
-            later.executeSql(
-                    "CREATE TEMPORARY MODEL m_%s INPUT (price STRING) OUTPUT (score FLOAT, version STRING) WITH ('provider' = 'flink-ps', 'path' = '%s', 'on-bad-record' = '%s')"
-                            .formatted(name, model, name.equals("one") ? "null" : "fail"));
-        }
+
+        later.executeSql(
+                "CREATE TEMPORARY MODEL m_one INPUT (price STRING) OUTPUT (score FLOAT, version STRING) WITH ('provider' = 'flink-ps', 'path' = '%s', 'on-bad-record' = 'null')"
+                        .formatted(model));
         String cityAsPrice = "SELECT score, version FROM ML_PREDICT(TABLE visits, MODEL m_one, DESCRIPTOR(city))";
         assertThat(later.executeSql(cityAsPrice).collect().next())
                 .isEqualTo(Row.of(null, Model.open(model).sha256().substring(0, 12)));
-        assertThatThrownBy(
-                        () -> later.executeSql(cityAsPrice + " UNION ALL " + cityAsPrice.replace("m_one", "m_other")))
-                .hasStackTraceContaining("give their columns different names");
+
         assertThatThrownBy(() -> TableExamples.of(later, later.sqlQuery(VISITS), RecordFormat.jsonLines()))
                 .hasMessageContaining("Name the label column");
     }

@@ -5,12 +5,16 @@ import static java.util.Objects.requireNonNull;
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.StreamWriteFeature;
+import com.fasterxml.jackson.core.json.JsonWriteFeature;
 import dev.flinkps.data.BadInputException;
 import java.io.IOException;
 import java.io.StringWriter;
 import java.io.UncheckedIOException;
 import java.lang.reflect.Array;
+import java.math.BigDecimal;
 import java.time.temporal.Temporal;
+import java.util.ArrayList;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.function.IntFunction;
@@ -21,6 +25,7 @@ import org.jspecify.annotations.Nullable;
 public final class JsonCells {
     private static final JsonFactory JSON = JsonFactory.builder()
             .enable(StreamWriteFeature.WRITE_BIGDECIMAL_AS_PLAIN)
+            .disable(JsonWriteFeature.WRITE_NAN_AS_STRINGS)
             .build();
 
     private JsonCells() {}
@@ -45,20 +50,31 @@ public final class JsonCells {
         json.writeEndObject();
     }
 
+    /** Java would write 1.0E7 where Python and JavaScript write all digits, and an id must match theirs. */
+    private static boolean isWrittenPlain(double number) {
+        return Math.abs(number) >= 1e-4 && Math.abs(number) < 1e16;
+    }
+
     private static void write(JsonGenerator json, String name, @Nullable Object cell) throws IOException {
-        if (cell == null || cell instanceof Number || cell instanceof Boolean || cell instanceof String) {
+        if ((cell instanceof Double || cell instanceof Float) && isWrittenPlain(((Number) cell).doubleValue())) {
+            BigDecimal digits = new BigDecimal(cell.toString()).stripTrailingZeros();
+            json.writeNumber(digits.setScale(Math.max(1, digits.scale())));
+        } else if (cell == null || cell instanceof Number || cell instanceof Boolean || cell instanceof String) {
             json.writeObject(cell);
+        } else if (cell instanceof byte[] bytes) {
+            // As in a Parquet file. Decoding them as text would give different ids one name.
+            json.writeString(HexFormat.of().formatHex(bytes));
         } else if (cell instanceof Temporal) {
             json.writeString(cell.toString());
         } else if (cell instanceof Row row) {
             List<String> names = List.copyOf(requireNonNull(row.getFieldNames(true)));
             writeObject(json, names, i -> row.getField(names.get(i)));
         } else if (cell instanceof Map<?, ?> map) {
-            List<?> keys = List.copyOf(map.keySet());
+            List<?> keys = new ArrayList<>(map.keySet());
             writeObject(json, keys.stream().map(String::valueOf).toList(), i -> map.get(keys.get(i)));
         } else if (cell instanceof List<?> list) {
             write(json, name, list.toArray());
-        } else if (cell.getClass().isArray() && !(cell instanceof byte[])) {
+        } else if (cell.getClass().isArray()) {
             json.writeStartArray();
             for (int i = 0; i < Array.getLength(cell); i++) {
                 write(json, name, Array.get(cell, i));

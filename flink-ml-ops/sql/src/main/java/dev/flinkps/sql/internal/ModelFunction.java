@@ -9,6 +9,7 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Objects;
 import org.apache.flink.runtime.execution.SuppressRestartsException;
+import org.apache.flink.table.api.DataTypes;
 import org.apache.flink.table.data.GenericRowData;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.data.StringData;
@@ -16,31 +17,44 @@ import org.apache.flink.table.data.conversion.DataStructureConverter;
 import org.apache.flink.table.data.conversion.DataStructureConverters;
 import org.apache.flink.table.functions.FunctionContext;
 import org.apache.flink.table.functions.PredictFunction;
+import org.apache.flink.table.functions.SpecializedFunction;
 import org.apache.flink.table.types.DataType;
 import org.apache.flink.table.types.logical.LogicalTypeRoot;
 import org.apache.flink.types.Row;
 import org.jspecify.annotations.Nullable;
 
 /** Scores the rows of {@code ML_PREDICT}. An only input that is a string named {@code record} is a whole record. */
-public final class ModelFunction extends PredictFunction {
+public final class ModelFunction extends PredictFunction implements SpecializedFunction {
     private static final long serialVersionUID = 1L;
 
     private final String path;
+    private final DataType input;
     private final List<String> columns;
     private final DataStructureConverter<Object, Object> converter;
     private final List<LogicalTypeRoot> output;
     private final boolean skips;
     private transient @Nullable SharedModel model;
 
-    ModelFunction(String path, DataType input, List<LogicalTypeRoot> output, boolean skips) {
+    /** The input is the row that the model declares, and the other one that which the query gives. */
+    ModelFunction(String path, DataType input, DataType given, List<LogicalTypeRoot> output, boolean skips) {
         this.path = path;
+        this.input = input;
         this.output = output;
         this.skips = skips;
-        List<String> names = DataType.getFieldNames(input);
+        List<String> names =
+                DataType.getFieldNames(input).stream().map(String::strip).toList();
         boolean whole =
                 names.equals(List.of("record")) && input.getChildren().get(0).getConversionClass() == String.class;
         columns = whole ? List.of() : List.copyOf(names);
-        converter = DataStructureConverters.getConverter(input);
+        converter = DataStructureConverters.getConverter(given);
+    }
+
+    /** Only here does Flink tell the columns' own types, without which the bytes of a nested value would be misread. */
+    @Override
+    public ModelFunction specialize(SpecializedContext context) {
+        DataType given =
+                DataTypes.ROW(context.getCallContext().getArgumentDataTypes().toArray(DataType[]::new));
+        return new ModelFunction(path, input, given, output, skips);
     }
 
     @Override
@@ -55,8 +69,9 @@ public final class ModelFunction extends PredictFunction {
     }
 
     @Override
-    public Collection<RowData> predict(RowData input) {
-        Row row = (Row) converter.toExternal(input);
+    public Collection<RowData> predict(RowData features) {
+        Row row = (Row) converter.toExternal(features);
+        List<DataType> declared = input.getChildren();
         SharedModel shared = requireNonNull(model);
         RecordScorer scorer = shared.scorerFor(columns);
         GenericRowData result = new GenericRowData(output.size());
@@ -64,7 +79,10 @@ public final class ModelFunction extends PredictFunction {
             float score = scorer.score(
                     columns.isEmpty()
                             ? Objects.toString(row.getField(0), "")
-                            : JsonCells.recordOf(columns, row::getField));
+                            : JsonCells.recordOf(
+                                    columns,
+                                    i -> ModelInput.fitted(
+                                            row.getField(i), declared.get(i).getLogicalType())));
             result.setField(
                     0,
                     switch (output.get(0)) {

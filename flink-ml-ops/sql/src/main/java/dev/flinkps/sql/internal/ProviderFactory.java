@@ -22,12 +22,13 @@ public final class ProviderFactory implements ModelProviderFactory {
 
     public ProviderFactory() {}
 
-    private record Provider(String path, DataType input, List<LogicalTypeRoot> output, boolean skips)
+    private record Provider(
+            String path, DataType input, List<LogicalTypeRoot> output, boolean skips, Runnable whenPlanned)
             implements PredictRuntimeProvider {
         @Override
         public PredictFunction createPredictFunction(ModelProvider.Context context) {
-            PlannedModels.clear();
-            return new ModelFunction(path, input, output, skips);
+            whenPlanned.run();
+            return new ModelFunction(path, input, input, output, skips);
         }
 
         @Override
@@ -67,11 +68,12 @@ public final class ProviderFactory implements ModelProviderFactory {
                     "The model's OUTPUT is its score as a DOUBLE, FLOAT or STRING, and optionally its version as a STRING, but is "
                             + output + ".");
         }
-        PlannedModels.add(context.getCatalogModel());
+
         return new Provider(
                 helper.getOptions().get(PATH),
                 context.getCatalogModel().getResolvedInputSchema().toPhysicalRowDataType(),
                 output,
-                onBadRecord.equals("null"));
+                onBadRecord.equals("null"),
+                DistinctModels.setApart(context));
     }
 }

@@ -4,6 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.flinkps.ml.score.RecordScorer;
+import dev.flinkps.sql.Predict;
+import dev.flinkps.sql.PredictClass;
 import java.io.IOException;
 import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
@@ -17,6 +19,12 @@ class ScalarScoringTest {
         try (ScalarScoring scoring = new ScalarScoring()) {
             return scoring.apply(MODEL.toString(), arguments, (score, scorer) -> score);
         }
+    }
+
+    @Test
+    void thePlannerIsToldThatANewVersionMayChangeAScore() {
+        assertThat(new Predict().isDeterministic()).isFalse();
+        assertThat(new PredictClass().isDeterministic()).isFalse();
     }
 
     @Test

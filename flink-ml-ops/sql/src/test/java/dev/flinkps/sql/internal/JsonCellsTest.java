@@ -1,0 +1,19 @@
+package dev.flinkps.sql.internal;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.math.BigDecimal;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+
+class JsonCellsTest {
+    @Test
+    void numbersAreSpelledAsPythonSpellsThem() {
+        Object[] numbers = {
+            1.5, null, Double.NaN, Float.NEGATIVE_INFINITY, 0.1f, 2.0, 12345678.0, 1e7f, 0.0005, new BigDecimal("1E+20")
+        };
+        assertThat(JsonCells.recordOf(List.of("x"), unused -> numbers))
+                .isEqualTo(
+                        "{\"x\":[1.5,null,NaN,-Infinity,0.1,2.0,12345678.0,10000000.0,0.0005,100000000000000000000]}");
+    }
+}
