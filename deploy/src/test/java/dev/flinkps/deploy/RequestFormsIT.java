@@ -57,9 +57,9 @@ class RequestFormsIT {
     static void serve() throws IOException {
         Path data = Files.writeString(
                 folder.resolve("ads.csv"),
-                "label,user,ad,tags,price,note,cart.0.sku\n"
-                        + "1,ann,shoes,a|b,1.5,,\n0,bob,hats,c,70.25,,\n".repeat(50));
-        Run.jsonOf("train --multi tags --data " + data + " --output " + folder.resolve("model"));
+                "label,user,ad,tags,price,note,cart.0.sku,likes\n"
+                        + "1,ann,shoes,a|b,1.5,,,x:0.5|y:0.25\n0,bob,hats,c,70.25,,,z:0.75\n".repeat(50));
+        Run.jsonOf("train --multi tags,likes --data " + data + " --output " + folder.resolve("model"));
         scorer = RecordScorer.open(folder.resolve("model"));
         served = Served.of(LiveModel.at(folder.resolve("model").toString()));
     }
@@ -102,6 +102,8 @@ class RequestFormsIT {
 
     @Test
     void aListInAColumnOfListsBelongsToOneRecord() throws Exception {
+        assertThat(scorer.format().fields()).anyMatch(field -> field.kind().equals("list with weights"));
+        assertScores(instances("{'likes': ['x:0.5', 'z:0.1']}"), "predictions", "{'likes': 'x:0.5|z:0.1'}");
         assertScores(instances("{'tags': ['a', 'c']}"), "predictions", "{'tags': ['a', 'c']}");
         assertScores(
                 instances("{'price': 1.50, 'user': ['ann'], 'ad': 'shoes', 'tags': ['a', 'b']}"),
@@ -161,15 +163,16 @@ class RequestFormsIT {
     void aListOfValuesIsInTheOrderOfTheStatus() throws Exception {
         assertThat(served.get("/v1/models/model").json().get("columns"))
                 .map(JsonNode::asText)
-                .containsExactly("user", "ad", "tags", "price", "note", "cart.0.sku");
+                .containsExactly("user", "ad", "tags", "price", "note", "cart.0.sku", "likes");
         assertScores(
-                instances("['ann', 'shoes', ['a', 'b'], 1.50, null, null], ['bob', 'hats', 'c', null, null, null]"),
+                instances(
+                        "['ann', 'shoes', ['a', 'b'], 1.50, null, null, null], ['bob', 'hats', 'c', null, null, null, null]"),
                 "predictions",
                 WHOLE_ANN,
                 WHOLE_BOB);
         instances("['ann', 'shoes']")
-                .isError(400, "Instance 0", "2 values", "[user, ad, tags, price, note, cart.0.sku]");
-        instances(Collections.nCopies(6, ANN).toString()).isError(400, "an object in it");
+                .isError(400, "Instance 0", "2 values", "[user, ad, tags, price, note, cart.0.sku, likes]");
+        instances(Collections.nCopies(7, ANN).toString()).isError(400, "an object in it");
         instances("null").isError(400, "neither an object");
     }
 
@@ -179,7 +182,7 @@ class RequestFormsIT {
                 instances("{'user': {'b64': 'YW5u'}, 'ad': 'shoes', 'tags': [{'b64': 'YQ=='}, 'b'], 'price': 1.5}"),
                 "predictions",
                 WHOLE_ANN);
-        assertScores(instances("{'b64': 'Ym9iLGhhdHMsYywsLA=='}"), "predictions", WHOLE_BOB);
+        assertScores(instances("{'b64': 'Ym9iLGhhdHMsYywsLCw='}"), "predictions", WHOLE_BOB);
         instances(ANN + ", {'user': {'b64': '!'}}").isError(400, "/instances/1/user", "Base64");
         instances("{'user': {'b64': '/w=='}}").isError(400, "UTF-8");
     }
@@ -255,7 +258,8 @@ class RequestFormsIT {
                         "tags DT_STRING 2",
                         "price DT_DOUBLE 1",
                         "note DT_STRING 1",
-                        "cart.0.sku DT_STRING 1");
+                        "cart.0.sku DT_STRING 1",
+                        "likes DT_STRING 2");
         assertThat(signature.at("/outputs/predictions/dtype").asText()).isEqualTo("DT_FLOAT");
     }
 

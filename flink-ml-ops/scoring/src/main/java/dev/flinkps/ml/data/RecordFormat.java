@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.flinkps.data.BadInputException;
 import dev.flinkps.ml.internal.table.Column;
+import dev.flinkps.ml.internal.table.Kind;
 import dev.flinkps.ml.internal.table.Schema;
 import dev.flinkps.ml.internal.table.TableSample;
 import dev.flinkps.ml.internal.text.BadLine;
@@ -319,7 +320,13 @@ public final class RecordFormat implements Serializable {
      * @param kind in words, such as "category" or "time"
      * @param hasNames whether its first feature in an example is a name, such as an id
      */
-    public record Field(String name, String kind, boolean hasNames) {}
+    public record Field(String name, String kind, boolean hasNames) {
+        /** Whether one record may have several values in it. */
+        public boolean holdsLists() {
+            return Arrays.stream(Kind.values())
+                    .anyMatch(known -> known.isList() && known.description().equals(kind));
+        }
+    }
 
     /** By their {@link SparseExample#field numbers}. Columns that the schema lacks share the next number. None without a schema. */
     public List<Field> fields() {

@@ -44,7 +44,7 @@ final class InputColumns {
         names.forEach(name -> shapes.put(name, Shape.SINGLE));
         for (RecordFormat.Field field : fields) {
             kinds.put(field.name(), field.kind());
-            shapes.put(field.name(), shapeOfKind(field.kind()));
+            shapes.put(field.name(), field.holdsLists() ? Shape.LIST : shapeOfKind(field.kind()));
         }
         for (String name : names) {
             // The column "user.city" comes from an object, and "cart.0.sku" from a list.
@@ -60,7 +60,6 @@ final class InputColumns {
 
     private static Shape shapeOfKind(String kind) {
         return switch (kind) {
-            case "list", "list of numbers" -> Shape.LIST;
             case "words or numbers" -> Shape.OPEN;
             case "ignored", "cross" -> Shape.OTHER;
             default -> Shape.SINGLE;

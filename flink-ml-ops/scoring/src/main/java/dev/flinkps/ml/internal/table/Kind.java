@@ -42,7 +42,7 @@ public enum Kind {
         return this == CATEGORY || this == NUMBERED || this == WHOLE || this == LIST || this == WEIGHTED;
     }
 
-    boolean isList() {
+    public boolean isList() {
         return this == LIST || this == WEIGHTED || this == VECTOR;
     }
 
