@@ -42,6 +42,16 @@ class StoredModelsTest {
                 .isRefused("lacks the model's column \"plan\"");
     }
 
+    /** Its schema has a list with weights, a flag, a code, a padded list and a count. */
+    @Test
+    void aModelWithSettledMeaningsScoresAsItDid() {
+        Path sample = SAMPLES.resolve("../0.4/cell-meanings");
+        assertThat(Run.of("predict --model-dir", sample.resolve("model"), "--data", sample.resolve("asked.jsonl"))
+                        .out()
+                        .lines())
+                .containsExactly("0.9886425", "0.8226789", "0.17524159", "0.20824642", "0.4614612");
+    }
+
     /** Of an async run on a watched folder, which is gone. */
     @Test
     void aStreamsTraceReplaysAsItDid() throws IOException {

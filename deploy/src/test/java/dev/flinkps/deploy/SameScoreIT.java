@@ -144,6 +144,24 @@ class SameScoreIT {
                         (score, expected) -> assertThat(score).isCloseTo(expected, within(1e-6)));
     }
 
+    @Test
+    void numPyReadsWeightsFlagsCodesAndPaddingAsPredictDoes() throws Exception {
+        Path sample = Path.of(System.getProperty("flinkps.root"), "examples/src/test/formats/0.4/cell-meanings")
+                .toAbsolutePath();
+        Path model = sample.resolve("model");
+        Path asked = sample.resolve("asked.jsonl");
+        String script = String.join(
+                        "", new ManualPage("docs/python.md").blocks("python").subList(1, 3))
+                + "import sys\nfor line in open(sys.argv[2]):\n    print(Scorer(sys.argv[1]).score(json.loads(line)))\n";
+        assertThat(numbers(new Processes(folder)
+                        .run(List.of(Processes.python(), "-c", script, model.toString(), asked.toString()))))
+                .hasSize(5)
+                .zipSatisfy(
+                        numbers(Run.of("predict --model-dir", model, "--data", asked)
+                                .out()),
+                        (score, expected) -> assertThat(score).isCloseTo(expected, within(1e-6)));
+    }
+
     private static String statementsFor(ModelKind kind, boolean hasModels, List<String> selects) {
         String columns = kind == ModelKind.MF ? "`user`, item" : "`user`, item, tags, price";
         selects.add("SELECT 'function', '%s', item, ps_predict('%s', %s) FROM asked"
