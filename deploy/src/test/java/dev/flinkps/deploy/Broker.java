@@ -19,6 +19,7 @@ import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.serialization.ByteArraySerializer;
 import org.apache.kafka.common.serialization.StringDeserializer;
 import org.apache.kafka.common.serialization.StringSerializer;
 
@@ -73,6 +74,15 @@ final class Broker {
     void send(List<ProducerRecord<String, String>> records) throws Exception {
         for (Future<?> sent : records.stream().map(producer::send).toList()) {
             sent.get();
+        }
+    }
+
+    void sendBytes(List<ProducerRecord<byte[], byte[]>> records) throws Exception {
+        try (KafkaProducer<byte[], byte[]> bytes = new KafkaProducer<>(
+                Map.of("bootstrap.servers", address), new ByteArraySerializer(), new ByteArraySerializer())) {
+            for (Future<?> sent : records.stream().map(bytes::send).toList()) {
+                sent.get();
+            }
         }
     }
 

@@ -1,5 +1,6 @@
 package dev.flinkps.deploy;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.withinPercentage;
 
@@ -19,10 +20,12 @@ import java.util.Map;
 import java.util.Random;
 import java.util.TreeMap;
 import java.util.function.IntPredicate;
+import java.util.function.LongFunction;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.serialization.LongSerializer;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -202,7 +205,8 @@ class LateLabelsIT {
     void keysAndTimestampsOfKafkaServeAsIdsAndTimes() throws Exception {
         Broker broker = Broker.shared();
         String train = "train --until-end --format json --data " + broker.topic("keyed-shown") + " --labels "
-                + broker.topic("keyed-clicks") + " --label-window 1m --output " + folder.resolve("model");
+                + broker.topic("keyed-clicks") + " --label-window 1m --output " + folder.resolve("model") + " --test "
+                + Files.writeString(folder.resolve("test.csv"), "label,city\n1,Oslo\n0,Rome\n");
         long now = System.currentTimeMillis() - WINDOW;
         broker.send(List.of(
                 new ProducerRecord<>("keyed-shown", null, now, "a", "{\"city\":\"Oslo\"}"),
@@ -210,10 +214,21 @@ class LateLabelsIT {
                 new ProducerRecord<>("keyed-clicks", null, now + 60_000, "a", "{}"),
                 new ProducerRecord<>("keyed-clicks", null, now + 60_001, "b", "{}")));
 
+        // As UTF-8, these three keys are one. The value has a schema registry's header, with the schema 33.
+        byte[] shown = "\0\0\0\0!{\"city\":\"Bern\"}".getBytes(UTF_8);
+        LongFunction<byte[]> key = id -> new LongSerializer().serialize("", id);
+        broker.sendBytes(List.of(
+                new ProducerRecord<>("keyed-shown", null, now, key.apply(200), shown),
+                new ProducerRecord<>("keyed-shown", null, now, key.apply(201), shown),
+                new ProducerRecord<>("keyed-shown", null, now, key.apply(202), shown),
+                new ProducerRecord<>("keyed-clicks", null, now + 1000, key.apply(200), (byte[]) null),
+                new ProducerRecord<>("keyed-clicks", null, now + 1000, "202".getBytes(UTF_8), new byte[0])));
+
         JsonNode result = Run.jsonOf(train);
 
         assertThat(Stream.of("examples", "positives", "late_labels")
                         .map(name -> result.get(name).asInt()))
-                .containsExactly(2, 1, 1);
+                .containsExactly(5, 3, 1);
+        assertThat(result.get("test_logloss").asDouble()).isPositive();
     }
 }

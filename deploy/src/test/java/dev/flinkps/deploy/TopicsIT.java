@@ -6,6 +6,7 @@ import dev.flinkps.cli.Run;
 import dev.flinkps.model.Model;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.Collections;
 import java.util.List;
@@ -16,8 +17,13 @@ import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.admin.RecordsToDelete;
+import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.serialization.StringDeserializer;
+import org.apache.kafka.common.serialization.StringSerializer;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -26,6 +32,8 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** Where training starts and ends in a topic, and what it makes of the topic's settings. */
 class TopicsIT {
+    private static final String GROUP = "flink-ps-model";
+
     private static Broker broker;
     private static Admin admin;
 
@@ -82,28 +90,83 @@ class TopicsIT {
         send("timed", 5, now.minusSeconds(60).toEpochMilli());
         send("timed", 3, now.toEpochMilli());
         assertThat(Run.jsonOf(train + "earliest").get("examples").asInt()).isEqualTo(8);
+        assertThat(offsetOfGroup(new TopicPartition("timed", 0))).isEqualTo(8);
         assertThat(Run.jsonOf(train + now.minusSeconds(30)).get("examples").asInt())
                 .isEqualTo(3);
         Run.of(train + "latest").isRefused("no example to learn");
         Run.of(train + "yesterday").isRefused("--from takes");
     }
 
-    @Test
-    void recordsThatKafkaHasDeletedAreSkippedOnlyWhenAsked() throws Exception {
-        String train = resumed("expiring", "--stop-after 3s");
-        send("expiring", 2, System.currentTimeMillis());
-        Await.until("both are learned", () -> Run.jsonOf(train).get("examples").asInt() == 2);
-        send("expiring", 10, System.currentTimeMillis());
-        admin.deleteRecords(Map.of(new TopicPartition("expiring", 0), RecordsToDelete.beforeOffset(9)))
+    /** Takes six offsets: two records, their commit marker, two aborted records, and their marker. */
+    private static void sendTransactions(String topic) throws Exception {
+        try (KafkaProducer<String, String> producer = new KafkaProducer<>(
+                Map.of("bootstrap.servers", broker.address(), "transactional.id", topic),
+                new StringSerializer(),
+                new StringSerializer())) {
+            producer.initTransactions();
+            for (Runnable end : List.<Runnable>of(producer::commitTransaction, producer::abortTransaction)) {
+                producer.beginTransaction();
+                for (int i = 0; i < 2; i++) {
+                    producer.send(new ProducerRecord<>(topic, 0, null, "1 1:1")).get();
+                }
+                end.run();
+            }
+        }
+    }
+
+    private static long offsetOfGroup(TopicPartition partition) throws Exception {
+        return admin.listConsumerGroupOffsets(GROUP)
+                .partitionsToOffsetAndMetadata()
+                .get()
+                .getOrDefault(partition, new OffsetAndMetadata(0))
+                .offset();
+    }
+
+    private static void deleteBefore(TopicPartition partition, long offset) throws Exception {
+        admin.deleteRecords(Map.of(partition, RecordsToDelete.beforeOffset(offset)))
                 .all()
                 .get();
+    }
+
+    @Test
+    void aResumeNeedsOnlyTheRecordsThatItHasYetToLearnAndNoGroup() throws Exception {
+        String train = resumed("expiring", "--stop-after 3s");
+        TopicPartition partition = new TopicPartition("expiring", 0);
+        sendTransactions("expiring");
+        admin.alterConsumerGroupOffsets(GROUP, Map.of(partition, new OffsetAndMetadata(1)))
+                .all()
+                .get();
+        Await.until("both are learned", () -> Run.jsonOf(train).get("examples").asInt() == 2);
+        assertThat(offsetOfGroup(partition)).isEqualTo(6);
+
+        deleteBefore(partition, 6);
+        send("expiring", 3, System.currentTimeMillis());
+        admin.alterConsumerGroupOffsets(GROUP, Map.of(partition, new OffsetAndMetadata(8)))
+                .all()
+                .get();
+        // Kafka refuses an outsider's offsets while a group has a member.
+        try (KafkaConsumer<String, String> member = new KafkaConsumer<>(
+                Map.of("bootstrap.servers", broker.address(), "group.id", GROUP, "enable.auto.commit", "false"),
+                new StringDeserializer(),
+                new StringDeserializer())) {
+            member.subscribe(List.of("expiring"));
+            Await.until(
+                    "it has joined", () -> !member.poll(Duration.ofMillis(100)).isEmpty());
+            Await.until(
+                    "three more are learned",
+                    () -> Run.jsonOf(train).get("examples").asInt() == 5);
+            assertThat(offsetOfGroup(partition)).isEqualTo(8);
+        }
+
+        send("expiring", 4, System.currentTimeMillis());
+        deleteBefore(partition, 10);
         Run.of(train.replace("3s", "60s")).isRefused("no longer has the next records");
         Await.until(
                 "the rest is learned",
                 () -> Run.jsonOf(train + " --kafka-property auto.offset.reset=earliest")
                                 .get("examples")
                                 .asInt()
-                        == 5);
+                        == 8);
     }
 
     @Test

@@ -1,10 +1,7 @@
 package dev.flinkps.ml.data;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.flinkps.ml.internal.table.TableRow;
 import dev.flinkps.ml.internal.text.BadLine;
-import dev.flinkps.ml.internal.text.Cells;
 import java.util.Optional;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.connector.kafka.source.reader.deserializer.KafkaRecordDeserializationSchema;
@@ -17,10 +14,12 @@ final class KafkaRecords implements KafkaRecordDeserializationSchema<Arrival> {
     private static final int MAX_KEY_BYTES = 1024;
 
     private final Intake intake;
+    private final TopicKeys keys;
     private transient @Nullable RecordParser parser;
     private transient Intake.@Nullable Decoder decoder;
 
-    KafkaRecords(Intake intake) {
+    KafkaRecords(Intake intake, TopicKeys keys) {
+        this.keys = keys;
         this.intake = intake;
         // Settings that cannot work fail here, before the job is submitted.
         parser = intake.format().parser();
@@ -34,27 +33,27 @@ final class KafkaRecords implements KafkaRecordDeserializationSchema<Arrival> {
     Optional<Arrival> read(ConsumerRecord<byte[], byte[]> record) {
         parser = parser == null ? intake.format().parser() : parser;
         decoder = decoder == null ? intake.open() : decoder;
-        byte[] text = record.value() == null ? new byte[0] : record.value();
-        int end = withoutLineEnd(text);
-        return parser.isEmpty(text, 0, end) ? Optional.empty() : decoder.arrivalOf(new InTopic(record, end, parser));
+        TopicValue value = new TopicValue(record.value(), intake.format(), parser);
+        return TopicPositions.isStandIn(record) || value.isComment()
+                ? Optional.empty()
+                : decoder.arrivalOf(new InTopic(record, value, keys));
     }
 
-    private record InTopic(ConsumerRecord<byte[], byte[]> record, int end, RecordParser parser) implements RawRecord {
-        private byte[] text() throws BadLine {
-            if (end > Cells.MAX_RECORD_BYTES) {
-                throw new BadLine("the record is longer than the limit of 16 MiB");
-            }
-            return record.value();
+    private record InTopic(ConsumerRecord<byte[], byte[]> record, TopicValue value, TopicKeys keys)
+            implements RawRecord {
+        @Override
+        public boolean hasValue() {
+            return !value.isAbsent();
         }
 
         @Override
         public @Nullable SparseExample parse() throws BadLine {
-            return parser.parse(text(), 0, end);
+            return value.parse();
         }
 
         @Override
         public @Nullable TableRow cells() throws BadLine {
-            return parser.cells(text(), 0, end);
+            return value.cells();
         }
 
         @Override
@@ -64,28 +63,20 @@ final class KafkaRecords implements KafkaRecordDeserializationSchema<Arrival> {
 
         @Override
         public String excerpt() {
-            return DeadLetter.excerptOf(record.value(), 0, end);
+            return value.excerpt();
         }
 
         @Override
         public Optional<String> key() {
             return Optional.ofNullable(record.key())
                     .filter(key -> key.length <= MAX_KEY_BYTES)
-                    .map(key -> new String(key, UTF_8));
+                    .map(keys::idOf);
         }
 
         @Override
         public long timestamp() {
             return record.timestamp();
         }
-    }
-
-    static int withoutLineEnd(byte[] text) {
-        int end = text.length;
-        while (end > 0 && (text[end - 1] == '\n' || text[end - 1] == '\r')) {
-            end--;
-        }
-        return end;
     }
 
     @Override

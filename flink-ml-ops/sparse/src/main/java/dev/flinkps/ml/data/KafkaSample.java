@@ -3,7 +3,6 @@ package dev.flinkps.ml.data;
 import dev.flinkps.flink.KafkaTopic;
 import dev.flinkps.ml.internal.table.TableSample;
 import dev.flinkps.ml.internal.text.BadLine;
-import dev.flinkps.ml.internal.text.Cells;
 import java.time.Duration;
 import java.util.Comparator;
 import java.util.List;
@@ -39,14 +38,23 @@ final class KafkaSample {
     static TableSample cells(KafkaTopic topic, RecordFormat format) {
         RecordParser parser = format.parser();
         TableSample sample = new TableSample();
-        new KafkaSample(record -> add(record.value(), parser, sample), sample::hasReached).read(topic);
+        new KafkaSample(record -> add(new TopicValue(record.value(), format, parser), sample), sample::hasReached)
+                .read(topic);
         return sample;
     }
 
     static ArrivalSample arrivals(KafkaTopic topic, Intake intake) {
-        KafkaRecords records = new KafkaRecords(intake);
+        KafkaRecords records = new KafkaRecords(intake, TopicKeys.of(topic));
         ArrivalSample sample = new ArrivalSample();
-        new KafkaSample(record -> records.read(record).ifPresent(sample::add), sample::hasReached).read(topic);
+        new KafkaSample(
+                        record -> records.read(record)
+                                // A compacted topic may start with any number of tombstones, which say nothing against
+                                // its format.
+                                .filter(arrival ->
+                                        arrival.isEvent() || record.value() != null || intake instanceof LabelIntake)
+                                .ifPresent(sample::add),
+                        sample::hasReached)
+                .read(topic);
         return sample;
     }
 
@@ -81,23 +89,18 @@ final class KafkaSample {
                 && consumer.position(partition, LONGEST) < last
                 && System.nanoTime() - deadline < 0) {
             for (ConsumerRecord<byte[], byte[]> record : consumer.poll(POLL)) {
-                if (record.value() != null
-                        && record.value().length <= Cells.MAX_RECORD_BYTES
-                        && !hasReached.test(share)) {
+                if (!hasReached.test(share)) {
                     taker.accept(record);
                 }
             }
         }
     }
 
-    private static void add(byte[] text, RecordParser parser, TableSample sample) {
-        int end = KafkaRecords.withoutLineEnd(text);
+    private static void add(TopicValue value, TableSample sample) {
         try {
-            if (!parser.isEmpty(text, 0, end)) {
-                Optional.ofNullable(parser.cells(text, 0, end)).ifPresent(sample::add);
-            }
+            Optional.ofNullable(value.cells()).ifPresent(sample::add);
         } catch (BadLine e) {
-            // It becomes a dead letter when it is read.
+            // It has no cells to learn the columns from.
         }
     }
 }

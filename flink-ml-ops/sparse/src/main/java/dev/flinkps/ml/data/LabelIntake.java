@@ -24,6 +24,9 @@ record LabelIntake(@Override RecordFormat format, EventColumns columns, float la
         Target target = new Target(format, Names::isMissing);
         List<String> wanted = columns.names();
         return record -> {
+            if (!record.hasValue()) {
+                return clickOf(record, roles);
+            }
             TableRow row = record.cells();
             if (row == null) {
                 return null;
@@ -39,6 +42,19 @@ record LabelIntake(@Override RecordFormat format, EventColumns columns, float la
                     record.excerpt());
             return new Arrival(null, label, null, columns.timeOf(record, cells));
         };
+    }
+
+    /** A record without a value has no columns, so its key and its timestamp serve whichever columns were named. */
+    private Arrival clickOf(RawRecord record, Roles roles) throws BadLine {
+        if (record.key().isEmpty()) {
+            throw new BadLine("the record has neither a key nor a value");
+        }
+        if (!allClicks) {
+            requireClick(format.get("columns").isPresent() && roles.label(format.names("columns")) >= 0);
+        }
+        EventColumns none = new EventColumns(null, null);
+        Label click = new Label(none.idOf(record, List.of(), ""), 1, record.origin(), record.excerpt());
+        return new Arrival(null, click, null, none.timeOf(record, List.of()));
     }
 
     private static String cellOf(TableRow row, int slot) throws BadLine {
@@ -63,16 +79,20 @@ record LabelIntake(@Override RecordFormat format, EventColumns columns, float la
             ExampleIntake.requireWithin("label", value, largest);
             return value;
         }
-        // A blank among labels may well mean that there was no click.
+        requireClick(slot >= 0 && (!format.kind().equals("json") || row.mentions(slot)));
+        return 1;
+    }
+
+    /** For a record without a label. A blank among labels may well mean that there was no click. */
+    private void requireClick(boolean hasLabelColumn) throws BadLine {
         if (format.get("label").isPresent()
                 || format.get("positive").isPresent()
                 || format.labels() == Labels.NUMBER_OR_NONE
-                || (slot >= 0 && (!format.kind().equals("json") || row.mentions(slot)))) {
+                || hasLabelColumn) {
             throw new BadLine("the record has no label"
                     + format.get("label")
                             .map(name -> " " + BadLine.quoted(name))
                             .orElse(""));
         }
-        return 1;
     }
 }

@@ -21,6 +21,11 @@ interface RawRecord {
 
     String excerpt();
 
+    /** False for a record of a topic that is only a key and a timestamp. */
+    default boolean hasValue() {
+        return true;
+    }
+
     /** Kafka's key. */
     default Optional<String> key() {
         return Optional.empty();

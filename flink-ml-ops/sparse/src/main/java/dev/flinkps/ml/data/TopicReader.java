@@ -1,6 +1,7 @@
 package dev.flinkps.ml.data;
 
 import dev.flinkps.data.BadInputException;
+import java.util.List;
 import java.util.Optional;
 import org.apache.flink.api.connector.source.ReaderOutput;
 import org.apache.flink.api.connector.source.SourceReader;
@@ -9,12 +10,48 @@ import org.apache.flink.core.io.InputStatus;
 import org.apache.flink.runtime.execution.SuppressRestartsException;
 import org.apache.flink.util.ExceptionUtils;
 import org.apache.kafka.clients.consumer.OffsetOutOfRangeException;
+import org.jspecify.annotations.Nullable;
 
-/** Ends the job, with a reason, when the records that it would read next are gone. A restart would not bring them back. */
+/** Ends the job, with a reason, when the records that it would read next are gone. A restart would not bring them back. It also tells its group of each checkpoint. */
 @SuppressWarnings("try") // Flink declares close.
 final class TopicReader extends ForwardingReader<KafkaPartitionSplit> {
-    TopicReader(SourceReader<Arrival, KafkaPartitionSplit> kafka, boolean signalsEnd) {
+    private final @Nullable TopicGroup group;
+
+    TopicReader(SourceReader<Arrival, KafkaPartitionSplit> kafka, boolean signalsEnd, @Nullable TopicGroup group) {
         super(kafka, signalsEnd);
+        this.group = group;
+    }
+
+    @Override
+    public void addSplits(List<KafkaPartitionSplit> splits) {
+        super.addSplits(splits);
+        if (group != null) {
+            group.add(splits);
+        }
+    }
+
+    @Override
+    public List<KafkaPartitionSplit> snapshotState(long checkpoint) {
+        List<KafkaPartitionSplit> splits = super.snapshotState(checkpoint);
+        if (group != null) {
+            group.remember(checkpoint, splits);
+        }
+        return splits;
+    }
+
+    @Override
+    public void notifyCheckpointComplete(long checkpoint) throws Exception {
+        super.notifyCheckpointComplete(checkpoint);
+        if (group != null) {
+            group.commit(checkpoint);
+        }
+    }
+
+    @Override
+    public void close() throws Exception {
+        try (group) {
+            super.close();
+        }
     }
 
     @Override

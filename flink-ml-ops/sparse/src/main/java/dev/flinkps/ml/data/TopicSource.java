@@ -26,8 +26,11 @@ import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 
 /** Flink's Kafka source, made so that it neither skips deleted records unasked nor hangs after a restore. */
-record TopicSource(KafkaSource<Arrival> kafka, boolean signalsEnd)
-        implements Source<Arrival, KafkaPartitionSplit, KafkaSourceEnumState> {
+record TopicSource(
+        KafkaSource<Arrival> kafka,
+        boolean signalsEnd,
+        KafkaTopic topic,
+        @Nullable String group) implements Source<Arrival, KafkaPartitionSplit, KafkaSourceEnumState> {
     private static final KafkaSourceEnumState DAMAGED = new KafkaSourceEnumState(Set.of(), false);
 
     static Source<Arrival, ?, ?> of(KafkaTopic topic, Intake intake, StreamSettings settings) {
@@ -42,14 +45,23 @@ record TopicSource(KafkaSource<Arrival> kafka, boolean signalsEnd)
         if (!Set.of("NONE", "EARLIEST", "LATEST").contains(reset)) {
             throw new BadInputException("auto.offset.reset must be none, earliest or latest.");
         }
+        // The connector must hand over a key's bytes, whatever they stand for.
+        client.remove(TopicKeys.SETTING);
+        TopicPositions.addTo(client);
+        if (!client.containsKey("group.id")) {
+            // The connector has no group to commit to, so the setting is for TopicGroup.
+            client.remove("commit.offsets.on.checkpoint");
+        }
         KafkaSourceBuilder<Arrival> source = KafkaSource.<Arrival>builder()
                 .setProperties(client)
                 .setTopics(topic.name())
                 .setStartingOffsets(new Start(offsetsFrom(settings.from), reset))
-                .setDeserializer(new KafkaRecords(intake));
+                .setDeserializer(new KafkaRecords(intake, TopicKeys.of(topic)));
         return new TopicSource(
                 (settings.untilEnd ? source.setBounded(OffsetsInitializer.latest()) : source).build(),
-                intake.isTimed());
+                intake.isTimed(),
+                topic,
+                settings.group);
     }
 
     private static OffsetsInitializer offsetsFrom(@Nullable Instant time) {
@@ -83,7 +95,19 @@ record TopicSource(KafkaSource<Arrival> kafka, boolean signalsEnd)
 
     @Override
     public SourceReader<Arrival, KafkaPartitionSplit> createReader(SourceReaderContext context) throws Exception {
-        return new TopicReader(kafka.createReader(context), signalsEnd);
+        return new TopicReader(kafka.createReader(context), signalsEnd, groupFor(context));
+    }
+
+    /** Null if the user has turned commits off, or has named a group, to which the connector commits. */
+    private @Nullable TopicGroup groupFor(SourceReaderContext context) {
+        Properties client = topic.properties(Map.of());
+        if (client.containsKey("group.id")
+                || !Boolean.parseBoolean(client.getProperty("commit.offsets.on.checkpoint", "true")
+                        .strip())) {
+            return null;
+        }
+        String job = context.metricGroup().getAllVariables().getOrDefault("<job_name>", "job");
+        return new TopicGroup(group != null ? group : "flink-ps-" + job, client);
     }
 
     @Override

@@ -28,6 +28,7 @@ public final class Claim {
     /** A claim that has not changed for so many looks is that of a dead run. */
     private static final int LOOKS_UNTIL_DEAD = 60;
 
+    private static final int MOST_READS = 8;
     private static final int MAX_BYTES = 1 << 16;
     private static final String MACHINE = machine();
 
@@ -108,14 +109,22 @@ public final class Claim {
                 .toList();
     }
 
+    /**
+     * A read can fail because the file's owner rewrites it just then, as with S3A's {@code RemoteFileChangedException}. Each store has its
+     * own exception for that, so any failure is tried again. One that lasts is thrown, since the file may be that of a holder.
+     */
     private String contentOf(String file) throws IOException {
-        try (InputStream in = folder.open(file)) {
-            return new String(in.readNBytes(MAX_BYTES), UTF_8);
-        } catch (IOException e) {
-            if (folder.exists(file)) {
-                throw e;
+        for (int read = 1; ; read++) {
+            try (InputStream in = folder.open(file)) {
+                return new String(in.readNBytes(MAX_BYTES), UTF_8);
+            } catch (IOException e) {
+                if (!folder.exists(file)) {
+                    return "";
+                }
+                if (read == MOST_READS) {
+                    throw e;
+                }
             }
-            return "";
         }
     }
 

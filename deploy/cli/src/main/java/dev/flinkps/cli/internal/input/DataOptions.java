@@ -99,7 +99,7 @@ public final class DataOptions {
     /** Also reads every line, since a bad one must not surface only after hours of training. */
     public ExampleFiles openWhole(String location, RecordFormat recordFormat) throws IOException {
         ExampleFiles files =
-                open(location, format.formatBeside(location, recordFormat).withOptionalWeights());
+                open(location, format.formatBeside(location, path, recordFormat).withOptionalWeights());
         files.verify(warnings);
         return files;
     }

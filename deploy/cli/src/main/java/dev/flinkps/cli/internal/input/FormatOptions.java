@@ -326,11 +326,14 @@ public final class FormatOptions {
     }
 
     /** The format of a run's other data, such as its test set, which may be another kind of table. */
-    RecordFormat formatBeside(String path, RecordFormat training) throws IOException {
-        if (!training.settings().containsKey("schema") || format != null) {
+    RecordFormat formatBeside(String path, String trainingPath, RecordFormat training) throws IOException {
+        String kind = kindFor(path, training);
+        // Where --format has overruled the name of the training data, the same name is just as wrong here.
+        if (kind.equals(kindOf(training))
+                || kindOf(training).equals("ratings")
+                || formatByName(path).equals(formatByName(trainingPath))) {
             return training;
         }
-        String kind = kindFor(path, training);
         requireSameKeys(training, kind, path);
         return training.with("format", kind);
     }

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.flinkps.cli.internal.input.DataOptions;
 import dev.flinkps.cli.internal.input.KafkaOptions;
+import dev.flinkps.cli.internal.resume.Origin;
 import dev.flinkps.cli.internal.terminal.Require;
 import dev.flinkps.data.BadInputException;
 import dev.flinkps.flink.KafkaTopic;
@@ -15,12 +16,14 @@ import dev.flinkps.ml.data.RecordFormat;
 import dev.flinkps.ml.data.StreamSettings;
 import dev.flinkps.ml.learn.ModelKind;
 import dev.flinkps.ml.learn.ScoredBatch;
+import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.time.Duration;
 import java.time.OffsetDateTime;
 import java.time.format.DateTimeParseException;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import org.apache.flink.api.connector.sink2.Sink;
 import org.apache.flink.api.java.tuple.Tuple2;
@@ -33,6 +36,9 @@ import picocli.CommandLine.Option;
 /** What {@code train} does with input that keeps arriving. */
 public final class StreamOptions {
     private static final Duration POLL_FOLDER = Duration.ofSeconds(1);
+    private static final String TYPED_KEYS = "typed-kafka-keys";
+    private static final Map<String, String> KEYS_AS_TEXT =
+            Map.of("key.deserializer", "org.apache.kafka.common.serialization.StringDeserializer");
 
     @Option(names = "--watch", description = "Go on learning from the files that appear in the folder --data.")
     boolean watch;
@@ -76,6 +82,27 @@ public final class StreamOptions {
 
     @Mixin
     private KafkaOptions kafka = new KafkaOptions();
+
+    private String group = "flink-ps";
+    private boolean keysAsText;
+
+    /** The consumer group is named after the output, so that it stays the same when a run goes on. */
+    void nameGroupAfter(String output) {
+        group = "flink-ps-" + new File(Locations.absolute(output)).getName();
+    }
+
+    /** The impressions in a checkpoint of release 0.3 wait under ids that were read as text, and their clicks must find them. */
+    void keepKeysOf(Origin origin) {
+        keysAsText =
+                origin.kind() == Origin.Kind.CHECKPOINT && !origin.properties().containsKey(TYPED_KEYS);
+    }
+
+    /** What {@link #keepKeysOf} looks for in the checkpoint of a join. */
+    Map<String, String> keyProperties(String data, String labels) {
+        return !keysAsText && (KafkaTopic.isNamedBy(data) || KafkaTopic.isNamedBy(labels))
+                ? Map.of(TYPED_KEYS, "true")
+                : Map.of();
+    }
 
     boolean hasPredictions() {
         return predictions != null;
@@ -182,6 +209,7 @@ public final class StreamOptions {
             double negativeRate) {
         StreamSettings settings = start().withLargest(largestValue(plainSquares))
                 .untilEnd(untilEnd)
+                .reportingTo(group)
                 .keepingNegatives(negativeRate);
         RecordFormat records = format.withLabels(format.labels().orNone());
         // Flink's 100 ms would be most of the time from a record to its update.
@@ -194,8 +222,10 @@ public final class StreamOptions {
     /** One side of a join. It ends if {@code --data} does. */
     EventFeed feed(DataOptions data, String location, RecordFormat format, float largest) {
         if (KafkaTopic.isNamedBy(location)) {
-            return EventFeed.ofTopic(topic(location), format)
-                    .withSettings(start().withLargest(largest).untilEnd(ends(data.path)));
+            return EventFeed.ofTopic(keysAsText ? topic(location).with(KEYS_AS_TEXT) : topic(location), format)
+                    .withSettings(start().withLargest(largest)
+                            .untilEnd(ends(data.path))
+                            .reportingTo(group));
         }
         EventFeed files = (ends(data.path)
                         ? EventFeed.ofFiles(location, format)

@@ -164,6 +164,8 @@ final class TrainCommand implements Callable<Integer> {
         Map<String, String> earlier = warmStart.open();
         Origin origin = Origin.of(checkpoints, flink.savepoint(), output, earlier);
         warmStart.requireFound(earlier, origin);
+        stream.nameGroupAfter(output);
+        stream.keepKeysOf(origin);
         publishing.keepGate(origin, stream, terminal.err());
         TrainingInput input = settle(origin);
         RecordFormat format = input.format();
@@ -339,6 +341,9 @@ final class TrainCommand implements Callable<Integer> {
         run.configure(server);
         server.properties(learning.asOptions())
                 .properties(data.asOptions(files == null ? format : files.resolvedFormat()));
+        if (labels.isOn()) {
+            server.properties(stream.keyProperties(data.path, labels.location()));
+        }
         Optional.ofNullable(trace).ifPresent(server::recordTo);
         Optional.ofNullable(traceLimit).ifPresent(server::recordLimit);
         warmStart.configure(server);
