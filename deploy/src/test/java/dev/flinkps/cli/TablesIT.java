@@ -92,11 +92,11 @@ class TablesIT {
         train("--model softmax", hive).isRefused("hive.csv:4: the record has no label");
         train("--positive yes", hive).isRefused("hive.csv:4: the record has no label");
         Path test = write("test.csv", "plan,income\ngold,high.\n");
-        assertThat(train(
-                                "--label income --positive 1 --test " + test,
-                                write("income.csv", "plan,income\ngold,high\nfree,low\n"))
+        Path income = write("income.csv", "plan,income\ngold,high\nfree,low\n");
+        train("--label income --positive 1", income).isRefused("No label matches --positive \"1\"");
+        assertThat(train("--label income --positive high --test " + test, income)
                         .err())
-                .contains("income.csv matches --positive \"1\"", "test.csv matches --positive \"1\"");
+                .contains("test.csv matches --positive \"high\"");
     }
 
     @Test
