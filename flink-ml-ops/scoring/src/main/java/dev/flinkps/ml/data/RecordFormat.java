@@ -7,6 +7,7 @@ import dev.flinkps.data.BadInputException;
 import dev.flinkps.ml.internal.table.Column;
 import dev.flinkps.ml.internal.table.Kind;
 import dev.flinkps.ml.internal.table.Schema;
+import dev.flinkps.ml.internal.table.Syntax;
 import dev.flinkps.ml.internal.table.TableSample;
 import dev.flinkps.ml.internal.text.BadLine;
 import dev.flinkps.ml.internal.text.Cells;
@@ -392,7 +393,8 @@ public final class RecordFormat implements Serializable {
             schema = Schema.fromJson(requireNonNull(settings.get("schema")));
         } else if (schema == null
                 && (kind().equals("parquet") || NEEDING_SCHEMA.stream().anyMatch(settings::containsKey))) {
-            schema = SchemaSettler.settle(this, Schema.EMPTY, new TableSample(), unused -> {});
+            // Nothing is stored that could say which syntax a model has learned.
+            schema = SchemaSettler.settle(this, Schema.EMPTY.withSyntax(Syntax.FIRST), new TableSample(), unused -> {});
         }
         return Optional.ofNullable(schema);
     }

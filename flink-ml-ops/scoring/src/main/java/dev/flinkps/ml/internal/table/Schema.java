@@ -6,6 +6,7 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.flinkps.data.BadInputException;
+import dev.flinkps.ml.internal.text.Cells;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -23,13 +24,15 @@ public final class Schema {
 
     private static final ObjectMapper JSON = new ObjectMapper();
 
-    public static final Schema EMPTY = new Schema(List.of(), false);
+    public static final Schema EMPTY = new Schema(List.of(), false, Syntax.SECOND);
 
     private final List<Column> columns;
     private final boolean sampled;
+    private final Syntax syntax;
     private final Map<String, Integer> places = new HashMap<>();
 
-    Schema(List<Column> columns, boolean sampled) {
+    Schema(List<Column> columns, boolean sampled, Syntax syntax) {
+        this.syntax = syntax;
         this.sampled = sampled;
         this.columns = List.copyOf(columns);
         for (int place = 0; place < columns.size(); place++) {
@@ -44,6 +47,24 @@ public final class Schema {
     /** Whether records were seen, so that it has their columns in their order. Otherwise it has only those that were declared. */
     public boolean isSampled() {
         return sampled;
+    }
+
+    public Syntax syntax() {
+        return syntax;
+    }
+
+    public Schema withSyntax(Syntax other) {
+        return new Schema(columns, sampled, other);
+    }
+
+    /** An id is no feature, and must match that of another feed, so it always has the newest spelling. */
+    public Syntax syntaxOf(String name) {
+        return syntax == Syntax.FIRST
+                        && column(Cells.normalized(name))
+                                .filter(column -> column.kind() == Kind.ID)
+                                .isEmpty()
+                ? Syntax.FIRST
+                : Syntax.SECOND;
     }
 
     /** -1 for a column that it does not have. */
@@ -61,13 +82,17 @@ public final class Schema {
                 columns.stream()
                         .map(column -> column.name().equals(name) ? Column.of(name, role) : column)
                         .toList(),
-                sampled);
+                sampled,
+                syntax);
     }
 
     public String toJson() {
         // A schema that a warm start takes over unchanged keeps its text.
-        int version = columns.stream().allMatch(Column::suitsFirstVersion) ? 1 : VERSION;
+        int version = syntax == Syntax.FIRST && columns.stream().allMatch(Column::suitsFirstVersion) ? 1 : VERSION;
         ObjectNode schema = JSON.createObjectNode().put("version", version).put("sampled", sampled);
+        if (syntax == Syntax.SECOND) {
+            schema.put("syntax", 2);
+        }
         ArrayNode list = schema.putArray("columns");
         for (Column column : columns) {
             ObjectNode entry = list.addObject()
@@ -110,7 +135,10 @@ public final class Schema {
                         entry.path("usual").asDouble(),
                         Reading.of(entry)));
             }
-            return new Schema(columns, schema.required("sampled").asBoolean());
+            return new Schema(
+                    columns,
+                    schema.required("sampled").asBoolean(),
+                    schema.path("syntax").asInt() == 2 ? Syntax.SECOND : Syntax.FIRST);
         } catch (BadInputException e) {
             throw e;
         } catch (JsonProcessingException | IllegalArgumentException e) {

@@ -140,7 +140,7 @@ public final class TableSample {
             }
         });
         return new Schema(
-                columns, earlier.isSampled() || (rows > 0 && earlier.columns().isEmpty()));
+                columns, earlier.isSampled() || (rows > 0 && earlier.columns().isEmpty()), earlier.syntax());
     }
 
     /** Whether a column that is not constant has the same value each time that an id comes again, but for a stray one in a hundred. */
