@@ -76,7 +76,7 @@
         <configuration>
           <includeScope>runtime</includeScope>
           <!-- What a Flink distribution would hold. The rest is in the job jar. -->
-          <excludeGroupIds>dev.flinkps,com.fasterxml,it.unimi.dsi,info.picocli,org.jspecify,org.apache.kafka,com.github.luben,org.apache.parquet,org.tukaani,org.codehaus.guessencoding,org.eclipse.jetty,io.prometheus,javax.annotation</excludeGroupIds>
+          <excludeGroupIds>dev.flinkps,com.fasterxml,it.unimi.dsi,info.picocli,org.jspecify,org.apache.kafka,com.github.luben,org.apache.parquet,org.tukaani,org.eclipse.jetty,io.prometheus,javax.annotation</excludeGroupIds>
           <excludeArtifactIds>flink-connector-kafka,statefun-sdk-java,flink-ml-core,flink-ml-servable-core</excludeArtifactIds>
         </configuration>
         <executions>

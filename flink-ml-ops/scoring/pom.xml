@@ -17,11 +17,6 @@
       <groupId>dev.flinkps</groupId>
       <artifactId>flink-ps-core</artifactId>
     </dependency>
-    <dependency>
-      <groupId>org.codehaus.guessencoding</groupId>
-      <artifactId>guessencoding</artifactId>
-      <version>1.4</version>
-    </dependency>
     <!-- Only to compile the annotation by which Flink finds the type of an example or a score. Java ignores it where Flink is missing. -->
     <dependency>
       <groupId>dev.flinkps</groupId>

@@ -103,3 +103,23 @@ write("same-names", {"ad": [1], "AD": [2]})
 write("long-list", {"list": pa.array([[None] * (2**20 + 1)], pa.list_(pa.int8()))})
 write("long-text", {"text": ["x" * (2**24 + 1), "short"], "n": [1, 2]}, compression="zstd")
 write("huge-page", {"text": ["x" * 2**28]}, compression="zstd", use_dictionary=False)
+write(
+    "shapes",
+    {
+        "label": [1, 0, 1],
+        "city": [b"Z\xc3\xbcrich", b"\x00\x05", b"\xff"],
+        "items": [[1e7, 12345678.0], [None], [17.0]],
+        "sizes": [[1.5, float("nan"), 190.5], [None, 2.5], None],
+        "params": [[{"key": "home", "value": "de"}, {"key": "shop", "value": "fr"}], [{"key": "x", "value": None}], []],
+        "features": [
+            {"type": 0, "size": 4, "indices": [1, 3], "values": [0.5, 2.0]},
+            {"type": 1, "size": None, "indices": None, "values": [1.0, 3.0, 0.0, 4.0]},
+            None,
+        ],
+    },
+)
+write("only-nested", {"label": [1, 0], "cart": [[{"sku": "x"}, {"sku": "y"}], [{"sku": "z"}]]})
+write(
+    "map",
+    {"label": [1, 0, 1], "seen": pa.array([[("a", 1)], [("a", 2)], [("a", 3)]], pa.map_(pa.string(), pa.int32()))},
+)

@@ -87,7 +87,6 @@ class ManualProjectsIT {
                         .orElseThrow());
         assertThat(folder.resolve("target/dependency").toFile().list())
                 .isNotEmpty()
-                .allMatch(jar ->
-                        jar.matches("(flink-ps-core|flink-ml-ops-scoring|jackson|fastutil|guessencoding|jspecify)-.*"));
+                .allMatch(jar -> jar.matches("(flink-ps-core|flink-ml-ops-scoring|jackson|fastutil|jspecify)-.*"));
     }
 }

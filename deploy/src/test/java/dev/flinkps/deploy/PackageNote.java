@@ -38,7 +38,7 @@ record PackageNote(String uses) {
             entry("Prometheus", "io.prometheus.."),
             entry(
                     "the decoders of files",
-                    "org.apache.commons.. com.glaforge.i18n.io org.tukaani.xz com.github.luben.zstd org.xerial.snappy"));
+                    "org.apache.commons.. org.tukaani.xz com.github.luben.zstd org.xerial.snappy"));
 
     static PackageNote in(Path folder) throws IOException {
         String text = Files.readString(folder.resolve("package-info.java"))

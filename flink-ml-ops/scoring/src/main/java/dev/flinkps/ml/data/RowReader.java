@@ -104,10 +104,24 @@ final class RowReader {
                 }
             }
         }
-        if (format.labels() != Labels.OPTIONAL
+        requireLabel(names);
+        if (format.needsWeights() && roles.weight(names) < 0) {
+            throw new BadInputException("There is no column "
+                    + BadLine.quoted(format.get("weight").orElseThrow()) + ", only " + BadLine.quoted(names) + ".");
+        }
+        SchemaSettler.requireAnyFeature(roles.schema(), names);
+        new ExpectedColumns(roles).requireInHeader(names);
+    }
+
+    boolean lacksLabel(List<String> names) {
+        return format.labels() != Labels.OPTIONAL
                 && roles.label(names) < 0
                 && !impliesLabel
-                && !format.labelsComeLater()) {
+                && !format.labelsComeLater();
+    }
+
+    void requireLabel(List<String> names) {
+        if (lacksLabel(names)) {
             boolean named = !roles.labelNames(names).equals(Roles.USUAL_LABELS);
             throw new BadInputException((named
                             ? "There is no label column "
@@ -115,12 +129,6 @@ final class RowReader {
                             : "Name the label column with the setting `label`")
                     + ". The columns are " + BadLine.quoted(names) + ".");
         }
-        if (format.needsWeights() && roles.weight(names) < 0) {
-            throw new BadInputException("There is no column "
-                    + BadLine.quoted(format.get("weight").orElseThrow()) + ", only " + BadLine.quoted(names) + ".");
-        }
-        SchemaSettler.requireAnyFeature(roles.schema(), names);
-        new ExpectedColumns(roles).requireInHeader(names);
     }
 
     SparseExample read(TableRow row) throws BadLine {

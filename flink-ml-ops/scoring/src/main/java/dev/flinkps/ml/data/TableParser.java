@@ -28,7 +28,10 @@ class TableParser implements RecordParser {
     }
 
     static RecordParser json(RecordFormat format, Map<String, String> partitions) {
-        return new TableParser(new JsonSplitter(format.names("ignore")), partitions, RowReader.ofTypedValues(format));
+        return new TableParser(
+                new JsonSplitter(format.names("ignore"), Roles.of(format).schema()),
+                partitions,
+                RowReader.ofTypedValues(format));
     }
 
     /** For records that stand alone. Their columns are those that were named, or else those of the schema. */

@@ -49,13 +49,24 @@ final class VwParser implements RecordParser {
         if (bar == end) {
             throw new BadLine("the line has no bar before its features (expected \"label |features\")");
         }
-        readLabel(text, start, readTag(text, start, bar));
+        int first = labelStart(text, from, bar);
+        readLabel(text, first, readTag(text, first, bar));
         features.clear();
         for (int at = bar; at < end; ) {
             at = readNamespace(text, at + 1, end);
         }
         SparseExample example = features.labelled(label).withWeight(importance);
         return tag.isEmpty() ? example : example.withId(tag);
+    }
+
+    /** Vowpal Wabbit drops all up to the first tab, such as the key that Hadoop puts there. A tab just before the bar is only a blank. */
+    private static int labelStart(byte[] text, int from, int bar) {
+        int tab = from;
+        while (tab < bar && text[tab] != '\t') {
+            tab++;
+        }
+        int after = Blanks.skip(text, tab, bar);
+        return after < bar ? after : Blanks.skip(text, from, bar);
     }
 
     /** The last word before the bar is a tag if it touches the bar or starts with a quote. Returns where the other words end. */

@@ -50,6 +50,9 @@ final class FolderWalk {
         if (isLocal(root) && (top.problem.isPresent() || !new File(root.getPath()).exists())) {
             throw new FileNotFoundException(root.getPath() + " " + top.problem.orElse("does not exist"));
         }
+        if (top.folder) {
+            LakeTables.refuseAround(root, FolderWalk::namesIn);
+        }
         visit(top, "", 0, visitor);
     }
 
@@ -72,11 +75,29 @@ final class FolderWalk {
     }
 
     private static List<Entry> childrenOf(Path folder) throws IOException {
-        List<Entry> entries = isLocal(folder) ? localChildren(folder) : remoteChildren(folder);
+        List<Entry> entries = allChildren(folder);
+        LakeTables.refuse(folder, namesOf(entries), FolderWalk::namesIn);
         return entries.stream()
                 .filter(entry -> isVisible(entry.path.getName()))
                 .sorted(Comparator.comparing(entry -> entry.path.getName()))
                 .toList();
+    }
+
+    private static List<Entry> allChildren(Path folder) throws IOException {
+        return isLocal(folder) ? localChildren(folder) : remoteChildren(folder);
+    }
+
+    private static List<String> namesOf(List<Entry> entries) {
+        return entries.stream().map(entry -> entry.path.getName()).toList();
+    }
+
+    /** None for a file, or for a folder that may not be listed, as one above the data often may not. */
+    private static List<String> namesIn(Path folder) {
+        try {
+            return namesOf(allChildren(folder));
+        } catch (IOException e) {
+            return List.of();
+        }
     }
 
     private static List<Entry> localChildren(Path folder) throws IOException {

@@ -1,15 +1,25 @@
 package dev.flinkps.ml.data;
 
+import dev.flinkps.data.BadInputException;
+import dev.flinkps.ml.internal.file.LineScanner;
+import dev.flinkps.ml.internal.file.TextFile;
+import dev.flinkps.ml.internal.text.Cells;
 import java.io.IOException;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.regex.Pattern;
 
-/** Tells a format from a file's name. */
+/** Tells a format from a file's name, or else from its first line. */
 final class FormatNames {
     private static final Map<String, String> BY_EXTENSION = Map.of(
             "csv", "csv", "tsv", "csv", "json", "json", "jsonl", "json", "ndjson", "json", "svm", "libsvm", "libsvm",
             "libsvm", "vw", "vw", "ffm", "libffm", "libffm", "libffm");
+
+    /** A header has names, where a line of LIBSVM or libffm has numbers and pairs. */
+    private static final Pattern NO_NAME = Pattern.compile("[-+.0-9][-+.,0-9eE]*+(\\s.*)?|.*[0-9]:[-+.0-9].*");
+
+    private static final int MOST_BYTES_ASKED = 4096;
 
     private FormatNames() {}
 
@@ -21,10 +31,43 @@ final class FormatNames {
         if (files.isParquet(0)) {
             return Optional.of("parquet");
         }
-        String name = files.name(0).toLowerCase(Locale.ROOT).replaceFirst("\\.(gz|bz2|xz|zstd?)$", "");
+        Optional<String> named = byName(files.name(0));
+        return named.isPresent() ? named : byFirstLine(files);
+    }
+
+    private static Optional<String> byName(String file) {
+        String name = file.toLowerCase(Locale.ROOT).replaceFirst("\\.(gz|bz2|xz|zstd?)$", "");
         return name.endsWith(".parquet")
                 ? Optional.of("parquet")
                 : Optional.ofNullable(BY_EXTENSION.get(name.substring(name.lastIndexOf('.') + 1)))
                         .filter(unused -> name.contains("."));
+    }
+
+    private static Optional<String> byFirstLine(InputFiles files) throws IOException {
+        try (TextFile text = files.open(0, 0)) {
+            LineScanner lines = new LineScanner(text, 0, 0);
+            if (!lines.nextWithContent() || lines.isTooLong()) {
+                return Optional.empty();
+            }
+            String line = Cells.decode(
+                    lines.buffer(), lines.start(), Math.min(lines.end(), lines.start() + MOST_BYTES_ASKED));
+            return line.matches("(?s)\\{\\s*+\".*")
+                    ? Optional.of("json")
+                    : isHeader(line) ? Optional.of("csv") : Optional.empty();
+        } catch (BadInputException e) {
+            // It fails again, or becomes a dead letter, when it is read.
+            return Optional.empty();
+        }
+    }
+
+    private static boolean isHeader(String line) {
+        char separator = Cells.separatorOf(line, ' ');
+        // Each line of Vowpal Wabbit has a bar, with blanks between its features.
+        boolean mayBeVw = line.contains("|") && (separator != '|' || line.startsWith("|") || line.contains(" "));
+        return separator != ' '
+                && !mayBeVw
+                && Pattern.compile(Pattern.quote(String.valueOf(separator)))
+                        .splitAsStream(line)
+                        .noneMatch(cell -> NO_NAME.matcher(cell.strip()).matches());
     }
 }

@@ -7,6 +7,7 @@ import dev.flinkps.ml.internal.table.TableRow;
 import dev.flinkps.ml.internal.text.BadLine;
 import java.io.IOException;
 import java.util.List;
+import java.util.function.Predicate;
 
 /** JSON lines have no header, so their first records must show that a file has the columns which a schema expects. */
 final class JsonColumns {
@@ -17,8 +18,13 @@ final class JsonColumns {
     /** It stops as soon as it has met them all, which is usually in the first line. */
     static void require(RecordFile.Stored file, RecordFormat format, TextRecords.Opener opener) throws IOException {
         ExpectedColumns expected = new ExpectedColumns(Roles.of(format));
+        RowReader reader = RowReader.ofTypedValues(format);
+        // A stream scores the records that have no label.
+        boolean needsLabel = format.labels() != format.labels().orNone();
+        Predicate<List<String>> areEnough =
+                found -> expected.areAllAmong(found) && !(needsLabel && reader.lacksLabel(found));
         List<String> names = List.of();
-        if (expected.areAllAmong(names)) {
+        if (areEnough.test(names)) {
             return;
         }
         RecordParser parser = TableParser.json(format, file.partitions());
@@ -30,9 +36,9 @@ final class JsonColumns {
                     lines.checkLength();
                     TableRow row = parser.cells(lines.buffer(), lines.start(), lines.end());
                     records++;
-                    if (row != null && row.names().size() > names.size()) {
+                    if (row != null && row.names().size() != names.size()) {
                         names = List.copyOf(row.names());
-                        if (expected.areAllAmong(names)) {
+                        if (areEnough.test(names)) {
                             return;
                         }
                     }
@@ -42,6 +48,9 @@ final class JsonColumns {
             }
         }
         try {
+            if (needsLabel && records > 0) {
+                reader.requireLabel(names);
+            }
             expected.requireInRecords(names, records);
         } catch (BadInputException e) {
             throw new BadInputException(file.name() + ": " + e.getMessage(), e);

@@ -2,17 +2,26 @@ package dev.flinkps.ml.data;
 
 import dev.flinkps.data.BadInputException;
 import dev.flinkps.ml.internal.parquet.ParquetRows;
+import dev.flinkps.ml.internal.table.Column;
+import dev.flinkps.ml.internal.table.Names;
 import dev.flinkps.ml.internal.table.Partitions;
+import dev.flinkps.ml.internal.table.Shapes;
 import dev.flinkps.ml.internal.table.TableRow;
 import dev.flinkps.ml.internal.text.BadLine;
 import java.io.IOException;
 import java.util.Arrays;
+import java.util.List;
+import java.util.stream.Stream;
 
 /** Moves through the rows of a Parquet file. An offset is a row's number, and a part is a row group. */
 final class ParquetRecords implements Records {
     record File(Stored stored, RecordFormat format) implements RecordFile {
         private ParquetRows rows() throws IOException {
-            return new ParquetRows(stored.name(), stored.opener()::open, stored.bytes());
+            return new ParquetRows(
+                    stored.name(),
+                    stored.opener()::open,
+                    stored.bytes(),
+                    Roles.of(format).schema());
         }
 
         @Override
@@ -37,6 +46,7 @@ final class ParquetRecords implements Records {
 
     private final ParquetRows rows;
     private final Partitions partitions;
+    private final Shapes shapes;
     private final RowReader reader;
     private final double bytesPerRow;
     private final long end;
@@ -44,6 +54,7 @@ final class ParquetRecords implements Records {
     private ParquetRecords(File file, ParquetRows rows, long first, long end) throws IOException {
         this.rows = rows;
         this.end = end;
+        shapes = new Shapes(Roles.of(file.format).schema());
         partitions = new Partitions(file.stored.partitions());
         bytesPerRow = (double) file.stored.bytes()
                 / (double) Math.max(1, Arrays.stream(rows.groupRows()).sum());
@@ -57,9 +68,23 @@ final class ParquetRecords implements Records {
         }
     }
 
+    /** The footer does not list the entries of a map or a list, so it is taken to have those that are asked for. */
+    private List<String> possibleNames(Roles roles) {
+        List<String> nested = rows.nestedNames();
+        Stream<String> wanted = Stream.concat(
+                roles.schema().columns().stream().map(Column::name),
+                Stream.of("label", "weight", "user", "item")
+                        .flatMap(setting -> roles.format().names(setting).stream()));
+        return Stream.concat(
+                        rows.names().stream(),
+                        wanted.filter(name -> nested.stream().anyMatch(outer -> Names.isOrHolds(outer, name))))
+                .distinct()
+                .toList();
+    }
+
     private void requireColumns(File file) {
         try {
-            reader.requireColumns(rows.names(), file.stored.partitions());
+            reader.requireColumns(possibleNames(Roles.of(file.format)), file.stored.partitions());
         } catch (BadInputException e) {
             throw new BadInputException(file.stored.name() + ": " + e.getMessage(), e);
         }
@@ -77,7 +102,7 @@ final class ParquetRecords implements Records {
 
     @Override
     public TableRow cells() throws BadLine {
-        return partitions.addTo(rows.row());
+        return partitions.addTo(shapes.of(rows.row()));
     }
 
     /** Rows are decoded in their order, so there is little left for another thread. */

@@ -3,6 +3,7 @@ package dev.flinkps.ml.data;
 import dev.flinkps.data.BadInputException;
 import dev.flinkps.ml.internal.table.Column;
 import dev.flinkps.ml.internal.table.Kind;
+import dev.flinkps.ml.internal.table.Names;
 import dev.flinkps.ml.internal.table.TableSample;
 import dev.flinkps.ml.internal.text.BadLine;
 import java.io.IOException;
@@ -35,7 +36,7 @@ final class SchemaReview {
         }
     }
 
-    /** In JSON, a field that was rare in training may well be left out. */
+    /** A field of JSON or an entry of a map that was rare in training may well be left out. */
     private static List<String> missingFrom(TableSample sample, Roles roles, String file) {
         Set<String> names = sample.cells().keySet();
         ExpectedColumns expected = new ExpectedColumns(roles);
@@ -52,8 +53,29 @@ final class SchemaReview {
         return SchemaSettler.featuresOf(roles.schema()).stream()
                 .filter(column -> !names.contains(column.name()) && (column.kind() != Kind.OPEN || !column.rare()))
                 .filter(column -> !(column.rare() && roles.format().kind().equals("json")))
+                .filter(column -> !(roles.format().isTyped() && isThereAsNested(column, sample, roles)))
                 .map(Column::name)
                 .filter(name -> !expected.mayLack(name))
                 .toList();
+    }
+
+    /** A null gives a column the name of a whole struct or list, and a vector may be in a column or in its field. */
+    private static boolean isThereAsNested(Column column, TableSample sample, Roles roles) {
+        if (sample.cells().keySet().stream().anyMatch(name -> Names.isOrHolds(column.name(), name))) {
+            return true;
+        }
+        int dot = column.name().lastIndexOf('.');
+        if (dot < 0) {
+            return false;
+        }
+        String outer = column.name().substring(0, dot);
+        List<String> ofOuter = sample.cells().get(outer);
+        return column.rare()
+                || (ofOuter != null
+                        && (ofOuter.isEmpty()
+                                || roles.schema()
+                                        .column(outer)
+                                        .filter(found -> found.kind() == Kind.WEIGHTED)
+                                        .isPresent()));
     }
 }

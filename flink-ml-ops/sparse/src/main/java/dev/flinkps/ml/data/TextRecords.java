@@ -99,6 +99,9 @@ final class TextRecords implements Records {
         headLines = knowsLines ? file.layout.headLines() : 0;
         text = file.text(offset);
         lines = new LineScanner(text, offset, linesBefore);
+        if (file.layout.resolved().kind().equals("vw")) {
+            lines.keepBytes();
+        }
     }
 
     @Override

@@ -32,7 +32,7 @@ public final class FormatOptions {
             names = "--format",
             paramLabel = "NAME",
             description =
-                    "csv, json, parquet, criteo, libsvm, vw, libffm or, for mf, ratings. By default the first file's name decides; otherwise it is csv if a column is named, and else libsvm.")
+                    "csv, json, parquet, criteo, libsvm, vw, libffm or, for mf, ratings. By default the first file's name or first line decides; otherwise it is csv if a column is named, and else libsvm.")
     private @Nullable String format;
 
     @Option(

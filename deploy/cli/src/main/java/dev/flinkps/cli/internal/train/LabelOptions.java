@@ -53,7 +53,7 @@ final class LabelOptions {
             names = "--label-format",
             paramLabel = "NAME",
             description =
-                    "json, csv or parquet. By default the first file's name decides; otherwise it is csv with --label-columns, and else json.")
+                    "json, csv or parquet. By default the first file's name or first line decides; otherwise it is csv with --label-columns, and else json.")
     private @Nullable String format;
 
     @Option(

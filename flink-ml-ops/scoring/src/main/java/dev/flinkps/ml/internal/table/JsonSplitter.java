@@ -15,12 +15,16 @@ public final class JsonSplitter implements RowSplitter {
     private static final int NAME_CHARS_PER_BYTE = 64;
 
     private final List<String> ignored;
+    private final Schema schema;
+    private final Shapes shapes;
     private long nameCharsLeft;
     private int fields;
     private TableRow row = new TableRow();
 
     /** The ignored fields are passed over, with all that they hold. */
-    public JsonSplitter(List<String> ignored) {
+    public JsonSplitter(List<String> ignored, Schema schema) {
+        this.schema = schema;
+        shapes = new Shapes(schema);
         this.ignored = ignored;
     }
 
@@ -34,7 +38,7 @@ public final class JsonSplitter implements RowSplitter {
         fields = 0;
         nameCharsLeft = Math.min(Cells.MAX_RECORD_BYTES, NAME_CHARS_PER_BYTE * (long) (end - start));
         JsonRecords.read(text, start, end, json -> readFields(json, ""));
-        return row;
+        return shapes.of(row);
     }
 
     private void readFields(JsonParser json, String prefix) throws IOException, BadLine {
@@ -56,7 +60,7 @@ public final class JsonSplitter implements RowSplitter {
             throw new BadLine("the record's nested names are too long, once they are joined");
         }
         if (token.isScalarValue()) {
-            row.set(row.slotOf(name), textOf(json));
+            row.set(row.slotOf(name), textOf(json, name));
         } else if (!ignored.isEmpty() && ignored.contains(Cells.normalized(name))) {
             row.slotOf(name);
             json.skipChildren();
@@ -72,22 +76,23 @@ public final class JsonSplitter implements RowSplitter {
         int index = 0;
         for (; json.nextToken() != JsonToken.END_ARRAY; index++) {
             if (json.currentToken().isScalarValue()) {
-                elements.add(textOf(json));
+                elements.add(textOf(json, name));
             } else {
                 readValue(json, name + "." + index);
             }
         }
         if (index == 0 || !elements.isEmpty()) {
-            int slot = row.slotOf(name);
             // An empty list names its column, too.
-            row.set(slot, "");
-            for (String element : elements) {
-                row.addElement(slot, element);
-            }
+            row.setList(row.slotOf(name), elements);
         }
     }
 
-    private static String textOf(JsonParser json) throws IOException {
+    private String textOf(JsonParser json, String name) throws IOException {
+        if (json.currentToken() == JsonToken.VALUE_NUMBER_FLOAT) {
+            String spelled = Syntax.SECOND.ofFloat(json.getText());
+            // Few numbers have two spellings, so the column is looked up only for those.
+            return spelled.equals(json.getText()) || schema.syntaxOf(name) == Syntax.SECOND ? spelled : json.getText();
+        }
         return json.currentToken() == JsonToken.VALUE_NULL ? "" : json.getText();
     }
 }

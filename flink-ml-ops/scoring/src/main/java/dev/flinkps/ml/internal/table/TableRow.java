@@ -22,6 +22,8 @@ public final class TableRow {
     /** Stands before each element of a cell that the format itself knows to be a list. */
     static final byte ELEMENT = 0x1f;
 
+    private static final byte[] BEFORE_ELEMENT = {ELEMENT};
+
     private final List<String> names = new ArrayList<>();
     private final Object2IntOpenHashMap<String> slots = new Object2IntOpenHashMap<>();
     private byte[] own = new byte[256];
@@ -101,12 +103,12 @@ public final class TableRow {
     }
 
     /** Adds to a list. No other cell may be set between the elements of one. */
-    public void addElement(int slot, String text) throws BadLine {
+    public void addElement(int slot, byte[] text) throws BadLine {
         if (filledCount == 0 || filled[filledCount - 1] != slot) {
             begin(slot);
         }
-        byte[] encoded = ((char) ELEMENT + text).getBytes(UTF_8);
-        append(slot, encoded, 0, encoded.length);
+        append(slot, BEFORE_ELEMENT, 0, 1);
+        append(slot, text, 0, text.length);
     }
 
     private void begin(int slot) throws BadLine {
@@ -160,11 +162,38 @@ public final class TableRow {
 
     /** The columns that this record names, with or without a value. */
     public List<String> namesInRecord() {
+        return namedSlots().stream().mapToObj(names::get).toList();
+    }
+
+    boolean isFilled(int slot) {
+        return ends[slot] > starts[slot];
+    }
+
+    /** Takes over a cell of another row. */
+    void copy(int slot, TableRow from, int fromSlot) throws BadLine {
+        set(slot, from.bytes, from.starts[fromSlot], from.ends[fromSlot] - from.starts[fromSlot]);
+    }
+
+    /** The elements of a list, or a single value as the only one. */
+    List<String> elements(int slot) {
+        return isList(slot)
+                ? ListCells.split(text(slot), ListCells.USUAL_SEPARATOR)
+                : isFilled(slot) ? List.of(text(slot)) : List.of();
+    }
+
+    void setList(int slot, List<String> elements) throws BadLine {
+        set(slot, "");
+        for (String element : elements) {
+            addElement(slot, element.getBytes(UTF_8));
+        }
+    }
+
+    BitSet namedSlots() {
         BitSet named = (BitSet) mentioned.clone();
         for (int i = 0; i < filledCount; i++) {
             named.set(filled[i]);
         }
-        return named.stream().mapToObj(names::get).toList();
+        return named;
     }
 
     /** Whether the cell has been {@link #set} in this record, if only to nothing. */

@@ -1,7 +1,9 @@
 package dev.flinkps.ml.internal.text;
 
-import com.glaforge.i18n.io.CharsetToolkit;
-import java.nio.charset.Charset;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.nio.ByteBuffer;
+import java.nio.CharBuffer;
 import java.text.Normalizer;
 import java.util.ArrayList;
 import java.util.List;
@@ -10,8 +12,6 @@ import java.util.Locale;
 /** Splits one record of separated values. Records arrive one by one, and a stream parser would cost its set-up for each. */
 public final class Cells {
     public static final int MAX_RECORD_BYTES = 16 << 20;
-
-    private static final Charset WINDOWS_1252 = Charset.forName("windows-1252");
 
     private Cells() {}
 
@@ -97,12 +97,15 @@ public final class Cells {
         return Normalizer.normalize(trim(name), Normalizer.Form.NFC).toLowerCase(Locale.ROOT);
     }
 
-    /** Reads UTF-8, or the Windows-1252 that spreadsheets save. Accents get one spelling. */
+    /** Reads UTF-8. Accents get one spelling. */
     public static String decode(byte[] bytes, int from, int to) {
-        // The library does not look at the last six bytes.
-        byte[] padded = new byte[to - from + 6];
-        System.arraycopy(bytes, from, padded, 0, to - from);
-        String text = new String(padded, 0, to - from, new CharsetToolkit(padded, WINDOWS_1252).guessEncoding());
+        String text = new String(bytes, from, to - from, UTF_8);
         return text.length() == to - from ? text : Normalizer.normalize(text, Normalizer.Form.NFC);
+    }
+
+    public static boolean isUtf8(byte[] bytes, int from, int to) {
+        return !UTF_8.newDecoder()
+                .decode(ByteBuffer.wrap(bytes, from, to - from), CharBuffer.allocate(to - from), true)
+                .isError();
     }
 }

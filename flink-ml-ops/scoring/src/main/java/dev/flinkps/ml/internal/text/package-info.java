@@ -1,2 +1,2 @@
-/** Reads cells, numbers and quotes from the bytes of a record. It may use Jackson and the decoders of files. */
+/** Reads cells, numbers and quotes from the bytes of a record. It may use Jackson. */
 package dev.flinkps.ml.internal.text;

@@ -7,6 +7,7 @@ import dev.flinkps.ml.internal.text.Cells;
 import dev.flinkps.ml.internal.text.EightBytes;
 import dev.flinkps.ml.internal.text.Quotes;
 import java.io.IOException;
+import org.jspecify.annotations.Nullable;
 
 /** Finds lines in place, in a buffer of bounded size. They end with LF, CRLF or CR. */
 public final class LineScanner {
@@ -15,6 +16,11 @@ public final class LineScanner {
     private static final int MAX_LINES_IN_RECORD = 10_000;
 
     private final TextFile text;
+    private final FileEncoding encoding = new FileEncoding();
+
+    /** The current record as UTF-8, where the file has other bytes. Offsets remain those of the file. */
+    private byte @Nullable [] recoded;
+
     private byte[] buffer = new byte[1 << 16];
     private int filled;
     private boolean textEnded;
@@ -35,18 +41,32 @@ public final class LineScanner {
         bufferOffset = offset;
     }
 
+    /** For a format whose keys are hashes of the bytes as they are stored. */
+    public void keepBytes() {
+        encoding.keepBytes();
+    }
+
     /** Moves to the next line that is neither blank nor a comment, if there is one. */
     public boolean nextWithContent() throws IOException {
-        while (nextLine()) {
+        while (findLine()) {
             start = Blanks.skip(buffer, start, end);
             if (tooLong || (start < end && buffer[start] != '#')) {
-                return true;
+                return recode();
             }
         }
         return false;
     }
 
     public boolean nextLine() throws IOException {
+        return findLine() && recode();
+    }
+
+    private boolean recode() {
+        recoded = tooLong ? null : encoding.recoded(buffer, start, end);
+        return true;
+    }
+
+    private boolean findLine() throws IOException {
         start = next;
         end = next;
         tooLong = false;
@@ -60,7 +80,7 @@ public final class LineScanner {
 
     /** As {@link #nextLine}, but goes on past line breaks in quoted cells. A quote that is never closed takes only its own line. */
     public boolean nextRecord(char separator) throws IOException {
-        if (!nextLine()) {
+        if (!findLine()) {
             return false;
         }
         if (!tooLong
@@ -68,7 +88,7 @@ public final class LineScanner {
                 && Quotes.of(buffer, start, end, separator) == Quotes.State.OPEN) {
             joinQuotedLines(separator);
         }
-        return true;
+        return recode();
     }
 
     private void joinQuotedLines(char separator) throws IOException {
@@ -161,6 +181,7 @@ public final class LineScanner {
         start = 0;
         filled = kept + text.read(buffer, kept, buffer.length - kept);
         textEnded = filled < buffer.length;
+        encoding.see(buffer, kept, filled);
     }
 
     /** If so, the buffer does not hold the line. */
@@ -176,19 +197,19 @@ public final class LineScanner {
 
     public String text() throws BadLine {
         checkLength();
-        return Cells.decode(buffer, start, end);
+        return Cells.decode(buffer(), start(), end());
     }
 
     public byte[] buffer() {
-        return buffer;
+        return recoded == null ? buffer : recoded;
     }
 
     public int start() {
-        return start;
+        return recoded == null ? start : 0;
     }
 
     public int end() {
-        return end;
+        return recoded == null ? end : recoded.length;
     }
 
     /** The lines so far, the current one included. */

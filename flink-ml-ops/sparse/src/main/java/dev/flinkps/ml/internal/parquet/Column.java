@@ -12,6 +12,7 @@ import org.apache.parquet.format.Type;
  * @param index its place in a row group
  * @param enclosures those around it, from the outermost
  * @param name its name after the key of the last of these, or its whole name if there is none
+ * @param elementDefinition the lowest definition level at which the innermost list around it has an element, if only a null
  * @param isKey whether it holds the keys of a map, which name cells and fill none
  */
 record Column(
@@ -21,6 +22,7 @@ record Column(
         Spelling spelling,
         List<Enclosure> enclosures,
         String name,
+        int elementDefinition,
         boolean isKey) {
 
     /**

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import dev.flinkps.data.BadInputException;
 import dev.flinkps.ml.internal.file.WatchedStream;
+import dev.flinkps.ml.internal.table.Schema;
 import dev.flinkps.ml.internal.table.TableRow;
 import dev.flinkps.ml.internal.text.BadLine;
 import java.io.Closeable;
@@ -39,12 +40,12 @@ public final class ParquetRows implements Closeable {
     private @Nullable BadLine fault;
 
     /** Reads the footer. Messages start with the name. */
-    public ParquetRows(String name, Opener opener, long fileBytes) throws IOException {
+    public ParquetRows(String name, Opener opener, long fileBytes, Schema schema) throws IOException {
         this.name = name;
         stored = new WatchedStream(opener.open());
         try {
             ParquetFile file = new ParquetFile(name, stored, fileBytes);
-            assembler = new RowAssembler(file, row);
+            assembler = new RowAssembler(file, row, schema);
             groupRows = file.groupRows();
             totalRows = Arrays.stream(groupRows).sum();
         } catch (IOException | RuntimeException e) {
@@ -62,6 +63,11 @@ public final class ParquetRows implements Closeable {
     /** The columns by their slots. Rows add those that come from the keys of maps, or from lists of lists or of structs. */
     public List<String> names() {
         return row.names();
+    }
+
+    /** The fields whose columns only the rows show. */
+    public List<String> nestedNames() {
+        return assembler.nestedNames();
     }
 
     /** The rows of each row group. */

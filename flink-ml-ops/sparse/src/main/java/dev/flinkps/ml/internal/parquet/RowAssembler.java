@@ -4,6 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.flinkps.ml.internal.parquet.Column.Enclosure;
+import dev.flinkps.ml.internal.table.Schema;
+import dev.flinkps.ml.internal.table.Syntax;
 import dev.flinkps.ml.internal.table.TableRow;
 import dev.flinkps.ml.internal.text.BadLine;
 import dev.flinkps.ml.internal.text.Cells;
@@ -24,6 +26,7 @@ final class RowAssembler {
     private final ParquetFile file;
     private final TableRow row;
     private final List<Column> columns;
+    private final boolean keepsNulls;
     /** By the place in {@link #columns}. A column in an enclosure has none, since its keys name its cells. */
     private final int[] slots;
     /** The current row's keys, by the index of their column. */
@@ -33,10 +36,11 @@ final class RowAssembler {
     private int openGroup = -1;
     private ColumnCursor[] cursors = {};
 
-    RowAssembler(ParquetFile file, TableRow row) {
+    RowAssembler(ParquetFile file, TableRow row, Schema schema) {
+        keepsNulls = schema.syntax() != Syntax.FIRST;
         this.file = file;
         this.row = row;
-        List<Column> all = SchemaWalk.columnsOf(file);
+        List<Column> all = SchemaWalk.columnsOf(file, schema);
         file.checkChunks(all);
         columns = all.stream()
                 .filter(column -> !PANDAS_INDEX.matcher(column.name()).matches())
@@ -47,6 +51,24 @@ final class RowAssembler {
         slots = columns.stream()
                 .mapToInt(column -> column.enclosures().isEmpty() ? newSlot(column.name()) : -1)
                 .toArray();
+    }
+
+    /** The maps, the lists of lists or of structs, and the structs that may be vectors. */
+    List<String> nestedNames() {
+        return columns.stream()
+                .map(column -> column.enclosures().isEmpty()
+                        ? vectorAround(column)
+                        : column.enclosures().get(0).name())
+                .filter(name -> !name.isEmpty())
+                .map(Cells::normalized)
+                .distinct()
+                .toList();
+    }
+
+    private static String vectorAround(Column column) {
+        return column.isList() && column.name().endsWith(".values")
+                ? column.name().substring(0, column.name().lastIndexOf('.'))
+                : "";
     }
 
     private int newSlot(String name) {
@@ -80,7 +102,10 @@ final class RowAssembler {
                 readEnclosed(column, cursor);
             } else {
                 do {
-                    put(column, slots[i], cursor.take());
+                    byte[] text = cursor.take();
+                    if (text.length > 0 || !column.isList() || isNullElement(column, cursor)) {
+                        put(column, slots[i], text);
+                    }
                 } while (cursor.nextInRow());
             }
         }
@@ -89,9 +114,14 @@ final class RowAssembler {
     private void put(Column column, int slot, byte[] text) throws BadLine {
         if (!column.isList()) {
             row.set(slot, text, 0, text.length);
-        } else if (text.length > 0) {
-            row.addElement(slot, new String(text, UTF_8));
+        } else {
+            row.addElement(slot, text);
         }
+    }
+
+    /** For an entry without a value. It holds its place in a list, or the later numbers would move up. */
+    private boolean isNullElement(Column column, ColumnCursor cursor) {
+        return keepsNulls && column.isList() && cursor.definition() >= column.elementDefinition();
     }
 
     private void readKeys(Column column, ColumnCursor cursor) throws IOException, BadLine {
@@ -125,7 +155,7 @@ final class RowAssembler {
                 }
             }
             byte[] text = cursor.take();
-            if (text.length > 0) {
+            if (text.length > 0 || isNullElement(column, cursor)) {
                 put(column, slotOf(column, membersSeen), text);
             }
         } while (cursor.nextInRow());

@@ -1,6 +1,8 @@
 package dev.flinkps.ml.internal.parquet;
 
 import dev.flinkps.ml.internal.parquet.Column.Enclosure;
+import dev.flinkps.ml.internal.table.Schema;
+import dev.flinkps.ml.internal.table.Syntax;
 import dev.flinkps.ml.internal.table.TableRow;
 import java.util.ArrayList;
 import java.util.List;
@@ -21,19 +23,27 @@ final class SchemaWalk {
     /** A list or a map takes two levels. */
     private static final int MAX_DEPTH = 64;
 
-    private record Place(String name, int repetition, int definition, int depth, List<Enclosure> enclosures) {
+    private record Place(
+            String name, int repetition, int definition, int elementDefinition, int depth, List<Enclosure> enclosures) {
         Place inside(SchemaElement field) {
             FieldRepetitionType kind = field.getRepetition_type();
             return new Place(
                     name,
                     repetition + (kind == FieldRepetitionType.REPEATED ? 1 : 0),
                     definition + (kind == FieldRepetitionType.REQUIRED ? 0 : 1),
+                    kind == FieldRepetitionType.REPEATED ? definition + 1 : elementDefinition,
                     depth + 1,
                     enclosures);
         }
 
         Place named(String field) {
-            return new Place(depth == 0 ? field : name + "." + field, repetition, definition, depth, enclosures);
+            return new Place(
+                    depth == 0 ? field : name + "." + field,
+                    repetition,
+                    definition,
+                    elementDefinition,
+                    depth,
+                    enclosures);
         }
 
         Place behindKey(int keys) {
@@ -42,6 +52,7 @@ final class SchemaWalk {
                     "",
                     repetition,
                     definition,
+                    elementDefinition,
                     depth,
                     Stream.concat(enclosures.stream(), Stream.of(map)).toList());
         }
@@ -49,15 +60,17 @@ final class SchemaWalk {
 
     private final ParquetFile file;
     private final List<Column> columns = new ArrayList<>();
+    private final Schema schema;
     private int next;
 
-    private SchemaWalk(ParquetFile file) {
+    private SchemaWalk(ParquetFile file, Schema schema) {
+        this.schema = schema;
         this.file = file;
     }
 
-    static List<Column> columnsOf(ParquetFile file) {
-        SchemaWalk walk = new SchemaWalk(file);
-        walk.struct(walk.take(), new Place("", 0, 0, 0, List.of()));
+    static List<Column> columnsOf(ParquetFile file, Schema schema) {
+        SchemaWalk walk = new SchemaWalk(file, schema);
+        walk.struct(walk.take(), new Place("", 0, 0, 0, 0, List.of()));
         file.check(walk.next == file.schema().size(), "its schema is no tree");
         return walk.columns;
     }
@@ -159,8 +172,16 @@ final class SchemaWalk {
                 new PrimitiveType(Repetition.OPTIONAL, stored, field.getType_length(), place.name),
                 place.repetition,
                 place.definition);
-        columns.add(
-                new Column(columns.size(), type, descriptor, Spellings.of(field), place.enclosures, place.name, isKey));
+        Syntax syntax = place.enclosures.isEmpty() ? schema.syntaxOf(place.name) : schema.syntax();
+        columns.add(new Column(
+                columns.size(),
+                type,
+                descriptor,
+                Spellings.of(field, syntax),
+                place.enclosures,
+                place.name,
+                place.elementDefinition,
+                isKey));
     }
 
     private static boolean isLeaf(SchemaElement field) {

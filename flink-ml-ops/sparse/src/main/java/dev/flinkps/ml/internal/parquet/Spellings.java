@@ -3,6 +3,7 @@ package dev.flinkps.ml.internal.parquet;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.core.io.NumberOutput;
+import dev.flinkps.ml.internal.table.Syntax;
 import dev.flinkps.ml.internal.text.BadLine;
 import dev.flinkps.ml.internal.text.Cells;
 import java.math.BigDecimal;
@@ -34,7 +35,7 @@ final class Spellings {
 
     private Spellings() {}
 
-    static Spelling of(SchemaElement field) {
+    static Spelling of(SchemaElement field, Syntax syntax) {
         LogicalType logical = field.isSetLogicalType() ? field.getLogicalType() : new LogicalType();
         if (logical.isSetDECIMAL() || field.getConverted_type() == ConvertedType.DECIMAL) {
             return decimal(
@@ -45,13 +46,13 @@ final class Spellings {
             case BOOLEAN -> values -> utf8(String.valueOf(values.readBoolean()));
             case INT32, INT64 -> whole(field, logical);
             case INT96 -> values -> utf8(julianTime(values.readBytes()).toString());
-            case FLOAT -> values -> shortest(values.readFloat());
+            case FLOAT -> values -> shortest(values.readFloat(), syntax);
             case DOUBLE ->
                 values -> {
                     double value = values.readDouble();
-                    return utf8(Double.isNaN(value) ? "" : NumberOutput.toString(value, true));
+                    return utf8(Double.isNaN(value) ? "" : syntax.ofFloat(NumberOutput.toString(value, true)));
                 };
-            case BYTE_ARRAY, FIXED_LEN_BYTE_ARRAY -> binary(field.getConverted_type(), logical);
+            case BYTE_ARRAY, FIXED_LEN_BYTE_ARRAY -> binary(field.getConverted_type(), logical, syntax);
         };
     }
 
@@ -115,7 +116,7 @@ final class Spellings {
         };
     }
 
-    private static Spelling binary(ConvertedType converted, LogicalType logical) {
+    private static Spelling binary(ConvertedType converted, LogicalType logical, Syntax syntax) {
         if (logical.isSetSTRING()
                 || logical.isSetENUM()
                 || logical.isSetJSON()
@@ -131,9 +132,24 @@ final class Spellings {
             };
         }
         if (logical.isSetFLOAT16()) {
-            return values -> shortest(widened(values.readBytes().get2BytesLittleEndian()));
+            return values -> shortest(widened(values.readBytes().get2BytesLittleEndian()), syntax);
         }
-        return values -> utf8(HexFormat.of().formatHex(bytesOf(values)));
+        return values -> {
+            byte[] bytes = bytesOf(values);
+            return syntax != Syntax.FIRST && isText(bytes)
+                    ? bytes
+                    : utf8(HexFormat.of().formatHex(bytes));
+        };
+    }
+
+    /** Impala and older Hive do not mark their strings. Control characters show a binary id, whose zeros would be trimmed as blanks. */
+    private static boolean isText(byte[] bytes) {
+        for (byte next : bytes) {
+            if (next >= 0 && next < ' ' && next != '\t' && next != '\n' && next != '\r') {
+                return false;
+            }
+        }
+        return Cells.isUtf8(bytes, 0, bytes.length);
     }
 
     /** Java has this conversion only from version 20. */
@@ -154,8 +170,8 @@ final class Spellings {
         return value.getBytesUnsafe();
     }
 
-    private static byte[] shortest(float value) {
-        return utf8(Float.isNaN(value) ? "" : NumberOutput.toString(value, true));
+    private static byte[] shortest(float value, Syntax syntax) {
+        return utf8(Float.isNaN(value) ? "" : syntax.ofFloat(NumberOutput.toString(value, true)));
     }
 
     private static byte[] utf8(String text) {

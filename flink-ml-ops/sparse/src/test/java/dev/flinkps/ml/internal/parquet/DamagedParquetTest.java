@@ -10,6 +10,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import com.sun.management.ThreadMXBean;
 import dev.flinkps.data.BadInputException;
 import dev.flinkps.ml.internal.file.StoredBytes;
+import dev.flinkps.ml.internal.table.Schema;
 import dev.flinkps.ml.internal.text.BadLine;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -138,7 +139,7 @@ class DamagedParquetTest {
         for (int readable = 0; readable < 2 * file.length; readable += 500) {
             StoredBytes stored = new StoredBytes(file).failingAfter(readable);
             assertThatThrownBy(() -> {
-                        try (ParquetRows rows = new ParquetRows("table", () -> stored, file.length)) {
+                        try (ParquetRows rows = new ParquetRows("table", () -> stored, file.length, Schema.EMPTY)) {
                             while (rows.next()) {
                                 rows.row();
                             }

@@ -35,7 +35,7 @@ class ParquetRowsTest {
         assertThat(read(file("types")))
                 .containsExactly(
                         "int8=-8 int64=-9223372036854775808 uint32=4294967295 uint64=18446744073709551615 half=-1.5"
-                                + " float=0.1 double=2.0E23 decimal=-0.000000012 flag=true text=Zo\u00eb category=red"
+                                + " float=0.1 double=200000000000000000000000 decimal=-0.000000012 flag=true text=Zo\u00eb category=red"
                                 + " bytes=00ff uuid=00000000-0000-0000-0000-000000000001 date=1969-12-31"
                                 + " time_ms=13:05:00 time_ns=13:05:07.25 ms=2024-02-29T13:05:07.250Z"
                                 + " us=2024-02-29T11:05:07.250Z ns=1969-12-31T23:59:59.999999999Z",
@@ -57,7 +57,7 @@ class ParquetRowsTest {
     void nestedValuesAreNamedAsInJson() throws Exception {
         assertThat(read(file("nested")))
                 .containsExactly(
-                        "tags=|a|b user.age=7 user.home.city=Oslo grid.0=|1|2 grid.1=|3 cart.0.sku=x cart.1.sku=y"
+                        "tags=|a||b user.age=7 user.home.city=Oslo grid.0=|1|2 grid.1=|3 cart.0.sku=x cart.1.sku=y"
                                 + " seen.a=1 seen.c=3 deep.1.p=|q|r deep.3.t=|u",
                         "",
                         "",

@@ -1,6 +1,7 @@
 package dev.flinkps.ml.internal.parquet;
 
 import dev.flinkps.ml.internal.file.StoredBytes;
+import dev.flinkps.ml.internal.table.Schema;
 import dev.flinkps.ml.internal.table.TableRow;
 import dev.flinkps.ml.internal.text.BadLine;
 import java.io.ByteArrayInputStream;
@@ -28,7 +29,7 @@ final class Samples {
     }
 
     static ParquetRows open(byte[] file) throws IOException {
-        return new ParquetRows("table", () -> new StoredBytes(file), file.length);
+        return new ParquetRows("table", () -> new StoredBytes(file), file.length, Schema.EMPTY);
     }
 
     /** The cells that are not missing, with a bar before each element of a list. */
