@@ -123,3 +123,4 @@ write(
     "map",
     {"label": [1, 0, 1], "seen": pa.array([[("a", 1)], [("a", 2)], [("a", 3)]], pa.map_(pa.string(), pa.int32()))},
 )
+write("float-id", {"label": [1, 0], "shop_id": pa.array([69884928.0, 12345678848.0], pa.float32())})

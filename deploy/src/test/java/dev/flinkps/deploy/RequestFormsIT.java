@@ -124,6 +124,30 @@ class RequestFormsIT {
     }
 
     @Test
+    void aColumnOfSingleValuesMayHaveTheShapeOfNByOne() throws Exception {
+        String columns = "{'user': [['ann'], [ 'bob' ]], 'ad': [['shoes'], ['hats']]}";
+        assertScores(inputs(columns), "outputs", ANN, BOB);
+        assertScores(instances(columns), "predictions", ANN, BOB);
+        assertScores(instances("{'user': [['ann']], 'ad': [['shoes']]}"), "predictions", ANN);
+        inputs("{'user': [['ann', 'bob']]}").isError(400, "a list");
+    }
+
+    @Test
+    void theEntriesOfAMapBelongToOneRecord() throws Exception {
+        Path data = Files.writeString(folder.resolve("map.csv"), "label,m.p,m.q\n" + "1,a,b\n0,c,d\n".repeat(50));
+        Run.jsonOf("train --data " + data + " --output " + folder.resolve("map"));
+        try (Served maps = Served.of(LiveModel.at(folder.resolve("map").toString()))) {
+            JsonNode scores = maps.post(
+                            "predict",
+                            json("{'instances': [{'m': {'p': 'a', 'q': 'b'}}, {'m': [['p', 'a'], ['q', 'b']]}, "
+                                    + "{'m': [{'key': 'p', 'value': 'a'}, {'key': 'q', 'value': 'b'}]}]}"))
+                    .json()
+                    .get("predictions");
+            assertThat(scores).hasSize(3).containsOnly(scores.get(0));
+        }
+    }
+
+    @Test
     void inputsByColumnAreAnsweredWithOutputs() throws Exception {
         assertScores(inputs(COLUMNS), "outputs", ANN, BOB);
         assertScores(

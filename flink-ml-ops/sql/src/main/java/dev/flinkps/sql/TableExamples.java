@@ -58,9 +58,10 @@ public record TableExamples(DataStream<SparseExample> examples, RecordFormat for
             }
         }
         // Nothing but a missing column would be warned of, and a table has no later rows that could still bring it.
-        RecordFormat settled = format.withSchemaOf(List.of(JsonCells.recordOf(columns, unused -> null)), warning -> {
-            throw new BadInputException(warning);
-        });
+        RecordFormat settled =
+                format.withSchemaOf(List.of(JsonCells.recordOf(format, columns, unused -> null)), warning -> {
+                    throw new BadInputException(warning);
+                });
         if (!settled.settings().containsKey("feedback")
                 && settled.fields().stream()
                         .noneMatch(field -> field.kind().equals("label")
@@ -110,7 +111,8 @@ public record TableExamples(DataStream<SparseExample> examples, RecordFormat for
         public SparseExample map(Row row) {
             reader = reader == null ? format.reader() : reader;
             try {
-                return reader.read(JsonCells.recordOf(columns, row::getField)).orElseThrow();
+                return reader.read(JsonCells.recordOf(format, columns, row::getField))
+                        .orElseThrow();
             } catch (BadInputException e) {
                 // A restart would only meet the same row again.
                 throw new SuppressRestartsException(e);

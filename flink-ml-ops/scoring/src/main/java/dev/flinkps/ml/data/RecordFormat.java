@@ -399,6 +399,11 @@ public final class RecordFormat implements Serializable {
         return Optional.ofNullable(schema);
     }
 
+    /** Whether a whole 32-bit float is to be written with its exact value. Older models have learned its shortest digits. */
+    public boolean takesExactFloats() {
+        return schema().filter(known -> known.syntax() != Syntax.FIRST).isPresent();
+    }
+
     RecordFormat settledOn(TableSample sample, Consumer<String> warnings) {
         Schema earlier = get("schema").flatMap(unused -> schema()).orElse(Schema.EMPTY);
         RecordFormat named =

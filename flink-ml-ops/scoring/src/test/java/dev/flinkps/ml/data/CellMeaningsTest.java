@@ -64,6 +64,8 @@ class CellMeaningsTest {
                 "x#ios:14.2/ios:15.1/android:9.0#category",
                 "x#[417, 426, 0]/[425, 0, 0]/[3, 9, 4]#list",
                 "x#[-1, 426, 417]/[-1, -1, 0]#list",
+                "x#[5, 24, None]/[7, None, None]/[3, 9, 4]#list",
+                "x#[41, 180, None]/[35, 170, 70]#list of numbers",
                 "item_ids#[417, 426]/[425, 3]#list",
                 "x#[9, 4, 0]/[5, 0, 0]/[7, 3, 1]#list of numbers",
                 "x#[1, 4, 0]/[0, 2, 0]/[7, 0, 1]#list of numbers",
@@ -96,18 +98,28 @@ class CellMeaningsTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"true/false", "1/0", "\"Yes\"/\"No\"", "true/0/1/false", "1.0/0.0/null"})
+    @ValueSource(
+            strings = {
+                "true/false",
+                "1/0",
+                "\"Yes\"/\"No\"",
+                "true/0/1/false",
+                "\"Y\"/\"N\"",
+                "\"t\"/\"f\"",
+                "1.0/0.0/null"
+            })
     void aFlagIsTheSameInEachSpelling(String sample) {
         RecordFormat format = json("x", sample);
         assertThat(features(format, "true")).isNotEmpty().isNotEqualTo(features(format, "false"));
-        assertThat(List.of("1", "1.0", "\"True\"", "\"yes\""))
+        assertThat(List.of("1", "1.0", "\"True\"", "\"yes\"", "\"Y\"", "\"t\""))
                 .allSatisfy(cell -> assertThat(features(format, cell)).isEqualTo(features(format, "true")));
-        assertThat(List.of("0", "0.0", "\"FALSE\"", "\"No\""))
+        assertThat(List.of("0", "0.0", "\"FALSE\"", "\"No\"", "\"N\"", "\"f\""))
                 .allSatisfy(cell -> assertThat(features(format, cell)).isEqualTo(features(format, "false")));
     }
 
     @Test
     void oneAndTrueDifferAmongOtherNames() {
+        assertThat(features(csv("x", "N/F/T"), "\"F\"")).containsOnlyKeys("x=F");
         assertThat(features(json("x", "true/\"maybe\""), "1")).containsOnlyKeys("x=1");
     }
 
@@ -134,7 +146,10 @@ class CellMeaningsTest {
         RecordFormat format = json("x", "[417,426,0,0]/[425,0,0,0]");
         assertThat(features(format, "[420,417,0,0.0]"))
                 .containsOnlyKeys("x=417", "x=420")
-                .isEqualTo(features(format, "[417,420]"));
+                .isEqualTo(features(format, "[417,420]"))
+                .isEqualTo(features(format, "[417,420,-1,null]"));
+        assertThat(features(json("x", "[5,24,null]/[7,null,null]/[3,9,4]"), "[5,-1,null]"))
+                .containsExactly(entry("x=5", 1f));
         assertThat(features(json("x", "[417,0]/[0,3,4]"), "[0]")).containsOnlyKeys("x=0");
     }
 

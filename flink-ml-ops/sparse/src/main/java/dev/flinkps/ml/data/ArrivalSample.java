@@ -6,6 +6,7 @@ import dev.flinkps.data.BadInputException;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** The first examples or labels of a stream, in bounded memory. */
@@ -22,6 +23,13 @@ final class ArrivalSample {
     int letters;
     private int examples;
     private long features;
+    private int mostExamples = MOST_EXAMPLES;
+
+    static ArrivalSample untilFirstExample() {
+        ArrivalSample sample = new ArrivalSample();
+        sample.mostExamples = 1;
+        return sample;
+    }
 
     static ArrivalSample of(List<RecordFile.Stored> files, Intake intake) throws IOException {
         ArrivalSample sample = new ArrivalSample();
@@ -44,7 +52,7 @@ final class ArrivalSample {
 
     /** Whether it is filled to this share, from 0 to 1. */
     boolean hasReached(double share) {
-        return examples >= MOST_EXAMPLES * share
+        return examples >= mostExamples * share
                 || features >= MOST_FEATURES * share
                 || events.size() >= MOST_LABELS * share;
     }
@@ -60,6 +68,14 @@ final class ArrivalSample {
             events.add(new Arrival(null, new Label(label.id(), label.value(), "", ""), null, arrival.time()));
         } else if (letters++ == 0) {
             firstLetter = arrival.deadLetter();
+        }
+    }
+
+    /** It is no refusal, since readable records may yet arrive. */
+    void warnIfUnreadable(Consumer<String> warnings) {
+        if (events.isEmpty() && firstLetter != null) {
+            warnings.accept("None of the first records can be read, so they become dead letters. The first is "
+                    + firstLetter.origin() + ": " + firstLetter.reason());
         }
     }
 

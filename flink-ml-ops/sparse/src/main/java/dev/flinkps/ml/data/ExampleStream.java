@@ -105,12 +105,15 @@ public final class ExampleStream {
 
     /**
      * The format with a schema, as {@link ExampleFiles#withSchema} settles it, from the first records that a topic has now.
-     * A job that is restored must use the format that it had: see {@link RecordFormat#ofModel}.
+     * It warns, with the reason, if none of them can be read. A job that is restored must use the format that it had: see {@link RecordFormat#ofModel}.
      */
     public static RecordFormat withSchema(KafkaTopic topic, RecordFormat format, Consumer<String> warnings) {
-        return format.isTable()
+        RecordFormat settled = format.isTable()
                 ? format.settledOn(KafkaSample.cells(topic, SchemaSettler.forSampling(format)), warnings)
                 : format;
+        Intake intake = new ExampleIntake(settled.withLabels(settled.labels().orNone()), StreamSettings.DEFAULT);
+        KafkaSample.arrivals(topic, intake, ArrivalSample.untilFirstExample()).warnIfUnreadable(warnings);
+        return settled;
     }
 
     /** As {@link #withSchema(KafkaTopic, RecordFormat, Consumer)}, from those files in a folder that can be read now. */

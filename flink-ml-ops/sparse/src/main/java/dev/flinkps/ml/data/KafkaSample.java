@@ -44,8 +44,12 @@ final class KafkaSample {
     }
 
     static ArrivalSample arrivals(KafkaTopic topic, Intake intake) {
+        return arrivals(topic, intake, new ArrivalSample());
+    }
+
+    static ArrivalSample arrivals(KafkaTopic topic, Intake intake, ArrivalSample sample) {
         KafkaRecords records = new KafkaRecords(intake, TopicKeys.of(topic));
-        ArrivalSample sample = new ArrivalSample();
+
         new KafkaSample(
                         record -> records.read(record)
                                 // A compacted topic may start with any number of tombstones, which say nothing against

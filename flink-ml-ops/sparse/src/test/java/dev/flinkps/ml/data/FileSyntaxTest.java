@@ -94,6 +94,11 @@ class FileSyntaxTest {
             quoteCharacter = '`',
             value = {
                 "[{'key':'b','value':'y'},{'value':'x','key':'A'}]#p.a=x p.b=y",
+                "[['b','y'],['A','x'],['c',null]]#p.a=x p.b=y",
+                "[['a',{'b':'x'}],['c',[['d','y']]],['e',['z']]]#p.a.b=x p.c.d=y p.e=z",
+                "[['a','x'],['a','y']]#p.a=x*0.7 p.a=y*0.7",
+                "[['a','x'],['b']]#p.0=a*0.7 p.0=x*0.7 p.1=b",
+                "[[0.5,2.5]]#p.0.0*0.5 p.0.1*2.5",
                 "[{'Name':'a','Value':'x'}]#p.a=x",
                 "[{'key':'a','value':{'string_value':'x','int_value':null}}]#p.a.string_value=x",
                 "[{'key':'a','value':[{'key':'b','value':'x'}]}]#p.a.b=x",
@@ -106,6 +111,21 @@ class FileSyntaxTest {
     void anArrayOfKeysAndValuesIsAMapAndNothingElseIs(String value, String expected) throws IOException {
         assertThat(learned(text("a.jsonl", "{'label':1,'p':" + value + "}"), JSON))
                 .containsExactly(expected);
+    }
+
+    @Test
+    void theSchemaDecidesWhetherPairsAreAMap() throws IOException {
+        String pairs = text("pairs.jsonl", "{'label':1,'p':[['a','x']]}", "{'label':1,'p':[[7,'y']]}");
+        String map = text("map.jsonl", "{'label':1,'p':{'a':'x','7':'y'}}");
+        String lists = text("lists.jsonl", "{'label':1,'p':[['a','x']]}", "{'label':1,'p':[['b']]}");
+
+        assertThat(features(pairs, settled(map, JSON))).containsExactly("p.a=x", "p.7=y");
+        assertThat(learned(lists, JSON)).containsExactly("p.0=a*0.7 p.0=x*0.7", "p.0=b");
+    }
+
+    @Test
+    void aWholeFloatHasItsExactValue() throws IOException {
+        assertThat(learned(parquet("float-id"), PARQUET)).containsExactly("shop_id=69884928", "shop_id=12345678848");
     }
 
     @Test

@@ -7,6 +7,7 @@ import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.StreamWriteFeature;
 import com.fasterxml.jackson.core.json.JsonWriteFeature;
 import dev.flinkps.data.BadInputException;
+import dev.flinkps.ml.data.RecordFormat;
 import java.io.IOException;
 import java.io.StringWriter;
 import java.io.UncheckedIOException;
@@ -28,19 +29,23 @@ public final class JsonCells {
             .disable(JsonWriteFeature.WRITE_NAN_AS_STRINGS)
             .build();
 
-    private JsonCells() {}
+    private final boolean exactFloats;
 
-    public static String recordOf(List<String> names, IntFunction<@Nullable Object> cells) {
+    private JsonCells(boolean exactFloats) {
+        this.exactFloats = exactFloats;
+    }
+
+    public static String recordOf(RecordFormat format, List<String> names, IntFunction<@Nullable Object> cells) {
         StringWriter text = new StringWriter();
         try (JsonGenerator json = JSON.createGenerator(text)) {
-            writeObject(json, names, cells);
+            new JsonCells(format.takesExactFloats()).writeObject(json, names, cells);
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
         return text.toString();
     }
 
-    private static void writeObject(JsonGenerator json, List<String> names, IntFunction<@Nullable Object> cells)
+    private void writeObject(JsonGenerator json, List<String> names, IntFunction<@Nullable Object> cells)
             throws IOException {
         json.writeStartObject();
         for (int i = 0; i < names.size(); i++) {
@@ -55,8 +60,11 @@ public final class JsonCells {
         return Math.abs(number) >= 1e-4 && Math.abs(number) < 1e16;
     }
 
-    private static void write(JsonGenerator json, String name, @Nullable Object cell) throws IOException {
-        if ((cell instanceof Double || cell instanceof Float) && isWrittenPlain(((Number) cell).doubleValue())) {
+    private void write(JsonGenerator json, String name, @Nullable Object cell) throws IOException {
+        if (exactFloats && cell instanceof Float number && number % 1 == 0) {
+            // The shortest digits of a large float are those of another whole number, and so of another id.
+            write(json, name, number.doubleValue());
+        } else if ((cell instanceof Double || cell instanceof Float) && isWrittenPlain(((Number) cell).doubleValue())) {
             BigDecimal digits = new BigDecimal(cell.toString()).stripTrailingZeros();
             json.writeNumber(digits.setScale(Math.max(1, digits.scale())));
         } else if (cell == null || cell instanceof Number || cell instanceof Boolean || cell instanceof String) {

@@ -80,6 +80,7 @@ public final class ModelFunction extends PredictFunction implements SpecializedF
                     columns.isEmpty()
                             ? Objects.toString(row.getField(0), "")
                             : JsonCells.recordOf(
+                                    scorer.format(),
                                     columns,
                                     i -> ModelInput.fitted(
                                             row.getField(i), declared.get(i).getLogicalType())));

@@ -37,7 +37,11 @@ public final class ScalarScoring implements AutoCloseable {
             }
             RecordScorer scorer = modelAt(path).scorerFor(whole ? List.of() : names);
             return result.apply(
-                    scorer.score(whole ? names.get(0) : JsonCells.recordOf(names, i -> arguments[2 * i + 1])), scorer);
+                    scorer.score(
+                            whole
+                                    ? names.get(0)
+                                    : JsonCells.recordOf(scorer.format(), names, i -> arguments[2 * i + 1])),
+                    scorer);
         } catch (BadInputException e) {
             // A restart would only meet the same row again.
             throw new SuppressRestartsException(e);

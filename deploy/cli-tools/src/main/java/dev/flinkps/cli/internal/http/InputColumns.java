@@ -11,6 +11,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /** What a model's schema says about the fields of a request. It decides whether a list is one record's value or many records' values. */
 final class InputColumns {
@@ -72,8 +73,19 @@ final class InputColumns {
     }
 
     Shape shapeOf(String field) {
-        return shapes.getOrDefault(
-                Normalizer.normalize(field.strip(), Normalizer.Form.NFC).toLowerCase(Locale.ROOT), ofUnknown);
+        return shapes.getOrDefault(normalized(field), ofUnknown);
+    }
+
+    /** Whether the field may be a map, whose entries in a list are then one record's. */
+    boolean mayBeMap(String field) {
+        String name = normalized(field);
+        return shapeOf(name) == Shape.SINGLE
+                && !kinds.containsKey(name)
+                && Stream.of(".key", ".value").noneMatch(part -> kinds.containsKey(name + part));
+    }
+
+    private static String normalized(String field) {
+        return Normalizer.normalize(field.strip(), Normalizer.Form.NFC).toLowerCase(Locale.ROOT);
     }
 
     /** If so, an object with the key "b64" is the model's own data, and no encoded text. */

@@ -6,6 +6,8 @@ import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.core.io.JsonStringEncoder;
 import com.fasterxml.jackson.core.json.JsonReadFeature;
 import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 
 /** A value in a request's text. Its own text is kept, so that its numbers are read just as they would be from a file. */
@@ -15,6 +17,8 @@ final class JsonValue {
             .enable(JsonReadFeature.ALLOW_NON_NUMERIC_NUMBERS)
             .build();
 
+    private static final Pattern ENTRY = Pattern.compile(
+            "(?i)\\[\\s*+[^\\[\\]{]|\\{\\s*+\"(key|value)\"|\\{\\s*+\"name\"\\s*+:\\s*+\"[^\"]*+\"\\s*+,\\s*+\"value\"");
     private static final int[] NO_LIST = {};
 
     private final String source;
@@ -71,6 +75,25 @@ final class JsonValue {
     String element(int place) {
         int end = place + 1 < size() ? source.lastIndexOf(',', starts[place + 1]) : starts[place + 1];
         return source.substring(starts[place], end);
+    }
+
+    /** The one value in a list such as ["a"], and any other text as it is. */
+    static String unwrapped(String text) {
+        if (!text.startsWith("[")) {
+            return text;
+        }
+        try (JsonParser json = JSON.createParser(text)) {
+            json.nextToken();
+            JsonValue list = read(json, text);
+            return list.size() == 1 && !list.holdsLists() && !list.holdsObjects() ? list.element(0) : text;
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    /** Whether it starts as a map does that is written as a list: with a pair, or with an object of a key and a value. */
+    boolean startsWithEntry() {
+        return size() > 0 && ENTRY.matcher(source).region(starts[0], starts[1]).lookingAt();
     }
 
     boolean holdsLists() {

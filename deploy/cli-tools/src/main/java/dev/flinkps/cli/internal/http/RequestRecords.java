@@ -20,6 +20,11 @@ final class RequestRecords {
         boolean spansRecords() {
             return shape == Shape.SINGLE ? value.size() > 0 : shape == Shape.LIST && value.holdsLists();
         }
+
+        /** One record's value. TensorFlow gives a column of single values the shape [N, 1]. */
+        String element(int place) {
+            return shape == Shape.SINGLE ? JsonValue.unwrapped(value.element(place)) : value.element(place);
+        }
     }
 
     private final String text;
@@ -67,6 +72,9 @@ final class RequestRecords {
         String name = json.currentName();
         json.nextToken();
         JsonValue value = JsonValue.read(json, text);
+        if (value.startsWithEntry() && columns.mayBeMap(name)) {
+            return new Field(name, value, Shape.NESTED);
+        }
         return new Field(name, value, value.isList() ? columns.shapeOf(name) : Shape.OTHER);
     }
 
@@ -95,7 +103,7 @@ final class RequestRecords {
         } else if (fields.stream().noneMatch(field -> field.spansRecords() && field.value.size() > 1)) {
             addRecord(fields.stream().map(field -> JsonValue.quoted(field.name)).toList(), at -> {
                 Field field = fields.get(at);
-                return field.spansRecords() ? field.value.element(0) : field.value.text();
+                return field.spansRecords() ? field.element(0) : field.value.text();
             });
         } else {
             for (Field field : fields) {
@@ -132,7 +140,7 @@ final class RequestRecords {
                 fields.stream().map(field -> JsonValue.quoted(field.name)).toList();
         for (int row = 0; row < rows; row++) {
             int place = row;
-            addRecord(names, at -> fields.get(at).value.element(place));
+            addRecord(names, at -> fields.get(at).element(place));
         }
     }
 
@@ -147,7 +155,9 @@ final class RequestRecords {
         }
         addRecord(
                 names.stream().map(JsonValue::quoted).toList(),
-                at -> values.isList() ? values.element(at) : values.text());
+                at -> values.isList()
+                        ? new Field(names.get(at), values, columns.shapeOf(names.get(at))).element(at)
+                        : values.text());
     }
 
     private void addRecord(List<String> quotedNames, IntFunction<String> values) {

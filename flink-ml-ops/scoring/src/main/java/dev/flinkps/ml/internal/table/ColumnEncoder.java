@@ -21,6 +21,7 @@ final class ColumnEncoder {
     private final boolean flag;
     private final boolean padded;
     private final long paddingKey;
+    private final long noIdKey;
     private final Features features;
     private final boolean raw;
     private final char spelling;
@@ -51,6 +52,7 @@ final class ColumnEncoder {
         flag = !reading.flag().isEmpty();
         padded = !reading.padding().isEmpty();
         paddingKey = Keys.extend(nameKey, reading.padding());
+        noIdKey = Keys.extend(nameKey, Reading.NO_ID);
         timeKeys = IntStream.range(0, kind == Kind.TIME ? 24 + 7 : 0)
                 .mapToLong(part -> Keys.extend(key, timeSuffix(part)))
                 .toArray();
@@ -146,12 +148,16 @@ final class ColumnEncoder {
             }
             if (end > start && !addPlainName(text, start, end)) {
                 addName(Cells.trim(Cells.decode(text, start, end)));
-            } else if (padded && end > start && features.keys[features.size - 1] == paddingKey) {
+            } else if (padded && end > start && isPadding(features.keys[features.size - 1])) {
                 features.size--;
             }
         }
         weighList(first);
         return true;
+    }
+
+    private boolean isPadding(long element) {
+        return element == paddingKey || element == noIdKey;
     }
 
     private char listSeparator() {
@@ -254,7 +260,7 @@ final class ColumnEncoder {
     }
 
     private void addName(String name) throws BadLine {
-        if (!reading.isMissing(name) && !(padded && keyOf(name) == paddingKey)) {
+        if (!reading.isMissing(name) && !(padded && isPadding(keyOf(name)))) {
             features.add(keyOf(name));
             if (features.named) {
                 features.name("=" + Names.ofText(name));

@@ -6,6 +6,7 @@ import java.util.Arrays;
 import java.util.HashMap;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Pattern;
@@ -312,7 +313,16 @@ final class ColumnSample {
     }
 
     private boolean holdsFlags() {
-        return !cells.isEmpty() && cells.stream().allMatch(cell -> Names.truthOf(cell) >= 0);
+        if (cells.isEmpty() || !cells.stream().allMatch(cell -> Names.truthOf(cell) >= 0)) {
+            return false;
+        }
+        List<String> seen = cells.stream()
+                .map(cell -> cell.toLowerCase(Locale.ROOT))
+                .distinct()
+                .toList();
+        // A letter without its opposite, as the F among N and F, may be a code that must not merge with another.
+        return (seen.contains("y") == seen.contains("n") && seen.contains("t") == seen.contains("f"))
+                || seen.stream().map(Names::truthOf).distinct().count() == seen.size();
     }
 
     /** Adds what the sample shows of a column of single values. */
@@ -344,7 +354,7 @@ final class ColumnSample {
         return others <= strays();
     }
 
-    private static boolean isTime(String cell) {
+    static boolean isTime(String cell) {
         try {
             return Times.ofText(cell, '\0') != Times.NO_TIME;
         } catch (BadLine e) {

@@ -120,10 +120,18 @@ final class KeyedArrays {
                 }
             }
         }
-        if (elements.values().stream().anyMatch(element -> element.isEntry() && element.key.length() > MAX_KEY_CHARS)) {
-            throw new BadLine("a key is longer than the limit of " + MAX_KEY_CHARS + " characters");
+        for (Element element : elements.values()) {
+            if (element.isEntry()) {
+                checkKey(element.key);
+            }
         }
         return elements;
+    }
+
+    static void checkKey(String key) throws BadLine {
+        if (key.length() > MAX_KEY_CHARS) {
+            throw new BadLine("a key is longer than the limit of " + MAX_KEY_CHARS + " characters");
+        }
     }
 
     /** Null for a cell that is used up, as the key of a value is. */

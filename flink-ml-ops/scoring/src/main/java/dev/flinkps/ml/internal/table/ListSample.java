@@ -95,7 +95,7 @@ final class ListSample {
                 .allMatch(list -> list.size() > 1 && list.size() == lists.get(0).size());
     }
 
-    /** The element that stands only at the end of lists of one length, or only at their start. Empty if there is none. */
+    /** The element that stands only at the end of lists of one length, or only at their start. It is -1 for nulls, and empty if there is none. */
     String padding(boolean knownAsNames) {
         if (!haveOneLength() || (!knownAsNames && lists.size() < FEWEST_PADDED)) {
             return "";
@@ -105,7 +105,8 @@ final class ListSample {
                 return padding;
             }
         }
-        return "";
+        // Nulls give no feature anyway, and a client that cannot send them pads with -1.
+        return isPadding("", true, knownAsNames) || isPadding("", false, knownAsNames) ? Reading.NO_ID : "";
     }
 
     private boolean isPadding(String padding, boolean atEnd, boolean knownAsNames) {
@@ -113,7 +114,7 @@ final class ListSample {
         boolean rises = false;
         for (List<String> list : lists) {
             List<String> towardsPadding = IntStream.range(0, list.size())
-                    .mapToObj(i -> Names.ofText(list.get(atEnd ? i : list.size() - 1 - i)))
+                    .mapToObj(i -> Names.ofCell(list.get(atEnd ? i : list.size() - 1 - i)))
                     .toList();
             int length = towardsPadding.contains(padding) ? towardsPadding.indexOf(padding) : list.size();
             if (!towardsPadding.subList(length, list.size()).stream().allMatch(padding::equals)) {
@@ -122,6 +123,12 @@ final class ListSample {
             lengths.add(length);
             rises |= IntStream.range(1, length)
                     .anyMatch(i -> Numbers.plain(towardsPadding.get(i)) > Numbers.plain(towardsPadding.get(i - 1)));
+        }
+        // Amounts whose last one is optional are not padded with nulls.
+        if (padding.isEmpty()
+                && !knownAsNames
+                && lengths.stream().filter(length -> length > 0).count() <= 2) {
+            return false;
         }
         // Amounts that only fall towards zero, such as the steps of a funnel, are not padded.
         return lengths.size() > 1 && (rises || knownAsNames);

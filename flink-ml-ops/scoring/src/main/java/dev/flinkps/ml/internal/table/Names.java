@@ -35,11 +35,11 @@ public final class Names {
         return text.equals("NA") || text.equals("NAN") || text.equals("NONE");
     }
 
-    /** 1 or 0 for a truth value as a label may spell it, and otherwise -1. */
+    /** 1 or 0 for a truth value, and otherwise -1. */
     static int truthOf(String text) {
         return switch (text.length() > LONGEST_WORD ? "" : text.toLowerCase(Locale.ROOT)) {
-            case "true", "yes", "1", "1.0" -> 1;
-            case "false", "no", "0", "0.0" -> 0;
+            case "true", "t", "yes", "y", "1", "1.0" -> 1;
+            case "false", "f", "no", "n", "0", "0.0" -> 0;
             default -> -1;
         };
     }

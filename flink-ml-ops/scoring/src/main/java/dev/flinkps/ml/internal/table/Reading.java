@@ -17,6 +17,9 @@ public record Reading(boolean single, boolean codes, List<String> flag, String p
     /** That of every column in a schema of version 1. */
     static final Reading PLAIN = new Reading(false, false, List.of(), "");
 
+    /** It is left out of every padded list, whichever element padded the sample. */
+    static final String NO_ID = "-1";
+
     boolean isMissing(String text) {
         return Names.isMissing(text) && !(codes && Names.isCode(text));
     }

@@ -171,6 +171,10 @@ final class Spellings {
     }
 
     private static byte[] shortest(float value, Syntax syntax) {
+        // The shortest digits of a large float are those of another whole number, and so of another id.
+        if (syntax != Syntax.FIRST && value % 1 == 0) {
+            return utf8(syntax.ofFloat(NumberOutput.toString((double) value, true)));
+        }
         return utf8(Float.isNaN(value) ? "" : syntax.ofFloat(NumberOutput.toString(value, true)));
     }
 
