@@ -1,6 +1,5 @@
 package dev.flinkps.ml.labels;
 
-
 import dev.flinkps.ml.data.DeadLetter;
 import dev.flinkps.ml.data.Label;
 import dev.flinkps.ml.data.SparseExample;
