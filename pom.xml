@@ -13,8 +13,8 @@
     <module>flink-ps/runtime</module>
     <module>flink-ps/statefun</module>
     <module>flink-ps/statefun-guard</module>
-    <module>flink-ml-ops/scoring</module>
-    <module>flink-ml-ops/sparse</module>
+    <module>flink-ml-ops/models</module>
+    <module>flink-ml-ops/jobs</module>
     <module>flink-ml-ops/deep</module>
     <module>flink-ml-ops/sql</module>
     <module>test-harness</module>

@@ -38,7 +38,7 @@ class FileCasesTest {
         Path root = Path.of(System.getProperty("flinkps.root"));
         Path sample = root.resolve("examples/src/test/formats/" + name);
 
-        assertThat(predict(sample, root.resolve("flink-ml-ops/sparse/src/test/resources/parquet/shapes.parquet")))
+        assertThat(predict(sample, root.resolve("flink-ml-ops/jobs/src/test/resources/parquet/shapes.parquet")))
                 .isEqualTo(Files.readAllLines(sample.resolve("scores.txt")));
     }
 

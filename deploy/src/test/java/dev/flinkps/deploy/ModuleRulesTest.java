@@ -129,7 +129,7 @@ class ModuleRulesTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"flink-ps/core", "flink-ml-ops/scoring"})
+    @ValueSource(strings = {"flink-ps/core", "flink-ml-ops/models"})
     void aServiceNeedsNoFlink(String module) {
         NO_FLINK.check(MODULES.get(module));
     }
@@ -193,7 +193,7 @@ class ModuleRulesTest {
     @Test
     void aPlantedUseOfFlinkIsFound(@TempDir Path folder) throws IOException {
         JavaClasses classes =
-                planted("flink-ml-ops/scoring", "dev.flinkps.ml.data", "org.apache.flink.core.fs.Path", folder);
+                planted("flink-ml-ops/models", "dev.flinkps.ml.data", "org.apache.flink.core.fs.Path", folder);
         assertThatThrownBy(() -> NO_FLINK.check(classes)).hasMessageContaining("Planted");
     }
 }
