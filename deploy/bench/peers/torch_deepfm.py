@@ -84,8 +84,8 @@ def train(data: str, test: str, epochs: int) -> None:
 def score(folder: Path, data: Path) -> None:
     """Follows the equations of the manual, for ffm, deepfm and dcn."""
     manifest = json.loads((folder / "manifest.json").read_text())
-    kind, rank = manifest["properties"]["--model"], int(manifest["properties"]["--rank"])
-    fields = [int(field) for field in manifest["properties"]["--fields"].split(",")]
+    kind, rank = manifest["properties"]["spec.model"], int(manifest["properties"]["spec.rank"])
+    fields = [int(field) for field in manifest["properties"]["spec.fields"].split(",")]
     tables = {}
     for table in manifest["tables"]:
         parts = [load_file(folder / part["file"]) for part in table["parts"]]

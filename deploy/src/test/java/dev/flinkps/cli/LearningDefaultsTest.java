@@ -1,34 +1,42 @@
 package dev.flinkps.cli;
 
+import static dev.flinkps.ml.learn.ModelSettings.LR;
+import static dev.flinkps.ml.settings.InputSettings.DATA;
+import static dev.flinkps.ml.settings.ServerSettings.WORKERS;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.flinkps.cli.internal.replay.ReplayCommand;
-import dev.flinkps.cli.internal.terminal.Conventions;
-import dev.flinkps.cli.internal.train.FirstExamples;
-import dev.flinkps.cli.internal.train.LearningOptions;
 import dev.flinkps.flink.Models;
 import dev.flinkps.ml.data.ExampleFiles;
 import dev.flinkps.ml.data.Labels;
 import dev.flinkps.ml.data.RecordFormat;
 import dev.flinkps.ml.data.SparseExample;
+import dev.flinkps.ml.internal.job.Notes;
+import dev.flinkps.ml.internal.job.Recipe;
+import dev.flinkps.ml.internal.settling.FirstExamples;
+import dev.flinkps.ml.internal.settling.Origin;
+import dev.flinkps.ml.internal.settling.Settled;
+import dev.flinkps.ml.internal.settling.Settling;
+import dev.flinkps.ml.internal.settling.TrainingData;
+import dev.flinkps.ml.learn.Learner;
 import dev.flinkps.ml.learn.ScoredBatch;
+import dev.flinkps.ml.settings.SpecFile;
+import dev.flinkps.ml.spec.Spec;
 import dev.flinkps.table.ParameterTable;
 import dev.flinkps.worker.TrainingPlan;
 import java.io.IOException;
-import java.io.PrintWriter;
-import java.io.StringWriter;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Random;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
-import picocli.CommandLine;
 
 /** What train decides when it is not told, and what it then saves. */
 class LearningDefaultsTest {
@@ -37,7 +45,7 @@ class LearningDefaultsTest {
     @TempDir
     Path folder;
 
-    private final StringWriter err = new StringWriter();
+    private final List<String> said = new ArrayList<>();
 
     /** The first of the columns decides the label nine times in ten, and the others are noise. */
     private Path log(int rows, int columns, int ids) throws IOException {
@@ -53,18 +61,20 @@ class LearningDefaultsTest {
                         .toList());
     }
 
-    private LearningOptions parsed(String... options) {
-        ReplayCommand.Recorded run = new ReplayCommand.Recorded();
-        Conventions.applyTo(new CommandLine(run))
-                .setErr(new PrintWriter(err, true))
-                .parseArgs(Stream.concat(Stream.of("--data=log"), Stream.of(options))
-                        .toArray(String[]::new));
-        return run.learning;
+    private Settled settle(String yaml, Path data, Optional<Map<String, String>> checkpoint) throws Exception {
+        Spec given = SpecFile.parse(yaml).with(DATA, data.toString()).withDefault(WORKERS, 2);
+        return Recipe.settle(given, null, checkpoint, new Notes(said::add, said::add))
+                .settled();
     }
 
-    private static Map<String, String> resolve(LearningOptions options, Path data, int workers) throws IOException {
-        options.resolve(ExampleFiles.at(data.toString(), FORMAT), FORMAT, workers, null);
-        return options.asOptions();
+    private static TrainingPlan<SparseExample, ScoredBatch> planOf(Settled settled) {
+        return settled.plan(Learner.of(settled.spec()));
+    }
+
+    private static double rateOfAStream(List<SparseExample> sample) throws IOException {
+        return Settling.settle(Spec.EMPTY, FORMAT, TrainingData.ofStream(sample), 2, Origin.NOTHING, note -> {})
+                .spec()
+                .get(LR);
     }
 
     private JsonNode train(String options, Path data, String model) throws IOException {
@@ -73,61 +83,40 @@ class LearningDefaultsTest {
     }
 
     @Test
-    void theRateIsTriedPrintedAndStoredUnlessItIsGiven() throws IOException {
+    void theRateIsTriedPrintedAndStoredUnlessItIsGiven() throws Exception {
         Path data = log(6000, 2, 500);
-        assertThat(resolve(parsed("--lr=0.3"), data, 2)).containsEntry("--lr", "0.3");
-        assertThat(err.toString()).isEmpty();
-        String rate = resolve(parsed(), data, 2).get("--lr");
-        assertThat(rate).isIn("0.8", "1.6", "3.2");
-        assertThat(err.toString()).contains("first 6,000 examples, and chose --lr " + rate);
+        assertThat(settle("lr: 0.3", data, Optional.empty()).spec().get(LR)).isEqualTo(0.3);
+        assertThat(said).isEmpty();
+        double rate = settle("", data, Optional.empty()).spec().get(LR);
+        assertThat(rate).isIn(0.8, 1.6, 3.2);
+        assertThat(said).singleElement().asString().contains("first 6,000 examples, and chose `lr` " + rate);
     }
 
     @Test
     void aStreamTriesRatesOnItsSampleIfItHasOne() throws IOException {
-        List<SparseExample> sample = FirstExamples.of(
-                        ExampleFiles.at(log(6000, 2, 500).toString(), FORMAT), true)
-                .all();
-        LearningOptions sampled = parsed();
-        sampled.resolve(null, FORMAT, 2, null, Map.of(), sample);
-        assertThat(sampled.asOptions().get("--lr")).isIn("0.8", "1.6", "3.2");
-        LearningOptions blind = parsed();
-        blind.resolve(null, FORMAT, 2, null, Map.of(), List.of());
-        assertThat(blind.asOptions()).containsEntry("--lr", "0.1");
+        assertThat(rateOfAStream(FirstExamples.of(
+                                ExampleFiles.at(log(6000, 2, 500).toString(), FORMAT), true)
+                        .all()))
+                .isIn(0.8, 1.6, 3.2);
+        assertThat(rateOfAStream(List.of())).isEqualTo(0.1);
     }
 
     @Test
-    void sixteenWorkersShareTheRoundsOfTwo() throws IOException {
-        LearningOptions options = parsed("--lr=0.1");
-        resolve(options, log(50_001, 1, 10), 16);
-        TrainingPlan<SparseExample, ScoredBatch> plan = options.plan(FORMAT, false);
+    void sixteenWorkersShareTheRoundsOfTwo() throws Exception {
+        TrainingPlan<SparseExample, ScoredBatch> plan =
+                planOf(settle("{lr: 0.1, workers: 16}", log(50_001, 1, 10), Optional.empty()));
         assertThat(List.of(plan.batchSize(0), plan.batchSize(32), plan.batchSize(1000)))
                 .containsExactly(16, 32, 4096);
     }
 
     @Test
-    void theReleasesRulesGiveTheReleasesOptions() throws IOException {
-        LearningOptions options = parsed("--model=fm");
-        options.keepReleaseRules();
-        assertThat(resolve(options, log(1000, 2, 50), 2))
-                .isEqualTo(Map.of(
-                        "--model",
-                        "fm",
-                        "--optimizer",
-                        "ftrl",
-                        "--lr",
-                        "0.1",
-                        "--rank",
-                        "16",
-                        "--seed",
-                        "0",
-                        "--epochs",
-                        "5",
-                        "--shuffle",
-                        "true",
-                        "--consistency",
-                        "bsp",
-                        "--strategy",
-                        "ps"));
+    void aCheckpointWithoutPropertiesGetsTheDecisionsOfTheFirstRelease() throws Exception {
+        Spec spec = settle("model: fm", log(1000, 2, 50), Optional.of(Map.of())).spec();
+        assertThat(spec.texts())
+                .containsAllEntriesOf(SpecFile.parse(
+                                "{optimizer: ftrl, lr: 0.1, rank: 16, seed: 0, epochs: 5, shuffle: true, damping: 0, split: records}")
+                        .texts())
+                .doesNotContainKeys("hold-out", "patience", "factor-lr");
     }
 
     @Test
@@ -160,15 +149,15 @@ class LearningDefaultsTest {
     }
 
     @Test
-    void l1SavesNoRowsOfZerosUnlessAsked() throws IOException {
+    void l1SavesNoRowsOfZerosUnlessAsked() throws Exception {
         Path data = log(2000, 20, 2);
         Path trace = folder.resolve("trace");
         JsonNode sparse = train("--l1 60 --record " + trace, data, "sparse");
         assertThat(Models.open(folder.resolve("sparse").toString()).rows("weights"))
                 .isEqualTo(2);
         assertThat(Run.of("replay --json", trace).json().get("model_sha256")).isEqualTo(sparse.get("model_sha256"));
-        LearningOptions keeping = parsed("--l1=60", "--keep-zeros");
-        resolve(keeping, data, 2);
-        assertThat(keeping.plan(FORMAT, false).tables()).allMatch(ParameterTable::savesZeroRows);
+        assertThat(planOf(settle("{l1: 60, keep-zeros: true}", data, Optional.empty()))
+                        .tables())
+                .allMatch(ParameterTable::savesZeroRows);
     }
 }

@@ -1,22 +1,27 @@
 package dev.flinkps.cli;
 
+import static dev.flinkps.ml.settings.InputSettings.DATA;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.flinkps.cli.internal.input.DataOptions;
 import dev.flinkps.ml.data.ExampleFiles;
 import dev.flinkps.ml.data.RecordFormat;
+import dev.flinkps.ml.internal.input.DataFiles;
+import dev.flinkps.ml.internal.input.FormatChoice;
+import dev.flinkps.ml.internal.settling.FirstExamples;
 import dev.flinkps.ml.learn.ModelKind;
+import dev.flinkps.ml.settings.SpecFile;
+import dev.flinkps.ml.spec.Spec;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import picocli.CommandLine;
 
 /** The format of --test, --validation and --gate-data, where --format was given for --data. */
 class OtherDataFormatTest {
@@ -34,9 +39,11 @@ class OtherDataFormatTest {
         String path = data.equals("topic")
                 ? TOPIC
                 : Files.writeString(folder.resolve(data), TEXTS.get("json")).toString();
-        DataOptions given = CommandLine.populateCommand(
-                new DataOptions(), ("--data " + path + " --format " + options).split(" ", -1));
-        RecordFormat format = given.trainingFormat(ModelKind.LOGISTIC, true, Map.of());
+        Spec spec = SpecFile.parse("format: " + options.replace(" --columns ", "\ncolumns: "))
+                .with(DATA, path);
+        DataFiles given = new DataFiles(spec, warning -> {});
+        RecordFormat format =
+                new FormatChoice(spec).forTraining(Optional.of(path), ModelKind.LOGISTIC, Spec.EMPTY, warning -> {});
         String record = options.startsWith("json") ? TEXTS.get("json").strip() : "1,Oslo";
         return given.openWhole(
                 Files.writeString(folder.resolve(name), TEXTS.get(kind)).toString(),
@@ -57,7 +64,7 @@ class OtherDataFormatTest {
             throws IOException {
         ExampleFiles files = open(data, options, name, kind);
         assertThat(files.resolvedFormat().settings()).containsEntry("format", kind);
-        assertThat(DataOptions.firstExamples(files))
+        assertThat(FirstExamples.of(files, false).all())
                 .singleElement()
                 .matches(example -> example.label() == 1 && example.size() == 1);
     }

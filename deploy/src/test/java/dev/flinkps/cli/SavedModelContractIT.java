@@ -1,9 +1,11 @@
 package dev.flinkps.cli;
 
+import static dev.flinkps.ml.learn.ModelSettings.LR;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.flinkps.ml.learn.ModelKind;
 import dev.flinkps.ml.score.RecordScorer;
+import dev.flinkps.ml.spec.Spec;
 import dev.flinkps.model.Model;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -41,8 +43,8 @@ class SavedModelContractIT {
                 .isEqualTo(Float.parseFloat(scores.get(0)));
 
         // With the optimizer's slots and the round, a warm start is the second epoch.
-        String rate =
-                " --lr " + Model.open(folder.resolve("first")).properties().get("--lr");
+        String rate = " --lr "
+                + Spec.ofModel(Model.open(folder.resolve("first")).properties()).get(LR);
         assertThat(Run.of(train + "/second --servers 3 --warm-start " + folder + "/first")
                         .sha256())
                 .isEqualTo(Run.of(train + "/both --epochs 2" + model + (kind == ModelKind.FM ? "" : rate))

@@ -1,8 +1,10 @@
 package dev.flinkps.cli;
 
+import static dev.flinkps.ml.data.ColumnSettings.SCHEMA;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.flinkps.ml.spec.Spec;
 import dev.flinkps.model.Model;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -72,7 +74,7 @@ class StoredRunsTest {
         for (String name : new String[] {"restored", "warm"}) {
             Model after = Model.open(folder.resolve(name));
             assertThat(after.rows("weights")).as(name).isEqualTo(before.rows("weights"));
-            assertThat(after.properties().get("--schema"))
+            assertThat(Spec.ofModel(after.properties()).find(SCHEMA).orElse(null))
                     .as(name)
                     .isEqualTo(before.properties().get("--schema"));
         }

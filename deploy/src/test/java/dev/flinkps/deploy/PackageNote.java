@@ -27,6 +27,7 @@ record PackageNote(String uses) {
             entry("StateFun", "org.apache.flink.statefun.."),
             entry("Kafka", "org.apache.kafka.."),
             entry("Jackson", "com.fasterxml.jackson.."),
+            entry("SnakeYAML", "org.snakeyaml.."),
             entry("picocli", "picocli"),
             entry("DJL", "ai.djl.."),
             entry("JUnit", "org.junit.. org.opentest4j"),

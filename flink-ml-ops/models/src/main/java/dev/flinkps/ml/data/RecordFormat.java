@@ -12,12 +12,13 @@ import dev.flinkps.ml.internal.table.TableSample;
 import dev.flinkps.ml.internal.text.BadLine;
 import dev.flinkps.ml.internal.text.Cells;
 import dev.flinkps.ml.internal.text.Numbers;
+import dev.flinkps.ml.spec.Setting;
+import dev.flinkps.ml.spec.Spec;
 import dev.flinkps.table.Keys;
 import java.io.Serializable;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -34,52 +35,10 @@ import org.jspecify.annotations.Nullable;
 public final class RecordFormat implements Serializable {
     private static final long serialVersionUID = 1L;
 
-    /** The names of all {@link #settings}. */
-    public static final List<String> SETTINGS = List.of(
-            "format",
-            "label",
-            "positive",
-            "columns",
-            "categorical",
-            "ignore",
-            "id",
-            "separator",
-            "decimal",
-            "numbers",
-            "weight",
-            "classes",
-            "numeric",
-            "multi",
-            "cross",
-            "dates",
-            "date-order",
-            "schema",
-            "id-spelling",
-            "feedback",
-            "user",
-            "item",
-            "user-columns",
-            "item-columns",
-            "missing");
-
     private static final Set<String> TABLES = Set.of("csv", "json", "criteo", "parquet");
 
     /** With these, a table that has no schema yet is read by one that has only the columns which were declared. */
     private static final Set<String> NEEDING_SCHEMA = Set.of("numeric", "multi", "cross", "dates", "feedback");
-
-    private static final Map<String, String> CHOICES = Map.of(
-            "format",
-            "libsvm|csv|json|criteo|ratings|parquet|vw|libffm",
-            "date-order",
-            "dmy|mdy",
-            "id-spelling",
-            "any",
-            "feedback",
-            "implicit",
-            "decimal",
-            "point|comma",
-            "numbers",
-            "bins|raw");
 
     private final TreeMap<String, String> settings;
     private final Labels labels;
@@ -144,10 +103,12 @@ public final class RecordFormat implements Serializable {
      * checkpoint from {@code flink-ps train}, or of one that was saved with {@link #properties}.
      */
     public static RecordFormat ofModel(Map<String, String> properties) {
-        Map<String, String> settings = new TreeMap<>();
-        SETTINGS.forEach(
-                name -> Optional.ofNullable(properties.get("--" + name)).ifPresent(value -> settings.put(name, value)));
-        return of(settings).withLabels(Labels.OPTIONAL);
+        return of(Spec.ofModel(properties)).withLabels(Labels.OPTIONAL);
+    }
+
+    /** The format that a spec's {@link ColumnSettings} describe, for binary labels. */
+    public static RecordFormat of(Spec spec) {
+        return of(spec.only(ColumnSettings.ALL).texts());
     }
 
     /** The format that has these {@link #settings}, for binary labels. */
@@ -160,46 +121,14 @@ public final class RecordFormat implements Serializable {
         return format;
     }
 
-    /**
-     * Changes a setting. Only weight, positive and classes also apply to LIBSVM. A column is given by its name, in any case, or by its position from 1. Lists are
-     * separated by commas.
-     *
-     * <ul>
-     *   <li>{@code label}: its column; by default the one named label, class, target, y or click
-     *   <li>{@code positive}: the label that means 1, where all others mean 0
-     *   <li>{@code columns}: the names, for CSV without a header
-     *   <li>{@code categorical}: columns whose numbers are names, such as postcodes
-     *   <li>{@code numeric}, {@code multi} and {@code dates}: columns of amounts, of lists such as Comedy|Drama, and of times
-     *   <li>{@code cross}: columns whose combinations are features too, as in {@code city:hour,user:genre}
-     *   <li>{@code date-order}: dmy or mdy, for dates such as 01/02/2024
-     *   <li>{@code schema}: what {@code ExampleFiles.withSchema} has settled
-     *   <li>{@code id-spelling}: for ratings, {@code any} takes 1e+05 and 100000 for one id, as a schema does in a table
-     *   <li>{@code feedback}: with {@code implicit}, each record of a table says that a user has had an item, for two towers. Without a
-     *       label's column its label is 1, and its id is the two names with a tab between
-     *   <li>{@code user} and {@code item}: for implicit feedback, the columns of the two ids; {@code user-columns} and
-     *       {@code item-columns}: further ones of each side. The schema's sample settles those that are not given
-     *   <li>{@code ignore}: columns to leave out
-     *   <li>{@code missing}: columns that the data may lack, though training nearly always had them
-     *   <li>{@code id}: the column that identifies an example
-     *   <li>{@code weight}: the column, or the LIBSVM index, that says how often an example counts
-     *   <li>{@code classes}: the labels, which are read as their places in this list, from 0. Write a comma in one as {@code \,}
-     *   <li>{@code separator} (a character, or tab) and {@code decimal} (point or comma): otherwise detected
-     *   <li>{@code numbers}: {@code bins}, the default, gives a number's signed logarithm and two features for its
-     *       magnitude, which works at any scale; {@code raw} gives the number
-     * </ul>
-     */
+    /** Changes one of the {@link ColumnSettings}, by its name and as its flag would. Only weight, positive and classes also apply to LIBSVM. */
     public RecordFormat with(String setting, String value) {
-        if (!SETTINGS.contains(setting)) {
-            throw new BadInputException("A format has no setting " + setting + ", only " + SETTINGS + ".");
-        }
-        String allowed = setting.equals("separator")
-                ? "tab|[^\"]"
-                : CHOICES.getOrDefault(setting, setting.equals("schema") ? "(?s).+" : ".+");
-        String chosen = CHOICES.containsKey(setting) ? value.toLowerCase(Locale.ROOT) : value;
-        if (!chosen.matches(allowed)) {
-            throw new BadInputException("The " + setting + " cannot be " + BadLine.quoted(value)
-                    + (CHOICES.containsKey(setting) ? ": choose one of " + allowed + "." : "."));
-        }
+        Setting<?> known = ColumnSettings.ALL.stream()
+                .filter(each -> each.name().equals(setting))
+                .findAny()
+                .orElseThrow(() -> new BadInputException("A format has no setting " + setting + ", only "
+                        + ColumnSettings.ALL.stream().map(Setting::name).toList() + "."));
+        String chosen = Spec.EMPTY.withText(known, value).text(known).orElseThrow();
         if (kind().equals("ratings")
                 && !Set.of("format", "label", "columns", "weight", "separator", "decimal", "id-spelling")
                         .contains(setting)) {
@@ -305,9 +234,17 @@ public final class RecordFormat implements Serializable {
 
     /** The settings as properties of a model, for {@link #ofModel} and {@code flink-ps predict}. */
     public Map<String, String> properties() {
-        Map<String, String> properties = new TreeMap<>();
-        settings.forEach((name, value) -> properties.put("--" + name, value));
-        return properties;
+        return spec().properties();
+    }
+
+    /** What was set, as a spec. */
+    public Spec spec() {
+        Spec spec = Spec.EMPTY;
+        for (Setting<?> setting : ColumnSettings.ALL) {
+            String text = settings.get(setting.name());
+            spec = text == null ? spec : spec.withText(setting, text);
+        }
+        return spec;
     }
 
     /** Whether its records have columns: CSV, JSON, Parquet and Criteo's logs, which can stand in for each other. */

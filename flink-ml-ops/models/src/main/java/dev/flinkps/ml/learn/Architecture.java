@@ -2,12 +2,8 @@ package dev.flinkps.ml.learn;
 
 import dev.flinkps.data.BadInputException;
 import java.io.Serializable;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
-import java.util.Map;
-import java.util.function.BiConsumer;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,8 +18,6 @@ record Architecture(
         List<Integer> hidden,
         int crossLayers,
         @Nullable DenseNet own) implements Serializable {
-    static final Architecture USUAL = new Architecture(List.of(0), List.of(1), List.of(128, 64), 2, null);
-
     private static final int MOST_LAYERS = 8;
     private static final int WIDEST_EMBEDDING = 4096;
     private static final int WIDEST_INPUT = 1 << 18;
@@ -46,45 +40,6 @@ record Architecture(
         if (crossLayers < 1 || crossLayers > MOST_LAYERS) {
             throw new BadInputException(
                     "The cross layers must be from 1 to " + MOST_LAYERS + ", but are " + crossLayers + ".");
-        }
-    }
-
-    static Architecture of(Map<String, String> properties) {
-        if (properties.containsKey("--net")) {
-            throw new BadInputException("The model has a net of its own, a " + properties.get("--net")
-                    + ". Score it in Java, with the predictor of the Learner that trained it.");
-        }
-        return new Architecture(
-                numbers(properties, "--fields", USUAL.fields),
-                numbers(properties, "--item-fields", USUAL.itemFields),
-                numbers(properties, "--hidden", USUAL.hidden),
-                numbers(properties, "--cross-layers", List.of(USUAL.crossLayers))
-                        .get(0),
-                null);
-    }
-
-    private static List<Integer> numbers(Map<String, String> properties, String name, List<Integer> otherwise) {
-        String list = properties.get(name);
-        return list == null
-                ? otherwise
-                : Arrays.stream(list.split(",", -1)).map(Integer::valueOf).toList();
-    }
-
-    void addTo(Map<String, String> properties, ModelKind kind) {
-        BiConsumer<String, List<Integer>> put = (name, numbers) ->
-                properties.put(name, numbers.stream().map(String::valueOf).collect(Collectors.joining(",")));
-        if (kind.hasFields()) {
-            put.accept("--fields", fields);
-        }
-        if (kind == ModelKind.TWO_TOWER) {
-            put.accept("--item-fields", itemFields);
-        } else if (own != null) {
-            properties.put("--net", own.getClass().getName());
-        } else if (kind.hasNet()) {
-            put.accept("--hidden", hidden);
-            if (kind.forClicks() == ModelKind.DCN) {
-                put.accept("--cross-layers", List.of(crossLayers));
-            }
         }
     }
 

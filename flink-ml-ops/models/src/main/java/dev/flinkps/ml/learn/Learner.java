@@ -1,10 +1,38 @@
 package dev.flinkps.ml.learn;
 
+import static dev.flinkps.ml.data.ColumnSettings.CLASSES;
+import static dev.flinkps.ml.learn.ModelSettings.CROSS_LAYERS;
+import static dev.flinkps.ml.learn.ModelSettings.DAMPING;
+import static dev.flinkps.ml.learn.ModelSettings.EARLIER_FIELDS;
+import static dev.flinkps.ml.learn.ModelSettings.FACTOR_LR;
+import static dev.flinkps.ml.learn.ModelSettings.FACTOR_STEP;
+import static dev.flinkps.ml.learn.ModelSettings.FIELDS;
+import static dev.flinkps.ml.learn.ModelSettings.HIDDEN;
+import static dev.flinkps.ml.learn.ModelSettings.ITEM_FIELDS;
+import static dev.flinkps.ml.learn.ModelSettings.KEEP_ZEROS;
+import static dev.flinkps.ml.learn.ModelSettings.L1;
+import static dev.flinkps.ml.learn.ModelSettings.L2;
+import static dev.flinkps.ml.learn.ModelSettings.LABEL_REACH;
+import static dev.flinkps.ml.learn.ModelSettings.LR;
+import static dev.flinkps.ml.learn.ModelSettings.MODEL;
+import static dev.flinkps.ml.learn.ModelSettings.NET;
+import static dev.flinkps.ml.learn.ModelSettings.NET_LR;
+import static dev.flinkps.ml.learn.ModelSettings.OPTIMIZER;
+import static dev.flinkps.ml.learn.ModelSettings.RANK;
+import static dev.flinkps.ml.learn.ModelSettings.SCALE;
+import static dev.flinkps.ml.learn.ModelSettings.SEED;
+import static dev.flinkps.ml.learn.ModelSettings.UPDATE_FUNCTION;
+import static dev.flinkps.ml.learn.ScheduleSettings.KEEP_LAST;
+import static dev.flinkps.ml.learn.ScheduleSettings.NEGATIVE_RATE;
+import static dev.flinkps.ml.learn.ScheduleSettings.PATIENCE;
+
 import dev.flinkps.data.BadInputException;
 import dev.flinkps.metric.Epoch;
 import dev.flinkps.metric.Progress;
-import dev.flinkps.ml.data.Negatives;
 import dev.flinkps.ml.data.SparseExample;
+import dev.flinkps.ml.internal.given.UserClasses;
+import dev.flinkps.ml.spec.Setting;
+import dev.flinkps.ml.spec.Spec;
 import dev.flinkps.table.ParameterTable;
 import dev.flinkps.update.UpdateFunction;
 import dev.flinkps.worker.JoinPlan;
@@ -17,10 +45,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalDouble;
-import java.util.TreeMap;
-import java.util.function.Consumer;
 import java.util.function.LongToIntFunction;
-import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -53,10 +78,7 @@ public final class Learner implements Serializable {
     /** The {@linkplain #withDamping damping} that suits synchronous rounds of any size. Much less can diverge. */
     public static final double USUAL_DAMPING = 0.5;
 
-    /** The default of {@link #withLabelReach}. */
-    public static final double USUAL_LABEL_REACH = 20;
-
-    private static final int BATCH_SIZE = 32;
+    private static final int USUAL_BATCH = 32;
     private static final double FM_L2 = 0.003;
 
     private static final double HIGHEST_FACTOR_RATE = 0.2;
@@ -64,7 +86,7 @@ public final class Learner implements Serializable {
 
     private static final double HIGHEST_EMBEDDING_RATE = 0.5;
     private static final double EMBEDDING_L2 = 0.003;
-    private static final double NET_RATE = 0.003;
+
     private static final int EMBEDDING_BATCH_SIZE = 256;
 
     /** Changes the table of a model's features, or those of its users and items. */
@@ -73,72 +95,70 @@ public final class Learner implements Serializable {
         ParameterTable apply(ParameterTable table);
     }
 
+    private final Spec spec;
     private final ModelKind kind;
 
-    // Set only on a fresh copy, before anyone else sees it.
-    private Optimizer optimizer;
-    private @Nullable UpdateFunction custom;
-    private double rate;
-    private double factorRate;
-    private double factorStep;
-    private double labelReach = USUAL_LABEL_REACH;
-    private int earlierFields;
-    private @Nullable Double damping;
-    private int patience;
-    private double l1;
-    private double l2;
-    private int rank = 16;
-    private int classes = 2;
-    private boolean scaled = true;
-    private boolean emitsScores;
-    private long seed;
-    private Architecture shape = Architecture.USUAL;
-    private double netRate = NET_RATE;
-    private double negativeRate = 1;
-    private TableSettings tableSettings = table -> table;
+    /** What a spec cannot say. */
+    private final Parts parts;
 
-    private Learner(ModelKind kind) {
-        this.kind = kind;
-        optimizer = kind.defaultOptimizer();
-        factorStep = usualFactorStep(kind, false);
+    private record Parts(
+            @Nullable UpdateFunction update, @Nullable DenseNet net, TableSettings tables, boolean emitsScores)
+            implements Serializable {}
+
+    private Learner(Spec spec, Parts parts) {
+        this.spec = spec;
+        this.parts = parts;
+        kind = spec.get(MODEL);
     }
 
-    /** With the kind's default optimizer, scaling, rank 16, two classes and seed 0. */
+    /** With the default of each of the {@link ModelSettings}, and two classes. */
     public static Learner of(ModelKind kind) {
-        Learner learner = new Learner(kind);
-        learner.l2 = switch (kind) {
-            case FM -> FM_L2;
-            case MF -> MF_L2;
-            case TWO_TOWER -> 0;
-            default -> kind.hasEmbeddings() ? EMBEDDING_L2 : 0;
-        };
-        return learner;
+        return of(Spec.EMPTY.with(MODEL, kind));
     }
 
-    private Learner with(Consumer<Learner> change) {
-        Learner copy = new Learner(kind);
-        copy.optimizer = optimizer;
-        copy.custom = custom;
-        copy.rate = rate;
-        copy.factorRate = factorRate;
-        copy.factorStep = factorStep;
-        copy.labelReach = labelReach;
-        copy.earlierFields = earlierFields;
-        copy.damping = damping;
-        copy.patience = patience;
-        copy.l1 = l1;
-        copy.l2 = l2;
-        copy.rank = rank;
-        copy.classes = classes;
-        copy.scaled = scaled;
-        copy.emitsScores = emitsScores;
-        copy.seed = seed;
-        copy.shape = shape;
-        copy.netRate = netRate;
-        copy.negativeRate = negativeRate;
-        copy.tableSettings = tableSettings;
-        change.accept(copy);
-        return copy;
+    /** With a spec's {@link ModelSettings}, its classes, its patience and its negative rate. */
+    public static Learner of(Spec spec) {
+        Spec own = spec.only(ModelSettings.ALL).over(spec.only(List.of(CLASSES, PATIENCE, KEEP_LAST, NEGATIVE_RATE)));
+        UpdateFunction update = own.find(UPDATE_FUNCTION)
+                .map(name -> UserClasses.create(UPDATE_FUNCTION.toString(), name, UpdateFunction.class))
+                .orElse(null);
+        return new Learner(own, new Parts(update, null, table -> table, false));
+    }
+
+    private <T> Learner with(Setting<T> setting, T value) {
+        return new Learner(spec.with(setting, value), parts);
+    }
+
+    private Optimizer optimizer() {
+        return spec.find(OPTIMIZER).orElse(kind.defaultOptimizer());
+    }
+
+    private int rank() {
+        return spec.find(RANK).orElse(16);
+    }
+
+    private boolean isScaled() {
+        return spec.find(SCALE).orElse(true);
+    }
+
+    private boolean keepsBest() {
+        return spec.has(PATIENCE) && !spec.is(KEEP_LAST);
+    }
+
+    private double l2() {
+        double usual =
+                switch (kind) {
+                    case FM -> FM_L2;
+                    case MF -> MF_L2;
+                    case TWO_TOWER -> 0;
+                    default -> kind.hasEmbeddings() ? EMBEDDING_L2 : 0;
+                };
+        return spec.find(L2).orElse(usual);
+    }
+
+    private Architecture shape() {
+        return new Architecture(
+                spec.get(FIELDS), spec.get(ITEM_FIELDS), spec.get(HIDDEN), spec.get(CROSS_LAYERS), parts.net);
     }
 
     private static void require(boolean holds, String name, Object value, String range) {
@@ -149,19 +169,18 @@ public final class Learner implements Serializable {
 
     /** Passive-aggressive classification has a rule of its own, and ignores this. */
     public Learner withOptimizer(Optimizer optimizer) {
-        return with(copy -> copy.optimizer = optimizer);
+        return with(OPTIMIZER, optimizer);
     }
 
     /** Takes the place of the optimizer and its rate. It gets gradients, which must add up. */
     public Learner withUpdateFunction(UpdateFunction update) {
-        return with(copy -> copy.custom = update);
+        return new Learner(spec, new Parts(update, parts.net, parts.tables, parts.emitsScores));
     }
 
     /** The learning rate, or the largest step C of passive-aggressive classification. The default is {@link Optimizer#defaultRate}
      * for 64 examples a round. With SGD or momentum and larger rounds, set a lower one. */
     public Learner withRate(double rate) {
-        require(rate > 0 && Double.isFinite(rate), "learning rate", rate, "above 0");
-        return with(copy -> copy.rate = rate);
+        return with(LR, rate);
     }
 
     /**
@@ -171,8 +190,7 @@ public final class Learner implements Serializable {
      * others. A warm start may change it, and a restore may not turn it off.
      */
     public Learner withDamping(double damping) {
-        require(damping >= 0 && Double.isFinite(damping), "damping", damping, "0 or more");
-        return with(copy -> copy.damping = damping);
+        return with(DAMPING, damping);
     }
 
     /**
@@ -180,26 +198,24 @@ public final class Learner implements Serializable {
      * other than two towers, with Adagrad.
      */
     public boolean canBeDamped() {
+        Optimizer optimizer = optimizer();
         boolean suits =
                 switch (kind) {
                     case LOGISTIC, LINEAR, FM -> optimizer == Optimizer.FTRL || optimizer == Optimizer.ADAGRAD;
                     case SOFTMAX, PA, MF, TWO_TOWER -> false;
                     default -> optimizer == Optimizer.ADAGRAD;
                 };
-        return suits && custom == null;
+        return suits && parts.update == null;
     }
 
     private double damping() {
-        if (damping != null) {
-            return damping;
-        }
-        return canBeDamped() && kind != ModelKind.LOGISTIC && kind != ModelKind.FM ? USUAL_DAMPING : 0;
+        return spec.find(DAMPING)
+                .orElse(canBeDamped() && kind != ModelKind.LOGISTIC && kind != ModelKind.FM ? USUAL_DAMPING : 0);
     }
 
     /** A learning rate of their own for the factors of a {@linkplain #withDamping damped} factorization machine, or for damped embeddings. */
     public Learner withFactorRate(double rate) {
-        require(rate > 0 && Double.isFinite(rate), "learning rate of the factors", rate, "above 0");
-        return with(copy -> copy.factorRate = rate);
+        return with(FACTOR_LR, rate);
     }
 
     /**
@@ -207,8 +223,7 @@ public final class Learner implements Serializable {
      * root mean square of their steps, and may be infinite.
      */
     public Learner withFactorStep(double share) {
-        require(share > 0, "largest step of the factors", share, "above 0");
-        return with(copy -> copy.factorStep = share);
+        return with(FACTOR_STEP, share);
     }
 
     /**
@@ -216,12 +231,7 @@ public final class Learner implements Serializable {
      * width, and counts it in {@link #OUTLIERS}. Each such label doubles the reach. With 0 it learns every label.
      */
     public Learner withLabelReach(double widths) {
-        require(
-                widths == 0 || (widths >= 1 && Double.isFinite(widths)),
-                "reach of the labels",
-                widths,
-                "0, or 1 or more");
-        return with(copy -> copy.labelReach = widths);
+        return with(LABEL_REACH, widths);
     }
 
     /**
@@ -268,11 +278,11 @@ public final class Learner implements Serializable {
         }
         Learner logistic = Learner.of(ModelKind.LOGISTIC)
                 // Weights beside embeddings have the floor that FTRL has.
-                .withOptimizer(kind.hasEmbeddings() ? Optimizer.FTRL : optimizer)
+                .withOptimizer(kind.hasEmbeddings() ? Optimizer.FTRL : optimizer())
                 .withDamping(damping())
-                .withScaling(!kind.hasEmbeddings() && (scaled || kind == ModelKind.FM))
-                .withL1(l1)
-                .withL2(kind.hasRank() ? 0 : l2);
+                .withScaling(!kind.hasEmbeddings() && (isScaled() || kind == ModelKind.FM))
+                .withL1(spec.get(L1))
+                .withL2(kind.hasRank() ? 0 : l2());
         return RateTrial.best(
                 kind.hasEmbeddings()
                         ? sample.stream().map(BatchFormula::squashed).toList()
@@ -287,8 +297,7 @@ public final class Learner implements Serializable {
      * itself, and unless the last epoch is the best, the data is read once more. A restore may not turn it on or off.
      */
     public Learner withPatience(int epochs) {
-        require(epochs >= 1 && epochs <= 99, "patience", epochs, "from 1 to 99");
-        return with(copy -> copy.patience = epochs);
+        return with(PATIENCE, epochs);
     }
 
     /** The epoch whose model {@link #withPatience} leaves. Empty if no example was held out. */
@@ -298,29 +307,17 @@ public final class Learner implements Serializable {
 
     /** Draws weights to exactly zero. FTRL weighs it against the loss of all examples so far, and other optimizers against that of each round. */
     public Learner withL1(double l1) {
-        require(l1 >= 0 && Double.isFinite(l1), "L1 penalty", l1, "0 or more");
-        return with(copy -> copy.l1 = l1);
+        return with(L1, l1);
     }
 
     /** Weighed as {@link #withL1} is. For a model with a rank it is on the factors and counts for each example, and except for two towers by default is not 0. */
     public Learner withL2(double l2) {
-        require(l2 >= 0 && Double.isFinite(l2), "L2 penalty", l2, "0 or more");
-        return with(copy -> copy.l2 = l2);
+        return with(L2, l2);
     }
 
     /** The factors in a row, or for FFM those for each field. */
     public Learner withRank(int rank) {
-        if (rank < 1 || rank > 1024) {
-            throw new BadInputException("The rank must be from 1 to 1024, but is " + rank + "."
-                    + (rank < 1 ? "" : " " + Architecture.millionRows(rank)));
-        }
-        return with(copy -> copy.rank = rank);
-    }
-
-    private Learner shaped(List<Integer> fields, List<Integer> itemFields, List<Integer> hidden, int crossLayers) {
-        Architecture changed = new Architecture(
-                List.copyOf(fields), List.copyOf(itemFields), List.copyOf(hidden), crossLayers, shape.own());
-        return with(copy -> copy.shape = changed);
+        return with(RANK, rank);
     }
 
     /**
@@ -328,7 +325,7 @@ public final class Learner implements Serializable {
      * fields still have their weights. The default is field 0 alone.
      */
     public Learner withFields(List<Integer> fields) {
-        return shaped(fields, shape.itemFields(), shape.hidden(), shape.crossLayers());
+        return with(FIELDS, fields);
     }
 
     /**
@@ -336,36 +333,35 @@ public final class Learner implements Serializable {
      * start without effect, and are then learned. A net of your own cannot gain fields.
      */
     public Learner withEarlierFields(int count) {
-        require(count >= 1, "number of earlier fields", count, "1 or more");
-        return with(copy -> copy.earlierFields = count);
+        return with(EARLIER_FIELDS, count);
     }
 
     /** The fields of each of two towers. The first of each is its id. By default the user is field 0, and the item is field 1. */
     public Learner withTowers(List<Integer> userFields, List<Integer> itemFields) {
-        return shaped(userFields, itemFields, shape.hidden(), shape.crossLayers());
+        return with(FIELDS, userFields).with(ITEM_FIELDS, itemFields);
     }
 
     /** The sizes of the hidden layers of DeepFM or DCN. The default is 128 and 64. */
     public Learner withHidden(List<Integer> sizes) {
-        return shaped(shape.fields(), shape.itemFields(), sizes, shape.crossLayers());
+        return with(HIDDEN, sizes);
     }
 
     /** The cross layers of DCN. The default is 2. */
     public Learner withCrossLayers(int count) {
-        return shaped(shape.fields(), shape.itemFields(), shape.hidden(), count);
+        return with(CROSS_LAYERS, count);
     }
 
     /** Takes the place of the net of DeepFM, beside its pairs, or of all layers of DCN. Only {@link #predictor} can score the model. */
     public Learner withNet(DenseNet net) {
         require(kind.hasNet(), "kind of a model with a net", kind, "DEEPFM or DCN");
-        return with(copy -> copy.shape =
-                new Architecture(shape.fields(), shape.itemFields(), shape.hidden(), shape.crossLayers(), net));
+        return new Learner(
+                spec.with(NET, net.getClass().getName()),
+                new Parts(parts.update, net, parts.tables, parts.emitsScores));
     }
 
     /** The rate of Adam, which updates a net's tensors. The default is 0.003. */
     public Learner withNetRate(double rate) {
-        require(rate > 0 && Double.isFinite(rate), "learning rate of the net", rate, "above 0");
-        return with(copy -> copy.netRate = rate);
+        return with(NET_LR, rate);
     }
 
     /**
@@ -374,14 +370,15 @@ public final class Learner implements Serializable {
      * @param featuresInBatch the features of all examples in one worker's batch
      */
     public long heapBytes(int workers, long featuresInBatch) {
-        shape.check(kind, rank);
-        return shape.heapBytes(kind, rank, workers, featuresInBatch);
+        shape().check(kind, rank());
+        return shape().heapBytes(kind, rank(), workers, featuresInBatch);
     }
 
     /** The classes of softmax regression. */
     public Learner withClasses(int classes) {
         require(classes >= 2 && classes <= 1000, "number of classes", classes, "from 2 to 1000");
-        return with(copy -> copy.classes = classes);
+        return with(
+                CLASSES, IntStream.range(0, classes).mapToObj(String::valueOf).toList());
     }
 
     /**
@@ -389,7 +386,7 @@ public final class Learner implements Serializable {
      * other models always do. With classes and features that are all 1, turning it off only saves time.
      */
     public Learner withScaling(boolean scaled) {
-        return with(copy -> copy.scaled = scaled);
+        return with(SCALE, scaled);
     }
 
     /**
@@ -398,28 +395,28 @@ public final class Learner implements Serializable {
      * that predict the probability of one of two classes.
      */
     public Learner withNegativeRate(double share) {
-        Negatives.checkedRate(share);
+
         require(
                 share == 1 || (kind.isBinary() && kind.hasLogLoss()),
                 "model with a negative rate",
                 kind.id(),
                 "one that predicts the probability of a click");
-        return with(copy -> copy.negativeRate = share);
+        return with(NEGATIVE_RATE, share);
     }
 
     /** Whether the workers emit each example's score. */
     public Learner withScores(boolean emitsScores) {
-        return with(copy -> copy.emitsScores = emitsScores);
+        return new Learner(spec, new Parts(parts.update, parts.net, parts.tables, emitsScores));
     }
 
     /** Seeds the initial factors, and is the plan's seed. */
     public Learner withSeed(long seed) {
-        return with(copy -> copy.seed = seed);
+        return with(SEED, seed);
     }
 
     /** For admission, eviction and the like. */
     public Learner withTables(TableSettings settings) {
-        return with(copy -> copy.tableSettings = settings);
+        return new Learner(spec, new Parts(parts.update, parts.net, settings, parts.emitsScores));
     }
 
     /** One synchronous epoch in batches of 32, or with embeddings of 256. {@link ModelKind#defaultEpochs} suits a dataset better. */
@@ -427,13 +424,20 @@ public final class Learner implements Serializable {
         Formula formula = formula();
         TrainingPlan<SparseExample, ScoredBatch> plan = TrainingPlan.of(
                         new FormulaWorker(
-                                kind, formula, emitsScores, patience > 0, negativeRate, damping() > 0, labelReach),
+                                kind,
+                                formula,
+                                parts.emitsScores,
+                                keepsBest(),
+                                spec.get(NEGATIVE_RATE),
+                                damping() > 0,
+                                spec.get(LABEL_REACH)),
                         formula.tables().toArray(ParameterTable[]::new))
-                .withBatchSize(kind.hasEmbeddings() ? EMBEDDING_BATCH_SIZE : BATCH_SIZE)
-                .withSeed(seed);
-        return patience == 0
-                ? plan
-                : plan.withStopRule(new BestEpoch(StopRule.noImprovement(VALIDATION_LOSS, patience)));
+                .withBatchSize(kind.hasEmbeddings() ? EMBEDDING_BATCH_SIZE : USUAL_BATCH)
+                .withSeed(spec.get(SEED));
+        return spec.find(PATIENCE)
+                .map(epochs -> StopRule.noImprovement(VALIDATION_LOSS, epochs))
+                .map(rule -> plan.withStopRule(keepsBest() ? new BestEpoch(rule) : rule))
+                .orElse(plan);
     }
 
     /**
@@ -442,7 +446,7 @@ public final class Learner implements Serializable {
      * @param broadcastsAll see {@link JoinPlan#broadcastsAll}
      */
     public JoinPlan<SparseExample> joinPlan(int iterations, boolean broadcastsAll) {
-        if ((damping != null && damping > 0) || patience > 0 || negativeRate < 1) {
+        if (spec.find(DAMPING).orElse(0.0) > 0 || spec.has(PATIENCE) || spec.get(NEGATIVE_RATE) < 1) {
             throw new BadInputException("Training by join takes no damping, patience or negative rate.");
         }
         if (!(withDamping(0).formula() instanceof LinearFormula linear)) {
@@ -458,22 +462,19 @@ public final class Learner implements Serializable {
 
     /** What {@link Predictor#of} and {@code flink-ps predict} need among the properties of the saved model. */
     public Map<String, String> properties() {
-        Map<String, String> properties = new TreeMap<>(Map.of("--model", kind.id()));
-        shape.addTo(properties, kind);
-        if (kind.hasRank()) {
-            properties.put("--rank", String.valueOf(rank));
-        } else if (kind == ModelKind.SOFTMAX) {
-            properties.put(
-                    "--classes",
-                    IntStream.range(0, classes).mapToObj(String::valueOf).collect(Collectors.joining(",")));
-        }
-        return properties;
-    }
-
-    /** The model that these properties describe, as far as scoring needs it. */
-    static Learner ofModel(ModelKind kind, Map<String, String> properties) {
-        return of(kind).withRank(Integer.parseInt(properties.getOrDefault("--rank", "1")))
-                .with(copy -> copy.shape = Architecture.of(properties));
+        Spec stored = spec.with(MODEL, kind).with(DAMPING, damping());
+        stored = kind.hasRank() ? stored.with(RANK, rank()) : stored.without(List.of(RANK));
+        stored = kind.hasFields() ? stored.with(FIELDS, spec.get(FIELDS)) : stored;
+        stored = kind == ModelKind.TWO_TOWER ? stored.with(ITEM_FIELDS, spec.get(ITEM_FIELDS)) : stored;
+        stored = kind.hasNet() ? stored.with(HIDDEN, spec.get(HIDDEN)) : stored;
+        stored = kind.forClicks() == ModelKind.DCN ? stored.with(CROSS_LAYERS, spec.get(CROSS_LAYERS)) : stored;
+        stored = kind.hasRank() || kind == ModelKind.PA
+                ? stored.without(List.of(SCALE))
+                : stored.with(SCALE, isScaled());
+        return (kind == ModelKind.SOFTMAX
+                        ? stored.withDefault(CLASSES, List.of("0", "1"))
+                        : stored.without(List.of(CLASSES)))
+                .properties();
     }
 
     private Formulas formulas() {
@@ -481,28 +482,30 @@ public final class Learner implements Serializable {
             throw new BadInputException(
                     "Damping is for logistic and linear regression and factorization machines, with FTRL or Adagrad, and for FFM, DeepFM and DCN with Adagrad.");
         }
+        double l1 = spec.get(L1);
         require(l1 == 0 || !kind.hasEmbeddings(), "L1 penalty", l1, "0 for a model with embeddings");
-        double settled = rate > 0 ? rate : optimizer.defaultRate(kind, 2 * BATCH_SIZE);
+        double rate = spec.find(LR).orElse(optimizer().defaultRate(kind, 2 * USUAL_BATCH));
+        boolean dropsZeros = l1 > 0 && !spec.is(KEEP_ZEROS);
         return new Formulas(
                 kind,
                 new Formulas.Steps(
-                        optimizer,
-                        custom,
-                        settled,
-                        factorRate > 0 ? factorRate : settled,
-                        factorStep,
-                        netRate,
+                        optimizer(),
+                        parts.update,
+                        rate,
+                        spec.find(FACTOR_LR).orElse(rate),
+                        spec.find(FACTOR_STEP).orElse(usualFactorStep(kind, false)),
+                        spec.get(NET_LR),
                         damping(),
                         l1,
-                        l2),
-                shape,
-                earlierFields,
-                rank,
-                classes,
-                scaled,
-                patience > 0,
-                seed,
-                tableSettings::apply);
+                        l2()),
+                shape(),
+                spec.find(EARLIER_FIELDS).orElse(0),
+                rank(),
+                spec.find(CLASSES).map(List::size).orElse(2),
+                isScaled(),
+                keepsBest(),
+                spec.get(SEED),
+                table -> parts.tables.apply(dropsZeros ? table.savedWithoutZeroRows() : table));
     }
 
     Formula formula() {

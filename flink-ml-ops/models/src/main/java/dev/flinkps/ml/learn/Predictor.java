@@ -1,9 +1,19 @@
 package dev.flinkps.ml.learn;
 
+import static dev.flinkps.ml.data.ColumnSettings.CLASSES;
+import static dev.flinkps.ml.learn.ModelSettings.CROSS_LAYERS;
+import static dev.flinkps.ml.learn.ModelSettings.FIELDS;
+import static dev.flinkps.ml.learn.ModelSettings.HIDDEN;
+import static dev.flinkps.ml.learn.ModelSettings.ITEM_FIELDS;
+import static dev.flinkps.ml.learn.ModelSettings.MODEL;
+import static dev.flinkps.ml.learn.ModelSettings.NET;
+import static dev.flinkps.ml.learn.ModelSettings.RANK;
+
 import dev.flinkps.data.BadInputException;
 import dev.flinkps.ml.data.Ratings;
-import dev.flinkps.ml.data.RecordFormat;
 import dev.flinkps.ml.data.SparseExample;
+import dev.flinkps.ml.internal.given.Require;
+import dev.flinkps.ml.spec.Spec;
 import dev.flinkps.model.Model;
 import dev.flinkps.publish.ModelView;
 import dev.flinkps.publish.Scorer;
@@ -39,24 +49,24 @@ public final class Predictor implements Scorer<SparseExample, Float> {
 
     /** For a model or a version from {@code flink-ps train}, or one that was saved with {@link Learner#properties}. */
     public static Predictor of(Map<String, String> properties) {
-        String kind = properties.get("--model");
-        if (kind == null) {
-            throw new BadInputException(
-                    "The model does not say of what kind it is. If a Learner trained it, save it with server.properties(learner.properties()). Read that of your own Worker with Model.open.");
-        }
-        try {
-            Learner learner =
-                    Learner.ofModel(ModelKind.named(kind).orElseThrow(IllegalArgumentException::new), properties);
-            return learner.withClasses(RecordFormat.libSvm()
-                            .with("classes", properties.getOrDefault("--classes", "0,1"))
-                            .classes()
-                            .size())
-                    .predictor();
-        } catch (BadInputException e) {
-            throw e;
-        } catch (IllegalArgumentException e) {
-            throw new BadInputException("The model is of a kind that this release cannot score with: " + kind + ".", e);
-        }
+        return of(Spec.ofModel(properties));
+    }
+
+    /** Likewise, from the spec among those properties. */
+    public static Predictor of(Spec spec) {
+        Require.that(
+                spec.has(MODEL),
+                "The model does not say of what kind it is. If a Learner trained it, save it with server.properties(learner.properties()). Read that of your own Worker with Model.open.");
+        Require.that(
+                !spec.has(NET),
+                "The model has a net of its own, a " + spec.text(NET).orElse("")
+                        + ". Score it in Java, with the predictor of the Learner that trained it.");
+        Require.that(
+                spec.text(MODEL).flatMap(ModelKind::named).isPresent(),
+                "The model is of a kind that this release cannot score with: "
+                        + spec.text(MODEL).orElse("") + ".");
+        return Learner.of(spec.only(List.of(MODEL, RANK, FIELDS, ITEM_FIELDS, HIDDEN, CROSS_LAYERS, CLASSES)))
+                .predictor();
     }
 
     public ModelKind kind() {

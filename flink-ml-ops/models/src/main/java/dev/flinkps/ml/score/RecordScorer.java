@@ -1,8 +1,11 @@
 package dev.flinkps.ml.score;
 
+import static dev.flinkps.ml.data.ColumnSettings.FORMAT;
 import static java.util.Objects.requireNonNull;
 
 import dev.flinkps.data.BadInputException;
+import dev.flinkps.ml.data.ColumnSettings;
+import dev.flinkps.ml.data.Labels;
 import dev.flinkps.ml.data.RecordFormat;
 import dev.flinkps.ml.data.RecordReader;
 import dev.flinkps.ml.data.SparseExample;
@@ -19,8 +22,6 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Queue;
-import java.util.Set;
-import java.util.TreeMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -55,14 +56,13 @@ public final class RecordScorer {
         predictor = Predictor.of(properties);
         RecordFormat format = RecordFormat.ofModel(properties);
         if (format.isTable()) {
-            Map<String, String> asJson = new TreeMap<>(properties);
-            asJson.keySet().removeAll(Set.of("--separator", "--decimal"));
-            asJson.put("--format", "json");
-            json = RecordFormat.ofModel(asJson);
+            json = RecordFormat.of(
+                            format.spec().without(ColumnSettings.OF_ONE_FILE).with(FORMAT, "json"))
+                    .withLabels(Labels.OPTIONAL);
         } else {
             json = null;
         }
-        trained = json != null && "parquet".equals(properties.get("--format")) ? json : format;
+        trained = json != null && format.spec().get(FORMAT).equals("parquet") ? json : format;
         fields = trained.fields();
         classes = trained.classes();
     }

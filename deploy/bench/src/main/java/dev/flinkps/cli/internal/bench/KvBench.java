@@ -3,9 +3,10 @@ package dev.flinkps.cli.internal.bench;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.flinkps.cli.internal.flink.FlinkTarget;
 import dev.flinkps.cli.internal.terminal.Report;
-import dev.flinkps.cli.internal.terminal.Require;
+import dev.flinkps.cli.internal.terminal.SettingFlags;
 import dev.flinkps.cli.internal.terminal.Terminal;
 import dev.flinkps.metric.Metrics;
+import dev.flinkps.ml.internal.given.Require;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -76,7 +77,7 @@ final class KvBench implements Callable<Integer> {
     private Duration time = Duration.ofSeconds(1);
 
     @Mixin
-    private FlinkTarget flink = new FlinkTarget();
+    private SettingFlags flags = new SettingFlags(FlinkTarget.SETTINGS);
 
     @Mixin
     private Report report = new Report();
@@ -86,7 +87,7 @@ final class KvBench implements Callable<Integer> {
 
     @Override
     public Integer call() throws Exception {
-        flink.check();
+        flink().check();
         Require.between("--keys", keys, 1, 1_000_000_000);
         batches.forEach(batch -> Require.between("--batch-sizes", batch, 1, 1_000_000));
         widths.forEach(width -> Require.between("--widths", width, 1, (1 << 24) / Collections.max(batches)));
@@ -102,7 +103,7 @@ final class KvBench implements Callable<Integer> {
         terminal.err()
                 .println("Measuring for about " + Math.round(1.5 * cases.size() * (double) time.toMillis() / 1000)
                         + " seconds.");
-        Metrics results = flink.run(
+        Metrics results = flink().run(
                         new KvLoad(cases, keys, hashed, time.toNanos()).plan(),
                         "flink-ps bench kv",
                         UnaryOperator.identity())
@@ -124,5 +125,9 @@ final class KvBench implements Callable<Integer> {
                 Math.round(results.sum(one + " rate") * one.batch()),
                 results.sum(one + " p50"),
                 results.sum(one + " p99"));
+    }
+
+    private FlinkTarget flink() {
+        return new FlinkTarget(flags.spec());
     }
 }

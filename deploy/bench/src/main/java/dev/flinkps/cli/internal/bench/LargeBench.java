@@ -3,7 +3,7 @@ package dev.flinkps.cli.internal.bench;
 import dev.flinkps.cli.internal.files.ScratchDirectory;
 import dev.flinkps.cli.internal.flink.FlinkTarget;
 import dev.flinkps.cli.internal.terminal.Report;
-import dev.flinkps.cli.internal.terminal.Require;
+import dev.flinkps.cli.internal.terminal.SettingFlags;
 import dev.flinkps.cli.internal.terminal.Terminal;
 import dev.flinkps.flink.Models;
 import dev.flinkps.flink.ParameterServer;
@@ -11,6 +11,7 @@ import dev.flinkps.flink.Training;
 import dev.flinkps.flink.internal.files.Locations;
 import dev.flinkps.metric.Metrics;
 import dev.flinkps.metric.Progress;
+import dev.flinkps.ml.internal.given.Require;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -56,7 +57,7 @@ final class LargeBench implements Callable<Integer> {
     private int cycles = 100;
 
     @Mixin
-    private FlinkTarget flink = new FlinkTarget();
+    private SettingFlags flags = new SettingFlags(FlinkTarget.SETTINGS);
 
     @Mixin
     private Report report = new Report();
@@ -66,8 +67,8 @@ final class LargeBench implements Callable<Integer> {
 
     @Override
     public Integer call() throws Exception {
-        flink.check();
-        Require.that(flink.isEmbedded(), "bench large runs embedded.");
+        flink().check();
+        Require.that(flink().isEmbedded(), "bench large runs embedded.");
         Require.between("--rows", rows, 2, 10_000_000_000L);
         Require.between("--cycles", cycles, 1, 1000);
         Require.that(
@@ -78,11 +79,13 @@ final class LargeBench implements Callable<Integer> {
             String savepoint = measure(scratch.path());
             long start = System.nanoTime();
             String model = scratch.path().resolve("model").toString();
-            StreamExecutionEnvironment env = flink.environment(
-                    scratch.path(),
-                    new Configuration().set(StateRecoveryOptions.SAVEPOINT_PATH, savepoint),
-                    flink.jarsFor(LargeBench.class));
-            flink.size(ParameterServer.on(env)).saveTo(model).run(new LargeLoad(rows, exponents, cycles, true).plan());
+            StreamExecutionEnvironment env = flink().environment(
+                            scratch.path(),
+                            new Configuration().set(StateRecoveryOptions.SAVEPOINT_PATH, savepoint),
+                            flink().jarsFor(LargeBench.class));
+            flink().size(ParameterServer.on(env))
+                    .saveTo(model)
+                    .run(new LargeLoad(rows, exponents, cycles, true).plan());
             env.execute("flink-ps bench large, restored");
             report.put("restore_and_save_seconds", (System.nanoTime() - start) / 1e9)
                     .put("rows", Models.open(model).rows("rows"))
@@ -92,16 +95,16 @@ final class LargeBench implements Callable<Integer> {
     }
 
     private String measure(Path scratch) throws Exception {
-        StreamExecutionEnvironment env = flink.environment(
-                scratch,
-                new Configuration().set(CheckpointingOptions.CHECKPOINTS_DIRECTORY, Locations.ofFile(scratch)),
-                flink.jarsFor(LargeBench.class));
+        StreamExecutionEnvironment env = flink().environment(
+                        scratch,
+                        new Configuration().set(CheckpointingOptions.CHECKPOINTS_DIRECTORY, Locations.ofFile(scratch)),
+                        flink().jarsFor(LargeBench.class));
         Training<Void> training =
-                flink.size(ParameterServer.on(env)).run(new LargeLoad(rows, exponents, cycles, false).plan());
+                flink().size(ParameterServer.on(env)).run(new LargeLoad(rows, exponents, cycles, false).plan());
         JobClient job = env.executeAsync("flink-ps bench large");
         CompletableFuture<JobExecutionResult> failure = job.getJobExecutionResult();
         Metrics metrics = Metrics.NONE;
-        while (metrics.count(LargeLoad.IDLE) < flink.workers) {
+        while (metrics.count(LargeLoad.IDLE) < flink().workers()) {
             try {
                 failure.get(POLL.toMillis(), TimeUnit.MILLISECONDS);
             } catch (TimeoutException e) {
@@ -116,5 +119,9 @@ final class LargeBench implements Callable<Integer> {
         }
         return job.stopWithSavepoint(false, Locations.ofFile(scratch), SavepointFormatType.NATIVE)
                 .get();
+    }
+
+    private FlinkTarget flink() {
+        return new FlinkTarget(flags.spec());
     }
 }

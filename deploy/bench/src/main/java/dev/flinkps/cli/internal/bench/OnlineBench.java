@@ -1,20 +1,24 @@
 package dev.flinkps.cli.internal.bench;
 
+import static dev.flinkps.ml.settings.InputSettings.DATA;
+
 import dev.flinkps.cli.internal.files.ScratchDirectory;
 import dev.flinkps.cli.internal.flink.FlinkTarget;
 import dev.flinkps.cli.internal.generate.ClickLog;
 import dev.flinkps.cli.internal.generate.PacedWriter;
 import dev.flinkps.cli.internal.terminal.Report;
-import dev.flinkps.cli.internal.terminal.Require;
+import dev.flinkps.cli.internal.terminal.SettingFlags;
 import dev.flinkps.cli.internal.terminal.Terminal;
-import dev.flinkps.cli.internal.train.StreamOptions;
 import dev.flinkps.flink.KafkaTopic;
 import dev.flinkps.flink.Models;
 import dev.flinkps.flink.ParameterServer;
 import dev.flinkps.flink.internal.files.Locations;
 import dev.flinkps.ml.data.RecordFormat;
+import dev.flinkps.ml.internal.given.Require;
+import dev.flinkps.ml.internal.job.ArrivingRecords;
 import dev.flinkps.ml.learn.Learner;
 import dev.flinkps.ml.learn.ModelKind;
+import dev.flinkps.ml.spec.Spec;
 import dev.flinkps.model.Model;
 import dev.flinkps.update.StoredRow;
 import dev.flinkps.update.UpdateFunction;
@@ -78,7 +82,7 @@ final class OnlineBench implements Callable<Integer> {
     private Duration time = Duration.ofSeconds(60);
 
     @Mixin
-    private FlinkTarget flink = new FlinkTarget();
+    private SettingFlags flags = new SettingFlags(FlinkTarget.SETTINGS);
 
     @Mixin
     private Report report = new Report();
@@ -92,7 +96,7 @@ final class OnlineBench implements Callable<Integer> {
 
     @Override
     public Integer call() throws Exception {
-        flink.check();
+        flink().check();
         Require.between("--rate", rate, 1, 100_000);
         Require.between("--time in seconds", time.toSeconds(), 1, 3600);
         KafkaTopic topic = KafkaTopic.parse(location);
@@ -122,16 +126,16 @@ final class OnlineBench implements Callable<Integer> {
     }
 
     private JobClient submit(Path scratch, String model) throws Exception {
-        StreamExecutionEnvironment env = flink.environment(
-                scratch,
-                new Configuration()
-                        .set(CheckpointingOptions.CHECKPOINTING_INTERVAL, Duration.ofSeconds(10))
-                        .set(CheckpointingOptions.CHECKPOINTS_DIRECTORY, Locations.ofFile(scratch)),
-                flink.jarsFor(OnlineBench.class));
-        StreamOptions stream = new StreamOptions();
-        flink.size(ParameterServer.on(stream.open(env, location, RecordFormat.libSvm(), false, 1)
-                        .examples()))
-                .linger(stream.linger)
+        StreamExecutionEnvironment env = flink().environment(
+                        scratch,
+                        new Configuration()
+                                .set(CheckpointingOptions.CHECKPOINTING_INTERVAL, Duration.ofSeconds(10))
+                                .set(CheckpointingOptions.CHECKPOINTS_DIRECTORY, Locations.ofFile(scratch)),
+                        flink().jarsFor(OnlineBench.class));
+        Spec spec = Spec.EMPTY.with(DATA, location);
+        flink().size(ParameterServer.on(new ArrivingRecords(spec)
+                        .open(env, RecordFormat.libSvm(), spec).stream().examples()))
+                .linger(ArrivingRecords.linger(spec))
                 .saveTo(model)
                 .run(Learner.of(ModelKind.LOGISTIC)
                         .withUpdateFunction(new Stopwatch(Updates.ftrl(0.1, 1, 0, 0)))
@@ -155,5 +159,9 @@ final class OnlineBench implements Callable<Integer> {
                 .put("latency_p99_ms", 1e3 * seconds.get((int) (seconds.size() * 0.99)))
                 .put("latency_max_ms", 1e3 * seconds.get(seconds.size() - 1))
                 .print(terminal.out());
+    }
+
+    private FlinkTarget flink() {
+        return new FlinkTarget(flags.spec());
     }
 }

@@ -1,15 +1,21 @@
 package dev.flinkps.cli.internal.bench;
 
+import static dev.flinkps.ml.settings.CommandSettings.CLUSTER;
+import static dev.flinkps.ml.settings.ServerSettings.CACHE_MEMORY;
+import static dev.flinkps.ml.settings.ServerSettings.SERVERS;
+import static dev.flinkps.ml.settings.ServerSettings.WORKERS;
+
 import dev.flinkps.cli.internal.cluster.ClusterSettings;
 import dev.flinkps.cli.internal.cluster.LocalCluster;
 import dev.flinkps.cli.internal.files.ScratchDirectory;
 import dev.flinkps.cli.internal.flink.FlinkTarget;
 import dev.flinkps.cli.internal.terminal.Report;
-import dev.flinkps.cli.internal.terminal.Require;
 import dev.flinkps.cli.internal.terminal.Terminal;
 import dev.flinkps.flink.ParameterServer;
 import dev.flinkps.flink.Training;
 import dev.flinkps.metric.Metrics;
+import dev.flinkps.ml.internal.given.Require;
+import dev.flinkps.ml.spec.Spec;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
@@ -118,11 +124,11 @@ final class PublishBench implements Callable<Integer> {
     }
 
     private Metrics run(LocalCluster cluster, Path scratch, PublishLoad load) throws Exception {
-        FlinkTarget flink = new FlinkTarget();
-        flink.cluster = cluster.address();
-        flink.workers = 4;
-        flink.servers = 4;
-        flink.cacheMemory = MemorySize.ofMebiBytes(16 + megabytes / 3);
+        FlinkTarget flink = new FlinkTarget(Spec.EMPTY
+                .with(CLUSTER, cluster.address().toString())
+                .with(WORKERS, 4)
+                .with(SERVERS, 4)
+                .with(CACHE_MEMORY, MemorySize.ofMebiBytes(16 + megabytes / 3)));
         StreamExecutionEnvironment env =
                 flink.environment(scratch, new Configuration(), flink.jarsFor(PublishBench.class));
         Training<Long> training =

@@ -2,13 +2,13 @@ package dev.flinkps.cli.internal.bench;
 
 import dev.flinkps.cli.internal.generate.ClickLog;
 import dev.flinkps.cli.internal.terminal.Report;
-import dev.flinkps.cli.internal.terminal.Require;
 import dev.flinkps.cli.internal.terminal.Terminal;
 import dev.flinkps.data.Dataset;
 import dev.flinkps.harness.Scenario;
 import dev.flinkps.harness.Simulation;
 import dev.flinkps.ml.data.RecordFormat;
 import dev.flinkps.ml.data.SparseExample;
+import dev.flinkps.ml.internal.given.Require;
 import dev.flinkps.ml.learn.Learner;
 import dev.flinkps.ml.learn.ModelKind;
 import dev.flinkps.ml.learn.ScoredBatch;

@@ -2,6 +2,7 @@ package dev.flinkps.cli.internal.bench;
 
 import dev.flinkps.cli.internal.flink.FlinkTarget;
 import dev.flinkps.cli.internal.terminal.Report;
+import dev.flinkps.cli.internal.terminal.SettingFlags;
 import dev.flinkps.cli.internal.terminal.Terminal;
 import dev.flinkps.kv.KVPlan;
 import dev.flinkps.kv.KVProgram;
@@ -25,7 +26,7 @@ final class TrafficBench implements Callable<Integer> {
     private static final ParameterTable ROWS = ParameterTable.sparse("rows", 16);
 
     @Mixin
-    private FlinkTarget flink = new FlinkTarget();
+    private SettingFlags flags = new SettingFlags(FlinkTarget.SETTINGS);
 
     @Mixin
     private Report report = new Report();
@@ -35,7 +36,7 @@ final class TrafficBench implements Callable<Integer> {
 
     @Override
     public Integer call() throws Exception {
-        flink.check();
+        flink().check();
         KVPlan<Void> dense = KVPlan.of(new DensePushes(), TENSOR);
         double exact = bytes(dense, KVStore.PUSHED_BYTES);
         report.put("dense_push_bytes", Math.round(exact))
@@ -58,7 +59,7 @@ final class TrafficBench implements Callable<Integer> {
     }
 
     private double bytes(KVPlan<Void> plan, String metric) throws Exception {
-        return flink.run(plan, "flink-ps bench traffic", UnaryOperator.identity())
+        return flink().run(plan, "flink-ps bench traffic", UnaryOperator.identity())
                 .metrics()
                 .sum(metric);
     }
@@ -87,5 +88,9 @@ final class TrafficBench implements Callable<Integer> {
                 store.push(keys, store.pull(keys));
             });
         }
+    }
+
+    private FlinkTarget flink() {
+        return new FlinkTarget(flags.spec());
     }
 }

@@ -1,5 +1,8 @@
 package dev.flinkps.cli.internal.deep;
 
+import static dev.flinkps.ml.settings.CommandSettings.CHECKPOINT_DIR;
+import static dev.flinkps.ml.settings.CommandSettings.RESUME;
+
 import dev.flinkps.cli.internal.dispatch.Commands;
 import dev.flinkps.cli.internal.flink.FlinkTarget;
 import dev.flinkps.cli.internal.report.HtmlPage;
@@ -7,7 +10,7 @@ import dev.flinkps.cli.internal.resume.Checkpoints;
 import dev.flinkps.cli.internal.terminal.Failures;
 import dev.flinkps.cli.internal.terminal.GivenOptions;
 import dev.flinkps.cli.internal.terminal.Report;
-import dev.flinkps.cli.internal.terminal.Require;
+import dev.flinkps.cli.internal.terminal.SettingFlags;
 import dev.flinkps.cli.internal.terminal.Terminal;
 import dev.flinkps.data.BadInputException;
 import dev.flinkps.deep.data.ImageSet;
@@ -17,6 +20,7 @@ import dev.flinkps.deep.optimize.DeepTraining;
 import dev.flinkps.deep.optimize.Method;
 import dev.flinkps.deep.optimize.Setting;
 import dev.flinkps.flink.internal.files.Locations;
+import dev.flinkps.ml.internal.given.Require;
 import dev.flinkps.model.Model;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -130,10 +134,7 @@ final class DeepCommand implements Callable<Integer> {
     private List<String> addresses = new ArrayList<>();
 
     @Mixin
-    private FlinkTarget flink = new FlinkTarget();
-
-    @Mixin
-    private Checkpoints checkpoints = new Checkpoints();
+    private SettingFlags flags = new SettingFlags(FlinkTarget.SETTINGS, Checkpoints.SETTINGS);
 
     @Mixin
     private Report report = new Report();
@@ -150,10 +151,9 @@ final class DeepCommand implements Callable<Integer> {
         Require.that(
                 experiment == null || experiment.matches("(?U)\\w[\\w .=+-]{0,99}"),
                 "--exp-name names a folder: use up to 100 letters, digits, blanks and ._=+-");
-        Require.that(checkpoints.savepoint == null, "deep continues from its own checkpoints only, with --resume.");
-        flink.check();
+        flink().check();
         ImageClassifier.stayOffline();
-        String checkpointRoot = checkpoints.directory != null ? checkpoints.directory : checkpointsDirectory;
+        String checkpointRoot = flags.spec().find(CHECKPOINT_DIR).orElse(checkpointsDirectory);
         Path folder = Optional.ofNullable(output)
                 .or(() -> Optional.ofNullable(checkpointRoot).flatMap(Locations::local))
                 .orElseThrow(() -> new BadInputException("Give --output."));
@@ -168,8 +168,9 @@ final class DeepCommand implements Callable<Integer> {
         }
         List<Map<String, Object>> results = new ArrayList<>();
         for (DeepRun run : runs) {
+            Checkpoints checkpoints = new Checkpoints(flags.spec());
             checkpoints.directory = checkpointRoot == null ? null : checkpointRoot + "/" + run.name() + "/checkpoints";
-            results.add(run.complete(flink, checkpoints, parts.jars, overwrite, terminal.err(), runs.size() > 1));
+            results.add(run.complete(flink(), checkpoints, parts.jars, overwrite, terminal.err(), runs.size() > 1));
             DeepReport.write(folder);
         }
         results.stream()
@@ -184,10 +185,10 @@ final class DeepCommand implements Callable<Integer> {
     }
 
     private DeepRun prepare(Sweep.Point point, Net net, ImageSet images, Path folder) throws IOException {
-        int workers = point.method() == Method.SGD ? 1 : flink.workers;
+        int workers = point.method() == Method.SGD ? 1 : flink().workers();
         int each = threads != null
                 ? threads
-                : flink.isEmbedded() ? Math.max(1, Runtime.getRuntime().availableProcessors() / workers) : 1;
+                : flink().isEmbedded() ? Math.max(1, Runtime.getRuntime().availableProcessors() / workers) : 1;
         Require.between("--threads", each, 1, 1024);
         Require.that(
                 epochs != null || minutes == 0 || point.method() != Method.LARS,
@@ -215,8 +216,12 @@ final class DeepCommand implements Callable<Integer> {
         parts.addTo(options, images);
         Path own = folder.resolve((experiment == null ? "" : experiment + "-") + point.name());
         Require.that(
-                overwrite || checkpoints.resume || !Model.exists(own),
+                overwrite || flags.spec().is(RESUME) || !Model.exists(own),
                 own + " already holds a run. Pass --overwrite to replace it, or another --exp-name.");
         return new DeepRun(own, objective, training.plan(), workers, options.values);
+    }
+
+    private FlinkTarget flink() {
+        return new FlinkTarget(flags.spec());
     }
 }

@@ -1,8 +1,7 @@
 package dev.flinkps.cli.internal.deep;
 
-import dev.flinkps.cli.internal.files.UserClasses;
+import dev.flinkps.cli.internal.files.UserJars;
 import dev.flinkps.cli.internal.terminal.GivenOptions;
-import dev.flinkps.cli.internal.terminal.Require;
 import dev.flinkps.deep.data.ImageSet;
 import dev.flinkps.deep.data.ImageSets;
 import dev.flinkps.deep.net.Net;
@@ -10,6 +9,8 @@ import dev.flinkps.deep.net.Nets;
 import dev.flinkps.deep.optimize.DeepTraining;
 import dev.flinkps.deep.optimize.LocalOptimizer;
 import dev.flinkps.deep.optimize.Setting;
+import dev.flinkps.ml.internal.given.Require;
+import dev.flinkps.ml.internal.given.UserClasses;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -71,7 +72,8 @@ final class DeepParts {
         Require.that(
                 name.contains(".") || !jars.isEmpty(),
                 option + " is " + choices + ", or a class in --jar, not \"" + name + "\".");
-        return UserClasses.create(option, name, type, jars, argument);
+        UserJars.load(jars);
+        return UserClasses.create(option, name, type, argument);
     }
 
     private Path folder() {

@@ -5,11 +5,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.flinkps.cli.internal.files.LocalFiles;
 import dev.flinkps.cli.internal.flink.FlinkTarget;
 import dev.flinkps.cli.internal.progress.JobDisplay;
-import dev.flinkps.cli.internal.progress.JobView;
 import dev.flinkps.cli.internal.progress.RunningJob;
 import dev.flinkps.cli.internal.resume.Checkpoints;
 import dev.flinkps.cli.internal.resume.ResumableRun;
-import dev.flinkps.cli.internal.terminal.Require;
 import dev.flinkps.data.DivergenceException;
 import dev.flinkps.deep.optimize.DeepTraining;
 import dev.flinkps.deep.optimize.LogEntry;
@@ -19,6 +17,8 @@ import dev.flinkps.flink.ParameterServer;
 import dev.flinkps.flink.Training;
 import dev.flinkps.kv.KVPlan;
 import dev.flinkps.metric.Progress;
+import dev.flinkps.ml.internal.given.Require;
+import dev.flinkps.ml.internal.job.JobView;
 import dev.flinkps.model.Model;
 import java.io.IOException;
 import java.io.PrintWriter;
@@ -97,13 +97,7 @@ record DeepRun(Path folder, Objective objective, KVPlan<Void> plan, int workers,
         Training<Void> training = server.run(plan);
         JobClient job = run.submit(
                 env, "flink-ps deep " + name() + " " + run.directory().id(), err);
-        new RunningJob(
-                        job,
-                        flink,
-                        run.failures()::explain,
-                        new JobView(training, null, null),
-                        new Display(name(), err),
-                        null)
+        new RunningJob(job, flink, run.failures()::explain, new JobView(training), new Display(name(), err), null)
                 .follow(!flink.isEmbedded(), () -> RunningJob.End.FINISHED);
         Require.that(run.saved().isPresent(), "The job was stopped from elsewhere, and saved no net.");
     }

@@ -1,9 +1,9 @@
 package dev.flinkps.cli.internal.deep;
 
-import dev.flinkps.cli.internal.terminal.Require;
 import dev.flinkps.data.BadInputException;
 import dev.flinkps.deep.optimize.Method;
 import dev.flinkps.deep.optimize.Setting;
+import dev.flinkps.ml.internal.given.Require;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.EnumMap;

@@ -3,11 +3,12 @@ package dev.flinkps.cli.internal.export;
 import dev.flinkps.cli.internal.score.Interactions;
 import dev.flinkps.cli.internal.score.ServedModel;
 import dev.flinkps.cli.internal.terminal.Report;
-import dev.flinkps.cli.internal.terminal.Require;
 import dev.flinkps.cli.internal.terminal.Terminal;
 import dev.flinkps.data.BadInputException;
 import dev.flinkps.ml.data.ExampleFiles;
 import dev.flinkps.ml.data.RecordFormat;
+import dev.flinkps.ml.internal.given.Require;
+import dev.flinkps.ml.internal.input.Places;
 import dev.flinkps.ml.learn.Predictor;
 import dev.flinkps.table.ParameterTable;
 import it.unimi.dsi.fastutil.longs.LongOpenHashSet;
@@ -74,13 +75,13 @@ final class ExportCommand implements Callable<Integer> {
     public Integer call() throws IOException {
         String suffix = output.toString().toLowerCase(Locale.ROOT).replaceFirst("(?s).*\\.", "");
         Require.that(suffix.matches("parquet|csv"), "--output must end in .parquet or .csv.");
-        Require.writableFile("--output", output);
+        Places.requireWritableFile("--output", output);
         Require.that(overwrite || !Files.exists(output), output + " exists. Choose another file, or pass --overwrite.");
         Require.that(!noNames || data == null, "Give --data or --no-names, not both.");
         ServedModel.Loaded model = served.load(terminal.err());
-        Predictor predictor = Predictor.of(model.properties());
+        Predictor predictor = Predictor.of(model.spec());
         List<String> columns =
-                columnsOf(predictor, RecordFormat.ofModel(model.properties()).classes());
+                columnsOf(predictor, RecordFormat.of(model.spec()).classes());
         Path temporary =
                 Files.createDirectories(output.toAbsolutePath().getParent()).resolve("." + UUID.randomUUID() + ".tmp");
         try {
@@ -136,7 +137,7 @@ final class ExportCommand implements Callable<Integer> {
         ExampleFiles files;
         try {
             // Files with only some of the columns still give their names.
-            files = Interactions.of(data, Interactions.withoutNeedOf(model.properties(), RecordFormat::featureFields))
+            files = Interactions.of(data, Interactions.withoutNeedOf(model.spec(), RecordFormat::featureFields))
                     .files();
         } catch (BadInputException e) {
             throw new BadInputException(e.getMessage() + " Give --data for the names, or --no-names.", e);

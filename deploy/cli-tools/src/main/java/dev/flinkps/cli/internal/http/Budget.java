@@ -1,7 +1,7 @@
 package dev.flinkps.cli.internal.http;
 
-import dev.flinkps.cli.internal.terminal.Require;
 import dev.flinkps.data.BadInputException;
+import dev.flinkps.ml.internal.given.Require;
 import java.time.Duration;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;

@@ -3,16 +3,17 @@ package dev.flinkps.cli.internal.http;
 import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.flinkps.cli.internal.score.Interactions;
-import dev.flinkps.cli.internal.terminal.Require;
 import dev.flinkps.data.BadInputException;
 import dev.flinkps.flink.LiveModel;
 import dev.flinkps.ml.data.RecordFormat;
 import dev.flinkps.ml.data.SparseExample;
+import dev.flinkps.ml.internal.given.Require;
 import dev.flinkps.ml.learn.Explanation;
 import dev.flinkps.ml.learn.ModelKind;
 import dev.flinkps.ml.learn.Predictor;
 import dev.flinkps.ml.learn.Recommender;
 import dev.flinkps.ml.score.RecordScorer;
+import dev.flinkps.ml.spec.Spec;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -46,7 +47,9 @@ final class ServedVersion {
         ofUsers = scorer.predictor().kind() == ModelKind.TWO_TOWER
                         && scorer.format().settings().containsKey("feedback")
                 ? RecordScorer.of(
-                        Interactions.withoutNeedOf(snapshot.properties(), RecordFormat::itemFields), snapshot.values())
+                        Interactions.withoutNeedOf(Spec.ofModel(snapshot.properties()), RecordFormat::itemFields)
+                                .properties(),
+                        snapshot.values())
                 : scorer;
         bytesPerFeature = BYTES_PER_KEY
                 + (long) Float.BYTES * scorer.predictor().tables().get(0).width();
@@ -184,7 +187,8 @@ final class ServedVersion {
         if (recommender == null) {
             Recommender fresh = new Recommender(scorer.predictor(), scorer.values(), user -> true);
             try {
-                Interactions.of(interactions, snapshot.properties()).forEach(fresh::add);
+                Interactions.of(interactions, Spec.ofModel(snapshot.properties()))
+                        .forEach(fresh::add);
             } catch (IOException | BadInputException e) {
                 throw new IllegalStateException(
                         "The items cannot be read, so start serve with --data. " + e.getMessage(), e);

@@ -1,20 +1,26 @@
 package dev.flinkps.cli.internal.replay;
 
-import dev.flinkps.cli.internal.input.DataOptions;
+import static dev.flinkps.ml.learn.ModelSettings.MODEL;
+import static dev.flinkps.ml.learn.ScheduleSettings.STRATEGY;
+import static dev.flinkps.ml.settings.InputSettings.DATA;
+import static dev.flinkps.ml.settings.InputSettings.ON_BAD_LINE;
+
+import dev.flinkps.cli.internal.files.UserJars;
 import dev.flinkps.cli.internal.report.ModelSummary;
-import dev.flinkps.cli.internal.terminal.Conventions;
 import dev.flinkps.cli.internal.terminal.Report;
-import dev.flinkps.cli.internal.terminal.Require;
 import dev.flinkps.cli.internal.terminal.Terminal;
-import dev.flinkps.cli.internal.train.LearningOptions;
-import dev.flinkps.data.BadInputException;
 import dev.flinkps.harness.Outcome;
 import dev.flinkps.harness.Replay;
-import dev.flinkps.ml.data.ExampleFiles;
+import dev.flinkps.ml.data.Labels;
 import dev.flinkps.ml.data.RecordFormat;
 import dev.flinkps.ml.data.SparseExample;
+import dev.flinkps.ml.internal.given.Require;
+import dev.flinkps.ml.internal.input.DataFiles;
+import dev.flinkps.ml.internal.job.JobBuilder;
+import dev.flinkps.ml.internal.settling.Settled;
 import dev.flinkps.ml.learn.Learner;
 import dev.flinkps.ml.learn.ScoredBatch;
+import dev.flinkps.ml.spec.Spec;
 import dev.flinkps.worker.TrainingPlan;
 import java.io.IOException;
 import java.math.BigInteger;
@@ -31,7 +37,6 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.jspecify.annotations.Nullable;
-import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -43,16 +48,6 @@ import picocli.CommandLine.Parameters;
                 "Repeat a run of train --record on one thread, to the same bits, and show how a row got its value.")
 public final class ReplayCommand implements Callable<Integer> {
     private static final Pattern ROW = Pattern.compile("(?:(.+):)?([+-]?[0-9]+)");
-
-    /** The options that the trace keeps of its run. */
-    @Command
-    public static final class Recorded {
-        @Mixin
-        DataOptions data = new DataOptions();
-
-        @Mixin
-        public LearningOptions learning = new LearningOptions();
-    }
 
     @Parameters(paramLabel = "FILE", description = "The trace. That of a stream holds its examples.")
     private Path trace = Path.of("");
@@ -86,14 +81,15 @@ public final class ReplayCommand implements Callable<Integer> {
     public Integer call() throws IOException {
         long start = System.nanoTime();
         Require.between("--until-round", untilRound, 0, Long.MAX_VALUE);
-        Recorded run = recordedOptions();
-        run.learning.model.jars = jars;
-        // The run may have been resumed with this option. If the input differs, the trace's checksums say so.
-        run.data.onBadLine = DataOptions.OnBadLine.SKIP;
-        // The trace has the batch sizes, and the options as the run had settled them.
-        RecordFormat format = run.data.format.format(run.data.path, run.learning.model.kind);
-        TrainingPlan<SparseExample, ScoredBatch> plan = run.learning.plan(format, false);
-        Replay<SparseExample, ScoredBatch> replay = replayOf(run, format, plan).stopAtRound(untilRound);
+        Spec run = Spec.ofCheckpoint(Replay.propertiesOf(trace));
+        Require.that(
+                run.has(STRATEGY),
+                trace
+                        + " was not recorded by train. Replay it from Java, with its own plan: see dev.flinkps.harness.Replay.");
+        UserJars.load(jars);
+        // The trace has the batch sizes, and the spec as the run had settled it.
+        TrainingPlan<SparseExample, ScoredBatch> plan = Settled.of(run).plan(JobBuilder.learnerOf(run));
+        Replay<SparseExample, ScoredBatch> replay = replayOf(run, plan).stopAtRound(untilRound);
         List<Map<String, Object>> updates = new ArrayList<>();
         keys.forEach(key -> watch(replay, plan, key, updates));
         Outcome<ScoredBatch> outcome = replay.run();
@@ -110,40 +106,25 @@ public final class ReplayCommand implements Callable<Integer> {
                 .put("model_sha256", outcome.modelSha256());
         ModelSummary.putLoss(
                 report,
-                run.learning.model.kind,
+                run.get(MODEL),
                 "progressive",
                 outcome.progress().metrics().mean(Learner.LOSS));
         report.put("seconds", (System.nanoTime() - start) / 1e9).print(terminal.out());
         return 0;
     }
 
-    private Replay<SparseExample, ScoredBatch> replayOf(
-            Recorded run, RecordFormat format, TrainingPlan<SparseExample, ScoredBatch> plan) throws IOException {
+    private Replay<SparseExample, ScoredBatch> replayOf(Spec run, TrainingPlan<SparseExample, ScoredBatch> plan)
+            throws IOException {
         if (Replay.holdsExamples(trace)) {
             Require.that(dataPath == null, trace + " is of a stream, and holds its examples. Leave out --data.");
             return Replay.ofStream(trace, plan, TypeInformation.of(SparseExample.class));
         }
-        ExampleFiles files = run.data.open(dataPath == null ? run.data.path : dataPath, format);
-        return Replay.of(trace, plan, run.learning.dataset(files, run.data, format));
-    }
-
-    private Recorded recordedOptions() throws IOException {
-        String[] options = Replay.propertiesOf(trace).entrySet().stream()
-                .map(option -> option.getKey() + "=" + option.getValue())
-                .toArray(String[]::new);
-        Recorded run = new Recorded();
-        try {
-            // Other options say how a stream's examples came about, and the trace has the examples themselves.
-            Conventions.applyTo(new CommandLine(run))
-                    .setUnmatchedArgumentsAllowed(Replay.holdsExamples(trace))
-                    .parseArgs(options);
-            return run;
-        } catch (CommandLine.ParameterException e) {
-            throw new BadInputException(
-                    trace
-                            + " was not recorded by train. Replay it from Java, with its own plan: see dev.flinkps.harness.Replay.",
-                    e);
-        }
+        // The run may have been resumed so as to skip bad lines. If the input differs, the trace's checksums say so.
+        DataFiles data = new DataFiles(
+                run.with(ON_BAD_LINE, "skip").with(DATA, dataPath == null ? run.get(DATA) : dataPath), warning -> {});
+        RecordFormat format =
+                RecordFormat.of(run).withLabels(run.get(MODEL).isBinary() ? Labels.BINARY : Labels.NUMBER);
+        return Replay.of(trace, plan, JobBuilder.datasetOf(data.open(format), data, format));
     }
 
     private void watch(

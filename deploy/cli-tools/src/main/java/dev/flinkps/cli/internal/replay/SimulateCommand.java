@@ -1,10 +1,10 @@
 package dev.flinkps.cli.internal.replay;
 
 import dev.flinkps.cli.internal.terminal.Report;
-import dev.flinkps.cli.internal.terminal.Require;
 import dev.flinkps.cli.internal.terminal.Terminal;
 import dev.flinkps.harness.Outcome;
 import dev.flinkps.harness.Simulation;
+import dev.flinkps.ml.internal.given.Require;
 import dev.flinkps.ml.learn.ScoredBatch;
 import java.io.IOException;
 import java.util.concurrent.Callable;

@@ -5,12 +5,13 @@ import static java.util.Objects.requireNonNull;
 
 import dev.flinkps.cli.internal.http.HttpServer;
 import dev.flinkps.cli.internal.http.ModelRoutes;
-import dev.flinkps.cli.internal.input.KafkaOptions;
-import dev.flinkps.cli.internal.terminal.Require;
 import dev.flinkps.cli.internal.terminal.Terminal;
 import dev.flinkps.flink.KafkaTopic;
 import dev.flinkps.flink.LiveModel;
 import dev.flinkps.flink.internal.files.Locations;
+import dev.flinkps.ml.internal.given.Require;
+import dev.flinkps.ml.internal.input.Places;
+import dev.flinkps.ml.spec.Spec;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.nio.file.Files;
@@ -112,10 +113,10 @@ final class ModelServing {
         return new HttpServer.Settings(address, token, keys, (int) body.getBytes(), idle, requests);
     }
 
-    private static LiveModel open(String location, KafkaOptions kafka) throws IOException, InterruptedException {
+    private static LiveModel open(String location, Spec kafka) throws IOException, InterruptedException {
         if (KafkaTopic.isNamedBy(location)) {
-            kafka.topic(location).requireExists();
-            return LiveModel.of(kafka.topic(location));
+            Places.topic(kafka, location).requireExists();
+            return LiveModel.of(Places.topic(kafka, location));
         }
         Locations.local(location)
                 .ifPresent(folder ->
@@ -124,8 +125,7 @@ final class ModelServing {
     }
 
     /** Serves until the process is told to end, and then answers the requests that it has begun. */
-    void run(InetSocketAddress address, KafkaOptions kafka, Terminal terminal)
-            throws IOException, InterruptedException {
+    void run(InetSocketAddress address, Spec kafka, Terminal terminal) throws IOException, InterruptedException {
         HttpServer.Settings settings = settings(address);
         if (!address.getAddress().isLoopbackAddress() && (tokenFile == null || keyStore == null)) {
             terminal.warn("Other machines can reach this server. Consider --token-file and --tls-keystore.");

@@ -1,19 +1,37 @@
 package dev.flinkps.cli.internal.serve;
 
-import dev.flinkps.cli.internal.input.FormatOptions;
-import dev.flinkps.cli.internal.input.KafkaOptions;
-import dev.flinkps.cli.internal.input.KindByName;
+import static dev.flinkps.ml.data.ColumnSettings.CATEGORICAL;
+import static dev.flinkps.ml.data.ColumnSettings.CLASSES;
+import static dev.flinkps.ml.data.ColumnSettings.COLUMNS;
+import static dev.flinkps.ml.data.ColumnSettings.DATE_ORDER;
+import static dev.flinkps.ml.data.ColumnSettings.DECIMAL;
+import static dev.flinkps.ml.data.ColumnSettings.FORMAT;
+import static dev.flinkps.ml.data.ColumnSettings.ID;
+import static dev.flinkps.ml.data.ColumnSettings.IGNORE;
+import static dev.flinkps.ml.data.ColumnSettings.NUMBERS;
+import static dev.flinkps.ml.data.ColumnSettings.SCHEMA;
+import static dev.flinkps.ml.data.ColumnSettings.SEPARATOR;
+import static dev.flinkps.ml.data.ColumnSettings.WEIGHT;
+import static dev.flinkps.ml.learn.ModelSettings.MODEL;
+import static dev.flinkps.ml.learn.ModelSettings.RANK;
+import static dev.flinkps.ml.settings.InputSettings.KAFKA_PROPERTY;
+
 import dev.flinkps.cli.internal.terminal.Failures;
-import dev.flinkps.cli.internal.terminal.Require;
+import dev.flinkps.cli.internal.terminal.SettingFlags;
 import dev.flinkps.cli.internal.terminal.Terminal;
 import dev.flinkps.data.BadInputException;
+import dev.flinkps.ml.data.ColumnSettings;
 import dev.flinkps.ml.data.Labels;
 import dev.flinkps.ml.data.RecordFormat;
 import dev.flinkps.ml.data.SparseExample;
-import dev.flinkps.ml.learn.Learner;
+import dev.flinkps.ml.internal.given.Require;
+import dev.flinkps.ml.internal.input.FormatChoice;
+import dev.flinkps.ml.internal.input.Places;
 import dev.flinkps.ml.learn.ModelKind;
 import dev.flinkps.ml.learn.Optimizer;
 import dev.flinkps.ml.learn.Predictor;
+import dev.flinkps.ml.spec.Setting;
+import dev.flinkps.ml.spec.Spec;
 import dev.flinkps.publish.ModelView;
 import dev.flinkps.publish.Scorer;
 import dev.flinkps.statefun.FunctionServer;
@@ -24,14 +42,13 @@ import java.net.BindException;
 import java.net.InetSocketAddress;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.TreeMap;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CountDownLatch;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -82,22 +99,9 @@ final class ServeCommand implements Callable<Integer> {
             description = "The optimizer's learning rate (default: ${DEFAULT-VALUE}).")
     private double rate = 0.1;
 
-    @Option(
-            names = "--model",
-            paramLabel = "NAME",
-            converter = KindByName.class,
-            description =
-                    "What the versions hold, as for train (default: logistic). Classes are answered by their number in --classes, from 0.")
-    private ModelKind kind = ModelKind.LOGISTIC;
-
-    @Option(names = "--rank", paramLabel = "N", description = "As for train (default: ${DEFAULT-VALUE}).")
-    private int rank = 16;
-
+    /** They say what the versions hold. Classes are answered by their number, from 0. */
     @Mixin
-    private KafkaOptions kafka = new KafkaOptions();
-
-    @Mixin
-    private FormatOptions format = new FormatOptions();
+    private SettingFlags flags = new SettingFlags(List.of(MODEL, RANK, KAFKA_PROPERTY), ColumnSettings.ALL);
 
     @Mixin
     private Terminal terminal = new Terminal();
@@ -120,7 +124,7 @@ final class ServeCommand implements Callable<Integer> {
         if (http.location == null) {
             serveFunctions(address);
         } else {
-            http.run(address, kafka, terminal);
+            http.run(address, flags.spec(), terminal);
         }
         return 0;
     }
@@ -135,32 +139,25 @@ final class ServeCommand implements Callable<Integer> {
                                 .count()
                         == tables.size(),
                 "Two tables have the same name.");
-        RecordFormat records = format.format(Optional.empty(), kind).withLabels(Labels.OPTIONAL);
+        Spec own = flags.spec();
+        ModelKind kind = own.get(MODEL);
+        RecordFormat records =
+                new FormatChoice(own).forNewModel(Optional.empty(), kind).withLabels(Labels.OPTIONAL);
         Require.that(kind != ModelKind.SOFTMAX || !records.classes().isEmpty(), "softmax needs --classes.");
-        Learner given = Learner.of(kind)
-                .withRank(rank)
-                .withClasses(Math.max(2, records.classes().size()));
-        Map<String, String> model = Map.of(
-                "--model",
-                kind.id(),
-                "--rank",
-                String.valueOf(rank),
-                "--classes",
-                records.settings().getOrDefault("classes", ""));
+        Spec model = own.with(MODEL, kind).withDefault(RANK, 16);
         ParameterFunctions functions = ParameterFunctions.of(
                         tables.stream().map(this::table).toArray(ParameterTable[]::new))
                 .withShards(shards)
                 .withScorers(properties -> {
-                    model.forEach((option, own) -> Require.that(
-                            properties.getOrDefault(option, own).equals(own),
-                            "A version was trained with " + option + " " + properties.get(option)
-                                    + ". Serve with the same, and publish a full version."));
+                    Spec trained = Spec.ofModel(properties);
+                    Stream.of(MODEL, RANK, CLASSES)
+                            .filter(trained::has)
+                            .forEach(setting -> requireSame(setting, trained, model));
                     return new RecordScoring(
-                            kind.hasFields() ? Predictor.of(properties) : given.predictor(),
-                            formatOf(records, properties));
+                            Predictor.of(kind.hasFields() ? trained : model), formatOf(records, trained));
                 });
         for (String topic : broker == null ? List.<String>of() : TOPICS) {
-            kafka.topic("kafka://" + broker + "/flinkps-" + topic).createIfMissing();
+            Places.topic(own, "kafka://" + broker + "/flinkps-" + topic).createIfMissing();
         }
         try (FunctionServer server = new FunctionServer(functions.functions(), address)) {
             terminal.err().println("Serving functions at http://" + bind + ":" + server.port() + "/ until Ctrl-C.");
@@ -186,42 +183,36 @@ final class ServeCommand implements Callable<Integer> {
     }
 
     /** A table's columns are those of the version's schema. Only how the records are spelled is up to this server. */
-    private static RecordFormat formatOf(RecordFormat own, Map<String, String> trained) {
-        if (!trained.containsKey("--schema") || !own.isTable()) {
-            requireSameFeatures(own.settings(), trained);
+    private static RecordFormat formatOf(RecordFormat own, Spec trained) {
+        if (!trained.has(SCHEMA) || !own.isTable()) {
+            if (trained.has(FORMAT)) {
+                requireSameFeatures(own.spec(), trained);
+            }
             return own;
         }
-        Map<String, String> properties = new TreeMap<>(trained);
-        properties.keySet().removeAll(Set.of("--separator", "--decimal"));
-        own.properties().forEach((option, value) -> {
-            if (Set.of("--format", "--columns", "--separator", "--decimal", "--date-order")
-                    .contains(option)) {
-                properties.put(option, value);
-            }
-        });
-        return RecordFormat.ofModel(properties);
+        Spec spelling = own.spec().only(List.of(FORMAT, COLUMNS, SEPARATOR, DECIMAL, DATE_ORDER));
+        return RecordFormat.of(spelling.over(trained.without(ColumnSettings.OF_ONE_FILE)))
+                .withLabels(Labels.OPTIONAL);
     }
 
     /** Records would otherwise get other keys than in training, and be scored wrongly without a sign. */
-    private static void requireSameFeatures(Map<String, String> own, Map<String, String> trained) {
-        String format = trained.getOrDefault("--format", own.getOrDefault("format", ""));
-        boolean named = format.equals("csv") || format.equals("json");
+    private static void requireSameFeatures(Spec own, Spec trained) {
+        String format = trained.get(FORMAT);
         Require.that(
-                named
-                        ? Set.of("csv", "json").contains(own.getOrDefault("format", ""))
-                        : format.equals(own.get("format")),
+                format.equals(own.get(FORMAT)) || Set.of("csv", "json").containsAll(List.of(format, own.get(FORMAT))),
                 "A version was trained on " + format
                         + " records. Serve with that --format, and publish a full version.");
-        for (String setting : trained.containsKey("--format")
-                ? List.of("numbers", "categorical", "ignore", "id", "weight")
-                : List.<String>of()) {
-            String unset = setting.equals("numbers") ? "bins" : "not given";
-            String value = trained.getOrDefault("--" + setting, unset);
-            Require.that(
-                    value.equalsIgnoreCase(own.getOrDefault(setting, unset)),
-                    "A version was trained with --" + setting + " " + value
-                            + ". Serve with the same, and publish a full version.");
-        }
+        Stream.of(NUMBERS, CATEGORICAL, IGNORE, ID, WEIGHT)
+                .forEach(setting ->
+                        requireSame(setting, trained.withDefault(NUMBERS, "bins"), own.withDefault(NUMBERS, "bins")));
+    }
+
+    private static void requireSame(Setting<?> setting, Spec trained, Spec own) {
+        String value = trained.text(setting).orElse("not given");
+        Require.that(
+                value.equalsIgnoreCase(own.text(setting).orElse("not given")),
+                "A version was trained with --" + setting.name() + " " + value
+                        + ". Serve with the same, and publish a full version.");
     }
 
     private ParameterTable table(String option) {

@@ -2,8 +2,9 @@ package dev.flinkps.cli.internal.cluster;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.flinkps.cli.internal.terminal.Report;
-import dev.flinkps.cli.internal.terminal.Require;
 import dev.flinkps.cli.internal.terminal.Terminal;
+import dev.flinkps.ml.internal.given.Require;
+import dev.flinkps.ml.internal.input.Places;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Map;
@@ -85,7 +86,7 @@ final class ClusterCommand implements Callable<Integer> {
         Require.between("--port", port, 0, 65_535);
         Require.that(heap.getMebiBytes() >= 256, "--heap must be at least 256m.");
         if (action == Action.START) {
-            Require.writableDirectory("--dir", directory);
+            Places.requireWritableFolder("--dir", directory);
         } else {
             Require.that(LocalCluster.existsIn(directory), "No cluster was started in " + directory + ".");
         }

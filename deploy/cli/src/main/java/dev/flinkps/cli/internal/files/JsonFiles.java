@@ -4,8 +4,8 @@ import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
-import dev.flinkps.cli.internal.terminal.Require;
 import dev.flinkps.data.BadInputException;
+import dev.flinkps.ml.internal.given.Require;
 import java.io.IOException;
 
 /** The command line's own small files, each a record with a version. */

@@ -2,8 +2,8 @@ package dev.flinkps.cli.internal.flink;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
-import dev.flinkps.cli.internal.terminal.Require;
 import dev.flinkps.data.BadInputException;
+import dev.flinkps.ml.internal.given.Require;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.URL;

@@ -1,15 +1,27 @@
 package dev.flinkps.cli.internal.flink;
 
+import static dev.flinkps.ml.settings.CommandSettings.CLUSTER;
+import static dev.flinkps.ml.settings.CommandSettings.FLINK_SETTING;
+import static dev.flinkps.ml.settings.ServerSettings.CACHE_MEMORY;
+import static dev.flinkps.ml.settings.ServerSettings.NO_FAST_PULL;
+import static dev.flinkps.ml.settings.ServerSettings.SERVERS;
+import static dev.flinkps.ml.settings.ServerSettings.WORKERS;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.MissingNode;
 import dev.flinkps.cli.internal.embedded.EmbeddedFlink;
 import dev.flinkps.cli.internal.files.ScratchDirectory;
-import dev.flinkps.cli.internal.terminal.Require;
+import dev.flinkps.data.BadInputException;
 import dev.flinkps.flink.ParameterServer;
 import dev.flinkps.flink.Recovery;
 import dev.flinkps.flink.Training;
 import dev.flinkps.kv.KVPlan;
 import dev.flinkps.metric.Progress;
+import dev.flinkps.ml.internal.given.Require;
+import dev.flinkps.ml.internal.job.JobBuilder;
+import dev.flinkps.ml.settings.AllSettings;
+import dev.flinkps.ml.spec.Setting;
+import dev.flinkps.ml.spec.Spec;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -33,7 +45,6 @@ import org.apache.flink.configuration.TaskManagerOptions;
 import org.apache.flink.configuration.WebOptions;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.jspecify.annotations.Nullable;
-import picocli.CommandLine.Option;
 
 /** The size of the job, and the Flink that runs it: one in this process, a cluster, or the one of {@code flink run}. */
 public final class FlinkTarget {
@@ -41,38 +52,41 @@ public final class FlinkTarget {
     private static final int MAX_PARALLELISM = 128;
     private static final String LOOPBACK = "127.0.0.1";
 
-    @Option(
-            names = "--workers",
-            paramLabel = "N",
-            description = "Subtasks that read and compute (default: ${DEFAULT-VALUE}).")
-    public int workers = 2;
+    /** What a command needs flags for. */
+    public static final List<Setting<?>> SETTINGS =
+            List.of(WORKERS, SERVERS, CACHE_MEMORY, NO_FAST_PULL, CLUSTER, FLINK_SETTING);
 
-    @Option(
-            names = "--servers",
-            paramLabel = "N",
-            description = "Subtasks that hold the rows (default: ${DEFAULT-VALUE}).")
-    public int servers = 2;
+    public final @Nullable ClusterAddress cluster;
 
-    @Option(
-            names = "--cache-memory",
-            paramLabel = "SIZE",
-            description =
-                    "Heap for each server's row cache, such as 64m; the other rows stay in RocksDB (default: 128m, or in this process an even share of a quarter of the heap, if that is more).")
-    public @Nullable MemorySize cacheMemory;
+    private final Spec spec;
+    private final int workers;
+    private final int servers;
+    private final Map<String, String> settings;
 
-    @Option(
-            names = "--no-fast-pull",
-            description = "Serialize pulls also between a worker and a server in one process.")
-    boolean noFastPull;
+    public FlinkTarget(Spec given) {
+        cluster = given.find(CLUSTER).map(FlinkTarget::addressOf).orElse(null);
+        workers = given.find(WORKERS).orElse(2);
+        servers = given.find(SERVERS).orElse(2);
+        settings = AllSettings.entries(given, FLINK_SETTING);
+        spec = given.with(WORKERS, workers).with(SERVERS, servers).withDefault(CACHE_MEMORY, usualCache());
+    }
 
-    @Option(
-            names = "--cluster",
-            paramLabel = "HOST:PORT",
-            description = "Run on the Flink cluster with this REST address, not in this process.")
-    public @Nullable ClusterAddress cluster;
+    private static ClusterAddress addressOf(String text) {
+        try {
+            return ClusterAddress.parse(text);
+        } catch (IllegalArgumentException e) {
+            throw new BadInputException("--cluster: " + e.getMessage(), e);
+        }
+    }
 
-    @Option(names = "-D", paramLabel = "KEY=VALUE", description = "A setting of Flink for this job. May be repeated.")
-    private Map<String, String> settings = new TreeMap<>();
+    /** With the size of the job settled. */
+    public Spec spec() {
+        return spec;
+    }
+
+    public int workers() {
+        return workers;
+    }
 
     public void check() {
         Require.that(
@@ -87,10 +101,7 @@ public final class FlinkTarget {
     }
 
     public <I> ParameterServer<I> size(ParameterServer<I> server) {
-        return server.workers(workers)
-                .servers(servers)
-                .cacheMemory(cacheMemory != null ? cacheMemory : usualCache())
-                .fastPull(!noFastPull);
+        return JobBuilder.sized(server, spec);
     }
 
     /** A cache takes its memory only as it fills. A cluster's heaps are not known here. */

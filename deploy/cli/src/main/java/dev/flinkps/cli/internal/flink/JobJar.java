@@ -1,6 +1,6 @@
 package dev.flinkps.cli.internal.flink;
 
-import dev.flinkps.cli.internal.terminal.Require;
+import dev.flinkps.ml.internal.given.Require;
 import java.net.URISyntaxException;
 import java.nio.file.Files;
 import java.nio.file.Path;

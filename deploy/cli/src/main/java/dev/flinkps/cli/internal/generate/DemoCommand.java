@@ -2,8 +2,8 @@ package dev.flinkps.cli.internal.generate;
 
 import dev.flinkps.cli.internal.dispatch.Commands;
 import dev.flinkps.cli.internal.files.ScratchDirectory;
-import dev.flinkps.cli.internal.terminal.Require;
 import dev.flinkps.cli.internal.terminal.Terminal;
+import dev.flinkps.ml.internal.given.Require;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Locale;

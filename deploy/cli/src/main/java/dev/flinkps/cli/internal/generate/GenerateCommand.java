@@ -1,17 +1,21 @@
 package dev.flinkps.cli.internal.generate;
 
-import dev.flinkps.cli.internal.input.KafkaOptions;
+import static dev.flinkps.ml.settings.InputSettings.KAFKA_PROPERTY;
+
 import dev.flinkps.cli.internal.terminal.Report;
-import dev.flinkps.cli.internal.terminal.Require;
+import dev.flinkps.cli.internal.terminal.SettingFlags;
 import dev.flinkps.cli.internal.terminal.Terminal;
 import dev.flinkps.data.BadInputException;
 import dev.flinkps.flink.KafkaTopic;
 import dev.flinkps.flink.internal.files.Locations;
+import dev.flinkps.ml.internal.given.Require;
+import dev.flinkps.ml.internal.input.Places;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.List;
 import java.util.SplittableRandom;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
@@ -86,7 +90,7 @@ final class GenerateCommand implements Callable<Integer> {
     private boolean overwrite;
 
     @Mixin
-    private KafkaOptions kafka = new KafkaOptions();
+    private SettingFlags kafka = new SettingFlags(List.of(KAFKA_PROPERTY));
 
     @Mixin
     private Report report = new Report();
@@ -105,7 +109,7 @@ final class GenerateCommand implements Callable<Integer> {
             return 0;
         }
         if (KafkaTopic.isNamedBy(location)) {
-            send(kafka.topic(location), log(format == null ? LogFormat.LIBSVM : format));
+            send(Places.topic(kafka.spec(), location), log(format == null ? LogFormat.LIBSVM : format));
             report.put("examples", rows).print(terminal.out());
             return 0;
         }
@@ -119,7 +123,7 @@ final class GenerateCommand implements Callable<Integer> {
         Require.that(rate == 0 && !newKeys, "--rate and --new-keys are for a Kafka topic.");
         Path file = Locations.local(name)
                 .orElseThrow(() -> new BadInputException(option + " must be a local file or a Kafka topic."));
-        Require.writableFile(option, file);
+        Places.requireWritableFile(option, file);
         Require.that(overwrite || !Files.exists(file), file + " exists. Pass --overwrite to replace it.");
         return file;
     }
@@ -137,8 +141,8 @@ final class GenerateCommand implements Callable<Integer> {
         Require.that(clickDelay.toDays() < 1, "--click-delay must be under a day.");
         LateClicks feeds = new LateClicks(chosen, Impressions.REALISTIC_SIGNAL, clickDelay, seed);
         if (topics) {
-            try (PacedWriter shown = new PacedWriter(kafka.topic(location), rate);
-                    PacedWriter clicks = new PacedWriter(kafka.topic(clicksAt), 0)) {
+            try (PacedWriter shown = new PacedWriter(Places.topic(kafka.spec(), location), rate);
+                    PacedWriter clicks = new PacedWriter(Places.topic(kafka.spec(), clicksAt), 0)) {
                 send(feeds, line -> shown.send(() -> line), line -> clicks.send(() -> line));
             }
             return;

@@ -1,6 +1,7 @@
 package dev.flinkps.cli.internal.progress;
 
 import dev.flinkps.metric.Progress;
+import dev.flinkps.ml.internal.job.JobView;
 import dev.flinkps.publish.VersionTally;
 
 /** Shows a {@link RunningJob} on the terminal. */

@@ -6,6 +6,7 @@ import dev.flinkps.data.Dataset;
 import dev.flinkps.metric.Epoch;
 import dev.flinkps.metric.Metrics;
 import dev.flinkps.metric.Progress;
+import dev.flinkps.ml.internal.job.JobView;
 import dev.flinkps.ml.learn.Learner;
 import dev.flinkps.ml.learn.ScoreWindow;
 import dev.flinkps.publish.VersionInfo;

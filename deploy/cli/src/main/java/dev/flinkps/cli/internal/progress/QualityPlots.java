@@ -2,6 +2,7 @@ package dev.flinkps.cli.internal.progress;
 
 import dev.flinkps.cli.internal.report.Plot;
 import dev.flinkps.cli.internal.report.TestFindings;
+import dev.flinkps.ml.internal.job.JobView;
 import dev.flinkps.ml.learn.Learner;
 import dev.flinkps.ml.learn.ModelKind;
 import java.util.List;

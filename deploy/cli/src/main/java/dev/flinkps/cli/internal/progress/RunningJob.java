@@ -3,6 +3,7 @@ package dev.flinkps.cli.internal.progress;
 import dev.flinkps.cli.internal.flink.FlinkTarget;
 import dev.flinkps.cli.internal.terminal.Failures;
 import dev.flinkps.data.BadInputException;
+import dev.flinkps.ml.internal.job.JobView;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.Map;

@@ -1,12 +1,17 @@
 package dev.flinkps.cli.internal.progress;
 
+import static dev.flinkps.ml.learn.ModelSettings.MODEL;
+
 import dev.flinkps.cli.internal.report.HtmlPage;
 import dev.flinkps.cli.internal.report.Plot;
 import dev.flinkps.cli.internal.report.TestFindings;
 import dev.flinkps.metric.Metrics;
+import dev.flinkps.ml.internal.job.JobView;
 import dev.flinkps.ml.learn.Learner;
-import dev.flinkps.ml.learn.ModelKind;
+import dev.flinkps.ml.learn.ModelSettings;
+import dev.flinkps.ml.learn.ScheduleSettings;
 import dev.flinkps.ml.learn.ScoreWindow;
+import dev.flinkps.ml.spec.Spec;
 import dev.flinkps.publish.VersionInfo;
 import dev.flinkps.publish.VersionTally;
 import java.io.IOException;
@@ -15,7 +20,6 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
-import java.util.Map;
 import java.util.Optional;
 import java.util.function.ToDoubleFunction;
 import java.util.stream.Collectors;
@@ -30,18 +34,18 @@ public final class TrainingReport {
 
     private final Path file;
     private final String source;
-    private final Map<String, String> options;
+    private final Spec spec;
     private final List<String> versionFolders;
 
     private long writtenNanos = System.nanoTime();
     private JobView.@Nullable Status last;
     private Optional<TestFindings> test = Optional.empty();
 
-    public TrainingReport(Path file, String source, Map<String, String> options, List<String> versionFolders) {
+    public TrainingReport(Path file, String source, Spec spec, List<String> versionFolders) {
         this.versionFolders = versionFolders;
         this.file = file.toAbsolutePath();
         this.source = source;
-        this.options = options;
+        this.spec = spec;
     }
 
     void writeIfDue(JobView.Status status) throws IOException {
@@ -115,12 +119,7 @@ public final class TrainingReport {
                 + (status.deadLetters() == 0 ? "" : figure("Dead letters", "%,.0f", (double) status.deadLetters()))
                 + "</dl>\n<main>"
                 + plot("Loss", windows, ScoreWindow::loss)
-                + new QualityPlots(
-                                ModelKind.named(options.getOrDefault("--model", ""))
-                                        .orElseThrow(),
-                                status,
-                                test)
-                        .html()
+                + new QualityPlots(spec.get(MODEL), status, test).html()
                 + plot("AUC", windows, ScoreWindow::auc)
                 + plot("Accuracy", windows, ScoreWindow::accuracy)
                 + new Plot("Labelled examples a second", "labelled examples", List.of(rates(windows))).html()
@@ -132,9 +131,10 @@ public final class TrainingReport {
                                 " A point covers %,d of them.",
                                 windows.get(0).size()))
                 + "</p>\n" + unknownValues() + versions(status.versions()) + "<p><code>"
-                + HtmlPage.escaped(options.entrySet().stream()
-                        .map(option -> option.getKey() + " " + option.getValue())
-                        .collect(Collectors.joining(" ")))
+                + HtmlPage.escaped(
+                        spec.only(ModelSettings.ALL).over(spec.only(ScheduleSettings.ALL)).texts().entrySet().stream()
+                                .map(option -> "--" + option.getKey() + " " + option.getValue())
+                                .collect(Collectors.joining(" ")))
                 + "</code></p>\n";
     }
 

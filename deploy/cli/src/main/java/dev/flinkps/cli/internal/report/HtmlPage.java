@@ -3,7 +3,8 @@ package dev.flinkps.cli.internal.report;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.flinkps.cli.internal.files.LocalFiles;
-import dev.flinkps.cli.internal.terminal.Require;
+import dev.flinkps.ml.internal.given.Require;
+import dev.flinkps.ml.internal.input.Places;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
@@ -26,7 +27,7 @@ public final class HtmlPage {
 
     /** An earlier report is replaced, and any other file never. */
     public static void checkTarget(String option, Path file) throws IOException {
-        Require.writableFile(option, file);
+        Places.requireWritableFile(option, file);
         if (Files.exists(file) && Files.size(file) > 0) {
             try (InputStream in = Files.newInputStream(file)) {
                 Require.that(

@@ -1,8 +1,9 @@
 package dev.flinkps.cli.internal.report;
 
+import static dev.flinkps.ml.learn.ScheduleSettings.KEEP_LAST;
+import static dev.flinkps.ml.learn.ScheduleSettings.PATIENCE;
 import static java.util.Objects.requireNonNull;
 
-import dev.flinkps.cli.internal.input.UnknownValues;
 import dev.flinkps.cli.internal.terminal.Report;
 import dev.flinkps.metric.Epoch;
 import dev.flinkps.metric.Metrics;
@@ -12,6 +13,7 @@ import dev.flinkps.ml.learn.Learner;
 import dev.flinkps.ml.learn.ModelKind;
 import dev.flinkps.ml.learn.Predictor;
 import dev.flinkps.ml.learn.RankingEvaluation;
+import dev.flinkps.ml.spec.Spec;
 import dev.flinkps.model.Model;
 import dev.flinkps.publish.ModelView;
 import it.unimi.dsi.fastutil.longs.LongArrayList;
@@ -60,12 +62,8 @@ public record ModelSummary(Model model, ModelKind kind, Report report) {
 
     /** The epoch that the model is of, if {@code --patience} has chosen one. */
     public static Optional<Epoch> bestEpoch(Model model) {
-        Map<String, String> options = model.properties();
-        return options.containsKey("--patience")
-                        && options.containsKey("--damping")
-                        && !options.containsKey("--keep-last")
-                ? Learner.bestEpoch(model.progress())
-                : Optional.empty();
+        Spec spec = Spec.ofModel(model.properties());
+        return spec.has(PATIENCE) && !spec.is(KEEP_LAST) ? Learner.bestEpoch(model.progress()) : Optional.empty();
     }
 
     public void describeTraining(boolean countsBadLines) {
@@ -147,7 +145,7 @@ public record ModelSummary(Model model, ModelKind kind, Report report) {
         ModelView rows = model.view(
                 (table, key) -> used.getOrDefault(table, LongSets.EMPTY_SET).contains(key));
         Scores scores = new Scores(kind);
-        UnknownValues unknown = new UnknownValues(predictor, rows, model.properties());
+        UnknownValues unknown = new UnknownValues(predictor, rows, Spec.ofModel(model.properties()));
         long badLines = test.mapBatches(batch -> Map.entry(batch, predictor.judge(batch, rows)), judged -> {
             for (int at = 0; at < judged.getKey().size(); at++) {
                 scores.add(judged.getValue(), at, 1);

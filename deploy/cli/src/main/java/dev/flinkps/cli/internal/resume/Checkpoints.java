@@ -1,12 +1,24 @@
 package dev.flinkps.cli.internal.resume;
 
+import static dev.flinkps.ml.settings.CommandSettings.CHECKPOINT_DIR;
+import static dev.flinkps.ml.settings.CommandSettings.CHECKPOINT_INTERVAL;
+import static dev.flinkps.ml.settings.CommandSettings.FROM_SAVEPOINT;
+import static dev.flinkps.ml.settings.CommandSettings.RESUME;
+import static dev.flinkps.ml.settings.ServerSettings.RESET_SLOTS;
+
 import dev.flinkps.cli.internal.flink.FlinkTarget;
-import dev.flinkps.cli.internal.terminal.Require;
+import dev.flinkps.flink.Models;
 import dev.flinkps.flink.internal.files.Locations;
+import dev.flinkps.ml.internal.given.Require;
+import dev.flinkps.ml.internal.input.Places;
+import dev.flinkps.ml.internal.job.Recipe;
+import dev.flinkps.ml.spec.Setting;
+import dev.flinkps.ml.spec.Spec;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -18,7 +30,6 @@ import org.apache.flink.configuration.PipelineOptions;
 import org.apache.flink.configuration.RestartStrategyOptions;
 import org.apache.flink.configuration.StateRecoveryOptions;
 import org.jspecify.annotations.Nullable;
-import picocli.CommandLine.Option;
 
 /** Where and how often {@code train} takes checkpoints, and which it starts from. */
 public final class Checkpoints {
@@ -28,40 +39,42 @@ public final class Checkpoints {
     private static final Set<String> SET_BY_OPTIMIZER = Set.of("--optimizer", "--scale");
     private static final Duration DEFAULT_INTERVAL = Duration.ofSeconds(10);
 
-    @Option(
-            names = "--checkpoint-dir",
-            paramLabel = "DIR",
-            description =
-                    "Keep checkpoints here, until the input has ended and the model is saved. A stream otherwise keeps them in OUTPUT.checkpoints, and the same command goes on from them.")
+    /** What a command needs flags for. */
+    public static final List<Setting<?>> SETTINGS = List.of(CHECKPOINT_DIR, CHECKPOINT_INTERVAL, RESUME, RESET_SLOTS);
+
     public @Nullable String directory;
-
-    @Option(
-            names = "--checkpoint-interval",
-            paramLabel = "TIME",
-            description = "Such as 200ms or 2s (default with --checkpoint-dir or a stream: the cluster's, or 10s).")
-    @Nullable
-    Duration interval;
-
-    @Option(
-            names = "--resume",
-            description = "Continue from the latest checkpoint in --checkpoint-dir, or start afresh if there is none.")
-    public boolean resume;
-
-    @Option(
-            names = "--from-savepoint",
-            paramLabel = "PATH",
-            description =
-                    "Start from this savepoint or checkpoint, at any parallelism. With --resume, only if there is no later one.")
-    public @Nullable String savepoint;
-
-    @Option(
-            names = "--reset-slots",
-            description =
-                    "Let a restore change the optimizer. Values and input positions stay, and the slots start afresh.")
-    boolean resetSlots;
+    boolean resume;
+    final @Nullable String savepoint;
+    private final boolean resetSlots;
+    private @Nullable Duration interval;
 
     private @Nullable DefaultDirectory byDefault;
     private boolean leavesNothing;
+
+    public Checkpoints(Spec given) {
+        directory = given.find(CHECKPOINT_DIR).orElse(null);
+        interval = given.find(CHECKPOINT_INTERVAL).orElse(null);
+        resume = given.is(RESUME);
+        savepoint = given.find(FROM_SAVEPOINT).orElse(null);
+        resetSlots = given.is(RESET_SLOTS);
+    }
+
+    /** The properties of the checkpoint that the job will start from. A run that has ended has them in its model. */
+    public Optional<Map<String, String>> restoredProperties(FlinkTarget flink, String output) throws IOException {
+        Optional<RunDirectory.Earlier> resumed =
+                resume && directory != null ? RunDirectory.peek(directory) : Optional.empty();
+        Optional<String> start = resumed.flatMap(RunDirectory.Earlier::latestCheckpoint)
+                .or(() -> Optional.ofNullable(savepoint))
+                .or(flink::savepoint);
+        Map<String, String> kept = start.isPresent() ? Recipe.propertiesIn(start.get()) : Map.of();
+        if (kept.isEmpty()
+                && resumed.isPresent()
+                && Models.exists(output)
+                && Models.open(output).runId().equals(resumed.get().run().id())) {
+            return Optional.of(Models.open(output).properties());
+        }
+        return start.map(unused -> kept);
+    }
 
     /**
      * What decides where a stream keeps its checkpoints, and whether it goes on from those that are there.
@@ -126,12 +139,11 @@ public final class Checkpoints {
     /** Without a directory of the user's, an embedded run keeps its checkpoints, if any, in {@code scratch}. */
     RunDirectory openRun(Path scratch, Map<String, String> identity, FlinkTarget flink) throws IOException {
         Require.that(!resume || directory != null, "--resume needs --checkpoint-dir.");
-        Require.that(interval == null || interval.toMillis() >= 10, "--checkpoint-interval must be at least 10ms.");
         if (savepoint != null && !resume) {
             RunDirectory.requireSavepoint(savepoint);
         }
         String root = directory == null ? scratch.resolve("run").toString() : directory;
-        Require.writableLocation("--checkpoint-dir", root);
+        Places.requireWritable("--checkpoint-dir", root);
         Map<String, String> all = new TreeMap<>(identity);
         RunDirectory.Opening opening = resume
                 ? RunDirectory.Opening.RESUME

@@ -3,10 +3,10 @@ package dev.flinkps.cli.internal.resume;
 import dev.flinkps.cli.internal.files.ScratchDirectory;
 import dev.flinkps.cli.internal.flink.FlinkTarget;
 import dev.flinkps.cli.internal.terminal.Failures;
-import dev.flinkps.cli.internal.terminal.Require;
 import dev.flinkps.flink.Models;
 import dev.flinkps.flink.ParameterServer;
 import dev.flinkps.metric.Progress;
+import dev.flinkps.ml.internal.given.Require;
 import dev.flinkps.model.Model;
 import java.io.IOException;
 import java.io.PrintWriter;
@@ -99,8 +99,13 @@ public final class ResumableRun {
     }
 
     public <I> ParameterServer<I> configure(ParameterServer<I> server) {
-        flink.size(server).saveTo(output.location).overwrite(output.overwrite).resetSlots(checkpoints.resetSlots);
-        return output.idInState ? server : server.runId(directory.id());
+        idToGive().ifPresent(server::runId);
+        return flink.size(server).saveTo(output.location).overwrite(output.overwrite);
+    }
+
+    /** Empty if the job has the run's id in its state. */
+    public Optional<String> idToGive() {
+        return output.idInState ? Optional.empty() : Optional.of(directory.id());
     }
 
     public JobClient submit(StreamExecutionEnvironment env, String name, PrintWriter err) throws Exception {

@@ -1,9 +1,9 @@
 package dev.flinkps.cli.internal.resume;
 
 import dev.flinkps.cli.internal.files.JsonFiles;
-import dev.flinkps.cli.internal.terminal.Require;
 import dev.flinkps.data.BadInputException;
 import dev.flinkps.flink.internal.files.Locations;
+import dev.flinkps.ml.internal.given.Require;
 import java.io.Closeable;
 import java.io.FileNotFoundException;
 import java.io.IOException;
@@ -254,7 +254,7 @@ public final class RunDirectory implements AutoCloseable {
 
     /** Whether a job with a {@link CheckpointMark} has ever completed a checkpoint. Release 0.1 has no marks, and is taken to have. */
     public boolean hasCheckpointed() throws IOException {
-        return files.exists(checkpointMark()) || !run.identity.containsKey(Origin.SPLIT);
+        return files.exists(checkpointMark()) || !run.identity.containsKey("--split");
     }
 
     /** Presto's S3 client takes some stores' folders for files, so a remote checkpoint is named by its metadata. */

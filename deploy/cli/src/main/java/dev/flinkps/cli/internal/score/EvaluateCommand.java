@@ -1,19 +1,23 @@
 package dev.flinkps.cli.internal.score;
 
-import dev.flinkps.cli.internal.input.DataOptions;
+import static dev.flinkps.ml.data.ColumnSettings.POSITIVE;
+import static dev.flinkps.ml.data.ColumnSettings.WEIGHT;
+
 import dev.flinkps.cli.internal.report.Scores;
 import dev.flinkps.cli.internal.terminal.Report;
-import dev.flinkps.cli.internal.terminal.Require;
+import dev.flinkps.cli.internal.terminal.SettingFlags;
 import dev.flinkps.cli.internal.terminal.Terminal;
 import dev.flinkps.cli.internal.terminal.TextTable;
+import dev.flinkps.ml.internal.given.Require;
+import dev.flinkps.ml.internal.input.DataFiles;
 import dev.flinkps.ml.learn.ModelKind;
 import dev.flinkps.ml.learn.Predictor;
+import dev.flinkps.ml.spec.Setting;
 import java.io.IOException;
 import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.concurrent.Callable;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -63,7 +67,7 @@ final class EvaluateCommand implements Callable<Integer> {
     private @Nullable String history;
 
     @Mixin
-    private DataOptions data = new DataOptions();
+    private SettingFlags flags = new SettingFlags(DataFiles.SETTINGS);
 
     @Mixin
     private Report report = new Report();
@@ -74,7 +78,7 @@ final class EvaluateCommand implements Callable<Integer> {
     @Override
     public Integer call() throws IOException {
         Require.between("--top", top, 1, 10_000);
-        data.warnings = terminal::warn;
+
         ServedModel.Loaded first = served.load(terminal.err());
         Map<String, Map<String, Object>> results = new LinkedHashMap<>(Map.of(served.directory(), judge(first)));
         if (against != null || againstVersion != null) {
@@ -82,12 +86,12 @@ final class EvaluateCommand implements Callable<Integer> {
             ServedModel.Loaded second = ServedModel.load(directory, againstVersion, terminal.err());
             Map<String, Object> ofSecond = judge(second);
             // Figures of different examples, labels or weights would look comparable.
-            for (String option : List.of("--weight", "--positive")) {
+            for (Setting<String> option : List.of(WEIGHT, POSITIVE)) {
                 Require.that(
-                        terminal.given().hasMatchedOption(option)
-                                || Objects.equals(
-                                        first.properties().get(option),
-                                        second.properties().get(option)),
+                        flags.spec().has(option)
+                                || first.spec()
+                                        .find(option)
+                                        .equals(second.spec().find(option)),
                         "The two models were trained with different " + option + ". Give the one to judge both by.");
             }
             results.put(
@@ -109,11 +113,11 @@ final class EvaluateCommand implements Callable<Integer> {
     }
 
     private Map<String, Object> judge(ServedModel.Loaded model) throws IOException {
-        if (Predictor.of(model.properties()).kind() != ModelKind.TWO_TOWER) {
-            return new Verdict(model).of(data, by, per, terminal.given().hasMatchedOption("--weight"));
+        if (Predictor.of(model.spec()).kind() != ModelKind.TWO_TOWER) {
+            return new Verdict(model).of(data(), by, per, flags.spec().has(WEIGHT));
         }
         Require.that(by == null && per == null, "--by and --auc-per do not apply to two-tower.");
-        return new Verdict(model).ofRanking(data, history, top);
+        return new Verdict(model).ofRanking(data(), history, top);
     }
 
     private static List<String> numbersIn(Collection<? extends Map<?, ?>> results) {
@@ -158,5 +162,9 @@ final class EvaluateCommand implements Callable<Integer> {
                 table.print(terminal.out());
             }
         });
+    }
+
+    private DataFiles data() {
+        return new DataFiles(flags.spec(), terminal::warn);
     }
 }

@@ -4,13 +4,14 @@ import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.flinkps.cli.internal.input.DataOptions;
-import dev.flinkps.cli.internal.terminal.Require;
+import dev.flinkps.cli.internal.terminal.SettingFlags;
 import dev.flinkps.cli.internal.terminal.Terminal;
 import dev.flinkps.cli.internal.terminal.TextTable;
 import dev.flinkps.ml.data.ExampleFiles;
 import dev.flinkps.ml.data.RecordFormat;
 import dev.flinkps.ml.data.SparseExample;
+import dev.flinkps.ml.internal.given.Require;
+import dev.flinkps.ml.internal.input.DataFiles;
 import dev.flinkps.ml.learn.Explanation;
 import dev.flinkps.ml.learn.Predictor;
 import java.io.IOException;
@@ -58,7 +59,7 @@ final class ExplainCommand implements Callable<Integer> {
     private ServedModel served = new ServedModel();
 
     @Mixin
-    private DataOptions data = new DataOptions();
+    private SettingFlags flags = new SettingFlags(DataFiles.SETTINGS);
 
     @Option(
             names = "--json",
@@ -81,12 +82,11 @@ final class ExplainCommand implements Callable<Integer> {
     @Override
     public Integer call() throws IOException {
         Require.between("--top", top, 1, MOST_FEATURES / 2);
-        data.warnings = terminal::warn;
+        DataFiles data = data();
         ServedModel.Loaded model = served.load(terminal.err());
-        Predictor predictor = Predictor.of(model.properties());
-        RecordFormat format =
-                data.format.formatFor(data.path, model.properties()).withNames();
-        ExampleFiles files = data.open(data.path, format);
+        Predictor predictor = Predictor.of(model.spec());
+        RecordFormat format = data.formatFor(model.spec()).withNames();
+        ExampleFiles files = data.open(format);
         files.reviewColumns(terminal::warn);
         List<RecordFormat.Field> fields = format.fields();
         List<String> classes = format.classes();
@@ -176,5 +176,9 @@ final class ExplainCommand implements Callable<Integer> {
             table.print(out);
             out.println();
         }
+    }
+
+    private DataFiles data() {
+        return new DataFiles(flags.spec(), terminal::warn);
     }
 }

@@ -1,11 +1,16 @@
 package dev.flinkps.cli.internal.score;
 
+import static dev.flinkps.ml.learn.ModelSettings.MODEL;
+
 import dev.flinkps.cli.internal.report.ModelSummary;
 import dev.flinkps.cli.internal.terminal.Report;
-import dev.flinkps.cli.internal.terminal.Require;
 import dev.flinkps.cli.internal.terminal.Terminal;
 import dev.flinkps.flink.KafkaTopic;
 import dev.flinkps.flink.Models;
+import dev.flinkps.ml.internal.given.Require;
+import dev.flinkps.ml.settings.PublishSettings;
+import dev.flinkps.ml.settings.SpecFile;
+import dev.flinkps.ml.spec.Spec;
 import dev.flinkps.model.Model;
 import dev.flinkps.publish.ModelVersion;
 import dev.flinkps.publish.VersionInfo;
@@ -45,6 +50,9 @@ final class InspectCommand implements Callable<Integer> {
     @Option(names = "--dump", description = "Print every row instead: table, key and values, separated by tabs.")
     private boolean dump;
 
+    @Option(names = "--config", description = "Print the settled spec instead, as a file that train --config takes.")
+    private boolean config;
+
     @Mixin
     private Report report = new Report();
 
@@ -55,6 +63,12 @@ final class InspectCommand implements Callable<Integer> {
     public Integer call() throws IOException {
         Require.that(!(dump && report.isJson()), "--dump prints lines, and cannot be combined with --json.");
         Require.that(!KafkaTopic.isNamedBy(directory), directory + " is a topic, and inspect reads a directory.");
+        if (config) {
+            Require.that(
+                    !dump && !report.isJson(), "--config prints YAML, and cannot be combined with --dump or --json.");
+            printSpec();
+            return 0;
+        }
         if (version != null
                 || (!Models.exists(directory) && !Models.versions(directory).isEmpty())) {
             inspectVersions();
@@ -82,6 +96,23 @@ final class InspectCommand implements Callable<Integer> {
                                 .toList())
                 .print(terminal.out());
         return 0;
+    }
+
+    /** A second run must not publish over the first one's versions, so that part is left for the user to turn on. */
+    private void printSpec() throws IOException {
+        OptionalLong published = version != null
+                ? OptionalLong.of(version)
+                : Models.exists(directory) ? OptionalLong.empty() : Models.servedVersion(directory);
+        Spec spec = Spec.ofModel(
+                published.isPresent()
+                        ? Models.versionProperties(directory, published.getAsLong())
+                        : Models.open(directory).properties());
+        Require.that(spec.has(MODEL), directory + " has no spec, since a job of your own has trained it.");
+        terminal.out().println("# Outputs, checkpoints, and the settings of Kafka and Flink are not stored.");
+        terminal.out().print(SpecFile.write(spec.without(PublishSettings.ALL)));
+        SpecFile.write(spec.only(PublishSettings.ALL))
+                .lines()
+                .forEach(line -> terminal.out().println("# " + line));
     }
 
     private void inspectVersions() throws IOException {

@@ -1,12 +1,13 @@
 package dev.flinkps.cli.internal.score;
 
-import dev.flinkps.cli.internal.input.DataOptions;
-import dev.flinkps.cli.internal.input.UnknownValues;
-import dev.flinkps.cli.internal.terminal.Require;
+import dev.flinkps.cli.internal.report.UnknownValues;
+import dev.flinkps.cli.internal.terminal.SettingFlags;
 import dev.flinkps.cli.internal.terminal.Terminal;
 import dev.flinkps.ml.data.ExampleFiles;
 import dev.flinkps.ml.data.RecordFormat;
 import dev.flinkps.ml.data.SparseExample;
+import dev.flinkps.ml.internal.given.Require;
+import dev.flinkps.ml.internal.input.DataFiles;
 import dev.flinkps.ml.learn.ModelKind;
 import dev.flinkps.ml.learn.Predictor;
 import dev.flinkps.publish.ModelView;
@@ -32,7 +33,7 @@ final class PredictCommand implements Callable<Integer> {
     private ServedModel served = new ServedModel();
 
     @Mixin
-    private DataOptions data = new DataOptions();
+    private SettingFlags flags = new SettingFlags(DataFiles.SETTINGS);
 
     @Option(
             names = "--with-id",
@@ -45,17 +46,15 @@ final class PredictCommand implements Callable<Integer> {
 
     @Override
     public Integer call() throws IOException {
-        data.warnings = terminal::warn;
+        DataFiles data = data();
         ServedModel.Loaded model = served.load(terminal.err());
-        Predictor predictor = Predictor.of(model.properties());
-        RecordFormat format = data.format.formatFor(data.path, model.properties());
-        ExampleFiles examples = data.open(data.path, format);
+        Predictor predictor = Predictor.of(model.spec());
+        RecordFormat format = data.formatFor(model.spec());
+        ExampleFiles examples = data.open(format);
         examples.reviewColumns(terminal::warn);
         Require.that(
-                !withId
-                        || DataOptions.firstExamples(examples).stream()
-                                .anyMatch(example -> !example.id().isEmpty()),
-                "--with-id finds no id in " + data.path + (format.isTable() ? ". Name its column with --id." : "."));
+                !withId || DataFiles.anyMatch(examples, example -> !example.id().isEmpty()),
+                "--with-id finds no id in " + data.path() + (format.isTable() ? ". Name its column with --id." : "."));
         SpooledOutput.print(terminal.out(), lines -> scoreAll(examples, format, predictor, model, lines));
         return 0;
     }
@@ -69,7 +68,7 @@ final class PredictCommand implements Callable<Integer> {
             throws IOException {
         ModelView model = loaded.values();
         List<String> classes = predictor.kind() == ModelKind.PA ? List.of("0", "1") : format.classes();
-        UnknownValues unknown = new UnknownValues(predictor, model, loaded.properties());
+        UnknownValues unknown = new UnknownValues(predictor, model, loaded.spec());
         LongAdder empty = new LongAdder();
         long badLines =
                 examples.mapBatches(batch -> new Scored(batch, linesOf(batch, predictor, model, classes)), scored -> {
@@ -79,7 +78,7 @@ final class PredictCommand implements Callable<Integer> {
                             .filter(example -> example.size() == 0)
                             .count());
                 });
-        unknown.report(data.path, terminal::warn);
+        unknown.report(data().path(), terminal::warn);
         if (empty.sum() > 0) {
             terminal.warn("Records without any value, which get the model's bias as their score: " + empty);
         }
@@ -112,5 +111,9 @@ final class PredictCommand implements Callable<Integer> {
                         .map(Terminal::printable)
                         .collect(Collectors.joining("\t"))
                 : Terminal.printable(example.id());
+    }
+
+    private DataFiles data() {
+        return new DataFiles(flags.spec(), terminal::warn);
     }
 }

@@ -1,21 +1,25 @@
 package dev.flinkps.cli.internal.score;
 
-import dev.flinkps.cli.internal.input.DataOptions;
-import dev.flinkps.cli.internal.input.FormatOptions;
-import dev.flinkps.cli.internal.terminal.Require;
+import static dev.flinkps.ml.data.ColumnSettings.MISSING;
+import static dev.flinkps.ml.settings.InputSettings.DATA;
+
 import dev.flinkps.cli.internal.terminal.Terminal;
 import dev.flinkps.data.BadInputException;
+import dev.flinkps.ml.data.Labels;
 import dev.flinkps.ml.data.RecordFormat;
 import dev.flinkps.ml.data.SparseExample;
+import dev.flinkps.ml.internal.given.Require;
+import dev.flinkps.ml.internal.input.DataFiles;
+import dev.flinkps.ml.internal.input.FormatChoice;
 import dev.flinkps.ml.learn.ModelKind;
 import dev.flinkps.ml.learn.Predictor;
 import dev.flinkps.ml.learn.Recommender;
+import dev.flinkps.ml.spec.Spec;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.concurrent.atomic.LongAdder;
@@ -88,11 +92,11 @@ final class RecommendCommand implements Callable<Integer> {
                 (users.isEmpty() ? 0 : 1) + (allUsers ? 1 : 0) + (similarTo.isEmpty() ? 0 : 1) == 1,
                 "Give one of --user, --all-users and --similar-to.");
         ServedModel.Loaded loaded = model.load(terminal.err());
-        Predictor predictor = Predictor.of(loaded.properties());
+        Predictor predictor = Predictor.of(loaded.spec());
         Require.that(predictor.kind().recommends(), "Only a model from train --model mf or two-tower recommends.");
         Require.that(missing.isEmpty() || predictor.kind() == ModelKind.TWO_TOWER, "--missing is for two-tower.");
         Require.that(items == null || predictor.kind() == ModelKind.TWO_TOWER, "--items is for two-tower.");
-        RecordFormat trained = RecordFormat.ofModel(loaded.properties());
+        RecordFormat trained = RecordFormat.of(loaded.spec()).withLabels(Labels.OPTIONAL);
         Set<Long> asked = new HashSet<>();
         Recommender recommender = new Recommender(predictor, loaded.values(), key -> allUsers || asked.contains(key));
         for (String user : users) {
@@ -101,14 +105,14 @@ final class RecommendCommand implements Callable<Integer> {
         if (items != null) {
             offer(items, loaded, recommender);
         }
-        Map<String, String> properties = FormatOptions.withMissing(loaded.properties(), missing);
+        Spec spec = FormatChoice.withMissing(loaded.spec(), missingColumns());
         // Offered items bring their own columns, so the interactions need only their ids.
         Interactions had = Interactions.of(
                 interactions,
                 items == null
-                        ? properties
+                        ? spec
                         : Interactions.withoutNeedOf(
-                                properties,
+                                spec,
                                 format -> format.itemFields().stream().skip(1).toList()));
         had.forEach(recommender::add);
         recommender.requireInteractions(minRatings);
@@ -136,17 +140,19 @@ final class RecommendCommand implements Callable<Integer> {
         return 0;
     }
 
+    private List<String> missingColumns() {
+        return missing.isEmpty() ? List.of() : MISSING.parse(missing);
+    }
+
     private void offer(String path, ServedModel.Loaded loaded, Recommender recommender) throws IOException {
-        DataOptions data = new DataOptions();
-        RecordFormat format = data.format.formatFor(
-                path,
-                Interactions.withoutNeedOf(
-                        FormatOptions.withMissing(loaded.properties(), missing), RecordFormat::userFields));
-        Predictor predictor = Predictor.of(loaded.properties());
+        DataFiles data = new DataFiles(Spec.EMPTY.with(DATA, path), terminal::warn);
+        RecordFormat format = data.formatFor(Interactions.withoutNeedOf(
+                FormatChoice.withMissing(loaded.spec(), missingColumns()), RecordFormat::userFields));
+        Predictor predictor = Predictor.of(loaded.spec());
         List<Integer> fields = format.itemFields();
         Set<Integer> lacking = new LinkedHashSet<>(fields);
         LongAdder unknown = new LongAdder();
-        data.open(path, format).forEach(item -> {
+        data.open(format).forEach(item -> {
             int[] own = IntStream.range(0, item.size())
                     .filter(i -> fields.contains(item.field(i)))
                     .toArray();

@@ -1,9 +1,9 @@
 package dev.flinkps.cli.internal.score;
 
 import dev.flinkps.cli.internal.terminal.Report;
-import dev.flinkps.cli.internal.terminal.Require;
 import dev.flinkps.cli.internal.terminal.Terminal;
 import dev.flinkps.flink.Models;
+import dev.flinkps.ml.internal.given.Require;
 import dev.flinkps.publish.VersionInfo;
 import java.io.IOException;
 import java.util.concurrent.Callable;

@@ -1,22 +1,20 @@
 package dev.flinkps.cli.internal.score;
 
 import dev.flinkps.flink.Models;
+import dev.flinkps.ml.spec.Spec;
 import dev.flinkps.model.Model;
 import dev.flinkps.publish.ModelVersion;
 import dev.flinkps.publish.ModelView;
 import java.io.IOException;
 import java.io.PrintWriter;
-import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
 /** The options that name a model to score with. */
 public final class ServedModel {
-    /** A saved model or a version, with the options that it was trained with. */
+    /** A saved model or a version, with the spec that it was trained with. */
     public record Loaded(
-            Map<String, String> properties,
-            ModelView values,
-            @Nullable Model saved) {
+            Spec spec, ModelView values, @Nullable Model saved) {
         public void forEachRow(String table, Model.RowConsumer consumer) throws IOException {
             if (saved != null) {
                 saved.forEachRow(table, consumer);
@@ -53,9 +51,9 @@ public final class ServedModel {
             ModelVersion published =
                     version == null ? Models.openVersion(directory) : Models.openVersion(directory, version);
             err.println("Scoring with version " + published.number() + ".");
-            return new Loaded(published.properties(), published, null);
+            return new Loaded(Spec.ofModel(published.properties()), published, null);
         }
         Model saved = Models.open(directory);
-        return new Loaded(saved.properties(), saved.fittingView(), saved);
+        return new Loaded(Spec.ofModel(saved.properties()), saved.fittingView(), saved);
     }
 }

@@ -1,15 +1,18 @@
 package dev.flinkps.cli.internal.score;
 
-import dev.flinkps.cli.internal.input.DataOptions;
-import dev.flinkps.cli.internal.input.FormatOptions;
-import dev.flinkps.cli.internal.input.UnknownValues;
+import static dev.flinkps.ml.data.ColumnSettings.MISSING;
+import static dev.flinkps.ml.data.ColumnSettings.WEIGHT;
+
 import dev.flinkps.cli.internal.report.ModelSummary;
 import dev.flinkps.cli.internal.report.Scores;
-import dev.flinkps.cli.internal.terminal.Require;
+import dev.flinkps.cli.internal.report.UnknownValues;
 import dev.flinkps.ml.data.ExampleFiles;
 import dev.flinkps.ml.data.Labels;
 import dev.flinkps.ml.data.RecordFormat;
 import dev.flinkps.ml.data.SparseExample;
+import dev.flinkps.ml.internal.given.Require;
+import dev.flinkps.ml.internal.input.DataFiles;
+import dev.flinkps.ml.internal.input.FormatChoice;
 import dev.flinkps.ml.learn.ModelKind;
 import dev.flinkps.ml.learn.Predictor;
 import dev.flinkps.ml.learn.RankingEvaluation;
@@ -40,28 +43,30 @@ final class Verdict {
 
     Verdict(ServedModel.Loaded model) {
         this.model = model;
-        predictor = Predictor.of(model.properties());
+        predictor = Predictor.of(model.spec());
         scores = new Scores(predictor.kind());
     }
 
-    private RecordFormat formatOf(DataOptions data, boolean weighs) throws IOException {
-        RecordFormat format = data.format
-                .formatFor(data.path, model.properties())
-                .withLabels(predictor.kind().isBinary() ? Labels.BINARY : Labels.NUMBER);
+    private RecordFormat formatOf(DataFiles data, boolean weighs) throws IOException {
+        RecordFormat format =
+                data.formatFor(model.spec()).withLabels(predictor.kind().isBinary() ? Labels.BINARY : Labels.NUMBER);
         return weighs ? format : format.withOptionalWeights();
     }
 
     /** Two towers rank all items but those that a user had in the training files, if those are at hand. */
-    Map<String, Object> ofRanking(DataOptions data, @Nullable String history, int top) throws IOException {
+    Map<String, Object> ofRanking(DataFiles data, @Nullable String history, int top) throws IOException {
         RankingEvaluation ranking = new RankingEvaluation(predictor, model.values());
-        data.open(data.path, formatOf(data, false)).forEach(ranking::addTest);
-        Interactions.of(history, FormatOptions.withMissing(model.properties(), data.format.missing()))
+        data.open(formatOf(data, false)).forEach(ranking::addTest);
+        Interactions.of(
+                        history,
+                        FormatChoice.withMissing(
+                                model.spec(), data.spec().find(MISSING).orElse(List.of())))
                 .forEach(ranking::addTraining);
         return ModelSummary.figuresOf(ranking.at(top), "", top);
     }
 
     /** @param weighs whether the data must have its weight's column */
-    Map<String, Object> of(DataOptions data, @Nullable String by, @Nullable String per, boolean weighs)
+    Map<String, Object> of(DataFiles data, @Nullable String by, @Nullable String per, boolean weighs)
             throws IOException {
         RecordFormat format = formatOf(data, weighs);
         String user = per != null || !predictor.kind().isBinary()
@@ -75,13 +80,12 @@ final class Verdict {
         boolean ofRatings = predictor.kind() == ModelKind.MF;
         Require.that(!ofRatings || by == null || by.matches("user|item"), "For mf, --by takes user or item.");
         ExampleFiles files = data.open(
-                data.path,
                 ofRatings
                         ? format
                         : format.withCells(
                                 Stream.of(by, user).filter(Objects::nonNull).toList()));
-        files.reviewColumns(data::warn);
-        UnknownValues unknown = new UnknownValues(predictor, model.values(), model.properties());
+        files.reviewColumns(data.warnings());
+        UnknownValues unknown = new UnknownValues(predictor, model.values(), model.spec());
         long badLines = files.mapBatches(batch -> new Judged(batch, predictor.judge(batch, model.values())), judged -> {
             for (int at = 0; at < judged.examples.size(); at++) {
                 SparseExample example = judged.examples.get(at);
@@ -102,17 +106,18 @@ final class Verdict {
                 }
             }
         });
-        unknown.report(data.path, data::warn);
-        Require.that(!values.areAllMissing(), "--by: " + data.path + " has no value in a column \"" + by + "\".");
+        unknown.report(data.path(), data.warnings());
+        Require.that(!values.areAllMissing(), "--by: " + data.path() + " has no value in a column \"" + by + "\".");
         Require.that(
                 per == null || !users.areAllMissing(),
-                "--auc-per: " + data.path + " has no value in a column \"" + per + "\".");
-        if (!weighted && model.properties().containsKey("--weight")) {
-            data.warn("The model was trained with --weight "
-                    + model.properties().get("--weight") + ", but in " + data.path + " each example counts once.");
+                "--auc-per: " + data.path() + " has no value in a column \"" + per + "\".");
+        if (!weighted && model.spec().has(WEIGHT)) {
+            data.warnings()
+                    .accept("The model was trained with --weight "
+                            + model.spec().get(WEIGHT) + ", but in " + data.path() + " each example counts once.");
         }
         int[] all = scores.inOrder();
-        Require.that(scores.weight(all) > 0, "Each example in " + data.path + " has a weight of 0.");
+        Require.that(scores.weight(all) > 0, "Each example in " + data.path() + " has a weight of 0.");
         Map<String, Object> result = figuresOf(all);
         if (badLines > 0) {
             result.put("bad_lines", badLines);

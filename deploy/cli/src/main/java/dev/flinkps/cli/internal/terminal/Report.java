@@ -16,6 +16,12 @@ public final class Report {
 
     private final Map<String, Object> fields = new LinkedHashMap<>();
 
+    public Report() {}
+
+    public Report(boolean json) {
+        this.json = json;
+    }
+
     public boolean isJson() {
         return json;
     }

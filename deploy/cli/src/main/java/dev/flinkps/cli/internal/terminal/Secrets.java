@@ -1,5 +1,6 @@
 package dev.flinkps.cli.internal.terminal;
 
+import dev.flinkps.ml.internal.given.Require;
 import java.util.regex.Pattern;
 
 /** Keeps the passwords among a command's arguments out of its messages, and out of the files in which a run stores its options. */

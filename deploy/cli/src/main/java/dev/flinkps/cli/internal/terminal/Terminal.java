@@ -32,6 +32,11 @@ public final class Terminal {
                 });
     }
 
+    /** A line of progress, in which a library may have named settings. */
+    public void say(String line) {
+        err().println(printable(Flags.addTo(line)));
+    }
+
     /** Prints each warning once. */
     public void warn(String warning) {
         if (warned.add(warning)) {

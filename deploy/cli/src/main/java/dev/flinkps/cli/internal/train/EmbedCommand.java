@@ -2,12 +2,14 @@ package dev.flinkps.cli.internal.train;
 
 import dev.flinkps.cli.internal.flink.FlinkTarget;
 import dev.flinkps.cli.internal.terminal.Report;
-import dev.flinkps.cli.internal.terminal.Require;
+import dev.flinkps.cli.internal.terminal.SettingFlags;
 import dev.flinkps.cli.internal.terminal.Terminal;
 import dev.flinkps.flink.Models;
 import dev.flinkps.ml.data.NodePairs;
 import dev.flinkps.ml.graph.DeepWalk;
 import dev.flinkps.ml.graph.NodeClassifier;
+import dev.flinkps.ml.internal.given.Require;
+import dev.flinkps.ml.internal.input.Places;
 import dev.flinkps.model.Model;
 import java.io.IOException;
 import java.util.Locale;
@@ -66,7 +68,7 @@ final class EmbedCommand implements Callable<Integer> {
     private long seed;
 
     @Mixin
-    private FlinkTarget flink = new FlinkTarget();
+    private SettingFlags flags = new SettingFlags(FlinkTarget.SETTINGS);
 
     @Mixin
     private Report report = new Report();
@@ -77,12 +79,12 @@ final class EmbedCommand implements Callable<Integer> {
     @Override
     public Integer call() throws Exception {
         long start = System.nanoTime();
-        flink.check();
+        flink().check();
         Require.between("--dimensions", dimensions, 1, 512);
         Require.between("--walks", walks, 1, 10_000);
         Require.between("--walk-length", walkLength, 2, 200);
         Require.between("--window", window, 1, 200);
-        Require.writableLocation("--output", output);
+        Places.requireWritable("--output", output);
         Require.that(
                 overwrite || !Models.exists(output),
                 output + " already holds a model. Pass --overwrite to replace it.");
@@ -90,15 +92,15 @@ final class EmbedCommand implements Callable<Integer> {
         NodeClassifier classifier = labelsPath == null ? null : new NodeClassifier(NodePairs.at(labelsPath));
         long count = check(edges, classifier);
         terminal.err().printf(Locale.ROOT, "Walking a graph of %,d edges.%n", count);
-        flink.run(
-                DeepWalk.of(edges, dimensions)
-                        .withWalksPerNode(walks)
-                        .withWalkLength(walkLength)
-                        .withWindow(window)
-                        .withSeed(seed)
-                        .plan(),
-                "flink-ps embed",
-                server -> server.saveTo(output).overwrite(overwrite));
+        flink().run(
+                        DeepWalk.of(edges, dimensions)
+                                .withWalksPerNode(walks)
+                                .withWalkLength(walkLength)
+                                .withWindow(window)
+                                .withSeed(seed)
+                                .plan(),
+                        "flink-ps embed",
+                        server -> server.saveTo(output).overwrite(overwrite));
         Model model = Models.open(output);
         report.put("edges", count)
                 .put("rows", model.rows(DeepWalk.EMBEDDINGS))
@@ -127,5 +129,9 @@ final class EmbedCommand implements Callable<Integer> {
         Require.that(count.sum() > 0, edgesPath + " holds no edges.");
         Require.that(labelled.get(), "No node of " + labelsPath + " is in " + edgesPath + ".");
         return count.sum();
+    }
+
+    private FlinkTarget flink() {
+        return new FlinkTarget(flags.spec());
     }
 }

@@ -1,9 +1,9 @@
 package dev.flinkps.cli.internal.train;
 
 import dev.flinkps.cli.internal.progress.JobDisplay;
-import dev.flinkps.cli.internal.progress.JobView;
 import dev.flinkps.cli.internal.terminal.Terminal;
 import dev.flinkps.metric.Progress;
+import dev.flinkps.ml.internal.job.JobView;
 import dev.flinkps.ml.labels.JoinStatus;
 import dev.flinkps.publish.VersionTally;
 import java.time.Duration;

@@ -1,9 +1,9 @@
 package dev.flinkps.cli.internal.train;
 
-import dev.flinkps.cli.internal.progress.JobView;
 import dev.flinkps.cli.internal.terminal.Report;
 import dev.flinkps.data.BadInputException;
 import dev.flinkps.metric.Progress;
+import dev.flinkps.ml.internal.job.JobView;
 import dev.flinkps.ml.learn.Learner;
 import java.io.PrintWriter;
 import java.util.Locale;

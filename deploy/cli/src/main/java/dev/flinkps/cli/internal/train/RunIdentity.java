@@ -1,107 +1,129 @@
 package dev.flinkps.cli.internal.train;
 
+import static dev.flinkps.ml.data.ColumnSettings.MISSING;
+import static dev.flinkps.ml.data.ColumnSettings.SCHEMA;
+import static dev.flinkps.ml.learn.ScheduleSettings.NEGATIVE_RATE;
+import static dev.flinkps.ml.settings.CommandSettings.FROM_SAVEPOINT;
+import static dev.flinkps.ml.settings.CommandSettings.REPORT;
+import static dev.flinkps.ml.settings.InputSettings.DATA;
+import static dev.flinkps.ml.settings.InputSettings.FROM;
+import static dev.flinkps.ml.settings.InputSettings.UNTIL_END;
+import static dev.flinkps.ml.settings.InputSettings.WARM_START;
+import static dev.flinkps.ml.settings.InputSettings.WARM_START_VERSION;
+import static dev.flinkps.ml.settings.JoinSettings.ALL_CLICKS;
+import static dev.flinkps.ml.settings.JoinSettings.LABELS;
+import static dev.flinkps.ml.settings.OutputSettings.OUTPUT;
+import static dev.flinkps.ml.settings.OutputSettings.OVERWRITE;
+import static dev.flinkps.ml.settings.OutputSettings.RECORD;
+import static dev.flinkps.ml.settings.ServerSettings.ADMIT_AFTER;
+import static dev.flinkps.ml.settings.ServerSettings.EVICT_AFTER;
+import static dev.flinkps.ml.settings.ServerSettings.SERVERS;
+import static dev.flinkps.ml.settings.ServerSettings.WORKERS;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.flinkps.cli.internal.flink.FlinkTarget;
-import dev.flinkps.cli.internal.input.DataOptions;
-import dev.flinkps.cli.internal.input.FormatOptions;
 import dev.flinkps.cli.internal.resume.Checkpoints;
-import dev.flinkps.cli.internal.resume.Origin;
+import dev.flinkps.cli.internal.terminal.Flags;
+import dev.flinkps.flink.KafkaTopic;
+import dev.flinkps.flink.internal.files.Locations;
+import dev.flinkps.ml.data.ColumnSettings;
 import dev.flinkps.ml.data.ExampleFiles;
 import dev.flinkps.ml.data.RecordFormat;
+import dev.flinkps.ml.internal.input.DataFiles;
+import dev.flinkps.ml.internal.job.ArrivingRecords;
+import dev.flinkps.ml.internal.job.Recipe;
+import dev.flinkps.ml.learn.ModelSettings;
+import dev.flinkps.ml.learn.ScheduleSettings;
+import dev.flinkps.ml.settings.AllSettings;
+import dev.flinkps.ml.settings.JoinSettings;
+import dev.flinkps.ml.spec.Setting;
+import dev.flinkps.ml.spec.Spec;
 import java.io.IOException;
-import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
-import java.util.Set;
 import java.util.TreeMap;
 import java.util.UUID;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
-import picocli.CommandLine;
 
-/** The options of {@code train} that a resumed run must share with the one that took the checkpoint. */
-record RunIdentity(
-        DataOptions data,
-        LearningOptions learning,
-        StreamOptions stream,
-        LabelOptions labels,
-        FlinkTarget flink,
-        @Nullable Path trace,
-        boolean reports) {
-    /** The groups of options that say what is learned, by their fields in the command. */
-    private static final List<String> LEARNING = List.of("data", "learning", "labels", "warmStart");
+/** What a resumed run must share with the one that took the checkpoint, by the flags that a refusal names. */
+final class RunIdentity {
+    private static final String NOT_GIVEN = "not given";
+    private static final List<Setting<?>> ORIGINS = List.of(WARM_START, WARM_START_VERSION, FROM);
+    private static final List<Setting<?>> LEARNING = Stream.of(
+                    ModelSettings.ALL, ScheduleSettings.ALL, List.<Setting<?>>of(ADMIT_AFTER, EVICT_AFTER))
+            .flatMap(List::stream)
+            .toList();
 
-    private static final List<String> ORIGINS = List.of("--warm-start", "--warm-start-version", "--from");
-    private static final Set<String> OF_A_NEW_RUN =
-            Set.of("--overwrite", "--from", "--from-savepoint", "--until-end", "--record");
+    private RunIdentity() {}
 
     /** Two commands are the same if they differ only in how the job runs and where it publishes. */
-    static Checkpoints.Stream ofStream(CommandLine.ParseResult given, String output, boolean overwrite) {
-        Map<String, List<String>> command = new TreeMap<>();
-        for (CommandLine.Model.OptionSpec option : given.matchedOptions()) {
-            String name = option.longestName();
-            if (OF_A_NEW_RUN.contains(name)
-                    || LEARNING.stream()
-                            .map(given.commandSpec().mixins()::get)
-                            .anyMatch(
-                                    group -> group != null && group.optionsMap().containsKey(name))) {
-                command.put(name, option.stringValues());
-            }
-        }
+    static Checkpoints.Stream ofStream(Spec given) {
+        List<Setting<?>> learned = Stream.of(
+                        DataFiles.SETTINGS,
+                        JoinSettings.ALL,
+                        LEARNING,
+                        ORIGINS,
+                        List.<Setting<?>>of(OVERWRITE, FROM_SAVEPOINT, UNTIL_END, RECORD))
+                .flatMap(List::stream)
+                .toList();
         Map<String, String> origins = new TreeMap<>();
-        ORIGINS.forEach(name -> origins.put(name, String.join(",", command.getOrDefault(name, List.of("not given")))));
+        ORIGINS.forEach(setting ->
+                origins.put(Flags.of(setting.name()), given.text(setting).orElse(NOT_GIVEN)));
         return new Checkpoints.Stream(
-                output,
-                overwrite,
-                UUID.nameUUIDFromBytes(command.toString().getBytes(UTF_8)).toString(),
+                given.get(OUTPUT),
+                given.is(OVERWRITE),
+                UUID.nameUUIDFromBytes(given.only(learned).texts().toString().getBytes(UTF_8))
+                        .toString(),
                 origins);
     }
 
-    Map<String, String> of(@Nullable ExampleFiles files, RecordFormat format) throws IOException {
-        Map<String, String> identity = learning.asOptions();
-        Stream.of("--scale", "--shuffle", "--validation", "--negative-rate")
-                .forEach(option -> identity.putIfAbsent(option, "not given"));
-        if (trace == null) {
-            identity.keySet()
-                    .retainAll(Set.of(
-                            "--model",
-                            "--optimizer",
-                            "--epochs",
-                            "--seed",
-                            "--rank",
-                            "--hidden",
-                            "--cross-layers",
-                            "--strategy",
-                            "--scale",
-                            "--shuffle",
-                            "--validation",
-                            "--negative-rate"));
-        } else {
+    static Map<String, String> of(Recipe recipe) throws IOException {
+        Spec spec = recipe.stored().over(recipe.spec());
+        List<Setting<?>> fixed = new ArrayList<>(AllSettings.with(Setting.Trait.FIXED));
+        if (spec.has(RECORD)) {
             // A trace describes one job, so nothing about it may change.
-            identity.putIfAbsent("--batch-size", "not given");
-            identity.putAll(
-                    Map.of("--workers", String.valueOf(flink.workers), "--servers", String.valueOf(flink.servers)));
+            fixed.addAll(LEARNING);
+            fixed.addAll(List.of(WORKERS, SERVERS));
         }
-        identity.put(Origin.SPLIT, String.valueOf(data.split).toLowerCase(Locale.ROOT));
+        Map<String, String> identity = new TreeMap<>();
+        fixed.forEach(setting -> identity.put(Flags.of(setting.name()), textOf(setting, spec)));
         identity.put(
                 "--record",
-                trace == null ? "not given" : trace.toAbsolutePath().normalize().toString());
+                spec.find(RECORD)
+                        .map(trace -> trace.toAbsolutePath().normalize().toString())
+                        .orElse(NOT_GIVEN));
+        identity.put("--labels", spec.has(LABELS) ? ofSource(spec.get(LABELS), spec) : NOT_GIVEN);
+        ExampleFiles files = recipe.files();
         if (files != null) {
-            identity.putAll(Map.of("--data", files.fingerprint(), "--report", reports ? "given" : "not given"));
+            identity.putAll(Map.of("--data", files.fingerprint(), "--report", spec.has(REPORT) ? "given" : NOT_GIVEN));
         } else {
-            String source = StreamOptions.identityOf(data.path, stream.ends(data.path));
-            Map<String, String> settings = new TreeMap<>(format.settings());
-            // Until there is a checkpoint to keep it, each start samples a stream anew.
-            settings.remove("schema");
-            settings.remove("missing");
-            settings.keySet().removeAll(FormatOptions.SIDES);
-            identity.put("--data", source + ", read as " + settings);
-            // Kafka's source keeps the end offsets in its state.
-            identity.put("--until-end", stream.untilEnd ? "given" : "not given");
+            // Until there is a checkpoint to keep the schema, each start samples a stream anew.
+            Spec columns =
+                    recipe.format().spec().without(List.of(SCHEMA, MISSING)).without(ColumnSettings.SIDES);
+            identity.put("--data", ofSource(spec.get(DATA), spec) + ", read as " + columns.texts());
         }
-        labels.addTo(identity, stream.ends(data.path));
         return identity;
+    }
+
+    /** As {@code run.json} spells it. */
+    private static String textOf(Setting<?> setting, Spec spec) {
+        String text = spec.text(setting).or(setting::usualText).orElse(NOT_GIVEN);
+        if (text.equals("false") || (setting.equals(NEGATIVE_RATE) && spec.get(NEGATIVE_RATE) == 1)) {
+            return NOT_GIVEN;
+        }
+        return text.equals("true") && (setting.equals(UNTIL_END) || setting.equals(ALL_CLICKS)) ? "given" : text;
+    }
+
+    /** Brokers come and go, so a topic is known by its name. */
+    private static String ofSource(String location, Spec spec) throws IOException {
+        if (KafkaTopic.isNamedBy(location)) {
+            return "topic " + KafkaTopic.parse(location).name();
+        }
+        return Locations.absolute(location)
+                + (ArrivingRecords.end(spec)
+                        ? ", "
+                                + ExampleFiles.at(location, RecordFormat.libSvm())
+                                        .fingerprint()
+                        : "");
     }
 }

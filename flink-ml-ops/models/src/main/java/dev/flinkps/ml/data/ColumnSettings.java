@@ -1,0 +1,91 @@
+package dev.flinkps.ml.data;
+
+import static dev.flinkps.ml.spec.Setting.Trait.SETTLED;
+import static dev.flinkps.ml.spec.ValueType.NAMES;
+import static dev.flinkps.ml.spec.ValueType.text;
+import static dev.flinkps.ml.spec.ValueType.word;
+
+import dev.flinkps.ml.spec.Setting;
+import dev.flinkps.ml.spec.SettingGroup;
+import java.util.List;
+
+/** The settings that say how records become examples. A column is given by its name, in any case, or by its position from 1. */
+public final class ColumnSettings {
+    private static final SettingGroup GROUP =
+            new SettingGroup(Setting.Trait.KEPT_BY_RESTORE, Setting.Trait.KEPT_BY_WARM_START);
+
+    public static final Setting<String> FORMAT = GROUP.add(
+            "format",
+            word("csv", "json", "parquet", "criteo", "libsvm", "vw", "libffm", "ratings"),
+            "By default the first file's name or its header decides. Otherwise it is csv if a column is named, and else libsvm.");
+    public static final Setting<String> LABEL = GROUP.add(
+            "label",
+            text("COLUMN"),
+            "By name, or by position from 1. The default is the column called label, class, target, y or click.");
+    public static final Setting<String> POSITIVE = GROUP.add(
+            "positive",
+            text("VALUE"),
+            "The label that means 1, where labels are not 1 and 0, true and false, or yes and no.");
+    public static final Setting<List<String>> COLUMNS =
+            GROUP.add("columns", NAMES, "The names of the columns, for CSV without a header.");
+    public static final Setting<List<String>> CATEGORICAL =
+            GROUP.add("categorical", NAMES, "Columns whose numbers are names, such as postcodes.");
+    public static final Setting<List<String>> NUMERIC =
+            GROUP.add("numeric", NAMES, "Columns whose numbers are only amounts.");
+    public static final Setting<List<String>> MULTI =
+            GROUP.add("multi", NAMES, "Columns of lists, with a separator between their elements.");
+    public static final Setting<List<String>> DATES =
+            GROUP.add("dates", NAMES, "Columns of dates or times, which give their hour and weekday.");
+    public static final Setting<String> DATE_ORDER = GROUP.add(
+            "date-order", word("dmy", "mdy"), "For dates such as 01/02/2024, where the others do not show it.");
+    public static final Setting<List<String>> CROSS =
+            GROUP.add("cross", NAMES, "Two to four columns whose combinations are features too, such as city:hour.");
+    public static final Setting<List<String>> IGNORE = GROUP.add("ignore", NAMES, "Columns to leave out.");
+    public static final Setting<List<String>> MISSING = GROUP.add(
+            "missing",
+            NAMES,
+            "Columns that a file may lack, though training nearly always had them. Their cells then count as empty.");
+    public static final Setting<String> ID =
+            GROUP.add("id", text("COLUMN"), "Identifies an example, and is no feature.");
+    public static final Setting<String> SEPARATOR = GROUP.add(
+            "separator",
+            text("CHAR").where(mark -> mark.matches("tab|[^\"]"), "one character other than a quote, or tab"),
+            "The character between cells, or tab. By default each file shows its own.");
+    public static final Setting<String> DECIMAL =
+            GROUP.add("decimal", word("point", "comma"), "The decimal sign. By default each file shows its own.");
+    public static final Setting<String> NUMBERS = GROUP.add(
+            "numbers",
+            word("bins", "raw"),
+            "In a table, a number gives bins of its magnitude and its logarithm, which suits any scale, or itself. The default is raw for linear, and otherwise bins.");
+    public static final Setting<String> WEIGHT = GROUP.add(
+            "weight", text("COLUMN"), "Says how often an example counts in training. In LIBSVM it is an index.");
+    public static final Setting<List<String>> CLASSES =
+            GROUP.add("classes", NAMES, "The labels of softmax, up to 1000. By default they are those in the files.");
+    public static final Setting<String> USER = GROUP.add(
+            "user",
+            text("COLUMN"),
+            "For two-tower, the user's id. By default its name shows it, and without a header it is the first column.");
+    public static final Setting<String> ITEM =
+            GROUP.add("item", text("COLUMN"), "Likewise the item's id, which without a header is the next column.");
+    public static final Setting<List<String>> USER_COLUMNS = GROUP.add(
+            "user-columns",
+            NAMES,
+            "For two-tower, further columns that describe the user. By default the sample shows them.");
+    public static final Setting<List<String>> ITEM_COLUMNS =
+            GROUP.add("item-columns", NAMES, "Likewise for the item, so that a new item can be recommended.");
+    public static final Setting<String> FEEDBACK = GROUP.add(
+            "feedback", word("implicit"), "Each record says that a user has had an item, as for two-tower.", SETTLED);
+    public static final Setting<String> ID_SPELLING =
+            GROUP.add("id-spelling", word("any"), "In ratings, 1e+05 and 100000 are one id.", SETTLED);
+    public static final Setting<String> SCHEMA = GROUP.add("schema", text("JSON"), "The kind of each column.", SETTLED);
+
+    public static final List<Setting<?>> ALL = GROUP.settings();
+
+    /** How one file is spelled, which says nothing about the next. */
+    public static final List<Setting<?>> OF_ONE_FILE = List.of(SEPARATOR, DECIMAL);
+
+    /** Which columns describe the user, and which the item. */
+    public static final List<Setting<?>> SIDES = List.of(USER, ITEM, USER_COLUMNS, ITEM_COLUMNS);
+
+    private ColumnSettings() {}
+}

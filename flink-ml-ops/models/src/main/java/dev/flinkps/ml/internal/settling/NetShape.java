@@ -1,0 +1,101 @@
+package dev.flinkps.ml.internal.settling;
+
+import static dev.flinkps.ml.data.ColumnSettings.FORMAT;
+import static dev.flinkps.ml.learn.ModelSettings.CROSS_LAYERS;
+import static dev.flinkps.ml.learn.ModelSettings.EARLIER_FIELDS;
+import static dev.flinkps.ml.learn.ModelSettings.FIELDS;
+import static dev.flinkps.ml.learn.ModelSettings.HIDDEN;
+import static dev.flinkps.ml.learn.ModelSettings.ITEM_FIELDS;
+import static dev.flinkps.ml.learn.ModelSettings.MODEL;
+
+import dev.flinkps.ml.data.RecordFormat;
+import dev.flinkps.ml.data.SparseExample;
+import dev.flinkps.ml.internal.given.Require;
+import dev.flinkps.ml.learn.ModelKind;
+import dev.flinkps.ml.spec.Setting;
+import dev.flinkps.ml.spec.Spec;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** Settles the inputs and the layers of a model with fields. */
+final class NetShape {
+    private NetShape() {}
+
+    static Spec settle(Spec given, RecordFormat format, List<SparseExample> sample, Origin origin) {
+        ModelKind kind = given.get(MODEL);
+        // A model of another kind is refused elsewhere, and with a clearer message.
+        Spec earlier = origin.spec().find(MODEL).equals(Optional.of(kind)) ? origin.spec() : Spec.EMPTY;
+        Spec spec = kind.hasNet() ? unchanged(HIDDEN, given, earlier) : given;
+        spec = kind.forClicks() == ModelKind.DCN ? unchanged(CROSS_LAYERS, spec, earlier) : spec;
+        if (kind == ModelKind.TWO_TOWER) {
+            return spec.with(FIELDS, format.userFields()).with(ITEM_FIELDS, format.itemFields());
+        }
+        if (!kind.hasFields()) {
+            return spec;
+        }
+        List<Integer> kept = earlier.find(FIELDS)
+                .map(learned -> renumbered(learned, RecordFormat.of(earlier), format))
+                .orElse(List.of());
+        // A checkpoint's tables cannot grow.
+        List<Integer> all = origin.isRestore() && !kept.isEmpty()
+                ? kept
+                : Stream.concat(kept.stream(), fieldsOf(format, sample).stream())
+                        .distinct()
+                        .toList();
+        Require.that(
+                !all.isEmpty(),
+                kind.id()
+                        + " must know its fields before it starts, and the data has no record with features yet. Start it once there are some"
+                        + (format.isTable()
+                                ? ", or name the columns with `categorical`, `numeric` and `multi`."
+                                : "."));
+        spec = spec.with(FIELDS, all);
+        if (origin.isRestore()) {
+            return spec;
+        }
+        return kept.isEmpty() || kept.size() == all.size()
+                ? spec.without(List.of(EARLIER_FIELDS))
+                : spec.with(EARLIER_FIELDS, kept.size());
+    }
+
+    private static <T> Spec unchanged(Setting<T> setting, Spec given, Spec earlier) {
+        Spec spec = given.with(setting, given.get(setting));
+        earlier.text(setting)
+                .ifPresent(learned -> Require.that(
+                        spec.text(setting).orElseThrow().equals(learned),
+                        "The model has " + setting + " " + learned + ", which cannot change."));
+        return spec;
+    }
+
+    private static List<Integer> fieldsOf(RecordFormat format, List<SparseExample> sample) {
+        if (format.isTable()) {
+            return format.featureFields();
+        }
+        return format.spec().get(FORMAT).equals("libsvm")
+                ? List.of(0)
+                : sample.stream()
+                        .flatMapToInt(
+                                example -> IntStream.range(0, example.size()).map(example::field))
+                        .distinct()
+                        .sorted()
+                        .boxed()
+                        .toList();
+    }
+
+    /** A schema that gains columns numbers its crosses anew. */
+    private static List<Integer> renumbered(List<Integer> learned, RecordFormat earlier, RecordFormat now) {
+        List<RecordFormat.Field> before = earlier.fields();
+        List<RecordFormat.Field> after = now.fields();
+        List<Integer> found = before.isEmpty()
+                ? learned
+                : learned.stream()
+                        .map(field -> after.indexOf(before.get(field)))
+                        .toList();
+        Require.that(
+                !found.contains(-1),
+                "The model has an input for each `cross` of its training, so those cannot change.");
+        return found;
+    }
+}

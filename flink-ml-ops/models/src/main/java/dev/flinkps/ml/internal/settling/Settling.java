@@ -1,0 +1,271 @@
+package dev.flinkps.ml.internal.settling;
+
+import static dev.flinkps.ml.data.ColumnSettings.FORMAT;
+import static dev.flinkps.ml.data.ColumnSettings.NUMBERS;
+import static dev.flinkps.ml.learn.ModelSettings.DAMPING;
+import static dev.flinkps.ml.learn.ModelSettings.FACTOR_LR;
+import static dev.flinkps.ml.learn.ModelSettings.FACTOR_STEP;
+import static dev.flinkps.ml.learn.ModelSettings.FIELDS;
+import static dev.flinkps.ml.learn.ModelSettings.LABEL_REACH;
+import static dev.flinkps.ml.learn.ModelSettings.LR;
+import static dev.flinkps.ml.learn.ModelSettings.MODEL;
+import static dev.flinkps.ml.learn.ModelSettings.NET;
+import static dev.flinkps.ml.learn.ModelSettings.OPTIMIZER;
+import static dev.flinkps.ml.learn.ModelSettings.RANK;
+import static dev.flinkps.ml.learn.ModelSettings.SCALE;
+import static dev.flinkps.ml.learn.ModelSettings.SEED;
+import static dev.flinkps.ml.learn.ModelSettings.UPDATE_FUNCTION;
+import static dev.flinkps.ml.learn.ScheduleSettings.BATCH_SIZE;
+import static dev.flinkps.ml.learn.ScheduleSettings.CONSISTENCY;
+import static dev.flinkps.ml.learn.ScheduleSettings.EPOCHS;
+import static dev.flinkps.ml.learn.ScheduleSettings.FIRST_BATCH_SIZE;
+import static dev.flinkps.ml.learn.ScheduleSettings.HOLD_OUT;
+import static dev.flinkps.ml.learn.ScheduleSettings.PATIENCE;
+import static dev.flinkps.ml.learn.ScheduleSettings.SHUFFLE;
+import static dev.flinkps.ml.learn.ScheduleSettings.STRATEGY;
+import static dev.flinkps.ml.learn.ScheduleSettings.VALIDATION;
+
+import dev.flinkps.ml.data.ColumnSettings;
+import dev.flinkps.ml.data.RecordFormat;
+import dev.flinkps.ml.data.SparseExample;
+import dev.flinkps.ml.internal.given.Require;
+import dev.flinkps.ml.learn.Learner;
+import dev.flinkps.ml.learn.ModelKind;
+import dev.flinkps.ml.learn.Optimizer;
+import dev.flinkps.ml.learn.ScheduleSettings;
+import dev.flinkps.ml.learn.ScoredBatch;
+import dev.flinkps.ml.spec.Spec;
+import dev.flinkps.worker.TrainingPlan;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Locale;
+import java.util.OptionalDouble;
+import java.util.OptionalLong;
+import java.util.Random;
+import java.util.function.Consumer;
+
+/** Gives a value to each setting of learning that was left open. Settling its result again changes nothing. */
+public final class Settling {
+    /** From so many examples on, logistic regression has had its rounds while its batches were growing. */
+    private static final int ENOUGH_FOR_LOGISTIC = 50_000;
+
+    /** For sizing batches, where a stream's examples cannot be looked at first. */
+    private static final int ASSUMED_FEATURES = 250;
+
+    private static final int JOIN_ITERATIONS = 100;
+    private static final int MOST_EPOCHS_WITH_HOLD_OUT = 30;
+    private static final int FEWEST_TO_HOLD_OUT = 100;
+
+    private final ModelKind kind;
+    private final Optimizer optimizer;
+    private final RecordFormat format;
+    private final TrainingData data;
+    private final int workers;
+    private final Origin origin;
+    private final boolean inRounds;
+
+    private Spec spec;
+    private BatchSizes batches = BatchSizes.USUAL;
+    private double features;
+
+    private Settling(Spec given, RecordFormat format, TrainingData data, int workers, Origin origin) {
+        this.format = format;
+        this.data = data;
+        this.workers = workers;
+        this.origin = origin;
+        kind = given.get(MODEL);
+        optimizer = given.find(OPTIMIZER).orElse(kind.defaultOptimizer());
+        inRounds = given.get(STRATEGY) == ScheduleSettings.Strategy.PS;
+        spec = format.spec()
+                .over(given.without(ColumnSettings.ALL).without(List.of(NET)))
+                .with(MODEL, kind)
+                .with(OPTIMIZER, optimizer)
+                .with(SEED, given.get(SEED))
+                .with(CONSISTENCY, given.get(CONSISTENCY))
+                .with(STRATEGY, given.get(STRATEGY));
+    }
+
+    /**
+     * @param given with all that it inherits from its origin
+     * @param format whose columns are settled
+     * @param notes hears what was chosen, where that took a trial
+     */
+    public static Settled settle(
+            Spec given, RecordFormat format, TrainingData data, int workers, Origin origin, Consumer<String> notes)
+            throws IOException {
+        Conflicts.refuse(given, data.isBounded());
+        return new Settling(given, format, data, workers, origin).settle(notes);
+    }
+
+    static boolean validates(Spec spec) {
+        return spec.has(VALIDATION) || spec.has(HOLD_OUT);
+    }
+
+    static boolean alwaysScales(ModelKind kind) {
+        return kind.hasRank() || kind == ModelKind.PA;
+    }
+
+    private Settled settle(Consumer<String> notes) throws IOException {
+        settleDamping();
+        // Plain sums keep their fixed rate, since a sample's small rounds hide how they overshoot.
+        boolean triesRates = !spec.has(LR) && isDamped() && kind.isBinary();
+        FirstExamples sample = data.first(triesRates || (kind.hasFields() && !format.isTable()));
+        checkSample(sample);
+        features =
+                sample.features().orElse(Math.max(1, 2 * format.featureFields().size()));
+        spec = NetShape.settle(spec, format, sample.all(), origin);
+        settleRank();
+        settleBatches(sample);
+        settleEpochs();
+        settleRates(triesRates);
+        settleScaling(sample);
+        spec = kind.isRegression() ? spec.with(LABEL_REACH, spec.get(LABEL_REACH)) : spec;
+        if (triesRates) {
+            tryRates(sample, notes);
+        }
+        return settled();
+    }
+
+    private Settled settled() {
+        return new Settled(spec, batches, features);
+    }
+
+    private boolean isDamped() {
+        return spec.get(DAMPING) > 0;
+    }
+
+    private boolean hasLargeRounds() {
+        return BatchSizes.makesLargeRounds(spec.find(BATCH_SIZE).orElse(null), workers);
+    }
+
+    private void settleDamping() {
+        boolean possible = inRounds && Learner.of(spec).canBeDamped();
+        spec = spec.withDefault(DAMPING, possible ? Learner.USUAL_DAMPING : 0);
+        Require.that(
+                possible || !isDamped(),
+                "`damping` is for logistic, linear and fm with ftrl or adagrad, for ffm, deepfm, dcn and the other regressions with adagrad, and for `strategy ps`.");
+        if (isDamped() && kind.hasRank()) {
+            spec = spec.withDefault(FACTOR_STEP, Learner.usualFactorStep(kind, hasLargeRounds()));
+        } else {
+            Require.that(!spec.has(FACTOR_LR), "`factor-lr` is for fm, ffm, deepfm and dcn, with `damping` above 0.");
+        }
+    }
+
+    private void checkSample(FirstExamples sample) {
+        Require.that(
+                !data.isBounded()
+                        || sample.head().isEmpty()
+                        || sample.head().stream().anyMatch(example -> example.weight() > 0),
+                "`weight` gives each of the first " + sample.head().size() + " examples a weight of 0.");
+        Require.that(
+                inRounds
+                        || kind != ModelKind.LINEAR
+                        || origin.kind() != Origin.Kind.NOTHING
+                        || !sample.labelsAreFarFromZero(),
+                "The labels' mean is far from zero beside their deviation, and training by join cannot reach it. Subtract it from them, or use `strategy ps`.");
+    }
+
+    /** A row of ffm has factors for each field. */
+    private int ranksInRow() {
+        return kind.forClicks() == ModelKind.FFM ? spec.get(FIELDS).size() : 1;
+    }
+
+    private void settleRank() {
+        spec = kind.hasRank() ? spec.withDefault(RANK, ranksInRow() > 8 ? 4 : 16) : spec;
+    }
+
+    private void settleBatches(FirstExamples sample) {
+        if (kind.hasEmbeddings()) {
+            batches = BatchSizes.forEmbeddings(
+                    features * (spec.get(RANK) * ranksInRow()), workers, kind == ModelKind.TWO_TOWER);
+            batches = isDamped() ? batches.startingSmall(workers) : batches;
+        } else {
+            batches = BatchSizes.forFeatures(
+                    data.isBounded() ? sample.features().orElse(ASSUMED_FEATURES) : ASSUMED_FEATURES);
+            batches = isDamped() ? batches.sharedBy(workers) : batches;
+        }
+        // However well they are damped, a few large steps learn little, and an empty model scores all of the first
+        // round.
+        if (spec.has(BATCH_SIZE) && hasLargeRounds() && !origin.isRestore() && isDamped()) {
+            spec = spec.withDefault(
+                    FIRST_BATCH_SIZE,
+                    Math.min(
+                            spec.get(BATCH_SIZE),
+                            BatchSizes.USUAL.sharedBy(workers).first()));
+        }
+    }
+
+    private void settleEpochs() throws IOException {
+        long enough = kind == ModelKind.LOGISTIC ? ENOUGH_FOR_LOGISTIC : batches.enoughExamples(workers);
+        OptionalLong counted = data.count(enough);
+        long examples = counted.orElse(enough);
+        batches = examples >= enough ? batches : batches.forEpochOf(examples, workers);
+        // No number of epochs suits factors on all data: some is learned by heart in two, and some needs twenty.
+        boolean overfits = kind.hasRank() && !kind.recommends();
+        if (counted.isEmpty()) {
+            spec = spec.with(EPOCHS, 1);
+        } else if (!spec.has(EPOCHS)
+                && overfits
+                && !origin.isRestore()
+                && (validates(spec) || examples >= FEWEST_TO_HOLD_OUT)) {
+            spec = validates(spec) ? spec : spec.with(HOLD_OUT, examples < 1000 ? 5 : examples < 5000 ? 10 : 20);
+            // Small factors need some rounds before they show in the loss, and short epochs cost little.
+            spec = spec.withDefault(PATIENCE, examples < 50_000 ? 5 : 2).with(EPOCHS, MOST_EPOCHS_WITH_HOLD_OUT);
+        } else {
+            spec = spec.withDefault(EPOCHS, inRounds ? kind.defaultEpochs() : JOIN_ITERATIONS);
+        }
+        Require.that(!spec.has(PATIENCE) || validates(spec), "`patience` needs `validation` or `hold-out`.");
+        // In a file that is sorted by user, two towers would get a user's own items as the negatives.
+        if (inRounds && (spec.get(EPOCHS) > 1 || (counted.isPresent() && kind == ModelKind.TWO_TOWER))) {
+            spec = spec.withDefault(SHUFFLE, true);
+        }
+    }
+
+    private void settleRates(boolean triesRates) throws IOException {
+        if (kind.hasEmbeddings() && kind != ModelKind.TWO_TOWER && optimizer == Optimizer.ADAGRAD && !spec.has(LR)) {
+            spec = spec.withDefault(triesRates ? FACTOR_LR : LR, Learner.embeddingRateFor(features));
+        }
+        if (!spec.has(LR)) {
+            long examplesPerRound = inRounds
+                    ? (long) spec.find(BATCH_SIZE).orElse(batches.first()) * workers
+                    : data.count(Long.MAX_VALUE).orElseThrow();
+            spec = spec.with(LR, optimizer.defaultRate(kind, examplesPerRound));
+        }
+    }
+
+    private void settleScaling(FirstExamples sample) {
+        if (!alwaysScales(kind)) {
+            boolean binned = !spec.get(FORMAT).equals("libsvm")
+                    && !spec.find(NUMBERS).orElse("bins").equals("raw");
+            boolean valuesVary = (!data.isBounded() || sample.valuesVary()) && !binned;
+            spec = spec.withDefault(
+                    SCALE,
+                    !spec.has(UPDATE_FUNCTION) && optimizer.isAdaptive() && (valuesVary || kind == ModelKind.LINEAR));
+        }
+    }
+
+    private void tryRates(FirstExamples sample, Consumer<String> notes) {
+        List<SparseExample> examples = new ArrayList<>(sample.all());
+        if (spec.is(SHUFFLE)) {
+            Collections.shuffle(examples, new Random(spec.get(SEED)));
+        }
+        Learner learner = Learner.of(spec);
+        TrainingPlan<SparseExample, ScoredBatch> plan = settled().plan(learner);
+        OptionalDouble best = learner.tryRates(examples, round -> workers * plan.batchSize(round));
+        if (kind == ModelKind.FM && sample.features().isPresent()) {
+            spec = spec.withDefault(FACTOR_LR, Learner.factorRateFor(features));
+        }
+        best.ifPresent(tried -> {
+            // A high rate gets far in the one pass that is tried. Many passes get there anyway, and with less noise.
+            double rate = spec.get(EPOCHS) > 2 && tried > optimizer.defaultRate(kind, 1) ? tried / 2 : tried;
+            spec = spec.with(LR, rate);
+            notes.accept(String.format(
+                    Locale.ROOT,
+                    "Tried learning rates on the first %,d examples, and chose `lr` %s.",
+                    examples.size(),
+                    rate));
+        });
+    }
+}
