@@ -23,6 +23,9 @@
       <source>../flink-ml-ops/sql/target/flink-ps-sql-1.20.jar</source>
     </file>
     <file>
+      <source>../CHANGELOG.md</source>
+    </file>
+    <file>
       <source>../CONTRIBUTING.md</source>
     </file>
     <file>

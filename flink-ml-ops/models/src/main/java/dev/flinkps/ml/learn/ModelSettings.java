@@ -93,7 +93,7 @@ public final class ModelSettings {
     public static final Setting<Integer> EARLIER_FIELDS = GROUP.add(
             "earlier-fields",
             count(1, Integer.MAX_VALUE),
-            "How many of `fields` the model of the warm start has, if not all.",
+            "How many of the fields the model of the warm start has, if not all.",
             SETTLED);
     public static final Setting<String> NET =
             GROUP.add("net", text("CLASS"), "The net of a Learner, if that is not the built-in one.", SETTLED);

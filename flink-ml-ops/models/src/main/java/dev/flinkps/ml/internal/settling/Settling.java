@@ -88,6 +88,8 @@ public final class Settling {
     }
 
     /**
+     * Refuses settings that contradict each other, and settles the rest.
+     *
      * @param given with all that it inherits from its origin
      * @param format whose columns are settled
      * @param notes hears what was chosen, where that took a trial

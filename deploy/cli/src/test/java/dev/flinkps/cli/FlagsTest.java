@@ -56,7 +56,7 @@ class FlagsTest {
                 .hasSizeGreaterThan(20)
                 .allSatisfy(line -> {
                     assertThat(line).doesNotContain("`");
-                    assertThat(Pattern.compile("--[a-z-]+")
+                    assertThat(Pattern.compile("--[a-z0-9-]+")
                                     .matcher(line)
                                     .results()
                                     .map(MatchResult::group))

@@ -1,4 +1,4 @@
-package dev.flinkps.cli;
+package dev.flinkps.ml.internal.input;
 
 import static dev.flinkps.ml.settings.InputSettings.DATA;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -6,8 +6,6 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.flinkps.ml.data.ExampleFiles;
 import dev.flinkps.ml.data.RecordFormat;
-import dev.flinkps.ml.internal.input.DataFiles;
-import dev.flinkps.ml.internal.input.FormatChoice;
 import dev.flinkps.ml.internal.settling.FirstExamples;
 import dev.flinkps.ml.learn.ModelKind;
 import dev.flinkps.ml.settings.SpecFile;
