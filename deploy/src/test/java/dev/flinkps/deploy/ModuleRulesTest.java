@@ -134,7 +134,6 @@ class ModuleRulesTest {
         NO_FLINK.check(MODULES.get(module));
     }
 
-    /** Reading a path and sending to a topic have nothing to do with a model. */
     @Test
     void modelsCommandsAndExamplesUseOnlyThePublicApi() {
         ArchRuleDefinition.noClasses()
@@ -143,10 +142,7 @@ class ModuleRulesTest {
                         "dev.flinkps.ml..", "dev.flinkps.deep..", "dev.flinkps.cli..", "dev.flinkps.examples..")
                 .should()
                 .dependOnClassesThat(JavaClass.Predicates.resideInAnyPackage(
-                                "dev.flinkps.internal..",
-                                "dev.flinkps.flink.internal..",
-                                "dev.flinkps.harness.internal..")
-                        .and(DescribedPredicate.not(named("flink.internal.(files.Locations|kafka.TopicProducer)"))))
+                        "dev.flinkps.internal..", "dev.flinkps.flink.internal..", "dev.flinkps.harness.internal.."))
                 .check(all);
     }
 

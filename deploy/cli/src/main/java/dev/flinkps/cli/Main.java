@@ -3,7 +3,6 @@ package dev.flinkps.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.flinkps.cli.internal.dispatch.Commands;
-import dev.flinkps.cli.internal.embedded.Preloading;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.PrintWriter;
@@ -13,7 +12,6 @@ public final class Main {
     private Main() {}
 
     public static void main(String[] args) {
-        Preloading.start();
         // Not System.out, which would hide a full disk or a closed pipe.
         PrintWriter out = new PrintWriter(new FileOutputStream(FileDescriptor.out), false, UTF_8);
         System.exit(run(out, new PrintWriter(System.err, true, UTF_8), args));

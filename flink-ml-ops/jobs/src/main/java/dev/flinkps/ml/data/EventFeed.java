@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.flinkps.data.BadInputException;
 import dev.flinkps.flink.KafkaTopic;
-import dev.flinkps.flink.internal.files.Locations;
+import dev.flinkps.flink.io.Locations;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;

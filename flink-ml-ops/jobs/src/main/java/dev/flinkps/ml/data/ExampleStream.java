@@ -2,7 +2,7 @@ package dev.flinkps.ml.data;
 
 import dev.flinkps.data.BadInputException;
 import dev.flinkps.flink.KafkaTopic;
-import dev.flinkps.flink.internal.files.Locations;
+import dev.flinkps.flink.io.Locations;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;

@@ -1,7 +1,7 @@
 package dev.flinkps.ml.data;
 
 import dev.flinkps.data.BadInputException;
-import dev.flinkps.flink.internal.files.Locations;
+import dev.flinkps.flink.io.Locations;
 import dev.flinkps.ml.internal.file.LineScanner;
 import dev.flinkps.ml.internal.file.TextFile;
 import dev.flinkps.ml.internal.parquet.ParquetRows;

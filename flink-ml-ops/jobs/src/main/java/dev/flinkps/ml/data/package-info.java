@@ -1,8 +1,8 @@
 // The classes of this package that parse one record are in flink-ml-ops-scoring.
 
 /**
- * Reads examples from files, watched folders and topics. It may use {@code data}, {@code flink},
- * {@code flink.internal.files}, {@code metric}, {@code ml.internal.file}, {@code ml.internal.parquet},
- * {@code ml.internal.table}, {@code ml.internal.text}, {@code table}, Flink and Kafka.
+ * Reads examples from files, watched folders and topics. It may use {@code data}, {@code flink}, {@code flink.io}, {@code metric},
+ * {@code ml.internal.file}, {@code ml.internal.parquet}, {@code ml.internal.table}, {@code ml.internal.text}, {@code table}, Flink
+ * and Kafka.
  */
 package dev.flinkps.ml.data;

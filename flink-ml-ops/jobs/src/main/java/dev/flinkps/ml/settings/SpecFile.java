@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.node.TextNode;
 import dev.flinkps.data.BadInputException;
-import dev.flinkps.flink.internal.files.Locations;
+import dev.flinkps.flink.io.Locations;
 import dev.flinkps.ml.internal.given.Require;
 import dev.flinkps.ml.spec.Setting;
 import dev.flinkps.ml.spec.Spec;

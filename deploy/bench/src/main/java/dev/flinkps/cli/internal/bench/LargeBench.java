@@ -8,7 +8,7 @@ import dev.flinkps.cli.internal.terminal.Terminal;
 import dev.flinkps.flink.Models;
 import dev.flinkps.flink.ParameterServer;
 import dev.flinkps.flink.Training;
-import dev.flinkps.flink.internal.files.Locations;
+import dev.flinkps.flink.io.Locations;
 import dev.flinkps.metric.Metrics;
 import dev.flinkps.metric.Progress;
 import dev.flinkps.ml.internal.given.Require;

@@ -12,7 +12,7 @@ import dev.flinkps.cli.internal.terminal.Terminal;
 import dev.flinkps.flink.KafkaTopic;
 import dev.flinkps.flink.Models;
 import dev.flinkps.flink.ParameterServer;
-import dev.flinkps.flink.internal.files.Locations;
+import dev.flinkps.flink.io.Locations;
 import dev.flinkps.ml.data.RecordFormat;
 import dev.flinkps.ml.internal.given.Require;
 import dev.flinkps.ml.internal.job.ArrivingRecords;

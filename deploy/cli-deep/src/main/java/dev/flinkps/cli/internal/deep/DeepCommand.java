@@ -19,7 +19,7 @@ import dev.flinkps.deep.net.Net;
 import dev.flinkps.deep.optimize.DeepTraining;
 import dev.flinkps.deep.optimize.Method;
 import dev.flinkps.deep.optimize.Setting;
-import dev.flinkps.flink.internal.files.Locations;
+import dev.flinkps.flink.io.Locations;
 import dev.flinkps.ml.internal.given.Require;
 import dev.flinkps.model.Model;
 import java.io.IOException;

@@ -8,7 +8,7 @@ import dev.flinkps.cli.internal.http.ModelRoutes;
 import dev.flinkps.cli.internal.terminal.Terminal;
 import dev.flinkps.flink.KafkaTopic;
 import dev.flinkps.flink.LiveModel;
-import dev.flinkps.flink.internal.files.Locations;
+import dev.flinkps.flink.io.Locations;
 import dev.flinkps.ml.internal.given.Require;
 import dev.flinkps.ml.internal.input.Places;
 import dev.flinkps.ml.spec.Spec;

@@ -4,7 +4,7 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.flinkps.cli.internal.flink.ClusterAddress;
 import dev.flinkps.cli.internal.flink.FlinkSettings;
 import dev.flinkps.cli.internal.flink.JobJar;
-import dev.flinkps.flink.internal.files.Locations;
+import dev.flinkps.flink.io.Locations;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;

@@ -5,7 +5,7 @@ import dev.flinkps.cli.internal.flink.FlinkSettings;
 import dev.flinkps.cli.internal.flink.JobJar;
 import dev.flinkps.cli.internal.resume.RunDirectory;
 import dev.flinkps.data.BadInputException;
-import dev.flinkps.flink.internal.files.Locations;
+import dev.flinkps.flink.io.Locations;
 import dev.flinkps.ml.internal.given.Require;
 import java.io.IOException;
 import java.nio.file.Files;

@@ -4,7 +4,7 @@ import dev.flinkps.cli.internal.flink.ClusterAddress;
 import dev.flinkps.cli.internal.resume.Checkpoints;
 import dev.flinkps.cli.internal.terminal.Report;
 import dev.flinkps.cli.internal.terminal.Terminal;
-import dev.flinkps.flink.internal.files.Locations;
+import dev.flinkps.flink.io.Locations;
 import dev.flinkps.ml.internal.given.Require;
 import java.util.Locale;
 import java.util.concurrent.Callable;

@@ -9,7 +9,6 @@ import static dev.flinkps.ml.settings.ServerSettings.WORKERS;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.MissingNode;
-import dev.flinkps.cli.internal.embedded.EmbeddedFlink;
 import dev.flinkps.cli.internal.files.ScratchDirectory;
 import dev.flinkps.data.BadInputException;
 import dev.flinkps.flink.ParameterServer;
@@ -217,6 +216,8 @@ public final class FlinkTarget {
         return new Configuration()
                 .set(CoreOptions.TMP_DIRS, scratch.toString())
                 .set(WebOptions.TMP_DIR, scratch.toString())
+                .set(WebOptions.SUBMIT_ENABLE, false)
+                .set(RestOptions.ADDRESS, LOOPBACK)
                 .set(RestOptions.BIND_ADDRESS, LOOPBACK)
                 .set(JobManagerOptions.BIND_HOST, LOOPBACK)
                 .set(TaskManagerOptions.BIND_HOST, LOOPBACK)

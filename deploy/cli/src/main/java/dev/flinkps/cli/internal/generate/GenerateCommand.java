@@ -7,7 +7,7 @@ import dev.flinkps.cli.internal.terminal.SettingFlags;
 import dev.flinkps.cli.internal.terminal.Terminal;
 import dev.flinkps.data.BadInputException;
 import dev.flinkps.flink.KafkaTopic;
-import dev.flinkps.flink.internal.files.Locations;
+import dev.flinkps.flink.io.Locations;
 import dev.flinkps.ml.internal.given.Require;
 import dev.flinkps.ml.internal.input.Places;
 import java.io.IOException;

@@ -3,7 +3,7 @@ package dev.flinkps.cli.internal.generate;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.flinkps.flink.KafkaTopic;
-import dev.flinkps.flink.internal.kafka.TopicProducer;
+import dev.flinkps.flink.io.TopicProducer;
 import java.io.IOException;
 import java.util.Map;
 import java.util.concurrent.locks.LockSupport;

@@ -1,7 +1,7 @@
 package dev.flinkps.cli.internal.progress;
 
-import dev.flinkps.cli.internal.embedded.EmbeddedFlink;
 import dev.flinkps.cli.internal.flink.ClusterAddress;
+import dev.flinkps.cli.internal.flink.EmbeddedFlink;
 import dev.flinkps.cli.internal.terminal.Flags;
 import dev.flinkps.cli.internal.terminal.Terminal;
 import java.util.Optional;

@@ -1,6 +1,6 @@
 package dev.flinkps.cli.internal.resume;
 
-import dev.flinkps.flink.internal.files.Locations;
+import dev.flinkps.flink.io.Locations;
 import java.io.File;
 import java.nio.file.Path;
 import java.util.Locale;

@@ -8,7 +8,7 @@ import static dev.flinkps.ml.settings.ServerSettings.RESET_SLOTS;
 
 import dev.flinkps.cli.internal.flink.FlinkTarget;
 import dev.flinkps.flink.Models;
-import dev.flinkps.flink.internal.files.Locations;
+import dev.flinkps.flink.io.Locations;
 import dev.flinkps.ml.internal.given.Require;
 import dev.flinkps.ml.internal.input.Places;
 import dev.flinkps.ml.internal.job.Recipe;

@@ -1,6 +1,6 @@
 package dev.flinkps.cli.internal.resume;
 
-import dev.flinkps.flink.internal.files.Locations;
+import dev.flinkps.flink.io.Locations;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

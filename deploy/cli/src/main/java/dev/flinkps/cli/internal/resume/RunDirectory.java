@@ -2,7 +2,7 @@ package dev.flinkps.cli.internal.resume;
 
 import dev.flinkps.cli.internal.files.JsonFiles;
 import dev.flinkps.data.BadInputException;
-import dev.flinkps.flink.internal.files.Locations;
+import dev.flinkps.flink.io.Locations;
 import dev.flinkps.ml.internal.given.Require;
 import java.io.Closeable;
 import java.io.FileNotFoundException;

@@ -24,7 +24,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.flinkps.cli.internal.resume.Checkpoints;
 import dev.flinkps.cli.internal.terminal.Flags;
 import dev.flinkps.flink.KafkaTopic;
-import dev.flinkps.flink.internal.files.Locations;
+import dev.flinkps.flink.io.Locations;
 import dev.flinkps.ml.data.ColumnSettings;
 import dev.flinkps.ml.data.ExampleFiles;
 import dev.flinkps.ml.data.RecordFormat;

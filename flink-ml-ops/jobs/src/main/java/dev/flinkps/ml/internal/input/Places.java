@@ -3,7 +3,7 @@ package dev.flinkps.ml.internal.input;
 import static dev.flinkps.ml.settings.InputSettings.KAFKA_PROPERTY;
 
 import dev.flinkps.flink.KafkaTopic;
-import dev.flinkps.flink.internal.files.Locations;
+import dev.flinkps.flink.io.Locations;
 import dev.flinkps.ml.internal.given.Require;
 import dev.flinkps.ml.settings.AllSettings;
 import dev.flinkps.ml.spec.Setting;

@@ -13,7 +13,7 @@ import static dev.flinkps.ml.settings.OutputSettings.OUTPUT;
 
 import dev.flinkps.data.BadInputException;
 import dev.flinkps.flink.KafkaTopic;
-import dev.flinkps.flink.internal.files.Locations;
+import dev.flinkps.flink.io.Locations;
 import dev.flinkps.ml.data.ExampleStream;
 import dev.flinkps.ml.data.RecordFormat;
 import dev.flinkps.ml.data.SparseExample;

@@ -5,7 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.flinkps.data.BadInputException;
-import dev.flinkps.flink.internal.files.Locations;
+import dev.flinkps.flink.io.Locations;
 import dev.flinkps.ml.data.DeadLetter;
 import dev.flinkps.ml.learn.ModelKind;
 import dev.flinkps.ml.learn.ScoredBatch;

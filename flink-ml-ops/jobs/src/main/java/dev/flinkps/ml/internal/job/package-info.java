@@ -1,6 +1,6 @@
 /**
- * Settles a spec, and builds the job that it describes. It may use the core's API, {@code flink}, {@code flink.internal.files},
- * {@code ml.data}, {@code ml.internal.given}, {@code ml.internal.input}, {@code ml.internal.settling}, {@code ml.labels},
- * {@code ml.learn}, {@code ml.settings}, {@code ml.spec}, Flink and Jackson.
+ * Settles a spec, and builds the job that it describes. It may use the core's API, {@code flink}, {@code flink.io}, {@code ml.data},
+ * {@code ml.internal.given}, {@code ml.internal.input}, {@code ml.internal.settling}, {@code ml.labels}, {@code ml.learn},
+ * {@code ml.settings}, {@code ml.spec}, Flink and Jackson.
  */
 package dev.flinkps.ml.internal.job;

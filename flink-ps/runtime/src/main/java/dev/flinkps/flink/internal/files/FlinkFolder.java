@@ -1,6 +1,7 @@
 package dev.flinkps.flink.internal.files;
 
 import dev.flinkps.data.BadInputException;
+import dev.flinkps.flink.io.Locations;
 import dev.flinkps.internal.folder.Folder;
 import dev.flinkps.internal.folder.LocalFolder;
 import java.io.FileNotFoundException;

@@ -5,8 +5,8 @@ import static java.util.Objects.requireNonNull;
 
 import dev.flinkps.data.BadInputException;
 import dev.flinkps.flink.internal.kafka.TopicAddress;
-import dev.flinkps.flink.internal.kafka.TopicProducer;
 import dev.flinkps.flink.internal.kafka.VersionTopic;
+import dev.flinkps.flink.io.TopicProducer;
 import dev.flinkps.internal.publish.Assembler;
 import dev.flinkps.internal.publish.Chunk;
 import dev.flinkps.internal.publish.Commit;

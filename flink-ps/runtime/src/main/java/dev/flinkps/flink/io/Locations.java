@@ -1,4 +1,4 @@
-package dev.flinkps.flink.internal.files;
+package dev.flinkps.flink.io;
 
 import java.util.Optional;
 import java.util.regex.Pattern;

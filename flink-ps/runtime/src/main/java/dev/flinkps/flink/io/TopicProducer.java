@@ -1,4 +1,4 @@
-package dev.flinkps.flink.internal.kafka;
+package dev.flinkps.flink.io;
 
 import java.io.IOException;
 import java.time.Duration;

@@ -1,9 +1,10 @@
-package dev.flinkps.cli.internal.embedded;
+package dev.flinkps.cli.internal.flink;
 
 import java.util.Collections;
 import java.util.Optional;
 import java.util.Set;
 import java.util.WeakHashMap;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
@@ -13,22 +14,37 @@ import org.apache.flink.client.deployment.executors.LocalExecutor;
 import org.apache.flink.client.deployment.executors.LocalExecutorFactory;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.DeploymentOptions;
-import org.apache.flink.configuration.RestOptions;
 import org.apache.flink.core.execution.PipelineExecutor;
 import org.apache.flink.core.execution.PipelineExecutorFactory;
 import org.apache.flink.core.execution.PipelineExecutorServiceLoader;
 import org.apache.flink.runtime.executiongraph.AccessExecutionGraph;
+import org.apache.flink.runtime.jobmaster.JobResult;
 import org.apache.flink.runtime.minicluster.MiniCluster;
+import org.apache.flink.runtime.minicluster.MiniClusterConfiguration;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 
-/** Runs each job on a Flink of its own in this process. */
+/** Runs each job on a MiniCluster of its own, as Flink does, but keeps hold of it, since a job's client cannot tell why the job restarts. */
 public final class EmbeddedFlink extends LocalExecutorFactory implements PipelineExecutorServiceLoader {
     private static final Set<MiniCluster> CLUSTERS =
             Collections.synchronizedSet(Collections.newSetFromMap(new WeakHashMap<>()));
 
+    /** Gives the job's result only when Flink has tidied its files up, since the caller may go on to delete their folder. */
+    @SuppressWarnings("try") // Flink declares that its close() may be interrupted.
+    private static final class OneJobCluster extends MiniCluster {
+        OneJobCluster(MiniClusterConfiguration settings) {
+            super(settings);
+        }
+
+        @Override
+        public CompletableFuture<JobResult> requestJobResult(JobID job) {
+            return super.requestJobResult(job)
+                    .thenCompose(result -> closeAsync().handle((unused, failure) -> result));
+        }
+    }
+
     private EmbeddedFlink() {}
 
-    public static StreamExecutionEnvironment environment(Configuration config) {
+    static StreamExecutionEnvironment environment(Configuration config) {
         return new StreamExecutionEnvironment(
                 new EmbeddedFlink(),
                 config.set(DeploymentOptions.TARGET, LocalExecutor.NAME).set(DeploymentOptions.ATTACHED, true),
@@ -38,9 +54,7 @@ public final class EmbeddedFlink extends LocalExecutorFactory implements Pipelin
     @Override
     public PipelineExecutor getExecutor(Configuration config) {
         return LocalExecutor.createWithFactory(config, settings -> {
-            MiniCluster cluster = config.contains(RestOptions.BIND_PORT)
-                    ? new MiniCluster(settings)
-                    : new ClusterWithoutRest(settings);
+            MiniCluster cluster = new OneJobCluster(settings);
             CLUSTERS.add(cluster);
             return cluster;
         });

@@ -1,4 +1,4 @@
-package dev.flinkps.flink.internal.files;
+package dev.flinkps.flink.io;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
