@@ -1,6 +1,6 @@
 package dev.flinkps.cli;
 
-import static dev.flinkps.ml.data.ColumnSettings.SCHEMA;
+import static dev.flinkps.ml.spec.ColumnSettings.SCHEMA;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;

@@ -1,8 +1,8 @@
 package dev.flinkps.ml.settings;
 
-import dev.flinkps.ml.data.ColumnSettings;
 import dev.flinkps.ml.learn.ModelSettings;
 import dev.flinkps.ml.learn.ScheduleSettings;
+import dev.flinkps.ml.spec.ColumnSettings;
 import dev.flinkps.ml.spec.Setting;
 import dev.flinkps.ml.spec.Spec;
 import dev.flinkps.ml.spec.ValueType;

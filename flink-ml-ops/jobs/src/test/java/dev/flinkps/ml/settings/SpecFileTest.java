@@ -1,10 +1,5 @@
 package dev.flinkps.ml.settings;
 
-import static dev.flinkps.ml.data.ColumnSettings.CLASSES;
-import static dev.flinkps.ml.data.ColumnSettings.CROSS;
-import static dev.flinkps.ml.data.ColumnSettings.ID;
-import static dev.flinkps.ml.data.ColumnSettings.IGNORE;
-import static dev.flinkps.ml.data.ColumnSettings.POSITIVE;
 import static dev.flinkps.ml.learn.ModelSettings.FACTOR_STEP;
 import static dev.flinkps.ml.learn.ModelSettings.HIDDEN;
 import static dev.flinkps.ml.learn.ModelSettings.MODEL;
@@ -12,6 +7,11 @@ import static dev.flinkps.ml.learn.ScheduleSettings.SHUFFLE;
 import static dev.flinkps.ml.settings.InputSettings.KAFKA_PROPERTY;
 import static dev.flinkps.ml.settings.JoinSettings.LABEL_WINDOW;
 import static dev.flinkps.ml.settings.PublishSettings.PUBLISH;
+import static dev.flinkps.ml.spec.ColumnSettings.CLASSES;
+import static dev.flinkps.ml.spec.ColumnSettings.CROSS;
+import static dev.flinkps.ml.spec.ColumnSettings.ID;
+import static dev.flinkps.ml.spec.ColumnSettings.IGNORE;
+import static dev.flinkps.ml.spec.ColumnSettings.POSITIVE;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 

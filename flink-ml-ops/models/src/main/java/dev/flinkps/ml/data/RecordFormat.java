@@ -12,6 +12,7 @@ import dev.flinkps.ml.internal.table.TableSample;
 import dev.flinkps.ml.internal.text.BadLine;
 import dev.flinkps.ml.internal.text.Cells;
 import dev.flinkps.ml.internal.text.Numbers;
+import dev.flinkps.ml.spec.ColumnSettings;
 import dev.flinkps.ml.spec.Setting;
 import dev.flinkps.ml.spec.Spec;
 import dev.flinkps.table.Keys;

@@ -1,6 +1,5 @@
 package dev.flinkps.ml.learn;
 
-import static dev.flinkps.ml.data.ColumnSettings.CLASSES;
 import static dev.flinkps.ml.learn.ModelSettings.CROSS_LAYERS;
 import static dev.flinkps.ml.learn.ModelSettings.DAMPING;
 import static dev.flinkps.ml.learn.ModelSettings.EARLIER_FIELDS;
@@ -25,6 +24,7 @@ import static dev.flinkps.ml.learn.ModelSettings.UPDATE_FUNCTION;
 import static dev.flinkps.ml.learn.ScheduleSettings.KEEP_LAST;
 import static dev.flinkps.ml.learn.ScheduleSettings.NEGATIVE_RATE;
 import static dev.flinkps.ml.learn.ScheduleSettings.PATIENCE;
+import static dev.flinkps.ml.spec.ColumnSettings.CLASSES;
 
 import dev.flinkps.data.BadInputException;
 import dev.flinkps.metric.Epoch;

@@ -1,6 +1,5 @@
 package dev.flinkps.ml.learn;
 
-import static dev.flinkps.ml.data.ColumnSettings.CLASSES;
 import static dev.flinkps.ml.learn.ModelSettings.CROSS_LAYERS;
 import static dev.flinkps.ml.learn.ModelSettings.FIELDS;
 import static dev.flinkps.ml.learn.ModelSettings.HIDDEN;
@@ -8,6 +7,7 @@ import static dev.flinkps.ml.learn.ModelSettings.ITEM_FIELDS;
 import static dev.flinkps.ml.learn.ModelSettings.MODEL;
 import static dev.flinkps.ml.learn.ModelSettings.NET;
 import static dev.flinkps.ml.learn.ModelSettings.RANK;
+import static dev.flinkps.ml.spec.ColumnSettings.CLASSES;
 
 import dev.flinkps.data.BadInputException;
 import dev.flinkps.ml.data.Ratings;

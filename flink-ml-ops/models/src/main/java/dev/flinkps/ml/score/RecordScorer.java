@@ -1,16 +1,16 @@
 package dev.flinkps.ml.score;
 
-import static dev.flinkps.ml.data.ColumnSettings.FORMAT;
+import static dev.flinkps.ml.spec.ColumnSettings.FORMAT;
 import static java.util.Objects.requireNonNull;
 
 import dev.flinkps.data.BadInputException;
-import dev.flinkps.ml.data.ColumnSettings;
 import dev.flinkps.ml.data.Labels;
 import dev.flinkps.ml.data.RecordFormat;
 import dev.flinkps.ml.data.RecordReader;
 import dev.flinkps.ml.data.SparseExample;
 import dev.flinkps.ml.learn.Explanation;
 import dev.flinkps.ml.learn.Predictor;
+import dev.flinkps.ml.spec.ColumnSettings;
 import dev.flinkps.model.Model;
 import dev.flinkps.publish.ModelVersion;
 import dev.flinkps.publish.ModelView;

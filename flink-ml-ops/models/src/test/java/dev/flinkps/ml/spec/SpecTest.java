@@ -1,10 +1,10 @@
 package dev.flinkps.ml.spec;
 
-import static dev.flinkps.ml.data.ColumnSettings.FORMAT;
 import static dev.flinkps.ml.learn.ModelSettings.DAMPING;
 import static dev.flinkps.ml.learn.ModelSettings.LABEL_REACH;
 import static dev.flinkps.ml.learn.ModelSettings.RANK;
 import static dev.flinkps.ml.learn.ScheduleSettings.KEEP_LAST;
+import static dev.flinkps.ml.spec.ColumnSettings.FORMAT;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 

@@ -1,7 +1,7 @@
 package dev.flinkps.cli.internal.score;
 
-import static dev.flinkps.ml.data.ColumnSettings.MISSING;
 import static dev.flinkps.ml.settings.InputSettings.DATA;
+import static dev.flinkps.ml.spec.ColumnSettings.MISSING;
 
 import dev.flinkps.cli.internal.terminal.Terminal;
 import dev.flinkps.data.BadInputException;

@@ -1,7 +1,7 @@
 package dev.flinkps.cli.internal.score;
 
-import static dev.flinkps.ml.data.ColumnSettings.MISSING;
-import static dev.flinkps.ml.data.ColumnSettings.WEIGHT;
+import static dev.flinkps.ml.spec.ColumnSettings.MISSING;
+import static dev.flinkps.ml.spec.ColumnSettings.WEIGHT;
 
 import dev.flinkps.cli.internal.report.ModelSummary;
 import dev.flinkps.cli.internal.report.Scores;

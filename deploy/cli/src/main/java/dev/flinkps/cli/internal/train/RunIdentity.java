@@ -1,7 +1,5 @@
 package dev.flinkps.cli.internal.train;
 
-import static dev.flinkps.ml.data.ColumnSettings.MISSING;
-import static dev.flinkps.ml.data.ColumnSettings.SCHEMA;
 import static dev.flinkps.ml.learn.ScheduleSettings.NEGATIVE_RATE;
 import static dev.flinkps.ml.settings.CommandSettings.FROM_SAVEPOINT;
 import static dev.flinkps.ml.settings.CommandSettings.REPORT;
@@ -19,13 +17,14 @@ import static dev.flinkps.ml.settings.ServerSettings.ADMIT_AFTER;
 import static dev.flinkps.ml.settings.ServerSettings.EVICT_AFTER;
 import static dev.flinkps.ml.settings.ServerSettings.SERVERS;
 import static dev.flinkps.ml.settings.ServerSettings.WORKERS;
+import static dev.flinkps.ml.spec.ColumnSettings.MISSING;
+import static dev.flinkps.ml.spec.ColumnSettings.SCHEMA;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.flinkps.cli.internal.resume.Checkpoints;
 import dev.flinkps.cli.internal.terminal.Flags;
 import dev.flinkps.flink.KafkaTopic;
 import dev.flinkps.flink.io.Locations;
-import dev.flinkps.ml.data.ColumnSettings;
 import dev.flinkps.ml.data.ExampleFiles;
 import dev.flinkps.ml.data.RecordFormat;
 import dev.flinkps.ml.internal.input.DataFiles;
@@ -35,6 +34,7 @@ import dev.flinkps.ml.learn.ModelSettings;
 import dev.flinkps.ml.learn.ScheduleSettings;
 import dev.flinkps.ml.settings.AllSettings;
 import dev.flinkps.ml.settings.JoinSettings;
+import dev.flinkps.ml.spec.ColumnSettings;
 import dev.flinkps.ml.spec.Setting;
 import dev.flinkps.ml.spec.Spec;
 import java.io.IOException;

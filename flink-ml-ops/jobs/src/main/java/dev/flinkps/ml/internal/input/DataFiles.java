@@ -6,12 +6,12 @@ import static dev.flinkps.ml.settings.InputSettings.SPLIT;
 
 import dev.flinkps.data.Dataset;
 import dev.flinkps.flink.KafkaTopic;
-import dev.flinkps.ml.data.ColumnSettings;
 import dev.flinkps.ml.data.ExampleFiles;
 import dev.flinkps.ml.data.RecordFormat;
 import dev.flinkps.ml.data.SparseExample;
 import dev.flinkps.ml.internal.given.Require;
 import dev.flinkps.ml.settings.InputSettings;
+import dev.flinkps.ml.spec.ColumnSettings;
 import dev.flinkps.ml.spec.Setting;
 import dev.flinkps.ml.spec.Spec;
 import java.io.IOException;

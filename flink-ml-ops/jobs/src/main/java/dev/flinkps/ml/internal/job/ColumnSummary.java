@@ -1,6 +1,6 @@
 package dev.flinkps.ml.internal.job;
 
-import static dev.flinkps.ml.data.ColumnSettings.FEEDBACK;
+import static dev.flinkps.ml.spec.ColumnSettings.FEEDBACK;
 
 import dev.flinkps.ml.data.RecordFormat;
 import java.util.ArrayList;

@@ -1,6 +1,5 @@
 package dev.flinkps.ml.internal.job;
 
-import static dev.flinkps.ml.data.ColumnSettings.CLASSES;
 import static dev.flinkps.ml.learn.ModelSettings.DAMPING;
 import static dev.flinkps.ml.learn.ModelSettings.FACTOR_LR;
 import static dev.flinkps.ml.learn.ModelSettings.FACTOR_STEP;
@@ -19,15 +18,16 @@ import static dev.flinkps.ml.learn.ScheduleSettings.SHUFFLE;
 import static dev.flinkps.ml.learn.ScheduleSettings.STRATEGY;
 import static dev.flinkps.ml.settings.InputSettings.WARM_START;
 import static dev.flinkps.ml.settings.InputSettings.WARM_START_VERSION;
+import static dev.flinkps.ml.spec.ColumnSettings.CLASSES;
 
 import dev.flinkps.data.BadInputException;
 import dev.flinkps.flink.KafkaTopic;
 import dev.flinkps.flink.Models;
-import dev.flinkps.ml.data.ColumnSettings;
 import dev.flinkps.ml.internal.given.Require;
 import dev.flinkps.ml.internal.settling.Origin;
 import dev.flinkps.ml.learn.ScheduleSettings;
 import dev.flinkps.ml.settings.AllSettings;
+import dev.flinkps.ml.spec.ColumnSettings;
 import dev.flinkps.ml.spec.Setting;
 import dev.flinkps.ml.spec.Spec;
 import java.io.IOException;

@@ -1,14 +1,5 @@
 package dev.flinkps.ml.internal.job;
 
-import static dev.flinkps.ml.data.ColumnSettings.CATEGORICAL;
-import static dev.flinkps.ml.data.ColumnSettings.COLUMNS;
-import static dev.flinkps.ml.data.ColumnSettings.DATES;
-import static dev.flinkps.ml.data.ColumnSettings.FORMAT;
-import static dev.flinkps.ml.data.ColumnSettings.ID;
-import static dev.flinkps.ml.data.ColumnSettings.IGNORE;
-import static dev.flinkps.ml.data.ColumnSettings.LABEL;
-import static dev.flinkps.ml.data.ColumnSettings.NUMERIC;
-import static dev.flinkps.ml.data.ColumnSettings.POSITIVE;
 import static dev.flinkps.ml.learn.ModelSettings.MODEL;
 import static dev.flinkps.ml.learn.ScheduleSettings.NEGATIVE_RATE;
 import static dev.flinkps.ml.settings.InputSettings.DATA;
@@ -27,6 +18,15 @@ import static dev.flinkps.ml.settings.JoinSettings.OUT_OF_ORDER;
 import static dev.flinkps.ml.settings.JoinSettings.REMEMBER_IDS;
 import static dev.flinkps.ml.settings.JoinSettings.TIME;
 import static dev.flinkps.ml.settings.OutputSettings.DEAD_LETTERS;
+import static dev.flinkps.ml.spec.ColumnSettings.CATEGORICAL;
+import static dev.flinkps.ml.spec.ColumnSettings.COLUMNS;
+import static dev.flinkps.ml.spec.ColumnSettings.DATES;
+import static dev.flinkps.ml.spec.ColumnSettings.FORMAT;
+import static dev.flinkps.ml.spec.ColumnSettings.ID;
+import static dev.flinkps.ml.spec.ColumnSettings.IGNORE;
+import static dev.flinkps.ml.spec.ColumnSettings.LABEL;
+import static dev.flinkps.ml.spec.ColumnSettings.NUMERIC;
+import static dev.flinkps.ml.spec.ColumnSettings.POSITIVE;
 
 import dev.flinkps.flink.KafkaTopic;
 import dev.flinkps.ml.data.EventFeed;

@@ -1,6 +1,5 @@
 package dev.flinkps.ml.internal.job;
 
-import static dev.flinkps.ml.data.ColumnSettings.FORMAT;
 import static dev.flinkps.ml.learn.ModelSettings.MODEL;
 import static dev.flinkps.ml.learn.ScheduleSettings.STRATEGY;
 import static dev.flinkps.ml.learn.ScheduleSettings.VALIDATION;
@@ -16,6 +15,7 @@ import static dev.flinkps.ml.settings.PublishSettings.GATE_DATA;
 import static dev.flinkps.ml.settings.ServerSettings.ADMIT_AFTER;
 import static dev.flinkps.ml.settings.ServerSettings.EVICT_AFTER;
 import static dev.flinkps.ml.settings.ServerSettings.WORKERS;
+import static dev.flinkps.ml.spec.ColumnSettings.FORMAT;
 
 import dev.flinkps.flink.Models;
 import dev.flinkps.ml.data.ExampleFiles;

@@ -1,12 +1,12 @@
 package dev.flinkps.ml.internal.settling;
 
-import static dev.flinkps.ml.data.ColumnSettings.FORMAT;
 import static dev.flinkps.ml.learn.ModelSettings.CROSS_LAYERS;
 import static dev.flinkps.ml.learn.ModelSettings.EARLIER_FIELDS;
 import static dev.flinkps.ml.learn.ModelSettings.FIELDS;
 import static dev.flinkps.ml.learn.ModelSettings.HIDDEN;
 import static dev.flinkps.ml.learn.ModelSettings.ITEM_FIELDS;
 import static dev.flinkps.ml.learn.ModelSettings.MODEL;
+import static dev.flinkps.ml.spec.ColumnSettings.FORMAT;
 
 import dev.flinkps.ml.data.RecordFormat;
 import dev.flinkps.ml.data.SparseExample;

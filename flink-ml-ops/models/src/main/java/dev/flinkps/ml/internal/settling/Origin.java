@@ -1,6 +1,6 @@
 package dev.flinkps.ml.internal.settling;
 
-import static dev.flinkps.ml.data.ColumnSettings.SCHEMA;
+import static dev.flinkps.ml.spec.ColumnSettings.SCHEMA;
 
 import dev.flinkps.ml.spec.Spec;
 

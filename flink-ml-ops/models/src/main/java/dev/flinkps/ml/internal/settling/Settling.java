@@ -1,7 +1,5 @@
 package dev.flinkps.ml.internal.settling;
 
-import static dev.flinkps.ml.data.ColumnSettings.FORMAT;
-import static dev.flinkps.ml.data.ColumnSettings.NUMBERS;
 import static dev.flinkps.ml.learn.ModelSettings.DAMPING;
 import static dev.flinkps.ml.learn.ModelSettings.FACTOR_LR;
 import static dev.flinkps.ml.learn.ModelSettings.FACTOR_STEP;
@@ -24,8 +22,9 @@ import static dev.flinkps.ml.learn.ScheduleSettings.PATIENCE;
 import static dev.flinkps.ml.learn.ScheduleSettings.SHUFFLE;
 import static dev.flinkps.ml.learn.ScheduleSettings.STRATEGY;
 import static dev.flinkps.ml.learn.ScheduleSettings.VALIDATION;
+import static dev.flinkps.ml.spec.ColumnSettings.FORMAT;
+import static dev.flinkps.ml.spec.ColumnSettings.NUMBERS;
 
-import dev.flinkps.ml.data.ColumnSettings;
 import dev.flinkps.ml.data.RecordFormat;
 import dev.flinkps.ml.data.SparseExample;
 import dev.flinkps.ml.internal.given.Require;
@@ -34,6 +33,7 @@ import dev.flinkps.ml.learn.ModelKind;
 import dev.flinkps.ml.learn.Optimizer;
 import dev.flinkps.ml.learn.ScheduleSettings;
 import dev.flinkps.ml.learn.ScoredBatch;
+import dev.flinkps.ml.spec.ColumnSettings;
 import dev.flinkps.ml.spec.Spec;
 import dev.flinkps.worker.TrainingPlan;
 import java.io.IOException;

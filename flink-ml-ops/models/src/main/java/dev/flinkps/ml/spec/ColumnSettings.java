@@ -1,12 +1,10 @@
-package dev.flinkps.ml.data;
+package dev.flinkps.ml.spec;
 
 import static dev.flinkps.ml.spec.Setting.Trait.SETTLED;
 import static dev.flinkps.ml.spec.ValueType.NAMES;
 import static dev.flinkps.ml.spec.ValueType.text;
 import static dev.flinkps.ml.spec.ValueType.word;
 
-import dev.flinkps.ml.spec.Setting;
-import dev.flinkps.ml.spec.SettingGroup;
 import java.util.List;
 
 /** The settings that say how records become examples. A column is given by its name, in any case, or by its position from 1. */
