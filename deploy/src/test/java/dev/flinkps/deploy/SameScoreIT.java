@@ -123,7 +123,7 @@ class SameScoreIT {
     void inTheManualsPython() throws Exception {
         List<ModelKind> kinds = Stream.of(ModelKind.values())
                 .filter(kind -> kind == ModelKind.LOGISTIC
-                        || kind.forClicks() == ModelKind.FM
+                        || kind.body() == ModelKind.FM.body()
                         || (kind.hasFields() && !kind.recommends()))
                 .toList();
         String script = String.join(

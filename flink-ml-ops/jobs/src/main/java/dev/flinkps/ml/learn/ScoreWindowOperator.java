@@ -2,6 +2,7 @@ package dev.flinkps.ml.learn;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.flinkps.ml.internal.quality.Quality;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -127,7 +128,10 @@ final class ScoreWindowOperator extends AbstractStreamOperator<Void>
         RateSums rates = new RateSums(shownRates.getLocalValue());
         rates.addWindow(batch);
         shownRates.add(rates.stored());
-        Quality scores = batch.quality();
+        Quality scores = new Quality();
+        for (int i = 0; i < batch.size(); i++) {
+            scores.add(batch.margin(i), batch.label(i), batch.loss(i), batch.hit(i));
+        }
         List<ScoreWindow> all = requireNonNull(points);
         long before = all.isEmpty() ? 0 : all.get(all.size() - 1).examples();
         ScoreWindow next = new ScoreWindow(

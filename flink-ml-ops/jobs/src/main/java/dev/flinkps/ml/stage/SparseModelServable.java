@@ -2,6 +2,7 @@ package dev.flinkps.ml.stage;
 
 import dev.flinkps.data.BadInputException;
 import dev.flinkps.flink.ModelRow;
+import dev.flinkps.ml.data.Ratings;
 import dev.flinkps.ml.learn.ModelKind;
 import dev.flinkps.ml.learn.Predictor;
 import dev.flinkps.ml.learn.Recommender;
@@ -105,12 +106,13 @@ public final class SparseModelServable
     public List<Predictor.Recommendation> recommend(String user, Iterable<String> candidates, int count) {
         Predictor predictor = RowReader.learnerOf(kind, this).predictor();
         ModelView view = new BlockView(predictor.tables(), block -> Optional.ofNullable(rows.get(block)));
-        if (kind != ModelKind.TWO_TOWER) {
-            return predictor.recommend(user, candidates, count, view);
+        Recommender recommender = new Recommender(predictor, view, key -> false);
+        if (kind.takesRatings()) {
+            candidates.forEach(item -> recommender.offer(Ratings.of(user, item, Float.NaN)));
+            return recommender.forUser(Ratings.of(user, "", Float.NaN), count);
         }
         List<String> ids = List.of(getUserCol(), getItemCol());
         FieldColumns pair = FieldColumns.of(ids, ids, ids);
-        Recommender recommender = new Recommender(predictor, view, key -> false);
         candidates.forEach(item -> recommender.offer(
                 pair.example(List.of(user, item)::get, Float.NaN).withId("\t" + item)));
         return recommender.forUser(pair.example(List.of(user, "")::get, Float.NaN), count);

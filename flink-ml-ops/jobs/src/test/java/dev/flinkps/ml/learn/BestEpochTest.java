@@ -8,6 +8,10 @@ import dev.flinkps.harness.Scenario;
 import dev.flinkps.harness.SeedTest;
 import dev.flinkps.metric.Epoch;
 import dev.flinkps.ml.data.SparseExample;
+import dev.flinkps.ml.internal.formulas.ExampleFormula;
+import dev.flinkps.ml.internal.formulas.Formula;
+import dev.flinkps.ml.internal.training.FormulaWorker;
+import dev.flinkps.ml.internal.updates.Revertible;
 import dev.flinkps.publish.ModelVersion;
 import dev.flinkps.publish.Publishing;
 import dev.flinkps.table.ParameterTable;
@@ -107,7 +111,7 @@ class BestEpochTest {
         TrainingPlan<SparseExample, ScoredBatch> plan = OVERFITS.withPatience(2)
                 .plan()
                 .withWorker(
-                        new FormulaWorker(ModelKind.LINEAR, counting, false, true, 1, false, 0),
+                        new FormulaWorker<ScoredBatch>(ModelKind.LINEAR.head(), counting, null, true, 1, false, 0),
                         counting.tables().toArray(ParameterTable[]::new))
                 .withBatchSize(4)
                 .withEpochs(50)

@@ -122,7 +122,7 @@ class EmbeddingsTest {
                         .withHidden(List.of(2_000_000_000, 2_000_000_000))
                         .plan())
                 .hasMessageContainingAll("past the limit", "GB");
-        assertThatThrownBy(() -> Learner.of(ModelKind.DEEPFM).withRank(100_000)).hasMessageContaining("400.0 GB");
+        assertThatThrownBy(() -> Learner.of(ModelKind.DEEPFM).withRank(100_000)).hasMessageContaining("from 1 to 1024");
     }
 
     /** Users 0 to 19 like the items of their own parity, and an item's genre is its parity. */

@@ -4,6 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
 import dev.flinkps.ml.data.SparseExample;
+import dev.flinkps.ml.internal.formulas.BatchFormula;
+import dev.flinkps.ml.internal.formulas.ExampleFormula;
+import dev.flinkps.ml.internal.formulas.Formula;
+import dev.flinkps.ml.internal.formulas.PassiveAggressive;
 import dev.flinkps.table.ParameterTable;
 import dev.flinkps.worker.Rows;
 import java.util.ArrayList;
@@ -142,7 +146,7 @@ class GradientTest {
 
     @Test
     void passiveAggressiveStepsAgainstTheSlopeOfItsHinge() {
-        ExampleFormula formula = Learner.of(ModelKind.PA).exampleFormula();
+        ExampleFormula formula = (ExampleFormula) Learner.of(ModelKind.PA).formula();
         List<SparseExample> batch = List.of(new SparseExample(1, new long[] {1}, new float[] {0.5f}));
         Cells[] rows = {new Cells(), new Cells()};
         rows[0].request(1, PassiveAggressive.WIDTH, new Random(1));

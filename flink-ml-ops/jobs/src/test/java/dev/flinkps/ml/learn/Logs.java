@@ -2,6 +2,7 @@ package dev.flinkps.ml.learn;
 
 import dev.flinkps.data.Dataset;
 import dev.flinkps.ml.data.SparseExample;
+import dev.flinkps.ml.internal.formulas.Loss;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Random;

@@ -3,6 +3,8 @@ package dev.flinkps.ml.learn;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
+import dev.flinkps.ml.internal.formulas.Loss;
+import dev.flinkps.ml.internal.quality.Quality;
 import org.junit.jupiter.api.Test;
 
 class QualityTest {

@@ -1,7 +1,7 @@
 package dev.flinkps.ml.learn;
 
+import dev.flinkps.ml.internal.nets.Net;
 import dev.flinkps.table.ParameterTable;
-import java.io.Serializable;
 import java.util.List;
 
 /**
@@ -11,16 +11,19 @@ import java.util.List;
  *
  * @see Learner#withNet
  */
-public interface DenseNet extends Serializable {
+public interface DenseNet extends Net {
     /** Its {@linkplain ParameterTable#dense dense} tables with their initializers. The learner gives them their update function. */
+    @Override
     List<ParameterTable> tensors(int fields, int rank);
 
     /** Called by each thread that trains or scores. */
+    @Override
     Pass open(int fields, int rank);
 
     /** Lists are in the order of the tensors, whose values are in row-major order. */
-    interface Pass extends AutoCloseable {
+    interface Pass extends Net.Pass {
         /** Sets the weights for the calls that follow. */
+        @Override
         void load(List<float[]> tensors);
 
         /**
@@ -28,12 +31,11 @@ public interface DenseNet extends Serializable {
          *
          * @param learns whether {@link #backward} follows
          */
+        @Override
         void forward(float[][] inputs, int count, float[] outputs, boolean learns);
 
         /** Takes the loss's slope by each output of the last call. Adds the gradients by the inputs and by the tensors to the arrays. */
-        void backward(float[] slopes, float[][] byInputs, List<float[]> byTensors);
-
         @Override
-        default void close() {}
+        void backward(float[] slopes, float[][] byInputs, List<float[]> byTensors);
     }
 }

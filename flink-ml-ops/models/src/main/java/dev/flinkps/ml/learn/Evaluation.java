@@ -1,6 +1,7 @@
 package dev.flinkps.ml.learn;
 
 import dev.flinkps.ml.data.SparseExample;
+import dev.flinkps.ml.internal.quality.Quality;
 import dev.flinkps.publish.ModelView;
 import java.util.ArrayList;
 import java.util.List;
@@ -15,14 +16,6 @@ public final class Evaluation {
     Evaluation(Predictor predictor, ModelView model) {
         this.predictor = predictor;
         this.model = model;
-    }
-
-    /** 1 if the class is right, 0 if not, and NaN for a regression. */
-    static float hit(ModelKind kind, Formula formula, double[] scores, float label) {
-        if (!kind.hasClasses()) {
-            return Float.NaN;
-        }
-        return (kind.isBinary() ? (scores[0] > 0) == (label > 0) : formula.prediction(scores) == label) ? 1 : 0;
     }
 
     public void add(SparseExample example) {
@@ -41,7 +34,7 @@ public final class Evaluation {
                     predictor.kind.isBinary() ? (float) scores[at][0] : Float.NaN,
                     label,
                     predictor.formula.loss(scores[at], label),
-                    hit(predictor.kind, predictor.formula, scores[at], label));
+                    predictor.kind.head().hit(predictor.formula, scores[at], label));
         }
         waiting.clear();
         return quality;

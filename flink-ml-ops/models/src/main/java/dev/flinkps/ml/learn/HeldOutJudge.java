@@ -53,7 +53,7 @@ public final class HeldOutJudge implements Judge {
      * @throws BadInputException if there is no example, one has no label, or they are past {@link #MOST_BYTES}
      */
     public static HeldOutJudge of(Predictor predictor, Dataset<SparseExample> data) throws IOException {
-        if (predictor.kind() == ModelKind.TWO_TOWER) {
+        if (predictor.kind().retrieves()) {
             throw new BadInputException(
                     "Two towers have no loss for a single example, so a gate cannot judge them on data.");
         }
@@ -69,8 +69,7 @@ public final class HeldOutJudge implements Judge {
         if (packer.examples == 0) {
             throw new BadInputException("The gate's data holds no examples.");
         }
-        ModelKind kind = predictor.kind();
-        String loss = kind.hasLogLoss() ? "log loss" : kind.isRegression() ? "squared error" : "hinge loss";
+        String loss = predictor.kind().head().lossName();
         return new HeldOutJudge(
                 predictor,
                 packer.batches,
@@ -153,7 +152,7 @@ public final class HeldOutJudge implements Judge {
             }
             count += scored.size();
         }
-        return predictor.kind() == ModelKind.SOFTMAX
+        return predictor.kind().hasManyClasses()
                 ? Map.of(LOSS, loss / (double) count)
                 : Map.of(LOSS, loss / (double) count, MEAN_SCORE, score / (double) count);
     }

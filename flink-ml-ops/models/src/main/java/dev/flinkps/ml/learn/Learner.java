@@ -30,7 +30,20 @@ import dev.flinkps.data.BadInputException;
 import dev.flinkps.metric.Epoch;
 import dev.flinkps.metric.Progress;
 import dev.flinkps.ml.data.SparseExample;
+import dev.flinkps.ml.internal.design.Architecture;
+import dev.flinkps.ml.internal.design.Assembly;
+import dev.flinkps.ml.internal.design.Body;
+import dev.flinkps.ml.internal.design.Defaults;
+import dev.flinkps.ml.internal.formulas.BatchFormula;
+import dev.flinkps.ml.internal.formulas.ExampleFormula;
+import dev.flinkps.ml.internal.formulas.Formula;
+import dev.flinkps.ml.internal.formulas.LinearFormula;
 import dev.flinkps.ml.internal.given.UserClasses;
+import dev.flinkps.ml.internal.training.BestEpoch;
+import dev.flinkps.ml.internal.training.FormulaWorker;
+import dev.flinkps.ml.internal.training.LinearJoin;
+import dev.flinkps.ml.internal.training.RateTrial;
+import dev.flinkps.ml.internal.updates.Steps;
 import dev.flinkps.ml.spec.Setting;
 import dev.flinkps.ml.spec.Spec;
 import dev.flinkps.table.ParameterTable;
@@ -39,8 +52,6 @@ import dev.flinkps.worker.JoinPlan;
 import dev.flinkps.worker.StopRule;
 import dev.flinkps.worker.TrainingPlan;
 import java.io.Serializable;
-import java.math.BigDecimal;
-import java.math.MathContext;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -61,32 +72,24 @@ public final class Learner implements Serializable {
     private static final long serialVersionUID = 1L;
 
     /** The metric that holds the loss of each labelled example, from before it was learned and without its weight. */
-    public static final String LOSS = "loss";
+    public static final String LOSS = FormulaWorker.LOSS;
 
     /** The metric that holds 1 for each example that was classified right, and 0 for the others. */
-    public static final String ACCURACY = "accuracy";
+    public static final String ACCURACY = FormulaWorker.ACCURACY;
 
     /** As {@link #LOSS}, for examples that are {@link SparseExample#asHeldOut held out}. */
-    public static final String VALIDATION_LOSS = "validation_loss";
+    public static final String VALIDATION_LOSS = FormulaWorker.VALIDATION_LOSS;
 
     /** As {@link #ACCURACY}, for examples that are held out. */
-    public static final String VALIDATION_ACCURACY = "validation_accuracy";
+    public static final String VALIDATION_ACCURACY = FormulaWorker.VALIDATION_ACCURACY;
 
     /** The metric that counts the examples that had a value or a label left out, since it was absurdly large beside those before. */
-    public static final String OUTLIERS = "outliers";
+    public static final String OUTLIERS = FormulaWorker.OUTLIERS;
 
     /** The {@linkplain #withDamping damping} that suits synchronous rounds of any size. Much less can diverge. */
-    public static final double USUAL_DAMPING = 0.5;
+    public static final double USUAL_DAMPING = Defaults.DAMPING;
 
     private static final int USUAL_BATCH = 32;
-    private static final double FM_L2 = 0.003;
-
-    private static final double HIGHEST_FACTOR_RATE = 0.2;
-    private static final double MF_L2 = 0.1;
-
-    private static final double HIGHEST_EMBEDDING_RATE = 0.5;
-    private static final double EMBEDDING_L2 = 0.003;
-
     private static final int EMBEDDING_BATCH_SIZE = 256;
 
     /** Changes the table of a model's features, or those of its users and items. */
@@ -146,14 +149,7 @@ public final class Learner implements Serializable {
     }
 
     private double l2() {
-        double usual =
-                switch (kind) {
-                    case FM -> FM_L2;
-                    case MF -> MF_L2;
-                    case TWO_TOWER -> 0;
-                    default -> kind.hasEmbeddings() ? EMBEDDING_L2 : 0;
-                };
-        return spec.find(L2).orElse(usual);
+        return spec.find(L2).orElse(kind.body().l2());
     }
 
     private Architecture shape() {
@@ -198,19 +194,21 @@ public final class Learner implements Serializable {
      * other than two towers, with Adagrad.
      */
     public boolean canBeDamped() {
-        Optimizer optimizer = optimizer();
-        boolean suits =
-                switch (kind) {
-                    case LOGISTIC, LINEAR, FM -> optimizer == Optimizer.FTRL || optimizer == Optimizer.ADAGRAD;
-                    case SOFTMAX, PA, MF, TWO_TOWER -> false;
-                    default -> optimizer == Optimizer.ADAGRAD;
-                };
-        return suits && parts.update == null;
+        return kind.defaults().isDamped(rule());
+    }
+
+    private Steps.Rule rule() {
+        if (parts.update != null) {
+            return Steps.Rule.OTHER;
+        }
+        return optimizer() == Optimizer.FTRL
+                ? Steps.Rule.FTRL
+                : optimizer() == Optimizer.ADAGRAD ? Steps.Rule.ADAGRAD : Steps.Rule.OTHER;
     }
 
     private double damping() {
         return spec.find(DAMPING)
-                .orElse(canBeDamped() && kind != ModelKind.LOGISTIC && kind != ModelKind.FM ? USUAL_DAMPING : 0);
+                .orElse(canBeDamped() && (kind.hasEmbeddings() || kind.isRegression()) ? USUAL_DAMPING : 0);
     }
 
     /** A learning rate of their own for the factors of a {@linkplain #withDamping damped} factorization machine, or for damped embeddings. */
@@ -234,34 +232,9 @@ public final class Learner implements Serializable {
         return with(LABEL_REACH, widths);
     }
 
-    /**
-     * A value for {@link #withFactorStep}, whose default is that for small rounds. Embeddings have a higher rate than factors, and so take
-     * a smaller share of it. Those under a net need longer steps, but these overshoot in large rounds, where every row takes one at once.
-     *
-     * @param largeRounds whether a round has more than 2,048 examples
-     */
-    public static double usualFactorStep(ModelKind kind, boolean largeRounds) {
-        if (!kind.hasEmbeddings()) {
-            return 0.25;
-        }
-        return kind.hasNet() && !largeRounds ? 0.1 : 0.04;
-    }
-
-    /**
-     * A rate for the factors of examples with so many features. Each feature is in a pair with every other one, so at a fixed rate
-     * wide examples would be learned by heart within one pass.
-     */
-    public static double factorRateFor(double featuresPerExample) {
-        return new BigDecimal(Math.min(HIGHEST_FACTOR_RATE, 1 / featuresPerExample))
-                .round(new MathContext(2))
-                .doubleValue();
-    }
-
-    /** Likewise for {@linkplain ModelKind#hasEmbeddings embeddings} with Adagrad, whose floor allows three times as much, up to 0.5. */
+    /** A rate for {@linkplain ModelKind#hasEmbeddings embeddings} with Adagrad. It falls as examples get wider, or they would be learned by heart. */
     public static double embeddingRateFor(double featuresPerExample) {
-        return new BigDecimal(Math.min(HIGHEST_EMBEDDING_RATE, 3 / featuresPerExample))
-                .round(new MathContext(2))
-                .doubleValue();
+        return Defaults.embeddingRate(featuresPerExample);
     }
 
     /**
@@ -280,7 +253,7 @@ public final class Learner implements Serializable {
                 // Weights beside embeddings have the floor that FTRL has.
                 .withOptimizer(kind.hasEmbeddings() ? Optimizer.FTRL : optimizer())
                 .withDamping(damping())
-                .withScaling(!kind.hasEmbeddings() && (isScaled() || kind == ModelKind.FM))
+                .withScaling(!kind.hasEmbeddings() && (isScaled() || kind.hasRank()))
                 .withL1(spec.get(L1))
                 .withL2(kind.hasRank() ? 0 : l2());
         return RateTrial.best(
@@ -288,7 +261,7 @@ public final class Learner implements Serializable {
                         ? sample.stream().map(BatchFormula::squashed).toList()
                         : sample,
                 examplesInRound,
-                tried -> logistic.withRate(tried).exampleFormula());
+                tried -> (ExampleFormula) logistic.withRate(tried).formula());
     }
 
     /**
@@ -328,14 +301,6 @@ public final class Learner implements Serializable {
         return with(FIELDS, fields);
     }
 
-    /**
-     * Says that the model of a warm start has only so many of the {@linkplain #withFields fields}, which come first. The others
-     * start without effect, and are then learned. A net of your own cannot gain fields.
-     */
-    public Learner withEarlierFields(int count) {
-        return with(EARLIER_FIELDS, count);
-    }
-
     /** The fields of each of two towers. The first of each is its id. By default the user is field 0, and the item is field 1. */
     public Learner withTowers(List<Integer> userFields, List<Integer> itemFields) {
         return with(FIELDS, userFields).with(ITEM_FIELDS, itemFields);
@@ -364,16 +329,6 @@ public final class Learner implements Serializable {
         return with(NET_LR, rate);
     }
 
-    /**
-     * About how much heap so many workers and their servers need together for a model with embeddings, beside the row caches.
-     *
-     * @param featuresInBatch the features of all examples in one worker's batch
-     */
-    public long heapBytes(int workers, long featuresInBatch) {
-        shape().check(kind, rank());
-        return shape().heapBytes(kind, rank(), workers, featuresInBatch);
-    }
-
     /** The classes of softmax regression. */
     public Learner withClasses(int classes) {
         require(classes >= 2 && classes <= 1000, "number of classes", classes, "from 2 to 1000");
@@ -395,9 +350,8 @@ public final class Learner implements Serializable {
      * that predict the probability of one of two classes.
      */
     public Learner withNegativeRate(double share) {
-
         require(
-                share == 1 || (kind.isBinary() && kind.hasLogLoss()),
+                share == 1 || kind.predictsClicks(),
                 "model with a negative rate",
                 kind.id(),
                 "one that predicts the probability of a click");
@@ -423,10 +377,10 @@ public final class Learner implements Serializable {
     public TrainingPlan<SparseExample, ScoredBatch> plan() {
         Formula formula = formula();
         TrainingPlan<SparseExample, ScoredBatch> plan = TrainingPlan.of(
-                        new FormulaWorker(
-                                kind,
+                        new FormulaWorker<ScoredBatch>(
+                                kind.head(),
                                 formula,
-                                parts.emitsScores,
+                                parts.emitsScores ? ScoredBatch.Builder::new : null,
                                 keepsBest(),
                                 spec.get(NEGATIVE_RATE),
                                 damping() > 0,
@@ -465,19 +419,17 @@ public final class Learner implements Serializable {
         Spec stored = spec.with(MODEL, kind).with(DAMPING, damping());
         stored = kind.hasRank() ? stored.with(RANK, rank()) : stored.without(List.of(RANK));
         stored = kind.hasFields() ? stored.with(FIELDS, spec.get(FIELDS)) : stored;
-        stored = kind == ModelKind.TWO_TOWER ? stored.with(ITEM_FIELDS, spec.get(ITEM_FIELDS)) : stored;
+        stored = kind.retrieves() ? stored.with(ITEM_FIELDS, spec.get(ITEM_FIELDS)) : stored;
         stored = kind.hasNet() ? stored.with(HIDDEN, spec.get(HIDDEN)) : stored;
-        stored = kind.forClicks() == ModelKind.DCN ? stored.with(CROSS_LAYERS, spec.get(CROSS_LAYERS)) : stored;
-        stored = kind.hasRank() || kind == ModelKind.PA
-                ? stored.without(List.of(SCALE))
-                : stored.with(SCALE, isScaled());
-        return (kind == ModelKind.SOFTMAX
+        stored = kind.body().has(Body.Trait.CROSS_LAYERS) ? stored.with(CROSS_LAYERS, spec.get(CROSS_LAYERS)) : stored;
+        stored = kind.defaults().choosesScaling() ? stored.with(SCALE, isScaled()) : stored.without(List.of(SCALE));
+        return (kind.hasManyClasses()
                         ? stored.withDefault(CLASSES, List.of("0", "1"))
                         : stored.without(List.of(CLASSES)))
                 .properties();
     }
 
-    private Formulas formulas() {
+    Formula formula() {
         if (damping() > 0 && !canBeDamped()) {
             throw new BadInputException(
                     "Damping is for logistic and linear regression and factorization machines, with FTRL or Adagrad, and for FFM, DeepFM and DCN with Adagrad.");
@@ -486,33 +438,27 @@ public final class Learner implements Serializable {
         require(l1 == 0 || !kind.hasEmbeddings(), "L1 penalty", l1, "0 for a model with embeddings");
         double rate = spec.find(LR).orElse(optimizer().defaultRate(kind, 2 * USUAL_BATCH));
         boolean dropsZeros = l1 > 0 && !spec.is(KEEP_ZEROS);
-        return new Formulas(
-                kind,
-                new Formulas.Steps(
-                        optimizer(),
-                        parts.update,
-                        rate,
-                        spec.find(FACTOR_LR).orElse(rate),
-                        spec.find(FACTOR_STEP).orElse(usualFactorStep(kind, false)),
-                        spec.get(NET_LR),
-                        damping(),
-                        l1,
-                        l2()),
-                shape(),
-                spec.find(EARLIER_FIELDS).orElse(0),
-                rank(),
-                spec.find(CLASSES).map(List::size).orElse(2),
-                isScaled(),
-                keepsBest(),
-                spec.get(SEED),
-                table -> parts.tables.apply(dropsZeros ? table.savedWithoutZeroRows() : table));
-    }
-
-    Formula formula() {
-        return formulas().formula();
-    }
-
-    ExampleFormula exampleFormula() {
-        return formulas().exampleFormula();
+        return new Assembly(
+                        kind.body(),
+                        kind.head(),
+                        new Steps(
+                                rule(),
+                                parts.update == null ? optimizer().updateFunction(rate) : parts.update,
+                                rate,
+                                spec.find(FACTOR_LR).orElse(rate),
+                                spec.find(FACTOR_STEP).orElse(kind.defaults().factorStep(false)),
+                                spec.get(NET_LR),
+                                damping(),
+                                l1,
+                                l2()),
+                        shape(),
+                        spec.find(EARLIER_FIELDS).orElse(0),
+                        rank(),
+                        spec.find(CLASSES).map(List::size).orElse(2),
+                        isScaled(),
+                        keepsBest(),
+                        spec.get(SEED),
+                        table -> parts.tables.apply(dropsZeros ? table.savedWithoutZeroRows() : table))
+                .formula();
     }
 }

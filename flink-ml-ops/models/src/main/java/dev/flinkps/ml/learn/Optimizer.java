@@ -37,12 +37,12 @@ public enum Optimizer {
     public double defaultRate(ModelKind kind, long examplesPerRound) {
         // Plain steps grow with the summed gradient, so their rate must shrink as a round takes in more examples.
         double plain = Math.min(0.02, 0.4 / (double) examplesPerRound);
-        return kind == ModelKind.PA
+        return kind.hasHingeLoss()
                 ? 0.1
                 : switch (this) {
-                    case FTRL, ADAGRAD -> kind == ModelKind.LINEAR ? 1 : kind == ModelKind.TWO_TOWER ? 0.05 : 0.1;
-                    case SGD -> kind == ModelKind.MF ? 0.02 : plain;
-                    case MOMENTUM, NESTEROV -> kind == ModelKind.MF ? 0.002 : plain / 4;
+                    case FTRL, ADAGRAD -> kind.defaults().adaptiveRate();
+                    case SGD -> kind.takesRatings() ? 0.02 : plain;
+                    case MOMENTUM, NESTEROV -> kind.takesRatings() ? 0.002 : plain / 4;
                     case RMSPROP, ADAM, ADAMW -> 0.01;
                 };
     }

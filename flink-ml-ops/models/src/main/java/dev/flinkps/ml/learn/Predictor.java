@@ -10,8 +10,12 @@ import static dev.flinkps.ml.learn.ModelSettings.RANK;
 import static dev.flinkps.ml.spec.ColumnSettings.CLASSES;
 
 import dev.flinkps.data.BadInputException;
-import dev.flinkps.ml.data.Ratings;
 import dev.flinkps.ml.data.SparseExample;
+import dev.flinkps.ml.internal.formulas.BatchFormula;
+import dev.flinkps.ml.internal.formulas.ExampleFormula;
+import dev.flinkps.ml.internal.formulas.Explainer;
+import dev.flinkps.ml.internal.formulas.Formula;
+import dev.flinkps.ml.internal.formulas.ViewedRows;
 import dev.flinkps.ml.internal.given.Require;
 import dev.flinkps.ml.spec.Spec;
 import dev.flinkps.model.Model;
@@ -20,11 +24,11 @@ import dev.flinkps.publish.Scorer;
 import dev.flinkps.table.ParameterTable;
 import dev.flinkps.worker.Request;
 import java.util.Arrays;
-import java.util.Comparator;
+import java.util.Collections;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.PriorityQueue;
 
 /**
  * Scores examples with a model's values: a {@link Model#view saved model}, a published version, or pulled rows. It gives what
@@ -99,35 +103,14 @@ public final class Predictor implements Scorer<SparseExample, Float> {
             throw new BadInputException("A model of the kind " + kind + " has no probabilities.");
         }
         double[] scores = scores(example, model);
-        return kind == ModelKind.SOFTMAX
+        return kind.hasManyClasses()
                 ? Arrays.stream(scores).map(StrictMath::exp).toArray()
                 : new double[] {1 - formula.prediction(scores), formula.prediction(scores)};
     }
 
-    /** The best {@code count} of the candidates for a user, best first. They are ranked before ratings are cut to their range. */
-    public List<Recommendation> recommend(String user, Iterable<String> candidates, int count, ModelView model) {
-        if (kind != ModelKind.MF) {
-            throw new BadInputException("Only matrix factorization recommends, and this model is " + kind.id() + "."
-                    + (kind.recommends() ? " Use a Recommender." : ""));
-        }
-        record Ranked(double score, Recommendation item) {}
-        Comparator<Ranked> worstFirst = Comparator.comparingDouble(Ranked::score)
-                .thenComparing(ranked -> ranked.item.item, Comparator.reverseOrder());
-        PriorityQueue<Ranked> best = new PriorityQueue<>(worstFirst);
-        for (String item : candidates) {
-            double[] scores = scores(Ratings.of(user, item, Float.NaN), model);
-            best.add(new Ranked(
-                    scores[MatrixFactorization.UNCUT], new Recommendation(item, (float) formula.prediction(scores))));
-            if (best.size() > count) {
-                best.remove();
-            }
-        }
-        return best.stream().sorted(worstFirst.reversed()).map(Ranked::item).toList();
-    }
-
     /** Starts to judge a model on labelled examples. */
     public Evaluation evaluation(ModelView model) {
-        if (kind == ModelKind.TWO_TOWER) {
+        if (kind.retrieves()) {
             throw new BadInputException("Two towers have no loss for a single example. Use a RankingEvaluation.");
         }
         return new Evaluation(this, model);
@@ -135,12 +118,21 @@ public final class Predictor implements Scorer<SparseExample, Float> {
 
     /** Why an example has its score. For names, read it {@code withNames}. */
     public Explanation explain(SparseExample example, ModelView model) {
-        return Explainer.of(this, example, model);
+        Explainer explainer = Explainer.of(
+                formula,
+                example,
+                model,
+                kind.hasManyClasses() ? score(example, model).intValue() : 0);
+        Map<String, Double> named = new LinkedHashMap<>();
+        for (int i = 0; i < example.size(); i++) {
+            named.merge(nameOf(example, i), explainer.partOf(i), Double::sum);
+        }
+        return new Explanation(explainer.bias(), Collections.unmodifiableMap(named));
     }
 
     /** A feature's {@linkplain SparseExample#name name}, or for a rating such as user=42 and item=7. */
     public String nameOf(SparseExample example, int feature) {
-        String[] pair = kind == ModelKind.MF ? example.id().split("\t", 2) : new String[0];
+        String[] pair = kind.takesRatings() ? example.id().split("\t", 2) : new String[0];
         return pair.length == 2 ? (feature == 0 ? "user=" : "item=") + pair[feature] : example.name(feature);
     }
 
@@ -162,7 +154,7 @@ public final class Predictor implements Scorer<SparseExample, Float> {
                     label,
                     kind.isBinary() ? scores[at][0] : Double.NaN,
                     Float.isNaN(label) ? Double.NaN : formula.loss(scores[at], label),
-                    Float.isNaN(label) ? Float.NaN : Evaluation.hit(kind, formula, scores[at], label));
+                    Float.isNaN(label) ? Float.NaN : kind.head().hit(formula, scores[at], label));
         }
         return judged.build();
     }

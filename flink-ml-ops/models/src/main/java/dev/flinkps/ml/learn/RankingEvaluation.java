@@ -2,6 +2,7 @@ package dev.flinkps.ml.learn;
 
 import dev.flinkps.data.BadInputException;
 import dev.flinkps.ml.data.SparseExample;
+import dev.flinkps.ml.internal.vectors.ItemVectors;
 import dev.flinkps.publish.ModelView;
 import it.unimi.dsi.fastutil.ints.IntArrayList;
 import it.unimi.dsi.fastutil.ints.IntOpenHashSet;
@@ -32,7 +33,7 @@ public final class RankingEvaluation {
     private final Recommender recommender;
 
     public RankingEvaluation(Predictor predictor, ModelView model) {
-        if (predictor.kind() != ModelKind.TWO_TOWER) {
+        if (!predictor.kind().retrieves()) {
             throw new BadInputException("Only two towers are judged by their ranking, and this model is "
                     + predictor.kind().id() + ".");
         }

@@ -3,6 +3,10 @@ package dev.flinkps.ml.learn;
 import dev.flinkps.data.BadInputException;
 import dev.flinkps.ml.data.Ratings;
 import dev.flinkps.ml.data.SparseExample;
+import dev.flinkps.ml.internal.formulas.TowerFormula;
+import dev.flinkps.ml.internal.formulas.ViewedRows;
+import dev.flinkps.ml.internal.vectors.ItemVectors;
+import dev.flinkps.ml.internal.vectors.Vectors;
 import dev.flinkps.publish.ModelView;
 import dev.flinkps.table.ParameterTable;
 import it.unimi.dsi.fastutil.floats.FloatArrayList;
@@ -108,7 +112,7 @@ public final class Recommender {
     }
 
     private boolean isOfTowers() {
-        return predictor.kind() == ModelKind.TWO_TOWER;
+        return predictor.kind().retrieves();
     }
 
     /** Notes the item, and that the user has had it. For two towers, a label of 0 or less says that they have not. */

@@ -2,6 +2,7 @@ package dev.flinkps.ml.learn;
 
 import dev.flinkps.data.Codec;
 import dev.flinkps.flink.CodecTypes;
+import dev.flinkps.ml.internal.training.ScoreCollector;
 import it.unimi.dsi.fastutil.floats.FloatArrayList;
 import java.io.DataInput;
 import java.io.DataOutput;
@@ -33,32 +34,36 @@ public final class ScoredBatch {
         this.fields = fields;
     }
 
-    static final class Builder implements Serializable {
+    /** Gathers scores, as of a worker of your own. */
+    public static final class Builder implements ScoreCollector<ScoredBatch>, Serializable {
         private static final long serialVersionUID = 1L;
 
         private final ArrayList<String> ids = new ArrayList<>();
         private final FloatArrayList fields = new FloatArrayList();
 
-        void add(String id, double prediction, float label, double margin, double loss, float hit) {
+        /** The accessors of {@link ScoredBatch} say what the values mean. */
+        @Override
+        public void add(String id, double prediction, float label, double margin, double loss, float hit) {
             ids.add(id);
             fields.addElements(
                     fields.size(), new float[] {(float) prediction, label, (float) margin, (float) loss, hit});
         }
 
         /** Leaves the id out. */
-        void add(ScoredBatch batch, int example) {
+        public void add(ScoredBatch batch, int example) {
             fields.addElements(fields.size(), batch.fields, example * FIELDS, FIELDS);
         }
 
-        int size() {
+        public int size() {
             return fields.size() / FIELDS;
         }
 
-        ScoredBatch build() {
+        @Override
+        public ScoredBatch build() {
             return new ScoredBatch(List.copyOf(ids), fields.toFloatArray());
         }
 
-        void clear() {
+        public void clear() {
             ids.clear();
             fields.clear();
         }
@@ -93,16 +98,13 @@ public final class ScoredBatch {
         return fields[example * FIELDS + LOSS];
     }
 
-    /** Of a batch in which all have labels. */
-    Quality quality() {
-        Quality quality = new Quality();
-        for (int at = 0; at < fields.length; at += FIELDS) {
-            quality.add(fields[at + MARGIN], fields[at + LABEL], fields[at + LOSS], fields[at + HIT]);
-        }
-        return quality;
+    /** 1 if the class is right, and 0 if not. NaN for a regression, and for an example without a label. */
+    public float hit(int example) {
+        return fields[example * FIELDS + HIT];
     }
 
-    ScoredBatch withoutIds() {
+    /** A smaller batch, for a task that needs only the numbers. */
+    public ScoredBatch withoutIds() {
         return new ScoredBatch(List.of(), fields);
     }
 

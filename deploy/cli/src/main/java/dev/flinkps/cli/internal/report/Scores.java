@@ -1,5 +1,6 @@
 package dev.flinkps.cli.internal.report;
 
+import dev.flinkps.ml.internal.quality.Auc;
 import dev.flinkps.ml.learn.ModelKind;
 import dev.flinkps.ml.learn.ScoredBatch;
 import it.unimi.dsi.fastutil.floats.FloatArrayList;
@@ -108,20 +109,11 @@ public final class Scores {
 
     /** Ties count as half. NaN without both classes. */
     public double auc(int[] rows) {
-        double wins = 0;
-        double negatives = 0;
-        double positives = 0;
-        for (int from = 0, to; from < rows.length; from = to) {
-            double[] tied = new double[2];
-            for (to = from; to < rows.length && ranks.getFloat(rows[to]) == ranks.getFloat(rows[from]); to++) {
-                tied[labels.getFloat(rows[to]) > 0 ? 1 : 0] += weights.getFloat(rows[to]);
-            }
-            wins += tied[1] * (negatives + tied[0] / 2);
-            negatives += tied[0];
-            positives += tied[1];
-            to = Math.max(to, from + 1);
+        Auc auc = new Auc();
+        for (int row : rows) {
+            auc.add(ranks.getFloat(row), labels.getFloat(row) > 0, weights.getFloat(row));
         }
-        return wins / (positives * negatives);
+        return auc.value();
     }
 
     /** Up to ten bands of about equal size. Equal scores stay in one. None for a model that predicts only classes. */

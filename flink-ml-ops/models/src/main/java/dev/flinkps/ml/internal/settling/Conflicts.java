@@ -20,6 +20,8 @@ import static dev.flinkps.ml.learn.ScheduleSettings.SHUFFLE;
 import static dev.flinkps.ml.learn.ScheduleSettings.STRATEGY;
 import static dev.flinkps.ml.learn.ScheduleSettings.VALIDATION;
 
+import dev.flinkps.ml.internal.design.Body;
+import dev.flinkps.ml.internal.design.Defaults;
 import dev.flinkps.ml.internal.given.Require;
 import dev.flinkps.ml.learn.ModelKind;
 import dev.flinkps.ml.learn.Optimizer;
@@ -35,7 +37,7 @@ final class Conflicts {
         ModelKind kind = spec.get(MODEL);
         String notFor = ", and not for " + kind.id() + ".";
         Require.that(
-                spec.get(NEGATIVE_RATE) == 1 || (kind.isBinary() && kind.hasLogLoss()),
+                spec.get(NEGATIVE_RATE) == 1 || kind.predictsClicks(),
                 "`negative-rate` is for models that predict the probability of a click" + notFor);
         Require.that(!spec.has(RANK) || kind.hasRank(), "`rank` is for models with factors or embeddings" + notFor);
         Require.that(
@@ -44,15 +46,15 @@ final class Conflicts {
         Require.that(
                 kind.hasNet() || !(spec.has(HIDDEN) || spec.has(NET_LR)),
                 "`hidden` and `net-lr` are for deepfm and dcn.");
-        Require.that(kind.forClicks() == ModelKind.DCN || !spec.has(CROSS_LAYERS), "`cross-layers` is for dcn.");
+        Require.that(kind.body().has(Body.Trait.CROSS_LAYERS) || !spec.has(CROSS_LAYERS), "`cross-layers` is for dcn.");
         Require.that(
                 !kind.hasEmbeddings() || (spec.get(L1) == 0 && !spec.has(SCALE)),
                 "`l1`, `scale` and `no-scale` do not apply to " + kind.id() + ".");
         Require.that(
-                spec.find(SCALE).orElse(true) || !Settling.alwaysScales(kind),
+                spec.find(SCALE).orElse(true) || new Defaults(kind.body(), kind.head()).choosesScaling(),
                 "`no-scale` does not go with pa, fm or mf.");
         Require.that(
-                kind != ModelKind.PA
+                !kind.hasHingeLoss()
                         || (spec.find(OPTIMIZER).orElse(Optimizer.FTRL) == Optimizer.FTRL
                                 && !spec.has(UPDATE_FUNCTION)),
                 "pa has its own update rule, and takes no `optimizer` or `update-function`.");
@@ -69,7 +71,9 @@ final class Conflicts {
                 "`first-batch-size` needs `batch-size`, and must be from 1 to that.");
         if (spec.get(STRATEGY) != ScheduleSettings.Strategy.PS) {
             Require.that(
-                    bounded && (spec.get(MODEL) == ModelKind.LOGISTIC || spec.get(MODEL) == ModelKind.LINEAR),
+                    bounded
+                            && !spec.get(MODEL).hasRank()
+                            && spec.get(MODEL).head().hasMarginLoss(),
                     "`strategy join` and broadcast are for logistic and linear, on files.");
             Require.that(
                     !spec.has(BATCH_SIZE) && spec.get(CONSISTENCY).isSynchronous() && !spec.is(SHUFFLE) && !validates,

@@ -10,6 +10,7 @@ import static dev.flinkps.ml.spec.ColumnSettings.FORMAT;
 
 import dev.flinkps.ml.data.RecordFormat;
 import dev.flinkps.ml.data.SparseExample;
+import dev.flinkps.ml.internal.design.Body;
 import dev.flinkps.ml.internal.given.Require;
 import dev.flinkps.ml.learn.ModelKind;
 import dev.flinkps.ml.spec.Setting;
@@ -28,8 +29,8 @@ final class NetShape {
         // A model of another kind is refused elsewhere, and with a clearer message.
         Spec earlier = origin.spec().find(MODEL).equals(Optional.of(kind)) ? origin.spec() : Spec.EMPTY;
         Spec spec = kind.hasNet() ? unchanged(HIDDEN, given, earlier) : given;
-        spec = kind.forClicks() == ModelKind.DCN ? unchanged(CROSS_LAYERS, spec, earlier) : spec;
-        if (kind == ModelKind.TWO_TOWER) {
+        spec = kind.body().has(Body.Trait.CROSS_LAYERS) ? unchanged(CROSS_LAYERS, spec, earlier) : spec;
+        if (kind.retrieves()) {
             return spec.with(FIELDS, format.userFields()).with(ITEM_FIELDS, format.itemFields());
         }
         if (!kind.hasFields()) {

@@ -1,8 +1,13 @@
 package dev.flinkps.ml.internal.settling;
 
+import static dev.flinkps.ml.learn.ModelSettings.CROSS_LAYERS;
 import static dev.flinkps.ml.learn.ModelSettings.DAMPING;
+import static dev.flinkps.ml.learn.ModelSettings.FIELDS;
+import static dev.flinkps.ml.learn.ModelSettings.HIDDEN;
+import static dev.flinkps.ml.learn.ModelSettings.ITEM_FIELDS;
 import static dev.flinkps.ml.learn.ModelSettings.MODEL;
 import static dev.flinkps.ml.learn.ModelSettings.OPTIMIZER;
+import static dev.flinkps.ml.learn.ModelSettings.RANK;
 import static dev.flinkps.ml.learn.ModelSettings.UPDATE_FUNCTION;
 import static dev.flinkps.ml.learn.ScheduleSettings.BATCH_SIZE;
 import static dev.flinkps.ml.learn.ScheduleSettings.CONSISTENCY;
@@ -10,6 +15,8 @@ import static dev.flinkps.ml.learn.ScheduleSettings.EPOCHS;
 import static dev.flinkps.ml.learn.ScheduleSettings.FIRST_BATCH_SIZE;
 
 import dev.flinkps.ml.data.SparseExample;
+import dev.flinkps.ml.internal.design.Architecture;
+import dev.flinkps.ml.internal.design.BatchSizes;
 import dev.flinkps.ml.learn.Learner;
 import dev.flinkps.ml.learn.ModelKind;
 import dev.flinkps.ml.learn.Optimizer;
@@ -49,7 +56,9 @@ public record Settled(Spec spec, BatchSizes batches, double featuresPerExample) 
 
     /** About how much heap a model with embeddings needs for so many workers, beside the row caches. */
     public long heapBytes(int workers) {
-        return Learner.of(spec).heapBytes(workers, (long)
+        Architecture shape = new Architecture(
+                spec.get(FIELDS), spec.get(ITEM_FIELDS), spec.get(HIDDEN), spec.get(CROSS_LAYERS), null);
+        return shape.heapBytes(spec.get(MODEL).body(), spec.find(RANK).orElse(1), workers, (long)
                 (featuresPerExample * spec.find(BATCH_SIZE).orElse(batches.largest())));
     }
 }

@@ -27,6 +27,8 @@ import static dev.flinkps.ml.spec.ColumnSettings.NUMBERS;
 
 import dev.flinkps.ml.data.RecordFormat;
 import dev.flinkps.ml.data.SparseExample;
+import dev.flinkps.ml.internal.design.BatchSizes;
+import dev.flinkps.ml.internal.design.Defaults;
 import dev.flinkps.ml.internal.given.Require;
 import dev.flinkps.ml.learn.Learner;
 import dev.flinkps.ml.learn.ModelKind;
@@ -51,14 +53,12 @@ public final class Settling {
     /** From so many examples on, logistic regression has had its rounds while its batches were growing. */
     private static final int ENOUGH_FOR_LOGISTIC = 50_000;
 
-    /** For sizing batches, where a stream's examples cannot be looked at first. */
-    private static final int ASSUMED_FEATURES = 250;
-
     private static final int JOIN_ITERATIONS = 100;
     private static final int MOST_EPOCHS_WITH_HOLD_OUT = 30;
     private static final int FEWEST_TO_HOLD_OUT = 100;
 
     private final ModelKind kind;
+    private final Defaults defaults;
     private final Optimizer optimizer;
     private final RecordFormat format;
     private final TrainingData data;
@@ -76,6 +76,7 @@ public final class Settling {
         this.workers = workers;
         this.origin = origin;
         kind = given.get(MODEL);
+        defaults = new Defaults(kind.body(), kind.head());
         optimizer = given.find(OPTIMIZER).orElse(kind.defaultOptimizer());
         inRounds = given.get(STRATEGY) == ScheduleSettings.Strategy.PS;
         spec = format.spec()
@@ -105,18 +106,14 @@ public final class Settling {
         return spec.has(VALIDATION) || spec.has(HOLD_OUT);
     }
 
-    static boolean alwaysScales(ModelKind kind) {
-        return kind.hasRank() || kind == ModelKind.PA;
-    }
-
     private Settled settle(Consumer<String> notes) throws IOException {
         settleDamping();
         // Plain sums keep their fixed rate, since a sample's small rounds hide how they overshoot.
         boolean triesRates = !spec.has(LR) && isDamped() && kind.isBinary();
         FirstExamples sample = data.first(triesRates || (kind.hasFields() && !format.isTable()));
         checkSample(sample);
-        features =
-                sample.features().orElse(Math.max(1, 2 * format.featureFields().size()));
+        features = sample.features()
+                .orElse(Defaults.featuresIn(format.featureFields().size()));
         spec = NetShape.settle(spec, format, sample.all(), origin);
         settleRank();
         settleBatches(sample);
@@ -149,7 +146,7 @@ public final class Settling {
                 possible || !isDamped(),
                 "`damping` is for logistic, linear and fm with ftrl or adagrad, for ffm, deepfm, dcn and the other regressions with adagrad, and for `strategy ps`.");
         if (isDamped() && kind.hasRank()) {
-            spec = spec.withDefault(FACTOR_STEP, Learner.usualFactorStep(kind, hasLargeRounds()));
+            spec = spec.withDefault(FACTOR_STEP, defaults.factorStep(hasLargeRounds()));
         } else {
             Require.that(!spec.has(FACTOR_LR), "`factor-lr` is for fm, ffm, deepfm and dcn, with `damping` above 0.");
         }
@@ -163,15 +160,14 @@ public final class Settling {
                 "`weight` gives each of the first " + sample.head().size() + " examples a weight of 0.");
         Require.that(
                 inRounds
-                        || kind != ModelKind.LINEAR
+                        || !kind.isLeastSquares()
                         || origin.kind() != Origin.Kind.NOTHING
                         || !sample.labelsAreFarFromZero(),
                 "The labels' mean is far from zero beside their deviation, and training by join cannot reach it. Subtract it from them, or use `strategy ps`.");
     }
 
-    /** A row of ffm has factors for each field. */
     private int ranksInRow() {
-        return kind.forClicks() == ModelKind.FFM ? spec.get(FIELDS).size() : 1;
+        return defaults.ranksInRow(spec.get(FIELDS).size());
     }
 
     private void settleRank() {
@@ -179,15 +175,10 @@ public final class Settling {
     }
 
     private void settleBatches(FirstExamples sample) {
-        if (kind.hasEmbeddings()) {
-            batches = BatchSizes.forEmbeddings(
-                    features * (spec.get(RANK) * ranksInRow()), workers, kind == ModelKind.TWO_TOWER);
-            batches = isDamped() ? batches.startingSmall(workers) : batches;
-        } else {
-            batches = BatchSizes.forFeatures(
-                    data.isBounded() ? sample.features().orElse(ASSUMED_FEATURES) : ASSUMED_FEATURES);
-            batches = isDamped() ? batches.sharedBy(workers) : batches;
-        }
+        double values = kind.hasEmbeddings()
+                ? features * (spec.get(RANK) * ranksInRow())
+                : data.isBounded() ? sample.features().orElse(Defaults.ASSUMED_FEATURES) : Defaults.ASSUMED_FEATURES;
+        batches = defaults.batches(values, workers, isDamped());
         // However well they are damped, a few large steps learn little, and an empty model scores all of the first
         // round.
         if (spec.has(BATCH_SIZE) && hasLargeRounds() && !origin.isRestore() && isDamped()) {
@@ -200,7 +191,7 @@ public final class Settling {
     }
 
     private void settleEpochs() throws IOException {
-        long enough = kind == ModelKind.LOGISTIC ? ENOUGH_FOR_LOGISTIC : batches.enoughExamples(workers);
+        long enough = kind.predictsClicks() && !kind.hasRank() ? ENOUGH_FOR_LOGISTIC : batches.enoughExamples(workers);
         OptionalLong counted = data.count(enough);
         long examples = counted.orElse(enough);
         batches = examples >= enough ? batches : batches.forEpochOf(examples, workers);
@@ -220,14 +211,14 @@ public final class Settling {
         }
         Require.that(!spec.has(PATIENCE) || validates(spec), "`patience` needs `validation` or `hold-out`.");
         // In a file that is sorted by user, two towers would get a user's own items as the negatives.
-        if (inRounds && (spec.get(EPOCHS) > 1 || (counted.isPresent() && kind == ModelKind.TWO_TOWER))) {
+        if (inRounds && (spec.get(EPOCHS) > 1 || (counted.isPresent() && kind.retrieves()))) {
             spec = spec.withDefault(SHUFFLE, true);
         }
     }
 
     private void settleRates(boolean triesRates) throws IOException {
-        if (kind.hasEmbeddings() && kind != ModelKind.TWO_TOWER && optimizer == Optimizer.ADAGRAD && !spec.has(LR)) {
-            spec = spec.withDefault(triesRates ? FACTOR_LR : LR, Learner.embeddingRateFor(features));
+        if (defaults.hasEmbeddingRate() && optimizer == Optimizer.ADAGRAD && !spec.has(LR)) {
+            spec = spec.withDefault(triesRates ? FACTOR_LR : LR, defaults.factorRate(features));
         }
         if (!spec.has(LR)) {
             long examplesPerRound = inRounds
@@ -238,13 +229,13 @@ public final class Settling {
     }
 
     private void settleScaling(FirstExamples sample) {
-        if (!alwaysScales(kind)) {
+        if (defaults.choosesScaling()) {
             boolean binned = !spec.get(FORMAT).equals("libsvm")
                     && !spec.find(NUMBERS).orElse("bins").equals("raw");
             boolean valuesVary = (!data.isBounded() || sample.valuesVary()) && !binned;
             spec = spec.withDefault(
                     SCALE,
-                    !spec.has(UPDATE_FUNCTION) && optimizer.isAdaptive() && (valuesVary || kind == ModelKind.LINEAR));
+                    !spec.has(UPDATE_FUNCTION) && optimizer.isAdaptive() && (valuesVary || kind.isLeastSquares()));
         }
     }
 
@@ -256,8 +247,8 @@ public final class Settling {
         Learner learner = Learner.of(spec);
         TrainingPlan<SparseExample, ScoredBatch> plan = settled().plan(learner);
         OptionalDouble best = learner.tryRates(examples, round -> workers * plan.batchSize(round));
-        if (kind == ModelKind.FM && sample.features().isPresent()) {
-            spec = spec.withDefault(FACTOR_LR, Learner.factorRateFor(features));
+        if (kind.hasRank() && !kind.hasEmbeddings() && sample.features().isPresent()) {
+            spec = spec.withDefault(FACTOR_LR, defaults.factorRate(features));
         }
         best.ifPresent(tried -> {
             // A high rate gets far in the one pass that is tried. Many passes get there anyway, and with less noise.

@@ -1,0 +1,131 @@
+package dev.flinkps.ml.internal.design;
+
+import dev.flinkps.data.BadInputException;
+import dev.flinkps.ml.internal.formulas.EmbeddingPass;
+import dev.flinkps.ml.internal.nets.CrossNet;
+import dev.flinkps.ml.internal.nets.Net;
+import dev.flinkps.ml.internal.nets.Perceptron;
+import java.io.Serializable;
+import java.util.List;
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The shape of a model with embeddings, which scoring must know too.
+ *
+ * @param fields those of the net's input, or of the user's tower
+ * @param own a net in place of the built-in one
+ */
+public record Architecture(
+        List<Integer> fields,
+        List<Integer> itemFields,
+        List<Integer> hidden,
+        int crossLayers,
+        @Nullable Net own) implements Serializable {
+    private static final int MOST_LAYERS = 8;
+    private static final int WIDEST_EMBEDDING = 4096;
+    private static final int WIDEST_INPUT = 1 << 18;
+    private static final int MOST_WEIGHTS = 1 << 24;
+
+    /** A worker has two batches under way, each with values and pushes, and holds the net, its gradient and messages. */
+    private static final int COPIES_IN_WORKER = 10;
+
+    /** The values, Adam's moments, a copy of all three for the best epoch, and a checkpoint's bytes. */
+    private static final int COPIES_IN_SERVERS = 12;
+
+    public Architecture {
+        if (fields.isEmpty() || itemFields.isEmpty()) {
+            throw new BadInputException("A model with fields needs at least one.");
+        }
+        if (hidden.isEmpty() || hidden.size() > MOST_LAYERS || hidden.stream().anyMatch(size -> size < 1)) {
+            throw new BadInputException("A net has 1 to " + MOST_LAYERS
+                    + " hidden layers of at least 1 unit each, but these are " + hidden + ".");
+        }
+        if (crossLayers < 1 || crossLayers > MOST_LAYERS) {
+            throw new BadInputException(
+                    "The cross layers must be from 1 to " + MOST_LAYERS + ", but are " + crossLayers + ".");
+        }
+    }
+
+    int embeddingWidth(Body body, int rank) {
+        return body.has(Body.Trait.FACTORS_PER_FIELD) ? fields.size() * rank : rank;
+    }
+
+    /** Null for a model that has none. */
+    @Nullable
+    public Net net(Body body) {
+        return own != null && body.has(Body.Trait.HIDDEN_LAYERS) ? own : body.net(this);
+    }
+
+    private double netWeights(Body body, int rank) {
+        Net net = net(body);
+        int inputs = fields.size() * rank;
+        if (net instanceof Perceptron perceptron) {
+            return perceptron.weights(inputs);
+        }
+        if (net instanceof CrossNet cross) {
+            return cross.weights(inputs);
+        }
+        return net == null
+                ? 0
+                : net.tensors(fields.size(), rank).stream()
+                        .mapToDouble(tensor -> (double) tensor.rows().orElse(0) * tensor.width())
+                        .sum();
+    }
+
+    /** Refuses sizes past the limits, with the memory that they would need. */
+    void check(Body body, int rank) {
+        long width = embeddingWidth(body, rank);
+        if (body.has(Body.Trait.FACTORS_PER_FIELD) && fields.size() < 2) {
+            throw new BadInputException(
+                    "A field-aware factorization machine needs at least two fields, such as columns, and has one.");
+        }
+        if (width > WIDEST_EMBEDDING) {
+            throw new BadInputException("With " + fields.size() + " fields of rank " + rank + ", an embedding has "
+                    + width + " values, past the limit of " + WIDEST_EMBEDDING + ". " + millionRows(width)
+                    + " Use fewer fields or a lower rank.");
+        }
+        if (net(body) != null && width * fields.size() > WIDEST_INPUT) {
+            throw new BadInputException(
+                    "With " + fields.size() + " fields of rank " + rank + ", an example has " + width * fields.size()
+                            + " values, past the limit of " + WIDEST_INPUT + ". A thousand examples would need "
+                            + bytes(4e3 * width * fields.size())
+                            + ". Use fewer fields or a lower rank.");
+        }
+        double weights = netWeights(body, rank);
+        if (weights > MOST_WEIGHTS) {
+            throw new BadInputException(String.format(
+                    Locale.ROOT,
+                    "The net has %,.0f weights, past the limit of %,d. Each worker would need %s for it. Use smaller hidden layers, fewer fields or a lower rank.",
+                    weights,
+                    MOST_WEIGHTS,
+                    bytes(weights * Float.BYTES * COPIES_IN_WORKER)));
+        }
+    }
+
+    /** About how much heap so many workers and their servers need together, beside the row caches. The batch is one worker's. */
+    public long heapBytes(Body body, int rank, int workers, long featuresInBatch) {
+        check(body, rank);
+        double weights = netWeights(body, rank);
+        double width = embeddingWidth(body, rank);
+        double layers = body.has(Body.Trait.HIDDEN_LAYERS)
+                ? hidden.stream().mapToDouble(size -> size).sum()
+                : 0;
+        double inputs = net(body) == null
+                ? 0
+                : fields.size() * width * (body.has(Body.Trait.CROSS_LAYERS) ? 2 * crossLayers + 1 : 1);
+        double ofWorker = COPIES_IN_WORKER * (weights + featuresInBatch * width / 2)
+                + 4 * EmbeddingPass.CHUNK * (inputs + layers);
+        return (long) (Float.BYTES * (workers * ofWorker + COPIES_IN_SERVERS * weights));
+    }
+
+    static String millionRows(long width) {
+        return "A million ids would need " + bytes(1e6 * Float.BYTES * width) + ".";
+    }
+
+    private static String bytes(double count) {
+        return count < 1e9
+                ? String.format(Locale.ROOT, "%,.0f MB", count / 1e6)
+                : String.format(Locale.ROOT, "%,.1f GB", count / 1e9);
+    }
+}

@@ -1,0 +1,89 @@
+package dev.flinkps.ml.internal.formulas;
+
+import dev.flinkps.ml.data.SparseExample;
+import dev.flinkps.ml.internal.nets.Net;
+import dev.flinkps.ml.internal.updates.Revertible;
+import dev.flinkps.table.ParameterTable;
+import dev.flinkps.worker.Request;
+import dev.flinkps.worker.Rows;
+import dev.flinkps.worker.Tensor;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A bias, a weight for each feature, and a net over each field's embedding. A row is the weight, and then the embedding. The tables
+ * are these rows, the net's tensors, for a regression the labels' moments, and the bias.
+ *
+ * @param hasPairs whether the pairs of a factorization machine add to the margin
+ * @param l2 each example's loss gains half this times the squares of its embeddings times their features
+ * @param damped whether it pushes what {@code DampedEmbeddings} and a paced {@code NetAdam} need
+ */
+public record EmbeddingFormula(
+        @Override List<ParameterTable> tables,
+        Loss kind,
+        Fields fields,
+        boolean hasPairs,
+        @Nullable Net net,
+        double l2,
+        boolean damped)
+        implements BatchFormula {
+    public int embeddingWidth() {
+        return tables.get(0).width() - 1;
+    }
+
+    /** The tensors are the tables from 1 to this one. */
+    int lastTensor() {
+        return tables.size() - (kind == Loss.SQUARED ? 3 : 2);
+    }
+
+    @Override
+    public void request(List<SparseExample> batch, Request request) {
+        for (SparseExample example : batch) {
+            example.pullFrom(tables.get(0), request);
+        }
+        for (int table = 1; table < tables.size(); table++) {
+            if (table <= lastTensor()) {
+                request.pullAll(tables.get(table));
+            } else {
+                request.pull(tables.get(table), 0);
+            }
+        }
+    }
+
+    @Override
+    public Pass open() {
+        return new EmbeddingPass(this);
+    }
+
+    @Override
+    public double prediction(double[] scores) {
+        return kind.prediction(scores[0]);
+    }
+
+    @Override
+    public double loss(double[] scores, float label) {
+        return kind.of(scores[0], label);
+    }
+
+    @Override
+    public void signal(List<SparseExample> batch, Rows[] rows, int order, float value) {
+        int column = Revertible.column(tables.get(0), order);
+        int first = 0;
+        for (SparseExample example : batch) {
+            for (int i = 0; example.isLearned() && i < example.size(); i++) {
+                rows[0].push(first + i, column, value);
+            }
+            first += example.size();
+        }
+        if (batch.stream().anyMatch(SparseExample::isLearned)) {
+            for (int table = 1; table < tables.size(); table++) {
+                ParameterTable shared = tables.get(table);
+                if (table <= lastTensor()) {
+                    Tensor.of(shared, rows[table]).pushExtra(Revertible.column(shared, order) - shared.width(), value);
+                } else {
+                    rows[table].push(0, Revertible.column(shared, order), value);
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,45 @@
+package dev.flinkps.ml.internal.formulas;
+
+import dev.flinkps.data.BadInputException;
+import dev.flinkps.ml.data.SparseExample;
+import it.unimi.dsi.fastutil.ints.Int2IntOpenHashMap;
+import java.io.Serializable;
+import java.util.List;
+
+/** Some {@linkplain SparseExample#field fields}, each with its place among them. */
+public final class Fields implements Serializable {
+    private static final long serialVersionUID = 1L;
+
+    private final Int2IntOpenHashMap places = new Int2IntOpenHashMap(16, 0.25f);
+
+    public Fields(List<Integer> numbers) {
+        places.defaultReturnValue(-1);
+        for (int number : numbers) {
+            if (places.put(number, places.size()) >= 0) {
+                throw new BadInputException("Field " + number + " is given twice.");
+            }
+        }
+    }
+
+    public int size() {
+        return places.size();
+    }
+
+    /** -1 for a field that is not among them. */
+    int placeOf(int field) {
+        return places.get(field);
+    }
+
+    /** Turns zeros into what each field's sum is multiplied by. The names of a list have the value 1/√n each, so this makes their mean. */
+    void fillShares(SparseExample example, float[] shares) {
+        for (int i = 0; i < example.size(); i++) {
+            int place = placeOf(example.field(i));
+            if (place >= 0) {
+                shares[place]++;
+            }
+        }
+        for (int place = 0; place < shares.length; place++) {
+            shares[place] = shares[place] <= 1 ? 1 : (float) (1 / Math.sqrt(shares[place]));
+        }
+    }
+}

@@ -1,0 +1,101 @@
+package dev.flinkps.ml.internal.formulas;
+
+import dev.flinkps.ml.data.SparseExample;
+import dev.flinkps.table.ParameterTable;
+import dev.flinkps.update.StoredRow;
+import dev.flinkps.update.UpdateFunction;
+import dev.flinkps.worker.Rows;
+import java.util.List;
+
+/**
+ * PA-I, with each feature measured in its own root mean square, which is a row's second column.
+ *
+ * <p>Each example's step would alone remove its loss, so their sum would overshoot. A weight takes the mean of the steps that
+ * it has in a round.
+ */
+public record PassiveAggressive(@Override List<ParameterTable> tables, double largestStep) implements ExampleFormula {
+    public static final int WIDTH = 2;
+    private static final int SIZE = 1;
+
+    // The columns of a push, after the step.
+    private static final int STEPS = 1;
+    private static final int COUNT = 2;
+    public static final int SQUARES = 3;
+
+    @Override
+    public int scores() {
+        return 1;
+    }
+
+    @Override
+    public void score(SparseExample example, Rows[] rows, int first, double[] scores) {
+        scores[0] = ExampleFormula.margin(example, rows, first, 0);
+    }
+
+    @Override
+    public double prediction(double[] scores) {
+        return scores[0] > 0 ? 1 : 0;
+    }
+
+    @Override
+    public double loss(double[] scores, float label) {
+        return Math.max(0, 1 + (label > 0 ? -scores[0] : scores[0]));
+    }
+
+    private static double sizeOf(Rows weights, int position, float value) {
+        float known = weights.value(position, SIZE);
+        return known > 0 ? known : value == 0 ? 1 : Math.abs(value);
+    }
+
+    @Override
+    public void learn(SparseExample example, Rows[] rows, int first, double[] scores, float labelSize) {
+        double norm = 1;
+        for (int i = 0; i < example.size(); i++) {
+            double relative = example.value(i) / sizeOf(rows[0], first + i, example.value(i));
+            norm += relative * relative;
+        }
+        double step = Math.min(largestStep * example.weight(), loss(scores, example.label()) / norm)
+                * (example.label() > 0 ? 1 : -1);
+        push(rows[1], 0, 1, step);
+        for (int i = 0; i < example.size(); i++) {
+            push(rows[0], first + i, example.value(i), step);
+        }
+    }
+
+    private static void push(Rows rows, int position, float value, double step) {
+        rows.push(position, 0, (float) (step * value / sizeOf(rows, position, value)));
+        rows.push(position, STEPS, step == 0 ? 0 : 1);
+        rows.push(position, COUNT, 1);
+        rows.push(position, SQUARES, value * value);
+    }
+
+    /** Its slot counts the feature's examples. */
+    public record MeanStep(double l1, double l2) implements UpdateFunction {
+        @Override
+        public void update(StoredRow row) {
+            double before = row.value(SIZE);
+            double count = (double) row.slot(0) + row.pushed(COUNT);
+            double size = Math.sqrt((before * before * row.slot(0) + row.pushed(SQUARES)) / count);
+            double weight = row.value(0) * before + row.pushed(0) / Math.max(1, row.pushed(STEPS));
+            double shrunk = Math.copySign(Math.max(0, Math.abs(weight) - l1), weight) / (1 + l2);
+            row.setValue(0, size == 0 ? 0 : (float) (shrunk / size));
+            row.setValue(SIZE, (float) size);
+            row.setSlot(0, (float) count);
+        }
+
+        @Override
+        public int slots(int width) {
+            return 1;
+        }
+
+        @Override
+        public int extraColumns() {
+            return 2;
+        }
+
+        @Override
+        public String name() {
+            return "passive-aggressive";
+        }
+    }
+}

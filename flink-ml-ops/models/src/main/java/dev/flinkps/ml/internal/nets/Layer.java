@@ -1,0 +1,93 @@
+package dev.flinkps.ml.internal.nets;
+
+import dev.flinkps.ml.internal.vectors.Vectors;
+import dev.flinkps.table.Initializer;
+import dev.flinkps.table.ParameterTable;
+import java.util.Arrays;
+
+/** One affine layer in a pass. Its tensor has a row for each output: the weights of the inputs, and then the bias. */
+final class Layer {
+    private final int inputs;
+    private final int outputs;
+    private final boolean rectifies;
+    private final UnitValues out;
+    private final UnitValues slopes;
+    private float[] tensor = {};
+
+    Layer(int inputs, int outputs, boolean rectifies) {
+        this.inputs = inputs;
+        this.outputs = outputs;
+        this.rectifies = rectifies;
+        out = new UnitValues(outputs);
+        slopes = new UnitValues(outputs);
+    }
+
+    /** The biases start at zero. */
+    static ParameterTable tensor(String name, int inputs, int outputs, Initializer weights) {
+        ParameterTable table = ParameterTable.dense(name, outputs, inputs + 1);
+        long width = table.width();
+        return table.initializedBy((block, column, random) ->
+                (block * width + column) % (inputs + 1) == inputs ? 0 : weights.value(block, column, random));
+    }
+
+    void load(float[] values) {
+        tensor = values;
+    }
+
+    UnitValues forward(UnitValues in) {
+        out.sized(in.count());
+        for (int output = 0; output < outputs; output++) {
+            Arrays.fill(out.unit(output), 0, in.count(), tensor[output * (inputs + 1) + inputs]);
+        }
+        out.addProduct(tensor, inputs + 1, 1, in);
+        for (int output = 0; rectifies && output < outputs; output++) {
+            rectify(out.unit(output), in.count());
+        }
+        return out;
+    }
+
+    private static void rectify(float[] values, int count) {
+        for (int i = 0; i < count; i++) {
+            values[i] = (values[i] + Math.abs(values[i])) * 0.5f;
+        }
+    }
+
+    /** What the last {@link #forward} gave. */
+    UnitValues out() {
+        return out;
+    }
+
+    /** Zeros, to which the layers after this one add the loss's slopes by its outputs. */
+    UnitValues clearedSlopes() {
+        return slopes.cleared(out.count());
+    }
+
+    /** Adds to the gradients by the inputs and by the tensor. It takes the inputs again, with one array for each example. */
+    void backward(float[][] examples, UnitValues byInputs, float[] byTensor) {
+        Vectors vectors = new Vectors(out.count());
+        float[] row = new float[inputs];
+        for (int output = 0; output < outputs; output++) {
+            if (rectifies) {
+                keepWherePositive(slopes.unit(output), out.unit(output), out.count());
+            }
+            Arrays.fill(row, 0);
+            float byBias = vectors.addCombination(row, slopes.unit(output), examples, out.count());
+            add(row, byBias, byTensor, output * (inputs + 1));
+        }
+        byInputs.addProduct(tensor, 1, inputs + 1, slopes);
+    }
+
+    private static void keepWherePositive(float[] slopes, float[] values, int count) {
+        for (int i = 0; i < count; i++) {
+            // 1 or 0, in a form that the JIT makes vector instructions of.
+            slopes[i] *= values[i] / (values[i] + Float.MIN_NORMAL);
+        }
+    }
+
+    private static void add(float[] byWeights, float byBias, float[] byTensor, int start) {
+        for (int input = 0; input < byWeights.length; input++) {
+            byTensor[start + input] += byWeights[input];
+        }
+        byTensor[start + byWeights.length] += byBias;
+    }
+}

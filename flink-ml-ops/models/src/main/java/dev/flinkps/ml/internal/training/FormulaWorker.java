@@ -1,0 +1,251 @@
+package dev.flinkps.ml.internal.training;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.flinkps.metric.LabelTally;
+import dev.flinkps.metric.MetricRecorder;
+import dev.flinkps.metric.Metrics;
+import dev.flinkps.ml.data.SparseExample;
+import dev.flinkps.ml.internal.design.Head;
+import dev.flinkps.ml.internal.formulas.BatchFormula;
+import dev.flinkps.ml.internal.formulas.DampedLinear;
+import dev.flinkps.ml.internal.formulas.ExampleFormula;
+import dev.flinkps.ml.internal.formulas.Formula;
+import dev.flinkps.ml.internal.formulas.LinearFormula;
+import dev.flinkps.ml.internal.updates.LabelOffset;
+import dev.flinkps.ml.internal.updates.Revertible;
+import dev.flinkps.worker.Request;
+import dev.flinkps.worker.Rows;
+import dev.flinkps.worker.Step;
+import dev.flinkps.worker.Worker;
+import dev.flinkps.worker.WorkerContext;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Scores each example of a batch, and then learns it unless it is held out or has no label. */
+public final class FormulaWorker<O> implements Worker<SparseExample, O> {
+    private static final long serialVersionUID = 1L;
+
+    public static final String LOSS = "loss";
+    public static final String ACCURACY = "accuracy";
+    public static final String VALIDATION_LOSS = "validation_loss";
+    public static final String VALIDATION_ACCURACY = "validation_accuracy";
+    public static final String OUTLIERS = "outliers";
+
+    /** So many examples of each batch tell the gate what the model expects, which spares the others an exponential. */
+    private static final int EXPECTATIONS = 64;
+
+    /** Sums over the examples that are learned, or over those that are held out. */
+    private static final class Tally {
+        double loss;
+        int right;
+        int count;
+    }
+
+    private final Head head;
+    private final Formula formula;
+
+    /** Null unless it emits scores. */
+    private final ScoreCollector.@Nullable Factory<O> collectors;
+    /** Whether the rows are {@link Revertible}. */
+    private final boolean keepsBest;
+    /** What the log odds of the examples that are learned have gained, since some negatives were left out. */
+    private final float shift;
+
+    private final boolean damped;
+
+    /** See {@link LabelRange}. With 0, every label is learned. */
+    private final double labelReach;
+
+    private transient @Nullable Outliers outliers;
+    private transient @Nullable LabelRange range;
+    private transient @Nullable LabelSpread spread;
+    private transient BatchFormula.@Nullable Pass pass;
+
+    public FormulaWorker(
+            Head head,
+            Formula formula,
+            ScoreCollector.@Nullable Factory<O> collectors,
+            boolean keepsBest,
+            double negativeRate,
+            boolean damped,
+            double labelReach) {
+        this.damped = damped;
+        this.labelReach = labelReach;
+        this.head = head;
+        this.formula = formula;
+        this.collectors = collectors;
+        this.keepsBest = keepsBest;
+        shift = (float) -StrictMath.log(negativeRate);
+    }
+
+    @Override
+    public void open(WorkerContext context) {
+        outliers = Outliers.of(head, formula, context);
+        range = head.isRegression() && labelReach > 0 ? new LabelRange(context, labelReach, damped) : null;
+        spread = formula instanceof DampedLinear ? new LabelSpread(context) : null;
+        pass = formula instanceof BatchFormula batched ? batched.open() : null;
+    }
+
+    @Override
+    public void request(List<SparseExample> batch, Request request) {
+        formula.request(batch, request);
+    }
+
+    @Override
+    public void compute(List<SparseExample> batch, Step<O> step) {
+        Rows[] rows = formula.tables().stream().map(step::rows).toArray(Rows[]::new);
+        if (keepsBest && step.isClosingPass()) {
+            formula.signal(batch, rows, Revertible.REVERT, 1);
+            return;
+        }
+        List<SparseExample> admitted = range == null ? batch : range.admit(batch, step.epoch(), step);
+        if (outliers != null) {
+            outliers.note(admitted);
+        }
+        if (keepsBest && BestEpoch.age(step.recentEpochs()) == 0) {
+            formula.signal(admitted, rows, Revertible.KEEP, Revertible.keepSignal(step.epoch()));
+        }
+        for (int table = 0; shift != 0 && table < rows.length; table++) {
+            if (formula.tables().get(table).name().equals(Formula.BIAS)) {
+                rows[table] = new ShiftedRows(rows[table], shift);
+            }
+        }
+        Results results = new Results();
+        if (formula instanceof ExampleFormula each) {
+            learnEach(each, admitted, rows, results, step);
+        } else {
+            double[][] scores = requireNonNull(pass).learn(admitted, rows, step.random());
+            for (int at = 0; at < scores.length; at++) {
+                results.add(admitted.get(at), scores[at]);
+            }
+        }
+        results.report(step);
+        long heldOut = 0;
+        for (SparseExample example : batch) {
+            heldOut += example.isHeldOut() && !Float.isNaN(example.label()) ? 1 : 0;
+        }
+        step.record(Metrics.HELD_OUT, (double) heldOut, heldOut);
+    }
+
+    private void learnEach(
+            ExampleFormula each, List<SparseExample> batch, Rows[] rows, Results results, MetricRecorder metrics) {
+        double[] scores = new double[each.scores()];
+        float labelSize = labelSize(batch, rows);
+        // Until the bias has its start, the weights learn beside the value that it is about to get.
+        double start = spread != null && LabelOffset.isMissing(rows[1]) ? spread.mean() : 0;
+        double limit = outliers == null ? 0 : outliers.limit();
+        int first = 0;
+        for (SparseExample example : batch) {
+            each.score(example, rows, first, scores);
+            SparseExample safe = outliers != null && example.isLearned() && Outliers.areAbsurd(scores, limit)
+                    ? outliers.tame(example, rows[0], first, limit).orElse(null)
+                    : null;
+            if (safe != null) {
+                each.score(safe, rows, first, scores);
+                metrics.record(OUTLIERS, 1, 1);
+            }
+            results.add(example, scores);
+            if (example.isLearned()) {
+                scores[0] += start;
+                each.learn(safe == null ? example : safe, rows, first, scores, labelSize);
+            }
+            first += example.size();
+        }
+    }
+
+    /** The unit in which the weights step. */
+    private float labelSize(List<SparseExample> batch, Rows[] rows) {
+        if (spread != null) {
+            spread.note(batch);
+            // This worker's labels may all be equal, while those of the others differ from them.
+            return (float)
+                    (spread.deviation() > 0 || LabelOffset.isMissing(rows[1])
+                            ? spread.deviation()
+                            : Math.abs(spread.mean() - rows[1].value(0, 0)));
+        }
+        return head.isRegression() && formula instanceof LinearFormula
+                ? (float) Math.sqrt(batch.stream()
+                        .filter(SparseExample::isLearned)
+                        .mapToDouble(example -> (double) example.label() * example.label())
+                        .average()
+                        .orElse(0))
+                : 1;
+    }
+
+    @Override
+    public void close() {
+        if (pass != null) {
+            pass.close();
+        }
+    }
+
+    /** Two towers learn from positives alone, so their labels say nothing. */
+    private @Nullable LabelTally newLabelTally() {
+        if (!head.hasClasses()) {
+            return head.isRegression() ? LabelTally.ofNumbers() : null;
+        }
+        return LabelTally.ofClasses(
+                head.isBinary() ? 2 : Math.max(2, ((ExampleFormula) formula).scores()), head.hasLogLoss());
+    }
+
+    /** What a batch's scores add to the metrics and the outputs. */
+    private final class Results {
+        private final @Nullable ScoreCollector<O> scored = collectors == null ? null : collectors.get();
+        private final Tally learned = new Tally();
+        private final Tally heldOut = new Tally();
+        private final @Nullable LabelTally labels = newLabelTally();
+
+        void add(SparseExample example, double[] shifted) {
+            double[] scores = shift == 0 ? shifted : new double[] {shifted[0] - shift};
+            // Held-out examples have all their negatives.
+            double[] judgedBy = example.isHeldOut() ? scores : shifted;
+            double loss = Double.NaN;
+            float hit = Float.NaN;
+            boolean judged = formula.judges(example);
+            if (judged) {
+                loss = formula.loss(judgedBy, example.label());
+                hit = head.hit(formula, judgedBy, example.label());
+                Tally tally = example.isHeldOut() ? heldOut : learned;
+                tally.loss += loss;
+                tally.right += hit == 1 ? 1 : 0;
+                tally.count++;
+                if (labels != null && !example.isHeldOut()) {
+                    labels.add(example.label(), loss);
+                    if (head == Head.BINARY && learned.count <= EXPECTATIONS) {
+                        labels.expect(formula.prediction(shifted));
+                    }
+                }
+            }
+
+            if (scored != null && !example.isHeldOut()) {
+                scored.add(
+                        example.id(),
+                        formula.prediction(scores),
+                        judged ? example.label() : Float.NaN,
+                        head.isBinary() ? scores[0] : Double.NaN,
+                        loss,
+                        hit);
+            }
+        }
+
+        void report(Step<O> step) {
+            record(step, learned, LOSS, ACCURACY);
+            record(step, heldOut, VALIDATION_LOSS, VALIDATION_ACCURACY);
+            if (labels != null) {
+                labels.recordTo(step);
+            }
+
+            if (scored != null) {
+                step.emit(scored.build());
+            }
+        }
+    }
+
+    private void record(MetricRecorder metrics, Tally tally, String loss, String accuracy) {
+        metrics.record(loss, tally.loss, tally.count);
+        if (head.hasClasses()) {
+            metrics.record(accuracy, tally.right, tally.count);
+        }
+    }
+}

@@ -1,0 +1,14 @@
+package dev.flinkps.ml.internal.training;
+
+import java.io.Serializable;
+import java.util.function.Supplier;
+
+/** Gathers the scores of a batch for a worker's output. */
+public interface ScoreCollector<O> {
+    void add(String id, double prediction, float label, double margin, double loss, float hit);
+
+    O build();
+
+    /** Travels with the worker. */
+    interface Factory<O> extends Supplier<ScoreCollector<O>>, Serializable {}
+}
