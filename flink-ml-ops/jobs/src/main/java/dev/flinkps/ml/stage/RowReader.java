@@ -44,7 +44,7 @@ final class RowReader implements Serializable {
         fields = kind.hasFields() ? FieldColumns.of(fieldsOf(kind, params), namesOf(kind, params), columns) : null;
         inputs = (kind.hasFields()
                         ? Stream.<Param<String>>of()
-                        : kind == ModelKind.MF
+                        : kind.takesRatings()
                                 ? Stream.of(RatingParams.USER_COL, RatingParams.ITEM_COL)
                                 : Stream.of(FeatureParams.FEATURES_COL))
                 .mapToInt(param -> indexOf(columns, params.get(param)))
@@ -53,7 +53,7 @@ final class RowReader implements Serializable {
 
     /** For two towers: the user, the item, and the further columns of each. */
     private static List<String> fieldsOf(ModelKind kind, WithParams<?> params) {
-        if (kind == ModelKind.TWO_TOWER) {
+        if (kind.retrieves()) {
             return Stream.of(
                             new String[] {params.get(RatingParams.USER_COL), params.get(RatingParams.ITEM_COL)},
                             params.get(TowerParams.USER_FEATURE_COLS),
@@ -69,14 +69,14 @@ final class RowReader implements Serializable {
     private static List<String> namesOf(ModelKind kind, WithParams<?> params) {
         return Stream.concat(
                         Stream.of(params.get(CategoryParams.CATEGORICAL_COLS)),
-                        fieldsOf(kind, params).stream().limit(kind == ModelKind.TWO_TOWER ? 2 : 0))
+                        fieldsOf(kind, params).stream().limit(kind.retrieves() ? 2 : 0))
                 .toList();
     }
 
     private static Learner withFields(Learner learner, ModelKind kind, WithParams<?> params) {
         List<Integer> all =
                 IntStream.range(0, fieldsOf(kind, params).size()).boxed().toList();
-        if (kind == ModelKind.TWO_TOWER) {
+        if (kind.retrieves()) {
             int end = 2 + params.get(TowerParams.USER_FEATURE_COLS).length;
             return learner.withTowers(
                     all.stream().filter(field -> field != 1 && field < end).toList(),

@@ -56,7 +56,7 @@ public abstract class SparseEstimator<E extends SparseEstimator<E, M>, M extends
         DataStream<Row> rows = Tables.rowsOf(input);
         boolean bounded = ParameterServer.isBounded(rows);
         List<String> columns = Tables.columnsOf(input);
-        boolean impliesLabel = model.kind() == ModelKind.TWO_TOWER
+        boolean impliesLabel = model.kind().retrieves()
                 && getLabelCol().equals(LABEL_COL.defaultValue)
                 && !columns.contains(getLabelCol());
         DataStream<SparseExample> examples = rows.map(new Examples(

@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import dev.flinkps.data.BadInputException;
 import dev.flinkps.ml.data.Ratings;
-import dev.flinkps.ml.learn.ModelKind;
 import dev.flinkps.ml.score.RecordScorer;
 import dev.flinkps.table.Keys;
 import dev.flinkps.table.ParameterTable;
@@ -58,7 +57,7 @@ public final class RowLookup extends LookupFunction {
     }
 
     private static long keyOf(String name, RecordScorer scorer) {
-        if (scorer.predictor().kind() == ModelKind.MF) {
+        if (scorer.predictor().kind().takesRatings()) {
             return Ratings.keyOf(
                     Ratings.nameIn(scorer.format(), SIDE.matcher(name).replaceFirst("")));
         }

@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import dev.flinkps.data.BadInputException;
 import dev.flinkps.flink.LiveModel;
 import dev.flinkps.ml.data.RecordFormat;
-import dev.flinkps.ml.learn.ModelKind;
 import dev.flinkps.ml.score.RecordScorer;
 import java.io.IOException;
 import java.util.HashMap;
@@ -66,7 +65,9 @@ public final class SharedModel implements AutoCloseable {
     }
 
     private void check(List<String> columns, RecordScorer of) {
-        if (!columns.isEmpty() && !of.format().isTable() && of.predictor().kind() != ModelKind.MF) {
+        if (!columns.isEmpty()
+                && !of.format().isTable()
+                && !of.predictor().kind().takesRatings()) {
             throw new BadInputException(
                     "The model in " + path + " has no columns. Give it one string with a whole record.");
         }
@@ -92,7 +93,7 @@ public final class SharedModel implements AutoCloseable {
 
     /** A class's name, or else the score as text. */
     public static String textOf(float score, RecordScorer scorer) {
-        return scorer.predictor().kind() == ModelKind.PA
+        return scorer.predictor().kind().hasHingeLoss()
                 ? String.valueOf((int) score)
                 : scorer.classes().isEmpty()
                         ? Float.toString(score)

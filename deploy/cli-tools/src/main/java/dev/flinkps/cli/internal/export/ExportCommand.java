@@ -110,19 +110,16 @@ final class ExportCommand implements Callable<Integer> {
     /** A class's column has its number, since its name is the user's text. */
     private static List<String> columnsOf(Predictor predictor, List<String> classes) {
         int width = predictor.tables().get(0).width();
-        return switch (predictor.kind()) {
-            case SOFTMAX ->
-                IntStream.range(0, classes.size())
-                        .mapToObj(number -> "class" + number)
-                        .toList();
-            case PA -> List.of("weight");
-            case TWO_TOWER ->
-                IntStream.rangeClosed(1, width).mapToObj(factor -> "v" + factor).toList();
-            default ->
-                IntStream.range(0, width)
-                        .mapToObj(factor -> factor == 0 ? "weight" : "v" + factor)
-                        .toList();
-        };
+        if (predictor.kind().hasManyClasses()) {
+            return IntStream.range(0, classes.size())
+                    .mapToObj(number -> "class" + number)
+                    .toList();
+        }
+        // Two towers have no weight, and a model without factors shows nothing else.
+        int first = predictor.kind().retrieves() ? 1 : 0;
+        return IntStream.range(first, first + (predictor.kind().hasRank() ? width : 1))
+                .mapToObj(factor -> factor == 0 ? "weight" : "v" + factor)
+                .toList();
     }
 
     private static void add(RowFile rows, String table, long key, String name, float[] values) {

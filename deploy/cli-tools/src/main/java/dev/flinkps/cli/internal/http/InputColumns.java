@@ -3,7 +3,6 @@ package dev.flinkps.cli.internal.http;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.flinkps.ml.data.RecordFormat;
-import dev.flinkps.ml.learn.ModelKind;
 import dev.flinkps.ml.score.RecordScorer;
 import java.text.Normalizer;
 import java.util.HashMap;
@@ -39,7 +38,7 @@ final class InputColumns {
 
     InputColumns(RecordScorer scorer) {
         List<RecordFormat.Field> fields = scorer.format().fields();
-        boolean ratings = scorer.predictor().kind() == ModelKind.MF;
+        boolean ratings = scorer.predictor().kind().takesRatings();
         names = ratings ? List.of("user", "item") : scorer.columns();
         ofUnknown = fields.isEmpty() && scorer.format().isTable() ? Shape.OPEN : Shape.OTHER;
         names.forEach(name -> shapes.put(name, Shape.SINGLE));

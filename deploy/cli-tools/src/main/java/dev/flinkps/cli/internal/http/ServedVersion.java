@@ -9,7 +9,6 @@ import dev.flinkps.ml.data.RecordFormat;
 import dev.flinkps.ml.data.SparseExample;
 import dev.flinkps.ml.internal.given.Require;
 import dev.flinkps.ml.learn.Explanation;
-import dev.flinkps.ml.learn.ModelKind;
 import dev.flinkps.ml.learn.Predictor;
 import dev.flinkps.ml.learn.Recommender;
 import dev.flinkps.ml.score.RecordScorer;
@@ -44,7 +43,7 @@ final class ServedVersion {
         scorer = RecordScorer.of(snapshot.properties(), snapshot.values());
         fields = scorer.format().fields();
         columns = new InputColumns(scorer);
-        ofUsers = scorer.predictor().kind() == ModelKind.TWO_TOWER
+        ofUsers = scorer.predictor().kind().retrieves()
                         && scorer.format().settings().containsKey("feedback")
                 ? RecordScorer.of(
                         Interactions.withoutNeedOf(Spec.ofModel(snapshot.properties()), RecordFormat::itemFields)
@@ -72,7 +71,7 @@ final class ServedVersion {
         columns.describe(signature.putObject("inputs"));
         String type = !scorer.classes().isEmpty()
                 ? "DT_STRING"
-                : scorer.predictor().kind() == ModelKind.PA ? "DT_INT32" : "DT_FLOAT";
+                : scorer.predictor().kind().hasHingeLoss() ? "DT_INT32" : "DT_FLOAT";
         InputColumns.addTensor(signature.putObject("outputs"), "predictions", type, 1);
         signature.put("method_name", "tensorflow/serving/predict");
     }
@@ -110,7 +109,7 @@ final class ServedVersion {
                         "Instance " + (first + at) + ": Its values are so large that its score is not finite.");
             } else if (!scorer.classes().isEmpty()) {
                 reply.writeString(scorer.classes().get((int) scores[at]));
-            } else if (scorer.predictor().kind() == ModelKind.PA) {
+            } else if (scorer.predictor().kind().hasHingeLoss()) {
                 reply.writeNumber((int) scores[at]);
             } else {
                 reply.writeNumber(scores[at]);

@@ -143,7 +143,7 @@ final class ServeCommand implements Callable<Integer> {
         ModelKind kind = own.get(MODEL);
         RecordFormat records =
                 new FormatChoice(own).forNewModel(Optional.empty(), kind).withLabels(Labels.OPTIONAL);
-        Require.that(kind != ModelKind.SOFTMAX || !records.classes().isEmpty(), "softmax needs --classes.");
+        Require.that(!kind.hasManyClasses() || !records.classes().isEmpty(), "softmax needs --classes.");
         Spec model = own.with(MODEL, kind).withDefault(RANK, 16);
         ParameterFunctions functions = ParameterFunctions.of(
                         tables.stream().map(this::table).toArray(ParameterTable[]::new))

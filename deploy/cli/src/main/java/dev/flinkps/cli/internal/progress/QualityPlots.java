@@ -42,7 +42,7 @@ record QualityPlots(ModelKind kind, JobView.Status status, Optional<TestFindings
     }
 
     private String rates() {
-        if (kind == ModelKind.SOFTMAX || kind == ModelKind.TWO_TOWER) {
+        if (kind.hasManyClasses() || kind.retrieves()) {
             return "";
         }
         return new Plot(

@@ -45,7 +45,7 @@ public record ModelSummary(Model model, ModelKind kind, Report report) {
                 prefix
                         + (kind.isRegression()
                                 ? "_rmse"
-                                : kind == ModelKind.PA
+                                : kind.hasHingeLoss()
                                         ? "_hinge_loss"
                                         : kind.hasLogLoss() ? "_logloss" : "_softmax_loss"),
                 kind.isRegression() ? Math.sqrt(loss) : loss);
@@ -98,8 +98,7 @@ public record ModelSummary(Model model, ModelKind kind, Report report) {
                 .filter(metrics -> metrics.count(Learner.LOSS) > 0)
                 .reduce((earlier, later) -> later)
                 .orElse(model.progress().metrics());
-        if (kind.isBinary()
-                && kind.hasLogLoss()
+        if (kind.predictsClicks()
                 && last.count(Learner.LOSS) >= EXAMPLES_TO_JUDGE
                 && last.mean(Learner.LOSS) > WORSE_THAN_GUESSING) {
             warnings.accept(String.format(

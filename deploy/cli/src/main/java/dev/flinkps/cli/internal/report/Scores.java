@@ -89,7 +89,7 @@ public final class Scores {
     }
 
     private boolean hasMeans() {
-        return kind.isRegression() || (kind.isBinary() && kind.hasLogLoss());
+        return kind.isRegression() || kind.predictsClicks();
     }
 
     private float classOf(int row) {

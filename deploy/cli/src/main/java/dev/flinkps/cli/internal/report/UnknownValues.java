@@ -5,7 +5,6 @@ import static dev.flinkps.ml.learn.ModelSettings.L1;
 
 import dev.flinkps.ml.data.RecordFormat;
 import dev.flinkps.ml.data.SparseExample;
-import dev.flinkps.ml.learn.ModelKind;
 import dev.flinkps.ml.learn.Predictor;
 import dev.flinkps.ml.spec.Spec;
 import dev.flinkps.publish.ModelView;
@@ -44,7 +43,7 @@ public final class UnknownValues {
             return;
         }
         for (int i = 0; i < example.size(); i++) {
-            int field = predictor.kind() == ModelKind.MF ? i : fields.isEmpty() ? 0 : example.field(i);
+            int field = predictor.kind().takesRatings() ? i : fields.isEmpty() ? 0 : example.field(i);
             boolean counts = fields.isEmpty()
                     || (field < fields.size()
                             && fields.get(field).hasNames()
@@ -58,7 +57,7 @@ public final class UnknownValues {
 
     /** What a field's values are called, or a column's name. */
     private String nameOf(int field) {
-        return predictor.kind() == ModelKind.MF
+        return predictor.kind().takesRatings()
                 ? field == 0 ? "users" : "items"
                 : fields.isEmpty() ? "features" : fields.get(field).name();
     }

@@ -10,7 +10,6 @@ import dev.flinkps.cli.internal.terminal.Terminal;
 import dev.flinkps.cli.internal.terminal.TextTable;
 import dev.flinkps.ml.internal.given.Require;
 import dev.flinkps.ml.internal.input.DataFiles;
-import dev.flinkps.ml.learn.ModelKind;
 import dev.flinkps.ml.learn.Predictor;
 import dev.flinkps.ml.spec.Setting;
 import java.io.IOException;
@@ -113,7 +112,7 @@ final class EvaluateCommand implements Callable<Integer> {
     }
 
     private Map<String, Object> judge(ServedModel.Loaded model) throws IOException {
-        if (Predictor.of(model.spec()).kind() != ModelKind.TWO_TOWER) {
+        if (!Predictor.of(model.spec()).kind().retrieves()) {
             return new Verdict(model).of(data(), by, per, flags.spec().has(WEIGHT));
         }
         Require.that(by == null && per == null, "--by and --auc-per do not apply to two-tower.");

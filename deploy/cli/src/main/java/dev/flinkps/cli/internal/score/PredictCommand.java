@@ -67,7 +67,7 @@ final class PredictCommand implements Callable<Integer> {
             PrintWriter lines)
             throws IOException {
         ModelView model = loaded.values();
-        List<String> classes = predictor.kind() == ModelKind.PA ? List.of("0", "1") : format.classes();
+        List<String> classes = predictor.kind().hasHingeLoss() ? List.of("0", "1") : format.classes();
         UnknownValues unknown = new UnknownValues(predictor, model, loaded.spec());
         LongAdder empty = new LongAdder();
         long badLines =

@@ -11,7 +11,6 @@ import dev.flinkps.ml.data.SparseExample;
 import dev.flinkps.ml.internal.given.Require;
 import dev.flinkps.ml.internal.input.DataFiles;
 import dev.flinkps.ml.internal.input.FormatChoice;
-import dev.flinkps.ml.learn.ModelKind;
 import dev.flinkps.ml.learn.Predictor;
 import dev.flinkps.ml.learn.Recommender;
 import dev.flinkps.ml.spec.Spec;
@@ -94,8 +93,8 @@ final class RecommendCommand implements Callable<Integer> {
         ServedModel.Loaded loaded = model.load(terminal.err());
         Predictor predictor = Predictor.of(loaded.spec());
         Require.that(predictor.kind().recommends(), "Only a model from train --model mf or two-tower recommends.");
-        Require.that(missing.isEmpty() || predictor.kind() == ModelKind.TWO_TOWER, "--missing is for two-tower.");
-        Require.that(items == null || predictor.kind() == ModelKind.TWO_TOWER, "--items is for two-tower.");
+        Require.that(missing.isEmpty() || predictor.kind().retrieves(), "--missing is for two-tower.");
+        Require.that(items == null || predictor.kind().retrieves(), "--items is for two-tower.");
         RecordFormat trained = RecordFormat.of(loaded.spec()).withLabels(Labels.OPTIONAL);
         Set<Long> asked = new HashSet<>();
         Recommender recommender = new Recommender(predictor, loaded.values(), key -> allUsers || asked.contains(key));

@@ -13,7 +13,6 @@ import dev.flinkps.ml.data.SparseExample;
 import dev.flinkps.ml.internal.given.Require;
 import dev.flinkps.ml.internal.input.DataFiles;
 import dev.flinkps.ml.internal.input.FormatChoice;
-import dev.flinkps.ml.learn.ModelKind;
 import dev.flinkps.ml.learn.Predictor;
 import dev.flinkps.ml.learn.RankingEvaluation;
 import dev.flinkps.ml.learn.ScoredBatch;
@@ -77,7 +76,7 @@ final class Verdict {
                         .findFirst()
                         .orElse(null);
         Require.that(user == null || predictor.kind().isBinary(), "--auc-per needs labels that are 1 and 0.");
-        boolean ofRatings = predictor.kind() == ModelKind.MF;
+        boolean ofRatings = predictor.kind().takesRatings();
         Require.that(!ofRatings || by == null || by.matches("user|item"), "For mf, --by takes user or item.");
         ExampleFiles files = data.open(
                 ofRatings

@@ -20,7 +20,6 @@ import dev.flinkps.flink.Traces;
 import dev.flinkps.ml.data.ExampleFiles;
 import dev.flinkps.ml.internal.given.Require;
 import dev.flinkps.ml.internal.job.Recipe;
-import dev.flinkps.ml.learn.ModelKind;
 import dev.flinkps.ml.settings.AllSettings;
 import dev.flinkps.ml.settings.SpecFile;
 import dev.flinkps.ml.spec.Spec;
@@ -91,7 +90,7 @@ final class TrainCommand implements Callable<Integer> {
         if (files != null) {
             files.reviewLabels(summary.model().progress().metrics(), terminal::warn);
         }
-        if (test != null && spec.get(MODEL) == ModelKind.TWO_TOWER) {
+        if (test != null && spec.get(MODEL).retrieves()) {
             summary.testRanking(test, files, spec.get(TOP));
         } else if (test != null) {
             run.addToPage(summary.test(test, spec.get(TEST), terminal::warn));

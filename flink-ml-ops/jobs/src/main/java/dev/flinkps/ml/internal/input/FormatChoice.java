@@ -58,7 +58,7 @@ public final class FormatChoice {
                         given.has(setting) && Set.of("json", "parquet").contains(nameOf(format)))
                 .forEach(setting ->
                         warnings.accept(setting + " is for CSV, and does nothing for " + nameOf(format) + "."));
-        if (kind != ModelKind.SOFTMAX) {
+        if (!kind.hasManyClasses()) {
             Require.that(
                     format.classes().isEmpty(),
                     "`classes` is for softmax. Name the positive one of two classes with `positive`.");
@@ -74,12 +74,12 @@ public final class FormatChoice {
     }
 
     public RecordFormat forNewModel(Optional<String> byName, ModelKind kind) {
-        boolean namesColumns = kind == ModelKind.TWO_TOWER
+        boolean namesColumns = kind.retrieves()
                 || !given.without(List.of(WEIGHT, CLASSES, POSITIVE)).isEmpty()
                 || !given.find(WEIGHT).orElse("0").matches("[0-9]+")
                 || !given.find(POSITIVE).orElse("1").matches("[+-]?[0-9.]+");
         String name = given.find(FORMAT).or(() -> byName).orElse(namesColumns ? "csv" : "libsvm");
-        if (kind == ModelKind.MF) {
+        if (kind.takesRatings()) {
             Require.that(
                     given.has(FORMAT) ? Set.of("csv", "json", "ratings").contains(name) : !name.equals("parquet"),
                     "mf reads ratings as CSV or JSON lines: user, item, rating.");
@@ -87,17 +87,17 @@ public final class FormatChoice {
         }
         Require.that(!name.equals("ratings"), "`format ratings` is for `model mf`.");
         Spec spec = given.with(FORMAT, name);
-        if (kind == ModelKind.TWO_TOWER) {
+        if (kind.retrieves()) {
             Require.that(
                     isTable(name),
                     "two-tower reads a table with a user and an item in each row, and not " + name + ".");
             spec = spec.with(FEEDBACK, "implicit");
         }
-        return labelled(kind == ModelKind.LINEAR && isTable(name) ? spec.withDefault(NUMBERS, "raw") : spec, kind);
+        return labelled(kind.isLeastSquares() && isTable(name) ? spec.withDefault(NUMBERS, "raw") : spec, kind);
     }
 
     private RecordFormat labelled(Spec spec, ModelKind kind) {
-        if (kind != ModelKind.TWO_TOWER) {
+        if (!kind.retrieves()) {
             Require.that(
                     kind.isBinary() || !given.has(POSITIVE),
                     "`positive` is for models of two classes, and not for " + kind.id() + ".");

@@ -20,7 +20,6 @@ import dev.flinkps.ml.data.SparseExample;
 import dev.flinkps.ml.data.StreamSettings;
 import dev.flinkps.ml.internal.given.Require;
 import dev.flinkps.ml.internal.input.Places;
-import dev.flinkps.ml.learn.ModelKind;
 import dev.flinkps.ml.spec.Spec;
 import java.io.File;
 import java.io.IOException;
@@ -63,13 +62,13 @@ public record ArrivingRecords(Spec spec) implements StreamInput {
 
     public static Duration linger(Spec spec) {
         // For two towers a batch of one has no negatives, and teaches nothing.
-        return spec.find(LINGER).orElse(Duration.ofMillis(spec.get(MODEL) == ModelKind.TWO_TOWER ? 5000 : 20));
+        return spec.find(LINGER).orElse(Duration.ofMillis(spec.get(MODEL).retrieves() ? 5000 : 20));
     }
 
     /** In least squares without scaling, a gradient is the product of a label and a value, and so both must be smaller. */
     static StreamSettings bounds(Spec spec) {
         boolean plainSquares =
-                spec.get(MODEL) == ModelKind.LINEAR && !spec.find(SCALE).orElse(true) && !spec.has(UPDATE_FUNCTION);
+                spec.get(MODEL).isLeastSquares() && !spec.find(SCALE).orElse(true) && !spec.has(UPDATE_FUNCTION);
         return StreamSettings.DEFAULT.withLargest(plainSquares ? 1e8f : 1e12f);
     }
 

@@ -7,7 +7,6 @@ import static dev.flinkps.ml.settings.InputSettings.SPLIT;
 
 import dev.flinkps.ml.data.ExampleFiles;
 import dev.flinkps.ml.data.LabelOrder;
-import dev.flinkps.ml.learn.ModelKind;
 import dev.flinkps.ml.learn.ScheduleSettings;
 import dev.flinkps.ml.settings.InputSettings;
 import dev.flinkps.ml.spec.Spec;
@@ -27,7 +26,7 @@ final class FileOrder {
     static Spec settle(Spec spec, Spec given, ExampleFiles files, Consumer<String> decisions) throws IOException {
         boolean gated = Versioning.isGated(spec);
         boolean mayShuffle = spec.find(SHUFFLE).orElse(true) && spec.get(STRATEGY) == ScheduleSettings.Strategy.PS;
-        if (!(gated || mayShuffle) || spec.get(MODEL) == ModelKind.TWO_TOWER) {
+        if (!(gated || mayShuffle) || spec.get(MODEL).retrieves()) {
             return spec;
         }
         LabelOrder order = files.labelOrder(spec.get(MODEL).isRegression());

@@ -22,7 +22,6 @@ import dev.flinkps.ml.internal.input.Places;
 import dev.flinkps.ml.internal.settling.Origin;
 import dev.flinkps.ml.learn.HeldOutJudge;
 import dev.flinkps.ml.learn.Learner;
-import dev.flinkps.ml.learn.ModelKind;
 import dev.flinkps.ml.learn.Predictor;
 import dev.flinkps.ml.settings.AllSettings;
 import dev.flinkps.ml.settings.PublishSettings;
@@ -131,7 +130,7 @@ final class GateRules {
             return limited;
         }
         Require.that(
-                !spec.has(GATE_SCORE) || spec.get(MODEL) != ModelKind.SOFTMAX,
+                !spec.has(GATE_SCORE) || !spec.get(MODEL).hasManyClasses(),
                 "`gate-score` does not apply to softmax, which predicts classes.");
         Places.requireOutside(GATE_DATA, spec.get(GATE_DATA), DATA, spec);
         try {

@@ -34,7 +34,6 @@ import dev.flinkps.ml.data.RecordFormat;
 import dev.flinkps.ml.data.SparseExample;
 import dev.flinkps.ml.internal.input.DataFiles;
 import dev.flinkps.ml.learn.Learner;
-import dev.flinkps.ml.learn.ModelKind;
 import dev.flinkps.ml.learn.ScheduleSettings;
 import dev.flinkps.ml.learn.ScoreHistory;
 import dev.flinkps.ml.learn.ScoredBatch;
@@ -91,7 +90,7 @@ public final class JobBuilder {
                         ? files.onlyEvery(spec.get(HOLD_OUT))
                         : data.openWhole(spec.get(VALIDATION), format))
                 .asHeldOut();
-        return learned.followedBy(spec.get(MODEL) == ModelKind.TWO_TOWER ? heldOut.shuffled(spec.get(SEED)) : heldOut);
+        return learned.followedBy(spec.get(MODEL).retrieves() ? heldOut.shuffled(spec.get(SEED)) : heldOut);
     }
 
     /** The learner is the recipe's. It is made beforehand, since an environment may take the class loader that has the user's classes. */

@@ -64,7 +64,7 @@ record JoinedFeeds(Spec spec) implements StreamInput {
         String labels = spec.get(LABELS);
         ModelKind kind = spec.get(MODEL);
         Require.that(
-                kind.isBinary() || (kind.isRegression() && kind != ModelKind.MF),
+                kind.isBinary() || (kind.isRegression() && !kind.takesRatings()),
                 "`labels` is for clicks or amounts, and not for `model` " + kind.id() + ".");
         Places.requireOutside(LABELS, labels, DATA, spec);
         if (KafkaTopic.isNamedBy(labels)) {

@@ -45,7 +45,7 @@ final class JsonLines {
         public void flatMap(ScoredBatch batch, Collector<Tuple2<String, String>> out) throws IOException {
             for (int i = 0; i < batch.size(); i++) {
                 ObjectNode json = JSON.createObjectNode().put("id", batch.id(i));
-                if (!kind.hasClasses() || (kind.isBinary() && kind.hasLogLoss())) {
+                if (!kind.hasClasses() || kind.predictsClicks()) {
                     json.put(kind.hasClasses() ? "probability" : "value", batch.prediction(i));
                 } else {
                     putClass(json, "class", batch.prediction(i), classes);

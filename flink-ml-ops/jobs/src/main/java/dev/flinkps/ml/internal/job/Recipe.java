@@ -128,7 +128,7 @@ public record Recipe(
                 !spec.is(WATCH) || kind.recommends() || origin.spec().has(FORMAT) || choice.isKnown(spec.get(DATA)),
                 "Give `format`: no file's name in " + spec.find(DATA).orElse("") + " shows it yet.");
         RecordFormat format = choice.forTraining(spec.find(DATA), kind, origin.spec(), notes.warnings());
-        format = origin.settlesColumns() && kind == ModelKind.MF ? format.with("id-spelling", "any") : format;
+        format = origin.settlesColumns() && kind.takesRatings() ? format.with("id-spelling", "any") : format;
         return spec.has(LABELS) ? new JoinedFeeds(spec).withoutTime(format) : format;
     }
 
@@ -136,7 +136,7 @@ public record Recipe(
             Spec given, Spec spec, RecordFormat open, StreamInput stream, Origin origin, Notes notes)
             throws IOException {
         Require.that(
-                spec.get(MODEL) != ModelKind.SOFTMAX || !open.classes().isEmpty(),
+                !spec.get(MODEL).hasManyClasses() || !open.classes().isEmpty(),
                 "On a stream, softmax needs `classes`.");
         RecordFormat format = origin.settlesColumns() ? stream.withSchema(open, notes.warnings()) : open;
         ColumnSummary.of(format).forEach(notes.decisions());
@@ -154,7 +154,7 @@ public record Recipe(
         RecordFormat format = origin.settlesColumns() && open.isTable()
                 ? listed.withSchema(notes.warnings()).resolvedFormat()
                 : open;
-        if (inherited.get(MODEL) == ModelKind.SOFTMAX && format.classes().isEmpty()) {
+        if (inherited.get(MODEL).hasManyClasses() && format.classes().isEmpty()) {
             format = listed.withFormat(format).formatWithClasses();
         }
         ExampleFiles checked = data.checked(data.path(), listed.withFormat(format));
