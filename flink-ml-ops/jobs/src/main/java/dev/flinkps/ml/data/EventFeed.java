@@ -1,10 +1,14 @@
 package dev.flinkps.ml.data;
 
+import static dev.flinkps.ml.spec.ColumnSettings.ID;
+import static dev.flinkps.ml.spec.ColumnSettings.SCHEMA;
 import static java.util.Objects.requireNonNull;
 
 import dev.flinkps.data.BadInputException;
 import dev.flinkps.flink.KafkaTopic;
 import dev.flinkps.flink.io.Locations;
+import dev.flinkps.ml.internal.parser.Format;
+import dev.flinkps.ml.internal.parser.FormatKind;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
@@ -36,7 +40,7 @@ public final class EventFeed {
     private final @Nullable KafkaTopic topic;
     private final String path;
     private final @Nullable Duration pollEvery;
-    private final RecordFormat format;
+    private final Format format;
 
     // Set only on a fresh copy, before anyone else sees it.
     private StreamSettings settings = StreamSettings.DEFAULT;
@@ -47,7 +51,7 @@ public final class EventFeed {
     private boolean skipsBadLines;
     private boolean allClicks;
 
-    private EventFeed(@Nullable KafkaTopic topic, String path, @Nullable Duration pollEvery, RecordFormat format) {
+    private EventFeed(@Nullable KafkaTopic topic, String path, @Nullable Duration pollEvery, Format format) {
         this.topic = topic;
         this.path = path;
         this.pollEvery = pollEvery;
@@ -56,20 +60,20 @@ public final class EventFeed {
 
     /** The id is the format's column {@code id}, or else the record's key. The time is Kafka's, unless it is read {@link #withTime} a column. */
     public static EventFeed ofTopic(KafkaTopic topic, RecordFormat format) {
-        return new EventFeed(topic, topic.name(), null, format);
+        return new EventFeed(topic, topic.name(), null, format.unwrap());
     }
 
     /** The files of a folder, as {@link ExampleStream#fromFolder} finds them. */
     public static EventFeed ofFolder(String folder, RecordFormat format, Duration pollEvery) {
-        return new EventFeed(null, folder, pollEvery, format);
+        return new EventFeed(null, folder, pollEvery, format.unwrap());
     }
 
     /** A file, or the files below a folder. A bad line fails the job, unless they are read {@link #skippingBadLines}. */
     public static EventFeed ofFiles(String path, RecordFormat format) {
-        return new EventFeed(null, path, null, format);
+        return new EventFeed(null, path, null, format.unwrap());
     }
 
-    private EventFeed with(RecordFormat newFormat, Consumer<EventFeed> change) {
+    private EventFeed with(Format newFormat, Consumer<EventFeed> change) {
         EventFeed copy = new EventFeed(topic, path, pollEvery, newFormat);
         copy.settings = settings;
         copy.time = time;
@@ -135,21 +139,22 @@ public final class EventFeed {
 
     /** For impressions: the same feed with a schema, as {@link ExampleFiles#withSchema} settles it from the records that are there now. */
     public EventFeed withSchema(Consumer<String> warnings) throws IOException {
-        RecordFormat unlabelled = format.withLabelsComingLater();
+        RecordFormat unlabelled = RecordFormat.wrap(format.withLabelsComingLater());
         RecordFormat settled = topic != null
                 ? ExampleStream.withSchema(topic, unlabelled, warnings)
                 : isBounded()
                         ? ExampleFiles.at(path, unlabelled).withSchema(warnings).resolvedFormat()
                         : ExampleStream.withSchema(path, unlabelled, warnings);
         return with(
-                settled.get("schema")
-                        .map(schema -> format.with("schema", schema))
+                settled.spec()
+                        .find(SCHEMA)
+                        .map(schema -> format.with(SCHEMA, schema))
                         .orElse(format),
                 copy -> {});
     }
 
     public RecordFormat format() {
-        return format;
+        return RecordFormat.wrap(format);
     }
 
     /** Whether it ends. */
@@ -158,13 +163,11 @@ public final class EventFeed {
     }
 
     private EventColumns columns() {
-        if (topic == null
-                && (time == null
-                        || (format.get("id").isEmpty() && !format.kind().equals("vw")))) {
+        if (topic == null && (time == null || (!format.has(ID) && !format.is(FormatKind.VW)))) {
             throw new BadInputException(
                     path + " is no topic, so name its columns with the setting `id` and the setting `time`.");
         }
-        return new EventColumns(format.get("id").orElse(null), time);
+        return new EventColumns(format.find(ID).orElse(null), time);
     }
 
     /** Adds operators whose uids start with the name. A label that an impression has of its own does not count. */

@@ -1,10 +1,17 @@
 package dev.flinkps.ml.data;
 
+import static dev.flinkps.ml.spec.ColumnSettings.CLASSES;
+import static dev.flinkps.ml.spec.ColumnSettings.SCHEMA;
+
 import dev.flinkps.data.BadInputException;
 import dev.flinkps.data.Codec;
 import dev.flinkps.data.Dataset;
 import dev.flinkps.metric.MetricRecorder;
 import dev.flinkps.metric.Metrics;
+import dev.flinkps.ml.internal.parser.ClassNames;
+import dev.flinkps.ml.internal.parser.Format;
+import dev.flinkps.ml.internal.parser.FormatKind;
+import dev.flinkps.ml.internal.parser.LabelCheck;
 import dev.flinkps.ml.internal.table.TableSample;
 import dev.flinkps.ml.internal.text.Numbers;
 import java.io.IOException;
@@ -36,10 +43,10 @@ public final class ExampleFiles implements Dataset<SparseExample> {
 
     private final InputFiles files;
     private final String content;
-    private final RecordFormat format;
+    private final Format format;
     private final Reading reading;
 
-    private ExampleFiles(InputFiles files, String content, RecordFormat format, Reading reading) {
+    private ExampleFiles(InputFiles files, String content, Format format, Reading reading) {
         this.files = files;
         this.content = content;
         this.format = format;
@@ -58,12 +65,12 @@ public final class ExampleFiles implements Dataset<SparseExample> {
      */
     public static ExampleFiles at(String path, RecordFormat format) throws IOException {
         InputFiles files = InputFiles.list(path);
-        return new ExampleFiles(files, files.fingerprint(), format, Reading.ALL);
+        return new ExampleFiles(files, files.fingerprint(), format.unwrap(), Reading.ALL);
     }
 
     /** The format that the first file at or below a path shows, by its name or its content: one of those for {@link RecordFormat#of}. */
     public static Optional<String> formatAt(String path) throws IOException {
-        return FormatNames.of(InputFiles.listAny(path));
+        return FormatNames.of(InputFiles.listAny(path)).map(FormatKind::toString);
     }
 
     /**
@@ -78,11 +85,11 @@ public final class ExampleFiles implements Dataset<SparseExample> {
         if (!format.isTable()) {
             return this;
         }
-        TableSample sample = FileSample.of(FileSample.chosenFrom(files), SchemaSettler.forSampling(format), failure -> {
+        TableSample sample = FileSample.of(FileSample.chosenFrom(files), format.forSampling(), failure -> {
             throw failure;
         });
-        ExampleFiles settled = withFormat(format.settledOn(sample, warnings));
-        if (files.count() > 1 || format.get("schema").isPresent()) {
+        ExampleFiles settled = new ExampleFiles(files, content, format.settledOn(sample, warnings), reading);
+        if (files.count() > 1 || format.has(SCHEMA)) {
             settled.reviewColumns(warnings);
         }
         return settled;
@@ -104,15 +111,16 @@ public final class ExampleFiles implements Dataset<SparseExample> {
 
     /** The format to score with: it has the schema, or without one, the label's name or the columns as the first file shows them. */
     public RecordFormat resolvedFormat() throws IOException {
-        return format.schema().isPresent()
-                ? format
-                : FileLayout.of(files.stored(0), format, offset -> files.open(0, offset))
-                        .resolved();
+        return RecordFormat.wrap(
+                format.schema().isPresent()
+                        ? format
+                        : FileLayout.of(files.stored(0), format, offset -> files.open(0, offset))
+                                .resolved());
     }
 
     /** The same files in another format. */
     public ExampleFiles withFormat(RecordFormat other) {
-        return new ExampleFiles(files, content, other, reading);
+        return new ExampleFiles(files, content, other.unwrap(), reading);
     }
 
     /** Counts and skips bad lines. By default the first one fails the job, with its file and line. */
@@ -178,20 +186,19 @@ public final class ExampleFiles implements Dataset<SparseExample> {
     public RecordFormat formatWithClasses() throws IOException {
         TreeSet<String> names = new TreeSet<>(
                 Comparator.<String>comparingDouble(Numbers::plain).thenComparing(String.CASE_INSENSITIVE_ORDER));
-        RecordFormat listening = format.withLabels(Labels.NUMBER);
-        listening.labelListener = name -> {
+        Format listening = format.listeningToLabels(name -> {
             if (names.add(name) && names.size() > ClassNames.MAX_CLASSES) {
                 throw new BadInputException(files.name(0) + " has more than " + ClassNames.MAX_CLASSES
                         + " different labels, which is the limit for classes.");
             }
-        };
-        withFormat(listening).forEach(example -> {});
+        });
+        new ExampleFiles(files, content, listening, reading).forEach(example -> {});
         if (names.size() < 2) {
             throw new BadInputException(files.name(0)
                     + " has fewer than two different labels. Name all classes with the setting `classes`.");
         }
-        return format.with(
-                "classes", names.stream().map(name -> name.replace(",", "\\,")).collect(Collectors.joining(",")));
+        return RecordFormat.wrap(format.with(
+                CLASSES, names.stream().map(name -> name.replace(",", "\\,")).collect(Collectors.joining(","))));
     }
 
     /** Counts the records, good or bad, without parsing them, and stops at {@code most}. */
@@ -268,7 +275,7 @@ public final class ExampleFiles implements Dataset<SparseExample> {
     @Override
     public String fingerprint() {
         return content
-                + (format.settings().equals(RecordFormat.libSvm().settings()) ? "" : ", read as " + format)
+                + (format.spec().equals(RecordFormat.libSvm().spec()) ? "" : ", read as " + format)
                 + reading.describe();
     }
 }

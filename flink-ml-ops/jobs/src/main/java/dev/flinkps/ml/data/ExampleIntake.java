@@ -1,12 +1,14 @@
 package dev.flinkps.ml.data;
 
+import dev.flinkps.ml.internal.parser.Format;
+import dev.flinkps.ml.internal.parser.ParsedRecord;
 import dev.flinkps.ml.internal.text.BadLine;
 import dev.flinkps.table.Keys;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
 /** Takes each record as an example. One without an id gets its Kafka key, or else its origin. */
-record ExampleIntake(@Override RecordFormat format, StreamSettings settings) implements Intake {
+record ExampleIntake(@Override Format format, StreamSettings settings) implements Intake {
     private static final float LARGEST_WEIGHT = 1e6f;
 
     @Override
@@ -20,10 +22,11 @@ record ExampleIntake(@Override RecordFormat format, StreamSettings settings) imp
     }
 
     private @Nullable Arrival read(RawRecord record) throws BadLine {
-        SparseExample example = record.parse();
-        if (example == null) {
+        ParsedRecord parsed = record.parse();
+        if (parsed == null) {
             return null;
         }
+        SparseExample example = SparseExample.of(parsed);
         requireModest(example, settings.largest);
         if (settings.negativeRate < 1 && !Negatives.keeps(example, Keys.of(record.origin()), settings.negativeRate)) {
             return null;

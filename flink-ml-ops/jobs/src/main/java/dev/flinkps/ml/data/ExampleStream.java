@@ -3,6 +3,7 @@ package dev.flinkps.ml.data;
 import dev.flinkps.data.BadInputException;
 import dev.flinkps.flink.KafkaTopic;
 import dev.flinkps.flink.io.Locations;
+import dev.flinkps.ml.internal.parser.Format;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
@@ -55,17 +56,8 @@ public final class ExampleStream {
     }
 
     /**
-     * Reads committed records from the start of a topic, one example each. It needs {@code flink-connector-kafka}.
-     *
-     * @param untilEnd whether to end at the offsets that the topic has when the job starts
-     */
-    public static ExampleStream fromKafka(
-            StreamExecutionEnvironment env, String name, KafkaTopic topic, RecordFormat format, boolean untilEnd) {
-        return fromKafka(env, name, topic, format, StreamSettings.DEFAULT.untilEnd(untilEnd));
-    }
-
-    /**
-     * The same, with settings. The job fails if Kafka has deleted records that it has yet to read, unless the topic's settings have
+     * Reads committed records of a topic, one example each. It needs {@code flink-connector-kafka}.
+     * The job fails if Kafka has deleted records that it has yet to read, unless the topic's settings have
      * an {@code auto.offset.reset}.
      */
     public static ExampleStream fromKafka(
@@ -74,7 +66,7 @@ public final class ExampleStream {
             KafkaTopic topic,
             RecordFormat format,
             StreamSettings settings) {
-        return read(env, name, TopicSource.of(topic, new ExampleIntake(format, settings), settings));
+        return read(env, name, TopicSource.of(topic, new ExampleIntake(format.unwrap(), settings), settings));
     }
 
     /**
@@ -100,7 +92,7 @@ public final class ExampleStream {
         return read(
                 env,
                 name,
-                new FolderSource(Locations.flinkPath(folder), new ExampleIntake(format, settings), pollEvery));
+                new FolderSource(Locations.flinkPath(folder), new ExampleIntake(format.unwrap(), settings), pollEvery));
     }
 
     /**
@@ -108,12 +100,12 @@ public final class ExampleStream {
      * It warns, with the reason, if none of them can be read. A job that is restored must use the format that it had: see {@link RecordFormat#ofModel}.
      */
     public static RecordFormat withSchema(KafkaTopic topic, RecordFormat format, Consumer<String> warnings) {
-        RecordFormat settled = format.isTable()
-                ? format.settledOn(KafkaSample.cells(topic, SchemaSettler.forSampling(format)), warnings)
-                : format;
+        Format given = format.unwrap();
+        Format settled =
+                given.isTable() ? given.settledOn(KafkaSample.cells(topic, given.forSampling()), warnings) : given;
         Intake intake = new ExampleIntake(settled.withLabels(settled.labels().orNone()), StreamSettings.DEFAULT);
         KafkaSample.arrivals(topic, intake, ArrivalSample.untilFirstExample()).warnIfUnreadable(warnings);
-        return settled;
+        return RecordFormat.wrap(settled);
     }
 
     /** As {@link #withSchema(KafkaTopic, RecordFormat, Consumer)}, from those files in a folder that can be read now. */
@@ -124,12 +116,13 @@ public final class ExampleStream {
         }
         List<RecordFile.Stored> files = FileSample.chosenFrom(InputFiles.listAny(folder));
         // The others become dead letters.
-        return format.settledOn(FileSample.of(files, SchemaSettler.forSampling(format), failure -> {}), warnings);
+        Format given = format.unwrap();
+        return RecordFormat.wrap(given.settledOn(FileSample.of(files, given.forSampling(), failure -> {}), warnings));
     }
 
     /** Up to 50,000 of the first examples that a topic has now, such as to try learning rates on. Dead letters are left out. */
     public static List<SparseExample> firstExamples(KafkaTopic topic, RecordFormat format) {
-        return KafkaSample.arrivals(topic, new ExampleIntake(format, StreamSettings.DEFAULT))
+        return KafkaSample.arrivals(topic, new ExampleIntake(format.unwrap(), StreamSettings.DEFAULT))
                 .examples();
     }
 
@@ -137,7 +130,7 @@ public final class ExampleStream {
     public static List<SparseExample> firstExamples(String folder, RecordFormat format) throws IOException {
         return ArrivalSample.of(
                         FileSample.chosenFrom(InputFiles.listAny(folder)),
-                        new ExampleIntake(format, StreamSettings.DEFAULT))
+                        new ExampleIntake(format.unwrap(), StreamSettings.DEFAULT))
                 .examples();
     }
 

@@ -1,6 +1,7 @@
 package dev.flinkps.ml.data;
 
 import dev.flinkps.data.BadInputException;
+import dev.flinkps.ml.internal.parser.Format;
 import dev.flinkps.ml.internal.table.TableRow;
 import dev.flinkps.ml.internal.table.TableSample;
 import dev.flinkps.ml.internal.text.BadLine;
@@ -23,7 +24,7 @@ final class FileSample {
     }
 
     /** A file that cannot be read at all goes to {@code onFailure}. A bad line is left out: it fails when its turn comes. */
-    static TableSample of(List<RecordFile.Stored> files, RecordFormat format, Consumer<BadInputException> onFailure)
+    static TableSample of(List<RecordFile.Stored> files, Format format, Consumer<BadInputException> onFailure)
             throws IOException {
         TableSample sample = new TableSample();
         for (int i = 0; i < files.size(); i++) {

@@ -1,6 +1,7 @@
 package dev.flinkps.ml.data;
 
 import dev.flinkps.data.BadInputException;
+import dev.flinkps.ml.internal.parser.Format;
 import dev.flinkps.ml.internal.table.Partitions;
 import java.io.File;
 import java.io.FileNotFoundException;
@@ -122,7 +123,7 @@ record FolderRecords(Intake intake, String folder) implements BulkFormat<Arrival
     }
 
     private static final class FileRecords implements BulkFormat.Reader<Arrival> {
-        private final RecordFormat format;
+        private final Format format;
         private final Intake.Decoder decoder;
         private final boolean signalsEnd;
         private final RecordFile.Stored file;

@@ -3,19 +3,15 @@ package dev.flinkps.ml.data;
 import dev.flinkps.data.BadInputException;
 import dev.flinkps.ml.internal.file.LineScanner;
 import dev.flinkps.ml.internal.file.TextFile;
+import dev.flinkps.ml.internal.parser.FormatKind;
 import dev.flinkps.ml.internal.text.Cells;
 import java.io.IOException;
 import java.util.Locale;
-import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Pattern;
 
 /** Tells a format from a file's name, or else from its first line. */
 final class FormatNames {
-    private static final Map<String, String> BY_EXTENSION = Map.of(
-            "csv", "csv", "tsv", "csv", "json", "json", "jsonl", "json", "ndjson", "json", "svm", "libsvm", "libsvm",
-            "libsvm", "vw", "vw", "ffm", "libffm", "libffm", "libffm");
-
     /** A header has names, where a line of LIBSVM or libffm has numbers and pairs. */
     private static final Pattern NO_NAME = Pattern.compile("[-+.0-9][-+.,0-9eE]*+(\\s.*)?|.*[0-9]:[-+.0-9].*");
 
@@ -24,26 +20,23 @@ final class FormatNames {
     private FormatNames() {}
 
     /** Parquet shows by its content, as Hive's files have no extension. */
-    static Optional<String> of(InputFiles files) throws IOException {
+    static Optional<FormatKind> of(InputFiles files) throws IOException {
         if (files.count() == 0) {
             return Optional.empty();
         }
         if (files.isParquet(0)) {
-            return Optional.of("parquet");
+            return Optional.of(FormatKind.PARQUET);
         }
-        Optional<String> named = byName(files.name(0));
+        Optional<FormatKind> named = byName(files.name(0));
         return named.isPresent() ? named : byFirstLine(files);
     }
 
-    private static Optional<String> byName(String file) {
+    private static Optional<FormatKind> byName(String file) {
         String name = file.toLowerCase(Locale.ROOT).replaceFirst("\\.(gz|bz2|xz|zstd?)$", "");
-        return name.endsWith(".parquet")
-                ? Optional.of("parquet")
-                : Optional.ofNullable(BY_EXTENSION.get(name.substring(name.lastIndexOf('.') + 1)))
-                        .filter(unused -> name.contains("."));
+        return FormatKind.ofExtension(name.substring(name.lastIndexOf('.') + 1)).filter(unused -> name.contains("."));
     }
 
-    private static Optional<String> byFirstLine(InputFiles files) throws IOException {
+    private static Optional<FormatKind> byFirstLine(InputFiles files) throws IOException {
         try (TextFile text = files.open(0, 0)) {
             LineScanner lines = new LineScanner(text, 0, 0);
             if (!lines.nextWithContent() || lines.isTooLong()) {
@@ -52,8 +45,8 @@ final class FormatNames {
             String line = Cells.decode(
                     lines.buffer(), lines.start(), Math.min(lines.end(), lines.start() + MOST_BYTES_ASKED));
             return line.matches("(?s)\\{\\s*+\".*")
-                    ? Optional.of("json")
-                    : isHeader(line) ? Optional.of("csv") : Optional.empty();
+                    ? Optional.of(FormatKind.JSON)
+                    : isHeader(line) ? Optional.of(FormatKind.CSV) : Optional.empty();
         } catch (BadInputException e) {
             // It fails again, or becomes a dead letter, when it is read.
             return Optional.empty();

@@ -1,18 +1,22 @@
 package dev.flinkps.ml.data;
 
+import dev.flinkps.ml.internal.parser.Format;
+import dev.flinkps.ml.internal.parser.ParsedRecord;
+
 /** Takes each record as an impression, whose label is yet to come. */
-record ImpressionIntake(@Override RecordFormat format, EventColumns columns, float largest) implements Intake {
-    static ImpressionIntake of(RecordFormat given, EventColumns columns, float largest) {
+record ImpressionIntake(@Override Format format, EventColumns columns, float largest) implements Intake {
+    static ImpressionIntake of(Format given, EventColumns columns, float largest) {
         return new ImpressionIntake(given.withLabelsComingLater().withCells(columns.names()), columns, largest);
     }
 
     @Override
     public Decoder open() {
         return record -> {
-            SparseExample example = record.parse();
-            if (example == null) {
+            ParsedRecord parsed = record.parse();
+            if (parsed == null) {
                 return null;
             }
+            SparseExample example = SparseExample.of(parsed);
             ExampleIntake.requireModest(example, largest);
             return Arrival.of(
                     example.withId(columns.idOf(record, example.cells(), example.id())),

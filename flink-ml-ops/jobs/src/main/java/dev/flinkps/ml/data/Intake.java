@@ -1,5 +1,6 @@
 package dev.flinkps.ml.data;
 
+import dev.flinkps.ml.internal.parser.Format;
 import dev.flinkps.ml.internal.text.BadLine;
 import java.io.Serializable;
 import java.util.Optional;
@@ -24,7 +25,7 @@ interface Intake extends Serializable {
         }
     }
 
-    RecordFormat format();
+    Format format();
 
     Decoder open();
 

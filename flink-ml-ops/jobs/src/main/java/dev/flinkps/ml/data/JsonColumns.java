@@ -3,6 +3,12 @@ package dev.flinkps.ml.data;
 import dev.flinkps.data.BadInputException;
 import dev.flinkps.ml.internal.file.LineScanner;
 import dev.flinkps.ml.internal.file.TextFile;
+import dev.flinkps.ml.internal.parser.ExpectedColumns;
+import dev.flinkps.ml.internal.parser.Format;
+import dev.flinkps.ml.internal.parser.RecordParser;
+import dev.flinkps.ml.internal.parser.Roles;
+import dev.flinkps.ml.internal.parser.RowReader;
+import dev.flinkps.ml.internal.parser.TableParser;
 import dev.flinkps.ml.internal.table.TableRow;
 import dev.flinkps.ml.internal.text.BadLine;
 import java.io.IOException;
@@ -16,7 +22,7 @@ final class JsonColumns {
     private JsonColumns() {}
 
     /** It stops as soon as it has met them all, which is usually in the first line. */
-    static void require(RecordFile.Stored file, RecordFormat format, TextRecords.Opener opener) throws IOException {
+    static void require(RecordFile.Stored file, Format format, TextRecords.Opener opener) throws IOException {
         ExpectedColumns expected = new ExpectedColumns(Roles.of(format));
         RowReader reader = RowReader.ofTypedValues(format);
         // A stream scores the records that have no label.

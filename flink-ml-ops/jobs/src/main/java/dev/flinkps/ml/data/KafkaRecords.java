@@ -1,5 +1,7 @@
 package dev.flinkps.ml.data;
 
+import dev.flinkps.ml.internal.parser.ParsedRecord;
+import dev.flinkps.ml.internal.parser.RecordParser;
 import dev.flinkps.ml.internal.table.TableRow;
 import dev.flinkps.ml.internal.text.BadLine;
 import java.util.Optional;
@@ -47,7 +49,7 @@ final class KafkaRecords implements KafkaRecordDeserializationSchema<Arrival> {
         }
 
         @Override
-        public @Nullable SparseExample parse() throws BadLine {
+        public @Nullable ParsedRecord parse() throws BadLine {
             return value.parse();
         }
 

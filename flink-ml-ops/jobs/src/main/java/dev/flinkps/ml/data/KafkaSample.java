@@ -1,6 +1,8 @@
 package dev.flinkps.ml.data;
 
 import dev.flinkps.flink.KafkaTopic;
+import dev.flinkps.ml.internal.parser.Format;
+import dev.flinkps.ml.internal.parser.RecordParser;
 import dev.flinkps.ml.internal.table.TableSample;
 import dev.flinkps.ml.internal.text.BadLine;
 import java.time.Duration;
@@ -35,7 +37,7 @@ final class KafkaSample {
         this.hasReached = hasReached;
     }
 
-    static TableSample cells(KafkaTopic topic, RecordFormat format) {
+    static TableSample cells(KafkaTopic topic, Format format) {
         RecordParser parser = format.parser();
         TableSample sample = new TableSample();
         new KafkaSample(record -> add(new TopicValue(record.value(), format, parser), sample), sample::hasReached)

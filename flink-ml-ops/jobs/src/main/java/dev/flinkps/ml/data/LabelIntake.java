@@ -1,6 +1,15 @@
 package dev.flinkps.ml.data;
 
+import static dev.flinkps.ml.spec.ColumnSettings.COLUMNS;
+import static dev.flinkps.ml.spec.ColumnSettings.LABEL;
+import static dev.flinkps.ml.spec.ColumnSettings.POSITIVE;
+
 import dev.flinkps.data.BadInputException;
+import dev.flinkps.ml.internal.parser.Format;
+import dev.flinkps.ml.internal.parser.FormatKind;
+import dev.flinkps.ml.internal.parser.LabelRule;
+import dev.flinkps.ml.internal.parser.Roles;
+import dev.flinkps.ml.internal.parser.Target;
 import dev.flinkps.ml.internal.table.Names;
 import dev.flinkps.ml.internal.table.TableRow;
 import dev.flinkps.ml.internal.text.BadLine;
@@ -9,13 +18,12 @@ import java.util.ArrayList;
 import java.util.List;
 
 /** Takes each record of a table as a label. Unless the format names the label's column, a record without one is a click. */
-record LabelIntake(@Override RecordFormat format, EventColumns columns, float largest, boolean allClicks)
-        implements Intake {
-    static LabelIntake of(RecordFormat given, EventColumns columns, float largest, boolean allClicks) {
+record LabelIntake(@Override Format format, EventColumns columns, float largest, boolean allClicks) implements Intake {
+    static LabelIntake of(Format given, EventColumns columns, float largest, boolean allClicks) {
         if (!given.isTable()) {
             throw new BadInputException("Labels come as JSON, CSV or Parquet, and not as " + given.kind() + ".");
         }
-        return new LabelIntake(SchemaSettler.forSampling(given.withLabelsComingLater()), columns, largest, allClicks);
+        return new LabelIntake(given.withLabelsComingLater().forSampling(), columns, largest, allClicks);
     }
 
     @Override
@@ -50,7 +58,7 @@ record LabelIntake(@Override RecordFormat format, EventColumns columns, float la
             throw new BadLine("the record has neither a key nor a value");
         }
         if (!allClicks) {
-            requireClick(format.get("columns").isPresent() && roles.label(format.names("columns")) >= 0);
+            requireClick(format.has(COLUMNS) && roles.label(format.names(COLUMNS)) >= 0);
         }
         EventColumns none = new EventColumns(null, null);
         Label click = new Label(none.idOf(record, List.of(), ""), 1, record.origin(), record.excerpt());
@@ -79,20 +87,18 @@ record LabelIntake(@Override RecordFormat format, EventColumns columns, float la
             ExampleIntake.requireWithin("label", value, largest);
             return value;
         }
-        requireClick(slot >= 0 && (!format.kind().equals("json") || row.mentions(slot)));
+        requireClick(slot >= 0 && (!format.is(FormatKind.JSON) || row.mentions(slot)));
         return 1;
     }
 
     /** For a record without a label. A blank among labels may well mean that there was no click. */
     private void requireClick(boolean hasLabelColumn) throws BadLine {
-        if (format.get("label").isPresent()
-                || format.get("positive").isPresent()
-                || format.labels() == Labels.NUMBER_OR_NONE
+        if (format.has(LABEL)
+                || format.has(POSITIVE)
+                || format.labels() == LabelRule.NUMBER_OR_NONE
                 || hasLabelColumn) {
             throw new BadLine("the record has no label"
-                    + format.get("label")
-                            .map(name -> " " + BadLine.quoted(name))
-                            .orElse(""));
+                    + format.find(LABEL).map(name -> " " + BadLine.quoted(name)).orElse(""));
         }
     }
 }

@@ -1,6 +1,9 @@
 package dev.flinkps.ml.data;
 
 import dev.flinkps.data.BadInputException;
+import dev.flinkps.ml.internal.parser.Format;
+import dev.flinkps.ml.internal.parser.FormatKind;
+import dev.flinkps.ml.internal.parser.ParsedRecord;
 import dev.flinkps.ml.internal.text.BadLine;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -43,8 +46,8 @@ final class LabelProbe {
     }
 
     /** With {@code numbers}, the labels are taken as those above the median and the others. */
-    static LabelOrder of(InputFiles files, RecordFormat format, boolean numbers) throws IOException {
-        LabelProbe probe = new LabelProbe(format.kind().equals("parquet"));
+    static LabelOrder of(InputFiles files, Format format, boolean numbers) throws IOException {
+        LabelProbe probe = new LabelProbe(format.is(FormatKind.PARQUET));
         try {
             List<Place> places = placesIn(files, format);
             for (int i = 0; i < places.size(); i++) {
@@ -58,7 +61,7 @@ final class LabelProbe {
         return orderOf(classes, probe.sawEnd);
     }
 
-    private static List<Place> placesIn(InputFiles files, RecordFormat format) throws IOException {
+    private static List<Place> placesIn(InputFiles files, Format format) throws IOException {
         List<RecordFile.Stored> chosen = FileSample.chosenFrom(files);
         List<Place> places = new ArrayList<>();
         for (RecordFile.Stored stored : chosen) {
@@ -100,8 +103,8 @@ final class LabelProbe {
 
     private void addLabelOf(Records records) {
         try {
-            SparseExample example = records.parse();
-            if (example != null && example.isLearned()) {
+            ParsedRecord example = records.parse();
+            if (example != null && !Float.isNaN(example.label()) && example.weight() > 0) {
                 labels.add(example.label());
             }
         } catch (BadLine e) {

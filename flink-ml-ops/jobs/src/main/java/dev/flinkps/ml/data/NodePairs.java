@@ -4,6 +4,7 @@ import dev.flinkps.data.BadInputException;
 import dev.flinkps.ml.data.PairLines.Row;
 import dev.flinkps.ml.internal.file.LineScanner;
 import dev.flinkps.ml.internal.file.TextFile;
+import dev.flinkps.ml.internal.parser.NumberedNames;
 import dev.flinkps.table.Keys;
 import java.io.IOException;
 import java.io.Serializable;

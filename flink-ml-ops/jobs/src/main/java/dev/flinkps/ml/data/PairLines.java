@@ -2,8 +2,10 @@ package dev.flinkps.ml.data;
 
 import dev.flinkps.data.BadInputException;
 import dev.flinkps.ml.internal.file.LineScanner;
+import dev.flinkps.ml.internal.table.CsvSplitter;
 import dev.flinkps.ml.internal.text.BadLine;
 import dev.flinkps.ml.internal.text.Cells;
+import dev.flinkps.ml.internal.text.JsonRecords;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -27,6 +29,7 @@ final class PairLines {
         }
     }
 
+    private final CsvSplitter splitter = CsvSplitter.verbatim();
     private final String file;
     private final LineScanner lines;
     private boolean started;
@@ -74,7 +77,7 @@ final class PairLines {
                 sizeLineIsNext |= !started && line.startsWith("%%MatrixMarket");
                 return List.of();
             }
-            if (!started && JsonRating.looksLikeJson(line)) {
+            if (!started && JsonRecords.looksLikeJson(line)) {
                 throw new BadLine("this is JSON, but each line must start with two names");
             }
             // NetworkX writes an edge's attributes after its ends, with commas between them.
@@ -83,7 +86,7 @@ final class PairLines {
                     ? line.substring(0, attributes)
                     : line;
             char separator = Cells.separatorOf(bare, ' ');
-            List<String> cells = Cells.split(
+            List<String> cells = splitter.cells(
                     separator == ' '
                             ? bare.replaceAll("[\\h\\u200b\\u001a]+", " ").strip()
                             : bare,

@@ -1,5 +1,8 @@
 package dev.flinkps.ml.data;
 
+import dev.flinkps.ml.internal.parser.Format;
+import dev.flinkps.ml.internal.parser.ParsedRecord;
+import dev.flinkps.ml.internal.parser.RecordParser;
 import dev.flinkps.ml.internal.text.BadLine;
 import java.io.IOException;
 import java.io.InterruptedIOException;
@@ -28,7 +31,7 @@ final class ParallelScan<R> {
 
     private record Done<R>(R result, int badLines) {}
 
-    private final RecordFormat format;
+    private final Format format;
     private final boolean skipsBadLines;
     private final Function<List<SparseExample>, R> work;
     private final Consumer<R> results;
@@ -36,8 +39,7 @@ final class ParallelScan<R> {
     private final Queue<Future<Done<R>>> running = new ArrayDeque<>();
     private long badLines;
 
-    ParallelScan(
-            RecordFormat format, boolean skipsBadLines, Function<List<SparseExample>, R> work, Consumer<R> results) {
+    ParallelScan(Format format, boolean skipsBadLines, Function<List<SparseExample>, R> work, Consumer<R> results) {
         this.format = format;
         this.skipsBadLines = skipsBadLines;
         this.work = work;
@@ -91,9 +93,9 @@ final class ParallelScan<R> {
         int bad = 0;
         for (Numbered next : batch) {
             try {
-                SparseExample example = next.record.parse(parser);
+                ParsedRecord example = next.record.parse(parser);
                 if (example != null) {
-                    examples.add(example);
+                    examples.add(SparseExample.of(example));
                 }
             } catch (BadLine e) {
                 if (!skipsBadLines) {

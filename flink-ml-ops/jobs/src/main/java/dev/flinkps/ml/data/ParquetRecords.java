@@ -1,7 +1,16 @@
 package dev.flinkps.ml.data;
 
+import static dev.flinkps.ml.spec.ColumnSettings.ITEM;
+import static dev.flinkps.ml.spec.ColumnSettings.LABEL;
+import static dev.flinkps.ml.spec.ColumnSettings.USER;
+import static dev.flinkps.ml.spec.ColumnSettings.WEIGHT;
+
 import dev.flinkps.data.BadInputException;
 import dev.flinkps.ml.internal.parquet.ParquetRows;
+import dev.flinkps.ml.internal.parser.Format;
+import dev.flinkps.ml.internal.parser.ParsedRecord;
+import dev.flinkps.ml.internal.parser.Roles;
+import dev.flinkps.ml.internal.parser.RowReader;
 import dev.flinkps.ml.internal.table.Column;
 import dev.flinkps.ml.internal.table.Names;
 import dev.flinkps.ml.internal.table.Partitions;
@@ -15,7 +24,7 @@ import java.util.stream.Stream;
 
 /** Moves through the rows of a Parquet file. An offset is a row's number, and a part is a row group. */
 final class ParquetRecords implements Records {
-    record File(Stored stored, RecordFormat format) implements RecordFile {
+    record File(Stored stored, Format format) implements RecordFile {
         private ParquetRows rows() throws IOException {
             return new ParquetRows(
                     stored.name(),
@@ -73,8 +82,7 @@ final class ParquetRecords implements Records {
         List<String> nested = rows.nestedNames();
         Stream<String> wanted = Stream.concat(
                 roles.schema().columns().stream().map(Column::name),
-                Stream.of("label", "weight", "user", "item")
-                        .flatMap(setting -> roles.format().names(setting).stream()));
+                Stream.of(LABEL, WEIGHT, USER, ITEM).flatMap(setting -> roles.format().names(setting).stream()));
         return Stream.concat(
                         rows.names().stream(),
                         wanted.filter(name -> nested.stream().anyMatch(outer -> Names.isOrHolds(outer, name))))
@@ -96,7 +104,7 @@ final class ParquetRecords implements Records {
     }
 
     @Override
-    public SparseExample parse() throws BadLine {
+    public ParsedRecord parse() throws BadLine {
         return reader.read(cells());
     }
 
@@ -108,7 +116,7 @@ final class ParquetRecords implements Records {
     /** Rows are decoded in their order, so there is little left for another thread. */
     @Override
     public Detached detach() throws BadLine {
-        SparseExample example = parse();
+        ParsedRecord example = parse();
         return unused -> example;
     }
 

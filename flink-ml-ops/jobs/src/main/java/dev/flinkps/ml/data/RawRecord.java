@@ -1,5 +1,6 @@
 package dev.flinkps.ml.data;
 
+import dev.flinkps.ml.internal.parser.ParsedRecord;
 import dev.flinkps.ml.internal.table.TableRow;
 import dev.flinkps.ml.internal.text.BadLine;
 import java.io.IOException;
@@ -10,7 +11,7 @@ import org.jspecify.annotations.Nullable;
 interface RawRecord {
     /** Null for a header. */
     @Nullable
-    SparseExample parse() throws BadLine;
+    ParsedRecord parse() throws BadLine;
 
     /** Null for a header. */
     @Nullable
@@ -43,7 +44,7 @@ interface RawRecord {
         }
 
         @Override
-        public @Nullable SparseExample parse() throws BadLine {
+        public @Nullable ParsedRecord parse() throws BadLine {
             return records.parse();
         }
 

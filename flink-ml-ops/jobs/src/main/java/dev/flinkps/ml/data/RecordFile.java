@@ -1,6 +1,8 @@
 package dev.flinkps.ml.data;
 
 import dev.flinkps.data.BadInputException;
+import dev.flinkps.ml.internal.parser.Format;
+import dev.flinkps.ml.internal.parser.FormatKind;
 import dev.flinkps.ml.internal.text.BadLine;
 import java.io.IOException;
 import java.util.Map;
@@ -22,8 +24,8 @@ interface RecordFile {
         }
     }
 
-    static RecordFile of(Stored file, RecordFormat format) throws IOException {
-        return format.kind().equals("parquet")
+    static RecordFile of(Stored file, Format format) throws IOException {
+        return format.is(FormatKind.PARQUET)
                 ? new ParquetRecords.File(file, format)
                 : new TextRecords.File(file, format);
     }

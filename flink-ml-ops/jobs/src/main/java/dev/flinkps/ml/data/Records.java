@@ -1,5 +1,7 @@
 package dev.flinkps.ml.data;
 
+import dev.flinkps.ml.internal.parser.ParsedRecord;
+import dev.flinkps.ml.internal.parser.RecordParser;
 import dev.flinkps.ml.internal.table.TableRow;
 import dev.flinkps.ml.internal.text.BadLine;
 import java.io.Closeable;
@@ -12,14 +14,14 @@ interface Records extends Closeable {
     /** A record that stays valid when its reader moves on, for another thread to parse. */
     interface Detached {
         @Nullable
-        SparseExample parse(Supplier<RecordParser> parserOfThread) throws BadLine;
+        ParsedRecord parse(Supplier<RecordParser> parserOfThread) throws BadLine;
     }
 
     boolean next() throws IOException;
 
     /** Null for a header that is repeated. */
     @Nullable
-    SparseExample parse() throws BadLine;
+    ParsedRecord parse() throws BadLine;
 
     /** The cells, in a format that has a schema. Null for a header that is repeated. */
     @Nullable

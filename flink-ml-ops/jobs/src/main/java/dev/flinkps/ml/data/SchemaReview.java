@@ -1,6 +1,11 @@
 package dev.flinkps.ml.data;
 
 import dev.flinkps.data.BadInputException;
+import dev.flinkps.ml.internal.parser.ExpectedColumns;
+import dev.flinkps.ml.internal.parser.Format;
+import dev.flinkps.ml.internal.parser.FormatKind;
+import dev.flinkps.ml.internal.parser.Roles;
+import dev.flinkps.ml.internal.parser.SchemaSettler;
 import dev.flinkps.ml.internal.table.Column;
 import dev.flinkps.ml.internal.table.Kind;
 import dev.flinkps.ml.internal.table.Names;
@@ -16,8 +21,7 @@ import java.util.function.Consumer;
 final class SchemaReview {
     private SchemaReview() {}
 
-    static void review(List<RecordFile.Stored> files, RecordFormat format, Consumer<String> warnings)
-            throws IOException {
+    static void review(List<RecordFile.Stored> files, Format format, Consumer<String> warnings) throws IOException {
         if (format.schema().isEmpty()) {
             return;
         }
@@ -43,7 +47,7 @@ final class SchemaReview {
         try {
             SchemaSettler.requireAnyFeature(roles.schema(), names);
             // Other files are checked whenever they are opened, but only its rows show the entries of Parquet's maps.
-            if (roles.format().kind().equals("parquet")) {
+            if (roles.format().is(FormatKind.PARQUET)) {
                 expected.requireInRecords(names, sample.rows());
             }
         } catch (BadInputException e) {
@@ -52,7 +56,7 @@ final class SchemaReview {
 
         return SchemaSettler.featuresOf(roles.schema()).stream()
                 .filter(column -> !names.contains(column.name()) && (column.kind() != Kind.OPEN || !column.rare()))
-                .filter(column -> !(column.rare() && roles.format().kind().equals("json")))
+                .filter(column -> !(column.rare() && roles.format().is(FormatKind.JSON)))
                 .filter(column -> !(roles.format().isTyped() && isThereAsNested(column, sample, roles)))
                 .map(Column::name)
                 .filter(name -> !expected.mayLack(name))

@@ -2,6 +2,9 @@ package dev.flinkps.ml.data;
 
 import dev.flinkps.data.Dataset;
 import dev.flinkps.metric.MetricRecorder;
+import dev.flinkps.ml.internal.parser.Format;
+import dev.flinkps.ml.internal.parser.LabelCheck;
+import dev.flinkps.ml.internal.parser.ParsedRecord;
 import dev.flinkps.ml.internal.text.BadLine;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
@@ -27,14 +30,14 @@ final class StripeReader implements Dataset.Reader<SparseExample> {
     private long count;
     private long reportedBytes;
 
-    StripeReader(InputFiles files, StripePosition start, RecordFormat format, Reading reading, MetricRecorder metrics)
+    StripeReader(InputFiles files, StripePosition start, Format format, Reading reading, MetricRecorder metrics)
             throws IOException {
         this.start = start;
         this.reading = reading;
         this.metrics = metrics;
         stored = files.stored(start.file());
-        RecordFormat own = format.withLabels(format.labels());
-        own.labelListener = format.labelListener;
+        Format own = format.withLabels(format.labels());
+
         labels = own.labelCheck();
         file = RecordFile.of(stored, own);
         int possible = stored.bytes() >= reading.dividesFrom() && start.stripes() > 1 ? file.parts() : 0;
@@ -85,7 +88,8 @@ final class StripeReader implements Dataset.Reader<SparseExample> {
 
     private @Nullable SparseExample parse() throws IOException {
         try {
-            return records.parse();
+            ParsedRecord record = records.parse();
+            return record == null ? null : SparseExample.of(record);
         } catch (BadLine e) {
             if (!reading.skipsBadLines()) {
                 throw stored.failure(records.number(), e);

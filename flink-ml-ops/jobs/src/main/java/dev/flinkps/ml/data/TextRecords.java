@@ -3,6 +3,10 @@ package dev.flinkps.ml.data;
 import dev.flinkps.data.BadInputException;
 import dev.flinkps.ml.internal.file.LineScanner;
 import dev.flinkps.ml.internal.file.TextFile;
+import dev.flinkps.ml.internal.parser.Format;
+import dev.flinkps.ml.internal.parser.FormatKind;
+import dev.flinkps.ml.internal.parser.ParsedRecord;
+import dev.flinkps.ml.internal.parser.RecordParser;
 import dev.flinkps.ml.internal.table.TableRow;
 import dev.flinkps.ml.internal.text.BadLine;
 import java.io.IOException;
@@ -29,7 +33,7 @@ final class TextRecords implements Records {
         private final Stored stored;
         private final FileLayout layout;
 
-        File(Stored stored, RecordFormat format) throws IOException {
+        File(Stored stored, Format format) throws IOException {
             this.stored = stored;
             layout = FileLayout.of(stored, format, this::text);
         }
@@ -99,7 +103,7 @@ final class TextRecords implements Records {
         headLines = knowsLines ? file.layout.headLines() : 0;
         text = file.text(offset);
         lines = new LineScanner(text, offset, linesBefore);
-        if (file.layout.resolved().kind().equals("vw")) {
+        if (file.layout.resolved().is(FormatKind.VW)) {
             lines.keepBytes();
         }
     }
@@ -127,7 +131,7 @@ final class TextRecords implements Records {
     }
 
     @Override
-    public @Nullable SparseExample parse() throws BadLine {
+    public @Nullable ParsedRecord parse() throws BadLine {
         lines.checkLength();
         return parser.parse(lines.buffer(), lines.start(), lines.end());
     }

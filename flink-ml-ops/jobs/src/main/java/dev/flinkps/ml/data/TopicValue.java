@@ -2,6 +2,10 @@ package dev.flinkps.ml.data;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.flinkps.ml.internal.parser.Format;
+import dev.flinkps.ml.internal.parser.FormatKind;
+import dev.flinkps.ml.internal.parser.ParsedRecord;
+import dev.flinkps.ml.internal.parser.RecordParser;
 import dev.flinkps.ml.internal.table.TableRow;
 import dev.flinkps.ml.internal.text.BadLine;
 import dev.flinkps.ml.internal.text.Blanks;
@@ -18,10 +22,10 @@ final class TopicValue {
     private final int end;
     private final RecordParser parser;
 
-    TopicValue(byte @Nullable [] value, RecordFormat format, RecordParser parser) {
+    TopicValue(byte @Nullable [] value, Format format, RecordParser parser) {
         this.parser = parser;
         bytes = value == null ? new byte[0] : value;
-        start = format.kind().equals("json") || format.kind().equals("ratings") ? registryHeaderOf(bytes) : 0;
+        start = format.is(FormatKind.JSON) || format.is(FormatKind.RATINGS) ? registryHeaderOf(bytes) : 0;
         int last = bytes.length;
         while (last > start && (bytes[last - 1] == '\n' || bytes[last - 1] == '\r')) {
             last--;
@@ -51,7 +55,7 @@ final class TopicValue {
 
     /** Null for a header. */
     @Nullable
-    SparseExample parse() throws BadLine {
+    ParsedRecord parse() throws BadLine {
         requireText();
         return parser.parse(bytes, start, end);
     }

@@ -2,7 +2,8 @@
 
 /**
  * Reads examples from files, watched folders and topics. It may use {@code data}, {@code flink}, {@code flink.io}, {@code metric},
- * {@code ml.internal.file}, {@code ml.internal.parquet}, {@code ml.internal.table}, {@code ml.internal.text}, {@code table}, Flink
+ * {@code ml.internal.file}, {@code ml.internal.parquet}, {@code ml.internal.parser}, {@code ml.internal.table}, {@code ml.internal.text}, {@code ml.spec},
+ * {@code table}, Flink
  * and Kafka.
  */
 package dev.flinkps.ml.data;

@@ -223,7 +223,7 @@ class LibSvmTest {
             line.append(' ').append(keys[i]).append(':').append(value);
         }
         byte[] text = (line + " 5:1 6:1 7:1 8:1 9:1 ").getBytes(UTF_8);
-        assertThat(new LibSvmParser(RecordFormat.libSvm().withLabels(Labels.BINARY)).parse(text, 0, line.length()))
+        assertThat(SparseExample.of(RecordFormat.libSvm().unwrap().parser().parse(text, 0, line.length())))
                 .isEqualTo(new SparseExample(1, keys, values));
     }
 }

@@ -82,7 +82,7 @@ class SchemaTest {
     void aListAsPandasPrintsItIsTheListOfJson(String printed, String json) throws IOException {
         RecordFormat trained = settle("label,x\n1,\"['a', 'b']\"\n", RecordFormat.csv());
         Map<String, String> asJson = new TreeMap<>(trained.properties());
-        asJson.put("--format", "json");
+        asJson.put("spec.format", "json");
         assertThat(keys(score(column("x", Stream.of(printed)), trained).get(0)))
                 .isNotEmpty()
                 .isEqualTo(keys(all(files("{\"label\": 1, \"x\": " + json + "}", RecordFormat.ofModel(asJson)))

@@ -25,7 +25,8 @@ class TopicRecordsTest {
     private static final long TIME = 1_767_225_600_000L;
     private static final EventColumns NO_COLUMNS = new EventColumns(null, null);
     private static final String RECORD = "{\"label\":1,\"city\":\"Oslo\"}";
-    private static final Intake EXAMPLES = new ExampleIntake(RecordFormat.jsonLines(), StreamSettings.DEFAULT);
+    private static final Intake EXAMPLES =
+            new ExampleIntake(RecordFormat.jsonLines().unwrap(), StreamSettings.DEFAULT);
 
     private static byte[] bytes(String text) {
         return text == null ? null : text.getBytes(UTF_8);
@@ -40,7 +41,7 @@ class TopicRecordsTest {
     }
 
     private static Intake labels(RecordFormat format, EventColumns columns) {
-        return LabelIntake.of(format, columns, 1e12f, false);
+        return LabelIntake.of(format.unwrap(), columns, 1e12f, false);
     }
 
     private static Arrival read(Intake intake, byte[] key, byte[] value) {
@@ -131,7 +132,8 @@ class TopicRecordsTest {
                         .deadLetter()
                         .reason())
                 .contains("neither a key");
-        for (Intake intake : List.of(EXAMPLES, ImpressionIntake.of(RecordFormat.jsonLines(), NO_COLUMNS, 1e12f))) {
+        for (Intake intake :
+                List.of(EXAMPLES, ImpressionIntake.of(RecordFormat.jsonLines().unwrap(), NO_COLUMNS, 1e12f))) {
             assertThat(read(intake, bytes("a"), bytes(value)).deadLetter().reason())
                     .contains("no value");
         }

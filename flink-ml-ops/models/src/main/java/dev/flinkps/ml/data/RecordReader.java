@@ -3,6 +3,11 @@ package dev.flinkps.ml.data;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.flinkps.data.BadInputException;
+import dev.flinkps.ml.internal.parser.ExpectedColumns;
+import dev.flinkps.ml.internal.parser.Format;
+import dev.flinkps.ml.internal.parser.FormatKind;
+import dev.flinkps.ml.internal.parser.RecordParser;
+import dev.flinkps.ml.internal.parser.Roles;
 import dev.flinkps.ml.internal.text.BadLine;
 import java.util.Optional;
 
@@ -13,18 +18,18 @@ public final class RecordReader {
 
     private static final int NAMES_FOR_A_PARSER = 10_000;
 
-    private final RecordFormat format;
+    private final Format format;
     private RecordParser parser;
     private long bytesRead;
 
-    RecordReader(RecordFormat format) {
+    RecordReader(Format format) {
         this.format = format;
         parser = newParser(format);
     }
 
-    private static RecordParser newParser(RecordFormat format) {
+    private static RecordParser newParser(Format format) {
         RecordParser parser = format.parser();
-        if (format.labels() == Labels.OPTIONAL && format.kind().equals("json")) {
+        if (format.isOnlyScored() && format.is(FormatKind.JSON)) {
             parser.expect(new ExpectedColumns(Roles.of(format)));
         }
         return parser;
@@ -42,7 +47,9 @@ public final class RecordReader {
             end--;
         }
         try {
-            return parser.isEmpty(bytes, 0, end) ? Optional.empty() : Optional.ofNullable(parser.parse(bytes, 0, end));
+            return parser.isEmpty(bytes, 0, end)
+                    ? Optional.empty()
+                    : Optional.ofNullable(parser.parse(bytes, 0, end)).map(SparseExample::of);
         } catch (BadLine e) {
             throw refusal(e);
         } finally {

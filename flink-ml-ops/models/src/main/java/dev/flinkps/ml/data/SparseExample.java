@@ -3,6 +3,7 @@ package dev.flinkps.ml.data;
 import dev.flinkps.data.BadInputException;
 import dev.flinkps.data.Codec;
 import dev.flinkps.flink.CodecTypes;
+import dev.flinkps.ml.internal.parser.ParsedRecord;
 import dev.flinkps.table.ParameterTable;
 import dev.flinkps.worker.Request;
 import java.io.DataInput;
@@ -71,6 +72,15 @@ public final class SparseExample {
         this.values = values;
     }
 
+    /** For the library's own readers. */
+    public static SparseExample of(ParsedRecord record) {
+        SparseExample example = new SparseExample(
+                record.label(), record.keys(), record.values(), record.fields(), record.id(), record.weight(), false);
+        example.names = record.names();
+        example.cells = record.cells();
+        return example;
+    }
+
     /** The same example under an id of up to 20,000 characters, which its prediction carries. */
     public SparseExample withId(String id) {
         if (id.length() > 20_000) {
@@ -104,13 +114,6 @@ public final class SparseExample {
         SparseExample copy = new SparseExample(label, keys, values, fields, newId, newWeight, newHeldOut);
         copy.names = names;
         copy.cells = cells;
-        return copy;
-    }
-
-    SparseExample described(List<String> newNames, List<String> newCells) {
-        SparseExample copy = copy(id, weight, heldOut);
-        copy.names = newNames;
-        copy.cells = newCells;
         return copy;
     }
 

@@ -7,6 +7,7 @@ import dev.flinkps.ml.internal.text.Cells;
 import dev.flinkps.ml.internal.text.EightBytes;
 import dev.flinkps.ml.internal.text.Quotes;
 import it.unimi.dsi.fastutil.bytes.ByteArrays;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -14,11 +15,15 @@ import org.jspecify.annotations.Nullable;
 
 /** Finds the cells of a record of separated values. Unless it has quotes, they stay where they are, and no string is made. */
 public final class CsvSplitter implements RowSplitter {
+    /** For a separator such as §, which takes several bytes, or another one in each encoding. */
+    private static final char STAND_IN = 1;
+
     private final TableRow row = new TableRow();
     private final boolean named;
     private final boolean eachShowsSeparator;
     private final int optionalSlot;
     private final byte[] initials;
+    private boolean verbatim;
     private char separator;
 
     private byte[] bytes = {};
@@ -43,17 +48,28 @@ public final class CsvSplitter implements RowSplitter {
         }
     }
 
+    /** For ratings, edges and tables without a schema, whose keys depend on it: a quoted cell keeps its backslashes and its CRs. */
+    public static CsvSplitter verbatim() {
+        CsvSplitter splitter = new CsvSplitter(List.of(), ',', -1);
+        splitter.verbatim = true;
+        return splitter;
+    }
+
     /** The cells of one record, without their quotes and the blanks around them. */
-    public static List<String> cellsOf(String record, char separator) throws BadLine {
+    public List<String> cells(String record, char between) throws BadLine {
+        separator = between;
         byte[] text = record.getBytes(UTF_8);
-        CsvSplitter splitter = new CsvSplitter(List.of(), separator, -1);
-        return IntStream.range(0, splitter.findCells(text, 0, text.length))
-                .mapToObj(splitter::cell)
-                .toList();
+        int count = findCells(text, 0, text.length);
+        List<String> cells = new ArrayList<>(count);
+        for (int i = 0; i < count; i++) {
+            cells.add(cell(i));
+        }
+        return cells;
     }
 
     private String cell(int index) {
-        return Cells.trim(new String(bytes, bounds[index] + 1, bounds[index + 1] - bounds[index] - 1, UTF_8));
+        String cell = new String(bytes, bounds[index] + 1, bounds[index + 1] - bounds[index] - 1, UTF_8);
+        return Cells.trim(verbatim && separator > 0x7f ? cell.replace(STAND_IN, separator) : cell);
     }
 
     @Override
@@ -172,15 +188,14 @@ public final class CsvSplitter implements RowSplitter {
         if (separator <= 0x7f) {
             return unquote(text, start, end, separator);
         }
-        // A separator such as § takes several bytes, or another one in each encoding.
-        char standIn = 1;
+
         byte[] marked =
-                Cells.decode(text, start, end).replace(separator, standIn).getBytes(UTF_8);
-        return unquote(marked, 0, marked.length, standIn);
+                Cells.decode(text, start, end).replace(separator, STAND_IN).getBytes(UTF_8);
+        return unquote(marked, 0, marked.length, STAND_IN);
     }
 
     private int unquote(byte[] text, int start, int end, char between) throws BadLine {
-        boolean backslash = Quotes.usesBackslash(text, start, end, between);
+        boolean backslash = !verbatim && Quotes.usesBackslash(text, start, end, between);
         unquoted = ByteArrays.grow(unquoted, end - start + 1, 0);
         bytes = unquoted;
         bounds[0] = -1;
@@ -188,6 +203,9 @@ public final class CsvSplitter implements RowSplitter {
         int used = 0;
         for (int at = start; at <= end; at++) {
             int first = Quotes.skipBlanks(text, at, end, between);
+            while (verbatim && first < end && text[first] >= 0 && text[first] < ' ' && text[first] != between) {
+                first = Quotes.skipBlanks(text, first + 1, end, between);
+            }
             if (first < end && text[first] == '"') {
                 int close = Quotes.closing(text, first + 1, end, backslash);
                 if (close == end) {
@@ -195,7 +213,8 @@ public final class CsvSplitter implements RowSplitter {
                 }
                 for (at = first + 1; at < close; at++) {
                     // A line break in a cell is LF, whichever the file has.
-                    at += Quotes.isEscape(text, at, end, backslash) || (text[at] == '\r' && text[at + 1] == '\n')
+                    at += Quotes.isEscape(text, at, end, backslash)
+                                    || (!verbatim && text[at] == '\r' && text[at + 1] == '\n')
                             ? 1
                             : 0;
                     unquoted[used++] = text[at];

@@ -5,11 +5,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import java.nio.ByteBuffer;
 import java.nio.CharBuffer;
 import java.text.Normalizer;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.Locale;
+import java.util.stream.IntStream;
 
-/** Splits one record of separated values. Records arrive one by one, and a stream parser would cost its set-up for each. */
+/** Finds the separator of a record of separated values, and reads the text of its cells. */
 public final class Cells {
     public static final int MAX_RECORD_BYTES = 16 << 20;
 
@@ -44,36 +43,18 @@ public final class Cells {
         return best;
     }
 
-    /** The cells, without their quotes and the blanks around them. */
-    public static List<String> split(String line, char separator) throws BadLine {
-        List<String> cells = new ArrayList<>();
-        for (int at = 0; at <= line.length(); at++) {
-            while (at < line.length() && line.charAt(at) != separator && isBlank(line.charAt(at))) {
-                at++;
-            }
-            String quoted = null;
-            if (at < line.length() && line.charAt(at) == '"') {
-                int close = closingQuote(line, at + 1);
-                quoted = line.substring(at + 1, close).replace("\"\"", "\"");
-                at = close + 1;
-            }
-            int end = line.indexOf(separator, at);
-            end = end < 0 ? line.length() : end;
-            cells.add(trim(quoted == null ? line.substring(at, end) : quoted + line.substring(at, end)));
-            at = end;
-        }
-        return cells;
+    /** For a line that starts with #, as a first cell may, too. */
+    public static boolean isComment(byte[] text, int start, int end, char separator, int width) {
+        char used = separator == Quotes.ANY_SEPARATOR ? separatorFor(decode(text, start, end), width) : separator;
+        return IntStream.range(start, end).filter(i -> text[i] == used).count() < Math.max(1, width - 1);
     }
 
-    private static int closingQuote(String line, int from) throws BadLine {
-        int at = line.indexOf('"', from);
-        while (at >= 0 && line.startsWith("\"\"", at)) {
-            at = line.indexOf('"', at + 2);
+    public static boolean hasOnlySeparators(byte[] text, int from, int end, char separator) {
+        int at = from;
+        while (at < end && (text[at] == separator || text[at] == ',' || text[at] == ';' || text[at] == '"')) {
+            at = Blanks.skip(text, at + 1, end);
         }
-        if (at < 0) {
-            throw new BadLine("a quote is not closed");
-        }
-        return at;
+        return at == end;
     }
 
     private static boolean isBlank(char c) {

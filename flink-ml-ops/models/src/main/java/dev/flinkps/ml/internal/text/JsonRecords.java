@@ -9,9 +9,14 @@ import com.fasterxml.jackson.core.StreamReadFeature;
 import com.fasterxml.jackson.core.json.JsonReadFeature;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.util.List;
+import java.util.regex.Pattern;
 
 /** Reads a record that is one JSON object. */
 public final class JsonRecords {
+    /** A brace or a bracket alone does not show JSON, since an id may be {7C9E6679-7425} or [deleted]. */
+    private static final Pattern START = Pattern.compile("\\{\\s*+(?:[\"'}]|$)|\\[\\s*+(?:[\"'{\\[]|[0-9]++\\s*+,|$)");
+
     private static final JsonFactory JSON = JsonFactory.builder()
             .enable(StreamReadFeature.STRICT_DUPLICATE_DETECTION)
             // Python writes a missing number as NaN.
@@ -28,6 +33,28 @@ public final class JsonRecords {
     }
 
     private JsonRecords() {}
+
+    /** Whether the line is meant as JSON, valid or not. */
+    public static boolean looksLikeJson(String line) {
+        String bare = Cells.trim(line);
+        return (bare.startsWith("{") || bare.startsWith("["))
+                && START.matcher(bare).lookingAt();
+    }
+
+    /** Adds the single values at the top of the object to the cells, and their names, as they count, to the names. */
+    public static void readSingleValues(byte[] text, int start, int end, List<String> names, List<String> cells)
+            throws BadLine {
+        read(text, start, end, json -> {
+            while (json.nextToken() == JsonToken.FIELD_NAME) {
+                String name = Cells.normalized(json.currentName());
+                if (json.nextToken().isScalarValue()) {
+                    names.add(name);
+                    cells.add(json.currentToken() == JsonToken.VALUE_NULL ? "" : Cells.trim(json.getText()));
+                }
+                json.skipChildren();
+            }
+        });
+    }
 
     public static void read(byte[] text, int start, int end, Fields fields) throws BadLine {
         try (JsonParser json = JSON.createParser(Cells.trim(Cells.decode(text, start, end)))) {

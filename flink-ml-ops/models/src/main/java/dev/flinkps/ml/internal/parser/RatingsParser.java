@@ -1,19 +1,27 @@
-package dev.flinkps.ml.data;
+package dev.flinkps.ml.internal.parser;
 
+import static dev.flinkps.ml.spec.ColumnSettings.COLUMNS;
+import static dev.flinkps.ml.spec.ColumnSettings.WEIGHT;
+
+import dev.flinkps.ml.internal.table.CsvSplitter;
 import dev.flinkps.ml.internal.table.Names;
 import dev.flinkps.ml.internal.text.BadLine;
 import dev.flinkps.ml.internal.text.Blanks;
 import dev.flinkps.ml.internal.text.Cells;
+import dev.flinkps.ml.internal.text.JsonRecords;
 import dev.flinkps.ml.internal.text.Numbers;
+import dev.flinkps.ml.internal.text.Quotes;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.OptionalInt;
 import org.jspecify.annotations.Nullable;
 
 /** Reads a user, an item and a rating: the first three cells, unless a header or a JSON object names others. */
-final class RatingsParser implements RecordParser {
+public final class RatingsParser implements RecordParser {
     private static final int MAX_NAME_CHARS = 1024;
 
-    private final RecordFormat format;
+    private final Format format;
+    private final CsvSplitter splitter = CsvSplitter.verbatim();
     private final List<String> header;
     private final char separator;
     private final char decimalMark;
@@ -25,16 +33,16 @@ final class RatingsParser implements RecordParser {
 
     private List<String> jsonNames = List.of();
 
-    RatingsParser(RecordFormat format, List<String> header, char separator, char decimalMark) {
+    public RatingsParser(Format format) {
+        this(format, format.names(COLUMNS), format.separator(Quotes.ANY_SEPARATOR), Numbers.UNKNOWN);
+    }
+
+    public RatingsParser(Format format, List<String> header, char separator, char decimalMark) {
         this(format, header, separator, decimalMark, RatingsColumns.of(format, header));
     }
 
     private RatingsParser(
-            RecordFormat format,
-            List<String> header,
-            char separator,
-            char decimalMark,
-            @Nullable RatingsColumns columns) {
+            Format format, List<String> header, char separator, char decimalMark, @Nullable RatingsColumns columns) {
         this.format = format;
         this.header = header;
         this.separator = separator;
@@ -42,12 +50,12 @@ final class RatingsParser implements RecordParser {
         this.columns = columns;
     }
 
-    static RatingsParser ofJsonLines(RecordFormat format) {
-        return new RatingsParser(format, List.of(), CsvParser.ANY_SEPARATOR, '.', null);
+    public static RatingsParser ofJsonLines(Format format) {
+        return new RatingsParser(format, List.of(), Quotes.ANY_SEPARATOR, '.', null);
     }
 
     /** Whether these cells, in lower case, are the names of columns. */
-    static boolean isHeader(List<String> cells) {
+    public static boolean isHeader(List<String> cells) {
         boolean named = RatingsColumns.namesUserAndItem(cells);
         return cells.stream()
                         .filter(cell -> !cell.equals("unnamed: 0"))
@@ -56,18 +64,18 @@ final class RatingsParser implements RecordParser {
     }
 
     /** Also at the two colons of MovieLens, and at blanks if there is no other separator. */
-    static List<String> cellsOf(String line, char separator) throws BadLine {
-        char used = separator == CsvParser.ANY_SEPARATOR ? Cells.separatorOf(line, ',') : separator;
-        if (separator == CsvParser.ANY_SEPARATOR
+    public static List<String> cellsOf(CsvSplitter splitter, String line, char separator) throws BadLine {
+        char used = separator == Quotes.ANY_SEPARATOR ? Cells.separatorOf(line, ',') : separator;
+        if (separator == Quotes.ANY_SEPARATOR
                 && used == '|'
                 && line.substring(0, line.indexOf(used)).split(",", -1).length > 3) {
             // After a user, an item and a rating, the bar is that of a list, such as of genres.
             used = ',';
         }
         if (line.indexOf(used) >= 0) {
-            return Cells.split(line, used);
+            return splitter.cells(line, used);
         }
-        return Cells.split(Cells.trim(line).replaceAll(line.contains("::") ? "::" : "\\h+", "\t"), '\t');
+        return splitter.cells(Cells.trim(line).replaceAll(line.contains("::") ? "::" : "\\h+", "\t"), '\t');
     }
 
     @Override
@@ -80,18 +88,15 @@ final class RatingsParser implements RecordParser {
                     || Cells.separatorOf(Cells.decode(text, start, end), ' ') == ' ';
         }
         // Scores are matched with rows by their order, so a row of empty cells must not vanish from among them.
-        if (format.labels() == Labels.OPTIONAL) {
+        if (format.isOnlyScored()) {
             return at == end && !hasSeparator(text, start, end);
         }
-        while (at < end && (text[at] == separator || text[at] == ',' || text[at] == ';' || text[at] == '"')) {
-            at = Blanks.skip(text, at + 1, end);
-        }
-        return at == end;
+        return Cells.hasOnlySeparators(text, at, end, separator);
     }
 
     @Override
     public OptionalInt quoteSeparator() {
-        return separator == CsvParser.ANY_SEPARATOR ? OptionalInt.empty() : OptionalInt.of(separator);
+        return separator == Quotes.ANY_SEPARATOR ? OptionalInt.empty() : OptionalInt.of(separator);
     }
 
     private boolean hasSeparator(byte[] text, int start, int end) {
@@ -99,12 +104,12 @@ final class RatingsParser implements RecordParser {
     }
 
     @Override
-    public @Nullable SparseExample parse(byte[] text, int start, int end) throws BadLine {
+    public @Nullable ParsedRecord parse(byte[] text, int start, int end) throws BadLine {
         String line = Cells.decode(text, start, end);
-        if (columns == null || JsonRating.looksLikeJson(line)) {
-            return parseJson(JsonRating.of(line));
+        if (columns == null || JsonRecords.looksLikeJson(line)) {
+            return parseJson(text, start, end);
         }
-        List<String> cells = cellsOf(line, separator);
+        List<String> cells = cellsOf(splitter, line, separator);
         return repeatsHeader(cells, columns.user()) && repeatsHeader(cells, columns.item())
                 ? null
                 : rating(cells, columns, decimalMark);
@@ -116,10 +121,13 @@ final class RatingsParser implements RecordParser {
                 && cells.get(column).equalsIgnoreCase(header.get(column));
     }
 
-    private SparseExample parseJson(JsonRating json) throws BadLine {
-        if (!json.names().equals(jsonNames)) {
-            jsonColumns = RatingsColumns.byNamesAlone(format, json.names());
-            jsonNames = json.names();
+    private ParsedRecord parseJson(byte[] text, int start, int end) throws BadLine {
+        List<String> names = new ArrayList<>();
+        List<String> cells = new ArrayList<>();
+        JsonRecords.readSingleValues(text, start, end, names, cells);
+        if (!names.equals(jsonNames)) {
+            jsonColumns = RatingsColumns.byNamesAlone(format, names);
+            jsonNames = names;
         }
         if (jsonColumns.user() < 0 || jsonColumns.item() < 0) {
             throw new BadLine("the JSON object does not name a user and an item, as \"user\" and \"item_id\" would");
@@ -127,10 +135,10 @@ final class RatingsParser implements RecordParser {
         if (jsonColumns.weight() < 0 && format.needsWeights()) {
             throw new BadLine("the JSON object has no field for its weight");
         }
-        return rating(json.cells(), jsonColumns, '.');
+        return rating(cells, jsonColumns, '.');
     }
 
-    private SparseExample rating(List<String> cells, RatingsColumns at, char mark) throws BadLine {
+    private ParsedRecord rating(List<String> cells, RatingsColumns at, char mark) throws BadLine {
         if (cells.size() <= Math.max(at.user(), at.item())
                 || cells.get(at.user()).isEmpty()
                 || cells.get(at.item()).isEmpty()) {
@@ -151,10 +159,24 @@ final class RatingsParser implements RecordParser {
         float weight = number(cells, at.weight(), mark, "weight");
         if (Float.isNaN(weight) && !Float.isNaN(label) && format.needsWeights()) {
             throw new BadLine("the record has no weight "
-                    + BadLine.quoted(format.get("weight").orElse("")));
+                    + BadLine.quoted(format.find(WEIGHT).orElse("")));
         }
-        return Ratings.of(Ratings.nameIn(format, user), Ratings.nameIn(format, item), label)
-                .withWeight(Labels.checkedWeight(weight));
+        return ratingOf(
+                NumberedNames.spelledIn(format, user),
+                NumberedNames.spelledIn(format, item),
+                label,
+                LabelRule.checkedWeight(weight));
+    }
+
+    public static ParsedRecord ratingOf(String user, String item, float rating, float weight) {
+        long[] keys = {NumberedNames.keyOfUserOrItem(user), NumberedNames.keyOfUserOrItem(item)};
+        return new ParsedRecord(
+                rating,
+                keys,
+                new float[] {1, 1},
+                ParsedRecord.NO_FIELDS,
+                weight,
+                user.replace('\t', ' ') + "\t" + item);
     }
 
     private float number(List<String> cells, int column, char mark, String what) throws BadLine {
@@ -162,7 +184,7 @@ final class RatingsParser implements RecordParser {
             return Float.NaN;
         }
         float number = (float) Numbers.parse(cells.get(column), mark);
-        if (!Float.isFinite(number) && format.labels() != Labels.OPTIONAL) {
+        if (!Float.isFinite(number) && !format.isOnlyScored()) {
             throw new BadLine("the " + what + " " + BadLine.quoted(cells.get(column)) + " is not a number");
         }
         return number;

@@ -1,8 +1,12 @@
-package dev.flinkps.ml.data;
+package dev.flinkps.ml.internal.parser;
+
+import static dev.flinkps.ml.spec.ColumnSettings.LABEL;
+import static dev.flinkps.ml.spec.ColumnSettings.WEIGHT;
 
 import dev.flinkps.data.BadInputException;
 import dev.flinkps.ml.internal.table.Names;
 import dev.flinkps.ml.internal.text.BadLine;
+import dev.flinkps.ml.spec.Setting;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
@@ -10,7 +14,7 @@ import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 
 /** Where a record has its user, item, rating and weight, from 0. The last two are -1 where there is none. */
-record RatingsColumns(int user, int item, int rating, int weight) {
+public record RatingsColumns(int user, int item, int rating, int weight) {
     private static final Pattern USER = Pattern.compile("(user|customer|member|reviewer)[ _.-]?(id|name)?|uid");
     private static final Pattern ITEM =
             Pattern.compile("(item|movie|product|book|song|track|article|business)[ _.-]?(id|name)?|iid|isbn|asin");
@@ -20,9 +24,9 @@ record RatingsColumns(int user, int item, int rating, int weight) {
     private static final Pattern ID = Pattern.compile("(.*[ _.-])?id");
 
     /** A role that no name shows takes the first column left over, unless that column's name shows it to be something else. */
-    static RatingsColumns of(RecordFormat format, List<String> header) {
+    public static RatingsColumns of(Format format, List<String> header) {
         List<String> names = bare(header);
-        int weight = given(format, "weight", names);
+        int weight = given(format, WEIGHT, names);
         int[] roles = {find(USER, names), find(ITEM, names), ratingIn(format, names)};
         int first = startsWithRowNumbers(names) ? 1 : 0;
         for (int role = 0; role < roles.length; role++) {
@@ -42,16 +46,12 @@ record RatingsColumns(int user, int item, int rating, int weight) {
     }
 
     /** For fields whose order means nothing. A role is -1 unless a name shows it. */
-    static RatingsColumns byNamesAlone(RecordFormat format, List<String> names) {
+    static RatingsColumns byNamesAlone(Format format, List<String> names) {
         return new RatingsColumns(
                 find(USER, names),
                 find(ITEM, names),
-                format.get("label").isPresent()
-                        ? names.indexOf(format.names("label").get(0))
-                        : find(RATING, names),
-                format.get("weight").isPresent()
-                        ? names.indexOf(format.names("weight").get(0))
-                        : -1);
+                format.has(LABEL) ? names.indexOf(format.names(LABEL).get(0)) : find(RATING, names),
+                format.has(WEIGHT) ? names.indexOf(format.names(WEIGHT).get(0)) : -1);
     }
 
     static boolean namesUser(String name) {
@@ -67,7 +67,7 @@ record RatingsColumns(int user, int item, int rating, int weight) {
                 || TIME.matcher(bare(List.of(name)).get(0)).matches();
     }
 
-    static boolean namesUserAndItem(List<String> header) {
+    public static boolean namesUserAndItem(List<String> header) {
         return find(USER, bare(header)) >= 0 && find(ITEM, bare(header)) >= 0;
     }
 
@@ -80,8 +80,8 @@ record RatingsColumns(int user, int item, int rating, int weight) {
                 && (names.get(0).matches("|unnamed: 0") || (names.get(0).matches("id|index") && names.size() > 3));
     }
 
-    private static int ratingIn(RecordFormat format, List<String> names) {
-        return format.get("label").isPresent() ? given(format, "label", names) : find(RATING, names);
+    private static int ratingIn(Format format, List<String> names) {
+        return format.has(LABEL) ? given(format, LABEL, names) : find(RATING, names);
     }
 
     private static int checkedAsName(int column, String name) {
@@ -92,11 +92,11 @@ record RatingsColumns(int user, int item, int rating, int weight) {
         return column;
     }
 
-    private static int checkedAsRating(int column, String name, RecordFormat format) {
+    private static int checkedAsRating(int column, String name, Format format) {
         if (!TIME.matcher(name).matches() && !ID.matcher(name).matches()) {
             return column;
         }
-        if (format.labels() != Labels.OPTIONAL) {
+        if (!format.isOnlyScored()) {
             throw new BadInputException("There is no rating column: " + BadLine.quoted(name)
                     + " is a time or an id. Name the rating's column with the setting `label`.");
         }
@@ -111,15 +111,14 @@ record RatingsColumns(int user, int item, int rating, int weight) {
                 .orElse(-1);
     }
 
-    private static int given(RecordFormat format, String setting, List<String> names) {
+    private static int given(Format format, Setting<String> setting, List<String> names) {
         Optional<String> name = bare(format.names(setting)).stream().findFirst();
         Optional<Integer> found = name.map(given -> names.contains(given) || !given.matches("[1-9][0-9]{0,4}")
                 ? names.indexOf(given)
                 : Integer.parseInt(given) - 1);
-        if (found.orElse(0) < 0
-                && (setting.equals("weight") ? format.needsWeights() : format.labels() != Labels.OPTIONAL)) {
+        if (found.orElse(0) < 0 && (setting.equals(WEIGHT) ? format.needsWeights() : !format.isOnlyScored())) {
             throw new BadInputException(
-                    "There is no " + setting + " column " + BadLine.quoted(name.orElseThrow()) + ".");
+                    "There is no " + setting.name() + " column " + BadLine.quoted(name.orElseThrow()) + ".");
         }
         return found.orElse(-1);
     }

@@ -1,4 +1,4 @@
-package dev.flinkps.ml.data;
+package dev.flinkps.ml.internal.parser;
 
 import dev.flinkps.ml.internal.text.BadLine;
 import dev.flinkps.table.Keys;
@@ -9,8 +9,8 @@ import java.util.Locale;
 import java.util.Set;
 import java.util.stream.IntStream;
 
-/** Gathers one example from named numbers and texts, in a format without a schema. */
-final class NamedFeatures {
+/** The features of a table without a schema, as release 0.1 had them: a cell is a number if it reads as one, and otherwise a category. */
+final class UntypedEncoding {
     private static final Set<String> MISSING = Set.of("", "na", "n/a", "#n/a", "nan", "null", "none", "?", "-");
     private static final int LONGEST_WORD = 5;
     /** The bits of a float that are left out of a bin: all of the fraction, and all but three. So 1 and 8 bins an octave. */
@@ -22,8 +22,8 @@ final class NamedFeatures {
     private final LongArrayList keys = new LongArrayList();
     private final FloatArrayList values = new FloatArrayList();
 
-    NamedFeatures(RecordFormat format) {
-        target = new Target(format, NamedFeatures::isMissing);
+    UntypedEncoding(Format format) {
+        target = new Target(format, UntypedEncoding::isMissing);
         bins = !format.hasRawNumbers();
     }
 
@@ -62,7 +62,7 @@ final class NamedFeatures {
         }
     }
 
-    SparseExample build() throws BadLine {
+    ParsedRecord build() throws BadLine {
         // In key order, so that the order of columns or fields cannot change a sum.
         int[] order = IntStream.range(0, keys.size()).toArray();
         IntArrays.stableSort(order, (a, b) -> Long.compare(keys.getLong(a), keys.getLong(b)));
@@ -72,6 +72,6 @@ final class NamedFeatures {
             sortedKeys[i] = keys.getLong(order[i]);
             sortedValues[i] = values.getFloat(order[i]);
         }
-        return target.exampleOf(sortedKeys, sortedValues, new int[0]);
+        return target.exampleOf(sortedKeys, sortedValues, ParsedRecord.NO_FIELDS);
     }
 }

@@ -1,4 +1,4 @@
-package dev.flinkps.ml.data;
+package dev.flinkps.ml.internal.parser;
 
 import dev.flinkps.ml.internal.table.TableRow;
 import dev.flinkps.ml.internal.text.BadLine;
@@ -7,7 +7,7 @@ import java.util.OptionalInt;
 import org.jspecify.annotations.Nullable;
 
 /** Turns a line, or a message, into an example. One thread uses it at a time. */
-interface RecordParser {
+public interface RecordParser {
     /** Whether a record is blank or a comment. Workers take turns by the others, so this must be quick. */
     default boolean isEmpty(byte[] text, int start, int end) {
         int at = Blanks.skip(text, start, end);
@@ -16,7 +16,7 @@ interface RecordParser {
 
     /** Null for a record that turns out to be a header. */
     @Nullable
-    SparseExample parse(byte[] text, int start, int end) throws BadLine;
+    ParsedRecord parse(byte[] text, int start, int end) throws BadLine;
 
     /** Null for a header, and in a format without a schema. */
     default @Nullable TableRow cells(byte[] text, int start, int end) throws BadLine {

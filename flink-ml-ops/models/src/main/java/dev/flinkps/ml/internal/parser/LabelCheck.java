@@ -1,4 +1,6 @@
-package dev.flinkps.ml.data;
+package dev.flinkps.ml.internal.parser;
+
+import static dev.flinkps.ml.spec.ColumnSettings.POSITIVE;
 
 import dev.flinkps.metric.MetricRecorder;
 import dev.flinkps.metric.Metrics;
@@ -7,22 +9,22 @@ import java.util.List;
 import java.util.function.Consumer;
 
 /** Checks the labels of one reader, and notes which of two classes it has met, since a mistake there fails no single record. */
-final class LabelCheck {
+public final class LabelCheck {
     /** By their bits in {@link #seen}. Only whether they are there counts. */
     private static final List<String> METRICS =
             List.of("saw_label_minus_1", "saw_label_0", "saw_label_1", "saw_other_negatives");
 
-    private final Labels labels;
+    private final LabelRule labels;
     private int seen;
     private int recorded;
 
-    LabelCheck(Labels labels) {
+    LabelCheck(LabelRule labels) {
         this.labels = labels;
     }
 
     float checked(float label, String ifMissing) throws BadLine {
         float checked = labels.checked(label, ifMissing);
-        if (labels == Labels.BINARY) {
+        if (labels == LabelRule.BINARY) {
             seen |= 1 << ((int) label + 1);
         }
         return checked;
@@ -32,7 +34,7 @@ final class LabelCheck {
         seen |= 1 << 3;
     }
 
-    void recordNews(MetricRecorder metrics) {
+    public void recordNews(MetricRecorder metrics) {
         for (int news = seen & ~recorded; news != 0; news &= news - 1) {
             metrics.record(METRICS.get(Integer.numberOfTrailingZeros(news)), 1, 0);
         }
@@ -40,10 +42,10 @@ final class LabelCheck {
     }
 
     /** Warns of what the metrics of a whole pass over some data show. */
-    static void review(Metrics metrics, String data, RecordFormat format, Consumer<String> warnings) {
+    public static void review(Metrics metrics, String data, Format format, Consumer<String> warnings) {
         List<Boolean> saw = METRICS.stream().map(metrics.names()::contains).toList();
         boolean negatives = saw.get(0) || saw.get(1);
-        String positive = format.get("positive").map(BadLine::quoted).orElse("");
+        String positive = format.find(POSITIVE).map(BadLine::quoted).orElse("");
         if (negatives && !saw.get(2)) {
             warnings.accept(
                     positive.isEmpty()

@@ -1,43 +1,57 @@
-package dev.flinkps.ml.data;
+package dev.flinkps.ml.internal.parser;
+
+import static dev.flinkps.ml.spec.ColumnSettings.WEIGHT;
 
 import dev.flinkps.ml.internal.text.BadLine;
 import dev.flinkps.ml.internal.text.Blanks;
 import dev.flinkps.ml.internal.text.EightBytes;
+import it.unimi.dsi.fastutil.ints.IntArrays;
 import java.util.Arrays;
 import java.util.OptionalLong;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** Turns a line into an example: the usual spellings straight from the bytes, and all others through strings. */
-final class LibSvmParser implements RecordParser {
+/** Reads LIBSVM, and libffm, which has a field before each index: the usual spellings straight from the bytes, and all others through strings. */
+public final class LibSvmParser implements RecordParser {
 
     private static final Pattern INTEGER = Pattern.compile("[+-]?+[0-9]++");
     private static final Pattern LIKE_LIBFFM = Pattern.compile("(?:^|\\h)[0-9]++:[0-9]++:[-+.0-9]");
     private static final Pattern LIKE_VW = Pattern.compile("^[^#|]*+(?:(?<![^\\h])\\||\\|[^\\h|]*+\\h)");
 
+    private static final Pattern WITH_FIELD = Pattern.compile("([0-9]++):([+-]?+[0-9]++):([^:]++)");
+    private static final int SAFE_FIELD_DIGITS = 9;
     private static final int SAFE_KEY_DIGITS = 18;
     private static final long ZEROS = 0x3030303030303030L;
     private static final int COLON_ONE_SPACE = ':' | '1' << 8 | ' ' << 16;
 
+    private final boolean hasFields;
     private final LineLabels labels;
     private final LineNumbers numbers = new LineNumbers();
     private long[] keys = new long[64];
     private float[] values = new float[64];
+    private int[] fields = {};
     private float[] lastValues = {};
     private int size;
 
     /** The index that holds the example's weight, if there is one. */
     private final OptionalLong weightKey;
 
-    LibSvmParser(RecordFormat format) {
-        labels = new LineLabels(format, "the line has no label (expected \"label index:value ...\")");
-        weightKey = format.get("weight").stream().mapToLong(Long::parseLong).findAny();
+    public LibSvmParser(Format format) {
+        hasFields = format.is(FormatKind.LIBFFM);
+        labels = new LineLabels(
+                format,
+                "the line has no label (expected \"label " + (hasFields ? "field:" : "") + "index:value ...\")");
+        weightKey = format.find(WEIGHT).stream().mapToLong(Long::parseLong).findAny();
     }
 
     @Override
-    public SparseExample parse(byte[] text, int from, int end) throws BadLine {
+    public ParsedRecord parse(byte[] text, int from, int end) throws BadLine {
         try {
             return parseLine(text, from, end);
         } catch (BadLine e) {
+            if (hasFields) {
+                throw e;
+            }
             String line = LineNumbers.textOf(text, from, end);
             if (LIKE_VW.matcher(line).find()) {
                 throw new BadLine(e.getMessage() + ". Is this Vowpal Wabbit? Pass the setting `format=vw`");
@@ -48,7 +62,7 @@ final class LibSvmParser implements RecordParser {
         }
     }
 
-    private SparseExample parseLine(byte[] text, int from, int end) throws BadLine {
+    private ParsedRecord parseLine(byte[] text, int from, int end) throws BadLine {
         int start = Blanks.skip(text, from, end);
         size = 0;
         int at = numbers.readPlain(text, start, end);
@@ -58,9 +72,12 @@ final class LibSvmParser implements RecordParser {
         } else {
             at = fieldEnd(text, start, end);
             String field = LineNumbers.textOf(text, start, at);
-            boolean missing = field.contains(":") && !field.contains(",") && !field.contains(";");
-            label = missing ? labels.missing() : spelledLabel(field);
+            boolean missing = field.contains(":") && (hasFields || (!field.contains(",") && !field.contains(";")));
+            label = missing ? labels.missing() : hasFields ? labels.of(field) : spelledLabel(field);
             at = missing ? start : at;
+        }
+        if (hasFields) {
+            return withFields(label, text, at, end);
         }
         for (at = nextField(text, at, end); at < end && text[at] != '#'; at = nextField(text, at, end)) {
             int after = plainFeature(text, at, end);
@@ -75,7 +92,43 @@ final class LibSvmParser implements RecordParser {
         if (!Arrays.equals(values, 0, size, lastValues, 0, lastValues.length)) {
             lastValues = Arrays.copyOf(values, size);
         }
-        return new SparseExample(label, Arrays.copyOf(keys, size), lastValues).withWeight(weight);
+        return new ParsedRecord(label, Arrays.copyOf(keys, size), lastValues, ParsedRecord.NO_FIELDS, weight, "");
+    }
+
+    private ParsedRecord withFields(float label, byte[] text, int from, int end) throws BadLine {
+        for (int at = Blanks.skip(text, from, end); at < end && text[at] != '#'; at = Blanks.skip(text, at, end)) {
+            int start = at;
+            int field = 0;
+            for (; at < end && at - start < SAFE_FIELD_DIGITS && (char) (text[at] - '0') <= 9; at++) {
+                field = field * 10 + (text[at] - '0');
+            }
+            int place = size;
+            at = at > start && at < end && text[at] == ':' ? plainFeature(text, at + 1, end) : -1;
+            if (at < 0) {
+                at = fieldEnd(text, start, end);
+                field = spelledWithField(LineNumbers.textOf(text, start, at));
+            }
+            fields = IntArrays.grow(fields, place + 1);
+            fields[place] = field;
+        }
+        return new ParsedRecord(
+                label, Arrays.copyOf(keys, size), Arrays.copyOf(values, size), Arrays.copyOf(fields, size), 1, "");
+    }
+
+    /** Adds the feature, and returns its field. */
+    private int spelledWithField(String feature) throws BadLine {
+        Matcher parts = WITH_FIELD.matcher(feature);
+        if (!parts.matches()) {
+            throw new BadLine(BadLine.quoted(feature) + " is not field:index:value, with a whole field and index"
+                    + (feature.matches("[0-9]+:[^:]+") ? ". Is this LIBSVM? Pass the setting `format=libsvm`" : ""));
+        }
+        float value = LineNumbers.spelled(parts.group(3), "the value of " + BadLine.quoted(feature));
+        try {
+            add(Long.parseLong(parts.group(2)), value);
+            return Integer.parseInt(parts.group(1));
+        } catch (NumberFormatException e) {
+            throw new BadLine(BadLine.quoted(feature) + " does not fit a signed 32-bit field and 64-bit key");
+        }
     }
 
     private float takeWeight() throws BadLine {
@@ -85,7 +138,7 @@ final class LibSvmParser implements RecordParser {
                 size--;
                 System.arraycopy(keys, i + 1, keys, i, size - i);
                 System.arraycopy(values, i + 1, values, i, size - i);
-                return Labels.checkedWeight(weight);
+                return LabelRule.checkedWeight(weight);
             }
         }
         // Writers leave zeros out.

@@ -1,4 +1,7 @@
-package dev.flinkps.ml.data;
+package dev.flinkps.ml.internal.parser;
+
+import static dev.flinkps.ml.spec.ColumnSettings.POSITIVE;
+import static dev.flinkps.ml.spec.ColumnSettings.WEIGHT;
 
 import dev.flinkps.ml.internal.text.BadLine;
 import dev.flinkps.ml.internal.text.Numbers;
@@ -7,10 +10,10 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** Gathers the label, the weight and the id of one record of a table. */
-final class Target {
+public final class Target {
     private static final int MAX_ID_CHARS = 1024;
 
-    private final RecordFormat format;
+    private final Format format;
     private final Predicate<String> isMissing;
     private final @Nullable ClassNames classes;
     private final @Nullable String positive;
@@ -20,29 +23,29 @@ final class Target {
     private @Nullable String firstNegative;
     private float weight;
     private float label;
-    private @Nullable String id;
+    private String id = "";
 
-    Target(RecordFormat format, Predicate<String> isMissing) {
+    public Target(Format format, Predicate<String> isMissing) {
         this.format = format;
         this.isMissing = isMissing;
         classes = ClassNames.of(format);
-        positive = format.get("positive").orElse(null);
+        positive = format.find(POSITIVE).orElse(null);
         positiveNumber = positive == null ? Double.NaN : Numbers.plain(positive);
         needsWeights = format.needsWeights();
         check = format.labelCheck();
     }
 
-    void clear() {
+    public void clear() {
         label = Float.NaN;
         weight = Float.NaN;
-        id = null;
+        id = "";
     }
 
     void setId(String text) throws BadLine {
         if (text.length() > MAX_ID_CHARS) {
             throw new BadLine("the id is longer than the limit of " + MAX_ID_CHARS + " characters");
         }
-        id = text.isEmpty() ? null : text;
+        id = text;
     }
 
     /** Whether a number stands for itself, so that its text is not needed. */
@@ -50,16 +53,16 @@ final class Target {
         return classes == null && positive == null;
     }
 
-    void setLabel(double number) {
+    public void setLabel(double number) {
         label = (float) number;
     }
 
-    void setLabel(String text, char decimalMark) throws BadLine {
+    public void setLabel(String text, char decimalMark) throws BadLine {
         setLabel(text, Numbers.parse(text, decimalMark));
     }
 
     /** Takes the label's text, and its value if it is a number or else NaN. */
-    void setLabel(String text, double number) throws BadLine {
+    public void setLabel(String text, double number) throws BadLine {
         if (classes != null) {
             label = isMissing.test(text) && !classes.takes(text) ? Float.NaN : classes.numberOf(text, number);
         } else if (text.equalsIgnoreCase(positive) || positiveNumber == number) {
@@ -85,11 +88,11 @@ final class Target {
     }
 
     void setWeight(String text, double number) throws BadLine {
-        boolean counts = !Float.isNaN(label) && format.labels() != Labels.OPTIONAL;
+        boolean counts = !Float.isNaN(label) && !format.isOnlyScored();
         if (Double.isNaN(number) && (!isMissing.test(text) || (counts && text.equalsIgnoreCase("nan")))) {
             throw new BadLine("the weight " + BadLine.quoted(text) + " is not a number");
         }
-        weight = Labels.checkedWeight((float) number);
+        weight = LabelRule.checkedWeight((float) number);
     }
 
     private float labelOfWord(String word) throws BadLine {
@@ -97,10 +100,10 @@ final class Target {
             case "true", "yes" -> 1;
             case "false", "no" -> 0;
             default -> {
-                if (format.labels() == Labels.OPTIONAL) {
+                if (format.isOnlyScored()) {
                     yield Float.NaN;
                 }
-                if (format.labels().orNone() == Labels.NUMBER_OR_NONE) {
+                if (format.labels().orNone() == LabelRule.NUMBER_OR_NONE) {
                     throw new BadLine("the label " + BadLine.quoted(word) + " is not a number");
                 }
                 throw new BadLine("the label " + BadLine.quoted(word)
@@ -109,13 +112,17 @@ final class Target {
         };
     }
 
-    SparseExample exampleOf(long[] keys, float[] values, int[] fields) throws BadLine {
+    public ParsedRecord exampleOf(long[] keys, float[] values, int[] fields) throws BadLine {
         if (Float.isNaN(weight) && !Float.isNaN(label) && needsWeights) {
             throw new BadLine("the record has no weight "
-                    + BadLine.quoted(format.get("weight").orElse("")));
+                    + BadLine.quoted(format.find(WEIGHT).orElse("")));
         }
-        SparseExample example = new SparseExample(check.checked(label, "the record has no label"), keys, values, fields)
-                .withWeight(Labels.checkedWeight(weight));
-        return id == null ? example : example.withId(id);
+        return new ParsedRecord(
+                check.checked(label, "the record has no label"),
+                keys,
+                values,
+                fields,
+                LabelRule.checkedWeight(weight),
+                id);
     }
 }

@@ -1,10 +1,16 @@
-package dev.flinkps.ml.data;
+package dev.flinkps.ml.internal.parser;
+
+import static dev.flinkps.ml.spec.ColumnSettings.CROSS;
+import static dev.flinkps.ml.spec.ColumnSettings.ID;
+import static dev.flinkps.ml.spec.ColumnSettings.LABEL;
+import static dev.flinkps.ml.spec.ColumnSettings.WEIGHT;
 
 import dev.flinkps.ml.internal.table.Column;
 import dev.flinkps.ml.internal.table.Kind;
 import dev.flinkps.ml.internal.table.Names;
 import dev.flinkps.ml.internal.table.Schema;
 import dev.flinkps.ml.internal.text.Cells;
+import dev.flinkps.ml.spec.Setting;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
@@ -12,15 +18,15 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** Finds the columns that a format's settings name. A position is one in the schema, and only without one in the file at hand. */
-record Roles(RecordFormat format, Schema schema) {
+public record Roles(Format format, Schema schema) {
     static final List<String> USUAL_LABELS = List.of("label", "class", "target", "y", "click");
 
-    static Roles of(RecordFormat format) {
+    public static Roles of(Format format) {
         return new Roles(format, format.schema().orElse(Schema.EMPTY));
     }
 
     /** The name that a setting's value stands for, whether or not there is such a column. */
-    String nameOf(String given, List<String> names) {
+    public String nameOf(String given, List<String> names) {
         if (schema.placeOf(given) >= 0 || names.contains(given)) {
             return given;
         }
@@ -34,25 +40,25 @@ record Roles(RecordFormat format, Schema schema) {
         return Integer.parseInt(given) <= counted.size() ? counted.get(Integer.parseInt(given) - 1) : given;
     }
 
-    List<String> listed(String setting, List<String> names) {
+    public List<String> listed(Setting<?> setting, List<String> names) {
         return format.names(setting).stream().map(given -> nameOf(given, names)).toList();
     }
 
     /** Empty if no record was seen when the schema was settled. */
-    List<String> namesInOrder() {
+    public List<String> namesInOrder() {
         return schema.isSampled() ? schema.columns().stream().map(Column::name).toList() : List.of();
     }
 
     /** Whether the schema is that of a file whose columns are known only by their positions. */
-    boolean isByPosition() {
+    public boolean isByPosition() {
         List<String> names = namesInOrder();
         return !names.isEmpty()
                 && IntStream.range(0, names.size()).allMatch(i -> names.get(i).equals(String.valueOf(i + 1)));
     }
 
     /** The names that the label's column may have, best first. */
-    List<String> labelNames(List<String> names) {
-        return format.get("label")
+    public List<String> labelNames(List<String> names) {
+        return format.find(LABEL)
                 .map(given -> nameOf(Cells.normalized(given), names))
                 .or(() -> ofKind(Kind.LABEL))
                 .map(List::of)
@@ -67,7 +73,7 @@ record Roles(RecordFormat format, Schema schema) {
     }
 
     /** Each of these three is a place among the names, or -1. */
-    int label(List<String> names) {
+    public int label(List<String> names) {
         List<String> best = labelNames(names);
         // RecBole's labels are floats, while its class:token is a genre.
         Stream<String> typed = best.equals(USUAL_LABELS)
@@ -81,7 +87,7 @@ record Roles(RecordFormat format, Schema schema) {
     }
 
     int weight(List<String> names) {
-        return listed("weight", names).stream()
+        return listed(WEIGHT, names).stream()
                 .mapToInt(names::indexOf)
                 .findFirst()
                 .orElse(-1);
@@ -90,31 +96,19 @@ record Roles(RecordFormat format, Schema schema) {
     /** Data that is scored often has an id that training did not, so then a position is one in the file. */
     int id(List<String> names) {
         Roles counting =
-                listed("id", names).equals(ofKind(Kind.ID).stream().toList()) ? this : new Roles(format, Schema.EMPTY);
-        return counting.listed("id", names).stream()
+                listed(ID, names).equals(ofKind(Kind.ID).stream().toList()) ? this : new Roles(format, Schema.EMPTY);
+        return counting.listed(ID, names).stream()
                 .mapToInt(names::indexOf)
                 .findFirst()
                 .orElse(-1);
     }
 
     /** The columns of each cross. */
-    List<List<String>> crosses(List<String> names) {
-        return format.names("cross").stream()
+    public List<List<String>> crosses(List<String> names) {
+        return format.names(CROSS).stream()
                 .map(cross -> Arrays.stream(cross.split(":", -1))
                         .map(given -> nameOf(Cells.normalized(given), names))
                         .toList())
-                .toList();
-    }
-
-    List<RecordFormat.Field> fields() {
-        return Stream.concat(
-                        schema.columns().stream()
-                                .map(column -> new RecordFormat.Field(
-                                        column.name(),
-                                        column.kind().description(),
-                                        column.kind().hasNames())),
-                        crosses(List.of()).stream()
-                                .map(cross -> new RecordFormat.Field(String.join(":", cross), "cross", false)))
                 .toList();
     }
 }

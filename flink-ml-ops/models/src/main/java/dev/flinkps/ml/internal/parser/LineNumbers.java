@@ -1,4 +1,4 @@
-package dev.flinkps.ml.data;
+package dev.flinkps.ml.internal.parser;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 

@@ -1,4 +1,6 @@
-package dev.flinkps.ml.data;
+package dev.flinkps.ml.internal.parser;
+
+import static dev.flinkps.ml.spec.ColumnSettings.POSITIVE;
 
 import dev.flinkps.ml.internal.table.Names;
 import dev.flinkps.ml.internal.text.BadLine;
@@ -18,11 +20,11 @@ final class LineLabels {
 
     private @Nullable Object firstNegative;
 
-    LineLabels(RecordFormat format, String ifMissing) {
+    LineLabels(Format format, String ifMissing) {
         this.ifMissing = ifMissing;
         labels = format.labelCheck();
         classes = ClassNames.of(format);
-        positive = format.get("positive").map(Cells::trim).orElse(null);
+        positive = format.find(POSITIVE).map(Cells::trim).orElse(null);
         positiveNumber = positive == null ? Float.NaN : (float) Numbers.plain(positive);
     }
 

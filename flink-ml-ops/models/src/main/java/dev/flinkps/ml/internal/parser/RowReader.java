@@ -1,5 +1,14 @@
-package dev.flinkps.ml.data;
+package dev.flinkps.ml.internal.parser;
 
+import static dev.flinkps.ml.spec.ColumnSettings.CATEGORICAL;
+import static dev.flinkps.ml.spec.ColumnSettings.DATE_ORDER;
+import static dev.flinkps.ml.spec.ColumnSettings.FEEDBACK;
+import static dev.flinkps.ml.spec.ColumnSettings.ID;
+import static dev.flinkps.ml.spec.ColumnSettings.IGNORE;
+import static dev.flinkps.ml.spec.ColumnSettings.ITEM;
+import static dev.flinkps.ml.spec.ColumnSettings.MULTI;
+import static dev.flinkps.ml.spec.ColumnSettings.USER;
+import static dev.flinkps.ml.spec.ColumnSettings.WEIGHT;
 import static java.util.Objects.requireNonNull;
 
 import dev.flinkps.data.BadInputException;
@@ -13,6 +22,7 @@ import dev.flinkps.ml.internal.table.Spellings;
 import dev.flinkps.ml.internal.table.TableRow;
 import dev.flinkps.ml.internal.text.BadLine;
 import dev.flinkps.ml.internal.text.Numbers;
+import dev.flinkps.ml.spec.Setting;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -20,14 +30,14 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Turns the rows of one file or stream into examples, by the format's schema. */
-final class RowReader {
+public final class RowReader {
     /** In place of a separator, for a format that has numbers of its own. */
     static final char TYPED = '{';
 
     static final String ONLY_A_LABEL =
             "the record has only an id and a label. To join such records to their impressions, `use a LabelJoin`";
 
-    private final RecordFormat format;
+    private final Format format;
     private final Roles roles;
     private final Spellings spellings;
     private final Target target;
@@ -54,73 +64,75 @@ final class RowReader {
     private char weightMark;
 
     /** The cells are the first ones of each column, which may show how the file spells numbers and dates. */
-    RowReader(RecordFormat format, char separator, Map<String, List<String>> cells) {
+    RowReader(Format format, char separator, Map<String, List<String>> cells) {
         this.format = format;
         roles = Roles.of(format);
         spellings = spellingsOf(roles, separator, cells);
         target = new Target(format, Names::isMissing);
         mayMeetClicks = mayMeetClicks(format);
-        impliesLabel = Sides.applyTo(format) && roles.labelNames(List.of()).equals(Roles.USUAL_LABELS);
+        impliesLabel = format.has(FEEDBACK) && roles.labelNames(List.of()).equals(Roles.USUAL_LABELS);
     }
 
-    static boolean mayMeetClicks(RecordFormat format) {
-        return format.kind().equals("json")
+    static boolean mayMeetClicks(Format format) {
+        return format.is(FormatKind.JSON)
                 && !format.labelsComeLater()
-                && !Sides.applyTo(format)
-                && (format.labels() == Labels.BINARY_OR_NONE || format.labels() == Labels.NUMBER_OR_NONE);
+                && !format.has(FEEDBACK)
+                && (format.labels() == LabelRule.BINARY_OR_NONE || format.labels() == LabelRule.NUMBER_OR_NONE);
     }
 
-    static RowReader ofTypedValues(RecordFormat format) {
+    public static RowReader ofTypedValues(Format format) {
         return new RowReader(format, TYPED, Map.of());
     }
 
     static Spellings spellingsOf(Roles roles, char separator, Map<String, List<String>> cells) {
         List<String> names = List.copyOf(cells.keySet());
-        List<String> others = Stream.of("ignore", "categorical", "multi", "id", "user", "item")
+        List<String> others = Stream.of(IGNORE, CATEGORICAL, MULTI, ID, USER, ITEM)
                 .flatMap(setting -> roles.listed(setting, names).stream())
                 .toList();
         return new Spellings(
                 separator == TYPED ? '.' : roles.format().decimalMark(Numbers.UNKNOWN),
-                roles.format().get("date-order").map(order -> order.charAt(0)).orElse('\0'),
+                roles.format().find(DATE_ORDER).map(order -> order.charAt(0)).orElse('\0'),
                 separator,
                 cells,
                 name -> !others.contains(name) && Spellings.mayHoldAmounts(roles.schema(), name));
     }
 
     /** Fails at once for a file in which every record would. */
-    void requireColumns(List<String> own, Map<String, String> partitions) {
+    public void requireColumns(List<String> own, Map<String, String> partitions) {
         List<String> names = Stream.concat(
                         own.stream(), partitions.keySet().stream().filter(name -> !own.contains(name)))
                 .toList();
-        CsvParser.requireDistinct(own);
-        if (Sides.applyTo(format)
-                && format.labels() != Labels.OPTIONAL
-                && roles.schema().isSampled()) {
-            for (String side : Sides.BOTH) {
-                String name = new Sides(roles).idOf(side, names);
+        requireDistinct(own);
+        if (format.has(FEEDBACK) && !format.isOnlyScored() && roles.schema().isSampled()) {
+            for (Setting<String> owner : UserItemColumns.BOTH) {
+                String name = new UserItemColumns(roles).idOf(owner, names);
                 if (!names.contains(name)) {
-                    throw new BadInputException("There is no column " + BadLine.quoted(name) + " for the " + side
-                            + ", only " + BadLine.quoted(names) + ".");
+                    throw new BadInputException("There is no column " + BadLine.quoted(name) + " for the "
+                            + owner.name() + ", only " + BadLine.quoted(names) + ".");
                 }
             }
         }
         requireLabel(names);
         if (format.needsWeights() && roles.weight(names) < 0) {
             throw new BadInputException("There is no column "
-                    + BadLine.quoted(format.get("weight").orElseThrow()) + ", only " + BadLine.quoted(names) + ".");
+                    + BadLine.quoted(format.find(WEIGHT).orElseThrow()) + ", only " + BadLine.quoted(names) + ".");
         }
         SchemaSettler.requireAnyFeature(roles.schema(), names);
         new ExpectedColumns(roles).requireInHeader(names);
     }
 
-    boolean lacksLabel(List<String> names) {
-        return format.labels() != Labels.OPTIONAL
-                && roles.label(names) < 0
-                && !impliesLabel
-                && !format.labelsComeLater();
+    static void requireDistinct(List<String> names) {
+        List<String> named = names.stream().filter(name -> !name.isEmpty()).toList();
+        if (named.stream().distinct().count() < named.size()) {
+            throw new BadInputException("Two columns have the same name, among " + BadLine.quoted(names) + ".");
+        }
     }
 
-    void requireLabel(List<String> names) {
+    public boolean lacksLabel(List<String> names) {
+        return !format.isOnlyScored() && roles.label(names) < 0 && !impliesLabel && !format.labelsComeLater();
+    }
+
+    public void requireLabel(List<String> names) {
         if (lacksLabel(names)) {
             boolean named = !roles.labelNames(names).equals(Roles.USUAL_LABELS);
             throw new BadInputException((named
@@ -131,7 +143,7 @@ final class RowReader {
         }
     }
 
-    SparseExample read(TableRow row) throws BadLine {
+    public ParsedRecord read(TableRow row) throws BadLine {
         if (row != bound || row.names().size() != boundColumns) {
             bind(row);
         }
@@ -144,7 +156,7 @@ final class RowReader {
             readPair(row);
         }
         Features features = requireNonNull(encoder).encode();
-        SparseExample example = target.exampleOf(features.keys(), features.values(), features.fields());
+        ParsedRecord example = target.exampleOf(features.keys(), features.values(), features.fields());
         return format.hasNames() || !format.cells().isEmpty()
                 ? example.described(features.names(), cellsOf(row))
                 : example;
@@ -205,8 +217,8 @@ final class RowReader {
     private void readPair(TableRow row) throws BadLine {
         String user = pair[0] < 0 ? "" : single(row, pair[0]);
         String item = pair[1] < 0 ? "" : single(row, pair[1]);
-        if (format.labels() != Labels.OPTIONAL && (Names.isMissing(user) || Names.isMissing(item))) {
-            throw new BadLine("the record has no " + (Names.isMissing(user) ? Sides.USER : Sides.ITEM));
+        if (!format.isOnlyScored() && (Names.isMissing(user) || Names.isMissing(item))) {
+            throw new BadLine("the record has no " + (Names.isMissing(user) ? "user" : "item"));
         }
         target.setId(user.replace('\t', ' ') + "\t" + item);
         if (impliesLabel && (label < 0 || Names.isMissing(row.text(label)))) {
@@ -229,15 +241,15 @@ final class RowReader {
         weight = fresh || weight < 0 ? roles.weight(names) : weight;
         id = fresh || id < 0 ? roles.id(names) : id;
         clickId = id >= 0 || !mayMeetClicks ? id : names.indexOf("id");
-        if (Sides.applyTo(format)) {
-            pair = Sides.BOTH.stream()
-                    .mapToInt(side -> names.indexOf(new Sides(roles).idOf(side, names)))
+        if (format.has(FEEDBACK)) {
+            pair = UserItemColumns.BOTH.stream()
+                    .mapToInt(owner -> names.indexOf(new UserItemColumns(roles).idOf(owner, names)))
                     .toArray();
         }
         labelMark = markOf(names, label);
         weightMark = markOf(names, weight);
         if (fresh) {
-            List<String> ignored = roles.listed("ignore", names);
+            List<String> ignored = roles.listed(IGNORE, names);
             encoder = new RowEncoder(
                     row,
                     roles.schema(),

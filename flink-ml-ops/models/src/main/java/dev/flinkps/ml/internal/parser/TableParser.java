@@ -1,4 +1,7 @@
-package dev.flinkps.ml.data;
+package dev.flinkps.ml.internal.parser;
+
+import static dev.flinkps.ml.spec.ColumnSettings.COLUMNS;
+import static dev.flinkps.ml.spec.ColumnSettings.IGNORE;
 
 import dev.flinkps.ml.internal.table.CsvSplitter;
 import dev.flinkps.ml.internal.table.JsonSplitter;
@@ -7,14 +10,21 @@ import dev.flinkps.ml.internal.table.RowSplitter;
 import dev.flinkps.ml.internal.table.TableRow;
 import dev.flinkps.ml.internal.text.BadLine;
 import dev.flinkps.ml.internal.text.Blanks;
+import dev.flinkps.ml.internal.text.Cells;
 import dev.flinkps.ml.internal.text.Quotes;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalInt;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Reads lines or messages by a schema. */
-class TableParser implements RecordParser {
+public class TableParser implements RecordParser {
+    static final List<String> CRITEO_COLUMNS = Stream.of(Stream.of("label"), numbered("i", 13), numbered("c", 26))
+            .flatMap(names -> names)
+            .toList();
+
     private final RowSplitter splitter;
     private final Partitions partitions;
     private final RowReader reader;
@@ -27,29 +37,26 @@ class TableParser implements RecordParser {
         this.reader = reader;
     }
 
-    static RecordParser json(RecordFormat format, Map<String, String> partitions) {
+    public static Stream<String> numbered(String prefix, int count) {
+        return IntStream.rangeClosed(1, count).mapToObj(number -> prefix + number);
+    }
+
+    public static RecordParser json(Format format, Map<String, String> partitions) {
         return new TableParser(
-                new JsonSplitter(format.names("ignore"), Roles.of(format).schema()),
+                new JsonSplitter(format.names(IGNORE), Roles.of(format).schema()),
                 partitions,
                 RowReader.ofTypedValues(format));
     }
 
     /** For records that stand alone. Their columns are those that were named, or else those of the schema. */
-    static RecordParser csv(RecordFormat format) {
-        boolean criteo = format.kind().equals("criteo");
+    public static RecordParser csv(Format format) {
+        boolean criteo = format.is(FormatKind.CRITEO);
         List<String> names = criteo
-                ? CsvParser.CRITEO_COLUMNS
-                : format.get("columns").isPresent()
-                        ? format.names("columns")
-                        : Roles.of(format).namesInOrder();
+                ? CRITEO_COLUMNS
+                : format.has(COLUMNS) ? format.names(COLUMNS) : Roles.of(format).namesInOrder();
         return csv(
                 format,
-                new Head(
-                        names,
-                        false,
-                        CsvParser.separatorOf(format, criteo ? '\t' : Quotes.ANY_SEPARATOR),
-                        Map.of(),
-                        false),
+                new Head(names, false, format.separator(criteo ? '\t' : Quotes.ANY_SEPARATOR), Map.of(), false),
                 Map.of());
     }
 
@@ -58,22 +65,21 @@ class TableParser implements RecordParser {
      *
      * @param cells the first ones of each column
      */
-    record Head(
+    public record Head(
             List<String> names,
             boolean hasHeader,
             char separator,
             Map<String, List<String>> cells,
             boolean hasLineBreaks) {}
 
-    static RecordParser csv(RecordFormat format, Head head, Map<String, String> partitions) {
+    public static RecordParser csv(Format format, Head head, Map<String, String> partitions) {
         RowReader reader = new RowReader(format, head.separator, head.cells);
         if (!head.names.isEmpty()) {
             reader.requireColumns(head.names, partitions);
         }
         // Data that is only scored may come without its label, and Criteo's test files do.
         boolean labelMayLack = !head.hasHeader
-                && (format.labels() == Labels.OPTIONAL
-                        || (format.kind().equals("criteo") && format.labels() != Labels.BINARY));
+                && (format.isOnlyScored() || (format.is(FormatKind.CRITEO) && format.labels() != LabelRule.BINARY));
         int label = labelMayLack ? Roles.of(format).label(head.names) : -1;
         return new Csv(new CsvSplitter(head.names, head.separator, label), partitions, reader, head, format.labels());
     }
@@ -86,7 +92,7 @@ class TableParser implements RecordParser {
     }
 
     @Override
-    public @Nullable SparseExample parse(byte[] text, int start, int end) throws BadLine {
+    public @Nullable ParsedRecord parse(byte[] text, int start, int end) throws BadLine {
         TableRow row = cells(text, start, end);
         if (row == null) {
             return null;
@@ -110,9 +116,9 @@ class TableParser implements RecordParser {
     private static final class Csv extends TableParser {
         private final CsvSplitter splitter;
         private final Head head;
-        private final Labels labels;
+        private final LabelRule labels;
 
-        Csv(CsvSplitter splitter, Map<String, String> partitions, RowReader reader, Head head, Labels labels) {
+        Csv(CsvSplitter splitter, Map<String, String> partitions, RowReader reader, Head head, LabelRule labels) {
             super(splitter, partitions, reader);
             this.splitter = splitter;
             this.head = head;
@@ -123,11 +129,11 @@ class TableParser implements RecordParser {
         public boolean isEmpty(byte[] text, int start, int end) {
             int at = Blanks.skip(text, start, end);
             if (at < end && text[at] == '#') {
-                return CsvParser.isComment(text, start, end, head.separator, head.names.size());
+                return Cells.isComment(text, start, end, head.separator, head.names.size());
             }
             // A row of missing values has a prediction, or all later ones would move up.
-            return CsvParser.hasOnlySeparators(text, at, end, head.separator)
-                    && !(labels == Labels.OPTIONAL
+            return Cells.hasOnlySeparators(text, at, end, head.separator)
+                    && !(labels == LabelRule.OPTIONAL
                             && (at < end || head.names.size() > 1)
                             && splitter.isWholeRecord(text, start, end));
         }

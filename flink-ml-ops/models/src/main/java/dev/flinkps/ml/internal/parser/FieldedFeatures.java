@@ -1,4 +1,4 @@
-package dev.flinkps.ml.data;
+package dev.flinkps.ml.internal.parser;
 
 import it.unimi.dsi.fastutil.floats.FloatArrayList;
 import it.unimi.dsi.fastutil.ints.IntArrayList;
@@ -36,9 +36,15 @@ final class FieldedFeatures {
         }
     }
 
-    SparseExample labelled(float label) {
-        SparseExample example =
-                new SparseExample(label, keys.toLongArray(), values.toFloatArray(), fields.toIntArray());
-        return names.isEmpty() ? example : example.described(List.copyOf(names), List.of());
+    ParsedRecord labelled(float label, float weight, String id) {
+        return new ParsedRecord(
+                label,
+                keys.toLongArray(),
+                values.toFloatArray(),
+                fields.toIntArray(),
+                weight,
+                id,
+                List.copyOf(names),
+                List.of());
     }
 }

@@ -1,11 +1,21 @@
-package dev.flinkps.ml.data;
+package dev.flinkps.ml.internal.parser;
+
+import static dev.flinkps.ml.spec.ColumnSettings.CATEGORICAL;
+import static dev.flinkps.ml.spec.ColumnSettings.COLUMNS;
+import static dev.flinkps.ml.spec.ColumnSettings.ID;
+import static dev.flinkps.ml.spec.ColumnSettings.IGNORE;
+import static dev.flinkps.ml.spec.ColumnSettings.LABEL;
+import static dev.flinkps.ml.spec.ColumnSettings.WEIGHT;
 
 import dev.flinkps.data.BadInputException;
+import dev.flinkps.ml.internal.table.CsvSplitter;
+import dev.flinkps.ml.internal.table.TableRow;
 import dev.flinkps.ml.internal.text.BadLine;
 import dev.flinkps.ml.internal.text.Blanks;
 import dev.flinkps.ml.internal.text.Cells;
 import dev.flinkps.ml.internal.text.Numbers;
 import dev.flinkps.ml.internal.text.Quotes;
+import dev.flinkps.ml.spec.Setting;
 import dev.flinkps.table.Keys;
 import java.util.ArrayList;
 import java.util.List;
@@ -16,16 +26,8 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Turns cells into features without a schema: each is a number if it reads as one, and otherwise a category. */
-final class CsvParser implements RecordParser {
-    /** For a separator that each record must show for itself. */
-    static final char ANY_SEPARATOR = Quotes.ANY_SEPARATOR;
-
-    static final List<String> CRITEO_COLUMNS = Stream.of(Stream.of("label"), numbered("i", 13), numbered("c", 26))
-            .flatMap(names -> names)
-            .toList();
-
-    private static final int MAX_COLUMNS = 100_000;
+/** Gives the cells of CSV the {@link UntypedEncoding}. */
+public final class UntypedCsv implements RecordParser {
 
     private enum Role {
         FEATURE,
@@ -38,41 +40,42 @@ final class CsvParser implements RecordParser {
 
     private record Column(String name, long key, Role role) {}
 
-    private final RecordFormat format;
+    private final Format format;
+    private final CsvSplitter splitter = CsvSplitter.verbatim();
     private final char separator;
     private final char decimalMark;
-    private final NamedFeatures features;
+    private final UntypedEncoding features;
     /** Without names, as many as the longest record so far has. */
     private final List<Column> columns = new ArrayList<>();
 
     private final List<String> names;
     private final int label;
 
-    CsvParser(RecordFormat format, List<String> names, char separator, char decimalMark) {
+    public UntypedCsv(Format format, List<String> names, char separator, char decimalMark) {
         this.format = format;
         this.names = names;
         this.separator = separator;
         this.decimalMark = format.decimalMark(decimalMark);
-        features = new NamedFeatures(format);
-        requireDistinct(names);
-        label = format.get("label")
+        features = new UntypedEncoding(format);
+        RowReader.requireDistinct(names);
+        label = format.find(LABEL)
                 .map(given -> find(Cells.normalized(given)))
                 .orElseGet(() -> Roles.USUAL_LABELS.stream()
                         .mapToInt(names::indexOf)
                         .filter(at -> at >= 0)
                         .findFirst()
                         .orElse(-1));
-        if (format.labels() != Labels.OPTIONAL) {
+        if (!format.isOnlyScored()) {
             if (label < 0) {
-                throw new BadInputException(format.get("label")
+                throw new BadInputException(format.find(LABEL)
                                 .map(name -> "There is no label column " + BadLine.quoted(name))
                                 .orElse("Name the label column with the setting `label`")
                         + (names.isEmpty()
                                 ? ". Without a header or the setting `columns`, give its position."
                                 : ". The columns are " + BadLine.quoted(names) + "."));
             }
-            Stream.of("categorical", "ignore", "id", "weight")
-                    .filter(setting -> !setting.equals("weight") || format.needsWeights())
+            Stream.of(CATEGORICAL, IGNORE, ID, WEIGHT)
+                    .filter(setting -> !setting.equals(WEIGHT) || format.needsWeights())
                     .flatMap(setting -> format.names(setting).stream())
                     .filter(name -> find(name) < 0)
                     .findFirst()
@@ -83,28 +86,11 @@ final class CsvParser implements RecordParser {
         }
     }
 
-    static CsvParser withoutHeader(RecordFormat format) {
-        if (format.kind().equals("criteo")) {
-            return new CsvParser(format, CRITEO_COLUMNS, separatorOf(format, '\t'), '.');
+    static UntypedCsv withoutHeader(Format format) {
+        if (format.is(FormatKind.CRITEO)) {
+            return new UntypedCsv(format, TableParser.CRITEO_COLUMNS, format.separator('\t'), '.');
         }
-        return new CsvParser(format, format.names("columns"), separatorOf(format, ANY_SEPARATOR), Numbers.UNKNOWN);
-    }
-
-    static Stream<String> numbered(String prefix, int count) {
-        return IntStream.rangeClosed(1, count).mapToObj(number -> prefix + number);
-    }
-
-    static char separatorOf(RecordFormat format, char otherwise) {
-        return format.get("separator")
-                .map(given -> given.equals("tab") ? '\t' : given.charAt(0))
-                .orElse(otherwise);
-    }
-
-    static void requireDistinct(List<String> names) {
-        List<String> named = names.stream().filter(name -> !name.isEmpty()).toList();
-        if (named.stream().distinct().count() < named.size()) {
-            throw new BadInputException("Two columns have the same name, among " + BadLine.quoted(names) + ".");
-        }
+        return new UntypedCsv(format, format.names(COLUMNS), format.separator(Quotes.ANY_SEPARATOR), Numbers.UNKNOWN);
     }
 
     /** By name, or else by position. -1 if there is no such column. */
@@ -116,7 +102,7 @@ final class CsvParser implements RecordParser {
     }
 
     /** The label's column as scoring should look for it. */
-    Optional<String> labelName() {
+    public Optional<String> labelName() {
         return label < 0 ? Optional.empty() : Optional.of(column(label).name).filter(name -> !name.isEmpty());
     }
 
@@ -129,19 +115,19 @@ final class CsvParser implements RecordParser {
     }
 
     private Role roleOf(int index, String name) {
-        Predicate<String> listedIn =
+        Predicate<Setting<?>> listedIn =
                 setting -> format.names(setting).stream().anyMatch(column -> find(column) == index);
-        if (index == label || listedIn.test("id")) {
+        if (index == label || listedIn.test(ID)) {
             return index == label ? Role.LABEL : Role.ID;
         }
-        if (listedIn.test("weight")) {
+        if (listedIn.test(WEIGHT)) {
             return Role.WEIGHT;
         }
         // A column without a name holds row numbers.
-        if (name.isEmpty() || listedIn.test("ignore")) {
+        if (name.isEmpty() || listedIn.test(IGNORE)) {
             return Role.IGNORED;
         }
-        return listedIn.test("categorical") || (format.kind().equals("criteo") && name.startsWith("c"))
+        return listedIn.test(CATEGORICAL) || (format.is(FormatKind.CRITEO) && name.startsWith("c"))
                 ? Role.CATEGORY
                 : Role.FEATURE;
     }
@@ -150,14 +136,8 @@ final class CsvParser implements RecordParser {
     public boolean isEmpty(byte[] text, int start, int end) {
         int at = Blanks.skip(text, start, end);
         return (at < end && text[at] == '#')
-                ? isComment(text, start, end, separator, names.size())
-                : hasOnlySeparators(text, at, end, separator);
-    }
-
-    /** For a line that starts with #, as a first cell may, too. */
-    static boolean isComment(byte[] text, int start, int end, char separator, int width) {
-        char used = separator == ANY_SEPARATOR ? Cells.separatorFor(Cells.decode(text, start, end), width) : separator;
-        return IntStream.range(start, end).filter(i -> text[i] == used).count() < Math.max(1, width - 1);
+                ? Cells.isComment(text, start, end, separator, names.size())
+                : Cells.hasOnlySeparators(text, at, end, separator);
     }
 
     @Override
@@ -165,19 +145,11 @@ final class CsvParser implements RecordParser {
         return OptionalInt.of(separator);
     }
 
-    static boolean hasOnlySeparators(byte[] text, int from, int end, char separator) {
-        int at = from;
-        while (at < end && (text[at] == separator || text[at] == ',' || text[at] == ';' || text[at] == '"')) {
-            at = Blanks.skip(text, at + 1, end);
-        }
-        return at == end;
-    }
-
     @Override
-    public @Nullable SparseExample parse(byte[] text, int start, int end) throws BadLine {
+    public @Nullable ParsedRecord parse(byte[] text, int start, int end) throws BadLine {
         String line = Cells.decode(text, start, end);
-        char used = separator == ANY_SEPARATOR ? Cells.separatorFor(line, names.size()) : separator;
-        List<String> cells = Cells.split(line, used);
+        char used = separator == Quotes.ANY_SEPARATOR ? Cells.separatorFor(line, names.size()) : separator;
+        List<String> cells = splitter.cells(line, used);
         fit(cells);
         if (!names.isEmpty()
                 && IntStream.range(0, names.size()).allMatch(i -> cells.get(i).equalsIgnoreCase(names.get(i)))) {
@@ -196,7 +168,7 @@ final class CsvParser implements RecordParser {
     }
 
     private void fit(List<String> cells) throws BadLine {
-        if (format.kind().equals("criteo") && cells.size() == names.size() - 1 && format.labels() != Labels.BINARY) {
+        if (format.is(FormatKind.CRITEO) && cells.size() == names.size() - 1 && format.labels() != LabelRule.BINARY) {
             // Criteo's test files have no label column.
             cells.add(0, "");
         }
@@ -206,11 +178,13 @@ final class CsvParser implements RecordParser {
             cells.remove(cells.size() - 1);
         }
         if (names.isEmpty()
-                ? cells.size() <= Math.max(1, label) || cells.size() > MAX_COLUMNS
+                ? cells.size() <= Math.max(1, label) || cells.size() > TableRow.MAX_COLUMNS
                 : cells.size() != names.size()) {
             throw new BadLine("the record has " + cells.size() + (cells.size() == 1 ? " cell" : " cells")
                     + ", but needs "
-                    + (names.isEmpty() ? "from " + Math.max(2, label + 1) + " to " + MAX_COLUMNS : names.size()));
+                    + (names.isEmpty()
+                            ? "from " + Math.max(2, label + 1) + " to " + TableRow.MAX_COLUMNS
+                            : names.size()));
         }
     }
 
@@ -221,7 +195,7 @@ final class CsvParser implements RecordParser {
             features.target.setWeight(cell, Numbers.parse(cell, mark));
         } else if (column.role == Role.ID) {
             features.target.setId(cell);
-        } else if (column.role != Role.IGNORED && !NamedFeatures.isMissing(cell)) {
+        } else if (column.role != Role.IGNORED && !UntypedEncoding.isMissing(cell)) {
             double number = column.role == Role.CATEGORY ? Double.NaN : Numbers.parse(cell, mark);
             if (Double.isNaN(number)) {
                 features.addText(column.key, cell);

@@ -1,10 +1,21 @@
-package dev.flinkps.ml.data;
+package dev.flinkps.ml.internal.parser;
+
+import static dev.flinkps.ml.spec.ColumnSettings.CROSS;
+import static dev.flinkps.ml.spec.ColumnSettings.FEEDBACK;
+import static dev.flinkps.ml.spec.ColumnSettings.ID;
+import static dev.flinkps.ml.spec.ColumnSettings.IGNORE;
+import static dev.flinkps.ml.spec.ColumnSettings.ITEM;
+import static dev.flinkps.ml.spec.ColumnSettings.ITEM_COLUMNS;
+import static dev.flinkps.ml.spec.ColumnSettings.USER;
+import static dev.flinkps.ml.spec.ColumnSettings.USER_COLUMNS;
+import static dev.flinkps.ml.spec.ColumnSettings.WEIGHT;
 
 import dev.flinkps.data.BadInputException;
 import dev.flinkps.ml.internal.table.Names;
 import dev.flinkps.ml.internal.table.Schema;
 import dev.flinkps.ml.internal.table.TableSample;
 import dev.flinkps.ml.internal.text.BadLine;
+import dev.flinkps.ml.spec.Setting;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
@@ -16,44 +27,42 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** In implicit feedback, which columns are the user's and which are the item's. A side is named as its setting is. */
-record Sides(Roles roles) {
-    static final String USER = "user";
-    static final String ITEM = "item";
-    static final List<String> BOTH = List.of(USER, ITEM);
+/** In implicit feedback, which columns describe the user and which the item. The settings {@code USER} and {@code ITEM} stand for the two owners. */
+public record UserItemColumns(Roles roles) {
+    static final List<Setting<String>> BOTH = List.of(USER, ITEM);
 
-    private static final String NO_SIDE =
+    private static final String NO_OWNER =
             "The first records do not show whether these columns describe the user or the item, so they are left out: ";
-    private static final String COLUMNS = "-columns";
+
     private static final Pattern OF_USER = Pattern.compile("(user|customer|member)[ _.-].+");
     private static final Pattern OF_ITEM = Pattern.compile("(item|movie|film|product|book|song|track|article)[ _.-].+");
 
-    static boolean applyTo(RecordFormat format) {
-        return format.get("feedback").isPresent();
+    static Setting<List<String>> furtherColumns(Setting<String> owner) {
+        return owner.equals(USER) ? USER_COLUMNS : ITEM_COLUMNS;
     }
 
-    String idOf(String side, List<String> names) {
-        return roles.listed(side, names).stream().findFirst().orElse(side);
+    String idOf(Setting<String> owner, List<String> names) {
+        return roles.listed(owner, names).stream().findFirst().orElse(owner.name());
     }
 
-    List<String> furtherOf(String side, List<String> names) {
-        return roles.listed(side + COLUMNS, names);
+    List<String> furtherOf(Setting<String> owner, List<String> names) {
+        return roles.listed(furtherColumns(owner), names);
     }
 
-    /** Whether the column is one of this side's further ones, or is nested in one. */
-    boolean isFurther(String side, String column, List<String> names) {
+    /** Whether the column is one of this owner's further ones, or is nested in one. */
+    boolean isFurther(Setting<String> owner, String column, List<String> names) {
         return !column.equals(idOf(USER, names))
                 && !column.equals(idOf(ITEM, names))
-                && furtherOf(side, names).stream().anyMatch(name -> Names.isOrHolds(name, column));
+                && furtherOf(owner, names).stream().anyMatch(name -> Names.isOrHolds(name, column));
     }
 
     /** The id's field comes first. */
-    List<Integer> fieldsOf(String side) {
+    public List<Integer> fieldsOf(Setting<String> owner) {
         Schema schema = roles.schema();
-        int id = schema.placeOf(idOf(side, List.of()));
-        if (!applyTo(roles.format()) || id < 0) {
+        int id = schema.placeOf(idOf(owner, List.of()));
+        if (!roles.format().has(FEEDBACK) || id < 0) {
             throw new BadInputException(
-                    "The format has no column for the " + side + ": it is not of implicit feedback.");
+                    "The format has no column for the " + owner.name() + ": it is not of implicit feedback.");
         }
         return IntStream.concat(
                         IntStream.of(id),
@@ -61,7 +70,7 @@ record Sides(Roles roles) {
                                 .filter(field ->
                                         schema.columns().get(field).kind().isFeature()
                                                 && isFurther(
-                                                        side,
+                                                        owner,
                                                         schema.columns()
                                                                 .get(field)
                                                                 .name(),
@@ -71,10 +80,10 @@ record Sides(Roles roles) {
     }
 
     /** The format with the settings that were left to the sample. */
-    RecordFormat settledOn(TableSample sample, Consumer<String> warnings) {
-        RecordFormat format = roles.format();
+    public Format settledOn(TableSample sample, Consumer<String> warnings) {
+        Format format = roles.format();
         List<String> names = List.copyOf(sample.cells().keySet());
-        if (Stream.of("cross", "id").anyMatch(setting -> format.get(setting).isPresent())) {
+        if (Stream.of(CROSS, ID).anyMatch(format::has)) {
             throw new BadInputException("Implicit feedback takes neither the setting `cross` nor the setting `id`.");
         }
         if (names.isEmpty()) {
@@ -83,19 +92,19 @@ record Sides(Roles roles) {
         List<String> free = new ArrayList<>(names);
         int label = roles.label(names);
         free.removeIf(name -> names.indexOf(name) == label || Names.isRowIndex(name));
-        Stream.of("ignore", "weight", USER, ITEM, USER + COLUMNS, ITEM + COLUMNS)
+        Stream.of(IGNORE, WEIGHT, USER, ITEM, USER_COLUMNS, ITEM_COLUMNS)
                 .flatMap(setting -> roles.listed(setting, names).stream())
                 .forEach(given -> free.removeIf(name -> Names.isOrHolds(given, name)));
         if (!roles.schema().columns().isEmpty()) {
-            // A model that learns on keeps its sides, and only its new columns need one.
+            // A model that learns on keeps the owners of its columns, and only its new columns need one.
             free.removeIf(name -> roles.schema().placeOf(name) >= 0);
-            return withSidesFor(
+            return withOwnersFor(
                     free,
                     format,
                     idOf(USER, names),
                     idOf(ITEM, names),
                     sample,
-                    left -> warnings.accept(NO_SIDE + left + ". Start their names with user_ or item_."));
+                    left -> warnings.accept(NO_OWNER + left + ". Start their names with user_ or item_."));
         }
         Optional<String> namedUser = given(USER, names).or(() -> take(free, RatingsColumns::namesUser));
         Optional<String> namedItem = given(ITEM, names)
@@ -113,30 +122,25 @@ record Sides(Roles roles) {
         if (user.equals(item)) {
             throw new BadInputException("Column " + BadLine.quoted(user) + " cannot be both the user and the item.");
         }
-        RecordFormat named = format.with(USER, user).with(ITEM, item);
-        if (BOTH.stream().anyMatch(side -> format.get(side + COLUMNS).isPresent())) {
+        Format named = format.with(USER, user).with(ITEM, item);
+        if (BOTH.stream().anyMatch(owner -> format.has(furtherColumns(owner)))) {
             return named;
         }
-        return withSidesFor(
+        return withOwnersFor(
                 free,
                 named,
                 user,
                 item,
                 sample,
-                left -> warnings.accept(
-                        NO_SIDE + left + ". Name them with the setting `user-columns` or the setting `item-columns`."));
+                left -> warnings.accept(NO_OWNER + left
+                        + ". Name them with the setting `user-columns` or the setting `item-columns`."));
     }
 
-    /** Gives each free column the side that its name or the sample shows, and reports the others. */
-    private static RecordFormat withSidesFor(
-            List<String> free,
-            RecordFormat format,
-            String user,
-            String item,
-            TableSample sample,
-            Consumer<String> leftOut) {
+    /** Gives each free column the owner that its name or the sample shows, and reports the others. */
+    private static Format withOwnersFor(
+            List<String> free, Format format, String user, String item, TableSample sample, Consumer<String> leftOut) {
         free.removeIf(RatingsColumns::namesRatingOrTime);
-        RecordFormat settled = withFurther(
+        Format settled = withFurther(
                 withFurther(
                         format,
                         ITEM,
@@ -152,11 +156,12 @@ record Sides(Roles roles) {
         return settled;
     }
 
-    private Optional<String> given(String side, List<String> names) {
-        List<String> listed = roles.listed(side, names);
+    private Optional<String> given(Setting<String> owner, List<String> names) {
+        List<String> listed = roles.listed(owner, names);
         if (listed.size() > 1) {
-            throw new BadInputException("The " + side + " has one column for its id, but got " + BadLine.quoted(listed)
-                    + ". Name the others with the setting `user-columns` or the setting `item-columns`.");
+            throw new BadInputException(
+                    "The " + owner.name() + " has one column for its id, but got " + BadLine.quoted(listed)
+                            + ". Name the others with the setting `user-columns` or the setting `item-columns`.");
         }
         return listed.stream().findFirst();
     }
@@ -185,8 +190,8 @@ record Sides(Roles roles) {
         return candidates;
     }
 
-    private static RecordFormat withFurther(
-            RecordFormat format, String side, List<String> free, Predicate<String> belongs) {
+    private static Format withFurther(
+            Format format, Setting<String> owner, List<String> free, Predicate<String> belongs) {
         List<String> found = free.stream()
                 .filter(name -> !name.contains(",") && belongs.test(name))
                 .toList();
@@ -194,8 +199,8 @@ record Sides(Roles roles) {
         return found.isEmpty()
                 ? format
                 : format.with(
-                        side + COLUMNS,
-                        Stream.concat(format.get(side + COLUMNS).stream(), found.stream())
+                        furtherColumns(owner),
+                        Stream.concat(format.spec().text(furtherColumns(owner)).stream(), found.stream())
                                 .collect(Collectors.joining(",")));
     }
 }

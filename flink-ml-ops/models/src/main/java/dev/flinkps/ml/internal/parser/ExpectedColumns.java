@@ -1,4 +1,9 @@
-package dev.flinkps.ml.data;
+package dev.flinkps.ml.internal.parser;
+
+import static dev.flinkps.ml.spec.ColumnSettings.ID;
+import static dev.flinkps.ml.spec.ColumnSettings.IGNORE;
+import static dev.flinkps.ml.spec.ColumnSettings.MISSING;
+import static dev.flinkps.ml.spec.ColumnSettings.WEIGHT;
 
 import dev.flinkps.data.BadInputException;
 import dev.flinkps.ml.internal.table.Column;
@@ -15,7 +20,7 @@ import java.util.stream.Stream;
  * The columns that data must have to suit a schema. Without a column that training nearly always had, a model gives wrong scores that
  * look like right ones. A column with an empty value is there, since its writer knew of it.
  */
-final class ExpectedColumns {
+public final class ExpectedColumns {
     /** Records may leave a column out by chance. Where that is less likely than this, they are taken to lack it. */
     private static final double UNLIKELY = 1e-3;
 
@@ -30,17 +35,17 @@ final class ExpectedColumns {
     /** The schema's columns, and the objects that they are nested in. */
     private final Set<String> known = new HashSet<>();
 
-    ExpectedColumns(Roles roles) {
+    public ExpectedColumns(Roles roles) {
         this.roles = roles;
-        ignored = roles.listed("ignore", List.of());
+        ignored = roles.listed(IGNORE, List.of());
         excused.addAll(ignored);
-        excused.addAll(roles.listed("missing", List.of()));
+        excused.addAll(roles.listed(MISSING, List.of()));
         expected = SchemaSettler.featuresOf(roles.schema()).stream()
                 .filter(column -> !column.rare() && !mayLack(column.name()))
                 .toList();
         roles.schema().columns().forEach(column -> withParents(column.name()).forEach(known::add));
         known.addAll(roles.labelNames(List.of()));
-        Stream.of("id", "weight").forEach(setting -> known.addAll(roles.listed(setting, List.of())));
+        Stream.of(ID, WEIGHT).forEach(setting -> known.addAll(roles.listed(setting, List.of())));
     }
 
     private static Stream<String> withParents(String name) {
@@ -49,7 +54,7 @@ final class ExpectedColumns {
     }
 
     /** Whether a setting says that the column is not needed. */
-    boolean mayLack(String column) {
+    public boolean mayLack(String column) {
         return withParents(column).anyMatch(excused::contains);
     }
 
@@ -71,13 +76,13 @@ final class ExpectedColumns {
     }
 
     /** Whether no further record could show a column that is expected. */
-    boolean areAllAmong(Collection<String> names) {
+    public boolean areAllAmong(Collection<String> names) {
         return absentFrom(names, true).isEmpty();
     }
 
     /** For a file that lists its columns. Parquet does not list the entries of its maps, so there only the records show nested ones. */
     void requireInHeader(List<String> names) {
-        boolean parquet = roles.format().kind().equals("parquet");
+        boolean parquet = roles.format().is(FormatKind.PARQUET);
         require(
                 absentFrom(names, false).stream()
                         .filter(column -> !parquet || !column.name().contains("."))
@@ -86,7 +91,7 @@ final class ExpectedColumns {
     }
 
     /** For columns that a query names once for all its rows. A name also stands for the fields that are nested in it. */
-    void requireDeclared(List<String> names) {
+    public void requireDeclared(List<String> names) {
         List<String> lacking = absentFrom(names, true).stream()
                 .filter(Column::isUsual)
                 .map(Column::name)
@@ -98,7 +103,7 @@ final class ExpectedColumns {
     }
 
     /** For so many records, each of which names its own columns. */
-    void requireInRecords(Collection<String> names, int records) {
+    public void requireInRecords(Collection<String> names, int records) {
         if (records > 0) {
             boolean suspect = names.stream().anyMatch(this::isUnknown);
             require(
@@ -114,8 +119,8 @@ final class ExpectedColumns {
         List<String> unknown = names.stream().filter(this::isUnknown).toList();
         // A stream's model adapts when a column is given up, but would learn nothing more if each later file were
         // refused.
-        Labels labels = roles.format().labels();
-        boolean stream = labels == Labels.BINARY_OR_NONE || labels == Labels.NUMBER_OR_NONE;
+        LabelRule labels = roles.format().labels();
+        boolean stream = labels == LabelRule.BINARY_OR_NONE || labels == LabelRule.NUMBER_OR_NONE;
         List<String> lacking = absent.stream()
                 .filter(column ->
                         stream ? column.isUsual() && !unknown.isEmpty() : column.isUsual() || !unknown.isEmpty())

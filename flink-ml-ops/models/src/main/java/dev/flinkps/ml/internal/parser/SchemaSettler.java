@@ -1,4 +1,16 @@
-package dev.flinkps.ml.data;
+package dev.flinkps.ml.internal.parser;
+
+import static dev.flinkps.ml.spec.ColumnSettings.CATEGORICAL;
+import static dev.flinkps.ml.spec.ColumnSettings.CROSS;
+import static dev.flinkps.ml.spec.ColumnSettings.DATES;
+import static dev.flinkps.ml.spec.ColumnSettings.FEEDBACK;
+import static dev.flinkps.ml.spec.ColumnSettings.ID;
+import static dev.flinkps.ml.spec.ColumnSettings.IGNORE;
+import static dev.flinkps.ml.spec.ColumnSettings.LABEL;
+import static dev.flinkps.ml.spec.ColumnSettings.MISSING;
+import static dev.flinkps.ml.spec.ColumnSettings.MULTI;
+import static dev.flinkps.ml.spec.ColumnSettings.NUMERIC;
+import static dev.flinkps.ml.spec.ColumnSettings.WEIGHT;
 
 import dev.flinkps.data.BadInputException;
 import dev.flinkps.ml.internal.table.Column;
@@ -7,6 +19,7 @@ import dev.flinkps.ml.internal.table.Names;
 import dev.flinkps.ml.internal.table.Schema;
 import dev.flinkps.ml.internal.table.TableSample;
 import dev.flinkps.ml.internal.text.BadLine;
+import dev.flinkps.ml.spec.Setting;
 import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -14,20 +27,20 @@ import java.util.Map;
 import java.util.function.Consumer;
 
 /** Gives a format its schema: from what the user has said of the columns, and from a sample of the data. */
-final class SchemaSettler {
-    private static final List<Map.Entry<String, Kind>> DECLARATIONS = List.of(
-            Map.entry("ignore", Kind.IGNORED),
-            Map.entry("weight", Kind.WEIGHT),
-            Map.entry("id", Kind.ID),
-            Map.entry("categorical", Kind.CATEGORY),
-            Map.entry("numeric", Kind.NUMBER),
-            Map.entry("multi", Kind.LIST),
-            Map.entry("dates", Kind.TIME));
+public final class SchemaSettler {
+    private static final List<Map.Entry<Setting<?>, Kind>> DECLARATIONS = List.of(
+            Map.entry(IGNORE, Kind.IGNORED),
+            Map.entry(WEIGHT, Kind.WEIGHT),
+            Map.entry(ID, Kind.ID),
+            Map.entry(CATEGORICAL, Kind.CATEGORY),
+            Map.entry(NUMERIC, Kind.NUMBER),
+            Map.entry(MULTI, Kind.LIST),
+            Map.entry(DATES, Kind.TIME));
 
     /** A field that so many JSON records lack is taken to be misspelled. */
     private static final int TELLING_RECORDS = 100;
 
-    private final RecordFormat format;
+    private final Format format;
     private final Roles roles;
     private final TableSample sample;
     private final List<String> names;
@@ -43,18 +56,13 @@ final class SchemaSettler {
         names = List.copyOf(sample.cells().keySet());
     }
 
-    /** The format with which to take the sample. */
-    static RecordFormat forSampling(RecordFormat format) {
-        return format.get("schema").isPresent() ? format : format.with("schema", Schema.EMPTY.toJson());
-    }
-
-    static List<Column> featuresOf(Schema schema) {
+    public static List<Column> featuresOf(Schema schema) {
         return schema.columns().stream()
                 .filter(column -> column.kind().isFeature())
                 .toList();
     }
 
-    static void requireAnyFeature(Schema schema, Collection<String> names) {
+    public static void requireAnyFeature(Schema schema, Collection<String> names) {
         List<Column> features = featuresOf(schema);
         if (schema.isSampled()
                 && features.stream().anyMatch(column -> !column.rare())
@@ -66,27 +74,27 @@ final class SchemaSettler {
         }
     }
 
-    static Schema settle(RecordFormat format, Schema earlier, TableSample sample, Consumer<String> warnings) {
+    public static Schema settle(Format format, Schema earlier, TableSample sample, Consumer<String> warnings) {
         return new SchemaSettler(new Roles(format, earlier), sample, warnings).settle();
     }
 
     private Schema settle() {
         int label = roles.label(names);
-        if (label >= 0 || format.get("label").isPresent()) {
+        if (label >= 0 || format.has(LABEL)) {
             declared.put(label >= 0 ? names.get(label) : roles.labelNames(names).get(0), Kind.LABEL);
         }
-        for (Map.Entry<String, Kind> declaration : DECLARATIONS) {
+        for (Map.Entry<Setting<?>, Kind> declaration : DECLARATIONS) {
             roles.listed(declaration.getKey(), names)
                     .forEach(name -> declare(declaration.getKey(), name, declaration.getValue()));
         }
-        if (format.kind().equals("criteo")) {
+        if (format.is(FormatKind.CRITEO)) {
             names.stream()
                     .filter(name -> name.startsWith("c"))
                     .forEach(name -> declared.putIfAbsent(name, Kind.CATEGORY));
         }
         roles.crosses(names).forEach(this::declareCross);
-        if (Sides.applyTo(format)) {
-            declareSides(new Sides(roles));
+        if (format.has(FEEDBACK)) {
+            declareUserAndItem(new UserItemColumns(roles));
         }
         char separator = format.isTyped() ? RowReader.TYPED : sample.separator();
         new ExpectedColumns(roles).requireInRecords(names, sample.rows());
@@ -97,7 +105,7 @@ final class SchemaSettler {
                 format.hasRawNumbers(),
                 format.isTyped());
         review(schema);
-        for (String name : roles.listed("missing", names)) {
+        for (String name : roles.listed(MISSING, names)) {
             if (schema.isSampled()
                     && schema.columns().stream().noneMatch(column -> Names.isOrHolds(name, column.name()))) {
                 throw new BadInputException("The setting `missing` names " + BadLine.quoted(name)
@@ -111,7 +119,7 @@ final class SchemaSettler {
 
     /** A feature of the earlier model that this run does not learn must give no features to any scorer. */
     private Schema withNewRoles(Schema earlier) {
-        List<String> ignored = roles.listed("ignore", names);
+        List<String> ignored = roles.listed(IGNORE, names);
         Schema schema = earlier;
         for (Column column : featuresOf(earlier)) {
             Kind role = ignored.stream().anyMatch(name -> Names.isOrHolds(name, column.name()))
@@ -124,29 +132,29 @@ final class SchemaSettler {
         return schema;
     }
 
-    private void declareSides(Sides sides) {
-        for (String side : Sides.BOTH) {
-            declare(side, sides.idOf(side, names), Kind.CATEGORY);
-            if (declared.getOrDefault(sides.idOf(side, names), Kind.IGNORED) != Kind.CATEGORY) {
-                throw new BadInputException("Column " + BadLine.quoted(sides.idOf(side, names)) + " is the " + side
-                        + ", and can have no other role.");
+    private void declareUserAndItem(UserItemColumns pair) {
+        for (Setting<String> owner : UserItemColumns.BOTH) {
+            declare(owner, pair.idOf(owner, names), Kind.CATEGORY);
+            if (declared.getOrDefault(pair.idOf(owner, names), Kind.IGNORED) != Kind.CATEGORY) {
+                throw new BadInputException("Column " + BadLine.quoted(pair.idOf(owner, names)) + " is the "
+                        + owner.name() + ", and can have no other role.");
             }
-            for (String name : sides.furtherOf(side, names)) {
+            for (String name : pair.furtherOf(owner, names)) {
                 if (names.stream().noneMatch(other -> Names.isOrHolds(name, other))) {
-                    reportUnmatched(side + "-columns", name);
+                    reportUnmatched(UserItemColumns.furtherColumns(owner), name);
                     declared.putIfAbsent(name, Kind.OPEN);
                 }
             }
         }
         for (String name : names) {
-            if (Sides.BOTH.stream()
-                    .noneMatch(side -> name.equals(sides.idOf(side, names)) || sides.isFurther(side, name, names))) {
+            if (UserItemColumns.BOTH.stream()
+                    .noneMatch(owner -> name.equals(pair.idOf(owner, names)) || pair.isFurther(owner, name, names))) {
                 declared.compute(name, (unused, kind) -> kind == null || kind.isFeature() ? Kind.IGNORED : kind);
             }
         }
     }
 
-    private void declare(String setting, String name, Kind kind) {
+    private void declare(Setting<?> setting, String name, Kind kind) {
         List<String> matches =
                 names.stream().filter(other -> Names.isOrHolds(name, other)).toList();
         if (matches.isEmpty()) {
@@ -158,7 +166,7 @@ final class SchemaSettler {
                 declared.put(match, kind);
             } else if (other != null && other != kind && other.isFeature()) {
                 throw new BadInputException("Column " + BadLine.quoted(match) + " is given as a " + other.description()
-                        + ", and also with the setting `" + setting + "`.");
+                        + ", and also with the setting " + setting + ".");
             }
             roles.schema()
                     .column(match)
@@ -167,28 +175,28 @@ final class SchemaSettler {
         }
     }
 
-    private static void requireKind(Column column, String setting, Kind kind) {
+    private static void requireKind(Column column, Setting<?> setting, Kind kind) {
         if (column.kind().isFeature() && !column.kind().suits(kind)) {
             throw new BadInputException("The model has learned column " + BadLine.quoted(column.name()) + " as "
-                    + column.kind().description() + ", which the setting `" + setting + "` cannot change.");
+                    + column.kind().description() + ", which the setting " + setting + " cannot change.");
         }
     }
 
-    private void reportUnmatched(String setting, String name) {
-        if (sample.rows() == 0 || roles.schema().placeOf(name) >= 0 || format.labels() == Labels.OPTIONAL) {
+    private void reportUnmatched(Setting<?> setting, String name) {
+        if (sample.rows() == 0 || roles.schema().placeOf(name) >= 0 || format.isOnlyScored()) {
             return;
         }
-        if (!format.kind().equals("json")) {
-            throw new BadInputException("There is no column " + BadLine.quoted(name) + " for the setting `" + setting
-                    + "`, only " + BadLine.quoted(names) + ".");
+        if (!format.is(FormatKind.JSON)) {
+            throw new BadInputException("There is no column " + BadLine.quoted(name) + " for the setting " + setting
+                    + ", only " + BadLine.quoted(names) + ".");
         }
-        if (roles.listed("missing", names).contains(name)) {
+        if (roles.listed(MISSING, names).contains(name)) {
             return;
         }
-        String problem = "The setting `" + setting + "` names " + BadLine.quoted(name) + ", which none of the first "
+        String problem = "The setting " + setting + " names " + BadLine.quoted(name) + ", which none of the first "
                 + sample.rows() + " records has. They have " + BadLine.quoted(names) + ".";
         // A stream's records may have their ids in their keys.
-        if (sample.rows() >= TELLING_RECORDS && !setting.equals("id")) {
+        if (sample.rows() >= TELLING_RECORDS && !setting.equals(ID)) {
             throw new BadInputException(
                     problem + " If only later records have it, name it with the setting `missing` too.");
         }
@@ -203,7 +211,7 @@ final class SchemaSettler {
         }
         for (String name : cross) {
             if (!names.contains(name)) {
-                reportUnmatched("cross", name);
+                reportUnmatched(CROSS, name);
             }
             declared.putIfAbsent(name, Kind.OPEN);
         }

@@ -1,4 +1,10 @@
-package dev.flinkps.ml.data;
+package dev.flinkps.ml.internal.parser;
+
+import static dev.flinkps.ml.spec.ColumnSettings.CATEGORICAL;
+import static dev.flinkps.ml.spec.ColumnSettings.ID;
+import static dev.flinkps.ml.spec.ColumnSettings.IGNORE;
+import static dev.flinkps.ml.spec.ColumnSettings.LABEL;
+import static dev.flinkps.ml.spec.ColumnSettings.WEIGHT;
 
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
@@ -10,9 +16,9 @@ import dev.flinkps.table.Keys;
 import java.io.IOException;
 import java.util.List;
 
-/** Turns an object's fields into features, without a schema. Texts in an array all count under its name, and other elements under their index. */
-final class JsonRecordParser implements RecordParser {
-    private final NamedFeatures features;
+/** Gives an object's fields the {@link UntypedEncoding}. Texts in an array all count under its name, and other elements under their index. */
+final class UntypedJson implements RecordParser {
+    private final UntypedEncoding features;
     private final List<String> labels;
     private final List<String> categorical;
     private final List<String> ignored;
@@ -20,22 +26,22 @@ final class JsonRecordParser implements RecordParser {
     private final List<String> weight;
     private final boolean mayMeetClicks;
 
-    JsonRecordParser(RecordFormat format) {
-        features = new NamedFeatures(format);
-        labels = format.get("label").isPresent() ? format.names("label") : Roles.USUAL_LABELS.subList(0, 1);
-        categorical = format.names("categorical");
-        ignored = format.names("ignore");
-        id = format.names("id");
-        weight = format.names("weight");
+    UntypedJson(Format format) {
+        features = new UntypedEncoding(format);
+        labels = format.has(LABEL) ? format.names(LABEL) : Roles.USUAL_LABELS.subList(0, 1);
+        categorical = format.names(CATEGORICAL);
+        ignored = format.names(IGNORE);
+        id = format.names(ID);
+        weight = format.names(WEIGHT);
         mayMeetClicks = RowReader.mayMeetClicks(format);
     }
 
     @Override
-    public SparseExample parse(byte[] text, int start, int end) throws BadLine {
+    public ParsedRecord parse(byte[] text, int start, int end) throws BadLine {
         features.clear();
         JsonRecords.read(text, start, end, json -> readFields(json, ""));
-        SparseExample example = features.build();
-        if (mayMeetClicks && example.size() == 0 && !example.id().isEmpty() && !Float.isNaN(example.label())) {
+        ParsedRecord example = features.build();
+        if (mayMeetClicks && example.keys().length == 0 && !example.id().isEmpty() && !Float.isNaN(example.label())) {
             throw new BadLine(RowReader.ONLY_A_LABEL);
         }
         return example;
@@ -83,7 +89,7 @@ final class JsonRecordParser implements RecordParser {
             features.target.setId(text);
         } else if (!isCategory && !Double.isNaN(value)) {
             features.addNumber(Keys.of(name), value);
-        } else if (!NamedFeatures.isMissing(text)) {
+        } else if (!UntypedEncoding.isMissing(text)) {
             features.addText(Keys.of(name), text);
         }
     }

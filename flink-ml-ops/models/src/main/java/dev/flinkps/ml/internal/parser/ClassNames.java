@@ -1,4 +1,6 @@
-package dev.flinkps.ml.data;
+package dev.flinkps.ml.internal.parser;
+
+import static dev.flinkps.ml.spec.ColumnSettings.CLASSES;
 
 import dev.flinkps.data.BadInputException;
 import dev.flinkps.ml.internal.text.BadLine;
@@ -9,13 +11,13 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** Numbers the labels of a format that has classes, from 0. Case does not count, nor how a number is spelled. */
-final class ClassNames {
-    static final int MAX_CLASSES = 1000;
+public final class ClassNames {
+    public static final int MAX_CLASSES = 1000;
 
     private final Map<String, Integer> numbers = new HashMap<>();
-    private final RecordFormat format;
+    private final Format format;
 
-    private ClassNames(RecordFormat format) {
+    private ClassNames(Format format) {
         this.format = format;
         for (String name : format.classes()) {
             if (name.isEmpty()
@@ -28,8 +30,8 @@ final class ClassNames {
     }
 
     /** Null for a format whose labels are read as they are. */
-    static @Nullable ClassNames of(RecordFormat format) {
-        return format.get("classes").isPresent() || format.labelListener != null ? new ClassNames(format) : null;
+    static @Nullable ClassNames of(Format format) {
+        return format.has(CLASSES) || format.labelListener != null ? new ClassNames(format) : null;
     }
 
     private static String canonical(String text, double number) {
@@ -55,7 +57,7 @@ final class ClassNames {
             return 0;
         }
         Integer found = numbers.get(name.toLowerCase(Locale.ROOT));
-        if (found == null && format.labels() != Labels.OPTIONAL) {
+        if (found == null && !format.isOnlyScored()) {
             throw new BadLine("the label " + BadLine.quoted(name) + " is not one of the classes "
                     + BadLine.quoted(String.join(",", format.classes())));
         }

@@ -1,4 +1,4 @@
-package dev.flinkps.ml.data;
+package dev.flinkps.ml.internal.parser;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -33,14 +33,14 @@ final class VwParser implements RecordParser {
     /** The key of the text that {@link #readName} has read so far. */
     private long key;
 
-    VwParser(RecordFormat format) {
+    VwParser(Format format) {
         givesNames = format.hasNames();
         labels = new LineLabels(
                 format, "the line has no label (expected \"label |features\", with a space before the bar)");
     }
 
     @Override
-    public SparseExample parse(byte[] text, int from, int end) throws BadLine {
+    public ParsedRecord parse(byte[] text, int from, int end) throws BadLine {
         int start = Blanks.skip(text, from, end);
         int bar = start;
         while (bar < end && text[bar] != '|') {
@@ -55,8 +55,7 @@ final class VwParser implements RecordParser {
         for (int at = bar; at < end; ) {
             at = readNamespace(text, at + 1, end);
         }
-        SparseExample example = features.labelled(label).withWeight(importance);
-        return tag.isEmpty() ? example : example.withId(tag);
+        return features.labelled(label, importance, tag);
     }
 
     /** Vowpal Wabbit drops all up to the first tab, such as the key that Hadoop puts there. A tab just before the bar is only a blank. */
@@ -104,7 +103,7 @@ final class VwParser implements RecordParser {
         for (int word = 1, at = skipBlanks(text, after, end); at < end; word++, at = skipBlanks(text, after, end)) {
             after = wordEnd(text, at, end);
             if (word == 1) {
-                importance = Labels.checkedWeight(numbers.read(text, at, after, "the importance"));
+                importance = LabelRule.checkedWeight(numbers.read(text, at, after, "the importance"));
             } else if (word > 2) {
                 throw new BadLine("the line has more than a label, an importance, an initial prediction and a tag");
             } else if (numbers.read(text, at, after, "the initial prediction") != 0) {
