@@ -244,7 +244,7 @@ class OnlineCommandsTest {
     void optionsThatCannotWorkAreRefused() throws IOException {
         Path data = Files.writeString(folder.resolve("a.svm"), "1 1:1\n");
         String train = "train --output " + folder.resolve("model") + " --data ";
-        Run.of(train + data + " --predictions out").isRefused("are for a stream");
+        Run.of(train + data + " --predictions out").isRefused("--predictions is for a stream");
         Run.of(train + data + " --watch").isRefused("--watch needs a folder");
         Run.of(train + folder + " --watch").isRefused("--output must lie outside of --data");
         Run.of(train + "kafka://nothing").isRefused("kafka://HOST:PORT/TOPIC");

@@ -87,8 +87,8 @@ class GateCommandsTest {
         Path good = file("good.svm", "1 1:1\n");
         train("--gate-data " + good).isRefused("need --publish");
         train(publish + " --gate-score 0.1:0.2").isRefused("need --gate-data");
-        train(publish + " --gate 0.7:0.1").isRefused("is no range");
-        train(publish + " --gate NaN").isRefused("is no range");
+        train(publish + " --gate 0.7:0.1").isRefused("--gate takes an upper limit");
+        train(publish + " --gate NaN").isRefused("--gate takes an upper limit");
         train(publish + " --gate-data " + good + " --gate-tolerance 5").isRefused("from 0 to 1");
         train(publish + " --gate-data " + folder.resolve("a.svm")).isRefused("--gate-data must lie outside of --data");
         train(publish + " --gate-data " + folder.resolve("missing.svm")).isRefused("--gate-data cannot be used");
