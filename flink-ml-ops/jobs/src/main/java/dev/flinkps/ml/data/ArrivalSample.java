@@ -1,4 +1,6 @@
 package dev.flinkps.ml.data;
+import dev.flinkps.ml.internal.reader.Records;
+import dev.flinkps.ml.internal.reader.RecordFile;
 
 import static java.util.Objects.requireNonNull;
 

@@ -21,11 +21,7 @@ import org.apache.flink.api.common.typeinfo.TypeInformation;
  */
 @TypeInfo(DeadLetter.FlinkType.class)
 public record DeadLetter(String origin, String reason, String record) {
-    private static final int KEPT_BYTES = 4096;
-
-    static String excerptOf(byte[] text, int start, int end) {
-        return new String(text, start, Math.min(end - start, KEPT_BYTES), UTF_8);
-    }
+    
 
     record LetterCodec() implements Codec<DeadLetter> {
         @Override

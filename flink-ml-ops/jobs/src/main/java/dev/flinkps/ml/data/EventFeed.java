@@ -1,4 +1,6 @@
 package dev.flinkps.ml.data;
+import dev.flinkps.ml.internal.reader.InputFiles;
+import dev.flinkps.ml.internal.reader.FileSample;
 
 import static dev.flinkps.ml.spec.ColumnSettings.ID;
 import static dev.flinkps.ml.spec.ColumnSettings.SCHEMA;

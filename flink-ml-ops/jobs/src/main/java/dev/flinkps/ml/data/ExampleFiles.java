@@ -1,4 +1,12 @@
 package dev.flinkps.ml.data;
+import dev.flinkps.ml.internal.reader.StripePosition;
+import dev.flinkps.ml.internal.reader.FormatNames;
+import dev.flinkps.ml.internal.reader.InputFiles;
+import dev.flinkps.ml.internal.reader.SchemaReview;
+import dev.flinkps.ml.internal.reader.FileSample;
+import dev.flinkps.ml.internal.reader.FileLayout;
+import dev.flinkps.ml.internal.reader.Records;
+import dev.flinkps.ml.internal.reader.RecordFile;
 
 import static dev.flinkps.ml.spec.ColumnSettings.CLASSES;
 import static dev.flinkps.ml.spec.ColumnSettings.SCHEMA;

@@ -1,4 +1,7 @@
 package dev.flinkps.ml.data;
+import dev.flinkps.ml.internal.reader.InputFiles;
+import dev.flinkps.ml.internal.reader.FileSample;
+import dev.flinkps.ml.internal.reader.RecordFile;
 
 import dev.flinkps.data.BadInputException;
 import dev.flinkps.flink.KafkaTopic;

@@ -1,4 +1,7 @@
 package dev.flinkps.ml.data;
+import dev.flinkps.ml.internal.folder.FolderWalk;
+import dev.flinkps.ml.internal.reader.Records;
+import dev.flinkps.ml.internal.reader.RecordFile;
 
 import dev.flinkps.data.BadInputException;
 import dev.flinkps.ml.internal.parser.Format;

@@ -1,4 +1,6 @@
 package dev.flinkps.ml.data;
+import dev.flinkps.ml.internal.folder.GrowingFiles;
+import dev.flinkps.ml.internal.folder.FolderWalk;
 
 import dev.flinkps.data.BadInputException;
 import java.io.IOException;

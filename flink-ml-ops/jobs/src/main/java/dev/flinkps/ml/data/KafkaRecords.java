@@ -1,4 +1,7 @@
 package dev.flinkps.ml.data;
+import dev.flinkps.ml.internal.topic.TopicValue;
+import dev.flinkps.ml.internal.topic.TopicPositions;
+import dev.flinkps.ml.internal.topic.TopicKeys;
 
 import dev.flinkps.ml.internal.parser.ParsedRecord;
 import dev.flinkps.ml.internal.parser.RecordParser;

@@ -1,4 +1,6 @@
 package dev.flinkps.ml.data;
+import dev.flinkps.ml.internal.topic.TopicValue;
+import dev.flinkps.ml.internal.topic.TopicKeys;
 
 import dev.flinkps.flink.KafkaTopic;
 import dev.flinkps.ml.internal.parser.Format;

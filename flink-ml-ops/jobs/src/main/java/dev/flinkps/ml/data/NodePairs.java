@@ -1,7 +1,11 @@
 package dev.flinkps.ml.data;
 
+import dev.flinkps.ml.internal.reader.PairLines.Row;
+import dev.flinkps.ml.internal.reader.PairLayout;
+import dev.flinkps.ml.internal.reader.PairLines;
+import dev.flinkps.ml.internal.reader.InputFiles;
+
 import dev.flinkps.data.BadInputException;
-import dev.flinkps.ml.data.PairLines.Row;
 import dev.flinkps.ml.internal.file.LineScanner;
 import dev.flinkps.ml.internal.file.TextFile;
 import dev.flinkps.ml.internal.parser.NumberedNames;

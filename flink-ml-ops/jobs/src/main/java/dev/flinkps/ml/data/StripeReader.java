@@ -1,4 +1,8 @@
 package dev.flinkps.ml.data;
+import dev.flinkps.ml.internal.reader.StripePosition;
+import dev.flinkps.ml.internal.reader.InputFiles;
+import dev.flinkps.ml.internal.reader.Records;
+import dev.flinkps.ml.internal.reader.RecordFile;
 
 import dev.flinkps.data.Dataset;
 import dev.flinkps.metric.MetricRecorder;

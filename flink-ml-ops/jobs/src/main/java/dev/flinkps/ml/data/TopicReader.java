@@ -1,4 +1,5 @@
 package dev.flinkps.ml.data;
+import dev.flinkps.ml.internal.topic.TopicGroup;
 
 import dev.flinkps.data.BadInputException;
 import java.util.List;

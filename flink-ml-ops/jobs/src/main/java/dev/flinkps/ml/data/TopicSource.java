@@ -1,4 +1,7 @@
 package dev.flinkps.ml.data;
+import dev.flinkps.ml.internal.topic.TopicPositions;
+import dev.flinkps.ml.internal.topic.TopicKeys;
+import dev.flinkps.ml.internal.topic.TopicGroup;
 
 import dev.flinkps.data.BadInputException;
 import dev.flinkps.flink.KafkaTopic;

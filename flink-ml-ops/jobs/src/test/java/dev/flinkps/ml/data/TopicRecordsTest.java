@@ -1,4 +1,5 @@
 package dev.flinkps.ml.data;
+import dev.flinkps.ml.internal.topic.TopicKeys;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;

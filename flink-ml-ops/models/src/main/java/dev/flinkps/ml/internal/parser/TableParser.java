@@ -31,7 +31,7 @@ public class TableParser implements RecordParser {
     private @Nullable ExpectedColumns expected;
     private int names;
 
-    private TableParser(RowSplitter splitter, Map<String, String> partitions, RowReader reader) {
+    TableParser(RowSplitter splitter, Map<String, String> partitions, RowReader reader) {
         this.splitter = splitter;
         this.partitions = new Partitions(partitions);
         this.reader = reader;

@@ -1,5 +1,6 @@
 package dev.flinkps.ml.internal.text;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import java.util.List;
 import java.util.stream.Collectors;
 
@@ -8,6 +9,7 @@ public final class BadLine extends Exception {
     private static final long serialVersionUID = 1L;
     private static final int QUOTED_CHARS = 40;
     private static final int QUOTED_NAMES = 20;
+private static final int EXCERPT_BYTES = 4096;
 
     public BadLine(String reason) {
         super(reason, null, false, false);
@@ -15,6 +17,11 @@ public final class BadLine extends Exception {
 
     public BadLine inColumn(String name) {
         return new BadLine("in column " + quoted(name) + ", " + getMessage());
+    }
+
+    /** The start of a record, for a dead letter. */
+    public static String excerptOf(byte[] text, int start, int end) {
+        return new String(text, start, Math.min(end - start, EXCERPT_BYTES), UTF_8);
     }
 
     /** The first few. */

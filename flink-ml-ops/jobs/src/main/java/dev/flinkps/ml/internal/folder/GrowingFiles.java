@@ -1,4 +1,4 @@
-package dev.flinkps.ml.data;
+package dev.flinkps.ml.internal.folder;
 
 import dev.flinkps.data.BadInputException;
 import java.io.File;
@@ -11,7 +11,7 @@ import org.apache.flink.core.fs.Path;
 import org.jspecify.annotations.Nullable;
 
 /** A watched file is read once, so what is written to it later would be lost. It therefore waits while it is being written. */
-final class GrowingFiles {
+public final class GrowingFiles {
     private static final long STILL_MILLIS = 1000;
 
     /** @param sinceMillis when it was first seen with this size */
@@ -21,7 +21,7 @@ final class GrowingFiles {
     private volatile @Nullable String grown;
 
     /** Those files of a scan that have been still for a second. */
-    List<FileSourceSplit> stillAmong(List<FileSourceSplit> files, long nowMillis) {
+    public List<FileSourceSplit> stillAmong(List<FileSourceSplit> files, long nowMillis) {
         Map<Path, Seen> next = new HashMap<>();
         List<FileSourceSplit> still = new ArrayList<>();
         for (FileSourceSplit file : files) {
@@ -46,7 +46,7 @@ final class GrowingFiles {
         return FolderWalk.isLocal(path) ? new File(path.getPath()).lastModified() : 0;
     }
 
-    void requireNoneHasGrown() {
+    public void requireNoneHasGrown() {
         String name = grown;
         if (name != null) {
             throw new BadInputException(

@@ -1,4 +1,4 @@
-package dev.flinkps.ml.data;
+package dev.flinkps.ml.internal.reader;
 
 import dev.flinkps.data.BadInputException;
 import dev.flinkps.ml.internal.parser.Format;
@@ -11,12 +11,12 @@ import java.util.function.Consumer;
 import java.util.stream.IntStream;
 
 /** Takes the first rows of some files, spread evenly over all, since the files of a folder often differ by day or by country. */
-final class FileSample {
+public final class FileSample {
     private static final int MOST_FILES = 32;
 
     private FileSample() {}
 
-    static List<RecordFile.Stored> chosenFrom(InputFiles files) {
+    public static List<RecordFile.Stored> chosenFrom(InputFiles files) {
         int count = Math.min(MOST_FILES, files.count());
         return IntStream.range(0, count)
                 .mapToObj(i -> files.stored((int) ((long) i * (files.count() - 1) / Math.max(1, count - 1))))
@@ -24,7 +24,7 @@ final class FileSample {
     }
 
     /** A file that cannot be read at all goes to {@code onFailure}. A bad line is left out: it fails when its turn comes. */
-    static TableSample of(List<RecordFile.Stored> files, Format format, Consumer<BadInputException> onFailure)
+    public static TableSample of(List<RecordFile.Stored> files, Format format, Consumer<BadInputException> onFailure)
             throws IOException {
         TableSample sample = new TableSample();
         for (int i = 0; i < files.size(); i++) {

@@ -1,4 +1,4 @@
-package dev.flinkps.ml.data;
+package dev.flinkps.ml.internal.folder;
 
 import java.io.File;
 import java.io.FileNotFoundException;
@@ -15,13 +15,13 @@ import org.apache.flink.core.fs.FileStatus;
 import org.apache.flink.core.fs.Path;
 
 /** Visits the files at or below a path in name order, while others may be adding and renaming some. */
-final class FolderWalk {
+public final class FolderWalk {
     private static final int MAX_DEPTH = 32;
     /** What Java makes of the bytes in a name that it cannot decode. It cannot open such a file. */
     private static final char UNDECODABLE = 0xfffd;
 
     /** Its {@code below} is the path from the root, and is empty or starts with a slash. */
-    interface Visitor {
+    public interface Visitor {
         /** Never an empty one, which may be about to be written, and would change how others are shared out. */
         void file(Path path, String below, long bytes);
 
@@ -43,7 +43,7 @@ final class FolderWalk {
     private FolderWalk() {}
 
     /** Fails if the root itself cannot be read, or a folder on a remote file system. */
-    static void walk(Path root, Visitor visitor) throws IOException {
+    public static void walk(Path root, Visitor visitor) throws IOException {
         Entry top = isLocal(root)
                 ? Entry.of(new File(root.getPath()))
                 : remoteRoot(root.getFileSystem().getFileStatus(root));
@@ -125,12 +125,12 @@ final class FolderWalk {
         return !name.startsWith(".") && !name.startsWith("_") && !name.endsWith("._COPYING_");
     }
 
-    static boolean isLocal(Path path) {
+    public static boolean isLocal(Path path) {
         return "file".equals(path.toUri().getScheme());
     }
 
     /** Empty also for what has just been renamed or removed. */
-    static Optional<String> problemOf(File file) {
+    public static Optional<String> problemOf(File file) {
         if (file.getName().indexOf(UNDECODABLE) >= 0 && !file.exists()) {
             return Optional.of("has a name that is not valid in this locale. Rename it, or set LC_ALL=C.UTF-8");
         }

@@ -1,4 +1,4 @@
-package dev.flinkps.ml.data;
+package dev.flinkps.ml.internal.folder;
 
 import dev.flinkps.data.BadInputException;
 import java.net.URI;

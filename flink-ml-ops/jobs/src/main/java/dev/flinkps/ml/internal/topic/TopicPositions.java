@@ -1,4 +1,4 @@
-package dev.flinkps.ml.data;
+package dev.flinkps.ml.internal.topic;
 
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -18,18 +18,18 @@ import org.apache.kafka.common.TopicPartition;
  * in silence, so once retention has deleted them, they would look like lost records. A stand-in for the last of them travels in order
  * with the real records, and so an offset never gets ahead of what was read.
  */
-final class TopicPositions {
+public final class TopicPositions {
     private TopicPositions() {}
 
     /** It comes after the user's interceptors, which therefore see no stand-ins. */
-    static void addTo(Properties client) {
+    public static void addTo(Properties client) {
         client.merge(
                 "interceptor.classes",
                 Interceptor.class.getName(),
                 (theirs, ours) -> theirs.toString().isBlank() ? ours : theirs + "," + ours);
     }
 
-    static boolean isStandIn(ConsumerRecord<byte[], byte[]> record) {
+    public static boolean isStandIn(ConsumerRecord<byte[], byte[]> record) {
         return record instanceof StandIn;
     }
 

@@ -1,4 +1,4 @@
-package dev.flinkps.ml.data;
+package dev.flinkps.ml.internal.reader;
 
 import dev.flinkps.data.BadInputException;
 import dev.flinkps.ml.internal.file.LineScanner;

@@ -1,4 +1,4 @@
-package dev.flinkps.ml.data;
+package dev.flinkps.ml.internal.topic;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -14,7 +14,7 @@ import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /** The text in a Kafka record's value, without a schema registry's header and without a line's end. */
-final class TopicValue {
+public final class TopicValue {
     private static final byte[] JSON_NULL = "null".getBytes(UTF_8);
 
     private final byte[] bytes;
@@ -22,7 +22,7 @@ final class TopicValue {
     private final int end;
     private final RecordParser parser;
 
-    TopicValue(byte @Nullable [] value, Format format, RecordParser parser) {
+    public TopicValue(byte @Nullable [] value, Format format, RecordParser parser) {
         this.parser = parser;
         bytes = value == null ? new byte[0] : value;
         start = format.is(FormatKind.JSON) || format.is(FormatKind.RATINGS) ? registryHeaderOf(bytes) : 0;
@@ -39,12 +39,12 @@ final class TopicValue {
     }
 
     /** Whether it is null, blank or JSON's null, so that the record has only its key and its timestamp. */
-    boolean isAbsent() {
+    public boolean isAbsent() {
         int first = Blanks.skip(bytes, start, end);
         return first == end || Arrays.equals(bytes, first, end, JSON_NULL, 0, JSON_NULL.length);
     }
 
-    boolean isComment() {
+    public boolean isComment() {
         return start == 0 && startsWith('#') && parser.isEmpty(bytes, 0, end);
     }
 
@@ -55,14 +55,14 @@ final class TopicValue {
 
     /** Null for a header. */
     @Nullable
-    ParsedRecord parse() throws BadLine {
+    public ParsedRecord parse() throws BadLine {
         requireText();
         return parser.parse(bytes, start, end);
     }
 
     /** Null for a header. */
     @Nullable
-    TableRow cells() throws BadLine {
+    public TableRow cells() throws BadLine {
         requireText();
         return parser.cells(bytes, start, end);
     }
@@ -80,7 +80,7 @@ final class TopicValue {
         }
     }
 
-    String excerpt() {
-        return DeadLetter.excerptOf(bytes, start, end);
+    public String excerpt() {
+        return BadLine.excerptOf(bytes, start, end);
     }
 }

@@ -1,4 +1,4 @@
-package dev.flinkps.ml.data;
+package dev.flinkps.ml.internal.topic;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -15,7 +15,7 @@ import java.util.regex.Pattern;
  * Turns a Kafka key into an id, spelled as a column would have it. It looks at nothing but the key, so that both feeds of a join, and
  * every restart, give one key the same id.
  */
-enum TopicKeys {
+public enum TopicKeys {
     /** A number whose bytes all happen to be printable is taken for text. */
     BY_CONTENT,
     LONGS,
@@ -23,13 +23,13 @@ enum TopicKeys {
     /** The spelling of the ids that wait in a savepoint of release 0.3, except for short keys of which it made one id. */
     TEXTS;
 
-    static final String SETTING = "key.deserializer";
+    public static final String SETTING = "key.deserializer";
 
     private static final int UUID_BYTES = 16;
     private static final Pattern CONTROL = Pattern.compile("[\\p{Cntrl}&&[^\t\n\r]]");
     private static final Pattern JSON_STRING = Pattern.compile("\"([^\"\\\\\\p{Cntrl}\\uFFFD]+)\"");
 
-    static TopicKeys of(KafkaTopic topic) {
+    public static TopicKeys of(KafkaTopic topic) {
         return switch (topic.properties(Map.of()).getProperty(SETTING, "").strip()) {
             case "org.apache.kafka.common.serialization.LongDeserializer" -> LONGS;
             case "org.apache.kafka.common.serialization.IntegerDeserializer" -> INTEGERS;
@@ -38,7 +38,7 @@ enum TopicKeys {
         };
     }
 
-    String idOf(byte[] key) {
+    public String idOf(byte[] key) {
         if ((this == LONGS && key.length == Long.BYTES) || (this == INTEGERS && key.length == Integer.BYTES)) {
             return ofBinary(key);
         }

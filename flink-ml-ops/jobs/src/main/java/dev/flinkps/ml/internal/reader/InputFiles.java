@@ -1,4 +1,5 @@
-package dev.flinkps.ml.data;
+package dev.flinkps.ml.internal.reader;
+import dev.flinkps.ml.internal.folder.FolderWalk;
 
 import dev.flinkps.data.BadInputException;
 import dev.flinkps.flink.io.Locations;
@@ -21,7 +22,7 @@ import org.apache.flink.core.fs.Path;
 import org.apache.flink.core.fs.UnsupportedFileSystemSchemeException;
 
 /** The files below a path, as they were when the job was built. */
-record InputFiles(String location, List<Entry> entries) implements Serializable {
+public record InputFiles(String location, List<Entry> entries) implements Serializable {
     private static final int MAX_FILES = 100_000;
     private static final int SAMPLE_BYTES = 1 << 16;
     private static final int SAMPLES = 256;
@@ -29,7 +30,7 @@ record InputFiles(String location, List<Entry> entries) implements Serializable 
     /** A file, with its name as the user would write it. */
     record Entry(String name, Path path, long bytes) implements Serializable {}
 
-    static InputFiles list(String location) throws IOException {
+    public static InputFiles list(String location) throws IOException {
         InputFiles files = list(location, true);
         if (!files.hasContent()) {
             throw new BadInputException(location + " is empty: it holds no examples.");
@@ -38,7 +39,7 @@ record InputFiles(String location, List<Entry> entries) implements Serializable 
     }
 
     /** Those that can be read now, up to the limit. There may be none. */
-    static InputFiles listAny(String location) throws IOException {
+    public static InputFiles listAny(String location) throws IOException {
         return list(location, false);
     }
 
@@ -85,7 +86,7 @@ record InputFiles(String location, List<Entry> entries) implements Serializable 
     }
 
     /** Covers the sizes, and 16 MiB of the content: all of it, or samples spread evenly. Names do not count. */
-    String fingerprint() throws IOException {
+    public String fingerprint() throws IOException {
         CRC32C crc = new CRC32C();
         long total = totalBytes();
         long step = Math.max(SAMPLE_BYTES, total / SAMPLES);
@@ -123,15 +124,15 @@ record InputFiles(String location, List<Entry> entries) implements Serializable 
         return false;
     }
 
-    int count() {
+    public int count() {
         return entries.size();
     }
 
-    String name(int file) {
+    public String name(int file) {
         return entries.get(file).name;
     }
 
-    long totalBytes() {
+    public long totalBytes() {
         return entries.stream().mapToLong(Entry::bytes).sum();
     }
 
@@ -141,7 +142,7 @@ record InputFiles(String location, List<Entry> entries) implements Serializable 
         }
     }
 
-    RecordFile.Stored stored(int file) {
+    public RecordFile.Stored stored(int file) {
         Entry entry = entries.get(file);
         return new RecordFile.Stored(
                 entry.name,
@@ -150,7 +151,7 @@ record InputFiles(String location, List<Entry> entries) implements Serializable 
                 () -> openStored(entry));
     }
 
-    TextFile open(int file, long offset) throws IOException {
+    public TextFile open(int file, long offset) throws IOException {
         return new TextFile(name(file), openStored(entries.get(file)), offset);
     }
 

@@ -1,11 +1,11 @@
-package dev.flinkps.ml.data;
+package dev.flinkps.ml.internal.reader;
 
 import static dev.flinkps.ml.spec.ColumnSettings.COLUMNS;
 import static dev.flinkps.ml.spec.ColumnSettings.LABEL;
 
 import dev.flinkps.data.BadInputException;
-import dev.flinkps.ml.data.FirstLines.Line;
-import dev.flinkps.ml.data.FirstLines.Row;
+import dev.flinkps.ml.internal.reader.FirstLines.Line;
+import dev.flinkps.ml.internal.reader.FirstLines.Row;
 import dev.flinkps.ml.internal.parser.Format;
 import dev.flinkps.ml.internal.parser.RatingsColumns;
 import dev.flinkps.ml.internal.parser.RatingsParser;

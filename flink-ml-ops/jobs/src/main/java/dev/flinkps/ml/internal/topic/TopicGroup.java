@@ -1,4 +1,4 @@
-package dev.flinkps.ml.data;
+package dev.flinkps.ml.internal.topic;
 
 import java.time.Duration;
 import java.util.HashMap;
@@ -26,7 +26,7 @@ import org.slf4j.LoggerFactory;
  * Commits a reader's offsets to a consumer group at each checkpoint, for lag dashboards. It has a client of its own, and the reader's
  * consumer knows no group. So the group can neither move that consumer, nor fail it or hold it up.
  */
-final class TopicGroup implements AutoCloseable {
+public final class TopicGroup implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(TopicGroup.class);
     private static final Duration LAST_COMMIT = Duration.ofSeconds(3);
 
@@ -38,16 +38,16 @@ final class TopicGroup implements AutoCloseable {
     private @Nullable Admin admin;
     private Future<@Nullable Void> lastCommit = CompletableFuture.completedFuture(null);
 
-    TopicGroup(String name, Properties client) {
+    public TopicGroup(String name, Properties client) {
         this.name = name;
         this.client = client;
     }
 
-    void add(List<KafkaPartitionSplit> splits) {
+    public void add(List<KafkaPartitionSplit> splits) {
         splits.forEach(split -> split.getStoppingOffset().ifPresent(end -> ends.put(split.getTopicPartition(), end)));
     }
 
-    void remember(long checkpoint, List<KafkaPartitionSplit> unfinished) {
+    public void remember(long checkpoint, List<KafkaPartitionSplit> unfinished) {
         // A partition that has been read to its end is no longer among the splits.
         Map<TopicPartition, Long> next = new HashMap<>(ends);
         unfinished.forEach(split -> next.put(split.getTopicPartition(), split.getStartingOffset()));
@@ -62,7 +62,7 @@ final class TopicGroup implements AutoCloseable {
     }
 
     /** Does not wait for Kafka's answer. */
-    void commit(long checkpoint) {
+    public void commit(long checkpoint) {
         Map<TopicPartition, OffsetAndMetadata> offsets = byCheckpoint.getOrDefault(checkpoint, Map.of());
         byCheckpoint.headMap(checkpoint, true).clear();
         if (offsets.isEmpty()) {

@@ -1,4 +1,4 @@
-package dev.flinkps.ml.data;
+package dev.flinkps.ml.internal.reader;
 
 import dev.flinkps.data.BadInputException;
 import dev.flinkps.ml.internal.parser.Format;
@@ -9,14 +9,14 @@ import java.util.Map;
 import org.apache.flink.core.fs.FSDataInputStream;
 
 /** One file in a format. One thread uses it at a time. */
-interface RecordFile {
+public interface RecordFile {
     interface Opener {
         FSDataInputStream open() throws IOException;
     }
 
     /** Its {@code partitions} are the columns in the names of its folders. */
     record Stored(String name, long bytes, Map<String, String> partitions, Opener opener) {
-        BadInputException failure(long number, BadLine reason) {
+        public BadInputException failure(long number, BadLine reason) {
             return new BadInputException(
                     name + ":" + number + ": " + reason.getMessage()
                             + ". Call `skippingBadLines()` to count and skip such lines.",

@@ -1,4 +1,4 @@
-package dev.flinkps.ml.data;
+package dev.flinkps.ml.internal.reader;
 
 import dev.flinkps.data.BadInputException;
 import java.nio.ByteBuffer;
@@ -11,10 +11,10 @@ import java.nio.ByteBuffer;
  * @param lines the lines before the offset
  * @param records those before the offset, in a file that is not divided. Version 1 lacks it, and nothing of its time needs it
  */
-record StripePosition(int file, int stripes, int toSkip, long offset, long lines, long records) {
+public record StripePosition(int file, int stripes, int toSkip, long offset, long lines, long records) {
     private static final byte VERSION = 2;
 
-    byte[] encode() {
+    public byte[] encode() {
         return ByteBuffer.allocate(37)
                 .put(VERSION)
                 .putInt(file)
@@ -26,7 +26,7 @@ record StripePosition(int file, int stripes, int toSkip, long offset, long lines
                 .array();
     }
 
-    static StripePosition decode(byte[] bytes) {
+    public static StripePosition decode(byte[] bytes) {
         ByteBuffer in = ByteBuffer.wrap(bytes);
         byte version = in.get();
         if (version > VERSION) {

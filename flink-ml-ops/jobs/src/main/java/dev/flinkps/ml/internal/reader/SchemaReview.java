@@ -1,4 +1,4 @@
-package dev.flinkps.ml.data;
+package dev.flinkps.ml.internal.reader;
 
 import dev.flinkps.data.BadInputException;
 import dev.flinkps.ml.internal.parser.ExpectedColumns;
@@ -18,10 +18,10 @@ import java.util.Set;
 import java.util.function.Consumer;
 
 /** Compares the columns of some data with a schema that was settled on other data. */
-final class SchemaReview {
+public final class SchemaReview {
     private SchemaReview() {}
 
-    static void review(List<RecordFile.Stored> files, Format format, Consumer<String> warnings) throws IOException {
+    public static void review(List<RecordFile.Stored> files, Format format, Consumer<String> warnings) throws IOException {
         if (format.schema().isEmpty()) {
             return;
         }

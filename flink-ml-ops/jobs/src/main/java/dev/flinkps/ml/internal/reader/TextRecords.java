@@ -1,4 +1,4 @@
-package dev.flinkps.ml.data;
+package dev.flinkps.ml.internal.reader;
 
 import dev.flinkps.data.BadInputException;
 import dev.flinkps.ml.internal.file.LineScanner;
@@ -15,10 +15,10 @@ import java.util.OptionalInt;
 import org.jspecify.annotations.Nullable;
 
 /** Moves through the records of a text file, past its title, header and empty lines. */
-final class TextRecords implements Records {
+public final class TextRecords implements Records {
     private static final long TO_THE_END = Long.MAX_VALUE;
 
-    interface Opener {
+    public interface Opener {
         TextFile open(long offset) throws IOException;
     }
 
@@ -26,14 +26,14 @@ final class TextRecords implements Records {
      * A part is the records that start in a block of bytes. A quoted line break could make a line look like the start of a
      * record. So each part must end exactly where the next was taken to start, and reading fails otherwise.
      */
-    static final class File implements RecordFile {
+    public static final class File implements RecordFile {
         static final int BLOCK_BYTES = 4 << 20;
         private static final int MOST_LINES_ASKED = 10_000;
 
         private final Stored stored;
         private final FileLayout layout;
 
-        File(Stored stored, Format format) throws IOException {
+        public File(Stored stored, Format format) throws IOException {
             this.stored = stored;
             layout = FileLayout.of(stored, format, this::text);
         }
@@ -42,7 +42,7 @@ final class TextRecords implements Records {
             return new TextFile(stored.name(), stored.opener().open(), offset);
         }
 
-        RecordParser parser() {
+        public RecordParser parser() {
             return layout.parser();
         }
 
@@ -151,7 +151,7 @@ final class TextRecords implements Records {
 
     @Override
     public String excerpt() {
-        return DeadLetter.excerptOf(lines.buffer(), lines.start(), lines.end());
+        return BadLine.excerptOf(lines.buffer(), lines.start(), lines.end());
     }
 
     /** In a part of a file the lines before it must be counted, so this is for errors. */

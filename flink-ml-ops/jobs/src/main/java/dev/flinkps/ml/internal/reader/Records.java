@@ -1,4 +1,4 @@
-package dev.flinkps.ml.data;
+package dev.flinkps.ml.internal.reader;
 
 import dev.flinkps.ml.internal.parser.ParsedRecord;
 import dev.flinkps.ml.internal.parser.RecordParser;
@@ -10,7 +10,7 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Moves through the records of a file, or of a part of one. */
-interface Records extends Closeable {
+public interface Records extends Closeable {
     /** A record that stays valid when its reader moves on, for another thread to parse. */
     interface Detached {
         @Nullable

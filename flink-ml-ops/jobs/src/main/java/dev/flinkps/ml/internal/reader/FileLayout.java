@@ -1,11 +1,11 @@
-package dev.flinkps.ml.data;
+package dev.flinkps.ml.internal.reader;
 
 import static dev.flinkps.ml.spec.ColumnSettings.COLUMNS;
 import static dev.flinkps.ml.spec.ColumnSettings.IGNORE;
 import static dev.flinkps.ml.spec.ColumnSettings.LABEL;
 
 import dev.flinkps.data.BadInputException;
-import dev.flinkps.ml.data.FirstLines.Row;
+import dev.flinkps.ml.internal.reader.FirstLines.Row;
 import dev.flinkps.ml.internal.file.LineScanner;
 import dev.flinkps.ml.internal.file.TextFile;
 import dev.flinkps.ml.internal.parser.Format;
@@ -34,8 +34,8 @@ import java.util.stream.IntStream;
  * @param headLines the title and header lines, which hold no example
  * @param resolved the format with what was found out about the label, so that scoring finds the same features
  */
-record FileLayout(RecordParser parser, long headLines, Format resolved) {
-    static FileLayout of(RecordFile.Stored file, Format format, TextRecords.Opener opener) throws IOException {
+public record FileLayout(RecordParser parser, long headLines, Format resolved) {
+    public static FileLayout of(RecordFile.Stored file, Format format, TextRecords.Opener opener) throws IOException {
         return switch (format.kind()) {
             case RATINGS -> RatingsLayout.of(file.name(), format, opener);
             case CSV -> ofCsv(file, format, opener);

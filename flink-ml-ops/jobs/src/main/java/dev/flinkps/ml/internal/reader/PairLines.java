@@ -1,4 +1,4 @@
-package dev.flinkps.ml.data;
+package dev.flinkps.ml.internal.reader;
 
 import dev.flinkps.data.BadInputException;
 import dev.flinkps.ml.internal.file.LineScanner;
@@ -12,19 +12,19 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** The rows of a file of node pairs, without its titles and comments. */
-final class PairLines {
+public final class PairLines {
     private static final int MOST_TITLE_LINES = 20;
     private static final int SAMPLE_ROWS = 10_000;
     private static final int SAMPLE_BYTES = 1 << 20;
 
     /** A line's cells, with its file and number as a message starts with them. */
-    record Row(String file, long line, List<String> cells) {
+    public record Row(String file, long line, List<String> cells) {
         /** Empty if the row is shorter. */
-        String cell(int column) {
+        public String cell(int column) {
             return column < cells.size() ? cells.get(column) : "";
         }
 
-        String place() {
+        public String place() {
             return file + ":" + line + ": ";
         }
     }
@@ -35,13 +35,13 @@ final class PairLines {
     private boolean started;
     private boolean sizeLineIsNext;
 
-    PairLines(String file, LineScanner lines) {
+    public PairLines(String file, LineScanner lines) {
         this.file = file;
         this.lines = lines;
     }
 
     /** Takes the first rows. */
-    List<Row> sample() throws IOException {
+    public List<Row> sample() throws IOException {
         List<Row> rows = new ArrayList<>();
         for (long bytes = 0; rows.size() < SAMPLE_ROWS && bytes < SAMPLE_BYTES; bytes += lines.end() - lines.start()) {
             Row row = next();
@@ -55,7 +55,7 @@ final class PairLines {
 
     /** Null at the end. */
     @Nullable
-    Row next() throws IOException {
+    public Row next() throws IOException {
         while (lines.nextWithContent()) {
             List<String> cells = cells();
             if (!cells.isEmpty() && sizeLineIsNext) {

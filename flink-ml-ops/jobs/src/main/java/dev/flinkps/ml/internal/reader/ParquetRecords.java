@@ -1,4 +1,4 @@
-package dev.flinkps.ml.data;
+package dev.flinkps.ml.internal.reader;
 
 import static dev.flinkps.ml.spec.ColumnSettings.ITEM;
 import static dev.flinkps.ml.spec.ColumnSettings.LABEL;

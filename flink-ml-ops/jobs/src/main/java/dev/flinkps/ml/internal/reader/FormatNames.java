@@ -1,4 +1,4 @@
-package dev.flinkps.ml.data;
+package dev.flinkps.ml.internal.reader;
 
 import dev.flinkps.data.BadInputException;
 import dev.flinkps.ml.internal.file.LineScanner;
@@ -11,7 +11,7 @@ import java.util.Optional;
 import java.util.regex.Pattern;
 
 /** Tells a format from a file's name, or else from its first line. */
-final class FormatNames {
+public final class FormatNames {
     /** A header has names, where a line of LIBSVM or libffm has numbers and pairs. */
     private static final Pattern NO_NAME = Pattern.compile("[-+.0-9][-+.,0-9eE]*+(\\s.*)?|.*[0-9]:[-+.0-9].*");
 
@@ -20,7 +20,7 @@ final class FormatNames {
     private FormatNames() {}
 
     /** Parquet shows by its content, as Hive's files have no extension. */
-    static Optional<FormatKind> of(InputFiles files) throws IOException {
+    public static Optional<FormatKind> of(InputFiles files) throws IOException {
         if (files.count() == 0) {
             return Optional.empty();
         }

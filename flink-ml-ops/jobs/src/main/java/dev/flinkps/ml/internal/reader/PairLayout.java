@@ -1,7 +1,7 @@
-package dev.flinkps.ml.data;
+package dev.flinkps.ml.internal.reader;
 
+import dev.flinkps.ml.internal.reader.PairLines.Row;
 import dev.flinkps.data.BadInputException;
-import dev.flinkps.ml.data.PairLines.Row;
 import dev.flinkps.ml.internal.text.BadLine;
 import dev.flinkps.ml.internal.text.Cells;
 import dev.flinkps.ml.internal.text.Numbers;
@@ -20,7 +20,7 @@ import java.util.stream.Stream;
  *
  * @param header its cells, or none
  */
-record PairLayout(List<String> header, int from, int to) {
+public record PairLayout(List<String> header, int from, int to) {
     private static final Pattern HEADING = Pattern.compile(
             "(?i)(source|src|from|start|target|dst|dest|to|end|node|vertex|id|label|class|category)[ _-]?(node)?[ _-]?(id)?[12]?");
     /** Words that often head a column of nodes, but could be nodes themselves. */
@@ -35,7 +35,7 @@ record PairLayout(List<String> header, int from, int to) {
     private static final int ROWS_THAT_SHOW_A_HABIT = 5;
 
     /** Takes at least one row. */
-    static PairLayout of(List<Row> sample, Consumer<String> warnings) {
+    public static PairLayout of(List<Row> sample, Consumer<String> warnings) {
         Row first = sample.get(0);
         int source = indexOf(SOURCE, first);
         int target = indexOf(TARGET, first);
@@ -130,7 +130,7 @@ record PairLayout(List<String> header, int from, int to) {
     }
 
     /** Passes over the header, also where files that were joined repeat it. */
-    void read(Row row, BiConsumer<String, String> action) {
+    public void read(Row row, BiConsumer<String, String> action) {
         if (row.cells().equals(header)) {
             return;
         }
