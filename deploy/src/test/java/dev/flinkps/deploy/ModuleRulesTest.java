@@ -7,6 +7,8 @@ import com.tngtech.archunit.ArchConfiguration;
 import com.tngtech.archunit.base.DescribedPredicate;
 import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.domain.JavaModifier;
+import com.tngtech.archunit.core.domain.properties.HasModifiers;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.lang.ArchRule;
 import com.tngtech.archunit.lang.syntax.ArchRuleDefinition;
@@ -15,10 +17,12 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.TreeMap;
+import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import javax.tools.ToolProvider;
 import org.apache.flink.api.common.typeinfo.TypeInfo;
@@ -126,6 +130,45 @@ class ModuleRulesTest {
     @Test
     void packagesHaveNoCycles() {
         NO_CYCLES.check(all);
+    }
+
+    /** Two jars may share a package, but Flink may load them with different class loaders, and then only public access works. */
+    @Test
+    void noClassUsesWhatAnotherModuleKeepsToItsPackage() {
+        assertThat(MODULES)
+                .allSatisfy(
+                        (name, module) -> assertThat(hiddenUses(module, all)).isEmpty());
+    }
+
+    private static List<String> hiddenUses(JavaClasses module, JavaClasses among) {
+        List<String> found = new ArrayList<>();
+        for (JavaClass own : module) {
+            JavaClass user = among.get(own.getName());
+            Predicate<JavaClass> foreign = type -> among.contain(type.getName()) && !module.contain(type.getName());
+            user.getDirectDependenciesFromSelf().stream()
+                    .filter(use -> foreign.test(use.getTargetClass()) && isHidden(use.getTargetClass()))
+                    .forEach(use -> found.add(use.getDescription()));
+            user.getAccessesFromSelf().stream()
+                    .filter(use -> use.getTarget()
+                            .resolveMember()
+                            .filter(member -> foreign.test(member.getOwner()) && isHidden(member))
+                            .isPresent())
+                    .forEach(use -> found.add(use.getDescription()));
+        }
+        return found;
+    }
+
+    private static boolean isHidden(HasModifiers part) {
+        return Collections.disjoint(part.getModifiers(), List.of(JavaModifier.PUBLIC, JavaModifier.PROTECTED));
+    }
+
+    @Test
+    void aPlantedUseOfAHiddenClassIsFound(@TempDir Path folder) throws IOException {
+        JavaClasses among = planted("flink-ml-ops/models", "dev.flinkps.ml.internal.parser", "VwParser", folder);
+        assertThat(hiddenUses(new ClassFileImporter().importPath(folder), among))
+                .singleElement()
+                .asString()
+                .contains("VwParser");
     }
 
     @ParameterizedTest
