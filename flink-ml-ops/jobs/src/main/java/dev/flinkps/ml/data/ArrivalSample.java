@@ -1,10 +1,10 @@
 package dev.flinkps.ml.data;
-import dev.flinkps.ml.internal.reader.Records;
-import dev.flinkps.ml.internal.reader.RecordFile;
 
 import static java.util.Objects.requireNonNull;
 
 import dev.flinkps.data.BadInputException;
+import dev.flinkps.ml.internal.reader.RecordFile;
+import dev.flinkps.ml.internal.reader.Records;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;

@@ -1,6 +1,5 @@
 package dev.flinkps.ml.data;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.flinkps.data.Codec;
 import dev.flinkps.flink.CodecTypes;
@@ -21,7 +20,6 @@ import org.apache.flink.api.common.typeinfo.TypeInformation;
  */
 @TypeInfo(DeadLetter.FlinkType.class)
 public record DeadLetter(String origin, String reason, String record) {
-    
 
     record LetterCodec() implements Codec<DeadLetter> {
         @Override

@@ -1,10 +1,9 @@
 package dev.flinkps.ml.data;
 
-import dev.flinkps.ml.internal.reader.PairLines.Row;
-import dev.flinkps.ml.internal.reader.PairLayout;
-
 import dev.flinkps.data.BadInputException;
 import dev.flinkps.ml.internal.parser.NumberedNames;
+import dev.flinkps.ml.internal.reader.PairLayout;
+import dev.flinkps.ml.internal.reader.PairLines.Row;
 import dev.flinkps.ml.internal.text.BadLine;
 import it.unimi.dsi.fastutil.longs.Long2ObjectOpenHashMap;
 import java.util.List;

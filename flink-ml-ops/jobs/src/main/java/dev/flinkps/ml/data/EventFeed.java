@@ -1,6 +1,4 @@
 package dev.flinkps.ml.data;
-import dev.flinkps.ml.internal.reader.InputFiles;
-import dev.flinkps.ml.internal.reader.FileSample;
 
 import static dev.flinkps.ml.spec.ColumnSettings.ID;
 import static dev.flinkps.ml.spec.ColumnSettings.SCHEMA;
@@ -11,6 +9,8 @@ import dev.flinkps.flink.KafkaTopic;
 import dev.flinkps.flink.io.Locations;
 import dev.flinkps.ml.internal.parser.Format;
 import dev.flinkps.ml.internal.parser.FormatKind;
+import dev.flinkps.ml.internal.reader.FileSample;
+import dev.flinkps.ml.internal.reader.InputFiles;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;

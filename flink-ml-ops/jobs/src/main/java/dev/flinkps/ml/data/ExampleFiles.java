@@ -1,12 +1,4 @@
 package dev.flinkps.ml.data;
-import dev.flinkps.ml.internal.reader.StripePosition;
-import dev.flinkps.ml.internal.reader.FormatNames;
-import dev.flinkps.ml.internal.reader.InputFiles;
-import dev.flinkps.ml.internal.reader.SchemaReview;
-import dev.flinkps.ml.internal.reader.FileSample;
-import dev.flinkps.ml.internal.reader.FileLayout;
-import dev.flinkps.ml.internal.reader.Records;
-import dev.flinkps.ml.internal.reader.RecordFile;
 
 import static dev.flinkps.ml.spec.ColumnSettings.CLASSES;
 import static dev.flinkps.ml.spec.ColumnSettings.SCHEMA;
@@ -20,6 +12,14 @@ import dev.flinkps.ml.internal.parser.ClassNames;
 import dev.flinkps.ml.internal.parser.Format;
 import dev.flinkps.ml.internal.parser.FormatKind;
 import dev.flinkps.ml.internal.parser.LabelCheck;
+import dev.flinkps.ml.internal.reader.FileLayout;
+import dev.flinkps.ml.internal.reader.FileSample;
+import dev.flinkps.ml.internal.reader.FormatNames;
+import dev.flinkps.ml.internal.reader.InputFiles;
+import dev.flinkps.ml.internal.reader.RecordFile;
+import dev.flinkps.ml.internal.reader.Records;
+import dev.flinkps.ml.internal.reader.SchemaReview;
+import dev.flinkps.ml.internal.reader.StripePosition;
 import dev.flinkps.ml.internal.table.TableSample;
 import dev.flinkps.ml.internal.text.Numbers;
 import java.io.IOException;

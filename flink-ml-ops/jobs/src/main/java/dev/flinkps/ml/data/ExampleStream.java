@@ -1,12 +1,12 @@
 package dev.flinkps.ml.data;
-import dev.flinkps.ml.internal.reader.InputFiles;
-import dev.flinkps.ml.internal.reader.FileSample;
-import dev.flinkps.ml.internal.reader.RecordFile;
 
 import dev.flinkps.data.BadInputException;
 import dev.flinkps.flink.KafkaTopic;
 import dev.flinkps.flink.io.Locations;
 import dev.flinkps.ml.internal.parser.Format;
+import dev.flinkps.ml.internal.reader.FileSample;
+import dev.flinkps.ml.internal.reader.InputFiles;
+import dev.flinkps.ml.internal.reader.RecordFile;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;

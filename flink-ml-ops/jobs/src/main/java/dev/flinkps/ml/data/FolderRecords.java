@@ -1,10 +1,10 @@
 package dev.flinkps.ml.data;
-import dev.flinkps.ml.internal.folder.FolderWalk;
-import dev.flinkps.ml.internal.reader.Records;
-import dev.flinkps.ml.internal.reader.RecordFile;
 
 import dev.flinkps.data.BadInputException;
+import dev.flinkps.ml.internal.folder.FolderWalk;
 import dev.flinkps.ml.internal.parser.Format;
+import dev.flinkps.ml.internal.reader.RecordFile;
+import dev.flinkps.ml.internal.reader.Records;
 import dev.flinkps.ml.internal.table.Partitions;
 import java.io.File;
 import java.io.FileNotFoundException;

@@ -1,8 +1,8 @@
 package dev.flinkps.ml.data;
-import dev.flinkps.ml.internal.folder.GrowingFiles;
-import dev.flinkps.ml.internal.folder.FolderWalk;
 
 import dev.flinkps.data.BadInputException;
+import dev.flinkps.ml.internal.folder.FolderWalk;
+import dev.flinkps.ml.internal.folder.GrowingFiles;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.time.Duration;

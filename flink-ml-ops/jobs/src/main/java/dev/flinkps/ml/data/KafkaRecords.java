@@ -1,12 +1,12 @@
 package dev.flinkps.ml.data;
-import dev.flinkps.ml.internal.topic.TopicValue;
-import dev.flinkps.ml.internal.topic.TopicPositions;
-import dev.flinkps.ml.internal.topic.TopicKeys;
 
 import dev.flinkps.ml.internal.parser.ParsedRecord;
 import dev.flinkps.ml.internal.parser.RecordParser;
 import dev.flinkps.ml.internal.table.TableRow;
 import dev.flinkps.ml.internal.text.BadLine;
+import dev.flinkps.ml.internal.topic.TopicKeys;
+import dev.flinkps.ml.internal.topic.TopicPositions;
+import dev.flinkps.ml.internal.topic.TopicValue;
 import java.util.Optional;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.connector.kafka.source.reader.deserializer.KafkaRecordDeserializationSchema;

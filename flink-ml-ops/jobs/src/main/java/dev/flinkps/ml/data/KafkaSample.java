@@ -1,12 +1,12 @@
 package dev.flinkps.ml.data;
-import dev.flinkps.ml.internal.topic.TopicValue;
-import dev.flinkps.ml.internal.topic.TopicKeys;
 
 import dev.flinkps.flink.KafkaTopic;
 import dev.flinkps.ml.internal.parser.Format;
 import dev.flinkps.ml.internal.parser.RecordParser;
 import dev.flinkps.ml.internal.table.TableSample;
 import dev.flinkps.ml.internal.text.BadLine;
+import dev.flinkps.ml.internal.topic.TopicKeys;
+import dev.flinkps.ml.internal.topic.TopicValue;
 import java.time.Duration;
 import java.util.Comparator;
 import java.util.List;

@@ -1,13 +1,13 @@
 package dev.flinkps.ml.data;
-import dev.flinkps.ml.internal.reader.InputFiles;
-import dev.flinkps.ml.internal.reader.FileSample;
-import dev.flinkps.ml.internal.reader.Records;
-import dev.flinkps.ml.internal.reader.RecordFile;
 
 import dev.flinkps.data.BadInputException;
 import dev.flinkps.ml.internal.parser.Format;
 import dev.flinkps.ml.internal.parser.FormatKind;
 import dev.flinkps.ml.internal.parser.ParsedRecord;
+import dev.flinkps.ml.internal.reader.FileSample;
+import dev.flinkps.ml.internal.reader.InputFiles;
+import dev.flinkps.ml.internal.reader.RecordFile;
+import dev.flinkps.ml.internal.reader.Records;
 import dev.flinkps.ml.internal.text.BadLine;
 import java.io.IOException;
 import java.util.ArrayList;

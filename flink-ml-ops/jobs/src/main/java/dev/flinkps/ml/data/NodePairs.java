@@ -1,14 +1,13 @@
 package dev.flinkps.ml.data;
 
-import dev.flinkps.ml.internal.reader.PairLines.Row;
-import dev.flinkps.ml.internal.reader.PairLayout;
-import dev.flinkps.ml.internal.reader.PairLines;
-import dev.flinkps.ml.internal.reader.InputFiles;
-
 import dev.flinkps.data.BadInputException;
 import dev.flinkps.ml.internal.file.LineScanner;
 import dev.flinkps.ml.internal.file.TextFile;
 import dev.flinkps.ml.internal.parser.NumberedNames;
+import dev.flinkps.ml.internal.reader.InputFiles;
+import dev.flinkps.ml.internal.reader.PairLayout;
+import dev.flinkps.ml.internal.reader.PairLines;
+import dev.flinkps.ml.internal.reader.PairLines.Row;
 import dev.flinkps.table.Keys;
 import java.io.IOException;
 import java.io.Serializable;

@@ -1,12 +1,12 @@
 package dev.flinkps.ml.data;
-import dev.flinkps.ml.internal.reader.InputFiles;
-import dev.flinkps.ml.internal.reader.TextRecords;
-import dev.flinkps.ml.internal.reader.Records;
-import dev.flinkps.ml.internal.reader.RecordFile;
 
 import dev.flinkps.ml.internal.parser.Format;
 import dev.flinkps.ml.internal.parser.ParsedRecord;
 import dev.flinkps.ml.internal.parser.RecordParser;
+import dev.flinkps.ml.internal.reader.InputFiles;
+import dev.flinkps.ml.internal.reader.RecordFile;
+import dev.flinkps.ml.internal.reader.Records;
+import dev.flinkps.ml.internal.reader.TextRecords;
 import dev.flinkps.ml.internal.text.BadLine;
 import java.io.IOException;
 import java.io.InterruptedIOException;

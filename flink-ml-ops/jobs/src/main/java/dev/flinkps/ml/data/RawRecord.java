@@ -1,8 +1,8 @@
 package dev.flinkps.ml.data;
-import dev.flinkps.ml.internal.reader.Records;
-import dev.flinkps.ml.internal.reader.RecordFile;
 
 import dev.flinkps.ml.internal.parser.ParsedRecord;
+import dev.flinkps.ml.internal.reader.RecordFile;
+import dev.flinkps.ml.internal.reader.Records;
 import dev.flinkps.ml.internal.table.TableRow;
 import dev.flinkps.ml.internal.text.BadLine;
 import java.io.IOException;

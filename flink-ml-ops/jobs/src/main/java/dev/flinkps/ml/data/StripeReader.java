@@ -1,14 +1,14 @@
 package dev.flinkps.ml.data;
-import dev.flinkps.ml.internal.reader.StripePosition;
-import dev.flinkps.ml.internal.reader.InputFiles;
-import dev.flinkps.ml.internal.reader.Records;
-import dev.flinkps.ml.internal.reader.RecordFile;
 
 import dev.flinkps.data.Dataset;
 import dev.flinkps.metric.MetricRecorder;
 import dev.flinkps.ml.internal.parser.Format;
 import dev.flinkps.ml.internal.parser.LabelCheck;
 import dev.flinkps.ml.internal.parser.ParsedRecord;
+import dev.flinkps.ml.internal.reader.InputFiles;
+import dev.flinkps.ml.internal.reader.RecordFile;
+import dev.flinkps.ml.internal.reader.Records;
+import dev.flinkps.ml.internal.reader.StripePosition;
 import dev.flinkps.ml.internal.text.BadLine;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;

@@ -1,7 +1,7 @@
 package dev.flinkps.ml.data;
-import dev.flinkps.ml.internal.topic.TopicGroup;
 
 import dev.flinkps.data.BadInputException;
+import dev.flinkps.ml.internal.topic.TopicGroup;
 import java.util.List;
 import java.util.Optional;
 import org.apache.flink.api.connector.source.ReaderOutput;

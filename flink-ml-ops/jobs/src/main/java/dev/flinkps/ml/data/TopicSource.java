@@ -1,10 +1,10 @@
 package dev.flinkps.ml.data;
-import dev.flinkps.ml.internal.topic.TopicPositions;
-import dev.flinkps.ml.internal.topic.TopicKeys;
-import dev.flinkps.ml.internal.topic.TopicGroup;
 
 import dev.flinkps.data.BadInputException;
 import dev.flinkps.flink.KafkaTopic;
+import dev.flinkps.ml.internal.topic.TopicGroup;
+import dev.flinkps.ml.internal.topic.TopicKeys;
+import dev.flinkps.ml.internal.topic.TopicPositions;
 import java.io.IOException;
 import java.time.Instant;
 import java.util.Collection;

@@ -1,10 +1,10 @@
 package dev.flinkps.ml.data;
-import dev.flinkps.ml.internal.topic.TopicKeys;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.flinkps.flink.KafkaTopic;
+import dev.flinkps.ml.internal.topic.TopicKeys;
 import java.nio.ByteBuffer;
 import java.util.HexFormat;
 import java.util.List;

@@ -5,7 +5,6 @@ import static dev.flinkps.ml.spec.ColumnSettings.IGNORE;
 import static dev.flinkps.ml.spec.ColumnSettings.LABEL;
 
 import dev.flinkps.data.BadInputException;
-import dev.flinkps.ml.internal.reader.FirstLines.Row;
 import dev.flinkps.ml.internal.file.LineScanner;
 import dev.flinkps.ml.internal.file.TextFile;
 import dev.flinkps.ml.internal.parser.Format;
@@ -13,6 +12,7 @@ import dev.flinkps.ml.internal.parser.RecordParser;
 import dev.flinkps.ml.internal.parser.Roles;
 import dev.flinkps.ml.internal.parser.TableParser;
 import dev.flinkps.ml.internal.parser.UntypedCsv;
+import dev.flinkps.ml.internal.reader.FirstLines.Row;
 import dev.flinkps.ml.internal.table.Column;
 import dev.flinkps.ml.internal.table.CsvSplitter;
 import dev.flinkps.ml.internal.text.BadLine;

@@ -1,10 +1,10 @@
 package dev.flinkps.ml.internal.reader;
-import dev.flinkps.ml.internal.folder.FolderWalk;
 
 import dev.flinkps.data.BadInputException;
 import dev.flinkps.flink.io.Locations;
 import dev.flinkps.ml.internal.file.LineScanner;
 import dev.flinkps.ml.internal.file.TextFile;
+import dev.flinkps.ml.internal.folder.FolderWalk;
 import dev.flinkps.ml.internal.parquet.ParquetRows;
 import dev.flinkps.ml.internal.table.Partitions;
 import java.io.File;

@@ -1,7 +1,7 @@
 package dev.flinkps.ml.internal.reader;
 
-import dev.flinkps.ml.internal.reader.PairLines.Row;
 import dev.flinkps.data.BadInputException;
+import dev.flinkps.ml.internal.reader.PairLines.Row;
 import dev.flinkps.ml.internal.text.BadLine;
 import dev.flinkps.ml.internal.text.Cells;
 import dev.flinkps.ml.internal.text.Numbers;

@@ -4,11 +4,11 @@ import static dev.flinkps.ml.spec.ColumnSettings.COLUMNS;
 import static dev.flinkps.ml.spec.ColumnSettings.LABEL;
 
 import dev.flinkps.data.BadInputException;
-import dev.flinkps.ml.internal.reader.FirstLines.Line;
-import dev.flinkps.ml.internal.reader.FirstLines.Row;
 import dev.flinkps.ml.internal.parser.Format;
 import dev.flinkps.ml.internal.parser.RatingsColumns;
 import dev.flinkps.ml.internal.parser.RatingsParser;
+import dev.flinkps.ml.internal.reader.FirstLines.Line;
+import dev.flinkps.ml.internal.reader.FirstLines.Row;
 import dev.flinkps.ml.internal.table.CsvSplitter;
 import dev.flinkps.ml.internal.text.BadLine;
 import dev.flinkps.ml.internal.text.JsonRecords;

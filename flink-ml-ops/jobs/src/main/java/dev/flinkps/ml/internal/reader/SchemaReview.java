@@ -21,7 +21,8 @@ import java.util.function.Consumer;
 public final class SchemaReview {
     private SchemaReview() {}
 
-    public static void review(List<RecordFile.Stored> files, Format format, Consumer<String> warnings) throws IOException {
+    public static void review(List<RecordFile.Stored> files, Format format, Consumer<String> warnings)
+            throws IOException {
         if (format.schema().isEmpty()) {
             return;
         }

@@ -1,6 +1,7 @@
 package dev.flinkps.ml.internal.text;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.util.List;
 import java.util.stream.Collectors;
 
@@ -9,7 +10,7 @@ public final class BadLine extends Exception {
     private static final long serialVersionUID = 1L;
     private static final int QUOTED_CHARS = 40;
     private static final int QUOTED_NAMES = 20;
-private static final int EXCERPT_BYTES = 4096;
+    private static final int EXCERPT_BYTES = 4096;
 
     public BadLine(String reason) {
         super(reason, null, false, false);
