@@ -24,6 +24,7 @@ public final class TrainingPlan<I, O> implements Serializable {
     private Consistency consistency = Consistency.synchronous();
     private int batchSize = 256;
     private int firstBatch = 256;
+    private boolean growsWhenStale = true;
     private int epochs = 1;
     private int roundsPerEpoch;
     private long seed;
@@ -46,6 +47,7 @@ public final class TrainingPlan<I, O> implements Serializable {
         copy.consistency = consistency;
         copy.batchSize = batchSize;
         copy.firstBatch = firstBatch;
+        copy.growsWhenStale = growsWhenStale;
         copy.epochs = epochs;
         copy.roundsPerEpoch = roundsPerEpoch;
         copy.seed = seed;
@@ -82,7 +84,13 @@ public final class TrainingPlan<I, O> implements Serializable {
         return with(plan -> {
             plan.batchSize = Check.between("the batch size", largest, 1, 1 << 20);
             plan.firstBatch = Check.between("the first batch size", first, 1, 1 << 20);
+            plan.growsWhenStale = true;
         });
+    }
+
+    /** As {@link #withBatchesGrowing}, but they keep the first size unless rounds are synchronous. With stale reads, large batches overshoot. */
+    public TrainingPlan<I, O> withSynchronousBatchesGrowing(int first, int largest) {
+        return withBatchesGrowing(first, largest).with(plan -> plan.growsWhenStale = false);
     }
 
     /** How often a {@link Dataset} is read. A stream is read once. */
@@ -123,6 +131,9 @@ public final class TrainingPlan<I, O> implements Serializable {
 
     /** The size of a full batch in this round. */
     public int batchSize(long round) {
+        if (!growsWhenStale && !consistency.isSynchronous()) {
+            return Math.min(firstBatch, batchSize);
+        }
         // In small steps: after a sudden doubling, correlated features overshoot for dozens of rounds.
         return firstBatch < batchSize
                 ? (int) Math.min(batchSize, firstBatch * StrictMath.pow(2, round / ROUNDS_PER_DOUBLING))

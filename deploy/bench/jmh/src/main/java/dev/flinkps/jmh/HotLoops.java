@@ -53,7 +53,7 @@ public class HotLoops {
     private final SplittableRandom random = new SplittableRandom(1);
     private final Sharding sharding = new Sharding(128, 1);
     private final TrainingPlan<SparseExample, ScoredBatch> plan =
-            Learner.of(ModelKind.LOGISTIC).withScaling(false).plan();
+            Learner.of(ModelKind.LOGISTIC).withScaling(false).withDamping(0).plan();
     private final Batch<SparseExample> batch = new Batch<>(plan, 0, sharding);
     private final List<SparseExample> indexed = examples(key -> key);
     private final List<SparseExample> hashed = examples(KeyHash::mix);

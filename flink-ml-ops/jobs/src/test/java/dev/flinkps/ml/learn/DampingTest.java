@@ -9,6 +9,7 @@ import dev.flinkps.harness.Scenario;
 import dev.flinkps.ml.data.SparseExample;
 import dev.flinkps.table.ParameterTable;
 import dev.flinkps.update.UpdateFunction;
+import dev.flinkps.worker.Consistency;
 import dev.flinkps.worker.TrainingPlan;
 import java.util.Comparator;
 import java.util.List;
@@ -19,7 +20,8 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 
 class DampingTest {
-    private static final Learner LOGISTIC = Learner.of(ModelKind.LOGISTIC).withScaling(false);
+    private static final Learner LOGISTIC =
+            Learner.of(ModelKind.LOGISTIC).withScaling(false).withDamping(0);
     private static final Learner DAMPED = LOGISTIC.withDamping(Learner.USUAL_DAMPING);
 
     private static Outcome<ScoredBatch> train(
@@ -65,6 +67,35 @@ class DampingTest {
     }
 
     @Test
+    void aLearnerDampsAndGrowsItsBatchesUnlessItIsToldOtherwise() {
+        List<SparseExample> log = Logs.clicks(30_000, 4, 3, 0.5, 20);
+        TrainingPlan<SparseExample, ScoredBatch> plan =
+                Learner.of(ModelKind.LOGISTIC).plan();
+
+        assertThat(loss(plan, log, 16)).isLessThan(1.03 * loss(LOGISTIC.plan().withBatchSize(16), log, 1));
+        assertThat(plan.batchSize(0)).isEqualTo(32);
+        assertThat(plan.batchSize(1000)).isEqualTo(4000);
+        assertThat(plan.withBatchSize(100).batchSize(0)).isEqualTo(100);
+        assertThat(plan.withBatchSize(100).batchSize(1000)).isEqualTo(100);
+        assertThat(plan.withConsistency(Consistency.parse("async")).batchSize(1000))
+                .isEqualTo(32);
+        assertThat(LOGISTIC.plan().batchSize(1000)).isEqualTo(32);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"FM, 0.05", "DEEPFM, 0.15"})
+    void theFactorsOfTenFieldsGetTheRateThatTrainWouldAssume(ModelKind kind, double rate) {
+        List<SparseExample> log = Small.examples(kind, 100, 1);
+        Learner learner =
+                Small.learner(kind).withFields(IntStream.range(0, 10).boxed().toList());
+
+        assertThat(train(learner.plan(), log, 1).modelSha256())
+                .isEqualTo(train(learner.withRate(0.1).withFactorRate(rate).plan(), log, 1)
+                        .modelSha256())
+                .isNotEqualTo(train(learner.withRate(0.1).plan(), log, 1).modelSha256());
+    }
+
+    @Test
     void aRoundThatContradictsASureModelDoesNotThrowItFar() {
         List<SparseExample> feedFails = IntStream.range(0, 21)
                 .mapToObj(i -> Logs.ofIds(i < 20 ? 1 : 0, 7).withWeight(1e6f))
@@ -92,7 +123,7 @@ class DampingTest {
     @ParameterizedTest
     @CsvSource({"LOGISTIC, FTRL", "LOGISTIC, ADAGRAD", "FM, FTRL"})
     void rowsKeepThePlainNameAndSlotsForAWarmStart(ModelKind kind, Optimizer optimizer) {
-        Learner learner = Learner.of(kind).withOptimizer(optimizer);
+        Learner learner = Learner.of(kind).withOptimizer(optimizer).withDamping(0);
         ParameterTable plain = learner.plan().tables().get(0);
         UpdateFunction changed =
                 learner.withDamping(1).withPatience(1).plan().tables().get(0).update();

@@ -32,6 +32,7 @@ import dev.flinkps.metric.Progress;
 import dev.flinkps.ml.data.SparseExample;
 import dev.flinkps.ml.internal.design.Architecture;
 import dev.flinkps.ml.internal.design.Assembly;
+import dev.flinkps.ml.internal.design.BatchSizes;
 import dev.flinkps.ml.internal.design.Body;
 import dev.flinkps.ml.internal.design.Defaults;
 import dev.flinkps.ml.internal.formulas.BatchFormula;
@@ -90,7 +91,12 @@ public final class Learner implements Serializable {
     public static final double USUAL_DAMPING = Defaults.DAMPING;
 
     private static final int USUAL_BATCH = 32;
-    private static final int EMBEDDING_BATCH_SIZE = 256;
+
+    /** A plan does not know its workers. Batches for so many are small enough for a few thousand examples too. */
+    private static final int ASSUMED_WORKERS = 8;
+
+    /** Small factors need many rounds before they show in the loss, and the data may be too short for those in larger batches. */
+    private static final int LARGEST_FOR_FACTORS = 256;
 
     /** Changes the table of a model's features, or those of its users and items. */
     @FunctionalInterface
@@ -181,9 +187,8 @@ public final class Learner implements Serializable {
 
     /**
      * Shortens each step by this times the curvature of its round's loss, so that rounds of many thousand examples learn as well
-     * as single examples do. It needs {@link #canBeDamped}. With 0 it steps by the plain sum of the gradients. That is the
-     * default for logistic regression and factorization machines, though {@link #USUAL_DAMPING} is better, and is the default for the
-     * others. A warm start may change it, and a restore may not turn it off.
+     * as single examples do. It needs {@link #canBeDamped}. The default is then {@link #USUAL_DAMPING}. With 0 it steps by the plain sum of the
+     * gradients. A warm start may change it, and a restore may not turn it off.
      */
     public Learner withDamping(double damping) {
         return with(DAMPING, damping);
@@ -207,8 +212,7 @@ public final class Learner implements Serializable {
     }
 
     private double damping() {
-        return spec.find(DAMPING)
-                .orElse(canBeDamped() && (kind.hasEmbeddings() || kind.isRegression()) ? USUAL_DAMPING : 0);
+        return spec.find(DAMPING).orElse(canBeDamped() ? USUAL_DAMPING : 0);
     }
 
     /** A learning rate of their own for the factors of a {@linkplain #withDamping damped} factorization machine, or for damped embeddings. */
@@ -373,7 +377,10 @@ public final class Learner implements Serializable {
         return new Learner(spec, new Parts(parts.update, parts.net, settings, parts.emitsScores));
     }
 
-    /** One synchronous epoch in batches of 32, or with embeddings of 256. {@link ModelKind#defaultEpochs} suits a dataset better. */
+    /**
+     * One synchronous epoch. {@link ModelKind#defaultEpochs} suits a dataset better. With damping, batches grow from 32 examples to 4,000,
+     * or with a rank to 256. Plain sums keep a batch of 32, or with embeddings of 256 and for two towers of 512.
+     */
     public TrainingPlan<SparseExample, ScoredBatch> plan() {
         Formula formula = formula();
         TrainingPlan<SparseExample, ScoredBatch> plan = TrainingPlan.of(
@@ -386,12 +393,38 @@ public final class Learner implements Serializable {
                                 damping() > 0,
                                 spec.get(LABEL_REACH)),
                         formula.tables().toArray(ParameterTable[]::new))
-                .withBatchSize(kind.hasEmbeddings() ? EMBEDDING_BATCH_SIZE : USUAL_BATCH)
                 .withSeed(spec.get(SEED));
-        return spec.find(PATIENCE)
+        return withBatches(spec.find(PATIENCE)
                 .map(epochs -> StopRule.noImprovement(VALIDATION_LOSS, epochs))
                 .map(rule -> plan.withStopRule(keepsBest() ? new BestEpoch(rule) : rule))
-                .orElse(plan);
+                .orElse(plan));
+    }
+
+    /** Plain sums bear large batches only if the data is large too, which a learner cannot see. */
+    private TrainingPlan<SparseExample, ScoredBatch> withBatches(TrainingPlan<SparseExample, ScoredBatch> plan) {
+        Defaults defaults = kind.defaults();
+        double values = kind.hasEmbeddings()
+                ? features() * rank() * defaults.ranksInRow(spec.get(FIELDS).size())
+                : Defaults.ASSUMED_FEATURES;
+        BatchSizes sizes = defaults.batches(values, ASSUMED_WORKERS, damping() > 0);
+        sizes = kind.hasRank() && !kind.hasEmbeddings() ? sizes.atMost(LARGEST_FOR_FACTORS) : sizes;
+        return damping() > 0
+                ? defaults.growing(plan, sizes)
+                : plan.withBatchSize(kind.hasEmbeddings() ? sizes.first() : USUAL_BATCH);
+    }
+
+    private double features() {
+        return Defaults.featuresIn(spec.get(FIELDS).size());
+    }
+
+    /** A single field may hold any number of features, so only several say how wide an example is. */
+    private OptionalDouble rateByWidth() {
+        boolean suits = kind.hasEmbeddings()
+                ? kind.defaults().hasEmbeddingRate() && rule() == Steps.Rule.ADAGRAD
+                : damping() > 0;
+        return suits && !spec.has(LR) && spec.get(FIELDS).size() > 1
+                ? OptionalDouble.of(kind.defaults().factorRate(features()))
+                : OptionalDouble.empty();
     }
 
     /**
@@ -436,7 +469,10 @@ public final class Learner implements Serializable {
         }
         double l1 = spec.get(L1);
         require(l1 == 0 || !kind.hasEmbeddings(), "L1 penalty", l1, "0 for a model with embeddings");
-        double rate = spec.find(LR).orElse(optimizer().defaultRate(kind, 2 * USUAL_BATCH));
+        double usual = optimizer().defaultRate(kind, 2 * USUAL_BATCH);
+        // The damped weights of a model of clicks keep a rate of their own.
+        boolean sharesRate = kind.hasEmbeddings() && !(kind.isBinary() && damping() > 0);
+        double rate = spec.find(LR).orElse(sharesRate ? rateByWidth().orElse(usual) : usual);
         boolean dropsZeros = l1 > 0 && !spec.is(KEEP_ZEROS);
         return new Assembly(
                         kind.body(),
@@ -445,7 +481,7 @@ public final class Learner implements Serializable {
                                 rule(),
                                 parts.update == null ? optimizer().updateFunction(rate) : parts.update,
                                 rate,
-                                spec.find(FACTOR_LR).orElse(rate),
+                                spec.find(FACTOR_LR).orElse(rateByWidth().orElse(rate)),
                                 spec.find(FACTOR_STEP).orElse(kind.defaults().factorStep(false)),
                                 spec.get(NET_LR),
                                 damping(),

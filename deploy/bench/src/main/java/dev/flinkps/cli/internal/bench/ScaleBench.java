@@ -72,7 +72,11 @@ final class ScaleBench implements Callable<Integer> {
                 .limit(workers)
                 .toList();
         Simulation<ScoredBatch> run = Scenario.of(
-                        Learner.of(ModelKind.LOGISTIC).withScaling(false).plan().withBatchSize(batchSize),
+                        Learner.of(ModelKind.LOGISTIC)
+                                .withScaling(false)
+                                .withDamping(0)
+                                .plan()
+                                .withBatchSize(batchSize),
                         Dataset.of(SparseExample.CODEC, parts))
                 .withWorkers(workers)
                 .withServers(servers)

@@ -33,7 +33,7 @@ public record BatchSizes(int first, int largest, int roundsPerEpoch) {
                 .atMost((long) Math.max(SMALLEST, VALUES_IN_BATCH / valuesPerExample));
     }
 
-    private BatchSizes atMost(long size) {
+    public BatchSizes atMost(long size) {
         return new BatchSizes((int) Math.min(first, size), (int) Math.min(largest, size), roundsPerEpoch);
     }
 

@@ -1,6 +1,7 @@
 package dev.flinkps.ml.internal.design;
 
 import dev.flinkps.ml.internal.updates.Steps;
+import dev.flinkps.worker.TrainingPlan;
 import java.math.BigDecimal;
 import java.math.MathContext;
 
@@ -74,6 +75,13 @@ public record Defaults(Body body, Head head) {
     /** How many times the rank a row's factors are. */
     public int ranksInRow(int fields) {
         return body.has(Body.Trait.FACTORS_PER_FIELD) ? fields : 1;
+    }
+
+    /** Makes a plan's batches grow. Those of embeddings never get large, and so may grow with stale reads too. */
+    public <I, O> TrainingPlan<I, O> growing(TrainingPlan<I, O> plan, BatchSizes sizes) {
+        return hasEmbeddings()
+                ? plan.withBatchesGrowing(sizes.first(), sizes.largest())
+                : plan.withSynchronousBatchesGrowing(sizes.first(), sizes.largest());
     }
 
     /** The values are the features of an example, and for embeddings their factors. */

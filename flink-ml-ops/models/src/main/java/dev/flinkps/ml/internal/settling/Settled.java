@@ -17,12 +17,12 @@ import static dev.flinkps.ml.learn.ScheduleSettings.FIRST_BATCH_SIZE;
 import dev.flinkps.ml.data.SparseExample;
 import dev.flinkps.ml.internal.design.Architecture;
 import dev.flinkps.ml.internal.design.BatchSizes;
+import dev.flinkps.ml.internal.design.Defaults;
 import dev.flinkps.ml.learn.Learner;
 import dev.flinkps.ml.learn.ModelKind;
 import dev.flinkps.ml.learn.Optimizer;
 import dev.flinkps.ml.learn.ScoredBatch;
 import dev.flinkps.ml.spec.Spec;
-import dev.flinkps.worker.Consistency;
 import dev.flinkps.worker.TrainingPlan;
 
 /** A spec in which nothing about learning is left open, and the plan that it makes. */
@@ -35,9 +35,9 @@ public record Settled(Spec spec, BatchSizes batches, double featuresPerExample) 
 
     /** The learner is that of this spec, with whatever a spec cannot say. */
     public TrainingPlan<SparseExample, ScoredBatch> plan(Learner learner) {
-        Consistency consistency = spec.get(CONSISTENCY);
+
         TrainingPlan<SparseExample, ScoredBatch> plan =
-                learner.plan().withEpochs(spec.find(EPOCHS).orElse(1)).withConsistency(consistency);
+                learner.plan().withEpochs(spec.find(EPOCHS).orElse(1)).withConsistency(spec.get(CONSISTENCY));
         if (spec.has(BATCH_SIZE)) {
             return spec.has(FIRST_BATCH_SIZE)
                     ? plan.withBatchesGrowing(spec.get(FIRST_BATCH_SIZE), spec.get(BATCH_SIZE))
@@ -47,10 +47,8 @@ public record Settled(Spec spec, BatchSizes batches, double featuresPerExample) 
         Optimizer optimizer = spec.find(OPTIMIZER).orElse(kind.defaultOptimizer());
         // These scale their steps by all gradients so far, so a larger batch needs no other rate.
         boolean adapts = !spec.has(UPDATE_FUNCTION) && (optimizer == Optimizer.FTRL || optimizer == Optimizer.ADAGRAD);
-        // With stale reads on top, large batches overshoot. Those of embeddings never get large.
-        boolean grows = adapts && (kind.hasEmbeddings() ? spec.get(DAMPING) > 0 : consistency.isSynchronous());
-        return grows
-                ? plan.withBatchesGrowing(batches.first(), batches.largest())
+        return adapts && (!kind.hasEmbeddings() || spec.get(DAMPING) > 0)
+                ? new Defaults(kind.body(), kind.head()).growing(plan, batches)
                 : plan.withBatchSize(batches.first());
     }
 
