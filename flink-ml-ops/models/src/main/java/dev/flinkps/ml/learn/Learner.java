@@ -391,7 +391,10 @@ public final class Learner implements Serializable {
                                 keepsBest(),
                                 spec.get(NEGATIVE_RATE),
                                 damping() > 0,
-                                spec.get(LABEL_REACH)),
+                                spec.get(LABEL_REACH)) {
+                            // Flink finds the type of the outputs only in a subclass.
+                            private static final long serialVersionUID = 1L;
+                        },
                         formula.tables().toArray(ParameterTable[]::new))
                 .withSeed(spec.get(SEED));
         return withBatches(spec.find(PATIENCE)

@@ -23,7 +23,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Scores each example of a batch, and then learns it unless it is held out or has no label. */
-public final class FormulaWorker<O> implements Worker<SparseExample, O> {
+public class FormulaWorker<O> implements Worker<SparseExample, O> {
     private static final long serialVersionUID = 1L;
 
     public static final String LOSS = "loss";
