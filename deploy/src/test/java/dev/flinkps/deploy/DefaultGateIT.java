@@ -86,7 +86,9 @@ class DefaultGateIT {
         training.destroy();
         assertThat(training.waitFor()).as(processes::err).isEqualTo(2);
         assertThat(Models.exists(folder.resolve("model").toString())).isFalse();
-        long held = Models.heldBackVersions(versions.toString()).stream()
+        long held = Models.history(versions.toString()).stream()
+                .filter(VersionInfo::heldBack)
+                .map(VersionInfo::number)
                 .max(Long::compare)
                 .orElseThrow();
 

@@ -37,18 +37,8 @@ class ModuleRulesTest {
     private static final Map<String, JavaClasses> MODULES = new TreeMap<>();
     private static JavaClasses all;
 
-    /**
-     * Released classes cannot move, and these make their own implementation, which needs other types of their package.
-     * {@code ModelVersion} and {@code Model} each name a type of the other's package, and so must the class that implements the first.
-     */
-    private static final ArchRule NO_CYCLES = SlicesRuleDefinition.slices()
-            .matching("dev.flinkps.(**)")
-            .should()
-            .beFreeOfCycles()
-            .ignoreDependency(
-                    named("data.Codec|data.Dataset|publish.VersionReader|harness.[A-Z]\\w*"),
-                    JavaClass.Predicates.resideInAPackage("..internal.."))
-            .ignoreDependency(named("publish.ModelVersion|internal.publish.LayeredVersion"), named("model.Model"));
+    private static final ArchRule NO_CYCLES =
+            SlicesRuleDefinition.slices().matching("dev.flinkps.(**)").should().beFreeOfCycles();
 
     /** Flink finds the type of an example or a score only by an annotation on its class. Java ignores that where Flink is missing. */
     private static final ArchRule NO_FLINK = ArchRuleDefinition.noClasses()
@@ -57,11 +47,6 @@ class ModuleRulesTest {
             .should()
             .dependOnClassesThat(JavaClass.Predicates.resideInAnyPackage("org.apache.flink..", "dev.flinkps.flink..")
                     .and(DescribedPredicate.not(JavaClass.Predicates.equivalentTo(TypeInfo.class))));
-
-    private static DescribedPredicate<JavaClass> named(String pattern) {
-        return DescribedPredicate.describe(
-                pattern, type -> type.getName().matches("dev.flinkps.(" + pattern + ")(\\$.*)?"));
-    }
 
     private static List<String> found(String file, String pattern) throws IOException {
         return Pattern.compile(pattern)

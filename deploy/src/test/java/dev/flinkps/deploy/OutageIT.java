@@ -211,8 +211,8 @@ class OutageIT {
         JsonNode result = new ObjectMapper().readTree(folder.resolve("out").toFile());
         JsonNode listed = Run.jsonOf("inspect " + versions);
         assertThat(result.get("last_passed_version")).isEqualTo(listed.get("served"));
-        assertThat(result.get("versions_held_back").asInt())
-                .isGreaterThanOrEqualTo(Models.heldBackVersions(versions).size());
+        assertThat(result.get("versions_held_back").asInt()).isGreaterThanOrEqualTo((int)
+                Models.history(versions).stream().filter(VersionInfo::heldBack).count());
         assertThat(processes.err()).contains("Warning: versions is rolled back");
         assertThat(List.of(
                         processes.err(),

@@ -6,10 +6,6 @@ import dev.flinkps.flink.internal.SerializerCodec;
 import dev.flinkps.harness.internal.check.Ending;
 import dev.flinkps.harness.internal.check.ModelRows;
 import dev.flinkps.harness.internal.control.Copies;
-import dev.flinkps.harness.internal.replay.ReplayedInput;
-import dev.flinkps.harness.internal.replay.ReplayedServer;
-import dev.flinkps.harness.internal.replay.ReplayedWorker;
-import dev.flinkps.harness.internal.replay.Watch;
 import dev.flinkps.internal.check.Check;
 import dev.flinkps.internal.placement.Sharding;
 import dev.flinkps.internal.tables.TableShape;
@@ -24,7 +20,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.function.BiConsumer;
-import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import org.apache.flink.api.common.serialization.SerializerConfigImpl;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
@@ -105,12 +100,10 @@ public final class Replay<I, O> {
         return this;
     }
 
-    /** Reports each update of a row as it is made, and so also before a replay fails. */
-    public Replay<I, O> watch(String table, long key, Consumer<Update> updates) {
-        return watchWithExamples(table, key, (update, examples) -> updates.accept(update));
-    }
-
-    /** As {@link #watch}, with all examples of the update's {@link Update#sources sources}, in their order. */
+    /**
+     * Reports each update of a row as it is made, and so also before a replay fails. With it come all examples of the update's
+     * {@link Update#sources sources}, in their order.
+     */
     @SuppressWarnings("unchecked") // They come from this replay's input.
     public Replay<I, O> watchWithExamples(String table, long key, BiConsumer<Update, List<I>> updates) {
         if (plan.tables().stream().noneMatch(candidate -> candidate.name().equals(table))) {

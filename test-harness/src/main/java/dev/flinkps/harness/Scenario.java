@@ -1,6 +1,7 @@
 package dev.flinkps.harness;
 
 import dev.flinkps.data.Dataset;
+import dev.flinkps.harness.internal.sim.InputMode;
 import dev.flinkps.harness.internal.sim.Sabotage;
 import dev.flinkps.harness.internal.sim.Setup;
 import dev.flinkps.harness.internal.sim.SimulatedJob;
@@ -47,7 +48,7 @@ public final class Scenario<I, O> {
 
     public Scenario<I, O> withFeed(Feed feed) {
         Check.that(setup.workload instanceof Workload.Learning, "a program has no input to feed");
-        return with(copy -> copy.feed = feed);
+        return with(copy -> copy.feed = InputMode.valueOf(feed.name()));
     }
 
     /** For the simulator: publishes to a reader that outlives crashes, and checks that it sees no torn, repeated or withdrawn version. */

@@ -1,6 +1,5 @@
 package dev.flinkps.harness;
 
-import dev.flinkps.harness.internal.junit.SeedExtension;
 import java.lang.annotation.ElementType;
 import java.lang.annotation.Retention;
 import java.lang.annotation.RetentionPolicy;

@@ -56,7 +56,8 @@ public final class Simulation<O> {
 
     /** Holds back the messages that match, and those behind them on their channels, until {@link #release}. */
     public Simulation<O> hold(Predicate<Message> messages) {
-        job.held = job.held.or(messages);
+        job.held = job.held.or(sent -> messages.test(
+                new Message(Message.Kind.valueOf(sent.kind().name()), sent.worker(), sent.server(), sent.round())));
         return this;
     }
 

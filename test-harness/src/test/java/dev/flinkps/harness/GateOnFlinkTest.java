@@ -72,8 +72,7 @@ class GateOnFlinkTest {
             if (crashes && !CRASHED.get() && step.round() > 40) {
                 // Only slows it, so that a checkpoint comes before the data ends.
                 LockSupport.parkNanos(20_000_000);
-                if (!assertDoesNotThrow(() -> Models.heldBackVersions(directory))
-                        .isEmpty()) {
+                if (assertDoesNotThrow(() -> Models.history(directory)).stream().anyMatch(VersionInfo::heldBack)) {
                     CRASHED.set(true);
                     throw new IllegalStateException("a planned crash");
                 }

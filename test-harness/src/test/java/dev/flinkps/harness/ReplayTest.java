@@ -64,7 +64,7 @@ class ReplayTest {
         FLINK.record(Scenario.of(plan, input), trace());
         List<Replay.Update> updates = new ArrayList<>();
         assertThat(Replay.of(trace(), plan, input)
-                        .watch("w", 7, updates::add)
+                        .watchWithExamples("w", 7, (update, examples) -> updates.add(update))
                         .stopAtRound(2)
                         .run()
                         .row("w", 7))

@@ -1,6 +1,5 @@
 package dev.flinkps.data;
 
-import dev.flinkps.internal.wire.Codecs;
 import java.io.DataInput;
 import java.io.DataOutput;
 import java.io.IOException;

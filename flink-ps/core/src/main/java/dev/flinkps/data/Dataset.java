@@ -1,8 +1,5 @@
 package dev.flinkps.data;
 
-import dev.flinkps.internal.data.ChainedDataset;
-import dev.flinkps.internal.data.MemoryDataset;
-import dev.flinkps.internal.data.ShuffledDataset;
 import dev.flinkps.metric.MetricRecorder;
 import java.io.Closeable;
 import java.io.IOException;

@@ -1,5 +1,5 @@
 /**
- * Bounded input, the codecs that store examples, and the exceptions that users see. It may use
- * {@code internal.data}, {@code internal.wire} and {@code metric}.
+ * Bounded input, the codecs that store examples, files that are written whole, and the exceptions that users see. It may use
+ * {@code internal.spool} and {@code metric}.
  */
 package dev.flinkps.data;

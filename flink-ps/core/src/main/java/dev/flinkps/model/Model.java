@@ -19,12 +19,6 @@ import java.util.Map;
 
 /** A saved model, read without Flink. Damage is reported as a {@link BadInputException} that names the file. */
 public final class Model {
-    /** Receives a row. The array may be reused for the next. */
-    @FunctionalInterface
-    public interface RowConsumer {
-        void accept(long key, float[] values);
-    }
-
     /** Picks rows. */
     @FunctionalInterface
     public interface RowFilter {
@@ -108,7 +102,7 @@ public final class Model {
     }
 
     /** Streams a table in key order, in bounded memory. */
-    public void forEachRow(String table, RowConsumer consumer) throws IOException {
+    public void forEachRow(String table, ModelView.RowConsumer consumer) throws IOException {
         PartReader.forEachInKeyOrder(folder, table(table), consumer::accept);
     }
 

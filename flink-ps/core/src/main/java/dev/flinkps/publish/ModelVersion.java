@@ -1,8 +1,6 @@
 package dev.flinkps.publish;
 
-import dev.flinkps.model.Model;
 import java.time.Instant;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -22,26 +20,14 @@ public interface ModelVersion extends ModelView {
     long bytesReceived();
 
     /** Visits a table's rows in no particular order.  */
-    void forEachRow(String table, Model.RowConsumer consumer);
+    void forEachRow(String table, RowConsumer consumer);
 
     /** The names of the tables in which it has rows, or once had some, sorted. */
-    default List<String> tables() {
-        return List.of();
-    }
+    List<String> tables();
 
     /** A copy of a whole row. Empty if it does not {@linkplain #has have} the key. */
-    default Optional<float[]> row(String table, long key) {
-        List<float[]> found = new ArrayList<>();
-        forEachRow(table, (other, values) -> {
-            if (other == key) {
-                found.add(values.clone());
-            }
-        });
-        return found.stream().findAny();
-    }
+    Optional<float[]> row(String table, long key);
 
-    /** When it was cut, by the clock of server 0. Empty for a version from the simulator or from release 0.1. */
-    default Optional<Instant> cutAt() {
-        return Optional.empty();
-    }
+    /** When it was cut, by the clock of server 0. Empty if it does not say, as one from the simulator does not. */
+    Optional<Instant> cutAt();
 }

@@ -18,17 +18,17 @@ import org.jspecify.annotations.Nullable;
  * never blocks. A damaged or incomplete version leaves the one before it serving, and is logged and counted.
  */
 public final class VersionReader implements AutoCloseable {
-    private final Assembler assembler;
+    private final Assembler<ModelVersion> assembler;
     private final @Nullable Poller poller;
 
-    private VersionReader(Assembler assembler, @Nullable Poller poller) {
+    private VersionReader(Assembler<ModelVersion> assembler, @Nullable Poller poller) {
         this.assembler = assembler;
         this.poller = poller;
     }
 
     /** Loads what a directory holds now, and then looks for new versions on a thread of its own. */
     public static VersionReader following(Path directory, Duration pollEvery) {
-        Assembler assembler = new Assembler(Assembler.NEWEST);
+        Assembler<ModelVersion> assembler = new Assembler<>(Assembler.NEWEST, LoadedVersion::new);
         DirectoryFollower follower = new DirectoryFollower(new LocalFolder(directory), assembler);
         follower.run();
         return new VersionReader(
@@ -41,7 +41,7 @@ public final class VersionReader implements AutoCloseable {
      * @throws BadInputException if it is not there, or is damaged
      */
     public static ModelVersion openVersion(Path directory, long number) throws IOException {
-        return DirectoryFollower.load(new LocalFolder(directory), number);
+        return new LoadedVersion(DirectoryFollower.load(new LocalFolder(directory), number));
     }
 
     /**
@@ -56,7 +56,7 @@ public final class VersionReader implements AutoCloseable {
 
     /** A reader that you feed, with {@link #accept}, the values of a topic's records in their order. */
     public static VersionReader ofRecords() {
-        return new VersionReader(new Assembler(Assembler.NEWEST), null);
+        return new VersionReader(new Assembler<>(Assembler.NEWEST, LoadedVersion::new), null);
     }
 
     /** Takes over the array. */

@@ -1,6 +1,6 @@
 package dev.flinkps.table;
 
-import dev.flinkps.internal.keys.KeyHash;
+import dev.flinkps.internal.hash.KeyHash;
 
 /** The built-in partitioners. Stored state depends on them, and on the text that describes each, so neither may change. */
 final class Partitioners {

@@ -28,8 +28,9 @@ public interface Request {
     /**
      * This batch's random numbers, such as for negative samples. They depend only on the plan's seed, the worker and the round. So
      * they differ between rounds and epochs, and repeat after a restore and in a replay. {@link Step#random} gives the same ones again.
+     * A request that only scores is of no round, and always gets the same numbers.
      */
     default SplittableRandom random() {
-        throw new UnsupportedOperationException("this request is not of a round");
+        return new SplittableRandom(0);
     }
 }

@@ -17,9 +17,7 @@ public interface Step<O> extends MetricRecorder {
     }
 
     /** The numbers that {@link Request#random} gave this batch, from the first on. */
-    default SplittableRandom random() {
-        throw new UnsupportedOperationException("this step is not of a round");
-    }
+    SplittableRandom random();
 
     /**
      * The output must not be null. Flink copies it at once, unless the job reuses objects.
@@ -30,9 +28,7 @@ public interface Step<O> extends MetricRecorder {
     void emit(O output);
 
     /** As {@link #emit}, with the timestamp of the example that has this index in the batch. */
-    default void emitFor(int example, O output) {
-        emit(output);
-    }
+    void emitFor(int example, O output);
 
     /** From 0. It continues through epochs, restores and warm starts. */
     long round();
@@ -41,12 +37,8 @@ public interface Step<O> extends MetricRecorder {
     int epoch();
 
     /** The last 100 epochs that ended, oldest first. All workers see the same ones, also those that rescaling added. */
-    default List<Epoch> recentEpochs() {
-        return List.of();
-    }
+    List<Epoch> recentEpochs();
 
     /** Whether the batch is of the pass that {@link StopRule#needsClosingPass} asked for. */
-    default boolean isClosingPass() {
-        return false;
-    }
+    boolean isClosingPass();
 }

@@ -2,6 +2,7 @@ package dev.flinkps.flink;
 
 import dev.flinkps.data.BadInputException;
 import dev.flinkps.flink.internal.score.VersionSource;
+import dev.flinkps.internal.access.Access;
 import dev.flinkps.internal.publish.Assembler;
 import dev.flinkps.internal.publish.Poller;
 import dev.flinkps.model.Model;
@@ -35,7 +36,7 @@ public final class LiveModel implements AutoCloseable {
      */
     public record Snapshot(String version, Map<String, String> properties, ModelView values) {}
 
-    private final Assembler assembler = new Assembler(Assembler.NEWEST);
+    private final Assembler<ModelVersion> assembler = Access.assembler(Assembler.NEWEST);
     private final AtomicLong unreadable = new AtomicLong();
     private final List<AutoCloseable> followers = new ArrayList<>();
     private volatile @Nullable Snapshot saved;

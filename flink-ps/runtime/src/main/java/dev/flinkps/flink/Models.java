@@ -41,15 +41,8 @@ public final class Models {
 
     /** Its {@link #versions}, each with its figures and the reasons for which it was held back. No rows are read. */
     public static List<VersionInfo> history(String location) throws IOException {
-        return new VersionDirectory(FlinkFolder.of(location)).history();
-    }
-
-    /** Those of its {@link #versions} that a gate or a rollback held back. */
-    public static List<Long> heldBackVersions(String location) throws IOException {
-        return history(location).stream()
-                .filter(VersionInfo::heldBack)
-                .map(VersionInfo::number)
-                .toList();
+        return new VersionDirectory(FlinkFolder.of(location))
+                .history().stream().map(Access::infoOf).toList();
     }
 
     /** The number of the version that a directory's readers take now, if there is one. */
@@ -65,7 +58,7 @@ public final class Models {
 
     /** What is known of the newest version in a topic, even one that was held back. The topic must exist. */
     public static Optional<VersionInfo> newestVersion(KafkaTopic topic) {
-        return new KafkaDestination(topic.address()).newest().map(Commit::info);
+        return new KafkaDestination(topic.address()).newest().map(Access::infoOf);
     }
 
     /** The properties of the newest version in a topic, even one that was held back. Empty if it has none. The topic must exist. */
@@ -92,9 +85,8 @@ public final class Models {
         }
         try (HeldClaim held = claimRollbacks(folder)) {
             held.claim.requireHeld();
-            return new Rollback(folder)
-                    .to(number, new SecureRandom().nextLong(), System.currentTimeMillis())
-                    .info();
+            return Access.infoOf(
+                    new Rollback(folder).to(number, new SecureRandom().nextLong(), System.currentTimeMillis()));
         }
     }
 
@@ -128,8 +120,8 @@ public final class Models {
         Folder folder = versionsAt(location);
         try (HeldClaim held = claimRollbacks(folder)) {
             held.claim.requireHeld();
-            return Acceptance.ofNewest(folder, new SecureRandom().nextLong(), System.currentTimeMillis())
-                    .info();
+            return Access.infoOf(
+                    Acceptance.ofNewest(folder, new SecureRandom().nextLong(), System.currentTimeMillis()));
         }
     }
 
@@ -161,7 +153,7 @@ public final class Models {
 
     /** Loads one published version, even one that a gate held back. */
     public static ModelVersion openVersion(String location, long number) throws IOException {
-        return DirectoryFollower.load(FlinkFolder.of(location), number);
+        return Access.viewOf(DirectoryFollower.load(FlinkFolder.of(location), number));
     }
 
     /**

@@ -2,8 +2,8 @@ package dev.flinkps.statefun;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.flinkps.statefun.http.Listener;
 import java.io.IOException;
-import java.net.BindException;
 import java.net.InetSocketAddress;
 import java.nio.ByteBuffer;
 import java.time.Duration;
@@ -13,18 +13,13 @@ import org.apache.flink.statefun.sdk.java.slice.Slices;
 import org.eclipse.jetty.http.HttpHeader;
 import org.eclipse.jetty.io.Content;
 import org.eclipse.jetty.server.Handler;
-import org.eclipse.jetty.server.HttpConfiguration;
-import org.eclipse.jetty.server.HttpConnectionFactory;
 import org.eclipse.jetty.server.Request;
 import org.eclipse.jetty.server.Response;
-import org.eclipse.jetty.server.Server;
-import org.eclipse.jetty.server.ServerConnector;
 import org.eclipse.jetty.server.handler.ErrorHandler;
 import org.eclipse.jetty.server.handler.SizeLimitHandler;
 import org.eclipse.jetty.util.BufferUtil;
 import org.eclipse.jetty.util.Callback;
 import org.eclipse.jetty.util.Promise;
-import org.eclipse.jetty.util.component.LifeCycle;
 
 /**
  * Serves functions to the runtime over HTTP. It has no state of its own, and no authentication. A client that stalls holds no
@@ -32,30 +27,14 @@ import org.eclipse.jetty.util.component.LifeCycle;
  */
 public final class FunctionServer implements AutoCloseable {
     private static final int MAX_BODY_BYTES = 256 << 20;
-    private static final Duration IDLE = Duration.ofMinutes(5);
+    private static final Listener.Limits LIMITS = new Listener.Limits(200, Duration.ofMinutes(5), Duration.ZERO);
 
-    private final Server server = new Server();
-    private final ServerConnector connector;
+    private final Listener listener;
 
     public FunctionServer(StatefulFunctions functions, InetSocketAddress address) throws IOException {
-        HttpConfiguration http = new HttpConfiguration();
-        http.setSendServerVersion(false);
-        connector = new ServerConnector(server, new HttpConnectionFactory(http));
-        connector.setHost(address.getHostString());
-        connector.setPort(address.getPort());
-        connector.setAcceptQueueSize(1024);
-        connector.setIdleTimeout(IDLE.toMillis());
-        server.addConnector(connector);
-        SizeLimitHandler limit = new SizeLimitHandler(MAX_BODY_BYTES, -1);
-        limit.setHandler(new Calls(functions.requestReplyHandler()));
-        server.setHandler(limit);
-        server.setErrorHandler(Calls::answerError);
-        try {
-            connector.open();
-        } catch (IOException e) {
-            throw e.getCause() instanceof BindException cause ? cause : e;
-        }
-        LifeCycle.start(server);
+        SizeLimitHandler calls = new SizeLimitHandler(MAX_BODY_BYTES, -1);
+        calls.setHandler(new Calls(functions.requestReplyHandler()));
+        listener = new Listener(address, null, LIMITS, calls, Calls::answerError);
     }
 
     private static final class Calls extends Handler.Abstract {
@@ -100,11 +79,11 @@ public final class FunctionServer implements AutoCloseable {
     }
 
     public int port() {
-        return connector.getLocalPort();
+        return listener.port();
     }
 
     @Override
     public void close() {
-        LifeCycle.stop(server);
+        listener.close();
     }
 }

@@ -1,6 +1,5 @@
 package dev.flinkps.statefun;
 
-import static java.util.Objects.requireNonNull;
 
 import dev.flinkps.data.BadInputException;
 import dev.flinkps.internal.check.Check;
@@ -9,7 +8,6 @@ import dev.flinkps.publish.Scorer;
 import dev.flinkps.table.ParameterTable;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Consumer;
 import java.util.function.Function;
 import org.apache.flink.statefun.sdk.java.StatefulFunctions;
 import org.apache.flink.statefun.sdk.java.TypeName;
@@ -49,13 +47,9 @@ public final class ParameterFunctions {
                     "table " + table.name() + " is a tensor, or admits or evicts keys, which functions cannot");
         }
         return new ParameterFunctions(new Settings(
-                tables.length == 0 ? List.of() : TableRules.listed(tables),
-                64,
-                0,
-                properties -> (record, model) -> {
+                tables.length == 0 ? List.of() : TableRules.listed(tables), 64, 0, properties -> (record, model) -> {
                     throw new BadInputException("This function server has no scorer.");
-                },
-                properties -> {}));
+                }));
     }
 
     /** Each holds up to 4 MiB, all of which travels with each call. Stored state depends on it: another count starts empty. */
@@ -64,36 +58,22 @@ public final class ParameterFunctions {
                 settings.tables(),
                 Check.between("the number of shards", shards, 1, 65_536),
                 settings.seed(),
-                settings.scorers(),
-                settings.versionCheck()));
+                settings.scorers()));
     }
 
     /** Seeds the initial values of the rows, as in a Flink job. */
     public ParameterFunctions withSeed(long seed) {
-        return new ParameterFunctions(
-                new Settings(settings.tables(), settings.shards(), seed, settings.scorers(), settings.versionCheck()));
-    }
-
-    /** Turns a request's {@code record} into a prediction that Jackson can write. Several threads call it.
-     *
-     * @param versionCheck sees each version's properties, and throws a {@link BadInputException} if the scorer does not fit them
-     */
-    public ParameterFunctions withScorer(Scorer<String, ?> scorer, Consumer<Map<String, String>> versionCheck) {
-        return new ParameterFunctions(new Settings(
-                settings.tables(), settings.shards(), settings.seed(), properties -> scorer, versionCheck));
+        return new ParameterFunctions(new Settings(settings.tables(), settings.shards(), seed, settings.scorers()));
     }
 
     /**
-     * As {@link #withScorer}, with a scorer that depends on the served version's properties, as on a table's schema. They are
-     * empty before the first version. It throws a {@link BadInputException} for a version that is not to be served.
+     * Turns a request's {@code record} into a prediction that Jackson can write. Several threads call the scorer.
+     *
+     * @param scorers gives the scorer for the served version's properties, such as a table's schema, which are empty before the
+     *     first version. It throws a {@link BadInputException} for a version that is not to be served
      */
     public ParameterFunctions withScorers(Function<Map<String, String>, Scorer<String, ?>> scorers) {
-        return new ParameterFunctions(new Settings(
-                settings.tables(),
-                settings.shards(),
-                settings.seed(),
-                scorers,
-                properties -> requireNonNull(scorers.apply(properties))));
+        return new ParameterFunctions(new Settings(settings.tables(), settings.shards(), settings.seed(), scorers));
     }
 
     /** The functions, to which you may add your own. */

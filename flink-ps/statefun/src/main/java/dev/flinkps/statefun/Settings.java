@@ -7,16 +7,11 @@ import dev.flinkps.table.Partitioner;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
-import java.util.function.Consumer;
 import java.util.function.Function;
 
 /** What {@link ParameterFunctions} collects and documents. */
 record Settings(
-        List<ParameterTable> tables,
-        int shards,
-        long seed,
-        Function<Map<String, String>, Scorer<String, ?>> scorers,
-        Consumer<Map<String, String>> versionCheck) {
+        List<ParameterTable> tables, int shards, long seed, Function<Map<String, String>, Scorer<String, ?>> scorers) {
     ParameterTable table(String name) {
         return tables.stream()
                 .filter(table -> table.name().equals(name))

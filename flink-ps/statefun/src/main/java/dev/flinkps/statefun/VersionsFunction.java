@@ -104,7 +104,8 @@ record VersionsFunction(Settings settings) implements Wire.Handler {
                 && (commit.parent() == 0 || feed.head.equals(new VersionId(commit.life(), commit.parent())));
         feed.chunks.keySet().removeIf(id -> id.number() <= commit.number());
         try {
-            settings.versionCheck().accept(commit.properties());
+            // It throws if no scorer fits the version.
+            var unused = settings.scorers().apply(commit.properties());
             if (!whole) {
                 throw new BadInputException(
                         "Version " + commit.number() + " lacks a chunk, or the version before it, and is not served.");

@@ -1,5 +1,5 @@
 /**
  * Holds parameters in remote Stateful Functions, and serves those. It may use the core's API, {@code internal.*},
- * Jackson, StateFun and Jetty.
+ * {@code statefun.http}, Jackson, StateFun and Jetty.
  */
 package dev.flinkps.statefun;

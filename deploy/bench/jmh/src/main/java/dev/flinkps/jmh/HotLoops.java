@@ -1,6 +1,6 @@
 package dev.flinkps.jmh;
 
-import dev.flinkps.internal.keys.KeyHash;
+import dev.flinkps.internal.hash.KeyHash;
 import dev.flinkps.internal.placement.Sharding;
 import dev.flinkps.internal.store.CacheBudget;
 import dev.flinkps.internal.store.MemoryRowStore;

@@ -3,13 +3,19 @@ package dev.flinkps.internal.access;
 import dev.flinkps.internal.folder.Folder;
 import dev.flinkps.internal.model.Manifest;
 import dev.flinkps.internal.program.ProgramWork;
+import dev.flinkps.internal.publish.Assembler;
+import dev.flinkps.internal.publish.Commit;
+import dev.flinkps.internal.publish.LayeredVersion;
 import dev.flinkps.internal.settings.CutRule;
 import dev.flinkps.kv.KVPlan;
 import dev.flinkps.model.Model;
+import dev.flinkps.publish.ModelVersion;
 import dev.flinkps.publish.Publishing;
+import dev.flinkps.publish.VersionInfo;
 import java.io.IOException;
 import java.lang.reflect.Constructor;
 import java.lang.reflect.Method;
+import java.util.List;
 
 /** Calls the methods that the API's classes keep from users, for the runtime and the test harness. */
 public final class Access {
@@ -24,13 +30,36 @@ public final class Access {
     }
 
     public static Model open(Folder folder) throws IOException {
-        Manifest manifest = Manifest.read(folder);
+        return (Model)
+                create(Model.class.getName(), List.of(Folder.class, Manifest.class), folder, Manifest.read(folder));
+    }
+
+    public static ModelVersion viewOf(LayeredVersion version) {
+        return (ModelVersion) create("dev.flinkps.publish.LoadedVersion", List.of(LayeredVersion.class), version);
+    }
+
+    public static Assembler<ModelVersion> assembler(long pinned) {
+        return new Assembler<>(pinned, Access::viewOf);
+    }
+
+    public static VersionInfo infoOf(Commit commit) {
+        return new VersionInfo(
+                commit.number(),
+                commit.examples(),
+                commit.cutMillis(),
+                commit.ruling().figures(),
+                commit.reasons(),
+                commit.rollbackOf());
+    }
+
+    private static Object create(String type, List<Class<?>> parameters, Object... arguments) {
         try {
-            Constructor<Model> constructor = Model.class.getDeclaredConstructor(Folder.class, Manifest.class);
+            Constructor<?> constructor =
+                    Class.forName(type).getDeclaredConstructor(parameters.toArray(new Class<?>[0]));
             constructor.setAccessible(true);
-            return constructor.newInstance(folder, manifest);
+            return constructor.newInstance(arguments);
         } catch (ReflectiveOperationException e) {
-            throw new LinkageError("Model has lost its constructor.", e);
+            throw new LinkageError(type + " has lost its constructor.", e);
         }
     }
 

@@ -1,5 +1,5 @@
 /**
- * Reaches what the API's classes keep from users. It may use the core's API, {@code internal.folder},
- * {@code internal.model}, {@code internal.program} and {@code internal.settings}.
+ * Reaches what the API's classes keep from users. It may use the core's API, {@code internal.folder}, {@code internal.model},
+ * {@code internal.program}, {@code internal.publish} and {@code internal.settings}.
  */
 package dev.flinkps.internal.access;

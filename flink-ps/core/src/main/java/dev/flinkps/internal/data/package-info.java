@@ -1,5 +1,2 @@
-/**
- * The built-in datasets, and the reading of a worker's share. It may use {@code data}, {@code internal.keys},
- * {@code internal.wire} and {@code metric}.
- */
+/** Reads a worker's share of a dataset, and sums its metrics. It may use {@code data} and {@code metric}. */
 package dev.flinkps.internal.data;

@@ -1,11 +1,11 @@
 package dev.flinkps.internal.folder;
 
+import dev.flinkps.data.PendingFile;
 import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
 import java.util.List;
 import java.util.stream.Stream;
 
@@ -41,13 +41,7 @@ public record LocalFolder(Path root) implements Folder {
 
     @Override
     public void replace(String name, byte[] content) throws IOException {
-        String temporary = Folder.temporaryFor(name);
-        try {
-            write(temporary, content);
-            Files.move(root.resolve(temporary), root.resolve(name), StandardCopyOption.ATOMIC_MOVE);
-        } finally {
-            delete(temporary);
-        }
+        PendingFile.replace(root.resolve(name), content);
     }
 
     @Override

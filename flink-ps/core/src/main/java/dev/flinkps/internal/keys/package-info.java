@@ -1,2 +1,2 @@
-/** Hashes and numbers keys, and works on arrays of floats. It may use {@code data}. */
+/** Numbers and ranks keys, and works on arrays of floats. It may use {@code data}. */
 package dev.flinkps.internal.keys;

@@ -7,7 +7,7 @@ import dev.flinkps.data.BadInputException;
 import dev.flinkps.internal.check.Check;
 import dev.flinkps.internal.folder.Folder;
 import dev.flinkps.internal.folder.SealedJson;
-import dev.flinkps.internal.keys.KeyHash;
+import dev.flinkps.internal.hash.KeyHash;
 import dev.flinkps.internal.tables.TableShape;
 import dev.flinkps.metric.Epoch;
 import dev.flinkps.metric.Metrics;

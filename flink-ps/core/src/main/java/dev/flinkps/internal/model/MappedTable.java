@@ -2,7 +2,7 @@ package dev.flinkps.internal.model;
 
 import dev.flinkps.internal.folder.Folder;
 import dev.flinkps.internal.folder.LocalFolder;
-import dev.flinkps.internal.keys.KeyHash;
+import dev.flinkps.internal.hash.KeyHash;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.ByteBuffer;

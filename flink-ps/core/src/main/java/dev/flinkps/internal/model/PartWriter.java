@@ -1,7 +1,7 @@
 package dev.flinkps.internal.model;
 
 import dev.flinkps.internal.folder.Folder;
-import dev.flinkps.internal.keys.KeyHash;
+import dev.flinkps.internal.hash.KeyHash;
 import dev.flinkps.internal.store.RowVisitor;
 import dev.flinkps.internal.store.TableShard;
 import dev.flinkps.internal.tables.TableShape;

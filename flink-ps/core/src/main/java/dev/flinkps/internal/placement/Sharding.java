@@ -1,7 +1,7 @@
 package dev.flinkps.internal.placement;
 
 import dev.flinkps.data.BadInputException;
-import dev.flinkps.internal.keys.KeyHash;
+import dev.flinkps.internal.hash.KeyHash;
 import dev.flinkps.table.ParameterTable;
 import dev.flinkps.table.Partitioner;
 import java.util.stream.IntStream;

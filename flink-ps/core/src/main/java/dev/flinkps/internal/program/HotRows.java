@@ -1,6 +1,6 @@
 package dev.flinkps.internal.program;
 
-import dev.flinkps.internal.keys.KeyHash;
+import dev.flinkps.internal.hash.KeyHash;
 import dev.flinkps.table.Partitioner;
 import java.util.Arrays;
 

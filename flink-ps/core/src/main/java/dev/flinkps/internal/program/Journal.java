@@ -1,7 +1,7 @@
 package dev.flinkps.internal.program;
 
 import dev.flinkps.data.BadInputException;
-import dev.flinkps.internal.keys.KeyHash;
+import dev.flinkps.internal.hash.KeyHash;
 import dev.flinkps.internal.wire.WireReader;
 import dev.flinkps.internal.wire.WireWriter;
 import java.util.ArrayList;

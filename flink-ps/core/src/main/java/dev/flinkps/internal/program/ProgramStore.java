@@ -2,10 +2,10 @@ package dev.flinkps.internal.program;
 
 import dev.flinkps.data.BadInputException;
 import dev.flinkps.data.Codec;
+import dev.flinkps.data.Codecs;
 import dev.flinkps.internal.check.Check;
-import dev.flinkps.internal.keys.KeyHash;
+import dev.flinkps.internal.hash.KeyHash;
 import dev.flinkps.internal.settings.ProgramSettings;
-import dev.flinkps.internal.wire.Codecs;
 import dev.flinkps.kv.Handle;
 import dev.flinkps.kv.KVStore;
 import dev.flinkps.table.ParameterTable;

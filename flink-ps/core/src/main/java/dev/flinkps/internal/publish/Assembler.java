@@ -1,7 +1,6 @@
 package dev.flinkps.internal.publish;
 
 import dev.flinkps.data.BadInputException;
-import dev.flinkps.publish.ModelVersion;
 import java.util.ArrayDeque;
 import java.util.HashMap;
 import java.util.List;
@@ -9,17 +8,23 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
-/** Builds versions from chunks and commits, in any order of arrival. Readers take the current one without a lock. */
-public final class Assembler {
+/**
+ * Builds versions from chunks and commits, in any order of arrival. Readers take the current one without a lock.
+ *
+ * @param <V> a version as the readers see it
+ */
+public final class Assembler<V> {
     /** For a reader that is not pinned. */
     public static final long NEWEST = 0;
 
     private static final System.Logger LOG = System.getLogger(Assembler.class.getName());
 
     private final long pinned;
+    private final Function<LayeredVersion, V> view;
     private final UnaryOperator<Chunk> thinning;
     private final Map<VersionId, Layer> arriving = new HashMap<>();
     private final TreeMap<Long, Commit> waiting = new TreeMap<>();
@@ -34,20 +39,26 @@ public final class Assembler {
     private @Nullable LayeredVersion head;
 
     private @Nullable LayeredVersion ready;
-    private volatile @Nullable ModelVersion current;
+    private volatile @Nullable LayeredVersion shown;
+    private volatile @Nullable V current;
 
-    public Assembler(long pinned) {
-        this(pinned, UnaryOperator.identity());
+    public Assembler(long pinned, Function<LayeredVersion, V> view) {
+        this(pinned, view, UnaryOperator.identity());
     }
 
     /** @param thinning drops the rows of each chunk that the reader has no use for */
-    public Assembler(long pinned, UnaryOperator<Chunk> thinning) {
+    public Assembler(long pinned, Function<LayeredVersion, V> view, UnaryOperator<Chunk> thinning) {
+        this.view = view;
         this.pinned = pinned;
         this.thinning = thinning;
     }
 
-    public Optional<ModelVersion> current() {
+    public Optional<V> current() {
         return Optional.ofNullable(current);
+    }
+
+    Optional<LayeredVersion> shown() {
+        return Optional.ofNullable(shown);
     }
 
     /** Fails if later versions have come without the one that the reader is pinned to. */
@@ -185,7 +196,12 @@ public final class Assembler {
         arriving.remove(id);
     }
 
+    @SuppressWarnings(
+            "ReferenceEquality") // Readers keep what they derive from a version for as long as it is the same object.
     public synchronized void show() {
-        current = ready;
+        if (ready != null && ready != shown) {
+            current = view.apply(ready);
+            shown = ready;
+        }
     }
 }

@@ -6,7 +6,6 @@ import dev.flinkps.data.BadInputException;
 import dev.flinkps.internal.check.Check;
 import dev.flinkps.internal.folder.SealedJson;
 import dev.flinkps.metric.Progress;
-import dev.flinkps.publish.VersionInfo;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.List;
@@ -170,11 +169,11 @@ public record Commit(
                 original);
     }
 
-    public VersionInfo info() {
-        List<String> reasons = heldBack && ruling.objections().isEmpty()
+    /** Why it was held back, if it was. */
+    public List<String> reasons() {
+        return heldBack && ruling.objections().isEmpty()
                 ? List.of("an earlier release held it back, and recorded no reason")
                 : ruling.objections().stream().map(Objection::reason).toList();
-        return new VersionInfo(number, examples, cutMillis, ruling.figures(), reasons, rollbackOf);
     }
 
     Commit plus(Commit part) {

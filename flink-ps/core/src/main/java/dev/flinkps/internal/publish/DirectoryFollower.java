@@ -2,11 +2,11 @@ package dev.flinkps.internal.publish;
 
 import dev.flinkps.data.BadInputException;
 import dev.flinkps.internal.folder.Folder;
-import dev.flinkps.publish.ModelVersion;
 import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.function.Function;
 
 /** Brings an assembler up to the newest version of a directory that neither a gate nor a rollback holds back. */
 public final class DirectoryFollower implements Runnable {
@@ -16,16 +16,16 @@ public final class DirectoryFollower implements Runnable {
     private static final int MOST_ATTEMPTS = 5;
 
     private final VersionDirectory directory;
-    private final Assembler assembler;
+    private final Assembler<?> assembler;
     private long failedAt = -1;
     private int looks;
 
-    public DirectoryFollower(Folder folder, Assembler assembler) {
+    public DirectoryFollower(Folder folder, Assembler<?> assembler) {
         directory = new VersionDirectory(folder);
         this.assembler = assembler;
     }
 
-    public static ModelVersion load(Folder folder, long number) throws IOException {
+    public static LayeredVersion load(Folder folder, long number) throws IOException {
         try {
             return assemble(folder, number);
         } catch (BadInputException e) {
@@ -34,15 +34,15 @@ public final class DirectoryFollower implements Runnable {
         }
     }
 
-    private static ModelVersion assemble(Folder folder, long number) throws IOException {
-        Assembler assembler = new Assembler(number);
+    private static LayeredVersion assemble(Folder folder, long number) throws IOException {
+        Assembler<?> assembler = new Assembler<>(number, Function.identity());
         return new DirectoryFollower(folder, assembler).loadPinned(number);
     }
 
-    public ModelVersion loadPinned(long number) throws IOException {
+    public LayeredVersion loadPinned(long number) throws IOException {
         advanceTo(number);
         return assembler
-                .current()
+                .shown()
                 .orElseThrow(() -> new BadInputException("Version " + number + " is damaged: it lacks a whole chunk."));
     }
 
@@ -86,7 +86,7 @@ public final class DirectoryFollower implements Runnable {
     }
 
     private long served() {
-        return assembler.current().map(ModelVersion::number).orElse(0L);
+        return assembler.shown().map(LayeredVersion::number).orElse(0L);
     }
 
     /** The publisher may compact or drop what is being read. That is no damage, and the directory then names other files. */

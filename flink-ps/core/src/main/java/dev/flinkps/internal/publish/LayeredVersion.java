@@ -1,21 +1,15 @@
 package dev.flinkps.internal.publish;
 
 import dev.flinkps.internal.store.RowVisitor;
-import dev.flinkps.model.Model;
-import dev.flinkps.publish.ModelVersion;
-import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.Collections;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** A version as a full snapshot under layers of changes, newest first. Versions share layers, so a small change costs little. */
-record LayeredVersion(
-        Commit commit, List<Layer> layers, @Override long bytesReceived) implements ModelVersion {
+public record LayeredVersion(Commit commit, List<Layer> layers, long bytesReceived) {
     /** A layer is merged into the next unless that is this much larger, which keeps the layers few. */
     private static final int GROWTH = 4;
 
@@ -54,12 +48,10 @@ record LayeredVersion(
         }
     }
 
-    @Override
-    public void forEachRow(String table, Model.RowConsumer consumer) {
-        forEachRow(layers, chunk -> chunk.width() > 0 && chunk.table().equals(table) ? consumer::accept : null);
+    public void forEachRow(String table, RowVisitor visitor) {
+        forEachRow(layers, chunk -> chunk.width() > 0 && chunk.table().equals(table) ? visitor : null);
     }
 
-    @Override
     public float value(String table, long key, int column) {
         for (Layer layer : layers) {
             long found = layer.find(table, key);
@@ -70,7 +62,6 @@ record LayeredVersion(
         return 0;
     }
 
-    @Override
     public boolean has(String table, long key) {
         for (Layer layer : layers) {
             long found = layer.find(table, key);
@@ -81,7 +72,6 @@ record LayeredVersion(
         return false;
     }
 
-    @Override
     public void read(String table, long[] keys, int columns, float[] into) {
         Arrays.fill(into, 0, keys.length * columns, 0);
         for (int i = 0; i < keys.length; i++) {
@@ -95,7 +85,6 @@ record LayeredVersion(
         }
     }
 
-    @Override
     public Optional<float[]> row(String table, long key) {
         for (Layer layer : layers) {
             long found = layer.find(table, key);
@@ -106,7 +95,6 @@ record LayeredVersion(
         return Optional.empty();
     }
 
-    @Override
     public List<String> tables() {
         return layers.stream()
                 .flatMap(layer -> layer.tables().stream())
@@ -115,24 +103,8 @@ record LayeredVersion(
                 .toList();
     }
 
-    @Override
-    public Optional<Instant> cutAt() {
-        return commit.cutMillis() == 0 ? Optional.empty() : Optional.of(Instant.ofEpochMilli(commit.cutMillis()));
-    }
-
-    @Override
     public long number() {
         return commit.number();
-    }
-
-    @Override
-    public long examples() {
-        return commit.examples();
-    }
-
-    @Override
-    public Map<String, String> properties() {
-        return Collections.unmodifiableMap(commit.properties());
     }
 
     @Override

@@ -3,7 +3,6 @@ package dev.flinkps.internal.publish;
 import dev.flinkps.data.BadInputException;
 import dev.flinkps.internal.folder.Folder;
 import dev.flinkps.internal.store.RowVisitor;
-import dev.flinkps.publish.VersionInfo;
 import it.unimi.dsi.fastutil.longs.LongOpenHashSet;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -152,11 +151,11 @@ public final class VersionDirectory {
     }
 
     /** All versions, oldest first. One that a running job removes meanwhile is left out. */
-    public List<VersionInfo> history() throws IOException {
-        List<VersionInfo> history = new ArrayList<>();
+    public List<Commit> history() throws IOException {
+        List<Commit> history = new ArrayList<>();
         for (long number : numbers()) {
             try {
-                history.add(commit(number).info());
+                history.add(commit(number));
             } catch (IOException | BadInputException e) {
                 if (numbers().contains(number)) {
                     throw e;

@@ -1,6 +1,6 @@
 package dev.flinkps.internal.store;
 
-import dev.flinkps.internal.keys.KeyHash;
+import dev.flinkps.internal.hash.KeyHash;
 
 /**
  * Knows of most keys that were never added, which spares a read from the store for each new key. It is a Bloom filter with all of a key's

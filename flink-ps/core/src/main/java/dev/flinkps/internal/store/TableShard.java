@@ -2,8 +2,8 @@ package dev.flinkps.internal.store;
 
 import dev.flinkps.data.BadInputException;
 import dev.flinkps.data.DivergenceException;
+import dev.flinkps.internal.hash.KeyHash;
 import dev.flinkps.internal.keys.Floats;
-import dev.flinkps.internal.keys.KeyHash;
 import dev.flinkps.internal.placement.Sharding;
 import dev.flinkps.internal.tables.TableShape;
 import dev.flinkps.internal.wire.RowBatch;

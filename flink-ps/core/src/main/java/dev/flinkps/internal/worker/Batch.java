@@ -1,7 +1,7 @@
 package dev.flinkps.internal.worker;
 
 import dev.flinkps.data.BadInputException;
-import dev.flinkps.internal.keys.KeyHash;
+import dev.flinkps.internal.hash.KeyHash;
 import dev.flinkps.internal.placement.Sharding;
 import dev.flinkps.internal.wire.RowBatch;
 import dev.flinkps.metric.Epoch;

@@ -1,9 +1,9 @@
 package dev.flinkps.internal.worker;
 
 import dev.flinkps.data.BadInputException;
+import dev.flinkps.data.Codecs;
 import dev.flinkps.data.Dataset;
 import dev.flinkps.internal.data.ShareReader;
-import dev.flinkps.internal.wire.Codecs;
 import dev.flinkps.metric.MetricRecorder;
 import dev.flinkps.metric.Metrics;
 import java.util.ArrayDeque;

@@ -1,8 +1,8 @@
 package dev.flinkps.internal.worker;
 
 import dev.flinkps.data.Codec;
+import dev.flinkps.data.Codecs;
 import dev.flinkps.internal.check.Check;
-import dev.flinkps.internal.wire.Codecs;
 import dev.flinkps.worker.WorkerContext;
 import dev.flinkps.worker.WorkerState;
 import java.util.ArrayList;

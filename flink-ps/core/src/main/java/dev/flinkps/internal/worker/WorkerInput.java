@@ -2,8 +2,8 @@ package dev.flinkps.internal.worker;
 
 import dev.flinkps.data.BadInputException;
 import dev.flinkps.data.Codec;
+import dev.flinkps.data.Codecs;
 import dev.flinkps.data.Dataset;
-import dev.flinkps.internal.wire.Codecs;
 import dev.flinkps.worker.TrainingPlan;
 import java.io.Serializable;
 import java.util.List;
@@ -20,7 +20,7 @@ public record WorkerInput<I>(
         @Nullable Dataset<I> dataset, Codec<List<I>> codec, Starvation starvation, int alignmentLimit)
         implements Serializable {
     public static <I> WorkerInput<I> of(Dataset<I> dataset) {
-        return new WorkerInput<>(dataset, new Codecs.Lists<>(dataset.codec()), Starvation.WAIT, 0);
+        return new WorkerInput<>(dataset, Codecs.listsOf(dataset.codec()), Starvation.WAIT, 0);
     }
 
     /** Refuses a plan whose epochs are meant for the other kind of input. */

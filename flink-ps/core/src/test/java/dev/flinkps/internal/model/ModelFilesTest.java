@@ -8,7 +8,7 @@ import dev.flinkps.data.BadInputException;
 import dev.flinkps.internal.folder.Claim;
 import dev.flinkps.internal.folder.Folder;
 import dev.flinkps.internal.folder.LocalFolder;
-import dev.flinkps.internal.keys.KeyHash;
+import dev.flinkps.internal.hash.KeyHash;
 import dev.flinkps.internal.placement.Sharding;
 import dev.flinkps.internal.protocol.ServerPlan;
 import dev.flinkps.internal.shards.ServerTables;

@@ -3,6 +3,7 @@ package dev.flinkps.internal.publish;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.flinkps.internal.access.Access;
 import dev.flinkps.internal.folder.Claim;
 import dev.flinkps.internal.folder.Folder;
 import dev.flinkps.internal.folder.LocalFolder;
@@ -26,7 +27,7 @@ class RollbackTest {
     @TempDir
     Path root;
 
-    private final Assembler reader = new Assembler(Assembler.NEWEST);
+    private final Assembler<ModelVersion> reader = Access.assembler(Assembler.NEWEST);
     private Folder folder;
     private VersionDirectory directory;
     private DirectoryPublisher job;
@@ -108,7 +109,7 @@ class RollbackTest {
         publish(70);
         assertServed(6, 2);
         assertThat(directory.numbers()).hasSizeLessThan(45);
-        assertThat(directory.commit(75).info().reasons())
+        assertThat(directory.commit(75).reasons())
                 .containsExactly("a rollback holds the directory until it is released");
         assertThat(rollBack(folder, 4)).isEqualTo(76);
         assertThat(directory.head()).isEqualTo(new Head("run", 75, 76, Baseline.NONE));

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Assertions.assertDoesNotThrow;
 
+import dev.flinkps.internal.access.Access;
 import dev.flinkps.internal.folder.Claim;
 import dev.flinkps.internal.folder.Folder;
 import dev.flinkps.internal.folder.LocalFolder;
@@ -120,8 +121,8 @@ class VersionsTest {
     void layersCompactionAndRetentionGiveWhatAPlainMapGives() throws IOException {
         Random random = new Random(3);
         Map<Long, Float> expected = new HashMap<>();
-        Assembler fromRecords = new Assembler(Assembler.NEWEST);
-        Assembler lagging = new Assembler(Assembler.NEWEST);
+        Assembler<ModelVersion> fromRecords = Access.assembler(Assembler.NEWEST);
+        Assembler<ModelVersion> lagging = Access.assembler(Assembler.NEWEST);
         DirectoryFollower follower = new DirectoryFollower(new LocalFolder(folder), lagging);
         for (long number = 1; number <= 80; number++) {
             long[] keys = random.longs(number == 1 ? 200 : random.nextInt(30), 1, ROWS)
@@ -195,7 +196,7 @@ class VersionsTest {
     void aDirectoryServesItsNewestVersionThatPassedTheGateAndIsWhole() throws IOException {
         store(full(1), 1);
         store(version(2, 1, true, LongStream.of(5)), 1);
-        Assembler assembler = new Assembler(Assembler.NEWEST);
+        Assembler<ModelVersion> assembler = Access.assembler(Assembler.NEWEST);
         DirectoryFollower follower = new DirectoryFollower(new LocalFolder(folder), assembler);
         follower.run();
         assertThat(VersionReader.openVersion(folder, 2).value("w", 5, 0)).isEqualTo(2);
@@ -215,7 +216,7 @@ class VersionsTest {
     void damagedRecordsAreOnlyEverCounted() {
         Random random = new Random(9);
         for (int i = 0; i < 2000; i++) {
-            Assembler assembler = new Assembler(Assembler.NEWEST);
+            Assembler<ModelVersion> assembler = Access.assembler(Assembler.NEWEST);
             List<byte[]> records =
                     version(1, 0, false, LongStream.of(1)).records().collect(Collectors.toCollection(ArrayList::new));
             byte[] chunk = Arrays.copyOf(records.get(0), i % 2 == 0 ? records.get(0).length : random.nextInt(1, 100));
@@ -230,7 +231,7 @@ class VersionsTest {
             assembler.accept(records.get(0));
             assertThat(assembler.current()).isPresent();
 
-            Assembler other = new Assembler(Assembler.NEWEST);
+            Assembler<ModelVersion> other = Access.assembler(Assembler.NEWEST);
             other.accept(records.get(0));
             other.accept(commit);
             // A blank that has become another one is no damage.

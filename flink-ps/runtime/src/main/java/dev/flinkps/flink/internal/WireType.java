@@ -2,9 +2,9 @@ package dev.flinkps.flink.internal;
 
 import dev.flinkps.data.BadInputException;
 import dev.flinkps.data.Codec;
+import dev.flinkps.data.Codecs;
 import dev.flinkps.internal.protocol.ToServer;
 import dev.flinkps.internal.protocol.ToWorker;
-import dev.flinkps.internal.wire.Codecs;
 import dev.flinkps.internal.wire.WireReader;
 import dev.flinkps.internal.wire.WireWriter;
 import dev.flinkps.metric.Epoch;
@@ -25,6 +25,11 @@ public final class WireType<T> extends TypeInformation<T> {
     private static final long serialVersionUID = 1L;
 
     private static final String CODEC = "codec ";
+
+    /** Checkpoints name the built-in codecs by the package in which they were first. */
+    private static final String BUILT_IN_AS_STORED = "dev.flinkps.internal.wire.Codecs$";
+
+    private static final String BUILT_IN = Codecs.class.getName() + "$";
 
     interface Writer<T> extends BiConsumer<T, WireWriter>, Serializable {}
 
@@ -72,7 +77,7 @@ public final class WireType<T> extends TypeInformation<T> {
     public static <T> WireType<T> ofCodec(Class<?> type, Class<?> codecClass) {
         Codec<T> codec = instantiate(codecClass);
         return new WireType<>(
-                CODEC + codecClass.getName(),
+                CODEC + codecClass.getName().replace(BUILT_IN, BUILT_IN_AS_STORED),
                 type,
                 (value, out) -> out.bytes(Codecs.encode(codec, value)),
                 in -> Codecs.decode(codec, in.bytes()));
@@ -93,7 +98,8 @@ public final class WireType<T> extends TypeInformation<T> {
     static WireType<?> named(String name, ClassLoader loader) throws IOException {
         if (name.startsWith(CODEC)) {
             try {
-                return ofCodec(Object.class, Class.forName(name.substring(CODEC.length()), false, loader));
+                String codec = name.substring(CODEC.length()).replace(BUILT_IN_AS_STORED, BUILT_IN);
+                return ofCodec(Object.class, Class.forName(codec, false, loader));
             } catch (ClassNotFoundException e) {
                 throw new IOException("The checkpoint needs the " + name + ", which this job does not have.", e);
             }

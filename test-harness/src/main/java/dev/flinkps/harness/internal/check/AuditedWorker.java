@@ -1,8 +1,8 @@
 package dev.flinkps.harness.internal.check;
 
 import dev.flinkps.data.Codec;
+import dev.flinkps.data.Codecs;
 import dev.flinkps.internal.placement.Sharding;
-import dev.flinkps.internal.wire.Codecs;
 import dev.flinkps.metric.Epoch;
 import dev.flinkps.metric.Metrics;
 import dev.flinkps.table.ParameterTable;

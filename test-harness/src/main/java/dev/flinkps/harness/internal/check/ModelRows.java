@@ -5,6 +5,7 @@ import dev.flinkps.internal.model.SavedRows;
 import dev.flinkps.internal.shards.ServerTables;
 import dev.flinkps.internal.store.TableShard;
 import dev.flinkps.model.Model;
+import dev.flinkps.publish.ModelView;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.List;
@@ -40,7 +41,7 @@ public final class ModelRows {
         return rows;
     }
 
-    private Model.RowConsumer collector(String name, int width) {
+    private ModelView.RowConsumer collector(String name, int width) {
         widths.put(name, width);
         Map<Long, float[]> table = tables.computeIfAbsent(name, unused -> new TreeMap<>());
         return (key, cells) -> {

@@ -2,7 +2,6 @@ package dev.flinkps.harness.internal.cluster;
 
 import dev.flinkps.flink.ParameterServer;
 import dev.flinkps.flink.Training;
-import dev.flinkps.harness.Feed;
 import dev.flinkps.harness.internal.check.Audit;
 import dev.flinkps.harness.internal.check.AuditedWorker;
 import dev.flinkps.harness.internal.check.Emitted;
@@ -11,6 +10,7 @@ import dev.flinkps.harness.internal.check.ModelRows;
 import dev.flinkps.harness.internal.control.ControlledProgram;
 import dev.flinkps.harness.internal.control.ControlledWorker;
 import dev.flinkps.harness.internal.control.RunControl;
+import dev.flinkps.harness.internal.sim.InputMode;
 import dev.flinkps.harness.internal.sim.Setup;
 import dev.flinkps.harness.internal.sim.Workload;
 import dev.flinkps.kv.KVPlan;
@@ -79,7 +79,7 @@ public final class FlinkRun<I, O> implements AutoCloseable {
             await(job, control.gate().reached());
             job = disturb(job, disturbances.get(i), (i + 2.0) / (disturbances.size() + 1));
         }
-        if (scenario.feed == Feed.UNBOUNDED_STREAM) {
+        if (scenario.feed == InputMode.UNBOUNDED_STREAM) {
             Job last = job;
             retry(
                     job,
@@ -201,8 +201,8 @@ public final class FlinkRun<I, O> implements AutoCloseable {
 
     private DataStream<Long> stream(StreamExecutionEnvironment env, int workers) {
         Boundedness boundedness =
-                scenario.feed == Feed.UNBOUNDED_STREAM ? Boundedness.CONTINUOUS_UNBOUNDED : Boundedness.BOUNDED;
-        boolean shared = scenario.feed == Feed.SHARED_STREAM;
+                scenario.feed == InputMode.UNBOUNDED_STREAM ? Boundedness.CONTINUOUS_UNBOUNDED : Boundedness.BOUNDED;
+        boolean shared = scenario.feed == InputMode.SHARED_STREAM;
         DataStream<Long> lanes = env.fromSource(
                         new LaneSource(control.id, control.lanes.size(), boundedness),
                         WatermarkStrategy.noWatermarks(),

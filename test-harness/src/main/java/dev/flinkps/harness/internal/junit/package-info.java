@@ -1,2 +1,2 @@
-/** Chooses the seeds and the cases that a test runs. It may use {@code harness} and JUnit. */
+/** Chooses the cases that a test runs. It may use JUnit. */
 package dev.flinkps.harness.internal.junit;

@@ -1,6 +1,5 @@
 package dev.flinkps.harness.internal.sim;
 
-import dev.flinkps.harness.Message;
 import dev.flinkps.harness.internal.check.Violation;
 import java.util.ArrayDeque;
 import java.util.function.Predicate;
@@ -13,13 +12,13 @@ final class Channel {
 
     /** Either bytes or a barrier. One that {@code rides} is a later part of a bundle, which a test may still hold by itself. */
     record Item(
-            Message message,
+            Envelope message,
             String label,
             long dueMillis,
             byte[] bytes,
             @Nullable Barrier barrier,
             boolean rides) {
-        Item(Message message, String label, long dueMillis, byte[] bytes, @Nullable Barrier barrier) {
+        Item(Envelope message, String label, long dueMillis, byte[] bytes, @Nullable Barrier barrier) {
             this(message, label, dueMillis, bytes, barrier, false);
         }
     }
@@ -56,7 +55,7 @@ final class Channel {
     }
 
     /** When its first item can be delivered, or {@code Long.MAX_VALUE}. */
-    long dueMillis(Predicate<Message> held) {
+    long dueMillis(Predicate<Envelope> held) {
         Item first = items.peek();
         return first == null || blocked || held.test(first.message) ? Long.MAX_VALUE : first.dueMillis;
     }

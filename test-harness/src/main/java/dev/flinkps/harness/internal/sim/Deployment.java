@@ -2,8 +2,6 @@ package dev.flinkps.harness.internal.sim;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.flinkps.harness.Feed;
-import dev.flinkps.harness.Message;
 import dev.flinkps.harness.internal.check.Emitted;
 import dev.flinkps.harness.internal.check.ModelRows;
 import dev.flinkps.internal.access.Access;
@@ -47,7 +45,7 @@ public final class Deployment<I, O> {
     public final List<SimulatedServer<I, O>> servers = new ArrayList<>();
     boolean hasCheckpointed;
 
-    private final Feed feed;
+    private final InputMode feed;
     private final int lanes;
     private final long examples;
     private final SimulatedSource<I, O> source;
@@ -111,7 +109,7 @@ public final class Deployment<I, O> {
         checkpoints.put(id, checkpoint);
         hasCheckpointed = true;
         for (int worker = 0; worker < workerCount; worker++) {
-            if (feed == Feed.SHARED_STREAM) {
+            if (feed == InputMode.SHARED_STREAM) {
                 source.sendBarrier(worker, checkpoint);
             } else {
                 triggers.get(worker).add(new Trigger<>(checkpoint, world.arrivalMillis()));
@@ -144,7 +142,7 @@ public final class Deployment<I, O> {
     }
 
     /** Does one of the things that are due, or else lets time pass until one is. */
-    void step(Predicate<Message> held) {
+    void step(Predicate<Envelope> held) {
         world.nowMillis++;
         int pairs = workerCount * servers.size();
         if (pairs > PAIRS_PER_STEP && !world.oneIn(pairs / PAIRS_PER_STEP) && deliverAny(pairs, held)) {
@@ -171,7 +169,7 @@ public final class Deployment<I, O> {
     }
 
     /** Tries random pairs until one has a message that is due. */
-    private boolean deliverAny(int tries, Predicate<Message> held) {
+    private boolean deliverAny(int tries, Predicate<Envelope> held) {
         Choice choice = new Choice(world);
         for (int i = 0; i < tries && !choice.hasDue(); i++) {
             offerMessages(
@@ -187,7 +185,7 @@ public final class Deployment<I, O> {
     }
 
     private void offerMessages(
-            Choice choice, SimulatedWorker<I, O> worker, SimulatedServer<I, O> server, Predicate<Message> held) {
+            Choice choice, SimulatedWorker<I, O> worker, SimulatedServer<I, O> server, Predicate<Envelope> held) {
         Channel forward = server.inputs.get(worker.index);
         Channel back = server.replies.get(worker.index);
         if (!forward.isEmpty() || !back.isEmpty()) {
@@ -212,7 +210,7 @@ public final class Deployment<I, O> {
         Channel.Item item = channel.remove();
         world.messages += item.rides() ? 0 : 1;
         world.bytes += item.bytes().length;
-        Message message = item.message();
+        Envelope message = item.message();
         world.note(() -> "worker " + message.worker() + arrow + "server " + message.server() + "  " + item.label()
                 + (message.round() < 0 ? "" : " of round " + message.round()));
         return item;

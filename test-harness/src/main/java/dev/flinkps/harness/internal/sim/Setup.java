@@ -1,6 +1,5 @@
 package dev.flinkps.harness.internal.sim;
 
-import dev.flinkps.harness.Feed;
 import dev.flinkps.harness.internal.check.AuditedWorker;
 import dev.flinkps.internal.check.Check;
 import dev.flinkps.publish.Publishing;
@@ -11,7 +10,7 @@ public final class Setup<I, O> {
     private static final int MANY_SHARDS = 128;
 
     public final Workload<I, O> workload;
-    public Feed feed = Feed.DATASET;
+    public InputMode feed = InputMode.DATASET;
     public int workers = 2;
     public int servers = 2;
     public long cacheBytes = 1 << 24;
@@ -51,6 +50,6 @@ public final class Setup<I, O> {
     }
 
     public boolean isStream() {
-        return feed != Feed.DATASET;
+        return feed != InputMode.DATASET;
     }
 }

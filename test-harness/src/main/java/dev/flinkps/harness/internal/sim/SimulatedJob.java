@@ -1,7 +1,6 @@
 package dev.flinkps.harness.internal.sim;
 
 import dev.flinkps.data.BadInputException;
-import dev.flinkps.harness.Message;
 import dev.flinkps.harness.internal.check.Ending;
 import dev.flinkps.harness.internal.check.Violation;
 import dev.flinkps.harness.internal.control.Copies;
@@ -22,7 +21,7 @@ public final class SimulatedJob<I, O> {
     public final World world;
     final List<List<I>> lanes;
     final SimulatedReaders readers;
-    public Predicate<Message> held = message -> false;
+    public Predicate<Envelope> held = message -> false;
 
     private final @Nullable RandomFaults faults;
     private byte @Nullable [] serializedPlan;

@@ -3,6 +3,7 @@ package dev.flinkps.harness.internal.sim;
 import dev.flinkps.harness.internal.check.AuditedWorker;
 import dev.flinkps.harness.internal.check.ModelRows;
 import dev.flinkps.harness.internal.check.Violation;
+import dev.flinkps.internal.access.Access;
 import dev.flinkps.internal.publish.Assembler;
 import dev.flinkps.internal.publish.Chunk;
 import dev.flinkps.internal.publish.Commit;
@@ -26,7 +27,7 @@ final class SimulatedReaders implements Publisher.Out {
     final List<ModelVersion> seen = new ArrayList<>();
     private final World world;
     private final boolean audited;
-    private final Assembler assembler = new Assembler(Assembler.NEWEST);
+    private final Assembler<ModelVersion> assembler = Access.assembler(Assembler.NEWEST);
     /** In no order, so a commit may overtake its chunks. */
     private final List<Delivery> underWay = new ArrayList<>();
 

@@ -1,6 +1,5 @@
 package dev.flinkps.harness.internal.sim;
 
-import dev.flinkps.harness.Message;
 import dev.flinkps.internal.protocol.ServerPlan;
 import dev.flinkps.internal.protocol.ToServer;
 import dev.flinkps.internal.protocol.ToWorker;
@@ -108,15 +107,15 @@ final class SimulatedServer<I, O> implements ServerMachine.Host {
 
     @Override
     public void send(int worker, ToWorker sent) {
-        Message message = sent instanceof ToWorker.Reply reply
-                ? new Message(Message.Kind.REPLY, worker, index, reply.round())
+        Envelope message = sent instanceof ToWorker.Reply reply
+                ? new Envelope(Envelope.Kind.REPLY, worker, index, reply.round())
                 : sent instanceof ToWorker.Fetched
-                        ? new Message(
-                                Message.Kind.REPLY,
+                        ? new Envelope(
+                                Envelope.Kind.REPLY,
                                 worker,
                                 index,
                                 job.workers.get(worker).machine.clock())
-                        : new Message(Message.Kind.CONTROL, worker, index, -1);
+                        : new Envelope(Envelope.Kind.CONTROL, worker, index, -1);
         sent.write(job.wire.clear());
         replies.get(worker)
                 .add(new Channel.Item(

@@ -1,6 +1,5 @@
 package dev.flinkps.harness.internal.sim;
 
-import dev.flinkps.harness.Feed;
 import java.util.BitSet;
 import java.util.List;
 import java.util.function.BooleanSupplier;
@@ -9,7 +8,7 @@ import java.util.stream.IntStream;
 /** Sends lanes of examples into the workers' bounded inputs, and barriers between them. Lane i feeds worker i % n. */
 final class SimulatedSource<I, O> {
     private final World world;
-    private final Feed feed;
+    private final InputMode feed;
     private final List<List<I>> lanes;
     private final List<SimulatedWorker<I, O>> workers;
     private final int[] positions;
@@ -19,7 +18,8 @@ final class SimulatedSource<I, O> {
     /** The worker that a shared source is sending its burst to. */
     private int target;
 
-    SimulatedSource(World world, Feed feed, List<List<I>> lanes, int[] positions, List<SimulatedWorker<I, O>> workers) {
+    SimulatedSource(
+            World world, InputMode feed, List<List<I>> lanes, int[] positions, List<SimulatedWorker<I, O>> workers) {
         this.world = world;
         this.feed = feed;
         this.lanes = lanes;
@@ -45,15 +45,15 @@ final class SimulatedSource<I, O> {
 
     /** When something can next be sent to this worker, or {@code Long.MAX_VALUE}. */
     long dueMillis(int worker, BooleanSupplier allLearned) {
-        if (feed == Feed.DATASET || ended.get(worker)) {
+        if (feed == InputMode.DATASET || ended.get(worker)) {
             return Long.MAX_VALUE;
         }
         if (laneOf(worker) < 0) {
-            boolean ends =
-                    feed == Feed.STREAM || (feed == Feed.SHARED_STREAM ? isExhausted() : allLearned.getAsBoolean());
+            boolean ends = feed == InputMode.STREAM
+                    || (feed == InputMode.SHARED_STREAM ? isExhausted() : allLearned.getAsBoolean());
             return ends ? 0 : Long.MAX_VALUE;
         }
-        boolean busyElsewhere = feed == Feed.SHARED_STREAM && target != worker && laneOf(target) >= 0;
+        boolean busyElsewhere = feed == InputMode.SHARED_STREAM && target != worker && laneOf(target) >= 0;
         return busyElsewhere || workers.get(worker).input.size() >= capacity
                 ? Long.MAX_VALUE
                 : pausedUntilMillis[worker];
@@ -67,7 +67,7 @@ final class SimulatedSource<I, O> {
                 .add(new SimulatedWorker.Arrival<>(
                         lane < 0 ? null : lanes.get(lane).get(positions[lane]++), null));
         target = world.oneIn(30) ? world.random.nextInt(workers.size()) : worker;
-        if (feed == Feed.UNBOUNDED_STREAM && world.oneIn(15)) {
+        if (feed == InputMode.UNBOUNDED_STREAM && world.oneIn(15)) {
             pausedUntilMillis[worker] = world.nowMillis + world.random.nextInt(400);
         }
     }

@@ -1,6 +1,5 @@
 package dev.flinkps.harness.internal.sim;
 
-import dev.flinkps.harness.Message;
 import dev.flinkps.harness.internal.check.Emitted;
 import dev.flinkps.harness.internal.check.Violation;
 import dev.flinkps.harness.internal.control.Outputs;
@@ -97,7 +96,7 @@ public final class SimulatedWorker<I, O> implements Participant.Host<Emitted<O>>
 
     private void sendBarrier(Channel.Barrier barrier) {
         for (SimulatedServer<I, O> server : job.servers) {
-            Message message = new Message(Message.Kind.BARRIER, index, server.index, -1);
+            Envelope message = new Envelope(Envelope.Kind.BARRIER, index, server.index, -1);
             server.inputs
                     .get(index)
                     .add(new Channel.Item(
@@ -116,7 +115,7 @@ public final class SimulatedWorker<I, O> implements Participant.Host<Emitted<O>>
         for (ToServer sent : original.parts().stream()
                 .flatMap(part -> world.sabotage.onSend(part).stream())
                 .toList()) {
-            Message message = describe(sent, server);
+            Envelope message = describe(sent, server);
             sent.write(job.wire.clear());
             job.servers
                     .get(server)
@@ -133,17 +132,17 @@ public final class SimulatedWorker<I, O> implements Participant.Host<Emitted<O>>
         }
     }
 
-    private Message describe(ToServer sent, int server) {
+    private Envelope describe(ToServer sent, int server) {
         if (sent instanceof ToServer.Pull pull) {
-            return new Message(Message.Kind.PULL, index, server, pull.round());
+            return new Envelope(Envelope.Kind.PULL, index, server, pull.round());
         } else if (sent instanceof ToServer.Fetch fetch) {
-            return new Message(Message.Kind.PULL, index, server, fetch.clock());
+            return new Envelope(Envelope.Kind.PULL, index, server, fetch.clock());
         } else if (sent instanceof ToServer.Push push) {
-            return new Message(Message.Kind.PUSH, index, server, push.round());
+            return new Envelope(Envelope.Kind.PUSH, index, server, push.round());
         } else if (sent instanceof ToServer.Store store) {
-            return new Message(Message.Kind.PUSH, index, server, store.round());
+            return new Envelope(Envelope.Kind.PUSH, index, server, store.round());
         }
-        return new Message(Message.Kind.CONTROL, index, server, -1);
+        return new Envelope(Envelope.Kind.CONTROL, index, server, -1);
     }
 
     @Override

@@ -1,7 +1,7 @@
 package dev.flinkps.harness.internal.sim;
 
+import dev.flinkps.data.Codecs;
 import dev.flinkps.data.Dataset;
-import dev.flinkps.harness.Feed;
 import dev.flinkps.harness.internal.check.Audit;
 import dev.flinkps.harness.internal.check.AuditedWorker;
 import dev.flinkps.harness.internal.check.Emitted;
@@ -11,7 +11,6 @@ import dev.flinkps.harness.internal.control.ControlledProgram;
 import dev.flinkps.harness.internal.control.RunControl;
 import dev.flinkps.internal.access.Access;
 import dev.flinkps.internal.data.ShareReader;
-import dev.flinkps.internal.wire.Codecs;
 import dev.flinkps.internal.worker.Starvation;
 import dev.flinkps.internal.worker.Work;
 import dev.flinkps.internal.worker.WorkerInput;
@@ -79,13 +78,13 @@ public sealed interface Workload<I, O> {
             if (!job.scenario.isStream()) {
                 return WorkerInput.of(dataset);
             }
-            Starvation starvation = job.scenario.feed == Feed.STREAM
+            Starvation starvation = job.scenario.feed == InputMode.STREAM
                     ? Starvation.WAIT
-                    : job.scenario.feed == Feed.SHARED_STREAM
+                    : job.scenario.feed == InputMode.SHARED_STREAM
                             ? Starvation.LEAVE_IF_JAMMED
                             : Starvation.LEAVE_AFTER_LINGER;
             int alignmentLimit = job.scenario.faults && job.world.oneIn(3) ? 1 + job.world.random.nextInt(20) : 500_000;
-            return new WorkerInput<>(null, new Codecs.Lists<>(dataset.codec()), starvation, alignmentLimit);
+            return new WorkerInput<>(null, Codecs.listsOf(dataset.codec()), starvation, alignmentLimit);
         }
 
         @Override

@@ -1,5 +1,5 @@
 /**
- * Plays Flink's tasks, channels and checkpoints in virtual time. It may use the core's API, {@code harness},
- * {@code harness.internal.check}, {@code harness.internal.control} and {@code internal.*}.
+ * Plays Flink's tasks, channels and checkpoints in virtual time. It may use the core's API, {@code harness.internal.check},
+ * {@code harness.internal.control} and {@code internal.*}.
  */
 package dev.flinkps.harness.internal.sim;

@@ -2,13 +2,13 @@ package dev.flinkps.cli.internal.deep;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.flinkps.cli.internal.files.LocalFiles;
 import dev.flinkps.cli.internal.flink.FlinkTarget;
 import dev.flinkps.cli.internal.progress.JobDisplay;
 import dev.flinkps.cli.internal.progress.RunningJob;
 import dev.flinkps.cli.internal.resume.Checkpoints;
 import dev.flinkps.cli.internal.resume.ResumableRun;
 import dev.flinkps.data.DivergenceException;
+import dev.flinkps.data.PendingFile;
 import dev.flinkps.deep.optimize.DeepTraining;
 import dev.flinkps.deep.optimize.LogEntry;
 import dev.flinkps.deep.optimize.Objective;
@@ -106,8 +106,8 @@ record DeepRun(Path folder, Objective objective, KVPlan<Void> plan, int workers,
         Model model = Model.open(folder);
         byte[] net = TrainedNet.of(model).safetensors(objective);
         List<LogEntry> log = TrainedNet.of(model).log();
-        LocalFiles.replace(folder.resolve(NET_FILE), net);
-        LocalFiles.replace(
+        PendingFile.replace(folder.resolve(NET_FILE), net);
+        PendingFile.replace(
                 folder.resolve(LOG_FILE),
                 log.stream()
                         .map(entry -> String.format(

@@ -5,6 +5,7 @@ import dev.flinkps.cli.internal.score.ServedModel;
 import dev.flinkps.cli.internal.terminal.Report;
 import dev.flinkps.cli.internal.terminal.Terminal;
 import dev.flinkps.data.BadInputException;
+import dev.flinkps.data.PendingFile;
 import dev.flinkps.ml.data.ExampleFiles;
 import dev.flinkps.ml.data.RecordFormat;
 import dev.flinkps.ml.internal.given.Require;
@@ -20,13 +21,11 @@ import java.io.OutputStream;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.UUID;
 import java.util.concurrent.Callable;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -82,10 +81,8 @@ final class ExportCommand implements Callable<Integer> {
         Predictor predictor = Predictor.of(model.spec());
         List<String> columns =
                 columnsOf(predictor, RecordFormat.of(model.spec()).classes());
-        Path temporary =
-                Files.createDirectories(output.toAbsolutePath().getParent()).resolve("." + UUID.randomUUID() + ".tmp");
-        try {
-            try (OutputStream out = new BufferedOutputStream(Files.newOutputStream(temporary))) {
+        try (PendingFile file = new PendingFile(output).deletedOnExit()) {
+            try (OutputStream out = new BufferedOutputStream(file.out())) {
                 RowFile rows = suffix.equals("csv") ? new CsvRows(out, columns) : new ParquetRows(out, columns);
                 if (!noNames) {
                     addNamed(model, predictor, columns.size(), rows);
@@ -95,9 +92,7 @@ final class ExportCommand implements Callable<Integer> {
             } catch (UncheckedIOException e) {
                 throw e.getCause();
             }
-            Files.move(temporary, output, StandardCopyOption.ATOMIC_MOVE);
-        } finally {
-            Files.deleteIfExists(temporary);
+            file.commit();
         }
         report.put(
                         "named_rows",

@@ -2,6 +2,7 @@ package dev.flinkps.cli.internal.http;
 
 import dev.flinkps.data.BadInputException;
 import dev.flinkps.ml.internal.given.Require;
+import dev.flinkps.statefun.http.Listener;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
@@ -10,21 +11,12 @@ import java.security.KeyStore;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.Objects;
-import org.eclipse.jetty.server.HttpConfiguration;
-import org.eclipse.jetty.server.HttpConnectionFactory;
-import org.eclipse.jetty.server.NetworkConnectionLimit;
-import org.eclipse.jetty.server.SecureRequestCustomizer;
-import org.eclipse.jetty.server.Server;
-import org.eclipse.jetty.server.ServerConnector;
-import org.eclipse.jetty.server.handler.GracefulHandler;
-import org.eclipse.jetty.util.component.LifeCycle;
 import org.eclipse.jetty.util.ssl.SslContextFactory;
-import org.eclipse.jetty.util.thread.QueuedThreadPool;
 import org.jspecify.annotations.Nullable;
 
 /** Carries requests to some routes, within limits. A client that stalls holds no thread, and only the memory of what it has sent. */
 public final class HttpServer implements AutoCloseable {
-    private static final int MOST_CONNECTIONS = 10_000;
+
     private static final Duration TO_FINISH = Duration.ofSeconds(10);
 
     /**
@@ -46,36 +38,22 @@ public final class HttpServer implements AutoCloseable {
     /** A PKCS #12 file. */
     public record KeyStoreFile(Path file, String password) {}
 
-    private final Server server;
-    private final ServerConnector connector;
+    private final Listener listener;
 
-    public HttpServer(Settings settings, Routes routes) throws IOException {
-        server = new Server(new QueuedThreadPool(settings.busy + 32));
-        HttpConfiguration http = new HttpConfiguration();
-        http.setSendServerVersion(false);
-        // A probe asks by IP address, which the certificate does not name. There is one site, so the name selects
-        // nothing.
-        http.addCustomizer(new SecureRequestCustomizer(/* sniHostCheck= */ false));
-        connector = new ServerConnector(
-                server, settings.keys == null ? null : tls(settings.keys), new HttpConnectionFactory(http));
-        connector.setHost(settings.address.getHostString());
-        connector.setPort(settings.address.getPort());
-        connector.setAcceptQueueSize(1024);
-        connector.setIdleTimeout(settings.idle.toMillis());
-        server.addConnector(connector);
-        server.addBean(new NetworkConnectionLimit(MOST_CONNECTIONS, server));
-        server.setHandler(new GracefulHandler(new Exchanges(settings, routes)));
-        server.setErrorHandler(Exchanges::answerError);
-        server.setStopTimeout(TO_FINISH.toMillis());
+    public HttpServer(Settings settings, Routes routes) {
         try {
-            connector.open();
+            listener = new Listener(
+                    settings.address,
+                    settings.keys == null ? null : tls(settings.keys),
+                    new Listener.Limits(settings.busy + 32, settings.idle, TO_FINISH),
+                    new Exchanges(settings, routes),
+                    Exchanges::answerError);
         } catch (IOException e) {
             throw new BadInputException(
-                    connector.getHost() + ":" + connector.getPort() + " cannot be used: "
+                    settings.address.getHostString() + ":" + settings.address.getPort() + " cannot be used: "
                             + Objects.requireNonNullElse(e.getCause(), e).getMessage() + ".",
                     e);
         }
-        LifeCycle.start(server);
     }
 
     private static SslContextFactory.Server tls(KeyStoreFile keys) {
@@ -99,12 +77,12 @@ public final class HttpServer implements AutoCloseable {
     }
 
     public int port() {
-        return connector.getLocalPort();
+        return listener.port();
     }
 
     /** Lets the requests that it has begun finish first, for up to ten seconds. */
     @Override
     public void close() {
-        LifeCycle.stop(server);
+        listener.close();
     }
 }

@@ -5,7 +5,6 @@ import dev.flinkps.table.ParameterTable;
 import dev.flinkps.worker.Request;
 import dev.flinkps.worker.Worker;
 import java.util.List;
-import java.util.SplittableRandom;
 import java.util.stream.LongStream;
 
 /** Finds the examples that a row's update came from, by asking the worker which rows each needs. */
@@ -35,10 +34,5 @@ final class RowUsers implements Request {
     @Override
     public void pull(ParameterTable from, long... keys) {
         requested |= from.name().equals(table) && LongStream.of(keys).anyMatch(pulled -> pulled == key);
-    }
-
-    @Override
-    public SplittableRandom random() {
-        return new SplittableRandom(0);
     }
 }

@@ -2,9 +2,9 @@ package dev.flinkps.cli.internal.cluster;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.flinkps.cli.internal.files.JsonFiles;
-import dev.flinkps.cli.internal.files.LocalFiles;
 import dev.flinkps.cli.internal.flink.ClusterAddress;
 import dev.flinkps.data.BadInputException;
+import dev.flinkps.data.PendingFile;
 import dev.flinkps.ml.internal.given.Require;
 import java.io.IOException;
 import java.net.BindException;
@@ -169,7 +169,7 @@ public final class LocalCluster implements AutoCloseable {
     }
 
     private void save() throws IOException {
-        LocalFiles.replace(directory.resolve(FILE), JsonFiles.write(new Stored(VERSION, port, members)));
+        PendingFile.replace(directory.resolve(FILE), JsonFiles.write(new Stored(VERSION, port, members)));
     }
 
     private Optional<String> awaitRegistration() throws InterruptedException {

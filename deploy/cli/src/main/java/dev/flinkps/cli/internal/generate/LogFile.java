@@ -2,29 +2,23 @@ package dev.flinkps.cli.internal.generate;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.flinkps.data.PendingFile;
 import java.io.BufferedOutputStream;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.OutputStream;
-import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
 import java.util.Optional;
-import java.util.UUID;
 import java.util.zip.GZIPOutputStream;
 
 /** A file of lines that is written under another name first, so that it never exists in part. A name ending in .gz is gzipped. */
 final class LogFile implements Closeable {
-    private final Path target;
-    private final Path partial;
+    private final PendingFile pending;
     private final OutputStream out;
 
     LogFile(Path file, Optional<String> header) throws IOException {
-        target = file.toAbsolutePath();
-        Files.createDirectories(target.getParent());
-        partial = target.resolveSibling("." + UUID.randomUUID() + ".tmp");
-        partial.toFile().deleteOnExit();
-        OutputStream raw = Files.newOutputStream(partial);
+        pending = new PendingFile(file).deletedOnExit();
+        OutputStream raw = pending.out();
         out = new BufferedOutputStream(
                 file.toString().endsWith(".gz") ? new GZIPOutputStream(raw, 1 << 16) : raw, 1 << 16);
         if (header.isPresent()) {
@@ -39,13 +33,13 @@ final class LogFile implements Closeable {
 
     void commit() throws IOException {
         out.close();
-        Files.move(partial, target, StandardCopyOption.ATOMIC_MOVE);
+        pending.commit();
     }
 
     @Override
     public void close() throws IOException {
-        try (out) {
-            Files.deleteIfExists(partial);
+        try (pending) {
+            out.close();
         }
     }
 }

@@ -2,7 +2,7 @@ package dev.flinkps.cli.internal.report;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.flinkps.cli.internal.files.LocalFiles;
+import dev.flinkps.data.PendingFile;
 import dev.flinkps.ml.internal.given.Require;
 import dev.flinkps.ml.internal.input.Places;
 import java.io.IOException;
@@ -42,7 +42,7 @@ public final class HtmlPage {
         String page = START
                 + "<html lang=\"en\"><meta charset=\"utf-8\"><meta name=\"viewport\" content=\"width=device-width\">\n<title>"
                 + escaped(title) + "</title><style>\n" + STYLE + "</style>\n<h1>" + escaped(title) + "</h1>\n" + body;
-        LocalFiles.replace(file, page.getBytes(UTF_8));
+        PendingFile.replace(file, page.getBytes(UTF_8));
     }
 
     public static String escaped(String text) {

@@ -2,13 +2,12 @@ package dev.flinkps.cli.internal.resume;
 
 import dev.flinkps.cli.internal.files.JsonFiles;
 import dev.flinkps.data.BadInputException;
+import dev.flinkps.flink.SmallFiles;
 import dev.flinkps.flink.io.Locations;
 import dev.flinkps.ml.internal.given.Require;
 import java.io.Closeable;
 import java.io.FileNotFoundException;
 import java.io.IOException;
-import java.io.InputStream;
-import java.io.OutputStream;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.StandardOpenOption;
@@ -36,7 +35,10 @@ import org.jspecify.annotations.Nullable;
 public final class RunDirectory implements AutoCloseable {
     private static final int LISTING_ATTEMPTS = 5;
     private static final String FILE = "run.json";
+
+    /** All that an earlier release left if it was killed while it replaced the file. */
     private static final String SPARE = FILE + ".new";
+
     private static final String METADATA = "_metadata";
     private static final int VERSION = 1;
     private static final int MAX_FILE_BYTES = 1 << 20;
@@ -180,33 +182,19 @@ public final class RunDirectory implements AutoCloseable {
         return EntropyInjector.removeEntropyMarkerIfPresent(path.getFileSystem(), path);
     }
 
-    /** The spare copy stands in while the file itself is missing, since not every file system renames onto a file. */
     private void write() throws IOException {
-        Path partial = new Path(root, FILE + ".tmp");
-        try (OutputStream out = files.create(partial, FileSystem.WriteMode.OVERWRITE)) {
-            out.write(JsonFiles.write(run));
-        }
-        files.delete(new Path(root, SPARE), false);
-        rename(partial, new Path(root, SPARE));
-        files.delete(new Path(root, FILE), false);
-        rename(new Path(root, SPARE), new Path(root, FILE));
-    }
-
-    private void rename(Path from, Path to) throws IOException {
-        if (!files.rename(from, to)) {
-            throw new IOException("Could not rename " + from + ".");
-        }
+        SmallFiles.replace(root.toString(), FILE, JsonFiles.write(run));
     }
 
     private static Optional<Run> read(Path root) throws IOException {
+        Path folder = withoutEntropy(root);
         for (String name : List.of(FILE, SPARE)) {
-            Path file = new Path(withoutEntropy(root), name);
-            if (file.getFileSystem().exists(file)) {
-                try (InputStream in = file.getFileSystem().open(file)) {
-                    Run run = JsonFiles.read(in.readNBytes(MAX_FILE_BYTES), file.toString(), Run.class, VERSION);
-                    Require.that(run.id.matches("[0-9a-f-]{36}"), file + " is damaged: it has no run id.");
-                    return Optional.of(run);
-                }
+            Optional<byte[]> content = SmallFiles.read(folder.toString(), name, MAX_FILE_BYTES);
+            if (content.isPresent()) {
+                String file = new Path(folder, name).toString();
+                Run run = JsonFiles.read(content.get(), file, Run.class, VERSION);
+                Require.that(run.id.matches("[0-9a-f-]{36}"), file + " is damaged: it has no run id.");
+                return Optional.of(run);
             }
         }
         return Optional.empty();

@@ -13,6 +13,7 @@ import dev.flinkps.ml.settings.SpecFile;
 import dev.flinkps.ml.spec.Spec;
 import dev.flinkps.model.Model;
 import dev.flinkps.publish.ModelVersion;
+import dev.flinkps.publish.ModelView;
 import dev.flinkps.publish.VersionInfo;
 import java.io.IOException;
 import java.io.PrintWriter;
@@ -155,7 +156,7 @@ final class InspectCommand implements Callable<Integer> {
 
     /** The rows of a saved model or of a version. */
     private interface Rows {
-        void forEach(String table, Model.RowConsumer consumer) throws IOException;
+        void forEach(String table, ModelView.RowConsumer consumer) throws IOException;
     }
 
     private void dump(List<String> tables, Rows rows) throws IOException {

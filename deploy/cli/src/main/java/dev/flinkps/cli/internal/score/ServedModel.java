@@ -15,7 +15,7 @@ public final class ServedModel {
     /** A saved model or a version, with the spec that it was trained with. */
     public record Loaded(
             Spec spec, ModelView values, @Nullable Model saved) {
-        public void forEachRow(String table, Model.RowConsumer consumer) throws IOException {
+        public void forEachRow(String table, ModelView.RowConsumer consumer) throws IOException {
             if (saved != null) {
                 saved.forEachRow(table, consumer);
             } else {

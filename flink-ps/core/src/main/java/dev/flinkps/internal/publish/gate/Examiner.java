@@ -1,6 +1,7 @@
 package dev.flinkps.internal.publish.gate;
 
 import dev.flinkps.data.BadInputException;
+import dev.flinkps.internal.access.Access;
 import dev.flinkps.internal.publish.Assembler;
 import dev.flinkps.internal.publish.Baseline;
 import dev.flinkps.internal.publish.Chunk;
@@ -24,7 +25,7 @@ import java.util.TreeMap;
 public final class Examiner {
     private final Gate gate;
     private final GateRows rows;
-    private final Assembler assembler = new Assembler(Assembler.NEWEST);
+    private final Assembler<ModelVersion> assembler = Access.assembler(Assembler.NEWEST);
     private final Committer committer = new Committer();
 
     public Examiner(Gate gate, GateRows rows) {

@@ -1,5 +1,6 @@
 package dev.flinkps.internal.publish.gate;
 
+import dev.flinkps.internal.access.Access;
 import dev.flinkps.internal.publish.Baseline;
 import dev.flinkps.internal.publish.Commit;
 import dev.flinkps.internal.publish.Objection;
@@ -28,7 +29,7 @@ public record Ledger(VersionTally tally, Map<Objection.Cause, Long> heldBackBy, 
                     heldBackBy,
                     best);
         }
-        List<VersionInfo> recent = Stream.concat(tally.recentHeldBack().stream(), Stream.of(commit.info()))
+        List<VersionInfo> recent = Stream.concat(tally.recentHeldBack().stream(), Stream.of(Access.infoOf(commit)))
                 .skip(tally.recentHeldBack().size() < VersionTally.RECENT ? 0 : 1)
                 .toList();
         Map<Objection.Cause, Long> counts = new TreeMap<>(heldBackBy);

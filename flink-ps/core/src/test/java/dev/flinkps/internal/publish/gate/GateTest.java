@@ -83,7 +83,7 @@ class GateTest {
         }
 
         List<String> reasons(float loss) {
-            return publish(loss, Ruling.NONE).info().reasons();
+            return publish(loss, Ruling.NONE).reasons();
         }
     }
 
@@ -112,7 +112,6 @@ class GateTest {
         assertThat(job.reasons(4)).containsExactly("loss on the gate's data is 4, above the limit of 3");
         assertThat(job.reasons(0.002f)).containsExactly("loss on the gate's data is 0.002, below the limit of 0.1");
         assertThat(job.publish(1, Ruling.against(Objection.Cause.LIMIT, "training"))
-                        .info()
                         .reasons())
                 .containsExactly("training");
         assertThat(job.reasons(2)).isEmpty();

@@ -7,12 +7,14 @@ import dev.flinkps.flink.internal.job.LoopSettings;
 import dev.flinkps.flink.internal.publish.Destination;
 import dev.flinkps.flink.internal.publish.JudgeOperator;
 import dev.flinkps.flink.internal.publish.ThinChunks;
+import dev.flinkps.internal.access.Access;
 import dev.flinkps.internal.publish.Assembler;
 import dev.flinkps.internal.publish.Head;
 import dev.flinkps.internal.publish.gate.Examiner;
 import dev.flinkps.internal.publish.gate.GateRows;
 import dev.flinkps.internal.publish.gate.Referee;
 import dev.flinkps.publish.Gate;
+import dev.flinkps.publish.ModelVersion;
 import org.apache.flink.streaming.api.datastream.DataStream;
 
 /** Lays out the operators that judge a loop's versions, and finds what the first of them is to be compared with. */
@@ -44,7 +46,7 @@ final class GateGraph {
         if (head.best().isOn(referee.best().data())) {
             referee.recall(head.best());
         } else if (!head.run().isEmpty()) {
-            Assembler served = new Assembler(Assembler.NEWEST, rows::thin);
+            Assembler<ModelVersion> served = new Assembler<>(Assembler.NEWEST, Access::viewOf, rows::thin);
             destination.readInto(served);
             if (served.current().isEmpty() && served.problems() > 0) {
                 throw new BadInputException(

@@ -2,6 +2,7 @@ package dev.flinkps.flink.internal.kafka;
 
 import dev.flinkps.internal.publish.Assembler;
 import dev.flinkps.internal.publish.Poller;
+import dev.flinkps.publish.ModelVersion;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -46,13 +47,13 @@ public final class VersionTopic {
         return consumer;
     }
 
-    public static void pollInto(KafkaConsumer<byte[], byte[]> consumer, Assembler assembler) {
+    public static void pollInto(KafkaConsumer<byte[], byte[]> consumer, Assembler<ModelVersion> assembler) {
         for (ConsumerRecord<byte[], byte[]> record : consumer.poll(POLL)) {
             assembler.takeInOrder(record.value() == null ? new byte[0] : record.value());
         }
     }
 
-    public static AutoCloseable follow(TopicAddress topic, Assembler assembler) {
+    public static AutoCloseable follow(TopicAddress topic, Assembler<ModelVersion> assembler) {
         KafkaConsumer<byte[], byte[]> consumer = consumerOf(topic);
         Poller poller = new Poller(
                 topic.toString(),

@@ -1,9 +1,9 @@
 package dev.flinkps.flink.internal.loop;
 
 import dev.flinkps.data.Codec;
+import dev.flinkps.data.Codecs;
 import dev.flinkps.flink.internal.TraceChunk;
 import dev.flinkps.internal.trace.Frames;
-import dev.flinkps.internal.wire.Codecs;
 import java.util.List;
 import org.apache.flink.streaming.api.operators.Output;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;

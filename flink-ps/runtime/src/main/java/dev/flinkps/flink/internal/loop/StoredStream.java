@@ -3,7 +3,7 @@ package dev.flinkps.flink.internal.loop;
 import dev.flinkps.data.BadInputException;
 import dev.flinkps.data.Codec;
 import dev.flinkps.data.Dataset;
-import dev.flinkps.internal.data.Spool;
+import dev.flinkps.internal.spool.Spool;
 import dev.flinkps.internal.wire.Seal;
 import dev.flinkps.internal.wire.WireReader;
 import dev.flinkps.internal.wire.WireWriter;

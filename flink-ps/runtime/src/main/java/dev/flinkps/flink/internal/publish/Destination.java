@@ -4,6 +4,7 @@ import dev.flinkps.internal.publish.Assembler;
 import dev.flinkps.internal.publish.Chunk;
 import dev.flinkps.internal.publish.Commit;
 import dev.flinkps.internal.publish.Head;
+import dev.flinkps.publish.ModelVersion;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.Serializable;
@@ -42,7 +43,7 @@ public interface Destination extends Serializable {
     Head head() throws IOException;
 
     /** Brings the assembler up to the version that readers have now. */
-    void readInto(Assembler assembler);
+    void readInto(Assembler<ModelVersion> assembler);
 
     Chunks chunks();
 

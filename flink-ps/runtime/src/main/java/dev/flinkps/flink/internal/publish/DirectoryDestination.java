@@ -9,6 +9,7 @@ import dev.flinkps.internal.publish.DirectoryFollower;
 import dev.flinkps.internal.publish.Head;
 import dev.flinkps.internal.publish.Retention;
 import dev.flinkps.internal.publish.VersionDirectory;
+import dev.flinkps.publish.ModelVersion;
 import java.io.IOException;
 import java.io.Writer;
 import java.util.List;
@@ -21,7 +22,7 @@ public record DirectoryDestination(String location, Retention retention) impleme
     }
 
     @Override
-    public void readInto(Assembler assembler) {
+    public void readInto(Assembler<ModelVersion> assembler) {
         new DirectoryFollower(FlinkFolder.of(location), assembler).run();
     }
 

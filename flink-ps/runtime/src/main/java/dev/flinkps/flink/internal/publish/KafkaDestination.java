@@ -12,6 +12,7 @@ import dev.flinkps.internal.publish.Chunk;
 import dev.flinkps.internal.publish.Commit;
 import dev.flinkps.internal.publish.Head;
 import dev.flinkps.internal.publish.VersionId;
+import dev.flinkps.publish.ModelVersion;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.time.Duration;
@@ -95,7 +96,7 @@ public record KafkaDestination(TopicAddress topic) implements Destination {
     }
 
     @Override
-    public void readInto(Assembler assembler) {
+    public void readInto(Assembler<ModelVersion> assembler) {
         try (KafkaConsumer<byte[], byte[]> consumer = VersionTopic.consumerOf(topic)) {
             for (long end = endOf(consumer); consumer.position(VersionTopic.partitionOf(topic)) < end; ) {
                 VersionTopic.pollInto(consumer, assembler);

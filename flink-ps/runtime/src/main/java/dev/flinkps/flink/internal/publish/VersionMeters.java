@@ -61,10 +61,7 @@ final class VersionMeters {
             }
         });
         if (commit.heldBack()) {
-            LOG.warn(
-                    "Version {} is held back: {}.",
-                    commit.number(),
-                    String.join("; ", commit.info().reasons()));
+            LOG.warn("Version {} is held back: {}.", commit.number(), String.join("; ", commit.reasons()));
         }
     }
 }

@@ -2,6 +2,7 @@ package dev.flinkps.flink.internal.score;
 
 import dev.flinkps.flink.internal.task.Fatal;
 import dev.flinkps.flink.internal.task.MetricGroups;
+import dev.flinkps.internal.access.Access;
 import dev.flinkps.internal.publish.Assembler;
 import dev.flinkps.publish.ModelVersion;
 import java.io.IOException;
@@ -17,11 +18,11 @@ public final class SharedAssembler implements AutoCloseable {
     private record Key(JobID job, String source) {}
 
     private static final class Entry {
-        final Assembler assembler;
+        final Assembler<ModelVersion> assembler;
         final AutoCloseable follower;
         int shares;
 
-        Entry(Assembler assembler, Function<Assembler, AutoCloseable> follow) {
+        Entry(Assembler<ModelVersion> assembler, Function<Assembler<ModelVersion>, AutoCloseable> follow) {
             this.assembler = assembler;
             follower = follow.apply(assembler);
         }
@@ -37,15 +38,19 @@ public final class SharedAssembler implements AutoCloseable {
         this(context, "loop " + loop, Assembler.NEWEST, assembler -> () -> {});
     }
 
-    SharedAssembler(RuntimeContext context, String source, long pinned, Function<Assembler, AutoCloseable> follow) {
+    SharedAssembler(
+            RuntimeContext context,
+            String source,
+            long pinned,
+            Function<Assembler<ModelVersion>, AutoCloseable> follow) {
         key = new Key(context.getJobInfo().getJobId(), source);
         synchronized (OPEN) {
-            entry = OPEN.computeIfAbsent(key, unused -> new Entry(new Assembler(pinned), follow));
+            entry = OPEN.computeIfAbsent(key, unused -> new Entry(Access.assembler(pinned), follow));
             entry.shares++;
         }
     }
 
-    public Assembler get() {
+    public Assembler<ModelVersion> get() {
         return entry.assembler;
     }
 

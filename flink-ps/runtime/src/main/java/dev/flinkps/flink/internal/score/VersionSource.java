@@ -6,6 +6,7 @@ import dev.flinkps.flink.internal.kafka.VersionTopic;
 import dev.flinkps.internal.publish.Assembler;
 import dev.flinkps.internal.publish.DirectoryFollower;
 import dev.flinkps.internal.publish.Poller;
+import dev.flinkps.publish.ModelVersion;
 import java.io.IOException;
 import java.io.Serializable;
 import java.io.UncheckedIOException;
@@ -17,7 +18,7 @@ public sealed interface VersionSource extends Serializable {
     VersionSource pinnedTo(long version);
 
     /** Feeds the assembler until it is closed. */
-    AutoCloseable follow(Assembler assembler);
+    AutoCloseable follow(Assembler<ModelVersion> assembler);
 
     record Directory(String location, @Override long pinned) implements VersionSource {
         private static final int POLL_MILLIS = 1000;
@@ -28,7 +29,7 @@ public sealed interface VersionSource extends Serializable {
         }
 
         @Override
-        public AutoCloseable follow(Assembler assembler) {
+        public AutoCloseable follow(Assembler<ModelVersion> assembler) {
             DirectoryFollower follower = new DirectoryFollower(FlinkFolder.of(location), assembler);
             if (pinned == Assembler.NEWEST) {
                 return new Poller(location, follower, POLL_MILLIS, assembler::report);
@@ -49,7 +50,7 @@ public sealed interface VersionSource extends Serializable {
         }
 
         @Override
-        public AutoCloseable follow(Assembler assembler) {
+        public AutoCloseable follow(Assembler<ModelVersion> assembler) {
             return VersionTopic.follow(topic, assembler);
         }
     }

@@ -100,7 +100,7 @@ class CrashAtEveryStepTest {
         List<Long> numbers = new VersionDirectory(folder).numbers();
         assertThat(numbers).isNotEmpty();
         for (long number : numbers) {
-            ModelVersion version = DirectoryFollower.load(folder, number);
+            ModelVersion version = Access.viewOf(DirectoryFollower.load(folder, number));
             assertThat(version.value("w", 0, 0)).isEqualTo((float) number);
             assertThat(LongStream.range(1, ROWS).mapToObj(key -> version.value("w", key, 0)))
                     .containsOnly(Float.valueOf(version.properties().get("run")));

@@ -1,4 +1,4 @@
-package dev.flinkps.harness.internal.replay;
+package dev.flinkps.harness;
 
 import dev.flinkps.internal.trace.TraceEvent;
 import dev.flinkps.internal.trace.TraceReader;

@@ -1,6 +1,5 @@
-package dev.flinkps.harness.internal.replay;
+package dev.flinkps.harness;
 
-import dev.flinkps.harness.Replay;
 import dev.flinkps.update.Merge;
 import dev.flinkps.update.StoredRow;
 import dev.flinkps.update.UpdateFunction;

@@ -1,8 +1,7 @@
-package dev.flinkps.internal.wire;
+package dev.flinkps.data;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.flinkps.data.Codec;
 import org.junit.jupiter.api.Test;
 
 class CodecsTest {

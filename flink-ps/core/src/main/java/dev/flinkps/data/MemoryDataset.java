@@ -1,8 +1,5 @@
-package dev.flinkps.internal.data;
+package dev.flinkps.data;
 
-import dev.flinkps.data.Codec;
-import dev.flinkps.data.Dataset;
-import dev.flinkps.internal.wire.Codecs;
 import dev.flinkps.metric.MetricRecorder;
 import java.io.Reader;
 import java.nio.ByteBuffer;
@@ -15,16 +12,16 @@ import java.util.zip.CRC32C;
 import org.jspecify.annotations.Nullable;
 
 /** Holds its examples encoded, so that they need not be {@code Serializable}. */
-public final class MemoryDataset<T> implements Dataset<T> {
+final class MemoryDataset<T> implements Dataset<T> {
     private static final long serialVersionUID = 1L;
 
     private final Codec<T> codec;
     private final byte[][] parts;
 
-    public MemoryDataset(Codec<T> codec, List<? extends List<T>> parts) {
+    MemoryDataset(Codec<T> codec, List<? extends List<T>> parts) {
         this.codec = codec;
         this.parts = parts.stream()
-                .map(part -> Codecs.encode(new Codecs.Lists<>(codec), part))
+                .map(part -> Codecs.encode(Codecs.listsOf(codec), part))
                 .toArray(byte[][]::new);
     }
 
@@ -39,7 +36,7 @@ public final class MemoryDataset<T> implements Dataset<T> {
     public Reader<T> open(byte[] position, MetricRecorder metrics) {
         ByteBuffer in = ByteBuffer.wrap(position);
         int part = in.getInt();
-        List<T> examples = Codecs.decode(new Codecs.Lists<>(codec), parts[part]);
+        List<T> examples = Codecs.decode(Codecs.listsOf(codec), parts[part]);
         ListIterator<T> rest = examples.listIterator(in.getInt());
         return new Reader<>() {
             @Override

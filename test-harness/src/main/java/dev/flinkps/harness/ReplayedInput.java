@@ -1,12 +1,12 @@
-package dev.flinkps.harness.internal.replay;
+package dev.flinkps.harness;
 
 import dev.flinkps.data.BadInputException;
 import dev.flinkps.data.Codec;
+import dev.flinkps.data.Codecs;
 import dev.flinkps.data.Dataset;
 import dev.flinkps.internal.data.ShareReader;
 import dev.flinkps.internal.trace.TraceHeader;
 import dev.flinkps.internal.trace.TraceReader;
-import dev.flinkps.internal.wire.Codecs;
 import dev.flinkps.metric.MetricRecorder;
 import java.io.IOException;
 import java.util.List;
@@ -15,7 +15,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Where one replayed worker gets its examples. */
-public interface ReplayedInput<I> {
+interface ReplayedInput<I> {
     /** Makes a worker's input. */
     interface Opener<I> {
         ReplayedInput<I> open(int worker, TraceReader trace, MetricRecorder metrics);

@@ -1,4 +1,4 @@
-package dev.flinkps.internal.data;
+package dev.flinkps.internal.spool;
 
 import static org.assertj.core.api.Assertions.assertThat;
 

@@ -1,7 +1,5 @@
-package dev.flinkps.internal.data;
+package dev.flinkps.data;
 
-import dev.flinkps.data.Codec;
-import dev.flinkps.data.Dataset;
 import dev.flinkps.metric.MetricRecorder;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -11,7 +9,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Two datasets, one after the other. A position starts with a byte that says whose it is. */
-public record ChainedDataset<T>(Dataset<T> first, Dataset<T> second) implements Dataset<T> {
+record ChainedDataset<T>(Dataset<T> first, Dataset<T> second) implements Dataset<T> {
     @Override
     public List<byte[]> share(int worker, int workers, int epoch) {
         return Stream.concat(

@@ -1,6 +1,5 @@
-package dev.flinkps.internal.wire;
+package dev.flinkps.data;
 
-import dev.flinkps.data.Codec;
 import it.unimi.dsi.fastutil.io.FastByteArrayInputStream;
 import it.unimi.dsi.fastutil.io.FastByteArrayOutputStream;
 import java.io.DataInput;
@@ -14,11 +13,11 @@ import java.nio.ByteOrder;
 import java.util.ArrayList;
 import java.util.List;
 
-/** The built-in codecs. */
+/** Turns single values into bytes and back, and holds the built-in codecs, whose names are stored in checkpoints. */
 public final class Codecs {
     private Codecs() {}
 
-    public record Longs() implements Codec<Long> {
+    record Longs() implements Codec<Long> {
         @Override
         public void write(Long value, DataOutput out) throws IOException {
             out.writeLong(value);
@@ -31,7 +30,7 @@ public final class Codecs {
     }
 
     /** By chars, since UTF-8 would change half a surrogate pair. */
-    public record Strings() implements Codec<String> {
+    record Strings() implements Codec<String> {
         @Override
         public void write(String value, DataOutput out) throws IOException {
             out.writeInt(value.length());
@@ -48,7 +47,7 @@ public final class Codecs {
         }
     }
 
-    public record FloatArrays() implements Codec<float[]> {
+    record FloatArrays() implements Codec<float[]> {
         private static final int PIECE_FLOATS = 1 << 12;
 
         @Override
@@ -77,7 +76,7 @@ public final class Codecs {
         }
     }
 
-    public record Lists<T>(Codec<T> element) implements Codec<List<T>> {
+    record Lists<T>(Codec<T> element) implements Codec<List<T>> {
         @Override
         public void write(List<T> values, DataOutput out) throws IOException {
             out.writeInt(values.size());
@@ -101,6 +100,11 @@ public final class Codecs {
         }
     }
 
+    /** The codec of lists of such elements. */
+    public static <T> Codec<List<T>> listsOf(Codec<T> element) {
+        return new Lists<>(element);
+    }
+
     /** The codec's version, then the value. */
     public static <T> byte[] encode(Codec<T> codec, T value) {
         return encode(codec, value, 32);
@@ -119,6 +123,7 @@ public final class Codecs {
         return bytes.array;
     }
 
+    /** Reads what {@link #encode} gave. */
     public static <T> T decode(Codec<T> codec, byte[] bytes) {
         try (DataInputStream in = new DataInputStream(new FastByteArrayInputStream(bytes))) {
             return codec.read(in, in.readInt());

@@ -1,9 +1,8 @@
-package dev.flinkps.harness.internal.replay;
+package dev.flinkps.harness;
 
 import static java.util.Objects.requireNonNull;
 
 import dev.flinkps.data.BadInputException;
-import dev.flinkps.harness.Replay;
 import dev.flinkps.internal.folder.LocalFolder;
 import dev.flinkps.internal.model.WarmStart;
 import dev.flinkps.internal.placement.Sharding;
@@ -30,7 +29,7 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Makes one server's reads and updates in their recorded order. */
-public final class ReplayedServer {
+final class ReplayedServer {
     record Arrived(Contribution push, Replay.Source source, List<?> examples) {}
 
     private final int index;
@@ -50,7 +49,7 @@ public final class ReplayedServer {
     private boolean starved;
     private long lastRound;
 
-    public ReplayedServer(
+    ReplayedServer(
             int index,
             TraceReader trace,
             Sharding sharding,

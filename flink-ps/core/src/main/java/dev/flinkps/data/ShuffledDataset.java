@@ -1,13 +1,12 @@
-package dev.flinkps.internal.data;
+package dev.flinkps.data;
 
-import dev.flinkps.data.Codec;
-import dev.flinkps.data.Dataset;
-import dev.flinkps.internal.wire.Codecs;
-import dev.flinkps.internal.wire.WireReader;
-import dev.flinkps.internal.wire.WireWriter;
+import dev.flinkps.internal.spool.Spool;
 import dev.flinkps.metric.MetricRecorder;
 import dev.flinkps.metric.Metrics;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
@@ -15,7 +14,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
 /** Copies a share into a {@link Spool} when it is first opened, and reads every epoch from there. */
-public final class ShuffledDataset<T> implements Dataset<T> {
+final class ShuffledDataset<T> implements Dataset<T> {
     private static final long serialVersionUID = 1L;
     private static final int VERSION = 1;
     private static final int EXAMPLES_PER_REPORT = 1024;
@@ -25,13 +24,18 @@ public final class ShuffledDataset<T> implements Dataset<T> {
     /** @param metrics what the source recorded while it was copied, which counts in every epoch */
     private record Copy(Spool spool, Metrics metrics) {}
 
+    private static final class Total {
+        double sum;
+        long count;
+    }
+
     private final Dataset<T> source;
     private final long seed;
 
     /** A reader takes its copy out while it is open, so that closing the dataset never disturbs one. */
     private transient @Nullable Map<Share, Copy> idle;
 
-    public ShuffledDataset(Dataset<T> source, long seed) {
+    ShuffledDataset(Dataset<T> source, long seed) {
         this.source = source;
         this.seed = seed;
     }
@@ -42,13 +46,21 @@ public final class ShuffledDataset<T> implements Dataset<T> {
     }
 
     private static byte[] positionOf(Share share, int epoch, long taken) {
-        return new WireWriter()
-                .number(VERSION)
-                .number(share.worker)
-                .number(share.workers)
-                .number(epoch)
-                .number(taken)
-                .toBytes();
+        ByteArrayOutputStream out = new ByteArrayOutputStream();
+        for (long number : new long[] {VERSION, share.worker, share.workers, epoch, taken}) {
+            // Seven bits a byte, the lowest first. The eighth says that more follow.
+            long rest = number;
+            for (; rest > 0x7f; rest >>>= 7) {
+                out.write((int) (rest | 0x80));
+            }
+            out.write((int) rest);
+        }
+        return out.toByteArray();
+    }
+
+    private static long nextNumber(ByteBuffer position) {
+        byte lowest = position.get();
+        return lowest >= 0 ? lowest : (lowest & 0x7f) | (nextNumber(position) << 7);
     }
 
     private synchronized Map<Share, Copy> idle() {
@@ -59,28 +71,47 @@ public final class ShuffledDataset<T> implements Dataset<T> {
     }
 
     private Copy copy(Share share) throws IOException {
-        MetricTally metrics = new MetricTally();
+        Map<String, Total> totals = new HashMap<>();
+        MetricRecorder recorder = (name, sum, count) -> {
+            Total total = totals.computeIfAbsent(name, unused -> new Total());
+            total.sum += sum;
+            total.count += count;
+        };
         Spool spool = new Spool();
-        try (ShareReader<T> examples = new ShareReader<>(source, metrics)) {
-            examples.addShare(share.worker, share.workers, 0);
-            for (T example = examples.next(); example != null; example = examples.next()) {
-                spool.append(Codecs.encode(codec(), example));
+        try {
+            for (byte[] start : source.share(share.worker, share.workers, 0)) {
+                try (Reader<T> examples = source.open(start, recorder)) {
+                    for (T example = examples.next(); example != null; example = examples.next()) {
+                        spool.append(Codecs.encode(codec(), example));
+                    }
+                }
             }
         } catch (IOException | RuntimeException e) {
             spool.close();
             throw e;
+        } finally {
+            source.release();
         }
-        return new Copy(spool, metrics.peek());
+        Metrics metrics = Metrics.NONE;
+        for (Map.Entry<String, Total> total : totals.entrySet()) {
+            metrics = metrics.plus(total.getKey(), total.getValue().sum, total.getValue().count);
+        }
+        return new Copy(spool, metrics);
     }
 
     @Override
     public Reader<T> open(byte[] position, MetricRecorder metrics) throws IOException {
-        WireReader in = new WireReader(position).version("A position in shuffled data", VERSION);
-        Share share = new Share(in.integer(), in.integer());
-        int epoch = in.integer();
+        ByteBuffer in = ByteBuffer.wrap(position);
+        long version = nextNumber(in);
+        if (version != VERSION) {
+            throw new BadInputException("A position in shuffled data has format version " + version
+                    + ", but this release reads version " + VERSION + ". Upgrade flink-ps.");
+        }
+        Share share = new Share(Math.toIntExact(nextNumber(in)), Math.toIntExact(nextNumber(in)));
+        int epoch = Math.toIntExact(nextNumber(in));
         Copy kept = idle().remove(share);
         Copy copy = kept == null ? copy(share) : kept;
-        Spool.Pass pass = copy.spool.read(OptionalLong.of(Spool.seedOf(seed, share.worker, epoch)), in.number());
+        Spool.Pass pass = copy.spool.read(OptionalLong.of(Spool.seedOf(seed, share.worker, epoch)), nextNumber(in));
         double fractionEach = copy.metrics.sum(FRACTION_READ) / (double) Math.max(1, copy.spool.size());
         return new Reader<>() {
             @Override

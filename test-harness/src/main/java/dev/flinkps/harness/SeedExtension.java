@@ -1,6 +1,5 @@
-package dev.flinkps.harness.internal.junit;
+package dev.flinkps.harness;
 
-import dev.flinkps.harness.SeedTest;
 import java.util.List;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
@@ -13,7 +12,7 @@ import org.junit.jupiter.api.extension.TestTemplateInvocationContext;
 import org.junit.jupiter.api.extension.TestTemplateInvocationContextProvider;
 
 /** Provides the runs of a {@link SeedTest}. */
-public final class SeedExtension implements TestTemplateInvocationContextProvider {
+final class SeedExtension implements TestTemplateInvocationContextProvider {
     @Override
     public boolean supportsTestTemplate(ExtensionContext context) {
         return context.getTestMethod()

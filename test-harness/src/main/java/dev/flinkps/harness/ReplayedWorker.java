@@ -1,8 +1,7 @@
-package dev.flinkps.harness.internal.replay;
+package dev.flinkps.harness;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.flinkps.harness.Replay;
 import dev.flinkps.internal.data.MetricTally;
 import dev.flinkps.internal.placement.Sharding;
 import dev.flinkps.internal.protocol.NextPass;
@@ -26,7 +25,7 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Computes each of a worker's recorded batches once it has its recorded reads. */
-public final class ReplayedWorker<I, O> {
+final class ReplayedWorker<I, O> {
     /** A batch between its request and its last push. */
     private static final class Flight<I> {
         final Batch<I> batch;
@@ -60,7 +59,7 @@ public final class ReplayedWorker<I, O> {
     private int readEpoch;
     private long readInEpoch;
 
-    public ReplayedWorker(
+    ReplayedWorker(
             int index,
             TraceReader trace,
             Sharding sharding,

@@ -1,4 +1,4 @@
-package dev.flinkps.internal.keys;
+package dev.flinkps.internal.hash;
 
 /** Spreads keys over shards. Stored state depends on these functions, so they must never change. */
 public final class KeyHash {

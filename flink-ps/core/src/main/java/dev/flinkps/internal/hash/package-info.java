@@ -1,0 +1,2 @@
+/** Spreads keys evenly. It may use only the JDK. */
+package dev.flinkps.internal.hash;

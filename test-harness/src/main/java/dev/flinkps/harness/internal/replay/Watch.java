@@ -1,8 +1,0 @@
-package dev.flinkps.harness.internal.replay;
-
-import dev.flinkps.harness.Replay;
-import java.util.List;
-import java.util.function.BiConsumer;
-
-/** A row that a replay reports on, with the examples of each update's batches. */
-public record Watch(String table, long key, BiConsumer<Replay.Update, List<?>> updates) {}
