@@ -171,15 +171,15 @@ public record FileLayout(RecordParser parser, long headLines, Format resolved) {
                     .toList();
             // This file has no label, so a label that was given as a position must not take the place of a feature.
             return new FileLayout(
-                    new UntypedCsv(format.with(LABEL, "(none)"), features, separator, mark),
+                    new UntypedCsv(format.with(LABEL, "(none)"), features, separator, mark).parser(),
                     first.number() - 1,
                     format);
         }
-        UntypedCsv parser = new UntypedCsv(format, names, separator, mark);
+        UntypedCsv columns = new UntypedCsv(format, names, separator, mark);
         return new FileLayout(
-                parser,
+                columns.parser(),
                 header.map(Row::last).orElse(first.number() - 1),
-                parser.labelName().map(name -> resolved.with(LABEL, name)).orElse(resolved));
+                columns.labelName().map(name -> resolved.with(LABEL, name)).orElse(resolved));
     }
 
     private static boolean isNumber(String cell) {

@@ -23,8 +23,8 @@ import java.util.function.Function;
 /** The table of formats. A constant's name, in lower case, is the word for it in {@code ColumnSettings.FORMAT}. */
 @SuppressWarnings("ImmutableEnumChecker") // The lists are immutable, and the functions have no state.
 public enum FormatKind {
-    CSV(FormatKind::separatedValues, ColumnSettings.ALL, "csv", "tsv"),
-    CRITEO(FormatKind::separatedValues, ColumnSettings.ALL),
+    CSV(TableParser::csv, ColumnSettings.ALL, "csv", "tsv"),
+    CRITEO(TableParser::csv, ColumnSettings.ALL),
     JSON(
             format -> format.schema().isPresent() ? TableParser.json(format, Map.of()) : new UntypedJson(format),
             ColumnSettings.ALL,
@@ -52,10 +52,6 @@ public enum FormatKind {
         return Arrays.stream(values())
                 .filter(kind -> kind.extensions.contains(extension))
                 .findAny();
-    }
-
-    private static RecordParser separatedValues(Format format) {
-        return format.schema().isPresent() ? TableParser.csv(format) : UntypedCsv.withoutHeader(format);
     }
 
     private static RecordParser onlyInFiles(Format format) {

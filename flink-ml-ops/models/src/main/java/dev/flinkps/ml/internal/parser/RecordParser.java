@@ -18,7 +18,7 @@ public interface RecordParser {
     @Nullable
     ParsedRecord parse(byte[] text, int start, int end) throws BadLine;
 
-    /** Null for a header, and in a format without a schema. */
+    /** Null for a header, and where records have no columns. */
     default @Nullable TableRow cells(byte[] text, int start, int end) throws BadLine {
         return null;
     }

@@ -11,6 +11,7 @@ import dev.flinkps.ml.internal.table.TableRow;
 import dev.flinkps.ml.internal.text.BadLine;
 import dev.flinkps.ml.internal.text.Blanks;
 import dev.flinkps.ml.internal.text.Cells;
+import dev.flinkps.ml.internal.text.Numbers;
 import dev.flinkps.ml.internal.text.Quotes;
 import java.util.List;
 import java.util.Map;
@@ -19,19 +20,24 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Reads lines or messages by a schema. */
+/** Joins a syntax, which yields the cells of a line or a message, to what they mean. */
 public class TableParser implements RecordParser {
     static final List<String> CRITEO_COLUMNS = Stream.of(Stream.of("label"), numbered("i", 13), numbered("c", 26))
             .flatMap(names -> names)
             .toList();
 
+    /** Makes features and a label of a record's cells. */
+    interface Meaning {
+        ParsedRecord read(TableRow row) throws BadLine;
+    }
+
     private final RowSplitter splitter;
     private final Partitions partitions;
-    private final RowReader reader;
+    private final Meaning reader;
     private @Nullable ExpectedColumns expected;
     private int names;
 
-    TableParser(RowSplitter splitter, Map<String, String> partitions, RowReader reader) {
+    TableParser(RowSplitter splitter, Map<String, String> partitions, Meaning reader) {
         this.splitter = splitter;
         this.partitions = new Partitions(partitions);
         this.reader = reader;
@@ -45,7 +51,7 @@ public class TableParser implements RecordParser {
         return new TableParser(
                 new JsonSplitter(format.names(IGNORE), Roles.of(format).schema()),
                 partitions,
-                RowReader.ofTypedValues(format));
+                RowReader.ofTypedValues(format)::read);
     }
 
     /** For records that stand alone. Their columns are those that were named, or else those of the schema. */
@@ -54,10 +60,10 @@ public class TableParser implements RecordParser {
         List<String> names = criteo
                 ? CRITEO_COLUMNS
                 : format.has(COLUMNS) ? format.names(COLUMNS) : Roles.of(format).namesInOrder();
-        return csv(
-                format,
-                new Head(names, false, format.separator(criteo ? '\t' : Quotes.ANY_SEPARATOR), Map.of(), false),
-                Map.of());
+        char separator = format.separator(criteo ? '\t' : Quotes.ANY_SEPARATOR);
+        return format.schema().isPresent()
+                ? csv(format, new Head(names, false, separator, Map.of(), false), Map.of())
+                : new UntypedCsv(format, names, separator, criteo ? '.' : Numbers.UNKNOWN).parser();
     }
 
     /**
@@ -81,7 +87,12 @@ public class TableParser implements RecordParser {
         boolean labelMayLack = !head.hasHeader
                 && (format.isOnlyScored() || (format.is(FormatKind.CRITEO) && format.labels() != LabelRule.BINARY));
         int label = labelMayLack ? Roles.of(format).label(head.names) : -1;
-        return new Csv(new CsvSplitter(head.names, head.separator, label), partitions, reader, head, format.labels());
+        return new Csv(
+                new CsvSplitter(head.names, head.separator, label),
+                partitions,
+                reader::read,
+                head,
+                format.isOnlyScored());
     }
 
     @Override
@@ -113,16 +124,16 @@ public class TableParser implements RecordParser {
         return names;
     }
 
-    private static final class Csv extends TableParser {
+    static final class Csv extends TableParser {
         private final CsvSplitter splitter;
         private final Head head;
-        private final LabelRule labels;
+        private final boolean keepsEmptyRows;
 
-        Csv(CsvSplitter splitter, Map<String, String> partitions, RowReader reader, Head head, LabelRule labels) {
+        Csv(CsvSplitter splitter, Map<String, String> partitions, Meaning reader, Head head, boolean keepsEmptyRows) {
             super(splitter, partitions, reader);
             this.splitter = splitter;
             this.head = head;
-            this.labels = labels;
+            this.keepsEmptyRows = keepsEmptyRows;
         }
 
         @Override
@@ -133,7 +144,7 @@ public class TableParser implements RecordParser {
             }
             // A row of missing values has a prediction, or all later ones would move up.
             return Cells.hasOnlySeparators(text, at, end, head.separator)
-                    && !(labels == LabelRule.OPTIONAL
+                    && !(keepsEmptyRows
                             && (at < end || head.names.size() > 1)
                             && splitter.isWholeRecord(text, start, end));
         }

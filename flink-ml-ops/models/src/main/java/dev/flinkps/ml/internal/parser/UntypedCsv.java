@@ -1,7 +1,6 @@
 package dev.flinkps.ml.internal.parser;
 
 import static dev.flinkps.ml.spec.ColumnSettings.CATEGORICAL;
-import static dev.flinkps.ml.spec.ColumnSettings.COLUMNS;
 import static dev.flinkps.ml.spec.ColumnSettings.ID;
 import static dev.flinkps.ml.spec.ColumnSettings.IGNORE;
 import static dev.flinkps.ml.spec.ColumnSettings.LABEL;
@@ -11,23 +10,20 @@ import dev.flinkps.data.BadInputException;
 import dev.flinkps.ml.internal.table.CsvSplitter;
 import dev.flinkps.ml.internal.table.TableRow;
 import dev.flinkps.ml.internal.text.BadLine;
-import dev.flinkps.ml.internal.text.Blanks;
 import dev.flinkps.ml.internal.text.Cells;
 import dev.flinkps.ml.internal.text.Numbers;
-import dev.flinkps.ml.internal.text.Quotes;
 import dev.flinkps.ml.spec.Setting;
 import dev.flinkps.table.Keys;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
-import java.util.OptionalInt;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /** Gives the cells of CSV the {@link UntypedEncoding}. */
-public final class UntypedCsv implements RecordParser {
+public final class UntypedCsv implements TableParser.Meaning {
 
     private enum Role {
         FEATURE,
@@ -41,7 +37,7 @@ public final class UntypedCsv implements RecordParser {
     private record Column(String name, long key, Role role) {}
 
     private final Format format;
-    private final CsvSplitter splitter = CsvSplitter.verbatim();
+    private final CsvSplitter splitter;
     private final char separator;
     private final char decimalMark;
     private final UntypedEncoding features;
@@ -54,6 +50,8 @@ public final class UntypedCsv implements RecordParser {
     public UntypedCsv(Format format, List<String> names, char separator, char decimalMark) {
         this.format = format;
         this.names = names;
+        splitter = CsvSplitter.verbatim(
+                names, separator, format.is(FormatKind.CRITEO) && format.labels() != LabelRule.BINARY ? 0 : -1);
         this.separator = separator;
         this.decimalMark = format.decimalMark(decimalMark);
         features = new UntypedEncoding(format);
@@ -84,13 +82,6 @@ public final class UntypedCsv implements RecordParser {
                                 "There is no column " + BadLine.quoted(name) + ", only " + BadLine.quoted(names) + ".");
                     });
         }
-    }
-
-    static UntypedCsv withoutHeader(Format format) {
-        if (format.is(FormatKind.CRITEO)) {
-            return new UntypedCsv(format, TableParser.CRITEO_COLUMNS, format.separator('\t'), '.');
-        }
-        return new UntypedCsv(format, format.names(COLUMNS), format.separator(Quotes.ANY_SEPARATOR), Numbers.UNKNOWN);
     }
 
     /** By name, or else by position. -1 if there is no such column. */
@@ -132,60 +123,28 @@ public final class UntypedCsv implements RecordParser {
                 : Role.FEATURE;
     }
 
-    @Override
-    public boolean isEmpty(byte[] text, int start, int end) {
-        int at = Blanks.skip(text, start, end);
-        return (at < end && text[at] == '#')
-                ? Cells.isComment(text, start, end, separator, names.size())
-                : Cells.hasOnlySeparators(text, at, end, separator);
+    /** Its files are never divided, since savepoints hold positions in whole files. */
+    public RecordParser parser() {
+        return new TableParser.Csv(
+                splitter, Map.of(), this, new TableParser.Head(names, false, separator, Map.of(), true), false);
     }
 
     @Override
-    public OptionalInt quoteSeparator() {
-        return OptionalInt.of(separator);
-    }
-
-    @Override
-    public @Nullable ParsedRecord parse(byte[] text, int start, int end) throws BadLine {
-        String line = Cells.decode(text, start, end);
-        char used = separator == Quotes.ANY_SEPARATOR ? Cells.separatorFor(line, names.size()) : separator;
-        List<String> cells = splitter.cells(line, used);
-        fit(cells);
-        if (!names.isEmpty()
-                && IntStream.range(0, names.size()).allMatch(i -> cells.get(i).equalsIgnoreCase(names.get(i)))) {
-            return null;
-        }
-        char mark = decimalMark == Numbers.UNKNOWN && used == ';' && line.indexOf('.') < 0 ? ',' : decimalMark;
+    public ParsedRecord read(TableRow row) throws BadLine {
+        List<String> cells =
+                IntStream.range(0, row.names().size()).mapToObj(splitter::text).toList();
+        boolean commas = decimalMark == Numbers.UNKNOWN
+                && splitter.separator() == ';'
+                && cells.stream().noneMatch(cell -> cell.contains("."));
         features.clear();
         for (int i = 0; i < cells.size(); i++) {
             try {
-                add(column(i), cells.get(i), mark);
+                add(column(i), cells.get(i), commas ? ',' : decimalMark);
             } catch (BadLine e) {
-                throw new BadLine("in column " + BadLine.quoted(column(i).name) + ", " + e.getMessage());
+                throw e.inColumn(column(i).name);
             }
         }
         return features.build();
-    }
-
-    private void fit(List<String> cells) throws BadLine {
-        if (format.is(FormatKind.CRITEO) && cells.size() == names.size() - 1 && format.labels() != LabelRule.BINARY) {
-            // Criteo's test files have no label column.
-            cells.add(0, "");
-        }
-        while (!names.isEmpty()
-                && cells.size() > names.size()
-                && cells.get(cells.size() - 1).isEmpty()) {
-            cells.remove(cells.size() - 1);
-        }
-        if (names.isEmpty()
-                ? cells.size() <= Math.max(1, label) || cells.size() > TableRow.MAX_COLUMNS
-                : cells.size() != names.size()) {
-            throw new BadLine("the record has " + cells.size() + (cells.size() == 1 ? " cell" : " cells")
-                    + ", but needs "
-                    + (names.isEmpty()
-                            ? "from " + Math.max(2, label + 1) + " to " + TableRow.MAX_COLUMNS
-                            : names.size()));
-        }
     }
 
     private void add(Column column, String cell, char mark) throws BadLine {

@@ -49,10 +49,24 @@ public final class CsvSplitter implements RowSplitter {
     }
 
     /** For ratings, edges and tables without a schema, whose keys depend on it: a quoted cell keeps its backslashes and its CRs. */
-    public static CsvSplitter verbatim() {
-        CsvSplitter splitter = new CsvSplitter(List.of(), ',', -1);
+    public static CsvSplitter verbatim(List<String> names, char separator, int optionalSlot) {
+        CsvSplitter splitter = new CsvSplitter(names, separator, optionalSlot);
         splitter.verbatim = true;
         return splitter;
+    }
+
+    public static CsvSplitter verbatim() {
+        return verbatim(List.of(), ',', -1);
+    }
+
+    /** That of the last record. */
+    public char separator() {
+        return separator;
+    }
+
+    /** A cell of the last row, which is never taken for a list. */
+    public String text(int slot) {
+        return restored(Cells.decode(bytes, row.starts[slot], row.ends[slot]));
     }
 
     /** The cells of one record, without their quotes and the blanks around them. */
@@ -68,14 +82,17 @@ public final class CsvSplitter implements RowSplitter {
     }
 
     private String cell(int index) {
-        String cell = new String(bytes, bounds[index] + 1, bounds[index + 1] - bounds[index] - 1, UTF_8);
+        return restored(new String(bytes, bounds[index] + 1, bounds[index + 1] - bounds[index] - 1, UTF_8));
+    }
+
+    private String restored(String cell) {
         return Cells.trim(verbatim && separator > 0x7f ? cell.replace(STAND_IN, separator) : cell);
     }
 
     @Override
     public @Nullable TableRow split(byte[] text, int start, int end) throws BadLine {
         int width = row.names().size();
-        int count = eachShowsSeparator && !named ? -1 : findCells(text, start, end);
+        int count = eachShowsSeparator && (!named || verbatim) ? -1 : findCells(text, start, end);
         if (eachShowsSeparator && count != width) {
             separator = Cells.separatorFor(Cells.decode(text, start, end), named ? width : 0);
             count = findCells(text, start, end);
