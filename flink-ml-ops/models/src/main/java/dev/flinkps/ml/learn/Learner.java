@@ -384,23 +384,28 @@ public final class Learner implements Serializable {
     public TrainingPlan<SparseExample, ScoredBatch> plan() {
         Formula formula = formula();
         TrainingPlan<SparseExample, ScoredBatch> plan = TrainingPlan.of(
-                        new FormulaWorker<ScoredBatch>(
-                                kind.head(),
-                                formula,
-                                parts.emitsScores ? ScoredBatch.Builder::new : null,
-                                keepsBest(),
-                                spec.get(NEGATIVE_RATE),
-                                damping() > 0,
-                                spec.get(LABEL_REACH)) {
-                            // Flink finds the type of the outputs only in a subclass.
-                            private static final long serialVersionUID = 1L;
-                        },
-                        formula.tables().toArray(ParameterTable[]::new))
+                        new ScoringWorker(this, formula), formula.tables().toArray(ParameterTable[]::new))
                 .withSeed(spec.get(SEED));
         return withBatches(spec.find(PATIENCE)
                 .map(epochs -> StopRule.noImprovement(VALIDATION_LOSS, epochs))
                 .map(rule -> plan.withStopRule(keepsBest() ? new BestEpoch(rule) : rule))
                 .orElse(plan));
+    }
+
+    /** Flink finds the type of the outputs only in a subclass. It is static, so that the learner does not travel with the job. */
+    private static final class ScoringWorker extends FormulaWorker<ScoredBatch> {
+        private static final long serialVersionUID = 1L;
+
+        ScoringWorker(Learner of, Formula formula) {
+            super(
+                    of.kind.head(),
+                    formula,
+                    of.parts.emitsScores ? ScoredBatch.Builder::new : null,
+                    of.keepsBest(),
+                    of.spec.get(NEGATIVE_RATE),
+                    of.damping() > 0,
+                    of.spec.get(LABEL_REACH));
+        }
     }
 
     /** Plain sums bear large batches only if the data is large too, which a learner cannot see. */

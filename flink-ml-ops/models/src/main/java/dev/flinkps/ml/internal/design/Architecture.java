@@ -82,8 +82,8 @@ public record Architecture(
         }
         if (width > WIDEST_EMBEDDING) {
             throw new BadInputException("With " + fields.size() + " fields of rank " + rank + ", an embedding has "
-                    + width + " values, past the limit of " + WIDEST_EMBEDDING + ". " + millionRows(width)
-                    + " Use fewer fields or a lower rank.");
+                    + width + " values, past the limit of " + WIDEST_EMBEDDING + ". A million ids would need "
+                    + bytes(1e6 * Float.BYTES * width) + ". Use fewer fields or a lower rank.");
         }
         if (net(body) != null && width * fields.size() > WIDEST_INPUT) {
             throw new BadInputException(
@@ -117,10 +117,6 @@ public record Architecture(
         double ofWorker = COPIES_IN_WORKER * (weights + featuresInBatch * width / 2)
                 + 4 * EmbeddingPass.CHUNK * (inputs + layers);
         return (long) (Float.BYTES * (workers * ofWorker + COPIES_IN_SERVERS * weights));
-    }
-
-    static String millionRows(long width) {
-        return "A million ids would need " + bytes(1e6 * Float.BYTES * width) + ".";
     }
 
     private static String bytes(double count) {
