@@ -71,6 +71,21 @@ class KillAndResumeIT {
         }
     }
 
+    /** On a busy machine, all checkpoints so far may have come before the first example. */
+    private void killAfterAnEpochIsCheckpointed(Processes processes, List<String> command) throws Exception {
+        Process process = processes.start(command);
+        try {
+            Await.until("an epoch has ended", () -> processes.err().contains("epoch "));
+            long underWay = latestCheckpoint().map(KillAndResumeIT::numberOf).orElse(0L) + 1;
+            Await.until(
+                    "a later checkpoint is complete",
+                    () -> !process.isAlive()
+                            || latestCheckpoint().map(KillAndResumeIT::numberOf).orElse(0L) > underWay);
+        } finally {
+            process.destroyForcibly().waitFor();
+        }
+    }
+
     @ParameterizedTest
     @ValueSource(strings = {"bsp", "async"})
     void trainEndsWithTheBitsOfAnUndisturbedRunOrOfItsOwnReplay(String mode) throws Exception {
@@ -80,6 +95,7 @@ class KillAndResumeIT {
         String resumed = train
                 + " --output model --checkpoint-dir checkpoints --checkpoint-interval 200ms --resume --record trace";
         killRepeatedly(processes, () -> Processes.flinkPs(resumed));
+        killAfterAnEpochIsCheckpointed(processes, Processes.flinkPs(resumed));
         JsonNode result = processes.json(resumed);
         assertThat(result.get("resumed_from_examples").asLong()).isPositive();
         assertThat(result.get("examples").asLong()).isEqualTo(100_000L * EPOCHS);
