@@ -108,8 +108,8 @@ final class LabelProbe {
     private void addLabelOf(Records records) {
         try {
             ParsedRecord example = records.parse();
-            if (example != null && !Float.isNaN(example.label()) && example.weight() > 0) {
-                labels.add(example.label());
+            if (example != null && !Float.isNaN(example.label) && example.weight > 0) {
+                labels.add(example.label);
             }
         } catch (BadLine e) {
             // It fails again, with its line number, when it is learned.

@@ -75,9 +75,9 @@ public final class SparseExample {
     /** For the library's own readers. */
     public static SparseExample of(ParsedRecord record) {
         SparseExample example = new SparseExample(
-                record.label(), record.keys(), record.values(), record.fields(), record.id(), record.weight(), false);
-        example.names = record.names();
-        example.cells = record.cells();
+                record.label, record.keys, record.values, record.fields, record.id, record.weight, false);
+        example.names = record.names;
+        example.cells = record.cells;
         return example;
     }
 

@@ -116,7 +116,7 @@ final class ParquetRecords implements Records {
     /** Rows are decoded in their order, so there is little left for another thread. */
     @Override
     public Detached detach() throws BadLine {
-        ParsedRecord example = parse();
+        ParsedRecord example = parse().copy();
         return unused -> example;
     }
 

@@ -37,14 +37,8 @@ final class FieldedFeatures {
     }
 
     ParsedRecord labelled(float label, float weight, String id) {
-        return new ParsedRecord(
-                label,
-                keys.toLongArray(),
-                values.toFloatArray(),
-                fields.toIntArray(),
-                weight,
-                id,
-                List.copyOf(names),
-                List.of());
+        return new ParsedRecord()
+                .set(label, keys.toLongArray(), values.toFloatArray(), fields.toIntArray(), weight, id)
+                .described(List.copyOf(names), List.of());
     }
 }

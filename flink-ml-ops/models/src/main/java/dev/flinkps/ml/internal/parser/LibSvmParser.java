@@ -24,6 +24,7 @@ public final class LibSvmParser implements RecordParser {
     private static final long ZEROS = 0x3030303030303030L;
     private static final int COLON_ONE_SPACE = ':' | '1' << 8 | ' ' << 16;
 
+    private final ParsedRecord parsed = new ParsedRecord();
     private final boolean hasFields;
     private final LineLabels labels;
     private final LineNumbers numbers = new LineNumbers();
@@ -92,7 +93,7 @@ public final class LibSvmParser implements RecordParser {
         if (!Arrays.equals(values, 0, size, lastValues, 0, lastValues.length)) {
             lastValues = Arrays.copyOf(values, size);
         }
-        return new ParsedRecord(label, Arrays.copyOf(keys, size), lastValues, ParsedRecord.NO_FIELDS, weight, "");
+        return parsed.set(label, Arrays.copyOf(keys, size), lastValues, ParsedRecord.NO_FIELDS, weight, "");
     }
 
     private ParsedRecord withFields(float label, byte[] text, int from, int end) throws BadLine {
@@ -111,7 +112,7 @@ public final class LibSvmParser implements RecordParser {
             fields = IntArrays.grow(fields, place + 1);
             fields[place] = field;
         }
-        return new ParsedRecord(
+        return parsed.set(
                 label, Arrays.copyOf(keys, size), Arrays.copyOf(values, size), Arrays.copyOf(fields, size), 1, "");
     }
 

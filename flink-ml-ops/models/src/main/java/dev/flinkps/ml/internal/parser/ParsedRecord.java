@@ -2,23 +2,40 @@ package dev.flinkps.ml.internal.parser;
 
 import java.util.List;
 
-/** What a parser makes of a record, and a reader turns into an example. Its fields, names and cells may be empty. */
-public record ParsedRecord(
-        float label,
-        long[] keys,
-        float[] values,
-        int[] fields,
-        float weight,
-        String id,
-        List<String> names,
-        List<String> cells) {
+/**
+ * What a parser makes of a record, and a reader turns into an example. A parser may fill the same one again for its next record, since
+ * an object for each would slow LIBSVM down. Its arrays never change. Its fields, names and cells may be empty.
+ */
+public final class ParsedRecord {
     static final int[] NO_FIELDS = {};
 
-    ParsedRecord(float label, long[] keys, float[] values, int[] fields, float weight, String id) {
-        this(label, keys, values, fields, weight, id, List.of(), List.of());
+    public float label;
+    public long[] keys = {};
+    public float[] values = {};
+    public int[] fields = NO_FIELDS;
+    public float weight;
+    public String id = "";
+    public List<String> names = List.of();
+    public List<String> cells = List.of();
+
+    ParsedRecord set(float label, long[] keys, float[] values, int[] fields, float weight, String id) {
+        this.label = label;
+        this.keys = keys;
+        this.values = values;
+        this.fields = fields;
+        this.weight = weight;
+        this.id = id;
+        return this;
     }
 
-    ParsedRecord described(List<String> newNames, List<String> newCells) {
-        return new ParsedRecord(label, keys, values, fields, weight, id, newNames, newCells);
+    ParsedRecord described(List<String> names, List<String> cells) {
+        this.names = names;
+        this.cells = cells;
+        return this;
+    }
+
+    /** For a reader that keeps it while the parser goes on. */
+    public ParsedRecord copy() {
+        return new ParsedRecord().set(label, keys, values, fields, weight, id).described(names, cells);
     }
 }

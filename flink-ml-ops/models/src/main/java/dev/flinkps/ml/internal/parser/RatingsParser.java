@@ -170,13 +170,14 @@ public final class RatingsParser implements RecordParser {
 
     public static ParsedRecord ratingOf(String user, String item, float rating, float weight) {
         long[] keys = {NumberedNames.keyOfUserOrItem(user), NumberedNames.keyOfUserOrItem(item)};
-        return new ParsedRecord(
-                rating,
-                keys,
-                new float[] {1, 1},
-                ParsedRecord.NO_FIELDS,
-                weight,
-                user.replace('\t', ' ') + "\t" + item);
+        return new ParsedRecord()
+                .set(
+                        rating,
+                        keys,
+                        new float[] {1, 1},
+                        ParsedRecord.NO_FIELDS,
+                        weight,
+                        user.replace('\t', ' ') + "\t" + item);
     }
 
     private float number(List<String> cells, int column, char mark, String what) throws BadLine {

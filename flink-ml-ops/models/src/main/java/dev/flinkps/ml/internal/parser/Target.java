@@ -13,6 +13,7 @@ import org.jspecify.annotations.Nullable;
 public final class Target {
     private static final int MAX_ID_CHARS = 1024;
 
+    private final ParsedRecord parsed = new ParsedRecord();
     private final Format format;
     private final Predicate<String> isMissing;
     private final @Nullable ClassNames classes;
@@ -117,7 +118,7 @@ public final class Target {
             throw new BadLine("the record has no weight "
                     + BadLine.quoted(format.find(WEIGHT).orElse("")));
         }
-        return new ParsedRecord(
+        return parsed.set(
                 check.checked(label, "the record has no label"),
                 keys,
                 values,
