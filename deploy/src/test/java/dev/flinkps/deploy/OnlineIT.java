@@ -203,14 +203,17 @@ class OnlineIT {
                         .folder()
                         .resolve("net-versions/versions/" + after.number() + ".json")
                         .toFile());
-        long net = model.tables().stream()
-                .filter(table -> !table.equals("weights"))
-                .mapToLong(table -> model.rows(table) * (8 + 4L * model.width(table)))
-                .sum();
-        long twoEmbeddings = 2 * (8 + 4 * 17);
-        // Each chunk has a header of 44 bytes and its table's name, of 4 to 8.
+        long rows = 0;
+        for (JsonNode table : new ObjectMapper()
+                .readTree(processes.folder().resolve("net/manifest.json").toFile())
+                .get("tables")) {
+            String name = table.get("name").asText();
+            long touched = name.equals("weights") ? 2 : model.rows(name);
+            rows += touched * (8 + 4L * (model.width(name) + table.get("slots").asInt()));
+        }
+        // Each chunk has a header of 52 bytes, its table's name of 4 to 8, and its update function's name of up to 32.
         int chunks = commit.get("chunks").asInt();
-        assertThat(commit.get("bytes").asLong() - net - twoEmbeddings).isBetween(48L * chunks, 52L * chunks);
+        assertThat(commit.get("bytes").asLong() - rows).isBetween(56L * chunks, 92L * chunks);
     }
 
     private String jcmd(long pid, String command) throws Exception {

@@ -1,5 +1,6 @@
 package dev.flinkps.cli;
 
+import static dev.flinkps.ml.learn.ModelSettings.FACTOR_LR;
 import static dev.flinkps.ml.learn.ModelSettings.LR;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -43,11 +44,11 @@ class SavedModelContractIT {
                 .isEqualTo(Float.parseFloat(scores.get(0)));
 
         // With the optimizer's slots and the round, a warm start is the second epoch.
-        String rate = " --lr "
-                + Spec.ofModel(Model.open(folder.resolve("first")).properties()).get(LR);
+        Spec first = Spec.ofModel(Model.open(folder.resolve("first")).properties());
+        String rates = " --lr " + first.get(LR)
+                + first.find(FACTOR_LR).map(rate -> " --factor-lr " + rate).orElse("");
         assertThat(Run.of(train + "/second --servers 3 --warm-start " + folder + "/first")
                         .sha256())
-                .isEqualTo(Run.of(train + "/both --epochs 2" + model + (kind == ModelKind.FM ? "" : rate))
-                        .sha256());
+                .isEqualTo(Run.of(train + "/both --epochs 2" + model + rates).sha256());
     }
 }

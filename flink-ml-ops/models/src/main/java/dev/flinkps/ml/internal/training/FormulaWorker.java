@@ -103,6 +103,9 @@ public class FormulaWorker<O> implements Worker<SparseExample, O> {
         if (outliers != null) {
             outliers.note(admitted);
         }
+        if (spread != null) {
+            spread.note(admitted, step.epoch());
+        }
         if (keepsBest && BestEpoch.age(step.recentEpochs()) == 0) {
             formula.signal(admitted, rows, Revertible.KEEP, Revertible.keepSignal(step.epoch()));
         }
@@ -157,7 +160,7 @@ public class FormulaWorker<O> implements Worker<SparseExample, O> {
     /** The unit in which the weights step. */
     private float labelSize(List<SparseExample> batch, Rows[] rows) {
         if (spread != null) {
-            spread.note(batch);
+
             // This worker's labels may all be equal, while those of the others differ from them.
             return (float)
                     (spread.deviation() > 0 || LabelOffset.isMissing(rows[1])
