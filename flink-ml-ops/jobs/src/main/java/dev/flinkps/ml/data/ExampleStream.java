@@ -48,6 +48,17 @@ public final class ExampleStream {
                 .uid(name + "/dead-letters");
     }
 
+    /** Reads each string as one record, as if it were the value of a topic's record. */
+    public static ExampleStream fromRecords(
+            String name, DataStream<String> records, RecordFormat format, StreamSettings settings) {
+        SingleOutputStreamOperator<SparseExample> sorted = sort(
+                name,
+                records.flatMap(new TextArrivals(name, new ExampleIntake(format.unwrap(), settings)), Arrival.TYPE)
+                        .name(name)
+                        .uid(name + "/records"));
+        return new ExampleStream(name, sorted, sorted.getSideOutput(ArrivalSorter.DEAD_LETTERS));
+    }
+
     /** Examples and dead letters from elsewhere, such as from a join. The letters are counted, and the first are logged. */
     public static ExampleStream of(
             String name, DataStream<SparseExample> examples, DataStream<DeadLetter> deadLetters) {

@@ -8,9 +8,7 @@ public final class DeepCrossNetwork extends SparseEstimator<DeepCrossNetwork, De
         implements CrossParams<DeepCrossNetwork> {
     private static final long serialVersionUID = 1L;
 
-    public DeepCrossNetwork() {
-        useEmbeddingDefaults();
-    }
+    public DeepCrossNetwork() {}
 
     public static DeepCrossNetwork load(StreamTableEnvironment tables, String path) throws IOException {
         return loadParams(new DeepCrossNetwork(), path);

@@ -7,9 +7,7 @@ import org.apache.flink.table.api.bridge.java.StreamTableEnvironment;
 public final class DeepFm extends SparseEstimator<DeepFm, DeepFmModel> implements NetParams<DeepFm> {
     private static final long serialVersionUID = 1L;
 
-    public DeepFm() {
-        useEmbeddingDefaults();
-    }
+    public DeepFm() {}
 
     public static DeepFm load(StreamTableEnvironment tables, String path) throws IOException {
         return loadParams(new DeepFm(), path);

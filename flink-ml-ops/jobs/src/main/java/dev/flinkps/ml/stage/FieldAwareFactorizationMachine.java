@@ -9,9 +9,7 @@ public final class FieldAwareFactorizationMachine
         implements FieldParams<FieldAwareFactorizationMachine> {
     private static final long serialVersionUID = 1L;
 
-    public FieldAwareFactorizationMachine() {
-        useEmbeddingDefaults();
-    }
+    public FieldAwareFactorizationMachine() {}
 
     public static FieldAwareFactorizationMachine load(StreamTableEnvironment tables, String path) throws IOException {
         return loadParams(new FieldAwareFactorizationMachine(), path);

@@ -1,5 +1,12 @@
 package dev.flinkps.ml.stage;
 
+import static dev.flinkps.ml.learn.ModelSettings.CROSS_LAYERS;
+import static dev.flinkps.ml.learn.ModelSettings.FIELDS;
+import static dev.flinkps.ml.learn.ModelSettings.HIDDEN;
+import static dev.flinkps.ml.learn.ModelSettings.ITEM_FIELDS;
+import static dev.flinkps.ml.learn.ModelSettings.MODEL;
+import static dev.flinkps.ml.learn.ModelSettings.RANK;
+
 import dev.flinkps.data.BadInputException;
 import dev.flinkps.flink.ModelRow;
 import dev.flinkps.ml.data.Ratings;
@@ -7,6 +14,8 @@ import dev.flinkps.ml.data.SparseExample;
 import dev.flinkps.ml.learn.Learner;
 import dev.flinkps.ml.learn.ModelKind;
 import dev.flinkps.ml.learn.Predictor;
+import dev.flinkps.ml.spec.ColumnSettings;
+import dev.flinkps.ml.spec.Spec;
 import dev.flinkps.publish.ModelView;
 import dev.flinkps.table.Keys;
 import it.unimi.dsi.fastutil.floats.FloatArrayList;
@@ -40,7 +49,7 @@ final class RowReader implements Serializable {
 
     RowReader(ModelKind kind, WithParams<?> params, List<String> columns) {
         this.columns = new ArrayList<>(columns);
-        predictor = learnerOf(kind, params).predictor();
+        predictor = Learner.of(shapeOf(kind, params)).predictor();
         fields = kind.hasFields() ? FieldColumns.of(fieldsOf(kind, params), namesOf(kind, params), columns) : null;
         inputs = (kind.hasFields()
                         ? Stream.<Param<String>>of()
@@ -73,25 +82,39 @@ final class RowReader implements Serializable {
                 .toList();
     }
 
-    private static Learner withFields(Learner learner, ModelKind kind, WithParams<?> params) {
+    private static Spec withFields(Spec spec, ModelKind kind, WithParams<?> params) {
         List<Integer> all =
                 IntStream.range(0, fieldsOf(kind, params).size()).boxed().toList();
         if (kind.retrieves()) {
             int end = 2 + params.get(TowerParams.USER_FEATURE_COLS).length;
-            return learner.withTowers(
-                    all.stream().filter(field -> field != 1 && field < end).toList(),
-                    all.stream().filter(field -> field == 1 || field >= end).toList());
+            return spec.with(
+                            FIELDS,
+                            all.stream()
+                                    .filter(field -> field != 1 && field < end)
+                                    .toList())
+                    .with(
+                            ITEM_FIELDS,
+                            all.stream()
+                                    .filter(field -> field == 1 || field >= end)
+                                    .toList());
         }
-        Learner shaped = params instanceof NetParams<?> net ? learner.withHidden(List.of(net.getHidden())) : learner;
-        return (params instanceof CrossParams<?> cross ? shaped.withCrossLayers(cross.getCrossLayers()) : shaped)
-                .withFields(all);
+        Spec shaped = params instanceof NetParams<?> net ? spec.with(HIDDEN, List.of(net.getHidden())) : spec;
+        return (params instanceof CrossParams<?> cross ? shaped.with(CROSS_LAYERS, cross.getCrossLayers()) : shaped)
+                .with(FIELDS, all);
     }
 
-    /** With the settings that shape the model. */
-    static Learner learnerOf(ModelKind kind, WithParams<?> params) {
-        Learner learner = kind.hasFields() ? withFields(Learner.of(kind), kind, params) : Learner.of(kind);
-        learner = params instanceof RankParams<?> ranked ? learner.withRank(ranked.getRank()) : learner;
-        return params instanceof ClassParams<?> classed ? learner.withClasses(classed.getNumClasses()) : learner;
+    /** The settings that shape the model. */
+    static Spec shapeOf(ModelKind kind, WithParams<?> params) {
+        Spec spec = Spec.EMPTY.with(MODEL, kind);
+        spec = kind.hasFields() ? withFields(spec, kind, params) : spec;
+        spec = params instanceof RankParams<?> ranked ? spec.with(RANK, ranked.getRank()) : spec;
+        return params instanceof ClassParams<?> classed
+                ? spec.with(
+                        ColumnSettings.CLASSES,
+                        IntStream.range(0, classed.getNumClasses())
+                                .mapToObj(String::valueOf)
+                                .toList())
+                : spec;
     }
 
     static int indexOf(List<String> columns, String name) {

@@ -4,18 +4,21 @@ import dev.flinkps.data.BadInputException;
 import dev.flinkps.flink.ParameterServer;
 import dev.flinkps.flink.Training;
 import dev.flinkps.ml.data.SparseExample;
+import dev.flinkps.ml.internal.settling.Settled;
 import dev.flinkps.ml.learn.Learner;
-import dev.flinkps.ml.learn.ModelKind;
-import dev.flinkps.ml.learn.Optimizer;
+import dev.flinkps.ml.learn.ScheduleSettings;
 import dev.flinkps.ml.learn.ScoredBatch;
+import dev.flinkps.ml.spec.Spec;
 import dev.flinkps.publish.Publishing;
-import dev.flinkps.worker.Consistency;
-import dev.flinkps.worker.StopRule;
 import dev.flinkps.worker.TrainingPlan;
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.time.Duration;
 import java.util.List;
-import java.util.Locale;
+import java.util.SplittableRandom;
+import org.apache.flink.api.common.TaskInfo;
 import org.apache.flink.api.common.functions.MapFunction;
+import org.apache.flink.api.common.functions.RichMapFunction;
 import org.apache.flink.ml.api.Estimator;
 import org.apache.flink.ml.util.ParamUtils;
 import org.apache.flink.runtime.execution.SuppressRestartsException;
@@ -27,6 +30,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Trains on the parameter server, with as many workers as the environment's parallelism. A bounded table is learned for several
  * epochs, and gives its model data at the end. An unbounded one is learned online, and gives the changed rows again and again.
+ * {@code fit} first runs a job that samples the table, to settle the parameters that are not set as the command line would.
  */
 public abstract class SparseEstimator<E extends SparseEstimator<E, M>, M extends SparseModel<M>> extends SavedStage<E>
         implements Estimator<E, M>, TrainingParams<E> {
@@ -35,12 +39,6 @@ public abstract class SparseEstimator<E extends SparseEstimator<E, M>, M extends
     SparseEstimator() {}
 
     abstract M newModel();
-
-    /** A net needs larger batches than a linear model, and two towers find their negatives in them. */
-    final void useEmbeddingDefaults() {
-        setOptimizer("adagrad");
-        setGlobalBatchSize(512);
-    }
 
     @Override
     public final M fit(Table... inputs) {
@@ -65,28 +63,25 @@ public abstract class SparseEstimator<E extends SparseEstimator<E, M>, M extends
                 indexOrNone(columns, getWeightCol()),
                 indexOrNone(columns, getValidationCol()),
                 bounded));
-        int workers = examples.getParallelism();
-        Learner learner = learner(model.kind());
-        TrainingPlan<SparseExample, ScoredBatch> plan = (bounded && getKeepBest()
-                        ? learner.withPatience(getPatience())
-                        : learner)
-                .plan()
-                .withConsistency(Consistency.parse(getConsistency()))
-                .withBatchSize(Math.max(1, getGlobalBatchSize() / workers));
-        ParameterServer<SparseExample> server;
-        if (bounded) {
-            plan = plan.withEpochs(
-                    getMaxIter() > 0 ? getMaxIter() : model.kind().defaultEpochs());
-            plan = getPatience() > 0 && !getKeepBest()
-                    ? plan.withStopRule(StopRule.noImprovement(Learner.VALIDATION_LOSS, getPatience()))
-                    : plan;
-            server = ParameterServer.onStored(examples, getShuffle(), SparseExample::isHeldOut);
-        } else {
-            server = ParameterServer.on(examples).publish(Publishing.every(Duration.ofMillis(getUpdateMillis())));
+        String name = Tables.uniqueName(rows, "fit");
+        Spec spec;
+        try {
+            spec = StageSpec.settle(this, RowReader.shapeOf(model.kind(), this), examples, name);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
         }
+        TrainingPlan<SparseExample, ScoredBatch> plan = Settled.of(spec).plan(Learner.of(spec));
+        ParameterServer<SparseExample> server = bounded
+                ? ParameterServer.onStored(
+                        spec.has(ScheduleSettings.HOLD_OUT)
+                                ? examples.map(new HoldingOut(spec.get(ScheduleSettings.HOLD_OUT)))
+                                : examples,
+                        getShuffle(),
+                        SparseExample::isHeldOut)
+                : ParameterServer.on(examples).publish(Publishing.every(Duration.ofMillis(getUpdateMillis())));
         server = getNumServers() > 0 ? server.servers(getNumServers()) : server;
         Training<ScoredBatch> training =
-                server.name(Tables.uniqueName(rows, "fit")).run(plan);
+                server.name(name).properties(spec.properties()).run(bounded ? plan : plan.withEpochs(1));
         model.epochs = training.epochs();
         return model.setModelData(Tables.ofModelData(Tables.environmentOf(input), training.rows()));
     }
@@ -95,17 +90,23 @@ public abstract class SparseEstimator<E extends SparseEstimator<E, M>, M extends
         return name == null ? -1 : RowReader.indexOf(columns, name);
     }
 
-    private Learner learner(ModelKind kind) {
-        Optimizer optimizer = Optimizer.valueOf(getOptimizer().toUpperCase(Locale.ROOT));
-        Learner learner = RowReader.learnerOf(kind, this)
-                .withOptimizer(optimizer)
-                .withSeed(getSeed())
-                .withL1(getL1())
-                .withRate(
-                        getLearningRate() > 0 ? getLearningRate() : optimizer.defaultRate(kind, getGlobalBatchSize()));
-        learner = learner.canBeDamped() ? learner.withDamping(Learner.USUAL_DAMPING) : learner;
-        Double l2 = getL2();
-        return l2 == null ? learner : learner.withL2(l2);
+    /** Holds out about one example in so many, by the hash of its place that a file's records get too. */
+    private static final class HoldingOut extends RichMapFunction<SparseExample, SparseExample> {
+        private static final long serialVersionUID = 1L;
+
+        private final int oneIn;
+        private long seen;
+
+        HoldingOut(int oneIn) {
+            this.oneIn = oneIn;
+        }
+
+        @Override
+        public SparseExample map(SparseExample example) {
+            TaskInfo task = getRuntimeContext().getTaskInfo();
+            long place = 1 + seen++ * task.getNumberOfParallelSubtasks() + task.getIndexOfThisSubtask();
+            return new SplittableRandom(place).nextInt(oneIn) == 0 ? example.asHeldOut() : example;
+        }
     }
 
     /** A column's index is -1 if there is none. */

@@ -3,6 +3,7 @@ package dev.flinkps.ml.stage;
 import dev.flinkps.data.BadInputException;
 import dev.flinkps.flink.ModelRow;
 import dev.flinkps.ml.data.Ratings;
+import dev.flinkps.ml.learn.Learner;
 import dev.flinkps.ml.learn.ModelKind;
 import dev.flinkps.ml.learn.Predictor;
 import dev.flinkps.ml.learn.Recommender;
@@ -104,7 +105,7 @@ public final class SparseModelServable
 
     /** For matrix factorization, and for two towers by their ids alone: the best {@code count} of the candidates for a user, best first. */
     public List<Predictor.Recommendation> recommend(String user, Iterable<String> candidates, int count) {
-        Predictor predictor = RowReader.learnerOf(kind, this).predictor();
+        Predictor predictor = Learner.of(RowReader.shapeOf(kind, this)).predictor();
         ModelView view = new BlockView(predictor.tables(), block -> Optional.ofNullable(rows.get(block)));
         Recommender recommender = new Recommender(predictor, view, key -> false);
         if (kind.takesRatings()) {

@@ -42,19 +42,23 @@ public interface TrainingParams<T> extends WithParams<T> {
             ParamValidators.notNull());
 
     Param<Integer> GLOBAL_BATCH_SIZE = new IntParam(
-            "globalBatchSize", "The examples in a round, over all workers.", 32, ParamValidators.inRange(1, 1 << 20));
+            "globalBatchSize",
+            "The examples in a round, over all workers, or 0 for what suits the model and the table.",
+            0,
+            ParamValidators.inRange(0, 1 << 20));
 
     Param<String> OPTIMIZER = new StringParam(
             "optimizer",
-            "The name of the optimizer.",
-            "ftrl",
-            ParamValidators.inArray(Arrays.stream(Optimizer.values())
-                    .map(optimizer -> optimizer.name().toLowerCase(Locale.ROOT))
-                    .toArray(String[]::new)));
+            "The name of the optimizer, or none for what suits the model.",
+            null,
+            value -> value == null
+                    || Arrays.stream(Optimizer.values())
+                            .anyMatch(optimizer ->
+                                    optimizer.name().toLowerCase(Locale.ROOT).equals(value)));
 
     Param<Double> LEARNING_RATE = new DoubleParam(
             "learningRate",
-            "The learning rate, or 0 for what suits the model and the optimizer.",
+            "The learning rate, or 0 for what suits the model, the optimizer and the table.",
             0.0,
             ParamValidators.gtEq(0));
 
@@ -143,7 +147,7 @@ public interface TrainingParams<T> extends WithParams<T> {
         return set(GLOBAL_BATCH_SIZE, value);
     }
 
-    default String getOptimizer() {
+    default @Nullable String getOptimizer() {
         return get(OPTIMIZER);
     }
 

@@ -7,9 +7,7 @@ import org.apache.flink.table.api.bridge.java.StreamTableEnvironment;
 public final class TwoTower extends SparseEstimator<TwoTower, TwoTowerModel> implements TowerParams<TwoTower> {
     private static final long serialVersionUID = 1L;
 
-    public TwoTower() {
-        useEmbeddingDefaults();
-    }
+    public TwoTower() {}
 
     public static TwoTower load(StreamTableEnvironment tables, String path) throws IOException {
         return loadParams(new TwoTower(), path);

@@ -332,14 +332,16 @@ class StageChecklistIT {
     void flinkMlsOwnVectorTypesWorkAndWeightsAndValidationCount() throws Exception {
         StreamExecutionEnvironment env = FLINK.environment();
         StreamTableEnvironment tables = StreamTableEnvironment.create(env);
-        // One input with two labels: the weighted mean is 7.5, and the held-out rows, at 0, soon stop getting better.
-        List<Row> rows = IntStream.range(0, 300)
+        // The first input has two labels, whose weighted mean is 7.5. The second brings the mean of all, where learning
+        // starts, to 0.
+        // The held-out rows have the first input and the label 0, so they only get worse.
+        List<Row> rows = IntStream.range(0, 400)
                 .mapToObj(i -> Row.of(
                         i,
-                        Vectors.dense(1, 0),
-                        i % 3 == 0 ? 10.0 : 0.0,
-                        i % 3 == 0 ? 3 : 1,
-                        i % 3 == 2,
+                        i % 4 == 3 ? Vectors.dense(0, 1) : Vectors.dense(1, 0),
+                        List.of(10.0, 0.0, 0.0, -7.5).get(i % 4),
+                        List.of(3, 1, 1, 4).get(i % 4),
+                        i % 4 == 2,
                         Vectors.sparse(2, new int[] {0}, new double[] {1})))
                 .toList();
         Table input = tables.fromDataStream(env.fromData(
@@ -355,25 +357,27 @@ class StageChecklistIT {
         LinearRegression patient = new LinearRegression()
                 .setWeightCol("weight")
                 .setValidationCol("held")
-                .setPatience(3)
+                .setPatience(12)
                 .setMaxIter(1_000_000)
+                .setGlobalBatchSize(32)
                 .setLearningRate(0.1);
         LinearRegressionModel model = patient.fit(input);
         assertThat(byId(model.setFeaturesCol("sparse")
                         .transform(input)[0]
                         .execute()
                         .collect()))
-                .hasSize(300)
+                .hasSize(400)
                 .allSatisfy(
                         row -> assertThat(row.<Double>getFieldAs("prediction")).isCloseTo(7.5, within(0.7)));
 
         // The held-out labels are 0, so the first epoch, which has not yet got near 7.5, is the best.
         assertThat(byId(patient.setKeepBest(true)
                         .fit(input)
+                        .setFeaturesCol("sparse")
                         .transform(input)[0]
                         .execute()
                         .collect()))
-                .hasSize(300)
+                .hasSize(400)
                 .allSatisfy(
                         row -> assertThat(row.<Double>getFieldAs("prediction")).isBetween(1.0, 6.5));
 

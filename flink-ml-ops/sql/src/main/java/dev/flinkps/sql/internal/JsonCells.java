@@ -36,9 +36,18 @@ public final class JsonCells {
     }
 
     public static String recordOf(RecordFormat format, List<String> names, IntFunction<@Nullable Object> cells) {
+        return new JsonCells(format.takesExactFloats()).record(names, cells);
+    }
+
+    /** For a new model. */
+    public static String recordOf(List<String> names, IntFunction<@Nullable Object> cells) {
+        return new JsonCells(true).record(names, cells);
+    }
+
+    private String record(List<String> names, IntFunction<@Nullable Object> cells) {
         StringWriter text = new StringWriter();
         try (JsonGenerator json = JSON.createGenerator(text)) {
-            new JsonCells(format.takesExactFloats()).writeObject(json, names, cells);
+            writeObject(json, names, cells);
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }

@@ -95,7 +95,7 @@ public record ArrivingRecords(Spec spec) implements StreamInput {
         }
     }
 
-    private static RecordFormat labelOptional(RecordFormat format) {
+    static RecordFormat labelOptional(RecordFormat format) {
         return format.withLabels(format.labels().orNone());
     }
 

@@ -116,7 +116,10 @@ public final class JobBuilder {
             StreamOutputs.add(spec, training.outputs(), input.stream(), submission.name, submission.wording);
         }
         return new JobView(
-                training, scored ? ScoreHistory.of(training.outputs(), "scores", spec.get(WINDOW)) : null, input);
+                training,
+                scored ? ScoreHistory.of(training.outputs(), "scores", spec.get(WINDOW)) : null,
+                input,
+                scored ? training.outputs() : null);
     }
 
     private static void configure(ParameterServer<SparseExample> server, Recipe recipe) throws IOException {

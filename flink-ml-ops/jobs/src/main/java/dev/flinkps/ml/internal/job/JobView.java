@@ -7,16 +7,22 @@ import dev.flinkps.ml.labels.JoinedStream;
 import dev.flinkps.ml.learn.RateWindow;
 import dev.flinkps.ml.learn.ScoreHistory;
 import dev.flinkps.ml.learn.ScoreWindow;
+import dev.flinkps.ml.learn.ScoredBatch;
 import dev.flinkps.publish.VersionTally;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import org.apache.flink.streaming.api.datastream.DataStream;
 import org.jspecify.annotations.Nullable;
 
 /** Reads a training job's accumulators. */
-public record JobView(Training<?> training, @Nullable ScoreHistory history, StreamInput.@Nullable Opened input) {
+public record JobView(
+        Training<?> training,
+        @Nullable ScoreHistory history,
+        StreamInput.@Nullable Opened input,
+        @Nullable DataStream<ScoredBatch> scores) {
     public JobView(Training<?> training) {
-        this(training, null, null);
+        this(training, null, null, null);
     }
 
     public record Status(

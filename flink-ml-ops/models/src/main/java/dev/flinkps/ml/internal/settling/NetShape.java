@@ -30,6 +30,10 @@ final class NetShape {
         Spec earlier = origin.spec().find(MODEL).equals(Optional.of(kind)) ? origin.spec() : Spec.EMPTY;
         Spec spec = kind.hasNet() ? unchanged(HIDDEN, given, earlier) : given;
         spec = kind.body().has(Body.Trait.CROSS_LAYERS) ? unchanged(CROSS_LAYERS, spec, earlier) : spec;
+        // Examples that a stage makes have no format that could name their fields.
+        if (given.has(FIELDS) && !format.isTable() && origin.kind() == Origin.Kind.NOTHING) {
+            return spec;
+        }
         if (kind.retrieves()) {
             return spec.with(FIELDS, format.userFields()).with(ITEM_FIELDS, format.itemFields());
         }
