@@ -28,5 +28,15 @@
       <artifactId>flink-streaming-java</artifactId>
       <scope>provided</scope>
     </dependency>
+    <dependency>
+      <groupId>dev.flinkps</groupId>
+      <artifactId>flink-ps-test-harness</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.slf4j</groupId>
+      <artifactId>slf4j-simple</artifactId>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 </project>
