@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.within;
 
+import dev.flinkps.flink.Models;
 import dev.flinkps.harness.FlinkCluster;
 import dev.flinkps.harness.internal.junit.Sampled;
 import dev.flinkps.metric.Epoch;
@@ -15,6 +16,7 @@ import java.util.Collections;
 import java.util.Comparator;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Map;
 import java.util.Random;
 import java.util.Set;
 import java.util.TreeSet;
@@ -29,8 +31,12 @@ import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.api.common.typeinfo.Types;
 import org.apache.flink.api.connector.source.Boundedness;
 import org.apache.flink.api.connector.source.util.ratelimit.RateLimiterStrategy;
+import org.apache.flink.configuration.Configuration;
+import org.apache.flink.configuration.StateRecoveryOptions;
 import org.apache.flink.connector.datagen.source.DataGeneratorSource;
 import org.apache.flink.connector.datagen.source.GeneratorFunction;
+import org.apache.flink.core.execution.JobClient;
+import org.apache.flink.core.execution.SavepointFormatType;
 import org.apache.flink.ml.api.Stage;
 import org.apache.flink.ml.builder.Pipeline;
 import org.apache.flink.ml.builder.PipelineModel;
@@ -293,13 +299,7 @@ class StageChecklistIT {
     void anUnboundedTableIsLearnedOnline(Case model) throws Exception {
         StreamExecutionEnvironment env = FLINK.environment();
         StreamTableEnvironment tables = StreamTableEnvironment.create(env);
-        List<Row> rows = model.rows();
-        TypeInformation<Row> type = Types.ROW_NAMED(
-                COLUMNS.toArray(String[]::new), Types.INT, Types.STRING, Types.INT, Types.DOUBLE, Types.DOUBLE);
-        Table endless = tables.fromDataStream(env.fromSource(
-                new Endless<>(index -> rows.get((int) (index % ROWS)), type),
-                WatermarkStrategy.noWatermarks(),
-                "rows"));
+        Table endless = endless(model, env, tables);
         Pipeline pipeline = model.pipeline(0);
         try (CloseableIterator<Row> scored =
                 tables.toDataStream(pipeline.fit(endless).transform(endless)[0]).executeAndCollect()) {
@@ -315,6 +315,48 @@ class StageChecklistIT {
                         .isLessThan(1_000_000);
             }
         }
+    }
+
+    @Test
+    void aRestoredFitKeepsWhatItHadSettled() throws Exception {
+        Case model = cases().get(0);
+        StreamExecutionEnvironment env = FLINK.environment();
+        CloseableIterator<Row> rows = onlineModelData(model, env);
+        JobClient job = env.executeAsync();
+        rows.next();
+        String savepoint = job.stopWithSavepoint(false, folder.toUri().toString(), SavepointFormatType.CANONICAL)
+                .get();
+
+        env = FLINK.environment(new Configuration()
+                .set(StateRecoveryOptions.SAVEPOINT_PATH, savepoint)
+                .set(StateRecoveryOptions.SAVEPOINT_IGNORE_UNCLAIMED_STATE, true));
+        rows = onlineModelData(model, env);
+        job = env.executeAsync();
+        assertThat(rows.next().<Long>getFieldAs("version")).isGreaterThan(1);
+        String later = job.stopWithSavepoint(false, folder.toUri().toString(), SavepointFormatType.CANONICAL)
+                .get();
+        Map<String, String> settled =
+                Models.checkpointProperties(savepoint, "fit-1").orElseThrow();
+        assertThat(settled).containsKeys("spec.lr", "spec.first-batch-size");
+        assertThat(Models.checkpointProperties(later, "fit-1")).contains(settled);
+    }
+
+    private static CloseableIterator<Row> onlineModelData(Case model, StreamExecutionEnvironment env) {
+        StreamTableEnvironment tables = StreamTableEnvironment.create(env);
+        Table data = model.stage(0)
+                .fit(hasher().transform(endless(model, env, tables)))
+                .getModelData()[0];
+        return tables.toDataStream(data).collectAsync();
+    }
+
+    private static Table endless(Case model, StreamExecutionEnvironment env, StreamTableEnvironment tables) {
+        List<Row> rows = model.rows();
+        TypeInformation<Row> type = Types.ROW_NAMED(
+                COLUMNS.toArray(String[]::new), Types.INT, Types.STRING, Types.INT, Types.DOUBLE, Types.DOUBLE);
+        return tables.fromDataStream(env.fromSource(
+                new Endless<>(index -> rows.get((int) (index % ROWS)), type),
+                WatermarkStrategy.noWatermarks(),
+                "rows"));
     }
 
     private static final class Endless<T> extends DataGeneratorSource<T> {
