@@ -4,14 +4,14 @@ import dev.flinkps.data.BadInputException;
 import dev.flinkps.flink.internal.graph.LoopGraph;
 import dev.flinkps.flink.internal.graph.VersionGraph;
 import dev.flinkps.flink.internal.loop.RowOutput;
-import dev.flinkps.flink.internal.publish.TallyAccumulator;
-import dev.flinkps.flink.internal.task.ProgressAccumulator;
+import dev.flinkps.flink.internal.task.LatestAccumulator;
 import dev.flinkps.metric.Epoch;
 import dev.flinkps.metric.Progress;
 import dev.flinkps.publish.VersionTally;
 import dev.flinkps.worker.Step;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.core.execution.JobClient;
 import org.apache.flink.streaming.api.datastream.DataStream;
@@ -72,7 +72,12 @@ public final class Training<O> {
 
     /** How many versions have passed, and which were held back, according to the accumulators of the job's client or its result. */
     public VersionTally versionTally(Map<String, Object> accumulators) {
-        return TallyAccumulator.read(accumulators, loop);
+        // The directory comes first, since only its tally has what a rollback has held back.
+        return Stream.of("directory", "kafka", "local")
+                .flatMap(kind ->
+                        Stream.ofNullable((VersionTally) accumulators.get(LatestAccumulator.versionsOf(loop, kind))))
+                .findFirst()
+                .orElse(VersionTally.NONE);
     }
 
     /** Asks the job how far it is. While it runs, the answer is as old as Flink's last heartbeat. */
@@ -82,11 +87,11 @@ public final class Training<O> {
 
     /** How far a job is, according to the accumulators of its client or its result. */
     public Progress progress(Map<String, Object> accumulators) {
-        return (Progress) accumulators.getOrDefault(ProgressAccumulator.latestOf(loop), Progress.NONE);
+        return (Progress) accumulators.getOrDefault(LatestAccumulator.progressOf(loop), Progress.NONE);
     }
 
     /** How far the checkpoint or savepoint was that the job last restored, or {@link Progress#NONE}. */
     public Progress restoredProgress(Map<String, Object> accumulators) {
-        return (Progress) accumulators.getOrDefault(ProgressAccumulator.restoredOf(loop), Progress.NONE);
+        return (Progress) accumulators.getOrDefault(LatestAccumulator.restoredOf(loop), Progress.NONE);
     }
 }

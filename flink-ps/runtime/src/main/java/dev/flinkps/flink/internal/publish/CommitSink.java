@@ -7,6 +7,7 @@ import dev.flinkps.data.BadInputException;
 import dev.flinkps.flink.internal.Addressed;
 import dev.flinkps.flink.internal.save.HeldClaim;
 import dev.flinkps.flink.internal.task.Fatal;
+import dev.flinkps.flink.internal.task.LatestAccumulator;
 import dev.flinkps.internal.publish.Commit;
 import dev.flinkps.internal.publish.Committer;
 import dev.flinkps.internal.publish.Head;
@@ -91,7 +92,7 @@ public final class CommitSink extends AbstractStreamOperator<Addressed<byte[]>>
         Fatal.ifBadInput(() -> meters =
                 new VersionMeters(getMetricGroup(), stored.hasNext() ? Ledger.decode(stored.next()) : Ledger.EMPTY));
         getRuntimeContext()
-                .addAccumulator(TallyAccumulator.nameOf(spec.loop, spec.kind), requireNonNull(meters).accumulator);
+                .addAccumulator(LatestAccumulator.versionsOf(spec.loop, spec.kind), requireNonNull(meters).accumulator);
     }
 
     /** Makes the commits that a failure after their checkpoint prevented. Their chunks are at the destination. */

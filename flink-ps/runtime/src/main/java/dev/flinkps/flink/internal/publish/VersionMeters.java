@@ -1,9 +1,11 @@
 package dev.flinkps.flink.internal.publish;
 
+import dev.flinkps.flink.internal.task.LatestAccumulator;
 import dev.flinkps.flink.internal.task.MetricGroups;
 import dev.flinkps.internal.publish.Commit;
 import dev.flinkps.internal.publish.Objection;
 import dev.flinkps.internal.publish.gate.Ledger;
+import dev.flinkps.publish.VersionTally;
 import java.util.Locale;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
@@ -16,7 +18,7 @@ final class VersionMeters {
     private static final Logger LOG = LoggerFactory.getLogger(VersionMeters.class);
 
     private final MetricGroup group;
-    final TallyAccumulator accumulator = new TallyAccumulator();
+    final LatestAccumulator<VersionTally> accumulator = LatestAccumulator.ofVersions();
     /** Those of the newest version. Each becomes a gauge when it first comes. */
     private final Map<String, Double> figures = new ConcurrentHashMap<>();
 

@@ -1,7 +1,7 @@
 package dev.flinkps.flink.internal.state;
 
 import dev.flinkps.flink.internal.job.RunId;
-import dev.flinkps.flink.internal.task.ProgressAccumulator;
+import dev.flinkps.flink.internal.task.LatestAccumulator;
 import dev.flinkps.internal.placement.Sharding;
 import dev.flinkps.internal.protocol.ServerPlan;
 import dev.flinkps.internal.shards.ServerTables;
@@ -21,8 +21,8 @@ public final class OwnedShards {
     private final Sharding sharding;
     private final ShardKeys keys;
     private final int subtask;
-    private final ProgressAccumulator latest = new ProgressAccumulator();
-    private final ProgressAccumulator restored = new ProgressAccumulator();
+    private final LatestAccumulator<Progress> latest = LatestAccumulator.ofProgress();
+    private final LatestAccumulator<Progress> restored = LatestAccumulator.ofProgress();
 
     public OwnedShards(AbstractStreamOperator<?> operator, KeyedStateStore state, String loop) {
         this.operator = operator;
@@ -32,8 +32,8 @@ public final class OwnedShards {
         subtask = task.getIndexOfThisSubtask();
         keys = new ShardKeys(sharding.shards());
         if (subtask == 0) {
-            operator.getRuntimeContext().addAccumulator(ProgressAccumulator.latestOf(loop), latest);
-            operator.getRuntimeContext().addAccumulator(ProgressAccumulator.restoredOf(loop), restored);
+            operator.getRuntimeContext().addAccumulator(LatestAccumulator.progressOf(loop), latest);
+            operator.getRuntimeContext().addAccumulator(LatestAccumulator.restoredOf(loop), restored);
         }
     }
 
