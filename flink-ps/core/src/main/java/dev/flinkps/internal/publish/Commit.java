@@ -94,6 +94,14 @@ public record Commit(
     }
 
     public Commit withRun(String newRun, Map<String, String> newProperties) {
+        return withOrigin(newRun, cutMillis, newProperties);
+    }
+
+    public Commit cutAt(long millis) {
+        return withOrigin(run, millis, properties);
+    }
+
+    private Commit withOrigin(String newRun, long millis, Map<String, String> newProperties) {
         return new Commit(
                 format,
                 version,
@@ -104,31 +112,11 @@ public record Commit(
                 heldBack,
                 rounds,
                 examples,
-                cutMillis,
-                chunks,
-                bytes,
-                files,
-                newProperties,
-                ruling,
-                rollbackOf);
-    }
-
-    public Commit cutAt(long millis) {
-        return new Commit(
-                format,
-                version,
-                run,
-                life,
-                number,
-                parent,
-                heldBack,
-                rounds,
-                examples,
                 millis,
                 chunks,
                 bytes,
                 files,
-                properties,
+                newProperties,
                 ruling,
                 rollbackOf);
     }
