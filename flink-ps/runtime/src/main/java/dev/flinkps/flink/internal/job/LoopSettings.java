@@ -6,7 +6,7 @@ import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /** The settings that {@link dev.flinkps.flink.ParameterServer} collects and documents. */
-public final class LoopSettings {
+public final class LoopSettings implements Cloneable {
     /** Flink's limit on key groups and subtasks. */
     public static final int MAX_PARALLELISM = 1 << 15;
 
@@ -35,31 +35,16 @@ public final class LoopSettings {
     public boolean resetsSlots;
     public @Nullable String slotSharingGroup;
     public RunId runId = RunId.random();
-    public final Map<String, String> properties = new TreeMap<>();
+    public Map<String, String> properties = new TreeMap<>();
 
     /** A loop adds operators after it has been built, while its builder may have moved on to the next. */
     public LoopSettings copy() {
-        LoopSettings copy = new LoopSettings();
-        copy.name = name;
-        copy.workers = workers;
-        copy.servers = servers;
-        copy.shards = shards;
-        copy.cacheBytes = cacheBytes;
-        copy.lingerMillis = lingerMillis;
-        copy.alignmentLimit = alignmentLimit;
-        copy.warmStart = warmStart;
-        copy.warmStartVersion = warmStartVersion;
-        copy.output = output;
-        copy.requiredMetric = requiredMetric;
-        copy.trace = trace;
-        copy.traceLimitBytes = traceLimitBytes;
-        copy.publishing = publishing;
-        copy.overwrite = overwrite;
-        copy.fastPull = fastPull;
-        copy.resetsSlots = resetsSlots;
-        copy.slotSharingGroup = slotSharingGroup;
-        copy.runId = runId;
-        copy.properties.putAll(properties);
-        return copy;
+        try {
+            LoopSettings copy = (LoopSettings) clone();
+            copy.properties = new TreeMap<>(properties);
+            return copy;
+        } catch (CloneNotSupportedException e) {
+            throw new AssertionError(e);
+        }
     }
 }
