@@ -98,9 +98,7 @@ abstract class GatheringFunction implements Wire.Handler {
 
     private static NavigableMap<Long, Open> load(Context context) {
         TreeMap<Long, Open> all = new TreeMap<>();
-        Wire.state(context)
-                .ifPresent(in -> in.list(() -> Map.entry(in.number(), Open.read(in)))
-                        .forEach(entry -> all.put(entry.getKey(), entry.getValue())));
+        Wire.state(context).ifPresent(in -> all.putAll(in.map(in::number, () -> Open.read(in))));
         return all;
     }
 

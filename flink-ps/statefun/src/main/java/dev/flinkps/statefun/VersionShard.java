@@ -37,8 +37,7 @@ final class VersionShard implements Wire.Handler {
             held.error = in.text();
             held.lost = in.number();
             held.rows = TableRows.read(in);
-            in.list(() -> Map.entry(readId(in), TableRows.read(in)))
-                    .forEach(entry -> held.staged.put(entry.getKey(), entry.getValue()));
+            held.staged.putAll(in.map(() -> readId(in), () -> TableRows.read(in)));
             return held;
         }
 

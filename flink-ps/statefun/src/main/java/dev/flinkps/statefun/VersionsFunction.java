@@ -40,8 +40,7 @@ record VersionsFunction(Settings settings) implements Wire.Handler {
             feed.held = in.flag();
             feed.full = in.flag();
 
-            in.list(() -> Map.entry(VersionShard.readId(in), new HashSet<>(in.list(in::number))))
-                    .forEach(entry -> feed.chunks.put(entry.getKey(), entry.getValue()));
+            feed.chunks.putAll(in.map(() -> VersionShard.readId(in), () -> new HashSet<>(in.list(in::number))));
             return feed;
         }
 

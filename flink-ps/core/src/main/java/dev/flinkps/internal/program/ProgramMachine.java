@@ -9,7 +9,6 @@ import dev.flinkps.internal.wire.WireWriter;
 import dev.flinkps.internal.worker.WorkerMachine;
 import dev.flinkps.kv.KVProgram;
 import java.util.List;
-import java.util.Map;
 
 /** A worker that runs a program, in turns with its task. The task has its turn whenever the program waits. */
 public final class ProgramMachine<O> implements Participant<Void> {
@@ -148,8 +147,7 @@ public final class ProgramMachine<O> implements Participant<Void> {
         store.rounds.barriers = in.number();
         codeEnded = in.flag();
         session.metrics.record(in.metrics());
-        in.list(() -> Map.entry(in.text(), in.floats()))
-                .forEach(entry -> restoreResidual(entry.getKey(), entry.getValue()));
+        in.map(in::text, in::floats).forEach(this::restoreResidual);
         journal.restore(in);
     }
 

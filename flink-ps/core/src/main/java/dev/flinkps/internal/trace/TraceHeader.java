@@ -9,7 +9,6 @@ import dev.flinkps.internal.wire.WireWriter;
 import dev.flinkps.worker.Consistency;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -86,7 +85,6 @@ public record TraceHeader(
                 in.number(),
                 in.list(() -> TableShape.read(in)),
                 in.flag() ? new WarmStart(in.text(), in.text()) : null,
-                in.list(() -> Map.entry(in.text(), in.text())).stream()
-                        .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue)));
+                in.map(in::text, in::text));
     }
 }

@@ -10,7 +10,9 @@ import java.nio.BufferUnderflowException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Supplier;
 
 /** Reads what {@link WireWriter} wrote. Throws {@link BufferUnderflowException} where the bytes end early. */
@@ -107,6 +109,15 @@ public final class WireReader {
             values.add(element.get());
         }
         return values;
+    }
+
+    /** In the order in which the entries were written. */
+    public <K, V> Map<K, V> map(Supplier<K> key, Supplier<V> value) {
+        Map<K, V> entries = new LinkedHashMap<>();
+        for (int left = length(1); left > 0; left--) {
+            entries.put(key.get(), value.get());
+        }
+        return entries;
     }
 
     public Metrics metrics() {

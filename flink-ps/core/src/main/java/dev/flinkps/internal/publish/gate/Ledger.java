@@ -12,7 +12,6 @@ import dev.flinkps.publish.VersionTally;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** What a committing task remembers of the versions that it has committed. Immutable, so that any thread may read it. */
@@ -73,14 +72,9 @@ public record Ledger(VersionTally tally, Map<Objection.Cause, Long> heldBackBy, 
                         in.number(),
                         in.number(),
                         in.number(),
-                        mapOf(in.list(() -> Map.entry(in.text(), Double.longBitsToDouble(in.number())))),
+                        in.map(in::text, () -> Double.longBitsToDouble(in.number())),
                         in.list(in::text),
                         0)));
-        return new Ledger(
-                tally, mapOf(in.list(() -> Map.entry(Objection.Cause.valueOf(in.text()), in.number()))), best);
-    }
-
-    private static <K, V> Map<K, V> mapOf(List<Map.Entry<K, V>> entries) {
-        return entries.stream().collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue));
+        return new Ledger(tally, in.map(() -> Objection.Cause.valueOf(in.text()), in::number), best);
     }
 }

@@ -76,10 +76,7 @@ public final class CheckpointedProperties {
             throw new BadInputException(checkpoint + " is damaged: the checksum of its properties is wrong.");
         }
         WireReader in = new WireReader(bytes);
-        Map<String, String> properties = new TreeMap<>();
-        in.list(() -> Map.entry(in.text(), in.text()))
-                .forEach(entry -> properties.put(entry.getKey(), entry.getValue()));
-        return properties;
+        return new TreeMap<>(in.map(in::text, in::text));
     }
 
     private static CheckpointMetadata metadataOf(String checkpoint) throws IOException {
