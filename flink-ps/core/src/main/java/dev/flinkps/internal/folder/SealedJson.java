@@ -2,6 +2,7 @@ package dev.flinkps.internal.folder;
 
 import com.fasterxml.jackson.annotation.JsonSetter;
 import com.fasterxml.jackson.annotation.Nulls;
+import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
@@ -11,6 +12,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.flinkps.internal.wire.Seal;
 import dev.flinkps.internal.wire.WireWriter;
 import java.io.IOException;
+import java.io.InputStream;
 import java.util.HexFormat;
 import java.util.Map;
 
@@ -26,6 +28,7 @@ public final class SealedJson {
             .build();
 
     private static final String FIELD = "checksum";
+    private static final int MAX_SMALL_FILE_BYTES = 1 << 16;
 
     private SealedJson() {}
 
@@ -40,6 +43,18 @@ public final class SealedJson {
         return json.has(FIELD)
                 ? json.path(FIELD).asText().equals(checksumOf(json))
                 : json.path("version").asInt() == 1;
+    }
+
+    /** A number in a small file of this format version, or 0 if the file cannot be understood. */
+    public static long numberIn(Folder folder, String file, int version, String field) throws IOException {
+        try (InputStream in = folder.open(file)) {
+            JsonNode json = JSON.readTree(in.readNBytes(MAX_SMALL_FILE_BYTES));
+            boolean known =
+                    json.has(FIELD) && isIntact(json) && json.path("version").asInt() == version;
+            return known ? json.path(field).asLong() : 0;
+        } catch (JsonProcessingException e) {
+            return 0;
+        }
     }
 
     private static String checksumOf(JsonNode json) {

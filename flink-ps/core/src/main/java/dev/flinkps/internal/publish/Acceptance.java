@@ -1,12 +1,9 @@
 package dev.flinkps.internal.publish;
 
-import com.fasterxml.jackson.core.JsonProcessingException;
-import com.fasterxml.jackson.databind.JsonNode;
 import dev.flinkps.data.BadInputException;
 import dev.flinkps.internal.folder.Folder;
 import dev.flinkps.internal.folder.SealedJson;
 import java.io.IOException;
-import java.io.InputStream;
 import java.util.List;
 
 /** An operator's word that the change for which the label gate holds a directory's versions back is real. The job finds it in a file. */
@@ -14,7 +11,6 @@ public final class Acceptance {
     private static final String FILE = Rollbacks.FOLDER + "/accepted.json";
     private static final String FORMAT = "flink-ps-acceptance";
     private static final int VERSION = 1;
-    private static final int MAX_BYTES = 1 << 16;
 
     /** The content of the file. */
     record Accepted(String format, int version, long number) {}
@@ -23,18 +19,7 @@ public final class Acceptance {
 
     /** The version that was last accepted, or 0. A file that cannot be understood accepts nothing. */
     public static long in(Folder folder) throws IOException {
-        if (!folder.exists(FILE)) {
-            return 0;
-        }
-        try (InputStream in = folder.open(FILE)) {
-            JsonNode json = SealedJson.JSON.readTree(in.readNBytes(MAX_BYTES));
-            boolean known = json.has("checksum")
-                    && SealedJson.isIntact(json)
-                    && json.path("version").asInt() == VERSION;
-            return known ? json.path("number").asLong() : 0;
-        } catch (JsonProcessingException e) {
-            return 0;
-        }
+        return folder.exists(FILE) ? SealedJson.numberIn(folder, FILE, VERSION, "number") : 0;
     }
 
     /**

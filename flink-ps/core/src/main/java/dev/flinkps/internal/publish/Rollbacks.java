@@ -1,11 +1,8 @@
 package dev.flinkps.internal.publish;
 
-import com.fasterxml.jackson.core.JsonProcessingException;
-import com.fasterxml.jackson.databind.JsonNode;
 import dev.flinkps.internal.folder.Folder;
 import dev.flinkps.internal.folder.SealedJson;
 import java.io.IOException;
-import java.io.InputStream;
 import java.util.List;
 import java.util.OptionalLong;
 
@@ -22,7 +19,6 @@ public record Rollbacks(List<Long> numbers, OptionalLong heldAbove) {
 
     private static final String FORMAT = "flink-ps-hold";
     private static final int VERSION = 1;
-    private static final int MAX_BYTES = 1 << 16;
 
     /** The content of the hold's file. */
     record Hold(String format, int version, long above) {}
@@ -35,14 +31,8 @@ public record Rollbacks(List<Long> numbers, OptionalLong heldAbove) {
 
     /** A hold that cannot be understood holds everything. */
     private static OptionalLong readHold(Folder folder) throws IOException {
-        try (InputStream in = folder.open(HOLD)) {
-            JsonNode json = SealedJson.JSON.readTree(in.readNBytes(MAX_BYTES));
-            boolean known = json.has("checksum")
-                    && SealedJson.isIntact(json)
-                    && json.path("version").asInt() == VERSION;
-            return OptionalLong.of(known ? json.path("above").asLong() : 0);
-        } catch (JsonProcessingException e) {
-            return OptionalLong.of(0);
+        try {
+            return OptionalLong.of(SealedJson.numberIn(folder, HOLD, VERSION, "above"));
         } catch (IOException e) {
             if (folder.exists(HOLD)) {
                 throw e;
