@@ -6,15 +6,16 @@ import dev.flinkps.flink.internal.WireType;
 import dev.flinkps.flink.internal.job.LoopSettings;
 import dev.flinkps.flink.internal.publish.Destination;
 import dev.flinkps.flink.internal.publish.JudgeOperator;
-import dev.flinkps.flink.internal.publish.ThinChunks;
 import dev.flinkps.internal.access.Access;
 import dev.flinkps.internal.publish.Assembler;
+import dev.flinkps.internal.publish.Chunk;
 import dev.flinkps.internal.publish.Head;
 import dev.flinkps.internal.publish.gate.Examiner;
 import dev.flinkps.internal.publish.gate.GateRows;
 import dev.flinkps.internal.publish.gate.Referee;
 import dev.flinkps.publish.Gate;
 import dev.flinkps.publish.ModelVersion;
+import org.apache.flink.api.common.functions.FlatMapFunction;
 import org.apache.flink.streaming.api.datastream.DataStream;
 
 /** Lays out the operators that judge a loop's versions, and finds what the first of them is to be compared with. */
@@ -31,7 +32,7 @@ final class GateGraph {
         rows = new GateRows(gate.judge());
         referee = new Referee(gate);
         DataStream<Addressed<byte[]>> thinned = LoopGraph.named(
-                        byServer.flatMap(new ThinChunks(rows), WireType.BYTES), loop, "gate-rows", loop.servers)
+                        byServer.flatMap(thinning(rows), WireType.BYTES), loop, "gate-rows", loop.servers)
                 .disableChaining()
                 .setBufferTimeout(0);
         parts = LoopGraph.named(
@@ -39,6 +40,20 @@ final class GateGraph {
                 .setMaxParallelism(1)
                 .disableChaining()
                 .setBufferTimeout(0);
+    }
+
+    /** Drops the rows that a judge does not need, at the servers' parallelism, so that the whole model never passes through one task. */
+    private static FlatMapFunction<Addressed<byte[]>, Addressed<byte[]>> thinning(GateRows rows) {
+        return (record, out) -> {
+            if (record.target() >= 0) {
+                out.collect(
+                        Chunk.isChunk(record.message())
+                                ? new Addressed<>(
+                                        record.target(),
+                                        rows.thin(new Chunk(record.message())).bytes())
+                                : record);
+            }
+        };
     }
 
     /** Readers of a destination must not get worse than they had, even from a new run, an old savepoint or a gate with other data. */
