@@ -10,17 +10,7 @@ public final class SavedRows {
 
     static TableShape shapeOf(TableShard table) {
         TableShape all = table.shape();
-        return new TableShape(
-                all.name(),
-                all.width(),
-                table.table().update().savedSlots(all.width()),
-                all.extraColumns(),
-                all.optimizer(),
-                all.rows(),
-                all.tensor(),
-                all.placement(),
-                all.admits(),
-                all.evicts());
+        return all.withUpdate(table.table().update().savedSlots(all.width()), all.extraColumns(), all.optimizer());
     }
 
     /** Whether stored slots are those that the table's own update function would have saved. */

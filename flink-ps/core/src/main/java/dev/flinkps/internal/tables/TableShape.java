@@ -74,17 +74,13 @@ public record TableShape(
 
     /** Whether the two differ in their update functions at most. */
     public boolean hasRowsOf(TableShape other) {
-        return equals(new TableShape(
-                other.name,
-                other.width,
-                slots,
-                extraColumns,
-                optimizer,
-                other.rows,
-                other.tensor,
-                other.placement,
-                other.admits,
-                other.evicts));
+        return equals(other.withUpdate(slots, extraColumns, optimizer));
+    }
+
+    /** The same rows under another update function. */
+    public TableShape withUpdate(int newSlots, int newExtraColumns, String newOptimizer) {
+        return new TableShape(
+                name, width, newSlots, newExtraColumns, newOptimizer, rows, tensor, placement, admits, evicts);
     }
 
     /** Whether this is the stored shape, or differs from it only by further extra columns, which no row holds. */
