@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.flinkps.data.BadInputException;
+import dev.flinkps.internal.check.Check;
 import dev.flinkps.table.Keys;
 import dev.flinkps.table.ParameterTable;
 
@@ -13,18 +14,12 @@ final class StoreFunction extends GatheringFunction {
         super(settings);
     }
 
-    private static void require(boolean holds, String message) {
-        if (!holds) {
-            throw new BadInputException(message);
-        }
-    }
-
     private static long[] keysOf(JsonNode request, ParameterTable table) {
-        require(request.path("keys").isArray(), "A request needs keys: an array of 64-bit integers or names.");
+        Check.that(request.path("keys").isArray(), "A request needs keys: an array of 64-bit integers or names.");
         long[] keys = new long[request.path("keys").size()];
         for (int i = 0; i < keys.length; i++) {
             JsonNode key = request.path("keys").get(i);
-            require(
+            Check.that(
                     key.isTextual() || (key.isIntegralNumber() && key.canConvertToLong()),
                     "Key number " + (i + 1) + " is neither a 64-bit integer nor a name.");
             keys[i] = key.isTextual() ? Keys.of(key.asText()) : key.asLong();
@@ -36,16 +31,16 @@ final class StoreFunction extends GatheringFunction {
     @Override
     Query plan(JsonNode request) {
         boolean push = request.path("op").asText().equals("push");
-        require(push || request.path("op").asText().equals("pull"), "The op must be \"push\" or \"pull\".");
+        Check.that(push || request.path("op").asText().equals("pull"), "The op must be \"push\" or \"pull\".");
         ParameterTable table = settings.table(request.path("table").asText());
         long[] keys = keysOf(request, table);
         long count = (long) keys.length * table.width();
         JsonNode round = request.path("round");
-        require(
+        Check.that(
                 round.isMissingNode() || (round.isIntegralNumber() && round.canConvertToLong() && round.asLong() >= 0),
                 "The round must be a whole number from 0.");
         JsonNode values = request.path("values");
-        require(
+        Check.that(
                 !push || (values.isArray() && values.size() == count),
                 "This push needs an array of " + count + " values.");
         TableRows rows = new TableRows();
