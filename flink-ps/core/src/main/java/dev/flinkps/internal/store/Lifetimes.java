@@ -10,8 +10,6 @@ import dev.flinkps.table.ParameterTable;
  * <p>An expired row counts as absent wherever it is met. So when the sweep really deletes it changes no result.
  */
 final class Lifetimes {
-    static final int CELLS = TableShape.LIFETIME_CELLS;
-
     private static final float ADMITTED = -1;
 
     private static final int SWEEPS_PER_LIFE = 4;

@@ -22,17 +22,14 @@ import org.apache.flink.streaming.api.transformations.WithBoundedness;
 /** The kinds of input, and what each means for the workers. */
 public sealed interface LoopInput<I> {
     /** The stream that enters the workers, if there is one. */
-    Optional<DataStream<I>> stream();
+    default Optional<DataStream<I>> stream() {
+        return Optional.empty();
+    }
 
     <O> Work<I, O> workOf(TrainingPlan<I, O> plan, LoopSettings settings);
 
     /** The input of a program. */
     record None<I>() implements LoopInput<I> {
-        @Override
-        public Optional<DataStream<I>> stream() {
-            return Optional.empty();
-        }
-
         @Override
         public <O> Work<I, O> workOf(TrainingPlan<I, O> plan, LoopSettings settings) {
             throw new BadInputException(
@@ -41,11 +38,6 @@ public sealed interface LoopInput<I> {
     }
 
     record OfDataset<I>(Dataset<I> dataset) implements LoopInput<I> {
-        @Override
-        public Optional<DataStream<I>> stream() {
-            return Optional.empty();
-        }
-
         @Override
         public <O> Work<I, O> workOf(TrainingPlan<I, O> plan, LoopSettings settings) {
             WorkerInput.checkEpochs(plan, false);
