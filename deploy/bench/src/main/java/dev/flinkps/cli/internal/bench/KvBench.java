@@ -1,10 +1,7 @@
 package dev.flinkps.cli.internal.bench;
 
 import com.fasterxml.jackson.annotation.JsonProperty;
-import dev.flinkps.cli.internal.flink.FlinkTarget;
-import dev.flinkps.cli.internal.terminal.Report;
-import dev.flinkps.cli.internal.terminal.SettingFlags;
-import dev.flinkps.cli.internal.terminal.Terminal;
+import dev.flinkps.cli.internal.flink.FlinkCommand;
 import dev.flinkps.metric.Metrics;
 import dev.flinkps.ml.internal.given.Require;
 import java.time.Duration;
@@ -14,18 +11,16 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.TreeSet;
-import java.util.concurrent.Callable;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 @Command(
         name = "kv",
         description =
                 "Time push, pull and barrier to completion, on uniformly random keys that SGD updates. The headline figures are for the first width: its largest batch, and its smallest.")
-final class KvBench implements Callable<Integer> {
+final class KvBench extends FlinkCommand {
     /** One line of the result. A cycle pulls a batch and pushes to it; its keys count once. */
     record Line(
             String operation,
@@ -76,15 +71,6 @@ final class KvBench implements Callable<Integer> {
             description = "For each line, after a warm-up of half as long (default: 1s).")
     private Duration time = Duration.ofSeconds(1);
 
-    @Mixin
-    private SettingFlags flags = new SettingFlags(FlinkTarget.SETTINGS);
-
-    @Mixin
-    private Report report = new Report();
-
-    @Mixin
-    private Terminal terminal = new Terminal();
-
     @Override
     public Integer call() throws Exception {
         flink().check();
@@ -125,9 +111,5 @@ final class KvBench implements Callable<Integer> {
                 Math.round(results.sum(one + " rate") * one.batch()),
                 results.sum(one + " p50"),
                 results.sum(one + " p99"));
-    }
-
-    private FlinkTarget flink() {
-        return new FlinkTarget(flags.spec());
     }
 }

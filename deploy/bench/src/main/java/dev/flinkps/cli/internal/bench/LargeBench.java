@@ -1,10 +1,7 @@
 package dev.flinkps.cli.internal.bench;
 
 import dev.flinkps.cli.internal.files.ScratchDirectory;
-import dev.flinkps.cli.internal.flink.FlinkTarget;
-import dev.flinkps.cli.internal.terminal.Report;
-import dev.flinkps.cli.internal.terminal.SettingFlags;
-import dev.flinkps.cli.internal.terminal.Terminal;
+import dev.flinkps.cli.internal.flink.FlinkCommand;
 import dev.flinkps.flink.Models;
 import dev.flinkps.flink.ParameterServer;
 import dev.flinkps.flink.Training;
@@ -16,7 +13,6 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Set;
-import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
@@ -28,14 +24,13 @@ import org.apache.flink.core.execution.JobClient;
 import org.apache.flink.core.execution.SavepointFormatType;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 @Command(
         name = "large",
         description =
                 "Fill a table that has FTRL's slots, time pulls and pushes of heavy-tailed keys, stop with a savepoint, restore it, and save the model. A cached row takes 40 bytes.")
-final class LargeBench implements Callable<Integer> {
+final class LargeBench extends FlinkCommand {
     private static final Duration POLL = Duration.ofMillis(500);
 
     @Option(names = "--rows", paramLabel = "N", description = "Default: ${DEFAULT-VALUE}.")
@@ -55,15 +50,6 @@ final class LargeBench implements Callable<Integer> {
             description =
                     "Batches of 100,000 keys that each worker times, after as many to warm up (default: ${DEFAULT-VALUE}).")
     private int cycles = 100;
-
-    @Mixin
-    private SettingFlags flags = new SettingFlags(FlinkTarget.SETTINGS);
-
-    @Mixin
-    private Report report = new Report();
-
-    @Mixin
-    private Terminal terminal = new Terminal();
 
     @Override
     public Integer call() throws Exception {
@@ -119,9 +105,5 @@ final class LargeBench implements Callable<Integer> {
         }
         return job.stopWithSavepoint(false, Locations.ofFile(scratch), SavepointFormatType.NATIVE)
                 .get();
-    }
-
-    private FlinkTarget flink() {
-        return new FlinkTarget(flags.spec());
     }
 }

@@ -3,12 +3,9 @@ package dev.flinkps.cli.internal.bench;
 import static dev.flinkps.ml.settings.InputSettings.DATA;
 
 import dev.flinkps.cli.internal.files.ScratchDirectory;
-import dev.flinkps.cli.internal.flink.FlinkTarget;
+import dev.flinkps.cli.internal.flink.FlinkCommand;
 import dev.flinkps.cli.internal.generate.ClickLog;
 import dev.flinkps.cli.internal.generate.PacedWriter;
-import dev.flinkps.cli.internal.terminal.Report;
-import dev.flinkps.cli.internal.terminal.SettingFlags;
-import dev.flinkps.cli.internal.terminal.Terminal;
 import dev.flinkps.flink.KafkaTopic;
 import dev.flinkps.flink.Models;
 import dev.flinkps.flink.ParameterServer;
@@ -32,7 +29,6 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.SplittableRandom;
-import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import org.apache.flink.api.common.JobExecutionResult;
 import org.apache.flink.configuration.CheckpointingOptions;
@@ -41,13 +37,12 @@ import org.apache.flink.core.execution.JobClient;
 import org.apache.flink.core.execution.SavepointFormatType;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 @Command(
         name = "online",
         description = "Time records from when they are sent to Kafka until their updates are applied, and so readable.")
-final class OnlineBench implements Callable<Integer> {
+final class OnlineBench extends FlinkCommand {
     private static final int FEATURES = 100_000;
     private static final Duration WARM_UP = Duration.ofSeconds(20);
 
@@ -80,15 +75,6 @@ final class OnlineBench implements Callable<Integer> {
 
     @Option(names = "--time", paramLabel = "TIME", description = "To measure, after 20 s of warm-up (default: 60s).")
     private Duration time = Duration.ofSeconds(60);
-
-    @Mixin
-    private SettingFlags flags = new SettingFlags(FlinkTarget.SETTINGS);
-
-    @Mixin
-    private Report report = new Report();
-
-    @Mixin
-    private Terminal terminal = new Terminal();
 
     private static long nowMicros() {
         return ChronoUnit.MICROS.between(Instant.EPOCH, Instant.now());
@@ -159,9 +145,5 @@ final class OnlineBench implements Callable<Integer> {
                 .put("latency_p99_ms", 1e3 * seconds.get((int) (seconds.size() * 0.99)))
                 .put("latency_max_ms", 1e3 * seconds.get(seconds.size() - 1))
                 .print(terminal.out());
-    }
-
-    private FlinkTarget flink() {
-        return new FlinkTarget(flags.spec());
     }
 }

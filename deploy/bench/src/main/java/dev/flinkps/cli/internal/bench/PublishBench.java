@@ -9,8 +9,7 @@ import dev.flinkps.cli.internal.cluster.ClusterSettings;
 import dev.flinkps.cli.internal.cluster.LocalCluster;
 import dev.flinkps.cli.internal.files.ScratchDirectory;
 import dev.flinkps.cli.internal.flink.FlinkTarget;
-import dev.flinkps.cli.internal.terminal.Report;
-import dev.flinkps.cli.internal.terminal.Terminal;
+import dev.flinkps.cli.internal.terminal.ReportingCommand;
 import dev.flinkps.flink.ParameterServer;
 import dev.flinkps.flink.Training;
 import dev.flinkps.metric.Metrics;
@@ -23,7 +22,6 @@ import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.Map;
 import java.util.TreeMap;
-import java.util.concurrent.Callable;
 import java.util.concurrent.FutureTask;
 import java.util.stream.IntStream;
 import org.apache.flink.api.common.typeinfo.Types;
@@ -32,14 +30,13 @@ import org.apache.flink.configuration.MemorySize;
 import org.apache.flink.runtime.util.Hardware;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 @Command(
         name = "publish",
         description =
                 "Start two TaskManagers with two readers each, and time versions from their cut until every reader has them, beside a plain socket copy.")
-final class PublishBench implements Callable<Integer> {
+final class PublishBench extends ReportingCommand {
     private static final int SOCKET_COPIES = 5;
 
     @Option(
@@ -56,12 +53,6 @@ final class PublishBench implements Callable<Integer> {
 
     @Option(names = "-D", paramLabel = "KEY=VALUE", description = "A setting of the cluster. May be repeated.")
     private Map<String, String> given = new TreeMap<>();
-
-    @Mixin
-    private Report report = new Report();
-
-    @Mixin
-    private Terminal terminal = new Terminal();
 
     @Override
     public Integer call() throws Exception {

@@ -1,8 +1,7 @@
 package dev.flinkps.cli.internal.bench;
 
 import dev.flinkps.cli.internal.generate.ClickLog;
-import dev.flinkps.cli.internal.terminal.Report;
-import dev.flinkps.cli.internal.terminal.Terminal;
+import dev.flinkps.cli.internal.terminal.ReportingCommand;
 import dev.flinkps.data.Dataset;
 import dev.flinkps.harness.Scenario;
 import dev.flinkps.harness.Simulation;
@@ -15,17 +14,15 @@ import dev.flinkps.ml.learn.ScoredBatch;
 import java.io.IOException;
 import java.util.List;
 import java.util.SplittableRandom;
-import java.util.concurrent.Callable;
 import java.util.stream.Stream;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 @Command(
         name = "scale",
         description =
                 "Count the messages and bytes of a synchronous round of logistic regression on a large job, in the simulator.")
-final class ScaleBench implements Callable<Integer> {
+final class ScaleBench extends ReportingCommand {
 
     private static final long FEATURES = 100_000_000;
 
@@ -37,12 +34,6 @@ final class ScaleBench implements Callable<Integer> {
 
     @Option(names = "--batch-size", paramLabel = "N", description = "Default: ${DEFAULT-VALUE}.")
     private int batchSize = 128;
-
-    @Mixin
-    private Report report = new Report();
-
-    @Mixin
-    private Terminal terminal = new Terminal();
 
     @Override
     public Integer call() throws IOException {

@@ -7,8 +7,7 @@ import dev.flinkps.cli.internal.files.ScratchDirectory;
 import dev.flinkps.cli.internal.http.Answer;
 import dev.flinkps.cli.internal.http.HttpServer;
 import dev.flinkps.cli.internal.http.ModelRoutes;
-import dev.flinkps.cli.internal.terminal.Report;
-import dev.flinkps.cli.internal.terminal.Terminal;
+import dev.flinkps.cli.internal.terminal.ReportingCommand;
 import dev.flinkps.flink.LiveModel;
 import dev.flinkps.ml.internal.given.Require;
 import java.io.IOException;
@@ -22,19 +21,17 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
-import java.util.concurrent.Callable;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 @Command(
         name = "serve",
         description = "Time requests for single records, in turns with the same server when it answers a constant.")
-final class ServeBench implements Callable<Integer> {
+final class ServeBench extends ReportingCommand {
     private static final int MOST_RECORDS = 10_000;
     private static final int TRAINING_ROWS = 100_000;
 
@@ -58,12 +55,6 @@ final class ServeBench implements Callable<Integer> {
             paramLabel = "TIME",
             description = "For each turn (default: 3s). Six turns warm up, and five count.")
     private Duration time = Duration.ofSeconds(3);
-
-    @Mixin
-    private Report report = new Report();
-
-    @Mixin
-    private Terminal terminal = new Terminal();
 
     @Override
     public Integer call() throws Exception {

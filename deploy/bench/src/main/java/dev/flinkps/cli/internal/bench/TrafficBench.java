@@ -1,9 +1,6 @@
 package dev.flinkps.cli.internal.bench;
 
-import dev.flinkps.cli.internal.flink.FlinkTarget;
-import dev.flinkps.cli.internal.terminal.Report;
-import dev.flinkps.cli.internal.terminal.SettingFlags;
-import dev.flinkps.cli.internal.terminal.Terminal;
+import dev.flinkps.cli.internal.flink.FlinkCommand;
 import dev.flinkps.kv.KVPlan;
 import dev.flinkps.kv.KVProgram;
 import dev.flinkps.kv.KVStore;
@@ -11,28 +8,17 @@ import dev.flinkps.table.ParameterTable;
 import dev.flinkps.table.Slice;
 import dev.flinkps.worker.Consistency;
 import java.util.SplittableRandom;
-import java.util.concurrent.Callable;
 import java.util.function.UnaryOperator;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Mixin;
 
 @Command(name = "traffic", description = "Count the value bytes that half precision, 2-bit pushes and hot rows save.")
-final class TrafficBench implements Callable<Integer> {
+final class TrafficBench extends FlinkCommand {
     private static final int ROUNDS = 100;
     private static final int KEYS = 1_000_000;
     private static final int BATCH = 10_000;
     private static final int HOT_ROWS = 100_000;
     private static final ParameterTable TENSOR = ParameterTable.dense("tensor", 1000, 1000);
     private static final ParameterTable ROWS = ParameterTable.sparse("rows", 16);
-
-    @Mixin
-    private SettingFlags flags = new SettingFlags(FlinkTarget.SETTINGS);
-
-    @Mixin
-    private Report report = new Report();
-
-    @Mixin
-    private Terminal terminal = new Terminal();
 
     @Override
     public Integer call() throws Exception {
@@ -88,9 +74,5 @@ final class TrafficBench implements Callable<Integer> {
                 store.push(keys, store.pull(keys));
             });
         }
-    }
-
-    private FlinkTarget flink() {
-        return new FlinkTarget(flags.spec());
     }
 }

@@ -9,9 +9,8 @@ import dev.flinkps.cli.internal.report.HtmlPage;
 import dev.flinkps.cli.internal.resume.Checkpoints;
 import dev.flinkps.cli.internal.terminal.Failures;
 import dev.flinkps.cli.internal.terminal.GivenOptions;
-import dev.flinkps.cli.internal.terminal.Report;
+import dev.flinkps.cli.internal.terminal.ReportingCommand;
 import dev.flinkps.cli.internal.terminal.SettingFlags;
-import dev.flinkps.cli.internal.terminal.Terminal;
 import dev.flinkps.data.BadInputException;
 import dev.flinkps.deep.data.ImageSet;
 import dev.flinkps.deep.net.ImageClassifier;
@@ -30,7 +29,6 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
-import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -42,7 +40,7 @@ import picocli.CommandLine.Option;
             Commands.DEEP,
             "Options may have hyphens or underscores. Those from --dist-optimizer to --num-groups take lists, such as --lr 0.1,0.01, and each combination is a run."
         })
-final class DeepCommand implements Callable<Integer> {
+final class DeepCommand extends ReportingCommand {
     @Mixin
     private DeepParts parts = new DeepParts();
 
@@ -135,12 +133,6 @@ final class DeepCommand implements Callable<Integer> {
 
     @Mixin
     private SettingFlags flags = new SettingFlags(FlinkTarget.SETTINGS, Checkpoints.SETTINGS);
-
-    @Mixin
-    private Report report = new Report();
-
-    @Mixin
-    private Terminal terminal = new Terminal();
 
     @Override
     public Integer call() throws Exception {

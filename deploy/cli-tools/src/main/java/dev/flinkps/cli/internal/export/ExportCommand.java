@@ -2,8 +2,7 @@ package dev.flinkps.cli.internal.export;
 
 import dev.flinkps.cli.internal.score.Interactions;
 import dev.flinkps.cli.internal.score.ServedModel;
-import dev.flinkps.cli.internal.terminal.Report;
-import dev.flinkps.cli.internal.terminal.Terminal;
+import dev.flinkps.cli.internal.terminal.ReportingCommand;
 import dev.flinkps.data.BadInputException;
 import dev.flinkps.data.PendingFile;
 import dev.flinkps.ml.data.ExampleFiles;
@@ -26,7 +25,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.concurrent.Callable;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -36,7 +34,7 @@ import picocli.CommandLine.Option;
 @Command(
         name = "export",
         description = "Write a model's weights or embeddings, with their features' names, as Parquet or CSV.")
-final class ExportCommand implements Callable<Integer> {
+final class ExportCommand extends ReportingCommand {
     @Mixin
     private ServedModel served = new ServedModel();
 
@@ -58,12 +56,6 @@ final class ExportCommand implements Callable<Integer> {
 
     @Option(names = "--no-names", description = "Read no data, and leave all names empty.")
     private boolean noNames;
-
-    @Mixin
-    private Report report = new Report();
-
-    @Mixin
-    private Terminal terminal = new Terminal();
 
     /** By table, the keys that have been written with a name. */
     private final Map<String, LongSet> named = new HashMap<>();

@@ -7,8 +7,7 @@ import static dev.flinkps.ml.settings.InputSettings.ON_BAD_LINE;
 
 import dev.flinkps.cli.internal.files.UserJars;
 import dev.flinkps.cli.internal.report.ModelSummary;
-import dev.flinkps.cli.internal.terminal.Report;
-import dev.flinkps.cli.internal.terminal.Terminal;
+import dev.flinkps.cli.internal.terminal.ReportingCommand;
 import dev.flinkps.harness.Outcome;
 import dev.flinkps.harness.Replay;
 import dev.flinkps.ml.data.Labels;
@@ -31,14 +30,12 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.TreeMap;
-import java.util.concurrent.Callable;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
@@ -46,7 +43,7 @@ import picocli.CommandLine.Parameters;
         name = "replay",
         description =
                 "Repeat a run of train --record on one thread, to the same bits, and show how a row got its value.")
-public final class ReplayCommand implements Callable<Integer> {
+public final class ReplayCommand extends ReportingCommand {
     private static final Pattern ROW = Pattern.compile("(?:(.+):)?([+-]?[0-9]+)");
 
     @Parameters(paramLabel = "FILE", description = "The trace. That of a stream holds its examples.")
@@ -70,12 +67,6 @@ public final class ReplayCommand implements Callable<Integer> {
 
     @Option(names = "--jar", paramLabel = "FILE", description = "The jar with the run's --update-function.")
     private List<Path> jars = new ArrayList<>();
-
-    @Mixin
-    private Report report = new Report();
-
-    @Mixin
-    private Terminal terminal = new Terminal();
 
     @Override
     public Integer call() throws IOException {

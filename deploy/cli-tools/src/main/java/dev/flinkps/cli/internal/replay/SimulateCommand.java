@@ -1,23 +1,20 @@
 package dev.flinkps.cli.internal.replay;
 
-import dev.flinkps.cli.internal.terminal.Report;
-import dev.flinkps.cli.internal.terminal.Terminal;
+import dev.flinkps.cli.internal.terminal.ReportingCommand;
 import dev.flinkps.harness.Outcome;
 import dev.flinkps.harness.Simulation;
 import dev.flinkps.ml.internal.given.Require;
 import dev.flinkps.ml.learn.ScoredBatch;
 import java.io.IOException;
-import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 @Command(
         name = "simulate",
         description =
                 "Run small training jobs in the deterministic simulator, each with the mode, input and faults that its seed picks. Checks exactly-once, staleness, memory, progress, and that faults change no bit of a synchronous model. Exits with 1 if a seed fails.")
-final class SimulateCommand implements Callable<Integer> {
+final class SimulateCommand extends ReportingCommand {
     private static final int FAILURES_SHOWN = 3;
 
     @Option(names = "--seeds", paramLabel = "N", description = "Run seeds 0 to N-1 (default: 1000).")
@@ -25,12 +22,6 @@ final class SimulateCommand implements Callable<Integer> {
 
     @Option(names = "--seed", paramLabel = "N", description = "Run this seed alone, and show its timeline.")
     private @Nullable Long onlySeed;
-
-    @Mixin
-    private Report report = new Report();
-
-    @Mixin
-    private Terminal terminal = new Terminal();
 
     @Override
     public Integer call() throws IOException {

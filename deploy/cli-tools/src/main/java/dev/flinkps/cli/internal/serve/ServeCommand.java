@@ -18,7 +18,7 @@ import static dev.flinkps.ml.spec.ColumnSettings.WEIGHT;
 
 import dev.flinkps.cli.internal.terminal.Failures;
 import dev.flinkps.cli.internal.terminal.SettingFlags;
-import dev.flinkps.cli.internal.terminal.Terminal;
+import dev.flinkps.cli.internal.terminal.TerminalCommand;
 import dev.flinkps.data.BadInputException;
 import dev.flinkps.ml.data.Labels;
 import dev.flinkps.ml.data.RecordFormat;
@@ -44,7 +44,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import java.util.concurrent.Callable;
 import java.util.concurrent.CountDownLatch;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -59,7 +58,7 @@ import picocli.CommandLine.Option;
         name = "serve",
         description =
                 "With --model-dir, score records over HTTP in KServe's V1 protocol. Without it, run the function server for Stateful Functions, which the options from --kafka on are for.")
-final class ServeCommand implements Callable<Integer> {
+final class ServeCommand extends TerminalCommand {
     private static final Pattern TABLE = Pattern.compile("([\\w.-]{1,100}):([1-9][0-9]{0,3})");
     private static final List<String> TOPICS = List.of("store", "predict", "versions", "replies");
 
@@ -102,9 +101,6 @@ final class ServeCommand implements Callable<Integer> {
     /** They say what the versions hold. Classes are answered by their number, from 0. */
     @Mixin
     private SettingFlags flags = new SettingFlags(List.of(MODEL, RANK, KAFKA_PROPERTY), ColumnSettings.ALL);
-
-    @Mixin
-    private Terminal terminal = new Terminal();
 
     @Override
     public Integer call() throws Exception {

@@ -1,8 +1,7 @@
 package dev.flinkps.cli.internal.cluster;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.flinkps.cli.internal.terminal.Report;
-import dev.flinkps.cli.internal.terminal.Terminal;
+import dev.flinkps.cli.internal.terminal.ReportingCommand;
 import dev.flinkps.ml.internal.given.Require;
 import dev.flinkps.ml.internal.input.Places;
 import java.io.IOException;
@@ -10,17 +9,15 @@ import java.nio.file.Path;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
-import java.util.concurrent.Callable;
 import org.apache.flink.configuration.MemorySize;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 @Command(
         name = "cluster",
         description = "Run a Flink cluster on this machine: separate processes on loopback, with the web UI.")
-final class ClusterCommand implements Callable<Integer> {
+final class ClusterCommand extends ReportingCommand {
     enum Action {
         START,
         STOP,
@@ -72,12 +69,6 @@ final class ClusterCommand implements Callable<Integer> {
             names = "--deep",
             description = "Give the cluster DJL, for deep nets. It also has it whenever that is already built.")
     boolean deep;
-
-    @Mixin
-    private Report report = new Report();
-
-    @Mixin
-    private Terminal terminal = new Terminal();
 
     @Override
     public Integer call() throws IOException, InterruptedException {

@@ -2,12 +2,10 @@ package dev.flinkps.cli.internal.cluster;
 
 import dev.flinkps.cli.internal.flink.ClusterAddress;
 import dev.flinkps.cli.internal.resume.Checkpoints;
-import dev.flinkps.cli.internal.terminal.Report;
-import dev.flinkps.cli.internal.terminal.Terminal;
+import dev.flinkps.cli.internal.terminal.ReportingCommand;
 import dev.flinkps.flink.io.Locations;
 import dev.flinkps.ml.internal.given.Require;
 import java.util.Locale;
-import java.util.concurrent.Callable;
 import org.apache.flink.api.common.JobID;
 import org.apache.flink.client.program.rest.RestClusterClient;
 import org.apache.flink.configuration.Configuration;
@@ -15,7 +13,6 @@ import org.apache.flink.configuration.RestOptions;
 import org.apache.flink.core.execution.SavepointFormatType;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
@@ -23,7 +20,7 @@ import picocli.CommandLine.Parameters;
         name = "stop",
         description =
                 "Stop a job on a cluster with a savepoint, from which train --resume, or --from-savepoint of train or run, goes on.")
-final class StopCommand implements Callable<Integer> {
+final class StopCommand extends ReportingCommand {
     @Parameters(paramLabel = "JOB_ID", description = "As train printed it, and the web UI shows it.")
     private String job = "";
 
@@ -39,12 +36,6 @@ final class StopCommand implements Callable<Integer> {
             description =
                     "By default in the job's --checkpoint-dir, where --resume finds it, or else in the cluster's. From anywhere else, go on with --from-savepoint.")
     private @Nullable String directory;
-
-    @Mixin
-    private Report report = new Report();
-
-    @Mixin
-    private Terminal terminal = new Terminal();
 
     @Override
     public Integer call() throws Exception {

@@ -57,11 +57,12 @@ public final class Commands {
     @Option(
             names = {"-h", "--help"},
             usageHelp = true,
+            order = 2,
             scope = CommandLine.ScopeType.INHERIT,
             description = "Show this help.")
     boolean help;
 
-    @Option(names = "--version", versionHelp = true, description = "Show the version.")
+    @Option(names = "--version", versionHelp = true, order = 2, description = "Show the version.")
     boolean version;
 
     private Commands() {}

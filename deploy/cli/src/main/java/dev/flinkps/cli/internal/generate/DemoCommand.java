@@ -2,22 +2,20 @@ package dev.flinkps.cli.internal.generate;
 
 import dev.flinkps.cli.internal.dispatch.Commands;
 import dev.flinkps.cli.internal.files.ScratchDirectory;
-import dev.flinkps.cli.internal.terminal.Terminal;
+import dev.flinkps.cli.internal.terminal.ReportingCommand;
 import dev.flinkps.ml.internal.given.Require;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Locale;
-import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 @Command(
         name = "demo",
         description =
                 "Generate a click log as CSV, train logistic regression on it with two workers and two servers, and show the loss falling. Leaves no files behind.")
-final class DemoCommand implements Callable<Integer> {
+final class DemoCommand extends ReportingCommand {
     private static final int ROWS = 200_000;
     /** Stronger than in real ads, so that a few seconds of training show a clear fall. */
     private static final double SIGNAL = 2;
@@ -34,19 +32,13 @@ final class DemoCommand implements Callable<Integer> {
             description = "With --live: stop after this long, or at Ctrl-C (default: 30s).")
     private @Nullable Duration time;
 
-    @Option(names = "--json", description = "Print the results as one JSON object.")
-    private boolean json;
-
-    @Mixin
-    private Terminal terminal = new Terminal();
-
     @Override
     public Integer call() throws Exception {
         Require.that(live || time == null, "--stop-after is for --live.");
         try (ScratchDirectory scratch = new ScratchDirectory()) {
             if (live) {
                 return new LiveDemo(scratch.path(), SIGNAL, terminal)
-                        .run(time == null ? Duration.ofSeconds(30) : time, json);
+                        .run(time == null ? Duration.ofSeconds(30) : time, report.isJson());
             }
             Path train = scratch.path().resolve("clicks.csv");
             Path test = scratch.path().resolve("held-out.csv");
@@ -66,7 +58,7 @@ final class DemoCommand implements Callable<Integer> {
                     "--test=" + test,
                     "--epochs=4",
                     "--output=" + scratch.path().resolve("model"),
-                    "--json=" + json);
+                    "--json=" + report.isJson());
         }
     }
 }

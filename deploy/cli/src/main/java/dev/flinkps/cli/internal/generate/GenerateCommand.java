@@ -2,9 +2,8 @@ package dev.flinkps.cli.internal.generate;
 
 import static dev.flinkps.ml.settings.InputSettings.KAFKA_PROPERTY;
 
-import dev.flinkps.cli.internal.terminal.Report;
+import dev.flinkps.cli.internal.terminal.ReportingCommand;
 import dev.flinkps.cli.internal.terminal.SettingFlags;
-import dev.flinkps.cli.internal.terminal.Terminal;
 import dev.flinkps.data.BadInputException;
 import dev.flinkps.flink.KafkaTopic;
 import dev.flinkps.flink.io.Locations;
@@ -17,7 +16,6 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.SplittableRandom;
-import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -27,7 +25,7 @@ import picocli.CommandLine.Option;
         name = "generate",
         description =
                 "Write a seeded click log: 39 heavy-tailed features a row, and labels from a hidden model. The model does not depend on --seed, so another seed gives a test set.")
-final class GenerateCommand implements Callable<Integer> {
+final class GenerateCommand extends ReportingCommand {
     private static final long DEFAULT_FEATURES = 100_000;
 
     /** Impressions that are not sent at a rate begin here, a hundred in a second. */
@@ -91,12 +89,6 @@ final class GenerateCommand implements Callable<Integer> {
 
     @Mixin
     private SettingFlags kafka = new SettingFlags(List.of(KAFKA_PROPERTY));
-
-    @Mixin
-    private Report report = new Report();
-
-    @Mixin
-    private Terminal terminal = new Terminal();
 
     @Override
     public Integer call() throws IOException, InterruptedException {

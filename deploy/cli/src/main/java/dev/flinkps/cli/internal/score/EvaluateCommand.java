@@ -4,7 +4,7 @@ import static dev.flinkps.ml.spec.ColumnSettings.POSITIVE;
 import static dev.flinkps.ml.spec.ColumnSettings.WEIGHT;
 
 import dev.flinkps.cli.internal.report.Scores;
-import dev.flinkps.cli.internal.terminal.Report;
+import dev.flinkps.cli.internal.terminal.ReportingCommand;
 import dev.flinkps.cli.internal.terminal.SettingFlags;
 import dev.flinkps.cli.internal.terminal.Terminal;
 import dev.flinkps.cli.internal.terminal.TextTable;
@@ -17,7 +17,6 @@ import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.Callable;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -28,7 +27,7 @@ import picocli.CommandLine.Option;
         name = "evaluate",
         description =
                 "Judge a model, or compare two, on labelled data: the loss beside a constant's, AUC and calibration. Examples count by their weights.")
-final class EvaluateCommand implements Callable<Integer> {
+final class EvaluateCommand extends ReportingCommand {
     @Mixin
     private ServedModel served = new ServedModel();
 
@@ -67,12 +66,6 @@ final class EvaluateCommand implements Callable<Integer> {
 
     @Mixin
     private SettingFlags flags = new SettingFlags(DataFiles.SETTINGS);
-
-    @Mixin
-    private Report report = new Report();
-
-    @Mixin
-    private Terminal terminal = new Terminal();
 
     @Override
     public Integer call() throws IOException {

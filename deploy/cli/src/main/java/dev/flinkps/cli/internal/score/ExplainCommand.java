@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.flinkps.cli.internal.terminal.SettingFlags;
-import dev.flinkps.cli.internal.terminal.Terminal;
+import dev.flinkps.cli.internal.terminal.TerminalCommand;
 import dev.flinkps.cli.internal.terminal.TextTable;
 import dev.flinkps.ml.data.ExampleFiles;
 import dev.flinkps.ml.data.RecordFormat;
@@ -21,7 +21,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.concurrent.Callable;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -33,7 +32,7 @@ import picocli.CommandLine.Option;
         name = "explain",
         description =
                 "Say what each feature adds to the margin. By default it ranks the columns and the features over all of the data.")
-final class ExplainCommand implements Callable<Integer> {
+final class ExplainCommand extends TerminalCommand {
     /** Past this many, the lighter half of the features is dropped from the ranking. */
     private static final int MOST_FEATURES = 1_000_000;
 
@@ -63,17 +62,16 @@ final class ExplainCommand implements Callable<Integer> {
 
     @Option(
             names = "--json",
+            order = 1,
             description = "Print a line for each example instead, with its bias and its contributions by name.")
     private boolean json;
 
     @Option(
             names = "--top",
+            order = 1,
             paramLabel = "K",
             description = "The columns and the features to list (default: ${DEFAULT-VALUE}).")
     private int top = 20;
-
-    @Mixin
-    private Terminal terminal = new Terminal();
 
     private final Map<String, Effect> columns = new HashMap<>();
     private final Map<String, Effect> features = new HashMap<>();
@@ -82,7 +80,7 @@ final class ExplainCommand implements Callable<Integer> {
     @Override
     public Integer call() throws IOException {
         Require.between("--top", top, 1, MOST_FEATURES / 2);
-        DataFiles data = data();
+        DataFiles data = new DataFiles(flags.spec(), terminal::warn);
         ServedModel.Loaded model = served.load(terminal.err());
         Predictor predictor = Predictor.of(model.spec());
         RecordFormat format = data.formatFor(model.spec()).withNames();
@@ -176,9 +174,5 @@ final class ExplainCommand implements Callable<Integer> {
             table.print(out);
             out.println();
         }
-    }
-
-    private DataFiles data() {
-        return new DataFiles(flags.spec(), terminal::warn);
     }
 }

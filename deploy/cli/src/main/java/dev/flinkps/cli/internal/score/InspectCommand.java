@@ -3,7 +3,7 @@ package dev.flinkps.cli.internal.score;
 import static dev.flinkps.ml.learn.ModelSettings.MODEL;
 
 import dev.flinkps.cli.internal.report.ModelSummary;
-import dev.flinkps.cli.internal.terminal.Report;
+import dev.flinkps.cli.internal.terminal.ReportingCommand;
 import dev.flinkps.cli.internal.terminal.Terminal;
 import dev.flinkps.flink.KafkaTopic;
 import dev.flinkps.flink.Models;
@@ -19,18 +19,16 @@ import java.io.IOException;
 import java.io.PrintWriter;
 import java.util.List;
 import java.util.OptionalLong;
-import java.util.concurrent.Callable;
 import java.util.concurrent.atomic.LongAdder;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 @Command(
         name = "inspect",
         description = "Verify a saved model's checksums and describe it, or list published versions.")
-final class InspectCommand implements Callable<Integer> {
+final class InspectCommand extends ReportingCommand {
     /** A table, as it is reported. */
     record TableLine(String name, long rows, int width, String optimizer) {
         @Override
@@ -53,12 +51,6 @@ final class InspectCommand implements Callable<Integer> {
 
     @Option(names = "--config", description = "Print the settled spec instead, as a file that train --config takes.")
     private boolean config;
-
-    @Mixin
-    private Report report = new Report();
-
-    @Mixin
-    private Terminal terminal = new Terminal();
 
     @Override
     public Integer call() throws IOException {

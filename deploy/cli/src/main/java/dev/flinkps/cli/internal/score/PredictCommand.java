@@ -3,6 +3,7 @@ package dev.flinkps.cli.internal.score;
 import dev.flinkps.cli.internal.report.UnknownValues;
 import dev.flinkps.cli.internal.terminal.SettingFlags;
 import dev.flinkps.cli.internal.terminal.Terminal;
+import dev.flinkps.cli.internal.terminal.TerminalCommand;
 import dev.flinkps.ml.data.ExampleFiles;
 import dev.flinkps.ml.data.RecordFormat;
 import dev.flinkps.ml.data.SparseExample;
@@ -15,7 +16,6 @@ import java.io.IOException;
 import java.io.PrintWriter;
 import java.util.Arrays;
 import java.util.List;
-import java.util.concurrent.Callable;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.stream.Collectors;
 import picocli.CommandLine.Command;
@@ -26,7 +26,7 @@ import picocli.CommandLine.Option;
         name = "predict",
         description =
                 "Print a line for each example, in input order: the probability of label 1 (models of clicks), the value (regressions and mf), the class (softmax, pa) or the cosine (two-tower). Labels may be missing. Nothing is printed unless all of the input could be read.")
-final class PredictCommand implements Callable<Integer> {
+final class PredictCommand extends TerminalCommand {
     private record Scored(List<SparseExample> examples, String lines) {}
 
     @Mixin
@@ -37,12 +37,10 @@ final class PredictCommand implements Callable<Integer> {
 
     @Option(
             names = "--with-id",
+            order = 1,
             description =
                     "Print each example's id and a tab before its score: the column --id, the tag of a Vowpal Wabbit line, or the user and the item.")
     private boolean withId;
-
-    @Mixin
-    private Terminal terminal = new Terminal();
 
     @Override
     public Integer call() throws IOException {

@@ -4,6 +4,7 @@ import static dev.flinkps.ml.settings.InputSettings.DATA;
 import static dev.flinkps.ml.spec.ColumnSettings.MISSING;
 
 import dev.flinkps.cli.internal.terminal.Terminal;
+import dev.flinkps.cli.internal.terminal.TerminalCommand;
 import dev.flinkps.data.BadInputException;
 import dev.flinkps.ml.data.Labels;
 import dev.flinkps.ml.data.RecordFormat;
@@ -20,7 +21,6 @@ import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
-import java.util.concurrent.Callable;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -32,7 +32,7 @@ import picocli.CommandLine.Option;
         name = "recommend",
         description =
                 "Print the best items for users, from an mf or two-tower model: user, item and score, separated by tabs. Items that a user has had are left out.")
-final class RecommendCommand implements Callable<Integer> {
+final class RecommendCommand extends TerminalCommand {
     @Mixin
     private ServedModel model = new ServedModel();
 
@@ -79,9 +79,6 @@ final class RecommendCommand implements Callable<Integer> {
             paramLabel = "A,B,...",
             description = "Columns that --data and --items may lack, though training nearly always had them.")
     private String missing = "";
-
-    @Mixin
-    private Terminal terminal = new Terminal();
 
     @Override
     public Integer call() throws IOException {

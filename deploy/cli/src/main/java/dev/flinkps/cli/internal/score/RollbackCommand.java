@@ -1,16 +1,14 @@
 package dev.flinkps.cli.internal.score;
 
-import dev.flinkps.cli.internal.terminal.Report;
+import dev.flinkps.cli.internal.terminal.ReportingCommand;
 import dev.flinkps.cli.internal.terminal.Terminal;
 import dev.flinkps.flink.Models;
 import dev.flinkps.ml.internal.given.Require;
 import dev.flinkps.publish.VersionInfo;
 import java.io.IOException;
-import java.util.concurrent.Callable;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
@@ -18,7 +16,7 @@ import picocli.CommandLine.Parameters;
         name = "rollback",
         description =
                 "Make all readers of a directory serve an earlier version, and hold later ones back. Or accept a change.")
-final class RollbackCommand implements Callable<Integer> {
+final class RollbackCommand extends ReportingCommand {
     @Parameters(paramLabel = "DIR", description = "A directory that train published to. The job may be running.")
     private String directory = "";
 
@@ -38,12 +36,6 @@ final class RollbackCommand implements Callable<Integer> {
             description =
                     "The change in the labels for which versions are held back is real. Serve the newest, and take its labels as usual from now on.")
     private boolean accept;
-
-    @Mixin
-    private Report report = new Report();
-
-    @Mixin
-    private Terminal terminal = new Terminal();
 
     @Override
     public Integer call() throws IOException, InterruptedException {

@@ -11,7 +11,7 @@ import picocli.CommandLine.Option;
 
 /** A command's results: a line for each, or one JSON object. */
 public final class Report {
-    @Option(names = "--json", description = "Print the results as one JSON object.")
+    @Option(names = "--json", order = 1, description = "Print the results as one JSON object.")
     private boolean json;
 
     private final Map<String, Object> fields = new LinkedHashMap<>();

@@ -13,7 +13,7 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Model.OptionSpec;
 
-/** Gives a command a flag for each of some settings. */
+/** Gives a command a flag for each of some settings. The help lists them after the options that have no order. */
 @Command
 public final class SettingFlags {
     private final List<Setting<?>> settings;
@@ -32,8 +32,9 @@ public final class SettingFlags {
     void addTo(CommandSpec command) {
         for (Setting<?> setting : settings) {
             ValueType.Form form = setting.type().form();
-            OptionSpec.Builder flag =
-                    OptionSpec.builder(Flags.of(setting.name())).description(helpOf(setting));
+            OptionSpec.Builder flag = OptionSpec.builder(Flags.of(setting.name()))
+                    .description(helpOf(setting))
+                    .order(0);
             flags.put(
                     switch (form) {
                         case FLAG, SWITCH -> flag.type(Boolean.class).build();
@@ -53,6 +54,7 @@ public final class SettingFlags {
                         OptionSpec.builder("--no-" + setting.name())
                                 .type(Boolean.class)
                                 .description("Turn that off.")
+                                .order(0)
                                 .build(),
                         setting);
             }

@@ -1,9 +1,6 @@
 package dev.flinkps.cli.internal.train;
 
-import dev.flinkps.cli.internal.flink.FlinkTarget;
-import dev.flinkps.cli.internal.terminal.Report;
-import dev.flinkps.cli.internal.terminal.SettingFlags;
-import dev.flinkps.cli.internal.terminal.Terminal;
+import dev.flinkps.cli.internal.flink.FlinkCommand;
 import dev.flinkps.flink.Models;
 import dev.flinkps.ml.data.NodePairs;
 import dev.flinkps.ml.graph.DeepWalk;
@@ -13,18 +10,16 @@ import dev.flinkps.ml.internal.input.Places;
 import dev.flinkps.model.Model;
 import java.io.IOException;
 import java.util.Locale;
-import java.util.concurrent.Callable;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.LongAdder;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 @Command(
         name = "embed",
         description = "Learn DeepWalk embeddings of a graph's nodes, and save them as table \"embeddings\" of a model.")
-final class EmbedCommand implements Callable<Integer> {
+final class EmbedCommand extends FlinkCommand {
     @Option(
             names = "--edges",
             required = true,
@@ -66,15 +61,6 @@ final class EmbedCommand implements Callable<Integer> {
             description =
                     "Seeds the walks, the initial values and the split of the labels (default: ${DEFAULT-VALUE}).")
     private long seed;
-
-    @Mixin
-    private SettingFlags flags = new SettingFlags(FlinkTarget.SETTINGS);
-
-    @Mixin
-    private Report report = new Report();
-
-    @Mixin
-    private Terminal terminal = new Terminal();
 
     @Override
     public Integer call() throws Exception {
@@ -129,9 +115,5 @@ final class EmbedCommand implements Callable<Integer> {
         Require.that(count.sum() > 0, edgesPath + " holds no edges.");
         Require.that(labelled.get(), "No node of " + labelsPath + " is in " + edgesPath + ".");
         return count.sum();
-    }
-
-    private FlinkTarget flink() {
-        return new FlinkTarget(flags.spec());
     }
 }
