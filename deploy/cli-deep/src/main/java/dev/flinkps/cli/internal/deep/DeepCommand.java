@@ -8,7 +8,6 @@ import dev.flinkps.cli.internal.flink.FlinkTarget;
 import dev.flinkps.cli.internal.report.HtmlPage;
 import dev.flinkps.cli.internal.resume.Checkpoints;
 import dev.flinkps.cli.internal.terminal.Failures;
-import dev.flinkps.cli.internal.terminal.GivenOptions;
 import dev.flinkps.cli.internal.terminal.ReportingCommand;
 import dev.flinkps.cli.internal.terminal.SettingFlags;
 import dev.flinkps.data.BadInputException;
@@ -26,9 +25,9 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -197,20 +196,20 @@ final class DeepCommand extends ReportingCommand {
             training = training.with(setting.getKey(), setting.getValue());
         }
         training = parts.withLocalOptimizer(freePace ? training.atFreePace() : training);
-        GivenOptions options = new GivenOptions()
-                .put("--dist-optimizer", Sweep.nameOf(point.method()))
-                .put("--workers", workers)
-                .put("--seed", seed)
-                .put("--free-pace", freePace);
+        Map<String, String> options = new TreeMap<>();
+        options.put("--dist-optimizer", Sweep.nameOf(point.method()));
+        options.put("--workers", String.valueOf(workers));
+        options.put("--seed", String.valueOf(seed));
+        options.put("--free-pace", String.valueOf(freePace));
         for (Setting setting : Setting.values()) {
-            options.put("--" + setting.name().toLowerCase(Locale.ROOT).replace('_', '-'), training.get(setting));
+            options.put(Sweep.flagOf(setting), String.valueOf(training.get(setting)));
         }
         parts.addTo(options, images);
         Path own = folder.resolve((experiment == null ? "" : experiment + "-") + point.name());
         Require.that(
                 overwrite || flags.spec().is(RESUME) || !Model.exists(own),
                 own + " already holds a run. Pass --overwrite to replace it, or another --exp-name.");
-        return new DeepRun(own, objective, training.plan(), workers, options.values);
+        return new DeepRun(own, objective, training.plan(), workers, options);
     }
 
     private FlinkTarget flink() {

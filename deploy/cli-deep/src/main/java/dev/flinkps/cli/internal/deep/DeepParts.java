@@ -1,7 +1,6 @@
 package dev.flinkps.cli.internal.deep;
 
 import dev.flinkps.cli.internal.files.UserJars;
-import dev.flinkps.cli.internal.terminal.GivenOptions;
 import dev.flinkps.deep.data.ImageSet;
 import dev.flinkps.deep.data.ImageSets;
 import dev.flinkps.deep.net.Net;
@@ -17,6 +16,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Optional;
 import java.util.SplittableRandom;
 import org.jspecify.annotations.Nullable;
@@ -120,12 +120,12 @@ final class DeepParts {
         }
     }
 
-    void addTo(GivenOptions options, ImageSet images) throws IOException {
+    void addTo(Map<String, String> options, ImageSet images) throws IOException {
         options.put(
-                        "--dataset",
-                        dataset + " with " + images.size(true) + " and " + images.size(false) + " images of "
-                                + images.side() + " pixels, checksum " + fingerprint(images))
-                .put("--model", model)
-                .put("--local-optimizer", localOptimizer == null ? "not given" : localOptimizer);
+                "--dataset",
+                dataset + " with " + images.size(true) + " and " + images.size(false) + " images of " + images.side()
+                        + " pixels, checksum " + fingerprint(images));
+        options.put("--model", model);
+        options.put("--local-optimizer", localOptimizer == null ? "not given" : localOptimizer);
     }
 }

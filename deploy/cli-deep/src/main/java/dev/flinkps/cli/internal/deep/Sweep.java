@@ -4,7 +4,6 @@ import dev.flinkps.data.BadInputException;
 import dev.flinkps.deep.optimize.Method;
 import dev.flinkps.deep.optimize.Setting;
 import dev.flinkps.ml.internal.given.Require;
-import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.EnumMap;
 import java.util.HashMap;
@@ -12,6 +11,9 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.stream.Stream;
+import picocli.CommandLine;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Model.OptionSpec;
 import picocli.CommandLine.Option;
 
 /** The options of {@code deep} that take lists, and the runs that their combinations make. */
@@ -29,85 +31,46 @@ final class Sweep {
             description = "lsgd (the default), easgd, dataparallel, lars, or sgd on one worker.")
     private List<String> methods = List.of();
 
-    @Option(
-            names = {"--batch-size", "--batch_size"},
-            split = ",",
-            paramLabel = "N",
-            description = "Images for each worker and step (default: 128).")
-    private List<Double> batchSize = new ArrayList<>();
+    private final Map<Setting, OptionSpec> lists = new EnumMap<>(Setting.class);
 
-    @Option(
-            names = "--lr",
-            split = ",",
-            paramLabel = "X",
-            description = "The learning rate (default: 0.02 for sgd, 4 for lars, and otherwise 0.04).")
-    private List<Double> lr = new ArrayList<>();
+    @CommandLine.Spec
+    void addTo(CommandSpec command) {
+        add(command, Setting.BATCH_SIZE, "N", "Images for each worker and step (default: 128).");
+        add(command, Setting.LR, "X", "The learning rate (default: 0.02 for sgd, 4 for lars, and otherwise 0.04).");
+        add(command, Setting.MOM, "X", "The momentum (default: 0.9).");
+        add(command, Setting.WEIGHT_DECAY, "X", "Default: 0.0001.");
+        add(command, Setting.G_COMM, "N", "Steps between exchanges among all workers (default: 4).");
+        add(command, Setting.L_COMM, "N", "Steps between exchanges in a group (default: a quarter of --g-comm).");
+        add(command, Setting.AVG_SIZE, "N", "Losses whose mean picks the leader (default: a quarter of --g-comm).");
+        add(command, Setting.C1, "X", "The pull to the group's leader at an exchange (default: 0.1).");
+        add(
+                command,
+                Setting.C2,
+                "X",
+                "The pull to the overall leader (default: 0.1), or the beta of easgd (default: 0.43).");
+        add(command, Setting.P1, "X", "The pull to the group's leader between exchanges (default: 0.1).");
+        add(command, Setting.P2, "X", "The pull to the overall leader between exchanges (default: 0.1).");
+        add(command, Setting.NUM_GROUPS, "N", "Equal groups that --workers form (default: 1).");
+    }
 
-    @Option(names = "--mom", split = ",", paramLabel = "X", description = "The momentum (default: 0.9).")
-    private List<Double> mom = new ArrayList<>();
+    private void add(CommandSpec command, Setting setting, String label, String help) {
+        String[] spellings = Stream.of(flagOf(setting), "--" + setting.name().toLowerCase(Locale.ROOT))
+                .distinct()
+                .toArray(String[]::new);
+        OptionSpec flag = OptionSpec.builder(spellings)
+                .type(List.class)
+                .auxiliaryTypes(Double.class)
+                .splitRegex(",")
+                .paramLabel(label)
+                .description(help)
+                .build();
+        lists.put(setting, flag);
+        command.addOption(flag);
+    }
 
-    @Option(
-            names = {"--weight-decay", "--weight_decay"},
-            split = ",",
-            paramLabel = "X",
-            description = "Default: 0.0001.")
-    private List<Double> weightDecay = new ArrayList<>();
-
-    @Option(
-            names = {"--g-comm", "--g_comm"},
-            split = ",",
-            paramLabel = "N",
-            description = "Steps between exchanges among all workers (default: 4).")
-    private List<Double> gComm = new ArrayList<>();
-
-    @Option(
-            names = {"--l-comm", "--l_comm"},
-            split = ",",
-            paramLabel = "N",
-            description = "Steps between exchanges in a group (default: a quarter of --g-comm).")
-    private List<Double> lComm = new ArrayList<>();
-
-    @Option(
-            names = {"--avg-size", "--avg_size"},
-            split = ",",
-            paramLabel = "N",
-            description = "Losses whose mean picks the leader (default: a quarter of --g-comm).")
-    private List<Double> avgSize = new ArrayList<>();
-
-    @Option(
-            names = "--c1",
-            split = ",",
-            paramLabel = "X",
-            description = "The pull to the group's leader at an exchange (default: 0.1).")
-    private List<Double> c1 = new ArrayList<>();
-
-    @Option(
-            names = "--c2",
-            split = ",",
-            paramLabel = "X",
-            description = "The pull to the overall leader (default: 0.1), or the beta of easgd (default: 0.43).")
-    private List<Double> c2 = new ArrayList<>();
-
-    @Option(
-            names = "--p1",
-            split = ",",
-            paramLabel = "X",
-            description = "The pull to the group's leader between exchanges (default: 0.1).")
-    private List<Double> p1 = new ArrayList<>();
-
-    @Option(
-            names = "--p2",
-            split = ",",
-            paramLabel = "X",
-            description = "The pull to the overall leader between exchanges (default: 0.1).")
-    private List<Double> p2 = new ArrayList<>();
-
-    @Option(
-            names = {"--num-groups", "--num_groups"},
-            split = ",",
-            paramLabel = "N",
-            description = "Equal groups that --workers form (default: 1).")
-    private List<Double> numGroups = new ArrayList<>();
+    static String flagOf(Setting setting) {
+        return "--" + setting.name().toLowerCase(Locale.ROOT).replace('_', '-');
+    }
 
     private static Method methodOf(String name) {
         String bare = name.replaceAll("[-_ ]", "").replaceFirst("(?i)^sequential(sgd)?$", "sgd");
@@ -132,39 +95,15 @@ final class Sweep {
 
     /** A setting that a method does not have makes no more runs of it. */
     List<Point> points() {
-        Map<Setting, List<Double>> lists = new EnumMap<>(Map.of(
-                Setting.BATCH_SIZE,
-                batchSize,
-                Setting.LR,
-                lr,
-                Setting.MOM,
-                mom,
-                Setting.WEIGHT_DECAY,
-                weightDecay,
-                Setting.G_COMM,
-                gComm,
-                Setting.L_COMM,
-                lComm));
-        lists.putAll(Map.of(
-                Setting.AVG_SIZE,
-                avgSize,
-                Setting.C1,
-                c1,
-                Setting.C2,
-                c2,
-                Setting.P1,
-                p1,
-                Setting.P2,
-                p2,
-                Setting.NUM_GROUPS,
-                numGroups));
         List<Point> points = methods.stream()
                 .map(Sweep::methodOf)
                 .distinct()
                 .map(method -> new Point(nameOf(method), method, Map.of()))
                 .toList();
-        for (Map.Entry<Setting, List<Double>> list : lists.entrySet()) {
-            List<Double> values = list.getValue().stream().distinct().toList();
+        for (Map.Entry<Setting, OptionSpec> list : lists.entrySet()) {
+            List<Double> given = list.getValue().getValue();
+            List<Double> values =
+                    given == null ? List.of() : given.stream().distinct().toList();
             points = points.stream()
                     .flatMap(point -> values.isEmpty() || !matters(list.getKey(), point.method)
                             ? Stream.of(point)
