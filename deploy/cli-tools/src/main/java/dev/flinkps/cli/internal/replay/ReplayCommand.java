@@ -21,18 +21,22 @@ import dev.flinkps.ml.learn.Learner;
 import dev.flinkps.ml.learn.ScoredBatch;
 import dev.flinkps.ml.spec.Spec;
 import dev.flinkps.worker.TrainingPlan;
+import dev.flinkps.worker.Worker;
 import java.io.IOException;
 import java.math.BigInteger;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import java.util.stream.LongStream;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -118,6 +122,17 @@ public final class ReplayCommand extends ReportingCommand {
         return Replay.of(trace, plan, JobBuilder.datasetOf(data.open(format), data, format));
     }
 
+    /** Whether the worker needs this row for the example, which then has a part in the row's update. */
+    private static boolean pulls(Worker<SparseExample, ?> worker, SparseExample example, String table, long key) {
+        Set<Long> pulled = new HashSet<>();
+        worker.request(List.of(example), (from, keys) -> {
+            if (from.name().equals(table)) {
+                LongStream.of(keys).forEach(pulled::add);
+            }
+        });
+        return pulled.contains(key);
+    }
+
     private void watch(
             Replay<SparseExample, ScoredBatch> replay,
             TrainingPlan<SparseExample, ScoredBatch> plan,
@@ -130,7 +145,11 @@ public final class ReplayCommand extends ReportingCommand {
         String table = row.group(1) == null ? "weights" : row.group(1);
         long key = Long.parseLong(row.group(2));
         replay.watchWithExamples(table, key, (update, examples) -> {
-            List<String> ids = RowUsers.idsOf(examples, plan.worker(), table, key);
+            List<String> ids = examples.stream()
+                    .filter(example -> example.isLearned() && !example.id().isEmpty())
+                    .filter(example -> pulls(plan.worker(), example, table, key))
+                    .map(SparseExample::id)
+                    .toList();
             if (report.isJson()) {
                 updates.add(new TreeMap<>(Map.of(
                         "table",
