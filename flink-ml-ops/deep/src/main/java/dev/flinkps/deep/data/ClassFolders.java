@@ -1,6 +1,7 @@
 package dev.flinkps.deep.data;
 
 import dev.flinkps.data.BadInputException;
+import dev.flinkps.ml.internal.given.Require;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
@@ -24,18 +25,16 @@ record ClassFolders(
     private record Labelled(Path file, int label) {}
 
     static ClassFolders in(Path folder, int side) throws IOException {
-        if (side < 8 || side > 1024) {
-            throw new BadInputException("The side of the images must be from 8 to 1024 pixels, but is " + side + ".");
-        }
+        Require.that(
+                side >= 8 && side <= 1024,
+                "The side of the images must be from 8 to 1024 pixels, but is " + side + ".");
         Path training = child(folder, "train|training", "train");
         Path test = child(folder, "val|valid|validation|test", "val");
         List<String> names = ImageSets.list(training).stream()
                 .filter(Files::isDirectory)
                 .map(path -> path.getFileName().toString())
                 .toList();
-        if (names.size() < 2) {
-            throw new BadInputException(training + " needs a folder for each of at least two classes.");
-        }
+        Require.that(names.size() >= 2, training + " needs a folder for each of at least two classes.");
         return new ClassFolders(
                 training.toString(),
                 test.toString(),
@@ -58,15 +57,11 @@ record ClassFolders(
         for (Path ofClass :
                 ImageSets.list(folder).stream().filter(Files::isDirectory).toList()) {
             int label = names.indexOf(ofClass.getFileName().toString());
-            if (label < 0) {
-                throw new BadInputException(ofClass + " is a class that the training images do not have.");
-            }
+            Require.that(label >= 0, ofClass + " is a class that the training images do not have.");
             addImages(ofClass, label, images);
         }
-        if (images.isEmpty()) {
-            throw new BadInputException(
-                    folder + " has no JPEG, PNG, BMP or GIF images in folders named for their classes.");
-        }
+        Require.that(
+                !images.isEmpty(), folder + " has no JPEG, PNG, BMP or GIF images in folders named for their classes.");
         return images;
     }
 
@@ -107,10 +102,10 @@ record ClassFolders(
     public ImageSet.Reader open() throws IOException {
         List<Labelled> trainingImages = images(Path.of(trainingFolder), names);
         List<Labelled> testImages = images(Path.of(testFolder), names);
-        if (trainingImages.size() != trainingSize || testImages.size() != testSize) {
-            throw new BadInputException("Images were added to or removed from " + trainingFolder + " or " + testFolder
-                    + " since the job was submitted.");
-        }
+        Require.that(
+                trainingImages.size() == trainingSize && testImages.size() == testSize,
+                "Images were added to or removed from " + trainingFolder + " or " + testFolder
+                        + " since the job was submitted.");
         return (training, index, random, pixels) -> {
             Labelled image = (training ? trainingImages : testImages).get((int) index);
             Picture picture = Picture.read(image.file);

@@ -1,6 +1,7 @@
 package dev.flinkps.deep.data;
 
 import dev.flinkps.data.BadInputException;
+import dev.flinkps.ml.internal.given.Require;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -35,9 +36,7 @@ public final class ImageSets {
 
     /** What a folder holds, by name, without hidden files. */
     static List<Path> list(Path folder) throws IOException {
-        if (!Files.isDirectory(folder)) {
-            throw new BadInputException(folder + ": no such folder.");
-        }
+        Require.that(Files.isDirectory(folder), folder + ": no such folder.");
         try (Stream<Path> files = Files.list(folder.toAbsolutePath())) {
             return files.filter(file -> !file.getFileName().toString().matches("\\..*|__MACOSX"))
                     .sorted()

@@ -1,6 +1,6 @@
 package dev.flinkps.deep.data;
 
-import dev.flinkps.data.BadInputException;
+import dev.flinkps.ml.internal.given.Require;
 import java.io.IOException;
 import java.io.Serializable;
 import java.nio.ByteBuffer;
@@ -26,17 +26,15 @@ record Mnist(
     static Mnist in(Path folder) throws IOException {
         Part training = part(folder, "train");
         Part test = part(folder, "t10k");
-        if (training.side != test.side) {
-            throw new BadInputException(test.images.path() + " has images of " + test.side
-                    + " pixels, but the training images have " + training.side + ".");
-        }
+        Require.that(
+                training.side == test.side,
+                test.images.path() + " has images of " + test.side + " pixels, but the training images have "
+                        + training.side + ".");
         return new Mnist(training, test, training.side, Math.max(2, Math.max(training.classes, test.classes)));
     }
 
     private static Path only(List<Path> files) {
-        if (files.size() > 1) {
-            throw new BadInputException("Each of " + files + " could be meant. Give a folder with one data set.");
-        }
+        Require.that(files.size() <= 1, "Each of " + files + " could be meant. Give a folder with one data set.");
         return files.get(0);
     }
 
@@ -46,21 +44,20 @@ record Mnist(
         Path labelFile = only(ImageSets.find(folder, prefix + "-labels[-.]idx1-ubyte", name + "-labels-idx1-ubyte"));
         ByteBuffer header = RecordFile.header(imageFile, 16);
         int side = header.getInt(8);
-        if (header.getInt(0) != IMAGES_MAGIC || side < 1 || side > LARGEST_SIDE || header.getInt(12) != side) {
-            throw new BadInputException(
-                    imageFile + " is not an IDX file of square images of up to " + LARGEST_SIDE + " pixels.");
-        }
-        if (RecordFile.header(labelFile, 8).getInt(0) != LABELS_MAGIC) {
-            throw new BadInputException(labelFile + " is not an IDX file of labels.");
-        }
+        Require.that(
+                header.getInt(0) == IMAGES_MAGIC && side >= 1 && side <= LARGEST_SIDE && header.getInt(12) == side,
+                imageFile + " is not an IDX file of square images of up to " + LARGEST_SIDE + " pixels.");
+        Require.that(
+                RecordFile.header(labelFile, 8).getInt(0) == LABELS_MAGIC,
+                labelFile + " is not an IDX file of labels.");
         IntSummaryStatistics seen = new IntSummaryStatistics();
         RecordFile images = RecordFile.scan(imageFile, 16, side * side, (record, pixel) -> {});
         RecordFile labels = RecordFile.scan(labelFile, 8, 1, (record, label) -> seen.accept(label));
         for (RecordFile file : List.of(images, labels)) {
-            if (file.records() != header.getInt(4)) {
-                throw new BadInputException(file.path() + " is truncated or too long: it has " + file.records()
-                        + " records, and should have " + header.getInt(4) + ".");
-            }
+            Require.that(
+                    file.records() == header.getInt(4),
+                    file.path() + " is truncated or too long: it has " + file.records() + " records, and should have "
+                            + header.getInt(4) + ".");
         }
         return new Part(images, labels, side, seen.getMax() + 1);
     }

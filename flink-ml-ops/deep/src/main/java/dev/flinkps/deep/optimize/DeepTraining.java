@@ -1,7 +1,7 @@
 package dev.flinkps.deep.optimize;
 
-import dev.flinkps.data.BadInputException;
 import dev.flinkps.kv.KVPlan;
+import dev.flinkps.ml.internal.given.Require;
 import dev.flinkps.table.ParameterTable;
 import dev.flinkps.worker.Consistency;
 import java.io.Serializable;
@@ -45,16 +45,10 @@ public final class DeepTraining implements Serializable {
 
     /** In fixed rounds, which give the same bits every time, with seed 0. The job must have this many workers. */
     public static DeepTraining of(Method method, Objective objective, int workers) {
-        require(
+        Require.that(
                 workers >= 1 && workers <= 1000 && (method != Method.SGD || workers == 1),
                 "Sequential SGD takes one worker, and the others from 1 to 1000, but got " + workers + ".");
         return new DeepTraining(method, objective, workers);
-    }
-
-    private static void require(boolean holds, String message) {
-        if (!holds) {
-            throw new BadInputException(message);
-        }
     }
 
     private DeepTraining changed(Consumer<DeepTraining> change) {
@@ -74,13 +68,13 @@ public final class DeepTraining implements Serializable {
 
     /** Takes the place of plain momentum in DataParallel, and of Nesterov momentum in the others. LARS has a step of its own. */
     public DeepTraining withLocalOptimizer(LocalOptimizer optimizer) {
-        require(method != Method.LARS, "LARS has a step of its own, and takes no local optimizer.");
+        Require.that(method != Method.LARS, "LARS has a step of its own, and takes no local optimizer.");
         return changed(copy -> copy.local = optimizer);
     }
 
     /** For LSGD and EASGD: workers take batches as fast as each can, and wait for each other only to test. Results then depend on timing. */
     public DeepTraining atFreePace() {
-        require(method.isLocal(), "Only LSGD and EASGD can go at a free pace.");
+        Require.that(method.isLocal(), "Only LSGD and EASGD can go at a free pace.");
         return changed(copy -> copy.freePace = true);
     }
 
@@ -143,7 +137,7 @@ public final class DeepTraining implements Serializable {
 
     /** {@link TrainedNet} reads the model that it saves. */
     public KVPlan<Void> plan() {
-        require(
+        Require.that(
                 workers % count(Setting.NUM_GROUPS) == 0,
                 workers + " workers do not make " + count(Setting.NUM_GROUPS) + " equal groups.");
         DeepTables tables = new DeepTables(this);

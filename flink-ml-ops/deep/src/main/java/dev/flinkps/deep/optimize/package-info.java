@@ -1,4 +1,5 @@
 /**
- * Trains any objective with a distributed optimizer, as a key-value program. It may use the core's API and Jackson.
+ * Trains any objective with a distributed optimizer, as a key-value program. It may use the core's API,
+ * {@code ml.internal.given} and Jackson.
  */
 package dev.flinkps.deep.optimize;
