@@ -8,14 +8,11 @@ public final class DeepCrossNetwork extends SparseEstimator<DeepCrossNetwork, De
         implements CrossParams<DeepCrossNetwork> {
     private static final long serialVersionUID = 1L;
 
-    public DeepCrossNetwork() {}
+    public DeepCrossNetwork() {
+        super(DeepCrossNetworkModel::new);
+    }
 
     public static DeepCrossNetwork load(StreamTableEnvironment tables, String path) throws IOException {
         return loadParams(new DeepCrossNetwork(), path);
-    }
-
-    @Override
-    DeepCrossNetworkModel newModel() {
-        return new DeepCrossNetworkModel();
     }
 }

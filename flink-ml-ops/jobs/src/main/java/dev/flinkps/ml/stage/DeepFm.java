@@ -7,14 +7,11 @@ import org.apache.flink.table.api.bridge.java.StreamTableEnvironment;
 public final class DeepFm extends SparseEstimator<DeepFm, DeepFmModel> implements NetParams<DeepFm> {
     private static final long serialVersionUID = 1L;
 
-    public DeepFm() {}
+    public DeepFm() {
+        super(DeepFmModel::new);
+    }
 
     public static DeepFm load(StreamTableEnvironment tables, String path) throws IOException {
         return loadParams(new DeepFm(), path);
-    }
-
-    @Override
-    DeepFmModel newModel() {
-        return new DeepFmModel();
     }
 }

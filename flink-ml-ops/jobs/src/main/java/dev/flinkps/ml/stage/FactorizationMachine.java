@@ -10,14 +10,11 @@ public final class FactorizationMachine extends SparseEstimator<FactorizationMac
                 RegressionParams<FactorizationMachine> {
     private static final long serialVersionUID = 1L;
 
-    public FactorizationMachine() {}
+    public FactorizationMachine() {
+        super(FactorizationMachineModel::new);
+    }
 
     public static FactorizationMachine load(StreamTableEnvironment tables, String path) throws IOException {
         return loadParams(new FactorizationMachine(), path);
-    }
-
-    @Override
-    FactorizationMachineModel newModel() {
-        return new FactorizationMachineModel();
     }
 }

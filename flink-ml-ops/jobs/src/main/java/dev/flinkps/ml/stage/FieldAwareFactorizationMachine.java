@@ -9,14 +9,11 @@ public final class FieldAwareFactorizationMachine
         implements FieldParams<FieldAwareFactorizationMachine> {
     private static final long serialVersionUID = 1L;
 
-    public FieldAwareFactorizationMachine() {}
+    public FieldAwareFactorizationMachine() {
+        super(FieldAwareFactorizationMachineModel::new);
+    }
 
     public static FieldAwareFactorizationMachine load(StreamTableEnvironment tables, String path) throws IOException {
         return loadParams(new FieldAwareFactorizationMachine(), path);
-    }
-
-    @Override
-    FieldAwareFactorizationMachineModel newModel() {
-        return new FieldAwareFactorizationMachineModel();
     }
 }

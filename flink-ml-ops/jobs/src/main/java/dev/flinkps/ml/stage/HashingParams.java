@@ -5,17 +5,12 @@ import org.apache.flink.ml.param.Param;
 import org.apache.flink.ml.param.ParamValidators;
 import org.apache.flink.ml.param.StringArrayParam;
 import org.apache.flink.ml.param.StringParam;
-import org.apache.flink.ml.param.WithParams;
 
 /** The parameters of {@link FeatureHasher}. */
-public interface HashingParams<T> extends WithParams<T> {
+public interface HashingParams<T> extends CategoryParams<T> {
     Param<String[]> INPUT_COLS = new StringArrayParam(
             "inputCols", "The columns to make features of.", new String[0], ParamValidators.notNull());
-    Param<String[]> CATEGORICAL_COLS = new StringArrayParam(
-            "categoricalCols",
-            "Those input columns whose numbers are names.",
-            new String[0],
-            ParamValidators.notNull());
+
     Param<String> OUTPUT_COL =
             new StringParam("outputCol", "The column for the sparse vectors.", "features", ParamValidators.notNull());
     Param<Integer> NUM_FEATURES = new IntParam(
@@ -30,14 +25,6 @@ public interface HashingParams<T> extends WithParams<T> {
 
     default T setInputCols(String... value) {
         return set(INPUT_COLS, value);
-    }
-
-    default String[] getCategoricalCols() {
-        return get(CATEGORICAL_COLS);
-    }
-
-    default T setCategoricalCols(String... value) {
-        return set(CATEGORICAL_COLS, value);
     }
 
     default String getOutputCol() {

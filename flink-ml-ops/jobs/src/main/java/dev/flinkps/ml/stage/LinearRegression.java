@@ -8,14 +8,11 @@ public final class LinearRegression extends SparseEstimator<LinearRegression, Li
         implements FeatureParams<LinearRegression> {
     private static final long serialVersionUID = 1L;
 
-    public LinearRegression() {}
+    public LinearRegression() {
+        super(LinearRegressionModel::new);
+    }
 
     public static LinearRegression load(StreamTableEnvironment tables, String path) throws IOException {
         return loadParams(new LinearRegression(), path);
-    }
-
-    @Override
-    LinearRegressionModel newModel() {
-        return new LinearRegressionModel();
     }
 }

@@ -8,14 +8,11 @@ public final class LogisticRegression extends SparseEstimator<LogisticRegression
         implements ProbabilityParams<LogisticRegression> {
     private static final long serialVersionUID = 1L;
 
-    public LogisticRegression() {}
+    public LogisticRegression() {
+        super(LogisticRegressionModel::new);
+    }
 
     public static LogisticRegression load(StreamTableEnvironment tables, String path) throws IOException {
         return loadParams(new LogisticRegression(), path);
-    }
-
-    @Override
-    LogisticRegressionModel newModel() {
-        return new LogisticRegressionModel();
     }
 }

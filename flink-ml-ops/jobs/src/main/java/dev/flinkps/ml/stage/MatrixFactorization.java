@@ -8,14 +8,11 @@ public final class MatrixFactorization extends SparseEstimator<MatrixFactorizati
         implements RatingParams<MatrixFactorization> {
     private static final long serialVersionUID = 1L;
 
-    public MatrixFactorization() {}
+    public MatrixFactorization() {
+        super(MatrixFactorizationModel::new);
+    }
 
     public static MatrixFactorization load(StreamTableEnvironment tables, String path) throws IOException {
         return loadParams(new MatrixFactorization(), path);
-    }
-
-    @Override
-    MatrixFactorizationModel newModel() {
-        return new MatrixFactorizationModel();
     }
 }

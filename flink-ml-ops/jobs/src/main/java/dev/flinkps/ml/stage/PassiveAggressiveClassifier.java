@@ -9,14 +9,11 @@ public final class PassiveAggressiveClassifier
         implements FeatureParams<PassiveAggressiveClassifier> {
     private static final long serialVersionUID = 1L;
 
-    public PassiveAggressiveClassifier() {}
+    public PassiveAggressiveClassifier() {
+        super(PassiveAggressiveClassifierModel::new);
+    }
 
     public static PassiveAggressiveClassifier load(StreamTableEnvironment tables, String path) throws IOException {
         return loadParams(new PassiveAggressiveClassifier(), path);
-    }
-
-    @Override
-    PassiveAggressiveClassifierModel newModel() {
-        return new PassiveAggressiveClassifierModel();
     }
 }

@@ -8,14 +8,11 @@ public final class SoftmaxRegression extends SparseEstimator<SoftmaxRegression, 
         implements ClassParams<SoftmaxRegression> {
     private static final long serialVersionUID = 1L;
 
-    public SoftmaxRegression() {}
+    public SoftmaxRegression() {
+        super(SoftmaxRegressionModel::new);
+    }
 
     public static SoftmaxRegression load(StreamTableEnvironment tables, String path) throws IOException {
         return loadParams(new SoftmaxRegression(), path);
-    }
-
-    @Override
-    SoftmaxRegressionModel newModel() {
-        return new SoftmaxRegressionModel();
     }
 }

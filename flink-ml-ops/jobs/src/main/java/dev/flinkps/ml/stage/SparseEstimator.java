@@ -4,6 +4,7 @@ import dev.flinkps.data.BadInputException;
 import dev.flinkps.flink.ParameterServer;
 import dev.flinkps.flink.Training;
 import dev.flinkps.ml.data.SparseExample;
+import dev.flinkps.ml.internal.given.Require;
 import dev.flinkps.ml.internal.settling.Settled;
 import dev.flinkps.ml.learn.Learner;
 import dev.flinkps.ml.learn.ScheduleSettings;
@@ -25,6 +26,7 @@ import org.apache.flink.runtime.execution.SuppressRestartsException;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.table.api.Table;
 import org.apache.flink.types.Row;
+import org.apache.flink.util.function.SerializableSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -36,21 +38,19 @@ public abstract class SparseEstimator<E extends SparseEstimator<E, M>, M extends
         implements Estimator<E, M>, TrainingParams<E> {
     private static final long serialVersionUID = 1L;
 
-    SparseEstimator() {}
+    final SerializableSupplier<M> newModel;
 
-    abstract M newModel();
+    SparseEstimator(SerializableSupplier<M> newModel) {
+        this.newModel = newModel;
+    }
 
     @Override
     public final M fit(Table... inputs) {
         Table input = Tables.only(inputs);
-        M model = newModel();
+        M model = newModel.get();
         ParamUtils.updateExistingParams(model, getParamMap());
-        if (getPatience() > 0 && getValidationCol() == null) {
-            throw new BadInputException("Patience needs a validationCol.");
-        }
-        if (getKeepBest() && getPatience() == 0) {
-            throw new BadInputException("Keeping the best epoch needs a patience.");
-        }
+        Require.that(getPatience() == 0 || getValidationCol() != null, "Patience needs a validationCol.");
+        Require.that(!getKeepBest() || getPatience() > 0, "Keeping the best epoch needs a patience.");
         DataStream<Row> rows = Tables.rowsOf(input);
         boolean bounded = ParameterServer.isBounded(rows);
         List<String> columns = Tables.columnsOf(input);

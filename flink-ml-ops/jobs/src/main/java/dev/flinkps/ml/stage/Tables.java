@@ -1,7 +1,7 @@
 package dev.flinkps.ml.stage;
 
-import dev.flinkps.data.BadInputException;
 import dev.flinkps.flink.ModelRow;
+import dev.flinkps.ml.internal.given.Require;
 import it.unimi.dsi.fastutil.floats.FloatArrayList;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -36,9 +36,7 @@ final class Tables {
     private Tables() {}
 
     static Table only(Table[] inputs) {
-        if (inputs.length != 1) {
-            throw new BadInputException("This stage takes one table, but got " + inputs.length + ".");
-        }
+        Require.that(inputs.length == 1, "This stage takes one table, but got " + inputs.length + ".");
         return inputs[0];
     }
 
@@ -63,10 +61,9 @@ final class Tables {
         List<DataTypes.Field> fields =
                 new ArrayList<>(DataType.getFields(table.getResolvedSchema().toSourceRowDataType()));
         for (DataTypes.Field field : more) {
-            if (columnsOf(table).contains(field.getName())) {
-                throw new BadInputException("The table already has a column \"" + field.getName()
-                        + "\". Choose another name for the output.");
-            }
+            Require.that(
+                    !columnsOf(table).contains(field.getName()),
+                    "The table already has a column \"" + field.getName() + "\". Choose another name for the output.");
             fields.add(field);
         }
         return ExternalTypeInfo.of(DataTypes.ROW(fields));
@@ -79,10 +76,9 @@ final class Tables {
 
     static DataStream<ModelRow> modelDataOf(Table table) {
         List<String> expected = List.of(((RowTypeInfo) MODEL_DATA).getFieldNames());
-        if (!columnsOf(table).equals(expected)) {
-            throw new BadInputException(
-                    "Model data has the columns " + expected + ", but this table has " + columnsOf(table) + ".");
-        }
+        Require.that(
+                columnsOf(table).equals(expected),
+                "Model data has the columns " + expected + ", but this table has " + columnsOf(table) + ".");
         return rowsOf(table)
                 .map(
                         row -> new ModelRow(

@@ -7,14 +7,11 @@ import org.apache.flink.table.api.bridge.java.StreamTableEnvironment;
 public final class TwoTower extends SparseEstimator<TwoTower, TwoTowerModel> implements TowerParams<TwoTower> {
     private static final long serialVersionUID = 1L;
 
-    public TwoTower() {}
+    public TwoTower() {
+        super(TwoTowerModel::new);
+    }
 
     public static TwoTower load(StreamTableEnvironment tables, String path) throws IOException {
         return loadParams(new TwoTower(), path);
-    }
-
-    @Override
-    TwoTowerModel newModel() {
-        return new TwoTowerModel();
     }
 }

@@ -224,7 +224,7 @@ class StageChecklistIT {
 
         SparseModel<?> stage = (SparseModel<?>)
                 ReadWriteUtils.loadStage(tables, folder.resolve("stages/1").toString());
-        SparseModel<?> given = model.estimator.get().newModel();
+        SparseModel<?> given = model.estimator.get().newModel.get();
         ParamUtils.updateExistingParams(given, stage.getParamMap());
         given.setModelData(stage.getModelData());
         assertThat(given.getModelData()[0].getResolvedSchema().getColumnNames())
