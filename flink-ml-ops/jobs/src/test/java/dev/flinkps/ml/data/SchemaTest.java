@@ -315,9 +315,13 @@ class SchemaTest {
     @ParameterizedTest
     @MethodSource("mistakes")
     void whatIsCertainlyWrongIsRefused(String text, Map<String, String> given, String message) {
-        Map<String, String> settings = new TreeMap<>(Map.of("format", "csv"));
-        settings.putAll(given);
-        assertThatThrownBy(() -> read(text, RecordFormat.of(settings)))
+        assertThatThrownBy(() -> {
+                    RecordFormat format = RecordFormat.csv();
+                    for (String setting : given.keySet()) {
+                        format = format.with(setting, given.get(setting));
+                    }
+                    read(text, format);
+                })
                 .isInstanceOf(BadInputException.class)
                 .hasMessageContaining(message);
     }

@@ -4,9 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.flinkps.data.BadInputException;
+import dev.flinkps.ml.spec.ColumnSettings;
+import dev.flinkps.ml.spec.Spec;
 import dev.flinkps.table.Keys;
 import java.util.List;
-import java.util.Map;
 import java.util.SplittableRandom;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -19,7 +20,7 @@ class LineFormatsTest {
     private static final RecordFormat LIBFFM = format("libffm");
 
     private static RecordFormat format(String name) {
-        return RecordFormat.of(Map.of("format", name));
+        return RecordFormat.of(Spec.EMPTY.with(ColumnSettings.FORMAT, name));
     }
 
     private static SparseExample read(RecordFormat format, String line) {
