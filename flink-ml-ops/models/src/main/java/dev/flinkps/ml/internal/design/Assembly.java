@@ -1,6 +1,5 @@
 package dev.flinkps.ml.internal.design;
 
-import dev.flinkps.ml.internal.formulas.DampedFactors;
 import dev.flinkps.ml.internal.formulas.DampedLinear;
 import dev.flinkps.ml.internal.formulas.DampedLogistic;
 import dev.flinkps.ml.internal.formulas.ExampleFormula;
@@ -70,15 +69,22 @@ public record Assembly(
                 .initializedBy((key, column, bits) -> column == 0 ? 0 : random.value(key, column, bits)));
     }
 
-    ExampleFormula linear() {
+    /** The head on a weight for each feature. */
+    ExampleFormula onWeights() {
+        return switch (head) {
+            case BINARY -> isDamped() ? new DampedLogistic(linearTables(1), scaled) : linear();
+            case NUMBER -> isDamped() ? dampedLinear() : linear();
+            case CLASSES -> new SoftmaxFormula(linearTables(classes), scaled);
+            case HINGE -> passiveAggressive();
+            case RETRIEVAL -> throw new IllegalStateException("retrieval needs vectors");
+        };
+    }
+
+    private ExampleFormula linear() {
         return new LinearFormula(linearTables(1), head.marginLoss(), scaled);
     }
 
-    ExampleFormula dampedLogistic() {
-        return new DampedLogistic(linearTables(1), scaled);
-    }
-
-    ExampleFormula dampedLinear() {
+    private ExampleFormula dampedLinear() {
         List<ParameterTable> tables = linearTables(1);
         UpdateFunction ofBias = new LabelOffset(scaled ? scaledBias() : steps.update(0, 0), steps.isFtrl());
         return new DampedLinear(List.of(tables.get(0), revertible(tables.get(1).updatedBy(ofBias))), scaled);
@@ -88,11 +94,7 @@ public record Assembly(
         return new Scaled(steps.update(0, 0), 0, 0);
     }
 
-    ExampleFormula softmax() {
-        return new SoftmaxFormula(linearTables(classes), scaled);
-    }
-
-    ExampleFormula passiveAggressive() {
+    private ExampleFormula passiveAggressive() {
         int width = PassiveAggressive.WIDTH;
         UpdateFunction ofWeights = new PassiveAggressive.MeanStep(steps.l1(), steps.l2());
         return new PassiveAggressive(
@@ -106,7 +108,7 @@ public record Assembly(
                         steps.isFtrl(), steps.rate(), steps.factorRate(), longestStep, steps.damping(), steps.l1(), 0)
                 : steps.update(steps.l1(), 0);
         List<ParameterTable> tables = tables(1 + rank, new Scaled(ofRows, FM_SPREAD, seed), 1, scaledBias());
-        return isDamped() ? new DampedFactors(tables, steps.l2()) : new FactorizationMachine(tables, steps.l2());
+        return new FactorizationMachine(tables, steps.l2(), isDamped());
     }
 
     ExampleFormula matrixFactorization() {

@@ -14,7 +14,7 @@ public enum Body {
     LINEAR(0, 0, Trait.DAMPED) {
         @Override
         Formula formula(Assembly parts) {
-            return parts.head().onWeights(parts);
+            return parts.onWeights();
         }
     },
     /** The weights, and a factorized weight for each pair of features. */

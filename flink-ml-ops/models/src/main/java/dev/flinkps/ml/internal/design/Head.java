@@ -1,6 +1,5 @@
 package dev.flinkps.ml.internal.design;
 
-import dev.flinkps.ml.internal.formulas.ExampleFormula;
 import dev.flinkps.ml.internal.formulas.Formula;
 import dev.flinkps.ml.internal.formulas.Loss;
 
@@ -59,17 +58,6 @@ public enum Head {
     /** For a head that {@linkplain #hasMarginLoss has one}. */
     Loss marginLoss() {
         return isRegression() ? Loss.SQUARED : Loss.LOGISTIC;
-    }
-
-    /** This head on a weight for each feature. */
-    ExampleFormula onWeights(Assembly parts) {
-        return switch (this) {
-            case BINARY -> parts.isDamped() ? parts.dampedLogistic() : parts.linear();
-            case NUMBER -> parts.isDamped() ? parts.dampedLinear() : parts.linear();
-            case CLASSES -> parts.softmax();
-            case HINGE -> parts.passiveAggressive();
-            case RETRIEVAL -> throw new IllegalStateException("retrieval needs vectors");
-        };
     }
 
     /** 1 if the class is right, 0 if not, and NaN without classes. */

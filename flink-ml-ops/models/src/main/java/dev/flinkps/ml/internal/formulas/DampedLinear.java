@@ -12,7 +12,8 @@ import java.util.List;
  * Least squares that pushes what {@link Damped} needs. Its bias starts at the labels' mean, through {@link LabelOffset}, and it steps in
  * their deviation. So a constant that is added to all labels changes only the bias.
  */
-public record DampedLinear(@Override List<ParameterTable> tables, boolean scaled) implements ExampleFormula {
+public record DampedLinear(@Override List<ParameterTable> tables, boolean scaled)
+        implements ExampleFormula, MarginFormula {
     private static final int SIZES_COLUMN = 1 + Damped.STATISTICS;
 
     /** As {@link DampedLogistic#curvature}. It is doubled, so that the usual damping of a half never steps past the labels. */
@@ -21,23 +22,8 @@ public record DampedLinear(@Override List<ParameterTable> tables, boolean scaled
     }
 
     @Override
-    public int scores() {
-        return 1;
-    }
-
-    @Override
-    public void score(SparseExample example, Rows[] rows, int first, double[] scores) {
-        scores[0] = ExampleFormula.margin(example, rows, first, 0);
-    }
-
-    @Override
-    public double prediction(double[] scores) {
-        return scores[0];
-    }
-
-    @Override
-    public double loss(double[] scores, float label) {
-        return Loss.SQUARED.of(scores[0], label);
+    public Loss kind() {
+        return Loss.SQUARED;
     }
 
     @Override

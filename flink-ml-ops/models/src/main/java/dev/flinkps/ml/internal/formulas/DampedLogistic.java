@@ -8,7 +8,8 @@ import dev.flinkps.worker.Rows;
 import java.util.List;
 
 /** Logistic regression that pushes what {@link Damped} needs. */
-public record DampedLogistic(@Override List<ParameterTable> tables, boolean scaled) implements LogisticFormula {
+public record DampedLogistic(@Override List<ParameterTable> tables, boolean scaled)
+        implements ExampleFormula, MarginFormula {
     private static final int SIZES_COLUMN = 1 + Damped.STATISTICS;
 
     /**
@@ -20,16 +21,6 @@ public record DampedLogistic(@Override List<ParameterTable> tables, boolean scal
      */
     static float curvature(SparseExample example, float error) {
         return example.weight() * Math.abs(error) / 2 * (example.size() + 1);
-    }
-
-    @Override
-    public int scores() {
-        return 1;
-    }
-
-    @Override
-    public void score(SparseExample example, Rows[] rows, int first, double[] scores) {
-        scores[0] = ExampleFormula.margin(example, rows, first, 0);
     }
 
     @Override

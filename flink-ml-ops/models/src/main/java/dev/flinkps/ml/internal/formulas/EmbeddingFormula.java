@@ -20,13 +20,13 @@ import org.jspecify.annotations.Nullable;
  */
 public record EmbeddingFormula(
         @Override List<ParameterTable> tables,
-        Loss kind,
+        @Override Loss kind,
         Fields fields,
         boolean hasPairs,
         @Nullable Net net,
         double l2,
         boolean damped)
-        implements BatchFormula {
+        implements BatchFormula, MarginFormula {
     public int embeddingWidth() {
         return tables.get(0).width() - 1;
     }
@@ -53,16 +53,6 @@ public record EmbeddingFormula(
     @Override
     public Pass open() {
         return new EmbeddingPass(this);
-    }
-
-    @Override
-    public double prediction(double[] scores) {
-        return kind.prediction(scores[0]);
-    }
-
-    @Override
-    public double loss(double[] scores, float label) {
-        return kind.of(scores[0], label);
     }
 
     @Override

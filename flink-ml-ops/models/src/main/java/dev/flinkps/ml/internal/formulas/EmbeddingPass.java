@@ -131,7 +131,7 @@ public final class EmbeddingPass implements BatchFormula.Pass {
         // The gradient is the slope times the margin's derivative. Where the slope is tiny, it is mostly the penalty's.
         double least = weight * LEAST_ERROR;
         double derivative = meanSquare / Math.max((double) slope * slope, least * least);
-        // The penalty's curvature counts twice, as in DampedFactors.
+        // The penalty's curvature counts twice, as in FactorizationMachine.
         pushed[4 + width] = (float) (curvature * derivative + 2 * weight * formula.l2() * value * value);
     }
 

@@ -13,7 +13,9 @@ import java.util.List;
  */
 public interface ExampleFormula extends Formula {
     /** The length of the array of scores. */
-    int scores();
+    default int scores() {
+        return 1;
+    }
 
     @Override
     default void request(List<SparseExample> batch, Request request) {
@@ -24,7 +26,10 @@ public interface ExampleFormula extends Formula {
         request.pull(tables().get(1), 0);
     }
 
-    void score(SparseExample example, Rows[] rows, int first, double[] scores);
+    /** By default the only score is the {@link #margin}. */
+    default void score(SparseExample example, Rows[] rows, int first, double[] scores) {
+        scores[0] = margin(example, rows, first, 0);
+    }
 
     /** Pushes the gradient of the weighted loss. The label size is the unit in which least squares steps. */
     void learn(SparseExample example, Rows[] rows, int first, double[] scores, float labelSize);

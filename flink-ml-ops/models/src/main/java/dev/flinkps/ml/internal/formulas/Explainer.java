@@ -30,7 +30,7 @@ public final class Explainer {
         parts = new double[example.size()];
     }
 
-    /** @param column that of the predicted class in softmax, and otherwise 0 */
+    /** The column is that of the predicted class in softmax, and otherwise 0. */
     public static Explainer of(Formula formula, SparseExample example, ModelView model, int column) {
         Explainer explainer = new Explainer(example, ViewedRows.of(formula, List.of(example), model));
         int width = formula.tables().get(0).width();
@@ -41,7 +41,7 @@ public final class Explainer {
         } else if (formula instanceof MatrixFactorization) {
             explainer.bias = explainer.rating(width);
         } else {
-            boolean hasPairs = formula instanceof FactorizationMachine || formula instanceof DampedFactors;
+            boolean hasPairs = formula instanceof FactorizationMachine;
             explainer.addWeights(column, example::value);
             explainer.addPairs(hasPairs ? width : 0, example::value);
             explainer.bias = explainer.rows[1].value(0, column);

@@ -23,16 +23,6 @@ public record PassiveAggressive(@Override List<ParameterTable> tables, double la
     public static final int SQUARES = 3;
 
     @Override
-    public int scores() {
-        return 1;
-    }
-
-    @Override
-    public void score(SparseExample example, Rows[] rows, int first, double[] scores) {
-        scores[0] = ExampleFormula.margin(example, rows, first, 0);
-    }
-
-    @Override
     public double prediction(double[] scores) {
         return scores[0] > 0 ? 1 : 0;
     }
