@@ -11,7 +11,7 @@ import dev.flinkps.worker.Rows;
  *
  * @param ftrl whether the optimizer's first slot is FTRL's z, from which it derives the value
  */
-public record LabelOffset(UpdateFunction optimizer, boolean ftrl) implements UpdateFunction {
+public record LabelOffset(@Override UpdateFunction optimizer, boolean ftrl) implements AroundOptimizer {
     private static final int CURVATURE = 2;
 
     public static boolean isMissing(Rows bias) {
@@ -46,17 +46,11 @@ public record LabelOffset(UpdateFunction optimizer, boolean ftrl) implements Upd
     }
 
     @Override
-    public int slots(int width) {
-        return optimizer.slots(width);
-    }
-
-    @Override
     public int extraColumns() {
         return optimizer.extraColumns();
     }
 
+    /** The optimizer always steps from zero, so its slots do not depend on the value. */
     @Override
-    public String name() {
-        return optimizer.name();
-    }
+    public void initializeSlots(StoredRow row) {}
 }

@@ -4,7 +4,7 @@ import dev.flinkps.update.StoredRow;
 import dev.flinkps.update.UpdateFunction;
 
 /** Adds the gradient of L1 and L2 penalties to each push. With L1, a weight that would cross zero stops there. */
-record Penalized(UpdateFunction optimizer, double l1, double l2) implements UpdateFunction {
+record Penalized(@Override UpdateFunction optimizer, double l1, double l2) implements AroundOptimizer {
     @Override
     public void update(StoredRow row) {
         optimizer.update(new RowView(row) {
@@ -22,20 +22,5 @@ record Penalized(UpdateFunction optimizer, double l1, double l2) implements Upda
                 row.setValue(column, l1 > 0 && (double) value * row.value(column) < 0 ? 0 : value);
             }
         });
-    }
-
-    @Override
-    public int slots(int width) {
-        return optimizer.slots(width);
-    }
-
-    @Override
-    public void initializeSlots(StoredRow row) {
-        optimizer.initializeSlots(row);
-    }
-
-    @Override
-    public String name() {
-        return optimizer.name();
     }
 }

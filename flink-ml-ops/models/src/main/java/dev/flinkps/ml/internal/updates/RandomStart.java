@@ -11,7 +11,8 @@ import java.util.SplittableRandom;
  * @param first the embedding's first column
  * @param spread the deviation of the values
  */
-public record RandomStart(UpdateFunction optimizer, int first, double spread, long seed) implements UpdateFunction {
+public record RandomStart(@Override UpdateFunction optimizer, int first, double spread, long seed)
+        implements AroundOptimizer {
     @Override
     public void update(StoredRow row) {
         int column = first;
@@ -29,22 +30,7 @@ public record RandomStart(UpdateFunction optimizer, int first, double spread, lo
     }
 
     @Override
-    public int slots(int width) {
-        return optimizer.slots(width);
-    }
-
-    @Override
-    public void initializeSlots(StoredRow row) {
-        optimizer.initializeSlots(row);
-    }
-
-    @Override
     public int extraColumns() {
         return optimizer instanceof DampedEmbeddings ? optimizer.extraColumns() : 0;
-    }
-
-    @Override
-    public String name() {
-        return optimizer.name();
     }
 }

@@ -11,7 +11,7 @@ import dev.flinkps.update.UpdateFunction;
  *
  * <p>The copy follows the optimizer's slots, and the last slot says how it was made. Neither is saved with the model.
  */
-public record Revertible(UpdateFunction optimizer) implements UpdateFunction {
+public record Revertible(@Override UpdateFunction optimizer) implements AroundOptimizer {
     /** Pushed all through the epoch after a new best one, as {@link #keepSignal}. */
     public static final int KEEP = 0;
 
@@ -84,11 +84,6 @@ public record Revertible(UpdateFunction optimizer) implements UpdateFunction {
     }
 
     @Override
-    public void initializeSlots(StoredRow row) {
-        optimizer.initializeSlots(row);
-    }
-
-    @Override
     public int extraColumns() {
         return optimizer.extraColumns() + 2;
     }
@@ -96,10 +91,5 @@ public record Revertible(UpdateFunction optimizer) implements UpdateFunction {
     @Override
     public Merge merge() {
         return optimizer.merge();
-    }
-
-    @Override
-    public String name() {
-        return optimizer.name();
     }
 }
