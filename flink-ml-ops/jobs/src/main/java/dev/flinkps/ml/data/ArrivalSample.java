@@ -43,7 +43,7 @@ final class ArrivalSample {
                         sample.letters - before < MOST_EXAMPLES
                                 && !sample.hasReached((i + 1.0) / files.size())
                                 && records.next(); ) {
-                    decoder.arrivalOf(RawRecord.InFile.at(records, file)).ifPresent(sample::add);
+                    decoder.arrivalOf(RawRecord.at(records, file)).ifPresent(sample::add);
                 }
             } catch (BadInputException e) {
                 sample.add(Arrival.of(new DeadLetter(file.name(), String.valueOf(e.getMessage()), "")));

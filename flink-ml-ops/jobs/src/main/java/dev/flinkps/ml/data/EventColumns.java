@@ -31,7 +31,7 @@ record EventColumns(@Nullable String id, @Nullable String time) implements Seria
     String idOf(RawRecord record, List<String> cells, String own) throws BadLine {
         String found = id != null
                 ? cells.get(0)
-                : own.isEmpty() ? Names.ofCell(record.key().orElse("")) : own;
+                : own.isEmpty() ? Names.ofCell(record.key().get().orElse("")) : own;
         if (found.isEmpty()) {
             throw new BadLine(
                     id == null

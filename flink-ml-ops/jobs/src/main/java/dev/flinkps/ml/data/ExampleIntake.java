@@ -22,17 +22,21 @@ record ExampleIntake(@Override Format format, StreamSettings settings) implement
     }
 
     private @Nullable Arrival read(RawRecord record) throws BadLine {
-        ParsedRecord parsed = record.parse();
+        ParsedRecord parsed = record.content().parse();
         if (parsed == null) {
             return null;
         }
         SparseExample example = SparseExample.of(parsed);
         requireModest(example, settings.largest);
-        if (settings.negativeRate < 1 && !Negatives.keeps(example, Keys.of(record.origin()), settings.negativeRate)) {
+        if (settings.negativeRate < 1
+                && !Negatives.keeps(example, Keys.of(record.origin().get()), settings.negativeRate)) {
             return null;
         }
         return Arrival.of(
-                example.id().isEmpty() ? example.withId(record.key().orElse(record.origin())) : example,
+                example.id().isEmpty()
+                        ? example.withId(
+                                record.key().get().orElse(record.origin().get()))
+                        : example,
                 Arrival.NO_TIME);
     }
 

@@ -181,7 +181,7 @@ record FolderRecords(Intake intake, String folder) implements BulkFormat<Arrival
                     ended = true;
                     return;
                 }
-                decoder.arrivalOf(RawRecord.InFile.at(open, file))
+                decoder.arrivalOf(RawRecord.at(open, file))
                         .ifPresent(arrival -> batch.add(new RecordAndPosition<>(arrival, open.offset(), open.lines())));
             }
         }

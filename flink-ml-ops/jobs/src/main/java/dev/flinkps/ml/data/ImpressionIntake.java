@@ -12,7 +12,7 @@ record ImpressionIntake(@Override Format format, EventColumns columns, float lar
     @Override
     public Decoder open() {
         return record -> {
-            ParsedRecord parsed = record.parse();
+            ParsedRecord parsed = record.content().parse();
             if (parsed == null) {
                 return null;
             }

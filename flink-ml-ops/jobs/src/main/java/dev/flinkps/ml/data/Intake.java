@@ -19,8 +19,10 @@ interface Intake extends Serializable {
             try {
                 return Optional.ofNullable(read(record));
             } catch (BadLine e) {
-                return Optional.of(
-                        Arrival.of(new DeadLetter(record.origin(), String.valueOf(e.getMessage()), record.excerpt())));
+                return Optional.of(Arrival.of(new DeadLetter(
+                        record.origin().get(),
+                        String.valueOf(e.getMessage()),
+                        record.content().excerpt())));
             }
         }
     }

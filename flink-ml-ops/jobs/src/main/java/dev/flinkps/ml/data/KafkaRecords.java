@@ -1,9 +1,6 @@
 package dev.flinkps.ml.data;
 
-import dev.flinkps.ml.internal.parser.ParsedRecord;
 import dev.flinkps.ml.internal.parser.RecordParser;
-import dev.flinkps.ml.internal.table.TableRow;
-import dev.flinkps.ml.internal.text.BadLine;
 import dev.flinkps.ml.internal.topic.TopicKeys;
 import dev.flinkps.ml.internal.topic.TopicPositions;
 import dev.flinkps.ml.internal.topic.TopicValue;
@@ -41,47 +38,13 @@ final class KafkaRecords implements KafkaRecordDeserializationSchema<Arrival> {
         TopicValue value = new TopicValue(record.value(), intake.format(), parser);
         return TopicPositions.isStandIn(record) || value.isComment()
                 ? Optional.empty()
-                : decoder.arrivalOf(new InTopic(record, value, keys));
-    }
-
-    private record InTopic(ConsumerRecord<byte[], byte[]> record, TopicValue value, TopicKeys keys)
-            implements RawRecord {
-        @Override
-        public boolean hasValue() {
-            return !value.isAbsent();
-        }
-
-        @Override
-        public @Nullable ParsedRecord parse() throws BadLine {
-            return value.parse();
-        }
-
-        @Override
-        public @Nullable TableRow cells() throws BadLine {
-            return value.cells();
-        }
-
-        @Override
-        public String origin() {
-            return record.topic() + "-" + record.partition() + "@" + record.offset();
-        }
-
-        @Override
-        public String excerpt() {
-            return value.excerpt();
-        }
-
-        @Override
-        public Optional<String> key() {
-            return Optional.ofNullable(record.key())
-                    .filter(key -> key.length <= MAX_KEY_BYTES)
-                    .map(keys::idOf);
-        }
-
-        @Override
-        public long timestamp() {
-            return record.timestamp();
-        }
+                : decoder.arrivalOf(new RawRecord(
+                        value,
+                        () -> record.topic() + "-" + record.partition() + "@" + record.offset(),
+                        () -> Optional.ofNullable(record.key())
+                                .filter(key -> key.length <= MAX_KEY_BYTES)
+                                .map(keys::idOf),
+                        record.timestamp()));
     }
 
     @Override

@@ -32,10 +32,10 @@ record LabelIntake(@Override Format format, EventColumns columns, float largest,
         Target target = new Target(format, Names::isMissing);
         List<String> wanted = columns.names();
         return record -> {
-            if (!record.hasValue()) {
+            if (record.content().isAbsent()) {
                 return clickOf(record, roles);
             }
-            TableRow row = record.cells();
+            TableRow row = record.content().cells();
             if (row == null) {
                 return null;
             }
@@ -46,22 +46,26 @@ record LabelIntake(@Override Format format, EventColumns columns, float largest,
             Label label = new Label(
                     columns.idOf(record, cells, ""),
                     allClicks ? 1 : valueOf(row, roles.label(row.names()), target),
-                    record.origin(),
-                    record.excerpt());
+                    record.origin().get(),
+                    record.content().excerpt());
             return new Arrival(null, label, null, columns.timeOf(record, cells));
         };
     }
 
     /** A record without a value has no columns, so its key and its timestamp serve whichever columns were named. */
     private Arrival clickOf(RawRecord record, Roles roles) throws BadLine {
-        if (record.key().isEmpty()) {
+        if (record.key().get().isEmpty()) {
             throw new BadLine("the record has neither a key nor a value");
         }
         if (!allClicks) {
             requireClick(format.has(COLUMNS) && roles.label(format.names(COLUMNS)) >= 0);
         }
         EventColumns none = new EventColumns(null, null);
-        Label click = new Label(none.idOf(record, List.of(), ""), 1, record.origin(), record.excerpt());
+        Label click = new Label(
+                none.idOf(record, List.of(), ""),
+                1,
+                record.origin().get(),
+                record.content().excerpt());
         return new Arrival(null, click, null, none.timeOf(record, List.of()));
     }
 

@@ -3,10 +3,7 @@ package dev.flinkps.ml.data;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
-import dev.flinkps.ml.internal.parser.ParsedRecord;
 import dev.flinkps.ml.internal.parser.RecordParser;
-import dev.flinkps.ml.internal.table.TableRow;
-import dev.flinkps.ml.internal.text.BadLine;
 import dev.flinkps.ml.internal.topic.TopicValue;
 import org.apache.flink.api.common.functions.OpenContext;
 import org.apache.flink.api.common.functions.RichFlatMapFunction;
@@ -39,24 +36,7 @@ final class TextArrivals extends RichFlatMapFunction<String, Arrival> {
         TopicValue value = new TopicValue(text.getBytes(UTF_8), intake.format(), requireNonNull(parser));
         String origin = name + "-" + getRuntimeContext().getTaskInfo().getIndexOfThisSubtask() + "@" + count++;
         if (!value.isComment()) {
-            requireNonNull(decoder).arrivalOf(new Text(value, origin)).ifPresent(out::collect);
-        }
-    }
-
-    private record Text(TopicValue value, @Override String origin) implements RawRecord {
-        @Override
-        public @Nullable ParsedRecord parse() throws BadLine {
-            return value.parse();
-        }
-
-        @Override
-        public @Nullable TableRow cells() throws BadLine {
-            return value.cells();
-        }
-
-        @Override
-        public String excerpt() {
-            return value.excerpt();
+            requireNonNull(decoder).arrivalOf(new RawRecord(value, origin)).ifPresent(out::collect);
         }
     }
 }

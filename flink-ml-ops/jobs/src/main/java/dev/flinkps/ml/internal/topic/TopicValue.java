@@ -6,6 +6,7 @@ import dev.flinkps.ml.internal.parser.Format;
 import dev.flinkps.ml.internal.parser.FormatKind;
 import dev.flinkps.ml.internal.parser.ParsedRecord;
 import dev.flinkps.ml.internal.parser.RecordParser;
+import dev.flinkps.ml.internal.parser.UnparsedRecord;
 import dev.flinkps.ml.internal.table.TableRow;
 import dev.flinkps.ml.internal.text.BadLine;
 import dev.flinkps.ml.internal.text.Blanks;
@@ -14,7 +15,7 @@ import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /** The text in a Kafka record's value, without a schema registry's header and without a line's end. */
-public final class TopicValue {
+public final class TopicValue implements UnparsedRecord {
     private static final byte[] JSON_NULL = "null".getBytes(UTF_8);
 
     private final byte[] bytes;
@@ -39,6 +40,7 @@ public final class TopicValue {
     }
 
     /** Whether it is null, blank or JSON's null, so that the record has only its key and its timestamp. */
+    @Override
     public boolean isAbsent() {
         int first = Blanks.skip(bytes, start, end);
         return first == end || Arrays.equals(bytes, first, end, JSON_NULL, 0, JSON_NULL.length);
@@ -53,16 +55,14 @@ public final class TopicValue {
         return first < end && bytes[first] == sign;
     }
 
-    /** Null for a header. */
-    @Nullable
-    public ParsedRecord parse() throws BadLine {
+    @Override
+    public @Nullable ParsedRecord parse() throws BadLine {
         requireText();
         return parser.parse(bytes, start, end);
     }
 
-    /** Null for a header. */
-    @Nullable
-    public TableRow cells() throws BadLine {
+    @Override
+    public @Nullable TableRow cells() throws BadLine {
         requireText();
         return parser.cells(bytes, start, end);
     }
@@ -80,6 +80,7 @@ public final class TopicValue {
         }
     }
 
+    @Override
     public String excerpt() {
         return BadLine.excerptOf(bytes, start, end);
     }
