@@ -122,8 +122,7 @@ public final class ExampleFiles implements Dataset<SparseExample> {
         return RecordFormat.wrap(
                 format.schema().isPresent()
                         ? format
-                        : FileLayout.of(files.stored(0), format, offset -> files.open(0, offset))
-                                .resolved());
+                        : FileLayout.of(files.stored(0), format).resolved());
     }
 
     /** The same files in another format. */

@@ -7,14 +7,17 @@ import static dev.flinkps.ml.spec.ColumnSettings.LABEL;
 import dev.flinkps.data.BadInputException;
 import dev.flinkps.ml.internal.file.LineScanner;
 import dev.flinkps.ml.internal.file.TextFile;
+import dev.flinkps.ml.internal.parser.ExpectedColumns;
 import dev.flinkps.ml.internal.parser.Format;
 import dev.flinkps.ml.internal.parser.RecordParser;
 import dev.flinkps.ml.internal.parser.Roles;
+import dev.flinkps.ml.internal.parser.RowReader;
 import dev.flinkps.ml.internal.parser.TableParser;
 import dev.flinkps.ml.internal.parser.UntypedCsv;
 import dev.flinkps.ml.internal.reader.FirstLines.Row;
 import dev.flinkps.ml.internal.table.Column;
 import dev.flinkps.ml.internal.table.CsvSplitter;
+import dev.flinkps.ml.internal.table.TableRow;
 import dev.flinkps.ml.internal.text.BadLine;
 import dev.flinkps.ml.internal.text.Cells;
 import dev.flinkps.ml.internal.text.Numbers;
@@ -25,6 +28,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Predicate;
 import java.util.function.ToLongFunction;
 import java.util.stream.IntStream;
 
@@ -35,18 +39,19 @@ import java.util.stream.IntStream;
  * @param resolved the format with what was found out about the label, so that scoring finds the same features
  */
 public record FileLayout(RecordParser parser, long headLines, Format resolved) {
-    public static FileLayout of(RecordFile.Stored file, Format format, TextRecords.Opener opener) throws IOException {
+    private static final int MOST_JSON_LINES = 20_000;
+
+    public static FileLayout of(RecordFile.Stored file, Format format) throws IOException {
         return switch (format.kind()) {
-            case RATINGS -> RatingsLayout.of(file.name(), format, opener);
-            case CSV -> ofCsv(file, format, opener);
-            case JSON -> ofJson(file, format, opener);
+            case RATINGS -> RatingsLayout.of(file, format);
+            case CSV -> ofCsv(file, format);
+            case JSON -> ofJson(file, format);
             default -> new FileLayout(format.parser(), 0, format);
         };
     }
 
-    private static FileLayout ofJson(RecordFile.Stored file, Format format, TextRecords.Opener opener)
-            throws IOException {
-        try (TextFile text = opener.open(0)) {
+    private static FileLayout ofJson(RecordFile.Stored file, Format format) throws IOException {
+        try (TextFile text = file.text(0)) {
             LineScanner lines = new LineScanner(text, 0, 0);
             if (lines.nextWithContent() && !lines.isTooLong()) {
                 String start = Cells.decode(lines.buffer(), lines.start(), Math.min(lines.end(), lines.start() + 100));
@@ -59,15 +64,59 @@ public record FileLayout(RecordParser parser, long headLines, Format resolved) {
             }
         }
         if (format.schema().isPresent()) {
-            JsonColumns.require(file, format, opener);
+            requireJsonColumns(file, format);
+            return new FileLayout(TableParser.json(format, file.partitions()), 0, format);
         }
-        return new FileLayout(
-                format.schema().isPresent() ? TableParser.json(format, file.partitions()) : format.parser(), 0, format);
+        return new FileLayout(format.parser(), 0, format);
     }
 
-    private static FileLayout ofCsv(RecordFile.Stored file, Format format, TextRecords.Opener opener)
-            throws IOException {
-        FirstLines sample = FirstLines.of(file.name(), opener, format.separator(Quotes.ANY_SEPARATOR));
+    /**
+     * JSON lines have no header, so their first records must show that a file has the columns which a schema expects. It stops as
+     * soon as it has met them all, which is usually in the first line.
+     */
+    private static void requireJsonColumns(RecordFile.Stored file, Format format) throws IOException {
+        ExpectedColumns expected = new ExpectedColumns(Roles.of(format));
+        RowReader reader = RowReader.ofTypedValues(format);
+        // A stream scores the records that have no label.
+        boolean needsLabel = format.labels() != format.labels().orNone();
+        Predicate<List<String>> areEnough =
+                found -> expected.areAllAmong(found) && !(needsLabel && reader.lacksLabel(found));
+        List<String> names = List.of();
+        if (areEnough.test(names)) {
+            return;
+        }
+        RecordParser parser = TableParser.json(format, file.partitions());
+        int records = 0;
+        try (TextFile text = file.text(0)) {
+            LineScanner lines = new LineScanner(text, 0, 0);
+            for (int line = 0; line < MOST_JSON_LINES && lines.nextWithContent(); line++) {
+                try {
+                    lines.checkLength();
+                    TableRow row = parser.cells(lines.buffer(), lines.start(), lines.end());
+                    records++;
+                    if (row != null && row.names().size() != names.size()) {
+                        names = List.copyOf(row.names());
+                        if (areEnough.test(names)) {
+                            return;
+                        }
+                    }
+                } catch (BadLine e) {
+                    // It fails again, with its line number, when it is read.
+                }
+            }
+        }
+        try {
+            if (needsLabel && records > 0) {
+                reader.requireLabel(names);
+            }
+            expected.requireInRecords(names, records);
+        } catch (BadInputException e) {
+            throw new BadInputException(file.name() + ": " + e.getMessage(), e);
+        }
+    }
+
+    private static FileLayout ofCsv(RecordFile.Stored file, Format format) throws IOException {
+        FirstLines sample = FirstLines.of(file, format.separator(Quotes.ANY_SEPARATOR));
         CsvSplitter splitter = new CsvSplitter(List.of(), ',', -1);
         char separator = format.separator(sample.likeliestSeparator(splitter));
         List<Row> rows = sample.rows(splitter, separator);

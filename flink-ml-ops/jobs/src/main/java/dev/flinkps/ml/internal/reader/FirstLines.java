@@ -42,14 +42,14 @@ record FirstLines(List<Line> lines) {
         }
     }
 
-    static FirstLines of(String file, TextRecords.Opener opener, char separator) throws IOException {
+    static FirstLines of(RecordFile.Stored file, char separator) throws IOException {
         List<Line> sample = new ArrayList<>();
-        try (TextFile text = opener.open(0)) {
+        try (TextFile text = file.text(0)) {
             LineScanner lines = new LineScanner(text, 0, 0);
             for (int chars = 0; sample.size() < SAMPLE_LINES && chars < SAMPLE_CHARS && lines.nextRecord(separator); ) {
                 if (lines.isTooLong() && sample.isEmpty()) {
                     throw new BadInputException(
-                            file + ":" + lines.firstLine() + ": the line is longer than the limit of 16 MiB.");
+                            file.name() + ":" + lines.firstLine() + ": the line is longer than the limit of 16 MiB.");
                 }
                 String line = lines.isTooLong() ? "" : Cells.decode(lines.buffer(), lines.start(), lines.end());
                 chars += line.length();

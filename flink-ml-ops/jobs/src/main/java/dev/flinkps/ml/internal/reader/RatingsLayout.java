@@ -25,8 +25,8 @@ final class RatingsLayout {
 
     private RatingsLayout() {}
 
-    static FileLayout of(String file, Format format, TextRecords.Opener opener) throws IOException {
-        List<Line> sample = FirstLines.of(file, opener, Quotes.ANY_SEPARATOR).lines();
+    static FileLayout of(RecordFile.Stored file, Format format) throws IOException {
+        List<Line> sample = FirstLines.of(file, Quotes.ANY_SEPARATOR).lines();
         Line content = sample.stream()
                 .filter(line -> !line.text().startsWith("#"))
                 .findFirst()
@@ -37,7 +37,7 @@ final class RatingsLayout {
         try {
             return ofCells(format, sample);
         } catch (BadInputException e) {
-            throw new BadInputException(file + ":" + sample.get(0).number() + ": " + e.getMessage(), e);
+            throw new BadInputException(file.name() + ":" + sample.get(0).number() + ": " + e.getMessage(), e);
         }
     }
 

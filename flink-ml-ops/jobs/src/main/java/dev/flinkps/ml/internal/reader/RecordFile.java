@@ -1,6 +1,7 @@
 package dev.flinkps.ml.internal.reader;
 
 import dev.flinkps.data.BadInputException;
+import dev.flinkps.ml.internal.file.TextFile;
 import dev.flinkps.ml.internal.parser.Format;
 import dev.flinkps.ml.internal.parser.FormatKind;
 import dev.flinkps.ml.internal.text.BadLine;
@@ -16,6 +17,10 @@ public interface RecordFile {
 
     /** Its {@code partitions} are the columns in the names of its folders. */
     record Stored(String name, long bytes, Map<String, String> partitions, Opener opener) {
+        TextFile text(long offset) throws IOException {
+            return new TextFile(name, opener.open(), offset);
+        }
+
         public BadInputException failure(long number, BadLine reason) {
             return new BadInputException(
                     name + ":" + number + ": " + reason.getMessage()

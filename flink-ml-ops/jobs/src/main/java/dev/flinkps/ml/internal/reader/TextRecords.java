@@ -18,10 +18,6 @@ import org.jspecify.annotations.Nullable;
 public final class TextRecords implements Records {
     private static final long TO_THE_END = Long.MAX_VALUE;
 
-    public interface Opener {
-        TextFile open(long offset) throws IOException;
-    }
-
     /**
      * A part is the records that start in a block of bytes. A quoted line break could make a line look like the start of a
      * record. So each part must end exactly where the next was taken to start, and reading fails otherwise.
@@ -35,11 +31,7 @@ public final class TextRecords implements Records {
 
         public File(Stored stored, Format format) throws IOException {
             this.stored = stored;
-            layout = FileLayout.of(stored, format, this::text);
-        }
-
-        private TextFile text(long offset) throws IOException {
-            return new TextFile(stored.name(), stored.opener().open(), offset);
+            layout = FileLayout.of(stored, format);
         }
 
         public RecordParser parser() {
@@ -53,7 +45,7 @@ public final class TextRecords implements Records {
 
         @Override
         public int parts() throws IOException {
-            try (TextFile text = text(0)) {
+            try (TextFile text = stored.text(0)) {
                 return text.isSeekable() && layout.parser().suitsParts()
                         ? (int) Math.max(1, stored.bytes() / BLOCK_BYTES)
                         : 1;
@@ -69,7 +61,7 @@ public final class TextRecords implements Records {
 
         private long startOf(int part) throws IOException {
             long from = (long) part * BLOCK_BYTES;
-            try (TextFile text = text(from)) {
+            try (TextFile text = stored.text(from)) {
                 LineScanner lines = new LineScanner(text, from, 0);
                 lines.nextLine();
                 long start = lines.offset();
@@ -101,7 +93,7 @@ public final class TextRecords implements Records {
         parser = file.layout.parser();
         separator = parser.quoteSeparator();
         headLines = knowsLines ? file.layout.headLines() : 0;
-        text = file.text(offset);
+        text = file.stored.text(offset);
         lines = new LineScanner(text, offset, linesBefore);
         if (file.layout.resolved().is(FormatKind.VW)) {
             lines.keepBytes();
@@ -160,7 +152,7 @@ public final class TextRecords implements Records {
         if (knowsLines) {
             return lines.firstLine();
         }
-        try (TextFile whole = file.text(0)) {
+        try (TextFile whole = file.stored.text(0)) {
             LineScanner counter = new LineScanner(whole, 0, 0);
             boolean more = true;
             while (more && counter.offset() <= recordStart) {
