@@ -14,8 +14,9 @@ import java.io.UncheckedIOException;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Queue;
-import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -23,7 +24,6 @@ import java.util.concurrent.Future;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
-import org.jspecify.annotations.Nullable;
 
 /** Finds records in the calling thread, has other threads parse and process them in batches, and hands on the results in order. */
 final class ParallelScan<R> {
@@ -65,11 +65,13 @@ final class ParallelScan<R> {
     }
 
     private void scan(RecordFile.Stored file, ExecutorService pool) throws IOException {
-        Queue<RecordParser> idleParsers = new ConcurrentLinkedQueue<>();
+        Map<Thread, RecordParser> parsers = new ConcurrentHashMap<>();
+        Supplier<RecordParser> parser =
+                () -> parsers.computeIfAbsent(Thread.currentThread(), unused -> newParser(file));
         try (Records records = RecordFile.of(file, format).open(0, 0)) {
             for (List<Numbered> next = batchOf(records); !next.isEmpty(); next = batchOf(records)) {
                 List<Numbered> batch = next;
-                running.add(pool.submit(() -> process(file, batch, idleParsers)));
+                running.add(pool.submit(() -> process(file, batch, parser)));
                 awaitAllBut(threads * BATCHES_PER_THREAD);
             }
         }
@@ -91,9 +93,8 @@ final class ParallelScan<R> {
         return batch;
     }
 
-    private Done<R> process(RecordFile.Stored file, List<Numbered> batch, Queue<RecordParser> idleParsers) {
+    private Done<R> process(RecordFile.Stored file, List<Numbered> batch, Supplier<RecordParser> parser) {
         List<SparseExample> examples = new ArrayList<>(batch.size());
-        Borrowed parser = new Borrowed(file, idleParsers.poll());
         int bad = 0;
         for (Numbered next : batch) {
             try {
@@ -108,32 +109,14 @@ final class ParallelScan<R> {
                 bad++;
             }
         }
-        if (parser.parser != null) {
-            idleParsers.add(parser.parser);
-        }
         return new Done<>(work.apply(examples), bad);
     }
 
-    /** A parser that no other thread uses, made only if a record asks for one. */
-    private final class Borrowed implements Supplier<RecordParser> {
-        private final RecordFile.Stored file;
-        private @Nullable RecordParser parser;
-
-        Borrowed(RecordFile.Stored file, @Nullable RecordParser parser) {
-            this.file = file;
-            this.parser = parser;
-        }
-
-        @Override
-        public RecordParser get() {
-            try {
-                if (parser == null) {
-                    parser = new TextRecords.File(file, format).parser();
-                }
-                return parser;
-            } catch (IOException e) {
-                throw new UncheckedIOException(e);
-            }
+    private RecordParser newParser(RecordFile.Stored file) {
+        try {
+            return new TextRecords.File(file, format).parser();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
         }
     }
 
