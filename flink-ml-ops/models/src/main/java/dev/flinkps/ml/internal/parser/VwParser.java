@@ -6,6 +6,11 @@ import dev.flinkps.ml.internal.text.BadLine;
 import dev.flinkps.ml.internal.text.Blanks;
 import dev.flinkps.ml.internal.text.Cells;
 import dev.flinkps.table.Keys;
+import it.unimi.dsi.fastutil.floats.FloatArrayList;
+import it.unimi.dsi.fastutil.ints.IntArrayList;
+import it.unimi.dsi.fastutil.longs.LongArrayList;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.regex.Pattern;
 
 /**
@@ -24,7 +29,10 @@ final class VwParser implements RecordParser {
     private final LineLabels labels;
     private final boolean givesNames;
     private final LineNumbers numbers = new LineNumbers();
-    private final FieldedFeatures features = new FieldedFeatures();
+    private final LongArrayList keys = new LongArrayList();
+    private final FloatArrayList values = new FloatArrayList();
+    private final IntArrayList fields = new IntArrayList();
+    private final List<String> names = new ArrayList<>();
 
     private float label;
     private float importance;
@@ -51,11 +59,16 @@ final class VwParser implements RecordParser {
         }
         int first = labelStart(text, from, bar);
         readLabel(text, first, readTag(text, first, bar));
-        features.clear();
+        keys.clear();
+        values.clear();
+        fields.clear();
+        names.clear();
         for (int at = bar; at < end; ) {
             at = readNamespace(text, at + 1, end);
         }
-        return features.labelled(label, importance, tag);
+        return new ParsedRecord()
+                .set(label, keys.toLongArray(), values.toFloatArray(), fields.toIntArray(), importance, tag)
+                .described(List.copyOf(names), List.of());
     }
 
     /** Vowpal Wabbit drops all up to the first tab, such as the key that Hadoop puts there. A tab just before the bar is only a blank. */
@@ -157,9 +170,15 @@ final class VwParser implements RecordParser {
             if (Float.isInfinite(value)) {
                 throw new BadLine("a value times its namespace's scale is too large for a 32-bit float");
             }
-            features.add(field, key, value);
+            // A zero that is written out must give the same model as one that is left out.
+            if (value == 0) {
+                continue;
+            }
+            keys.add(key);
+            values.add(value);
+            fields.add(field);
             if (givesNames) {
-                features.name(Cells.decode(text, start, namespaceEnd) + "^"
+                names.add(Cells.decode(text, start, namespaceEnd) + "^"
                         + (from == nameEnd ? ":" + (unnamed - 1) : Cells.decode(text, from, nameEnd))
                         + (key == nameKey ? "" : "^" + Cells.decode(text, nameEnd + 1, at)));
             }
