@@ -9,6 +9,7 @@ import dev.flinkps.ml.internal.reader.InputFiles;
 import dev.flinkps.ml.internal.reader.RecordFile;
 import dev.flinkps.ml.internal.reader.Records;
 import dev.flinkps.ml.internal.text.BadLine;
+import it.unimi.dsi.fastutil.floats.FloatArrayList;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -42,7 +43,7 @@ final class LabelProbe {
     private record Place(RecordFile file, int part, int parts) {}
 
     private final boolean parquet;
-    private final List<Float> labels = new ArrayList<>();
+    private final FloatArrayList labels = new FloatArrayList();
     private boolean sawEnd;
 
     private LabelProbe(boolean parquet) {
@@ -117,10 +118,7 @@ final class LabelProbe {
     }
 
     private float[] classes(boolean numbers) {
-        float[] sorted = new float[labels.size()];
-        for (int i = 0; i < sorted.length; i++) {
-            sorted[i] = labels.get(i);
-        }
+        float[] sorted = labels.toFloatArray();
         float[] classes = sorted.clone();
         Arrays.sort(sorted);
         for (int i = 0; numbers && i < classes.length; i++) {

@@ -51,7 +51,7 @@ final class IdMatcher {
     void addImpression(SparseExample impression, long time) throws IOException {
         Waiting known = known();
         if (known.stage() != Waiting.Stage.NO_IMPRESSION) {
-            progress.count(JoinCount.REPEATED_IMPRESSIONS);
+            progress.counts.count(JoinCount.REPEATED_IMPRESSIONS);
             if (known.impression() != null && !haveSameFeatures(known.impression(), impression)) {
                 tally.clashes++;
             }
@@ -66,7 +66,7 @@ final class IdMatcher {
                             + " is two windows or more behind the others");
             return;
         } else {
-            progress.count(JoinCount.IMPRESSIONS);
+            progress.counts.count(JoinCount.IMPRESSIONS);
         }
         update(known, known.with(impression, time));
         effects.setTimer(Alarm.WINDOW_ENDS, rules.endOfWindow(time));
@@ -91,7 +91,7 @@ final class IdMatcher {
             return;
         }
         if (known.stage() == Waiting.Stage.CLOSED_AND_LABELLED || earlier != null) {
-            progress.count(JoinCount.REPEATED_LABELS);
+            progress.counts.count(JoinCount.REPEATED_LABELS);
             if (earlier == null || !Waiting.beats(label, time, earlier, known.labelTime())) {
                 return;
             }
@@ -131,7 +131,7 @@ final class IdMatcher {
         if (label != null && known.match(rules) == null) {
             rejectLate(label, known.labelTime(), known);
         } else if (label != null && rules.endOfWindow(known.labelTime()) < known.time()) {
-            progress.count(JoinCount.EARLY_LABELS);
+            progress.counts.count(JoinCount.EARLY_LABELS);
         }
         effects.emit(known.outcome(rules, progress.labels));
         if (progress.clock == Long.MAX_VALUE) {
@@ -155,12 +155,12 @@ final class IdMatcher {
     }
 
     private void reject(JoinCount count, Label label, String reason) {
-        progress.count(count);
+        progress.counts.count(count);
         effects.reject(new DeadLetter(label.origin(), reason, label.record()));
     }
 
     private void reject(JoinCount count, SparseExample impression, String reason) {
-        progress.count(count);
+        progress.counts.count(count);
         effects.reject(new DeadLetter(impression.id(), reason, ""));
     }
 }

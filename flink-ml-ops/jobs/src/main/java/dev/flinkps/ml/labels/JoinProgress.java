@@ -30,10 +30,6 @@ final class JoinProgress {
         JoinCounts.metrics(context).gauge("silent_seconds", silentSeconds::getLocalValue);
     }
 
-    void count(JoinCount what) {
-        counts.count(what);
-    }
-
     void showSilence(long millis) {
         silentSeconds.resetLocal();
         silentSeconds.add(millis / 1000);

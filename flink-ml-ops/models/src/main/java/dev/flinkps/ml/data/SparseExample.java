@@ -86,7 +86,7 @@ public final class SparseExample {
         if (id.length() > 20_000) {
             throw new BadInputException("an id has " + id.length() + " characters, and may have 20000");
         }
-        return copy(id, weight, heldOut);
+        return copy(label, id, weight, heldOut);
     }
 
     /** The same example, counting this often in training. The default is 1. */
@@ -94,24 +94,21 @@ public final class SparseExample {
         if (!(weight >= 0 && Float.isFinite(weight))) {
             throw new BadInputException("An example's weight must be 0 or more, but is " + weight + ".");
         }
-        return weight == this.weight ? this : copy(id, weight, heldOut);
+        return weight == this.weight ? this : copy(label, id, weight, heldOut);
     }
 
     /** The same example with another label. */
     public SparseExample withLabel(float newLabel) {
-        SparseExample copy = new SparseExample(newLabel, keys, values, fields, id, weight, heldOut);
-        copy.names = names;
-        copy.cells = cells;
-        return copy;
+        return copy(newLabel, id, weight, heldOut);
     }
 
     /** The same example for validation: training scores it, and does not learn it. */
     public SparseExample asHeldOut() {
-        return copy(id, weight, true);
+        return copy(label, id, weight, true);
     }
 
-    private SparseExample copy(String newId, float newWeight, boolean newHeldOut) {
-        SparseExample copy = new SparseExample(label, keys, values, fields, newId, newWeight, newHeldOut);
+    private SparseExample copy(float newLabel, String newId, float newWeight, boolean newHeldOut) {
+        SparseExample copy = new SparseExample(newLabel, keys, values, fields, newId, newWeight, newHeldOut);
         copy.names = names;
         copy.cells = cells;
         return copy;

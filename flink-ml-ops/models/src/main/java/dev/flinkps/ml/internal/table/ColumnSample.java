@@ -14,7 +14,6 @@ import java.util.stream.IntStream;
 
 /** Settles the kind of one column from its first values. */
 final class ColumnSample {
-    private static final Pattern INDEX = Pattern.compile("|unnamed: [0-9]+(\\.[0-9]+)?|__index_level_[0-9]+__");
     private static final Pattern ROW_NUMBER = Pattern.compile("index|level_0|x|row|row[_ ]?(id|num|number)|id");
     private static final Pattern ID = Pattern.compile("(.*[_ .-])?(id|uid|code|zip|zipcode|postcode|sku|hash)"
             + "|(.*[_ .-])?(user|item|movie|film|product|customer|session|device|shop|store|site|app|ad|campaign|city)id"
@@ -68,11 +67,6 @@ final class ColumnSample {
         mark = spellings.of(Column.of(name, Kind.NUMBER));
     }
 
-    /** Whether pandas, R or Arrow have made this column of a table's row labels. */
-    static boolean isIndex(String name) {
-        return INDEX.matcher(name).matches();
-    }
-
     static boolean hasDecimals(List<String> elements) {
         return areNumbers(elements)
                 && elements.stream().mapToDouble(Numbers::plain).anyMatch(x -> Math.abs(x % 1) > 0);
@@ -117,7 +111,7 @@ final class ColumnSample {
     }
 
     private Column byCells(boolean raw) {
-        if (isIndex(name)) {
+        if (Names.isRowIndex(name)) {
             return Column.of(name, Kind.IGNORED);
         }
         if (cells.isEmpty()) {

@@ -23,6 +23,8 @@ public final class Names {
     /** RecBole writes each column's type after its name. */
     private static final Pattern TYPE = Pattern.compile(":(token|float)(_seq)?$");
 
+    private static final Pattern ROW_INDEX = Pattern.compile("|unnamed: [0-9]+(\\.[0-9]+)?|__index_level_[0-9]+__");
+
     private Names() {}
 
     /** A column's name without the type that may follow it, as in user_id:token. */
@@ -50,7 +52,7 @@ public final class Names {
 
     /** Whether pandas, R or Arrow have made this column of a table's row labels. */
     public static boolean isRowIndex(String column) {
-        return ColumnSample.isIndex(column);
+        return ROW_INDEX.matcher(column).matches();
     }
 
     /** Whether a column is the named one, or is nested in it. */

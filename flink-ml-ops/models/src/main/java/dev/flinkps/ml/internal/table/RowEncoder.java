@@ -135,7 +135,7 @@ public final class RowEncoder {
         for (int slot = known; slot < encoders.length; slot++) {
             String name = row.names().get(slot);
             Column column = schema.column(name)
-                    .orElseGet(() -> Column.of(name, ColumnSample.isIndex(name) ? Kind.IGNORED : Kind.OPEN));
+                    .orElseGet(() -> Column.of(name, Names.isRowIndex(name) ? Kind.IGNORED : Kind.OPEN));
             if (column.kind().isFeature() && !isLeftOut.test(slot)) {
                 int field = schema.placeOf(name) < 0 ? schema.columns().size() + crosses.size() : schema.placeOf(name);
                 encoders[slot] = new ColumnEncoder(column, field, spellings.of(column), raw, features);

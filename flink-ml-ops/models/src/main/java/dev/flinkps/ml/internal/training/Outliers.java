@@ -14,7 +14,6 @@ import dev.flinkps.worker.WorkerContext;
 import dev.flinkps.worker.WorkerState;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.IntToDoubleFunction;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -92,17 +91,6 @@ final class Outliers {
                 : largest * (labels.count.get() < LABELS_TO_TRUST ? ABSURD_IN_FEW_LABELS : ABSURD_IN_LABELS);
     }
 
-    private static SparseExample copyOf(SparseExample example, float label, IntToDoubleFunction value) {
-        long[] keys = IntStream.range(0, example.size()).mapToLong(example::key).toArray();
-        float[] values = new float[keys.length];
-        for (int i = 0; i < values.length; i++) {
-            values[i] = (float) value.applyAsDouble(i);
-        }
-        return new SparseExample(label, keys, values)
-                .withWeight(example.weight())
-                .withId(example.id());
-    }
-
     static boolean areAbsurd(double[] scores, double limit) {
         for (double score : scores) {
             if (Math.abs(score) > limit) {
@@ -127,7 +115,12 @@ final class Outliers {
                 values[i] = value;
             }
         }
-        return found ? Optional.of(copyOf(example, example.label(), i -> values[i])) : Optional.empty();
+        long[] keys = IntStream.range(0, values.length).mapToLong(example::key).toArray();
+        return found
+                ? Optional.of(new SparseExample(example.label(), keys, values)
+                        .withWeight(example.weight())
+                        .withId(example.id()))
+                : Optional.empty();
     }
 
     private double largestWeight(Rows weights, int position) {
