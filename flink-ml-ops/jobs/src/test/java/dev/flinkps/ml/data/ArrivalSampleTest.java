@@ -2,8 +2,6 @@ package dev.flinkps.ml.data;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.flinkps.ml.spec.ColumnSettings;
-import dev.flinkps.ml.spec.Spec;
 import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -17,13 +15,7 @@ class ArrivalSampleTest {
         sample.add(Arrival.of(new DeadLetter("clicks-0@0", "it is no JSON", "")));
         sample.add(Arrival.of(new DeadLetter("clicks-0@1", "it is too long", "")));
         sample.warnIfUnreadable(warnings::add);
-        sample.add(new Arrival(
-                RecordFormat.of(Spec.EMPTY.with(ColumnSettings.FORMAT, "vw"))
-                        .parse("1 |f a")
-                        .orElseThrow(),
-                null,
-                null,
-                0));
+        sample.add(new Arrival(RecordFormat.vowpalWabbit().parse("1 |f a").orElseThrow(), null, null, 0));
         sample.warnIfUnreadable(warnings::add);
 
         assertThat(warnings).singleElement().asString().endsWith("clicks-0@0: it is no JSON");

@@ -4,8 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.flinkps.data.BadInputException;
-import dev.flinkps.ml.spec.ColumnSettings;
-import dev.flinkps.ml.spec.Spec;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -60,9 +58,7 @@ class DamagedInputTest {
         JSON(
                 RecordFormat.jsonLines(),
                 "{\"label\":1,\"a\":{\"b\":[1,\"x\",{\"c\":null}]}}\n{\"label\":false,\"n\":\"2.5\"}\n"),
-        CRITEO(
-                RecordFormat.of(Spec.EMPTY.with(ColumnSettings.FORMAT, "criteo")),
-                ("1" + "\t3".repeat(13) + "\t68fd1e64".repeat(26) + "\n").repeat(2)),
+        CRITEO(RecordFormat.criteo(), ("1" + "\t3".repeat(13) + "\t68fd1e64".repeat(26) + "\n").repeat(2)),
         RATINGS(RecordFormat.ratings(), "user,item,rating\n1,007,4.5\nann,\"a, b\",2\n3,4,5,978300760\n"),
         EDGES(null, "source target\n1 2\n% note\na,b,0.5\n3\t4\n");
 

@@ -5,8 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.flinkps.data.BadInputException;
-import dev.flinkps.ml.spec.ColumnSettings;
-import dev.flinkps.ml.spec.Spec;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
@@ -225,8 +223,7 @@ class FileSyntaxTest {
 
     @Test
     void vowpalWabbitDropsWhatPrecedesATab() {
-        RecordFormat vw =
-                RecordFormat.of(Spec.EMPTY.with(ColumnSettings.FORMAT, "vw")).withLabels(Labels.NUMBER);
+        RecordFormat vw = RecordFormat.vowpalWabbit().withLabels(Labels.NUMBER);
 
         assertThat(vw.parse("42\t1 |f a")).isEqualTo(vw.parse("1 |f a"));
         assertThat(vw.parse("a key\t3 2 'tag|f\ta")).isEqualTo(vw.parse("3 2 'tag|f a"));

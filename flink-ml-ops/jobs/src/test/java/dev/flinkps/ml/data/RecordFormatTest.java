@@ -4,8 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.flinkps.data.BadInputException;
-import dev.flinkps.ml.spec.ColumnSettings;
-import dev.flinkps.ml.spec.Spec;
 import dev.flinkps.table.Keys;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -131,11 +129,9 @@ class RecordFormatTest {
     @Test
     void criteoTakesHexadecimalIdsAsCategories() {
         String features = "\t".repeat(13) + "68e12345\t00001234" + "\t".repeat(24);
-        assertThat(features(RecordFormat.of(Spec.EMPTY.with(ColumnSettings.FORMAT, "criteo"))
-                        .parse("1\t" + features)
-                        .orElseThrow()))
+        assertThat(features(RecordFormat.criteo().parse("1\t" + features).orElseThrow()))
                 .containsOnlyKeys(Keys.of("c1=68e12345"), Keys.of("c2=00001234"));
-        assertThat(RecordFormat.of(Spec.EMPTY.with(ColumnSettings.FORMAT, "criteo"))
+        assertThat(RecordFormat.criteo()
                         .withLabels(Labels.OPTIONAL)
                         .parse(features)
                         .orElseThrow()
@@ -168,7 +164,7 @@ class RecordFormatTest {
     @ParameterizedTest
     @MethodSource("badFiles")
     void aBadFileNamesItsCause(String format, String text, String message) {
-        assertThatThrownBy(() -> read(text, RecordFormat.of(Spec.EMPTY.with(ColumnSettings.FORMAT, format))))
+        assertThatThrownBy(() -> read(text, RecordFormat.of(Map.of("format", format))))
                 .isInstanceOf(BadInputException.class)
                 .hasMessageContaining(message);
     }

@@ -315,13 +315,9 @@ class SchemaTest {
     @ParameterizedTest
     @MethodSource("mistakes")
     void whatIsCertainlyWrongIsRefused(String text, Map<String, String> given, String message) {
-        assertThatThrownBy(() -> {
-                    RecordFormat format = RecordFormat.csv();
-                    for (String setting : given.keySet()) {
-                        format = format.with(setting, given.get(setting));
-                    }
-                    read(text, format);
-                })
+        Map<String, String> settings = new TreeMap<>(Map.of("format", "csv"));
+        settings.putAll(given);
+        assertThatThrownBy(() -> read(text, RecordFormat.of(settings)))
                 .isInstanceOf(BadInputException.class)
                 .hasMessageContaining(message);
     }

@@ -69,6 +69,11 @@ public final class RecordFormat implements Serializable {
         return of(Spec.EMPTY.with(FORMAT, "json"));
     }
 
+    /** Criteo's click logs: a label, 13 numbers and 26 categories, between tabs. */
+    public static RecordFormat criteo() {
+        return of(Spec.EMPTY.with(FORMAT, "criteo"));
+    }
+
     /** A user, an item and a rating, as {@link Ratings} makes examples of them. Further cells are ignored. */
     public static RecordFormat ratings() {
         return of(Spec.EMPTY.with(FORMAT, "ratings")).withLabels(Labels.NUMBER);
@@ -77,6 +82,16 @@ public final class RecordFormat implements Serializable {
     /** Parquet files, whose columns may be lists or nested. */
     public static RecordFormat parquet() {
         return of(Spec.EMPTY.with(FORMAT, "parquet"));
+    }
+
+    /** Vowpal Wabbit's lines: {@code label weight 'id|namespace feature:value ...}. */
+    public static RecordFormat vowpalWabbit() {
+        return of(Spec.EMPTY.with(FORMAT, "vw"));
+    }
+
+    /** {@code label field:index:value ...}, with the indices as keys. */
+    public static RecordFormat libFfm() {
+        return of(Spec.EMPTY.with(FORMAT, "libffm"));
     }
 
     /**
@@ -90,6 +105,15 @@ public final class RecordFormat implements Serializable {
     /** The format that a spec's {@link ColumnSettings} describe, for binary labels. */
     public static RecordFormat of(Spec spec) {
         return wrap(Format.of(spec));
+    }
+
+    /** The format that has these {@link #settings}, for binary labels. */
+    public static RecordFormat of(Map<String, String> settings) {
+        Spec spec = Spec.EMPTY;
+        for (Map.Entry<String, String> setting : settings.entrySet()) {
+            spec = spec.withText(named(setting.getKey()), setting.getValue());
+        }
+        return of(spec);
     }
 
     private static Setting<?> named(String name) {

@@ -58,6 +58,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalDouble;
 import java.util.function.LongToIntFunction;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -133,7 +134,7 @@ public final class Learner implements Serializable {
         return new Learner(own, new Parts(update, null, table -> table, false));
     }
 
-    <T> Learner with(Setting<T> setting, T value) {
+    private <T> Learner with(Setting<T> setting, T value) {
         return new Learner(spec.with(setting, value), parts);
     }
 
@@ -227,6 +228,14 @@ public final class Learner implements Serializable {
         return with(FACTOR_STEP, share);
     }
 
+    /**
+     * A regression does not learn a label that lies further outside the range of the labels so far than this many times that range's
+     * width, and counts it in {@link #OUTLIERS}. Each such label doubles the reach. With 0 it learns every label.
+     */
+    public Learner withLabelReach(double widths) {
+        return with(LABEL_REACH, widths);
+    }
+
     /** A rate for {@linkplain ModelKind#hasEmbeddings embeddings} with Adagrad. It falls as examples get wider, or they would be learned by heart. */
     public static double embeddingRateFor(double featuresPerExample) {
         return Defaults.embeddingRate(featuresPerExample);
@@ -301,12 +310,34 @@ public final class Learner implements Serializable {
         return with(FIELDS, userFields).with(ITEM_FIELDS, itemFields);
     }
 
+    /** The sizes of the hidden layers of DeepFM or DCN. The default is 128 and 64. */
+    public Learner withHidden(List<Integer> sizes) {
+        return with(HIDDEN, sizes);
+    }
+
+    /** The cross layers of DCN. The default is 2. */
+    public Learner withCrossLayers(int count) {
+        return with(CROSS_LAYERS, count);
+    }
+
     /** Takes the place of the net of DeepFM, beside its pairs, or of all layers of DCN. Only {@link #predictor} can score the model. */
     public Learner withNet(DenseNet net) {
         require(kind.hasNet(), "kind of a model with a net", kind, "DEEPFM or DCN");
         return new Learner(
                 spec.with(NET, net.getClass().getName()),
                 new Parts(parts.update, net, parts.tables, parts.emitsScores));
+    }
+
+    /** The rate of Adam, which updates a net's tensors. The default is 0.003. */
+    public Learner withNetRate(double rate) {
+        return with(NET_LR, rate);
+    }
+
+    /** The classes of softmax regression. */
+    public Learner withClasses(int classes) {
+        require(classes >= 2 && classes <= 1000, "number of classes", classes, "from 2 to 1000");
+        return with(
+                CLASSES, IntStream.range(0, classes).mapToObj(String::valueOf).toList());
     }
 
     /**
@@ -334,6 +365,11 @@ public final class Learner implements Serializable {
     /** Whether the workers emit each example's score. */
     public Learner withScores(boolean emitsScores) {
         return new Learner(spec, new Parts(parts.update, parts.net, parts.tables, emitsScores));
+    }
+
+    /** Seeds the initial factors, and is the plan's seed. */
+    public Learner withSeed(long seed) {
+        return with(SEED, seed);
     }
 
     /** For admission, eviction and the like. */

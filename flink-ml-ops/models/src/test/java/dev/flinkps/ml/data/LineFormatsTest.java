@@ -4,10 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.flinkps.data.BadInputException;
-import dev.flinkps.ml.spec.ColumnSettings;
-import dev.flinkps.ml.spec.Spec;
 import dev.flinkps.table.Keys;
 import java.util.List;
+import java.util.Map;
 import java.util.SplittableRandom;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -20,7 +19,7 @@ class LineFormatsTest {
     private static final RecordFormat LIBFFM = format("libffm");
 
     private static RecordFormat format(String name) {
-        return RecordFormat.of(Spec.EMPTY.with(ColumnSettings.FORMAT, name));
+        return RecordFormat.of(Map.of("format", name));
     }
 
     private static SparseExample read(RecordFormat format, String line) {

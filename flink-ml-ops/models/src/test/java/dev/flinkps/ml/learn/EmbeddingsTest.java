@@ -51,7 +51,7 @@ class EmbeddingsTest {
         assertThat(judge(
                                 Learner.of(kind)
                                         .withRank(8)
-                                        .with(ModelSettings.HIDDEN, List.of(32, 16))
+                                        .withHidden(List.of(32, 16))
                                         .withFields(List.of(0, 1, 2)),
                                 log,
                                 5)
@@ -94,7 +94,7 @@ class EmbeddingsTest {
     void aTensorWithPaddingGoesBackToTheBestEpochToo() {
         Learner learner = Learner.of(ModelKind.DEEPFM)
                 .withRank(64)
-                .with(ModelSettings.HIDDEN, List.of(129))
+                .withHidden(List.of(129))
                 .withFields(List.of(0, 1));
         assertThat(learner.predictor().tables().get(1))
                 .matches(tensor -> tensor.all().size() % tensor.width() != 0);
@@ -119,7 +119,7 @@ class EmbeddingsTest {
                 .hasMessageContainingAll("4800 values", "19.2 GB");
         assertThatThrownBy(() -> Learner.of(ModelKind.FFM).plan()).hasMessageContaining("at least two fields");
         assertThatThrownBy(() -> Learner.of(ModelKind.DCN)
-                        .with(ModelSettings.HIDDEN, List.of(2_000_000_000, 2_000_000_000))
+                        .withHidden(List.of(2_000_000_000, 2_000_000_000))
                         .plan())
                 .hasMessageContainingAll("past the limit", "GB");
         assertThatThrownBy(() -> Learner.of(ModelKind.DEEPFM).withRank(100_000)).hasMessageContaining("from 1 to 1024");

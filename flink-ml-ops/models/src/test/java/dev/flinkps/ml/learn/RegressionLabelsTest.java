@@ -97,10 +97,7 @@ class RegressionLabelsTest {
         List<SparseExample> log = log(ModelKind.LINEAR, at -> at == 500 ? 1_000_000 : 0);
 
         Outcome<ScoredBatch> run = Scenario.of(
-                        Small.learner(ModelKind.LINEAR)
-                                .with(ModelSettings.LABEL_REACH, 0.0)
-                                .plan(),
-                        Logs.dealt(log, 2))
+                        Small.learner(ModelKind.LINEAR).withLabelReach(0).plan(), Logs.dealt(log, 2))
                 .start(0)
                 .run();
 

@@ -3,7 +3,6 @@ package dev.flinkps.ml.learn;
 import dev.flinkps.harness.Outcome;
 import dev.flinkps.ml.data.Ratings;
 import dev.flinkps.ml.data.SparseExample;
-import dev.flinkps.ml.spec.ColumnSettings;
 import dev.flinkps.publish.ModelView;
 import java.util.HashMap;
 import java.util.List;
@@ -16,10 +15,7 @@ final class Small {
     private Small() {}
 
     static Learner learner(ModelKind kind) {
-        Learner learner = Learner.of(kind)
-                .withRank(3)
-                .with(ColumnSettings.CLASSES, List.of("0", "1", "2", "3"))
-                .with(ModelSettings.HIDDEN, List.of(5, 4));
+        Learner learner = Learner.of(kind).withRank(3).withClasses(4).withHidden(List.of(5, 4));
         return kind == ModelKind.TWO_TOWER
                 ? learner.withTowers(List.of(0), List.of(1, 2))
                 : learner.withFields(List.of(0, 1, 2));
