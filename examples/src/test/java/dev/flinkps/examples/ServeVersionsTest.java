@@ -33,7 +33,7 @@ class ServeVersionsTest {
         env.execute();
         assertThat(Models.history(folder.toString()))
                 .flatMap(VersionInfo::reasons)
-                .containsExactly("mean_score on the gate's data is 0.5167, above the limit of 0.4");
+                .containsExactly("mean_score on the gate's data is 0.5164, above the limit of 0.4");
     }
 
     @Test
@@ -47,11 +47,11 @@ class ServeVersionsTest {
             scores.forEachRemaining(inJob::add);
         }
 
-        // One step of FTRL moves the weight and the bias to 0.1 * 0.5 / 1.5 each.
+        // One damped step of FTRL moves the weight and the bias to 0.1 * 0.5 / (1.5 + 0.1 * 0.5 * 0.5) each.
         assertThat(inJob)
                 .singleElement()
                 .satisfies(score ->
-                        assertThat(score.f1).isCloseTo((float) (1 / (1 + Math.exp(-0.2 / 3))), within(1e-6f)));
+                        assertThat(score.f1).isCloseTo((float) (1 / (1 + Math.exp(-0.1 / 1.525))), within(1e-6f)));
         assertThat(ServeVersions.scoreInAnotherJob(env.fromData(click), folder.toString())
                         .executeAndCollect(1))
                 .isEqualTo(inJob);

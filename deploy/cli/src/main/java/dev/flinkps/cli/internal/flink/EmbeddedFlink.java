@@ -1,5 +1,8 @@
 package dev.flinkps.cli.internal.flink;
 
+import dev.flinkps.cli.internal.files.ScratchDirectory;
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.util.Collections;
 import java.util.Optional;
 import java.util.Set;
@@ -13,6 +16,7 @@ import org.apache.flink.api.common.JobID;
 import org.apache.flink.client.deployment.executors.LocalExecutor;
 import org.apache.flink.client.deployment.executors.LocalExecutorFactory;
 import org.apache.flink.configuration.Configuration;
+import org.apache.flink.configuration.CoreOptions;
 import org.apache.flink.configuration.DeploymentOptions;
 import org.apache.flink.core.execution.PipelineExecutor;
 import org.apache.flink.core.execution.PipelineExecutorFactory;
@@ -21,7 +25,10 @@ import org.apache.flink.runtime.executiongraph.AccessExecutionGraph;
 import org.apache.flink.runtime.jobmaster.JobResult;
 import org.apache.flink.runtime.minicluster.MiniCluster;
 import org.apache.flink.runtime.minicluster.MiniClusterConfiguration;
+import org.apache.flink.runtime.rpc.RpcSystem;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.apache.flink.util.Reference;
+import org.jspecify.annotations.Nullable;
 
 /** Runs each job on a MiniCluster of its own, as Flink does, but keeps hold of it, since a job's client cannot tell why the job restarts. */
 public final class EmbeddedFlink extends LocalExecutorFactory implements PipelineExecutorServiceLoader {
@@ -32,7 +39,7 @@ public final class EmbeddedFlink extends LocalExecutorFactory implements Pipelin
     @SuppressWarnings("try") // Flink declares that its close() may be interrupted.
     private static final class OneJobCluster extends MiniCluster {
         OneJobCluster(MiniClusterConfiguration settings) {
-            super(settings);
+            super(settings, () -> Reference.borrowed(rpcSystem()));
         }
 
         @Override
@@ -42,7 +49,22 @@ public final class EmbeddedFlink extends LocalExecutorFactory implements Pipelin
         }
     }
 
+    private static @Nullable RpcSystem rpcSystem;
+
     private EmbeddedFlink() {}
+
+    /** Loading it takes a second, so the jobs of a process share one. Its jar lies in a folder that goes when the process ends. */
+    private static synchronized RpcSystem rpcSystem() {
+        if (rpcSystem == null) {
+            try {
+                rpcSystem = RpcSystem.load(new Configuration()
+                        .set(CoreOptions.TMP_DIRS, new ScratchDirectory().path().toString()));
+            } catch (IOException e) {
+                throw new UncheckedIOException(e);
+            }
+        }
+        return rpcSystem;
+    }
 
     static StreamExecutionEnvironment environment(Configuration config) {
         return new StreamExecutionEnvironment(
