@@ -1,6 +1,5 @@
 package dev.flinkps.statefun;
 
-
 import dev.flinkps.data.BadInputException;
 import dev.flinkps.internal.check.Check;
 import dev.flinkps.internal.tables.TableRules;

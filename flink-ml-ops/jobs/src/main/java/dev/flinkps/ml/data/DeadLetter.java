@@ -1,6 +1,5 @@
 package dev.flinkps.ml.data;
 
-
 import dev.flinkps.data.Codec;
 import dev.flinkps.flink.CodecTypes;
 import java.io.DataInput;
