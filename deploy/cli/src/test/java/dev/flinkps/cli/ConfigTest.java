@@ -45,12 +45,15 @@ class ConfigTest {
 
         String settled = Run.of("inspect --config", folder.resolve("flags")).out();
         assertThat(settled)
-                .contains("\nrank: 3\n", "\nhold-out: 5\n", "\nlr: ", "\nschema: ")
+                .contains("\nrank: 3\n", "\nhold-out: 5\n", "\nlr: ", "\n# schema: ")
                 .doesNotContain("hunter2");
         assertThat(folder.resolve("flags/manifest.json")).content().doesNotContain("hunter2");
         assertThat(hashOf("settled", "--config", Files.writeString(file, settled)))
                 .isEqualTo(byFlags);
         assertThat(Run.of("inspect --config", folder.resolve("settled")).out()).isEqualTo(settled);
+        assertThat(Run.of("train --epochs 1 --categorical hour --config", file, "--output", folder.resolve("changed"))
+                        .err())
+                .contains("category: city, hour");
     }
 
     @Test

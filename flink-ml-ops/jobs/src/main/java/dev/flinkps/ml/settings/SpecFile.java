@@ -71,9 +71,13 @@ public final class SpecFile {
             return spec;
         } catch (MarkedYamlEngineException e) {
             // Its own message quotes the line, which may hold a password.
-            throw new BadInputException(placeOf(e.getProblemMark()) + "this is not YAML: " + e.getProblem() + ".");
-        } catch (YamlEngineException | StackOverflowError e) {
-            throw new BadInputException(source + " is not YAML in UTF-8 or UTF-16, or is nested too deeply.");
+            throw new BadInputException(
+                    placeOf(e.getContextMark().or(e::getProblemMark)) + "this is not YAML: " + e.getProblem()
+                            + ". A key needs a colon and a blank after it, and a text with backslashes needs single quotes or none.");
+        } catch (StackOverflowError e) {
+            throw new BadInputException(source + " is nested too deeply.");
+        } catch (YamlEngineException e) {
+            throw new BadInputException(source + " cannot be read as YAML. Save it as plain text in UTF-8.");
         }
     }
 
@@ -145,9 +149,10 @@ public final class SpecFile {
 
     private static String nearestTo(String key) {
         String typed = key.substring(0, Math.min(key.length(), 40)).toLowerCase(Locale.ROOT);
+        String initials = typed.replaceAll("([a-z])[a-z]*[_ -]?", "$1");
         return AllSettings.LIST.stream()
                 .map(Setting::name)
-                .min(Comparator.comparingInt(name -> edits(typed, name)))
+                .min(Comparator.comparingInt(name -> name.equals(initials) ? 0 : edits(typed, name)))
                 .orElseThrow();
     }
 

@@ -60,6 +60,7 @@ class SpecFileTest {
             value = {
                 "epohcs: 3 | there is no setting \"epohcs\". The nearest is \"epochs\".",
                 "batch_size: 3 | The nearest is \"batch-size\".",
+                "learning_rate: 1 | The nearest is \"lr\".",
                 "--rank: 3 | The nearest is \"rank\".",
                 "rank: 0 | `rank` must be from 1 to 1024, but is 0.",
                 "rank: [1, 2] | `rank` takes a single value.",

@@ -8,8 +8,10 @@ import dev.flinkps.cli.internal.terminal.Terminal;
 import dev.flinkps.flink.KafkaTopic;
 import dev.flinkps.flink.Models;
 import dev.flinkps.ml.internal.given.Require;
+import dev.flinkps.ml.settings.AllSettings;
 import dev.flinkps.ml.settings.PublishSettings;
 import dev.flinkps.ml.settings.SpecFile;
+import dev.flinkps.ml.spec.Setting;
 import dev.flinkps.ml.spec.Spec;
 import dev.flinkps.model.Model;
 import dev.flinkps.publish.ModelVersion;
@@ -17,6 +19,7 @@ import dev.flinkps.publish.ModelView;
 import dev.flinkps.publish.VersionInfo;
 import java.io.IOException;
 import java.io.PrintWriter;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.OptionalLong;
 import java.util.concurrent.atomic.LongAdder;
@@ -91,7 +94,7 @@ final class InspectCommand extends ReportingCommand {
         return 0;
     }
 
-    /** A second run must not publish over the first one's versions, so that part is left for the user to turn on. */
+    /** Some lines are comments. A second run must not publish over the first one's versions, and must settle its own columns, since the user may change their settings. */
     private void printSpec() throws IOException {
         OptionalLong published = version != null
                 ? OptionalLong.of(version)
@@ -102,8 +105,10 @@ final class InspectCommand extends ReportingCommand {
                         : Models.open(directory).properties());
         Require.that(spec.has(MODEL), directory + " has no spec, since a job of your own has trained it.");
         terminal.out().println("# Outputs, checkpoints, and the settings of Kafka and Flink are not stored.");
-        terminal.out().print(SpecFile.write(spec.without(PublishSettings.ALL)));
-        SpecFile.write(spec.only(PublishSettings.ALL))
+        List<Setting<?>> commented = new ArrayList<>(AllSettings.with(Setting.Trait.SETTLED));
+        commented.addAll(PublishSettings.ALL);
+        terminal.out().print(SpecFile.write(spec.without(commented)));
+        SpecFile.write(spec.only(commented))
                 .lines()
                 .forEach(line -> terminal.out().println("# " + line));
     }

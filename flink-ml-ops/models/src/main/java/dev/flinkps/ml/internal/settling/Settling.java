@@ -148,6 +148,7 @@ public final class Settling {
         if (isDamped() && kind.hasRank()) {
             spec = spec.withDefault(FACTOR_STEP, defaults.factorStep(hasLargeRounds()));
         } else {
+            spec = spec.without(List.of(FACTOR_STEP));
             Require.that(!spec.has(FACTOR_LR), "`factor-lr` is for fm, ffm, deepfm and dcn, with `damping` above 0.");
         }
     }
