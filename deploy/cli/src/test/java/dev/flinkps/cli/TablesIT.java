@@ -83,7 +83,7 @@ class TablesIT {
         assertThat(Float.parseFloat(scores("", "ad\n17\n").get(0)))
                 .isGreaterThan(before)
                 .isGreaterThan(0.98f);
-        assertThat(folder.resolve("model/manifest.json")).content().contains("\"--lr\" : \"1.0\"");
+        assertThat(folder.resolve("model/manifest.json")).content().contains("\"spec.lr\" : \"1.0\"");
     }
 
     @Test

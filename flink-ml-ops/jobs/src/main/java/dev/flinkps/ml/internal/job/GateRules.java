@@ -115,7 +115,7 @@ final class GateRules {
         }
     }
 
-    /** @param given what the user has said, without what is kept from an earlier start */
+    /** The given spec is what the user has said, without what is kept from an earlier start. */
     static Publishing addTo(Publishing when, DataFiles data, RecordFormat format, Spec given) {
         Spec spec = data.spec();
         if (spec.is(NO_GATE)) {

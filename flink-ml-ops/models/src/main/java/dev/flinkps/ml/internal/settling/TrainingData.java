@@ -7,7 +7,7 @@ import java.util.OptionalLong;
 
 /** As much of the training data as the defaults depend on. */
 public interface TrainingData {
-    /** @param forTrial whether rates will be tried on them, which takes more */
+    /** A trial of rates takes more of them. */
     FirstExamples first(boolean forTrial) throws IOException;
 
     /** The number of examples, or any number from {@code enough} on if there are so many. Empty for a stream. */
