@@ -216,7 +216,7 @@ class ModelsIT {
                 "--model two-tower --format libsvm|reads a table",
                 "--model deep|two-tower",
                 "--model fm --rank 0|rank",
-                "--l1 -1|L1",
+                "--l1 -1|--l1 must be 0 or more",
                 "--model pa --optimizer sgd|own update rule",
                 "--classes 0,1|softmax",
                 "--model linear --positive 1|--positive",

@@ -15,7 +15,9 @@ import static dev.flinkps.ml.spec.ValueType.text;
 
 import dev.flinkps.ml.spec.Setting;
 import dev.flinkps.ml.spec.SettingGroup;
+import dev.flinkps.ml.spec.ValueType;
 import java.util.List;
+import java.util.Locale;
 
 /** The settings that choose the model and its optimizer. */
 public final class ModelSettings {
@@ -66,7 +68,16 @@ public final class ModelSettings {
             "A penalty on large weights. The default is 0, except for the factors of fm, ffm, deepfm, dcn and mf.");
     public static final Setting<Integer> RANK = GROUP.add(
             "rank",
-            count(1, 1024),
+            ValueType.parsed("N", ValueType.Form.INTEGER, "a whole number", Integer::valueOf)
+                    .checked(
+                            rank -> rank >= 1 && rank <= 1024,
+                            rank -> "must be from 1 to 1024, but is " + rank + "."
+                                    + (rank < 1
+                                            ? ""
+                                            : String.format(
+                                                    Locale.ROOT,
+                                                    " A million rows of that width would need %.1f GB.",
+                                                    rank * 0.004))),
             "Factors in each row or embedding. The default is 16, and 4 for ffm with more than 8 fields.",
             FIXED);
     public static final Setting<List<Integer>> HIDDEN =

@@ -150,7 +150,8 @@ public record ValueType<T>(
         return checked(passes, value -> "must be " + range + ", but is " + printer.apply(value) + ".");
     }
 
-    private ValueType<T> checked(Predicate<T> passes, Function<T, String> refusal) {
+    /** Likewise, with the whole refusal of a value that does not. */
+    public ValueType<T> checked(Predicate<T> passes, Function<T, String> refusal) {
         return new ValueType<>(
                 label,
                 form,
