@@ -83,7 +83,7 @@ record LabelIntake(@Override Format format, EventColumns columns, float largest,
         try {
             target.clear();
             target.setLabel(cell, format.decimalMark(format.isTyped() ? '.' : Numbers.UNKNOWN));
-            value = target.exampleOf(new long[0], new float[0], new int[0]).label;
+            value = target.checkedLabel();
         } catch (BadLine e) {
             throw slot < 0 ? e : e.inColumn(row.names().get(slot));
         }

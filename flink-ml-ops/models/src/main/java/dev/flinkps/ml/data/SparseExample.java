@@ -1,8 +1,12 @@
 package dev.flinkps.ml.data;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.flinkps.data.BadInputException;
 import dev.flinkps.data.Codec;
 import dev.flinkps.flink.CodecTypes;
+import dev.flinkps.ml.internal.cells.CodedRow;
+import dev.flinkps.ml.internal.cells.FlatRow;
 import dev.flinkps.ml.internal.parser.ParsedRecord;
 import dev.flinkps.table.ParameterTable;
 import dev.flinkps.worker.Request;
@@ -31,10 +35,12 @@ public final class SparseExample {
     private static final int[] NO_FIELDS = {};
 
     private final float label;
-    private final long[] keys;
-    private final float[] values;
-    /** Empty where all features are of field 0. */
-    private final int[] fields;
+
+    /** As a table's reader gives the features. Null if they came written out. */
+    private final @Nullable CodedRow coded;
+
+    /** Coded features are written out when they are first asked for. Threads that race to do so get equal ones. */
+    private @Nullable FlatRow flat;
 
     private final String id;
     private final float weight;
@@ -47,38 +53,46 @@ public final class SparseExample {
 
     /** The label is NaN for an example that has none. */
     public SparseExample(float label, long[] keys, float[] values) {
-        this(label, keys, values, NO_FIELDS, "", 1, false);
+        this(label, keys, values, NO_FIELDS);
     }
 
     /** With the {@link #field} of each feature. */
     public SparseExample(float label, long[] keys, float[] values, int[] fields) {
-        this(label, keys, values, fields, "", 1, false);
+        this(label, null, new FlatRow(keys, values, fields), "", 1, false);
     }
 
     private SparseExample(
-            float label, long[] keys, float[] values, int[] fields, String id, float weight, boolean heldOut) {
+            float label, @Nullable CodedRow coded, @Nullable FlatRow flat, String id, float weight, boolean heldOut) {
+        this.label = label;
+        this.coded = coded;
+        this.flat = flat;
         this.id = id;
         this.weight = weight;
         this.heldOut = heldOut;
-        if (keys.length != values.length) {
-            throw new BadInputException("an example has " + keys.length + " keys but " + values.length + " values");
-        }
-        if (fields.length > 0 && fields.length != keys.length) {
-            throw new BadInputException("an example has " + keys.length + " keys but " + fields.length + " fields");
-        }
-        this.fields = fields;
-        this.label = label;
-        this.keys = keys;
-        this.values = values;
     }
 
     /** For the library's own readers. */
     public static SparseExample of(ParsedRecord record) {
-        SparseExample example = new SparseExample(
-                record.label, record.keys, record.values, record.fields, record.id, record.weight, false);
+        SparseExample example =
+                new SparseExample(record.label, record.coded, record.flat, record.id, record.weight, false);
         example.names = record.names;
         example.cells = record.cells;
         return example;
+    }
+
+    /** For the library's own models, as {@link #flat} is. Null unless a table's reader has made the example. */
+    public @Nullable CodedRow coded() {
+        return coded;
+    }
+
+    /** For the library's own models. The result is internal, and may change with any release. */
+    public FlatRow flat() {
+        FlatRow known = flat;
+        if (known == null) {
+            known = requireNonNull(coded).flatten();
+            flat = known;
+        }
+        return known;
     }
 
     /** The same example under an id of up to 20,000 characters, which its prediction carries. */
@@ -108,7 +122,7 @@ public final class SparseExample {
     }
 
     private SparseExample copy(float newLabel, String newId, float newWeight, boolean newHeldOut) {
-        SparseExample copy = new SparseExample(newLabel, keys, values, fields, newId, newWeight, newHeldOut);
+        SparseExample copy = new SparseExample(newLabel, coded, flat, newId, newWeight, newHeldOut);
         copy.names = names;
         copy.cells = cells;
         return copy;
@@ -116,7 +130,7 @@ public final class SparseExample {
 
     /** Such as city=Bern, if it was read {@link RecordFormat#withNames}. Otherwise it is the key, in decimal digits. */
     public String name(int feature) {
-        return names.isEmpty() ? String.valueOf(keys[feature]) : names.get(feature);
+        return names.isEmpty() ? String.valueOf(key(feature)) : names.get(feature);
     }
 
     /** The texts of the columns that {@link RecordFormat#withCells} has asked for. A missing one is empty. */
@@ -148,25 +162,25 @@ public final class SparseExample {
 
     /** The number of features. */
     public int size() {
-        return keys.length;
+        return flat().keys().length;
     }
 
     public long key(int feature) {
-        return keys[feature];
+        return flat().keys()[feature];
     }
 
     public float value(int feature) {
-        return values[feature];
+        return flat().values()[feature];
     }
 
     /** The group that a feature belongs to, such as its column, numbered from 0. It is 0 in a format that has none. */
     public int field(int feature) {
-        return fields.length == 0 ? 0 : fields[feature];
+        return flat().field(feature);
     }
 
     /** Requests the row of each feature, in order. */
     public void pullFrom(ParameterTable table, Request request) {
-        request.pull(table, keys);
+        request.pull(table, flat().keys());
     }
 
     @Override
@@ -176,14 +190,14 @@ public final class SparseExample {
                 && id.equals(that.id)
                 && weight == that.weight
                 && heldOut == that.heldOut
-                && Arrays.equals(keys, that.keys)
-                && Arrays.equals(values, that.values)
+                && Arrays.equals(flat().keys(), that.flat().keys())
+                && Arrays.equals(flat().values(), that.flat().values())
                 && IntStream.range(0, size()).allMatch(i -> field(i) == that.field(i));
     }
 
     @Override
     public int hashCode() {
-        return Objects.hash(label, Arrays.hashCode(keys), Arrays.hashCode(values));
+        return Objects.hash(label, Arrays.hashCode(flat().keys()), Arrays.hashCode(flat().values()));
     }
 
     /** The example as a LIBSVM line. */
@@ -191,7 +205,7 @@ public final class SparseExample {
     public String toString() {
         return label
                 + IntStream.range(0, size())
-                        .mapToObj(i -> " " + keys[i] + ":" + values[i])
+                        .mapToObj(i -> " " + key(i) + ":" + value(i))
                         .collect(Collectors.joining());
     }
 
@@ -202,19 +216,20 @@ public final class SparseExample {
 
         @Override
         public void write(SparseExample example, DataOutput out) throws IOException {
+            FlatRow row = example.flat();
             // One array, since a stream takes each number's bytes one by one.
             ByteBuffer bytes =
                     ByteBuffer.allocate(Integer.BYTES + Float.BYTES + example.size() * (Long.BYTES + Float.BYTES));
             bytes.putInt(example.size()).putFloat(example.label);
             for (int i = 0; i < example.size(); i++) {
-                bytes.putLong(example.keys[i]).putFloat(example.values[i]);
+                bytes.putLong(row.keys()[i]).putFloat(row.values()[i]);
             }
             out.write(bytes.array());
             out.writeUTF(example.id);
             out.writeFloat(example.weight);
-            out.writeByte((example.heldOut ? HELD_OUT : 0) | (example.fields.length > 0 ? HAS_FIELDS : 0));
-            ByteBuffer fields = ByteBuffer.allocate(example.fields.length * Integer.BYTES);
-            fields.asIntBuffer().put(example.fields);
+            out.writeByte((example.heldOut ? HELD_OUT : 0) | (row.fields().length > 0 ? HAS_FIELDS : 0));
+            ByteBuffer fields = ByteBuffer.allocate(row.fields().length * Integer.BYTES);
+            fields.asIntBuffer().put(row.fields());
             out.write(fields.array());
         }
 
@@ -236,7 +251,8 @@ public final class SparseExample {
             int[] fields = (flags & HAS_FIELDS) != 0 ? new int[keys.length] : NO_FIELDS;
             in.readFully(array, 0, fields.length * Integer.BYTES);
             bytes.clear().asIntBuffer().get(fields);
-            return new SparseExample(label, keys, values, fields, id, weight, (flags & HELD_OUT) != 0);
+            return new SparseExample(
+                    label, null, new FlatRow(keys, values, fields), id, weight, (flags & HELD_OUT) != 0);
         }
 
         @Override

@@ -35,8 +35,7 @@ import dev.flinkps.ml.internal.design.Assembly;
 import dev.flinkps.ml.internal.design.BatchSizes;
 import dev.flinkps.ml.internal.design.Body;
 import dev.flinkps.ml.internal.design.Defaults;
-import dev.flinkps.ml.internal.formulas.BatchFormula;
-import dev.flinkps.ml.internal.formulas.ExampleFormula;
+import dev.flinkps.ml.internal.formulas.EmbeddingFormula;
 import dev.flinkps.ml.internal.formulas.Formula;
 import dev.flinkps.ml.internal.formulas.LinearFormula;
 import dev.flinkps.ml.internal.given.UserClasses;
@@ -262,10 +261,10 @@ public final class Learner implements Serializable {
                 .withL2(kind.hasRank() ? 0 : l2());
         return RateTrial.best(
                 kind.hasEmbeddings()
-                        ? sample.stream().map(BatchFormula::squashed).toList()
+                        ? sample.stream().map(EmbeddingFormula::squashed).toList()
                         : sample,
                 examplesInRound,
-                tried -> (ExampleFormula) logistic.withRate(tried).formula());
+                tried -> logistic.withRate(tried).formula());
     }
 
     /**

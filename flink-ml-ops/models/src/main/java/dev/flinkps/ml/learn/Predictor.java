@@ -11,8 +11,7 @@ import static dev.flinkps.ml.spec.ColumnSettings.CLASSES;
 
 import dev.flinkps.data.BadInputException;
 import dev.flinkps.ml.data.SparseExample;
-import dev.flinkps.ml.internal.formulas.BatchFormula;
-import dev.flinkps.ml.internal.formulas.ExampleFormula;
+import dev.flinkps.ml.internal.batch.ColumnBatch;
 import dev.flinkps.ml.internal.formulas.Explainer;
 import dev.flinkps.ml.internal.formulas.Formula;
 import dev.flinkps.ml.internal.formulas.ViewedRows;
@@ -87,7 +86,7 @@ public final class Predictor implements Scorer<SparseExample, Float> {
         return (float) formula.prediction(scores(example, model));
     }
 
-    /** What {@link #score} gives for each example. With a net it is several times faster, since that is read once for many. */
+    /** What {@link #score} gives for each example. It is several times faster, since a net and each cell that comes again are read once. */
     public float[] scoreAll(List<SparseExample> examples, ModelView model) {
         double[][] scores = scores(examples, model);
         float[] predictions = new float[scores.length];
@@ -161,7 +160,7 @@ public final class Predictor implements Scorer<SparseExample, Float> {
 
     /** Names the rows that scoring these examples reads, so that only those need to be at hand. */
     public void request(List<SparseExample> examples, Request request) {
-        formula.request(examples, request);
+        formula.request(ColumnBatch.of(examples), request);
     }
 
     /** Whether the model has a row for one of an example's features, or else has no use for that feature. */
@@ -171,25 +170,17 @@ public final class Predictor implements Scorer<SparseExample, Float> {
     }
 
     double[] scores(SparseExample example, ModelView model) {
-        if (!(formula instanceof ExampleFormula each)) {
-            return scores(List.of(example), model)[0];
-        }
-        double[] scores = new double[each.scores()];
-        each.score(example, ViewedRows.of(formula, List.of(example), model), 0, scores);
-        return scores;
+        return scores(List.of(example), model)[0];
     }
 
     double[][] scores(List<SparseExample> examples, ModelView model) {
         double[][] scores = new double[examples.size()][];
-        if (!(formula instanceof BatchFormula batched)) {
-            Arrays.setAll(scores, at -> scores(examples.get(at), model));
-            return scores;
-        }
-        try (BatchFormula.Pass pass = batched.open()) {
+        ColumnBatch batch = new ColumnBatch();
+        try (Formula.Pass pass = formula.open()) {
             for (int from = 0; from < scores.length; from += BATCH_SIZE) {
-                List<SparseExample> batch = examples.subList(from, Math.min(scores.length, from + BATCH_SIZE));
+                batch.fill(examples.subList(from, Math.min(scores.length, from + BATCH_SIZE)));
                 System.arraycopy(
-                        pass.score(batch, ViewedRows.of(formula, batch, model)), 0, scores, from, batch.size());
+                        pass.score(batch, ViewedRows.of(formula, batch, model)), 0, scores, from, batch.rows());
             }
         }
         return scores;

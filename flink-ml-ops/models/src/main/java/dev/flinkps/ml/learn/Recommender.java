@@ -3,6 +3,7 @@ package dev.flinkps.ml.learn;
 import dev.flinkps.data.BadInputException;
 import dev.flinkps.ml.data.Ratings;
 import dev.flinkps.ml.data.SparseExample;
+import dev.flinkps.ml.internal.batch.ColumnBatch;
 import dev.flinkps.ml.internal.formulas.TowerFormula;
 import dev.flinkps.ml.internal.formulas.ViewedRows;
 import dev.flinkps.ml.internal.vectors.ItemVectors;
@@ -75,14 +76,19 @@ public final class Recommender {
     }
 
     private OptionalLong keyOf(SparseExample example, int side) {
-        int feature = predictor.formula instanceof TowerFormula towers ? towers.idOf(example, side) : side;
-        return feature < 0 ? OptionalLong.empty() : OptionalLong.of(example.key(feature));
+        if (!(predictor.formula instanceof TowerFormula towers)) {
+            return OptionalLong.of(example.key(side));
+        }
+        ColumnBatch alone = ColumnBatch.of(List.of(example));
+        int feature = towers.idOf(alone, 0, side);
+        return feature < 0 ? OptionalLong.empty() : OptionalLong.of(alone.key(feature));
     }
 
     /** A matrix factorization's vectors start with the item's bias, and a 1 for the user. */
     private float[] vectorOf(SparseExample example, int side) {
         if (predictor.formula instanceof TowerFormula towers) {
-            return towers.towerOf(example, side, ViewedRows.of(towers, List.of(example), model));
+            ColumnBatch batch = ColumnBatch.of(List.of(example));
+            return towers.towerOf(batch, 0, side, ViewedRows.of(towers, batch, model));
         }
         ParameterTable table = predictor.tables().get(side);
         float[] row = new float[table.width()];

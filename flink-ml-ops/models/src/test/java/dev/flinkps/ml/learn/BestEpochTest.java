@@ -8,8 +8,9 @@ import dev.flinkps.harness.Scenario;
 import dev.flinkps.harness.SeedTest;
 import dev.flinkps.metric.Epoch;
 import dev.flinkps.ml.data.SparseExample;
-import dev.flinkps.ml.internal.formulas.ExampleFormula;
+import dev.flinkps.ml.internal.batch.ColumnBatch;
 import dev.flinkps.ml.internal.formulas.Formula;
+import dev.flinkps.ml.internal.formulas.Weights;
 import dev.flinkps.ml.internal.training.FormulaWorker;
 import dev.flinkps.ml.internal.updates.Revertible;
 import dev.flinkps.publish.ModelVersion;
@@ -132,15 +133,17 @@ class BestEpochTest {
     }
 
     /** Adds 1 to each row of an example. Its loss is lowest at about the third epoch. */
-    private record Counting(@Override List<ParameterTable> tables) implements ExampleFormula {
+    private record Counting(@Override List<ParameterTable> tables) implements Formula, Formula.TwoSteps {
         @Override
-        public int scores() {
-            return 1;
+        public Pass open() {
+            return this;
         }
 
         @Override
-        public void score(SparseExample example, Rows[] rows, int first, double[] scores) {
-            scores[0] = rows[1].value(0, 0);
+        public double[][] score(ColumnBatch batch, Rows[] rows) {
+            return batch.examples().stream()
+                    .map(example -> new double[] {rows[1].value(0, 0)})
+                    .toArray(double[][]::new);
         }
 
         @Override
@@ -154,8 +157,9 @@ class BestEpochTest {
         }
 
         @Override
-        public void learn(SparseExample example, Rows[] rows, int first, double[] scores, float labelSize) {
-            ExampleFormula.push(example, rows, first, 0, 1);
+        public void push(ColumnBatch batch, Rows[] rows, double[][] scores, float labelSize) {
+            Weights.pushToLearned(batch, rows[0], 0, 1);
+            batch.examples().stream().filter(SparseExample::isLearned).forEach(example -> rows[1].push(0, 0, 1));
         }
     }
 }

@@ -4,8 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
 import dev.flinkps.ml.data.SparseExample;
-import dev.flinkps.ml.internal.formulas.BatchFormula;
-import dev.flinkps.ml.internal.formulas.ExampleFormula;
+import dev.flinkps.ml.internal.batch.ColumnBatch;
 import dev.flinkps.ml.internal.formulas.Formula;
 import dev.flinkps.ml.internal.formulas.PassiveAggressive;
 import dev.flinkps.table.ParameterTable;
@@ -60,16 +59,7 @@ class GradientTest {
 
     /** Learns the batch, and returns its weighted loss. A regression's slope is that of half of it. */
     private static double learn(Formula formula, List<SparseExample> batch, Cells[] rows) {
-        double[][] scores = new double[batch.size()][];
-        if (formula instanceof ExampleFormula each) {
-            for (int at = 0; at < scores.length; at++) {
-                scores[at] = new double[each.scores()];
-                each.score(batch.get(at), rows, at * batch.get(0).size(), scores[at]);
-                each.learn(batch.get(at), rows, at * batch.get(0).size(), scores[at], 1);
-            }
-        } else {
-            scores = ((BatchFormula) formula).open().learn(batch, rows, new SplittableRandom(1));
-        }
+        double[][] scores = formula.open().learn(ColumnBatch.of(batch), rows, new SplittableRandom(1));
         double loss = 0;
         for (int at = 0; at < scores.length; at++) {
             loss += batch.get(at).weight()
@@ -116,7 +106,7 @@ class GradientTest {
         Cells[] rows = Stream.generate(Cells::new).limit(tables.size()).toArray(Cells[]::new);
         List<String> names = tables.stream().map(ParameterTable::name).toList();
         formula.request(
-                batch,
+                ColumnBatch.of(batch),
                 (table, keys) -> LongStream.of(keys)
                         .forEach(key -> rows[names.indexOf(table.name())].request(key, table.width(), random)));
         List<Cells> learned = IntStream.range(0, rows.length)
@@ -146,7 +136,7 @@ class GradientTest {
 
     @Test
     void passiveAggressiveStepsAgainstTheSlopeOfItsHinge() {
-        ExampleFormula formula = (ExampleFormula) Learner.of(ModelKind.PA).formula();
+        Formula formula = Learner.of(ModelKind.PA).formula();
         List<SparseExample> batch = List.of(new SparseExample(1, new long[] {1}, new float[] {0.5f}));
         Cells[] rows = {new Cells(), new Cells()};
         rows[0].request(1, PassiveAggressive.WIDTH, new Random(1));

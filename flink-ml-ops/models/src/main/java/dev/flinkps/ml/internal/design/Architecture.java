@@ -1,7 +1,7 @@
 package dev.flinkps.ml.internal.design;
 
 import dev.flinkps.data.BadInputException;
-import dev.flinkps.ml.internal.formulas.EmbeddingPass;
+import dev.flinkps.ml.internal.nets.CellPass;
 import dev.flinkps.ml.internal.nets.CrossNet;
 import dev.flinkps.ml.internal.nets.Net;
 import dev.flinkps.ml.internal.nets.Perceptron;
@@ -115,7 +115,7 @@ public record Architecture(
                 ? 0
                 : fields.size() * width * (body.has(Body.Trait.CROSS_LAYERS) ? 2 * crossLayers + 1 : 1);
         double ofWorker = COPIES_IN_WORKER * (weights + featuresInBatch * width / 2)
-                + 4 * EmbeddingPass.CHUNK * (inputs + layers);
+                + 4 * CellPass.USUAL_ROWS * (inputs + layers);
         return (long) (Float.BYTES * (workers * ofWorker + COPIES_IN_SERVERS * weights));
     }
 

@@ -1,11 +1,9 @@
 package dev.flinkps.ml.internal.design;
 
-import dev.flinkps.ml.internal.formulas.DampedLinear;
-import dev.flinkps.ml.internal.formulas.DampedLogistic;
-import dev.flinkps.ml.internal.formulas.ExampleFormula;
 import dev.flinkps.ml.internal.formulas.FactorizationMachine;
 import dev.flinkps.ml.internal.formulas.Formula;
 import dev.flinkps.ml.internal.formulas.LinearFormula;
+import dev.flinkps.ml.internal.formulas.Loss;
 import dev.flinkps.ml.internal.formulas.MatrixFactorization;
 import dev.flinkps.ml.internal.formulas.PassiveAggressive;
 import dev.flinkps.ml.internal.formulas.SoftmaxFormula;
@@ -70,9 +68,9 @@ public record Assembly(
     }
 
     /** The head on a weight for each feature. */
-    ExampleFormula onWeights() {
+    Formula onWeights() {
         return switch (head) {
-            case BINARY -> isDamped() ? new DampedLogistic(linearTables(1), scaled) : linear();
+            case BINARY -> linear();
             case NUMBER -> isDamped() ? dampedLinear() : linear();
             case CLASSES -> new SoftmaxFormula(linearTables(classes), scaled);
             case HINGE -> passiveAggressive();
@@ -80,28 +78,29 @@ public record Assembly(
         };
     }
 
-    private ExampleFormula linear() {
-        return new LinearFormula(linearTables(1), head.marginLoss(), scaled);
+    private Formula linear() {
+        return new LinearFormula(linearTables(1), head.marginLoss(), isDamped(), scaled);
     }
 
-    private ExampleFormula dampedLinear() {
+    private Formula dampedLinear() {
         List<ParameterTable> tables = linearTables(1);
         UpdateFunction ofBias = new LabelOffset(scaled ? scaledBias() : steps.update(0, 0), steps.isFtrl());
-        return new DampedLinear(List.of(tables.get(0), revertible(tables.get(1).updatedBy(ofBias))), scaled);
+        return new LinearFormula(
+                List.of(tables.get(0), revertible(tables.get(1).updatedBy(ofBias))), Loss.SQUARED, true, scaled);
     }
 
     private UpdateFunction scaledBias() {
         return new Scaled(steps.update(0, 0), 0, 0);
     }
 
-    private ExampleFormula passiveAggressive() {
+    private Formula passiveAggressive() {
         int width = PassiveAggressive.WIDTH;
         UpdateFunction ofWeights = new PassiveAggressive.MeanStep(steps.l1(), steps.l2());
         return new PassiveAggressive(
                 tables(width, ofWeights, width, new PassiveAggressive.MeanStep(0, 0)), steps.rate());
     }
 
-    ExampleFormula factorizationMachine() {
+    Formula factorizationMachine() {
         double longestStep = steps.factorRate() * steps.factorStep();
         UpdateFunction ofRows = isDamped()
                 ? new Damped(
@@ -111,7 +110,7 @@ public record Assembly(
         return new FactorizationMachine(tables, steps.l2(), isDamped());
     }
 
-    ExampleFormula matrixFactorization() {
+    Formula matrixFactorization() {
         Stream<ParameterTable> tables =
                 Stream.of(factors("users"), factors("items"), MatrixFactorization.MOMENTS, MatrixFactorization.RANGE);
         return new MatrixFactorization(tables.map(this::revertible).toList(), steps.l2());

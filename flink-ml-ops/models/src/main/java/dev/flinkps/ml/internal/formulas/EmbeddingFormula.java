@@ -1,6 +1,8 @@
 package dev.flinkps.ml.internal.formulas;
 
 import dev.flinkps.ml.data.SparseExample;
+import dev.flinkps.ml.internal.batch.ColumnBatch;
+import dev.flinkps.ml.internal.cells.FlatRow;
 import dev.flinkps.ml.internal.nets.Net;
 import dev.flinkps.ml.internal.updates.Revertible;
 import dev.flinkps.table.ParameterTable;
@@ -26,7 +28,23 @@ public record EmbeddingFormula(
         @Nullable Net net,
         double l2,
         boolean damped)
-        implements BatchFormula, MarginFormula {
+        implements MarginFormula {
+    /** The same example as a model with embeddings takes it. */
+    public static SparseExample squashed(SparseExample example) {
+        FlatRow row = example.flat();
+        float[] values = new float[example.size()];
+        for (int i = 0; i < values.length; i++) {
+            values[i] = squashed(row.values()[i]);
+        }
+        return new SparseExample(example.isLearned() ? example.label() : Float.NaN, row.keys(), values, row.fields())
+                .withWeight(example.weight());
+    }
+
+    /** Embeddings are not scaled as weights are, so a value beyond ±1 counts by its logarithm. */
+    static float squashed(float value) {
+        return Math.abs(value) <= 1 ? value : (float) Math.copySign(1 + StrictMath.log(Math.abs(value)), value);
+    }
+
     public int embeddingWidth() {
         return tables.get(0).width() - 1;
     }
@@ -37,10 +55,8 @@ public record EmbeddingFormula(
     }
 
     @Override
-    public void request(List<SparseExample> batch, Request request) {
-        for (SparseExample example : batch) {
-            example.pullFrom(tables.get(0), request);
-        }
+    public void request(ColumnBatch batch, Request request) {
+        batch.pullFrom(tables.get(0), request);
         for (int table = 1; table < tables.size(); table++) {
             if (table <= lastTensor()) {
                 request.pullAll(tables.get(table));
@@ -56,16 +72,9 @@ public record EmbeddingFormula(
     }
 
     @Override
-    public void signal(List<SparseExample> batch, Rows[] rows, int order, float value) {
-        int column = Revertible.column(tables.get(0), order);
-        int first = 0;
-        for (SparseExample example : batch) {
-            for (int i = 0; example.isLearned() && i < example.size(); i++) {
-                rows[0].push(first + i, column, value);
-            }
-            first += example.size();
-        }
-        if (batch.stream().anyMatch(SparseExample::isLearned)) {
+    public void signal(ColumnBatch batch, Rows[] rows, int order, float value) {
+        Weights.pushToLearned(batch, rows[0], Revertible.column(tables.get(0), order), value);
+        if (batch.learnsAny()) {
             for (int table = 1; table < tables.size(); table++) {
                 ParameterTable shared = tables.get(table);
                 if (table <= lastTensor()) {

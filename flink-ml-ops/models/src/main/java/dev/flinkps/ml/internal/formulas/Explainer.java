@@ -1,6 +1,7 @@
 package dev.flinkps.ml.internal.formulas;
 
 import dev.flinkps.ml.data.SparseExample;
+import dev.flinkps.ml.internal.batch.ColumnBatch;
 import dev.flinkps.ml.internal.nets.Net;
 import dev.flinkps.ml.internal.updates.LabelMoments;
 import dev.flinkps.ml.internal.vectors.Vectors;
@@ -20,19 +21,26 @@ public final class Explainer {
     private static final int STEPS = 32;
 
     private final SparseExample example;
+    private final ColumnBatch batch;
     private final Rows[] rows;
+
+    /** The first table, by the example's features. */
+    private final Rows ofFeatures;
+
     private final double[] parts;
     private double bias;
 
-    private Explainer(SparseExample example, Rows[] rows) {
+    private Explainer(Formula formula, SparseExample example, ModelView model) {
         this.example = example;
-        this.rows = rows;
+        batch = ColumnBatch.of(List.of(example));
+        rows = ViewedRows.of(formula, batch, model);
+        ofFeatures = new RowsByKey(rows[0], example::key);
         parts = new double[example.size()];
     }
 
     /** The column is that of the predicted class in softmax, and otherwise 0. */
     public static Explainer of(Formula formula, SparseExample example, ModelView model, int column) {
-        Explainer explainer = new Explainer(example, ViewedRows.of(formula, List.of(example), model));
+        Explainer explainer = new Explainer(formula, example, model);
         int width = formula.tables().get(0).width();
         if (formula instanceof EmbeddingFormula embeddings) {
             explainer.bias = explainer.embeddings(embeddings);
@@ -59,7 +67,7 @@ public final class Explainer {
 
     private void addWeights(int column, IntToDoubleFunction value) {
         for (int i = 0; i < parts.length; i++) {
-            parts[i] += rows[0].value(i, column) * value.applyAsDouble(i);
+            parts[i] += ofFeatures.value(i, column) * value.applyAsDouble(i);
         }
     }
 
@@ -69,7 +77,7 @@ public final class Explainer {
         for (int column = 1; column < width; column++) {
             double sum = 0;
             for (int i = 0; i < parts.length; i++) {
-                terms[i] = rows[0].value(i, column) * value.applyAsDouble(i);
+                terms[i] = ofFeatures.value(i, column) * value.applyAsDouble(i);
                 sum += terms[i];
             }
             for (int i = 0; i < parts.length; i++) {
@@ -92,7 +100,7 @@ public final class Explainer {
 
     private double towers(TowerFormula formula) {
         float[][] units = {
-            formula.sumOf(example, TowerFormula.USERS, -1, rows), formula.sumOf(example, TowerFormula.ITEMS, -1, rows)
+            formula.sumOf(batch, 0, TowerFormula.USERS, -1, rows), formula.sumOf(batch, 0, TowerFormula.ITEMS, -1, rows)
         };
         float[] lengths = {Vectors.normalize(units[0]), Vectors.normalize(units[1])};
         float[] row = new float[formula.rank()];
@@ -100,7 +108,7 @@ public final class Explainer {
             int side = formula.tableOf(example, i);
             if (side >= 0 && lengths[side] > 0) {
                 rows[side].read(rows[side].positionOf(example.key(i)), row);
-                parts[i] = (double) BatchFormula.squashed(example.value(i))
+                parts[i] = (double) EmbeddingFormula.squashed(example.value(i))
                         * Vectors.dot(row, units[1 - side])
                         / lengths[side]
                         / 2;
@@ -110,7 +118,7 @@ public final class Explainer {
     }
 
     private double embeddings(EmbeddingFormula formula) {
-        IntToDoubleFunction value = i -> BatchFormula.squashed(example.value(i));
+        IntToDoubleFunction value = i -> EmbeddingFormula.squashed(example.value(i));
         addWeights(0, value);
         addPairs(formula.hasPairs() ? 1 + formula.embeddingWidth() : 0, value);
         Net net = formula.net();
@@ -178,7 +186,7 @@ public final class Explainer {
                 visitor.visit(
                         i,
                         place * width + c,
-                        rows[0].value(i, 1 + c) * (BatchFormula.squashed(example.value(i)) * shares[place]));
+                        ofFeatures.value(i, 1 + c) * (EmbeddingFormula.squashed(example.value(i)) * shares[place]));
             }
         }
     }

@@ -1,11 +1,12 @@
 package dev.flinkps.ml.internal.formulas;
 
 import dev.flinkps.ml.data.SparseExample;
+import dev.flinkps.ml.internal.batch.Chunk;
+import dev.flinkps.ml.internal.batch.ColumnBatch;
 import dev.flinkps.ml.internal.updates.Damped;
 import dev.flinkps.ml.internal.updates.Scaled;
 import dev.flinkps.table.ParameterTable;
 import dev.flinkps.worker.Rows;
-import java.util.Arrays;
 import java.util.List;
 
 /**
@@ -15,77 +16,74 @@ import java.util.List;
  * @param damped whether it pushes what {@link Damped} needs
  */
 public record FactorizationMachine(@Override List<ParameterTable> tables, double l2, boolean damped)
-        implements ExampleFormula, MarginFormula {
-    @Override
-    public int scores() {
-        return tables.get(0).width();
-    }
+        implements MarginFormula {
+    private static final int CHUNK_ROWS = 2048;
 
     @Override
-    public void score(SparseExample example, Rows[] rows, int first, double[] scores) {
-
-        float[] row = new float[scores.length];
-        Arrays.fill(scores, 0);
-        double pairs = 0;
-        for (int i = 0; i < example.size(); i++) {
-            rows[0].read(first + i, row);
-            for (int factor = 1; factor < scores.length; factor++) {
-                double term = (double) row[factor] * example.value(i);
-                pairs += term * scores[factor];
-                scores[factor] += term;
-            }
-        }
-        scores[0] = ExampleFormula.margin(example, rows, first, 0) + pairs;
+    public Pass open() {
+        return new Factors(new CellFactors.Rules(tables.get(0).width() - 1, true, l2, damped, true));
     }
 
-    @Override
-    public void learn(SparseExample example, Rows[] rows, int first, double[] scores, float labelSize) {
-        if (damped) {
-            learnDamped(example, rows, first, scores);
-            return;
-        }
-        float slope = Loss.LOGISTIC.slope(scores[0], example.label(), example.weight());
-        ExampleFormula.push(example, rows, first, 0, slope);
-        for (int i = 0; i < example.size(); i++) {
-            for (int factor = 1; factor < scores.length; factor++) {
-                double term = (double) rows[0].value(first + i, factor) * example.value(i);
-                rows[0].push(first + i, factor, (float)
-                        (example.value(i) * (slope * (scores[factor] - term) + example.weight() * l2 * term)));
-            }
-        }
-        Scaled.pushSizes(example, 1, rows, first, tables);
-    }
+    private static final class Factors implements TwoSteps {
+        private final boolean damped;
+        private final CellFactors factors;
+        private final Chunk chunk = new Chunk(0, field -> -1);
+        private final float[] sum;
 
-    private void learnDamped(SparseExample example, Rows[] rows, int first, double[] scores) {
-        int width = scores.length;
-        float weight = example.weight();
-        float error = Loss.LOGISTIC.slope(scores[0], example.label(), 1);
-        float curvature = DampedLogistic.curvature(example, error);
-        float[] row = new float[width];
-        float[] push = new float[width + 2 * Damped.STATISTICS];
-        rows[1].push(0, 0, weight * error, weight * error * error, curvature);
-        for (int i = 0; i < example.size(); i++) {
-            float value = example.value(i);
-            float squared = value * value;
-            rows[0].read(first + i, row);
-            double squares = 0;
-            double others = 0;
-            for (int factor = 1; factor < width; factor++) {
-                double term = (double) row[factor] * value;
-                double other = scores[factor] - term;
-                double gradient = value * (error * other + l2 * term);
-                push[factor] = (float) (weight * gradient);
-                squares += gradient * gradient;
-                others += other * other;
-            }
-            push[0] = weight * error * value;
-            push[width] = weight * error * error * squared;
-            push[width + 1] = curvature * squared;
-            push[width + 2] = (float) (weight * squares / (width - 1));
-            // Twice the penalty's curvature, so that the usual damping of a half never takes a factor past zero.
-            push[width + 3] = (float) (squared * (curvature * others + 2 * weight * l2));
-            rows[0].push(first + i, push);
+        Factors(CellFactors.Rules rules) {
+            damped = rules.damped();
+            factors = new CellFactors(rules);
+            sum = new float[rules.rank()];
         }
-        Scaled.pushSizes(example, 1, rows, first, push.length, 1 + Damped.STATISTICS);
+
+        @Override
+        public double[][] score(ColumnBatch batch, Rows[] rows) {
+            double[][] scores = Weights.newScores(batch, 1 + sum.length);
+            for (int from = 0; from < scores.length; from += CHUNK_ROWS) {
+                chunk.fill(batch, from, Math.min(CHUNK_ROWS, scores.length - from));
+                factors.load(chunk, rows[0]);
+                for (int row = 0; row < chunk.rows(); row++) {
+                    double[] own = scores[from + row];
+                    own[0] = rows[1].value(0, 0) + factors.margin(chunk, row, sum);
+                    for (int c = 0; c < sum.length; c++) {
+                        own[1 + c] = sum[c];
+                    }
+                }
+            }
+            return scores;
+        }
+
+        @Override
+        public void push(ColumnBatch batch, Rows[] rows, double[][] scores, float labelSize) {
+            for (int from = 0; from < scores.length; from += CHUNK_ROWS) {
+                chunk.fill(batch, from, Math.min(CHUNK_ROWS, scores.length - from));
+                factors.clearRows(chunk);
+                for (int row = 0; row < chunk.rows(); row++) {
+                    if (batch.example(from + row).isLearned()) {
+                        noteRow(row, rows[1], scores[from + row]);
+                    }
+                }
+                factors.push(chunk, rows[0], null);
+            }
+        }
+
+        private void noteRow(int row, Rows bias, double[] scores) {
+            SparseExample example = chunk.batch().example(chunk.firstRow() + row);
+            float error = Loss.LOGISTIC.slope(scores[0], example.label(), 1);
+            float slope = example.weight() * error;
+            float curvature = Loss.LOGISTIC.curvature(
+                    error, example.weight(), chunk.batch().sizeOf(chunk.firstRow() + row));
+            for (int c = 0; c < sum.length; c++) {
+                sum[c] = (float) scores[1 + c];
+            }
+            // All of a feature's factors step at once, so their curvatures add up.
+            factors.noteRow(row, slope, example.weight(), curvature, curvature * sum.length, sum);
+            if (damped) {
+                bias.push(0, 0, slope, slope * error, curvature);
+            } else {
+                bias.push(0, 0, slope);
+            }
+            Scaled.pushSizes(bias, 0, damped ? 1 + Damped.STATISTICS : 1, 1, 1, 1);
+        }
     }
 }

@@ -30,7 +30,12 @@ public final class Fields implements Serializable {
         return places.get(field);
     }
 
-    /** Turns zeros into what each field's sum is multiplied by. The names of a list have the value 1/√n each, so this makes their mean. */
+    /** What the sum of a cell's embeddings is multiplied by. The names of a list have the value 1/√n each, so this makes their mean. */
+    static float share(int features) {
+        return features <= 1 ? 1 : (float) (1 / Math.sqrt(features));
+    }
+
+    /** Turns zeros into the {@link #share} of each field. */
     void fillShares(SparseExample example, float[] shares) {
         for (int i = 0; i < example.size(); i++) {
             int place = placeOf(example.field(i));
@@ -39,7 +44,7 @@ public final class Fields implements Serializable {
             }
         }
         for (int place = 0; place < shares.length; place++) {
-            shares[place] = shares[place] <= 1 ? 1 : (float) (1 / Math.sqrt(shares[place]));
+            shares[place] = share((int) shares[place]);
         }
     }
 }

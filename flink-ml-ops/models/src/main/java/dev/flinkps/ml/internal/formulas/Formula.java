@@ -1,11 +1,14 @@
 package dev.flinkps.ml.internal.formulas;
 
 import dev.flinkps.ml.data.SparseExample;
+import dev.flinkps.ml.internal.batch.ColumnBatch;
+import dev.flinkps.ml.internal.updates.Revertible;
 import dev.flinkps.table.ParameterTable;
 import dev.flinkps.worker.Request;
 import dev.flinkps.worker.Rows;
 import java.io.Serializable;
 import java.util.List;
+import java.util.SplittableRandom;
 
 /** The arithmetic of one model, for training and scoring alike. Its methods get the rows of each of its tables. */
 public interface Formula extends Serializable {
@@ -14,9 +17,40 @@ public interface Formula extends Serializable {
     /** A table of its own, since any key may be a feature. */
     String BIAS = "bias";
 
+    /** One thread's working memory. */
+    interface Pass extends AutoCloseable {
+        /** The scores of each example, which do not depend on the rest of the batch. They need not give a loss. */
+        double[][] score(ColumnBatch batch, Rows[] rows);
+
+        /** The scores of each example. It also pushes the gradient of the weighted loss of those that are learned. */
+        double[][] learn(ColumnBatch batch, Rows[] rows, SplittableRandom random);
+
+        @Override
+        default void close() {}
+    }
+
+    /** A pass that needs only the scores to learn, so that a guard can look at them first. */
+    interface TwoSteps extends Pass {
+        /** The second step of {@link #learn}. The label size is the unit in which least squares steps. */
+        void push(ColumnBatch batch, Rows[] rows, double[][] scores, float labelSize);
+
+        @Override
+        default double[][] learn(ColumnBatch batch, Rows[] rows, SplittableRandom random) {
+            double[][] scores = score(batch, rows);
+            push(batch, rows, scores, 1);
+            return scores;
+        }
+    }
+
     List<ParameterTable> tables();
 
-    void request(List<SparseExample> batch, Request request);
+    /** By default the tables are the features' rows and the bias. */
+    default void request(ColumnBatch batch, Request request) {
+        batch.pullFrom(tables().get(0), request);
+        request.pull(tables().get(1), 0);
+    }
+
+    Pass open();
 
     /** The first of an example's scores is the margin, where the model has one. */
     double prediction(double[] scores);
@@ -24,8 +58,8 @@ public interface Formula extends Serializable {
     double loss(double[] scores, float label);
 
     /** Whether the example has a loss. */
-    default boolean judges(SparseExample example) {
-        return !Float.isNaN(example.label());
+    default boolean judges(ColumnBatch batch, int row) {
+        return !Float.isNaN(batch.example(row).label());
     }
 
     /** The place among the tables of the one that has a feature's row, or -1 for a feature that the model leaves out. */
@@ -34,5 +68,10 @@ public interface Formula extends Serializable {
     }
 
     /** Pushes one of {@code Revertible}'s orders to each row that learning the batch pushes to. */
-    void signal(List<SparseExample> batch, Rows[] rows, int order, float value);
+    default void signal(ColumnBatch batch, Rows[] rows, int order, float value) {
+        Weights.pushToLearned(batch, rows[0], Revertible.column(tables().get(0), order), value);
+        if (batch.learnsAny()) {
+            rows[1].push(0, Revertible.column(tables().get(1), order), value);
+        }
+    }
 }

@@ -1,20 +1,91 @@
 package dev.flinkps.ml.internal.formulas;
 
 import dev.flinkps.ml.data.SparseExample;
+import dev.flinkps.ml.internal.batch.ColumnBatch;
+import dev.flinkps.ml.internal.updates.Damped;
+import dev.flinkps.ml.internal.updates.LabelOffset;
 import dev.flinkps.ml.internal.updates.Scaled;
 import dev.flinkps.table.ParameterTable;
 import dev.flinkps.worker.Rows;
 import java.util.List;
 
-/** Logistic and linear regression. */
+/**
+ * Logistic and linear regression. The bias of a damped linear one starts at the labels' mean, through {@link LabelOffset}, and it steps in their
+ * deviation. So a constant that is added to all labels changes only the bias.
+ *
+ * @param damped whether it pushes what {@link Damped} needs
+ */
 public record LinearFormula(
-        @Override List<ParameterTable> tables, @Override Loss kind, boolean scaled)
-        implements ExampleFormula, MarginFormula {
+        @Override List<ParameterTable> tables, @Override Loss kind, boolean damped, boolean scaled)
+        implements MarginFormula, Formula.TwoSteps {
     @Override
-    public void learn(SparseExample example, Rows[] rows, int first, double[] scores, float labelSize) {
-        ExampleFormula.push(example, rows, first, 0, kind.slope(scores[0], example.label(), example.weight()));
-        if (scaled) {
-            Scaled.pushSizes(example, kind.unit(labelSize), rows, first, tables);
+    public Pass open() {
+        return this;
+    }
+
+    public boolean hasLabelOffset() {
+        return damped && kind == Loss.SQUARED;
+    }
+
+    @Override
+    public double[][] score(ColumnBatch batch, Rows[] rows) {
+        return Weights.setMargins(batch, rows, 0, Weights.newScores(batch, 1));
+    }
+
+    @Override
+    public void push(ColumnBatch batch, Rows[] rows, double[][] scores, float labelSize) {
+        float unit = kind.unit(labelSize);
+        float errorUnit = scaled && unit > 0 ? unit : 1;
+        boolean startsBias = hasLabelOffset() && LabelOffset.isMissing(rows[1]);
+        float[] sums = new float[ColumnBatch.TERMS * batch.cells()];
+        for (int row = 0; row < scores.length; row++) {
+            SparseExample example = batch.example(row);
+            if (example.isLearned()) {
+                float error = kind.slope(scores[row][0], example.label(), 1);
+                float slope = example.weight() * error;
+                float square = example.weight() * (error / errorUnit) * (error / errorUnit);
+                float curvature = damped ? kind.curvature(error, example.weight(), batch.sizeOf(row)) : 0;
+                batch.sumByCell(row, sums, slope, square, curvature, 1);
+                if (startsBias) {
+                    LabelOffset.pushStart(example, rows[1]);
+                } else if (damped) {
+                    rows[1].push(0, 0, slope, square, curvature);
+                } else {
+                    rows[1].push(0, 0, slope);
+                }
+                if (scaled) {
+                    Scaled.pushSizes(rows[1], 0, sizesColumn(), 1, 1, unit);
+                }
+            }
+        }
+        pushCells(batch, rows[0], sums, unit);
+    }
+
+    private int sizesColumn() {
+        return damped ? 1 + Damped.STATISTICS : 1;
+    }
+
+    /** The sums are those of the slopes, their squares and the curvatures, and the count. */
+    private void pushCells(ColumnBatch batch, Rows weights, float[] sums, float unit) {
+        for (int cell = 0, at = 0; cell < batch.cells(); cell++, at += ColumnBatch.TERMS) {
+            for (int feature = batch.start(cell), end = batch.start(cell + 1);
+                    sums[at + 3] > 0 && feature < end;
+                    feature++) {
+                float value = batch.value(feature);
+                if (damped) {
+                    weights.push(
+                            feature,
+                            0,
+                            sums[at] * value,
+                            sums[at + 1] * (value * value),
+                            sums[at + 2] * (value * value));
+                } else {
+                    weights.push(feature, 0, sums[at] * value);
+                }
+                if (scaled) {
+                    Scaled.pushSizes(weights, feature, sizesColumn(), sums[at + 3], value, unit);
+                }
+            }
         }
     }
 }

@@ -21,6 +21,18 @@ public enum Loss {
         return (float) (weight * (prediction(margin) - (this == SQUARED ? label : label > 0 ? 1 : 0)));
     }
 
+    /**
+     * A bound on the curvature of an example's loss along one of its parameters, for a derivative of 1.
+     *
+     * <p>The logistic loss itself has p(1 − p). Half the error's size is the same on average, but does not vanish where the model is sure and wrong,
+     * which is where steps are largest. That of the squared loss is doubled, so that the usual damping of a half never steps past the labels.
+     * All of the example's rows step at once, so each answers for that many times its own step. Unlike a sum of values, their number does not
+     * depend on a feature's scale.
+     */
+    float curvature(float error, float weight, int features) {
+        return weight * (this == SQUARED ? 2 : Math.abs(error) / 2) * (features + 1);
+    }
+
     /** The size of label in which weights are measured. */
     public float unit(float label) {
         return this == SQUARED ? label : 1;

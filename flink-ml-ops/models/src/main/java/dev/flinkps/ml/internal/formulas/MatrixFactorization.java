@@ -2,6 +2,8 @@ package dev.flinkps.ml.internal.formulas;
 
 import dev.flinkps.data.BadInputException;
 import dev.flinkps.ml.data.SparseExample;
+import dev.flinkps.ml.internal.batch.ColumnBatch;
+import dev.flinkps.ml.internal.updates.Revertible;
 import dev.flinkps.table.ParameterTable;
 import dev.flinkps.update.Merge;
 import dev.flinkps.update.StoredRow;
@@ -16,7 +18,8 @@ import java.util.List;
  *
  * @param l2 each rating's loss gains half this times the squares of its two rows
  */
-public record MatrixFactorization(@Override List<ParameterTable> tables, double l2) implements ExampleFormula {
+public record MatrixFactorization(@Override List<ParameterTable> tables, double l2)
+        implements Formula, Formula.TwoSteps {
     /** The mean and the deviation. */
     public static final ParameterTable MOMENTS =
             ParameterTable.sparse("moments", 2).updatedBy(new RunningMoments());
@@ -33,27 +36,39 @@ public record MatrixFactorization(@Override List<ParameterTable> tables, double 
     private static final float LARGEST_OFFSET = 20;
 
     @Override
-    public int scores() {
-        return 2;
+    public Pass open() {
+        return this;
     }
 
+    /** Pairs hardly come again, so each row has a position of its own. */
     @Override
-    public void request(List<SparseExample> batch, Request request) {
-        for (SparseExample rating : batch) {
-            if (rating.size() != 2) {
+    public void request(ColumnBatch batch, Request request) {
+        long[][] keys = new long[2][batch.rows()];
+        for (int row = 0; row < batch.rows(); row++) {
+            int[] pair = batch.featuresOf(row);
+            if (pair.length != 2) {
                 throw new BadInputException(
-                        "A rating has two keys, a user and an item, but an example has " + rating.size() + ".");
+                        "A rating has two keys, a user and an item, but an example has " + pair.length + ".");
             }
-            request.pull(tables.get(0), rating.key(0));
-            request.pull(tables.get(1), rating.key(1));
+            keys[0][row] = batch.key(pair[0]);
+            keys[1][row] = batch.key(pair[1]);
         }
+        request.pull(tables.get(0), keys[0]);
+        request.pull(tables.get(1), keys[1]);
         request.pull(MOMENTS, 0);
         request.pull(RANGE, 0);
     }
 
     @Override
-    public void score(SparseExample rating, Rows[] rows, int first, double[] scores) {
-        int at = first / 2;
+    public double[][] score(ColumnBatch batch, Rows[] rows) {
+        double[][] scores = Weights.newScores(batch, 2);
+        for (int row = 0; row < scores.length; row++) {
+            score(rows, row, scores[row]);
+        }
+        return scores;
+    }
+
+    private void score(Rows[] rows, int at, double[] scores) {
         double sum = (double) rows[0].value(at, 0) + rows[1].value(at, 0);
         for (int factor = 1; factor < tables.get(0).width(); factor++) {
             sum += (double) rows[0].value(at, factor) * rows[1].value(at, factor);
@@ -78,14 +93,22 @@ public record MatrixFactorization(@Override List<ParameterTable> tables, double 
     }
 
     @Override
-    public void learn(SparseExample rating, Rows[] rows, int first, double[] scores, float labelSize) {
+    public void push(ColumnBatch batch, Rows[] rows, double[][] scores, float labelSize) {
+        for (int row = 0; row < scores.length; row++) {
+            if (batch.example(row).isLearned()) {
+                push(batch.example(row), rows, row, scores[row]);
+            }
+        }
+    }
+
+    private void push(SparseExample rating, Rows[] rows, int at, double[] scores) {
         float label = rating.label();
         float deviation = rows[2].value(0, 1);
         float span = rows[3].value(0, 0) + rows[3].value(0, 1);
         // Until ratings have differed, their deviation is only rounding, and an error in that unit would stall its rows
         // for good.
         double error = deviation == 0 || span == 0 ? 0 : (scores[UNCUT] - label) / deviation;
-        int at = first / 2;
+
         for (int side = 0; side < 2; side++) {
             for (int column = 0; column < tables.get(0).width(); column++) {
                 double gradient = error * (column == 0 ? 1 : rows[1 - side].value(at, column))
@@ -104,9 +127,14 @@ public record MatrixFactorization(@Override List<ParameterTable> tables, double 
     }
 
     @Override
-    public void signal(SparseExample rating, Rows[] rows, int first, int[] columns, float value) {
+    public void signal(ColumnBatch batch, Rows[] rows, int order, float value) {
         for (int table = 0; table < rows.length; table++) {
-            rows[table].push(table < 2 ? first / 2 : 0, columns[table], value);
+            int column = Revertible.column(tables.get(table), order);
+            for (int row = 0; row < batch.rows(); row++) {
+                if (batch.example(row).isLearned()) {
+                    rows[table].push(table < 2 ? row : 0, column, value);
+                }
+            }
         }
     }
 

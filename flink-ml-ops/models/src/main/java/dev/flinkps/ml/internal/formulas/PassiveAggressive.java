@@ -1,6 +1,7 @@
 package dev.flinkps.ml.internal.formulas;
 
 import dev.flinkps.ml.data.SparseExample;
+import dev.flinkps.ml.internal.batch.ColumnBatch;
 import dev.flinkps.table.ParameterTable;
 import dev.flinkps.update.StoredRow;
 import dev.flinkps.update.UpdateFunction;
@@ -13,7 +14,8 @@ import java.util.List;
  * <p>Each example's step would alone remove its loss, so their sum would overshoot. A weight takes the mean of the steps that
  * it has in a round.
  */
-public record PassiveAggressive(@Override List<ParameterTable> tables, double largestStep) implements ExampleFormula {
+public record PassiveAggressive(@Override List<ParameterTable> tables, double largestStep)
+        implements Formula, Formula.TwoSteps {
     public static final int WIDTH = 2;
     private static final int SIZE = 1;
 
@@ -38,25 +40,44 @@ public record PassiveAggressive(@Override List<ParameterTable> tables, double la
     }
 
     @Override
-    public void learn(SparseExample example, Rows[] rows, int first, double[] scores, float labelSize) {
-        double norm = 1;
-        for (int i = 0; i < example.size(); i++) {
-            double relative = example.value(i) / sizeOf(rows[0], first + i, example.value(i));
-            norm += relative * relative;
+    public Pass open() {
+        return this;
+    }
+
+    @Override
+    public double[][] score(ColumnBatch batch, Rows[] rows) {
+        return Weights.setMargins(batch, rows, 0, Weights.newScores(batch, 1));
+    }
+
+    @Override
+    public void push(ColumnBatch batch, Rows[] rows, double[][] scores, float labelSize) {
+        double[] squares = new double[batch.cells()];
+        for (int cell = 0; cell < squares.length; cell++) {
+            for (int feature = batch.start(cell); feature < batch.start(cell + 1); feature++) {
+                double relative = batch.value(feature) / sizeOf(rows[0], feature, batch.value(feature));
+                squares[cell] += relative * relative;
+            }
         }
-        double step = Math.min(largestStep * example.weight(), loss(scores, example.label()) / norm)
-                * (example.label() > 0 ? 1 : -1);
-        push(rows[1], 0, 1, step);
-        for (int i = 0; i < example.size(); i++) {
-            push(rows[0], first + i, example.value(i), step);
+        float[] sums = new float[ColumnBatch.TERMS * batch.cells()];
+        for (int row = 0; row < scores.length; row++) {
+            SparseExample example = batch.example(row);
+            if (example.isLearned()) {
+                double needed = loss(scores[row], example.label()) / (1 + batch.sumOfRow(row, squares));
+                float step = (float) Math.min(largestStep * example.weight(), needed) * (example.label() > 0 ? 1 : -1);
+                batch.sumByCell(row, sums, step, step == 0 ? 0 : 1, 1, 0);
+                pushTo(rows[1], 0, 1, step, step == 0 ? 0 : 1, 1);
+            }
+        }
+        for (int cell = 0, at = 0; cell < squares.length; cell++, at += ColumnBatch.TERMS) {
+            for (int feature = batch.start(cell); sums[at + COUNT] > 0 && feature < batch.start(cell + 1); feature++) {
+                pushTo(rows[0], feature, batch.value(feature), sums[at], sums[at + STEPS], sums[at + COUNT]);
+            }
         }
     }
 
-    private static void push(Rows rows, int position, float value, double step) {
-        rows.push(position, 0, (float) (step * value / sizeOf(rows, position, value)));
-        rows.push(position, STEPS, step == 0 ? 0 : 1);
-        rows.push(position, COUNT, 1);
-        rows.push(position, SQUARES, value * value);
+    private static void pushTo(Rows rows, int position, float value, double sum, float steps, float count) {
+        rows.push(position, 0, (float) (sum * value / sizeOf(rows, position, value)));
+        rows.push(position, STEPS, steps, count, count * (value * value));
     }
 
     /** Its slot counts the feature's examples. */

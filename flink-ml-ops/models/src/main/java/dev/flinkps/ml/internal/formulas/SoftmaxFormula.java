@@ -2,6 +2,7 @@ package dev.flinkps.ml.internal.formulas;
 
 import dev.flinkps.data.BadInputException;
 import dev.flinkps.ml.data.SparseExample;
+import dev.flinkps.ml.internal.batch.ColumnBatch;
 import dev.flinkps.ml.internal.updates.Scaled;
 import dev.flinkps.table.ParameterTable;
 import dev.flinkps.worker.Rows;
@@ -9,22 +10,37 @@ import java.util.Arrays;
 import java.util.List;
 
 /** Softmax regression. A row has a weight for each class, and the scores are the logarithms of their probabilities. */
-public record SoftmaxFormula(@Override List<ParameterTable> tables, boolean scaled) implements ExampleFormula {
+public record SoftmaxFormula(@Override List<ParameterTable> tables, boolean scaled)
+        implements Formula, Formula.TwoSteps {
     @Override
-    public int scores() {
+    public Pass open() {
+        return this;
+    }
+
+    public int classes() {
         return tables.get(0).width();
     }
 
     @Override
-    public void score(SparseExample example, Rows[] rows, int first, double[] scores) {
-        Arrays.setAll(scores, column -> ExampleFormula.margin(example, rows, first, column));
-        double largest = scores[(int) prediction(scores)];
+    public double[][] score(ColumnBatch batch, Rows[] rows) {
+        double[][] scores = Weights.newScores(batch, classes());
+        for (int column = 0; column < classes(); column++) {
+            Weights.setMargins(batch, rows, column, scores);
+        }
+        for (double[] margins : scores) {
+            normalize(margins);
+        }
+        return scores;
+    }
+
+    private void normalize(double[] margins) {
+        double largest = margins[(int) prediction(margins)];
         double sum = 0;
-        for (double margin : scores) {
+        for (double margin : margins) {
             sum += StrictMath.exp(margin - largest);
         }
         double normalizer = largest + StrictMath.log(sum);
-        Arrays.setAll(scores, column -> scores[column] - normalizer);
+        Arrays.setAll(margins, column -> margins[column] - normalizer);
     }
 
     @Override
@@ -46,13 +62,31 @@ public record SoftmaxFormula(@Override List<ParameterTable> tables, boolean scal
     }
 
     @Override
-    public void learn(SparseExample example, Rows[] rows, int first, double[] scores, float labelSize) {
-        for (int column = 0; column < scores.length; column++) {
-            double error = StrictMath.exp(scores[column]) - (column == (int) example.label() ? 1 : 0);
-            ExampleFormula.push(example, rows, first, column, (float) (example.weight() * error));
+    public void push(ColumnBatch batch, Rows[] rows, double[][] scores, float labelSize) {
+        float[] sums = new float[ColumnBatch.TERMS * batch.cells()];
+        for (int column = 0; column < classes(); column++) {
+            Arrays.fill(sums, 0);
+            for (int row = 0; row < scores.length; row++) {
+                SparseExample example = batch.example(row);
+                if (example.isLearned()) {
+                    double error = StrictMath.exp(scores[row][column]) - (column == (int) example.label() ? 1 : 0);
+                    float slope = (float) (example.weight() * error);
+                    batch.sumByCell(row, sums, slope, 1, 0, 0);
+                    pushTo(rows[1], 0, column, 1, slope, 1);
+                }
+            }
+            for (int cell = 0, at = 0; cell < batch.cells(); cell++, at += ColumnBatch.TERMS) {
+                for (int feature = batch.start(cell); sums[at + 1] > 0 && feature < batch.start(cell + 1); feature++) {
+                    pushTo(rows[0], feature, column, batch.value(feature), sums[at], sums[at + 1]);
+                }
+            }
         }
-        if (scaled) {
-            Scaled.pushSizes(example, 1, rows, first, tables);
+    }
+
+    private void pushTo(Rows rows, int position, int column, float value, float slope, float count) {
+        rows.push(position, column, slope * value);
+        if (scaled && column == 0) {
+            Scaled.pushSizes(rows, position, classes(), count, value, 1);
         }
     }
 }

@@ -1,6 +1,7 @@
 package dev.flinkps.ml.internal.formulas;
 
 import dev.flinkps.ml.data.SparseExample;
+import dev.flinkps.ml.internal.batch.ColumnBatch;
 import dev.flinkps.ml.internal.vectors.Vectors;
 import dev.flinkps.worker.Rows;
 import it.unimi.dsi.fastutil.ints.IntArrayList;
@@ -9,14 +10,13 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.SplittableRandom;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Learns two towers by a softmax over the batch's items. A popular item is in many batches, and so would be pushed away from users far
  * more often than a softmax over all items would do it. Each item therefore counts by its weight in the batch, divided by its count so far.
  */
-final class TowerPass implements BatchFormula.Pass {
+final class TowerPass implements Formula.Pass {
     private static final float TEMPERATURE = 0.2f;
 
     /** How often a side with further features must do without its id, as it will for a new item or user. */
@@ -32,26 +32,25 @@ final class TowerPass implements BatchFormula.Pass {
     }
 
     @Override
-    public double[][] score(List<SparseExample> batch, Rows[] rows) {
-        double[][] scores = new double[batch.size()][];
+    public double[][] score(ColumnBatch batch, Rows[] rows) {
+        double[][] scores = new double[batch.rows()][];
         Arrays.setAll(scores, at -> new double[] {
             Vectors.dot(
-                    formula.towerOf(batch.get(at), TowerFormula.USERS, rows),
-                    formula.towerOf(batch.get(at), TowerFormula.ITEMS, rows)),
+                    formula.towerOf(batch, at, TowerFormula.USERS, rows),
+                    formula.towerOf(batch, at, TowerFormula.ITEMS, rows)),
             Double.NaN
         });
         return scores;
     }
 
     @Override
-    public double[][] learn(List<SparseExample> batch, Rows[] rows, SplittableRandom random) {
+    public double[][] learn(ColumnBatch batch, Rows[] rows, SplittableRandom random) {
         double[][] scores = score(batch, rows);
-        Softmax learned = new Softmax(rows, random);
-        Softmax heldOut = new Softmax(rows, null);
-        for (int at = 0; at < batch.size(); at++) {
-            SparseExample example = batch.get(at);
-            if (formula.judges(example)) {
-                (example.isLearned() ? learned : heldOut).add(example, scores[at]);
+        Softmax learned = new Softmax(batch, rows, random);
+        Softmax heldOut = new Softmax(batch, rows, null);
+        for (int at = 0; at < batch.rows(); at++) {
+            if (formula.judges(batch, at)) {
+                (batch.example(at).isLearned() ? learned : heldOut).add(at, scores[at]);
             }
         }
         learned.run();
@@ -73,7 +72,8 @@ final class TowerPass implements BatchFormula.Pass {
 
     /** One side of one example. */
     private final class Tower {
-        final SparseExample example;
+        final ColumnBatch batch;
+        final int row;
         final int side;
         final int leftOut;
         final float[] unit;
@@ -82,28 +82,29 @@ final class TowerPass implements BatchFormula.Pass {
         /** Of all the examples that it stands for. */
         float weight;
 
-        Tower(SparseExample example, int side, Rows[] rows, @Nullable SplittableRandom random) {
-            this.example = example;
+        Tower(ColumnBatch batch, int row, int side, Rows[] rows, @Nullable SplittableRandom random) {
+            this.batch = batch;
+            this.row = row;
             this.side = side;
-            boolean hasMore = IntStream.range(0, example.size())
-                    .anyMatch(i -> formula.sides().get(side).placeOf(example.field(i)) > 0);
-            leftOut = random != null && hasMore && random.nextDouble() < WITHOUT_ID ? formula.idOf(example, side) : -1;
-            unit = formula.sumOf(example, side, leftOut, rows);
+            leftOut = random != null && formula.hasMoreThanId(batch, row, side) && random.nextDouble() < WITHOUT_ID
+                    ? formula.idOf(batch, row, side)
+                    : -1;
+            unit = formula.sumOf(batch, row, side, leftOut, rows);
             length = Vectors.normalize(unit);
         }
 
         long id() {
-            return example.key(formula.idOf(example, side));
+            return batch.key(formula.idOf(batch, row, side));
         }
 
         void push(Rows rows) {
             // Only the part across the vector turns it. One that is still zero is drawn straight to its partners.
             Vectors.add(byUnit, -Vectors.dot(byUnit, unit), unit);
             float[] pushed = new float[unit.length];
-            for (int i = 0; i < example.size(); i++) {
-                if (i != leftOut && formula.tableOf(example, i) == side) {
-                    int position = rows.positionOf(example.key(i));
-                    float value = BatchFormula.squashed(example.value(i));
+            formula.forEachFeature(batch, row, side, feature -> {
+                if (feature != leftOut) {
+                    int position = rows.positionOf(batch.key(feature));
+                    float value = EmbeddingFormula.squashed(batch.value(feature));
                     rows.read(position, pushed);
                     for (int c = 0; c < pushed.length; c++) {
                         pushed[c] = value
@@ -112,12 +113,13 @@ final class TowerPass implements BatchFormula.Pass {
                     }
                     rows.push(position, pushed);
                 }
-            }
+            });
         }
     }
 
     /** Examples that are each other's negatives. Without random numbers they are only judged. */
     private final class Softmax {
+        private final ColumnBatch batch;
         private final Rows[] rows;
         private final @Nullable SplittableRandom random;
         private final List<Tower> users = new ArrayList<>();
@@ -126,19 +128,21 @@ final class TowerPass implements BatchFormula.Pass {
         private final List<Tower> items = new ArrayList<>();
         private final Long2IntOpenHashMap placeOfItem = new Long2IntOpenHashMap();
 
-        Softmax(Rows[] rows, @Nullable SplittableRandom random) {
+        Softmax(ColumnBatch batch, Rows[] rows, @Nullable SplittableRandom random) {
+            this.batch = batch;
             this.rows = rows;
             this.random = random;
         }
 
-        void add(SparseExample example, double[] itsScores) {
+        void add(int row, double[] itsScores) {
+            SparseExample example = batch.example(row);
             int item = placeOfItem.computeIfAbsent(
-                    example.key(formula.idOf(example, TowerFormula.ITEMS)), key -> items.size());
+                    batch.key(formula.idOf(batch, row, TowerFormula.ITEMS)), key -> items.size());
             if (item == items.size()) {
-                items.add(new Tower(example, TowerFormula.ITEMS, rows, random));
+                items.add(new Tower(batch, row, TowerFormula.ITEMS, rows, random));
             }
             items.get(item).weight += example.weight();
-            Tower user = new Tower(example, TowerFormula.USERS, rows, random);
+            Tower user = new Tower(batch, row, TowerFormula.USERS, rows, random);
             user.weight = example.weight();
             users.add(user);
             scores.add(itsScores);

@@ -1,6 +1,6 @@
 package dev.flinkps.ml.internal.formulas;
 
-import dev.flinkps.ml.data.SparseExample;
+import dev.flinkps.ml.internal.batch.ColumnBatch;
 import dev.flinkps.publish.ModelView;
 import dev.flinkps.table.ParameterTable;
 import dev.flinkps.worker.Rows;
@@ -23,7 +23,7 @@ public final class ViewedRows implements Rows {
     }
 
     /** One for each of the formula's tables. */
-    public static Rows[] of(Formula formula, List<SparseExample> batch, ModelView model) {
+    public static Rows[] of(Formula formula, ColumnBatch batch, ModelView model) {
         List<ParameterTable> tables = formula.tables();
         ViewedRows[] rows = new ViewedRows[tables.size()];
         Arrays.setAll(rows, table -> new ViewedRows(tables.get(table)));

@@ -39,17 +39,11 @@ final class Layer {
         for (int output = 0; output < outputs; output++) {
             Arrays.fill(out.unit(output), 0, in.count(), tensor[output * (inputs + 1) + inputs]);
         }
-        out.addProduct(tensor, inputs + 1, 1, in);
+        out.addProduct(tensor, 0, inputs + 1, 1, in);
         for (int output = 0; rectifies && output < outputs; output++) {
-            rectify(out.unit(output), in.count());
+            Vectors.rectify(out.unit(output), in.count());
         }
         return out;
-    }
-
-    private static void rectify(float[] values, int count) {
-        for (int i = 0; i < count; i++) {
-            values[i] = (values[i] + Math.abs(values[i])) * 0.5f;
-        }
     }
 
     /** What the last {@link #forward} gave. */
@@ -68,20 +62,13 @@ final class Layer {
         float[] row = new float[inputs];
         for (int output = 0; output < outputs; output++) {
             if (rectifies) {
-                keepWherePositive(slopes.unit(output), out.unit(output), out.count());
+                Vectors.keepWherePositive(slopes.unit(output), out.unit(output), out.count());
             }
             Arrays.fill(row, 0);
             float byBias = vectors.addCombination(row, slopes.unit(output), examples, out.count());
             add(row, byBias, byTensor, output * (inputs + 1));
         }
-        byInputs.addProduct(tensor, 1, inputs + 1, slopes);
-    }
-
-    private static void keepWherePositive(float[] slopes, float[] values, int count) {
-        for (int i = 0; i < count; i++) {
-            // 1 or 0, in a form that the JIT makes vector instructions of.
-            slopes[i] *= values[i] / (values[i] + Float.MIN_NORMAL);
-        }
+        byInputs.addProduct(tensor, 0, 1, inputs + 1, slopes);
     }
 
     private static void add(float[] byWeights, float byBias, float[] byTensor, int start) {

@@ -88,20 +88,23 @@ final class UnitValues {
         }
     }
 
-    /** Adds a matrix times the other values. The weight from its unit i to our unit o is at {@code o * ownStep + i * otherStep}. */
-    void addProduct(float[] weights, int ownStep, int otherStep, UnitValues other) {
+    /** Adds a matrix times the other values. The weight from its unit i to our unit o is at {@code start + o * ownStep + i * otherStep}. */
+    void addProduct(float[] weights, int start, int ownStep, int otherStep, UnitValues other) {
         int[] live = other.liveUnits();
         float[][] rows = other.byUnit;
         for (int first = 0; first < units; first += TILE) {
             int end = Math.min(units, first + TILE);
             int from = 0;
             for (; from + 4 <= live.length; from += 4) {
-                addFour(first, end, weights, ownStep, otherStep, rows, live, from);
+                addFour(first, end, weights, start, ownStep, otherStep, rows, live, from);
             }
             for (; from < live.length; from++) {
                 for (int unit = first; unit < end; unit++) {
                     Vectors.add(
-                            byUnit[unit], count, weights[unit * ownStep + live[from] * otherStep], rows[live[from]]);
+                            byUnit[unit],
+                            count,
+                            weights[start + unit * ownStep + live[from] * otherStep],
+                            rows[live[from]]);
                 }
             }
         }
@@ -123,12 +126,20 @@ final class UnitValues {
     }
 
     private void addFour(
-            int first, int end, float[] weights, int ownStep, int otherStep, float[][] rows, int[] live, int from) {
+            int first,
+            int end,
+            float[] weights,
+            int start,
+            int ownStep,
+            int otherStep,
+            float[][] rows,
+            int[] live,
+            int from) {
         int a = live[from];
         int b = live[from + 1];
         int c = live[from + 2];
         int d = live[from + 3];
-        for (int unit = first, at = first * ownStep; unit < end; unit++, at += ownStep) {
+        for (int unit = first, at = start + first * ownStep; unit < end; unit++, at += ownStep) {
             Vectors.addFour(
                     byUnit[unit],
                     count,

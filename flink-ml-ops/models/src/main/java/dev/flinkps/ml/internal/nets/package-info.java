@@ -1,4 +1,4 @@
 /**
- * The built-in nets over an example's embeddings. It may use the core's API and {@code ml.internal.vectors}.
+ * The built-in nets over an example's embeddings. It may use the core's API, {@code ml.internal.batch} and {@code ml.internal.vectors}.
  */
 package dev.flinkps.ml.internal.nets;

@@ -1,6 +1,9 @@
 package dev.flinkps.ml.internal.parser;
 
+import dev.flinkps.ml.internal.cells.CodedRow;
+import dev.flinkps.ml.internal.cells.FlatRow;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What a parser makes of a record, and a reader turns into an example. A parser may fill the same one again for its next record, since
@@ -10,19 +13,24 @@ public final class ParsedRecord {
     static final int[] NO_FIELDS = {};
 
     public float label;
-    public long[] keys = {};
-    public float[] values = {};
-    public int[] fields = NO_FIELDS;
+
+    /** The features are in one of these two. */
+    public @Nullable FlatRow flat;
+
+    public @Nullable CodedRow coded;
     public float weight;
     public String id = "";
     public List<String> names = List.of();
     public List<String> cells = List.of();
 
     ParsedRecord set(float label, long[] keys, float[] values, int[] fields, float weight, String id) {
+        return set(label, new FlatRow(keys, values, fields), null, weight, id);
+    }
+
+    ParsedRecord set(float label, @Nullable FlatRow flat, @Nullable CodedRow coded, float weight, String id) {
         this.label = label;
-        this.keys = keys;
-        this.values = values;
-        this.fields = fields;
+        this.flat = flat;
+        this.coded = coded;
         this.weight = weight;
         this.id = id;
         return this;
@@ -36,6 +44,6 @@ public final class ParsedRecord {
 
     /** For a reader that keeps it while the parser goes on. */
     public ParsedRecord copy() {
-        return new ParsedRecord().set(label, keys, values, fields, weight, id).described(names, cells);
+        return new ParsedRecord().set(label, flat, coded, weight, id).described(names, cells);
     }
 }

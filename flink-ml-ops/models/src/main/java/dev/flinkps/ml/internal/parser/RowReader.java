@@ -13,7 +13,6 @@ import static java.util.Objects.requireNonNull;
 
 import dev.flinkps.data.BadInputException;
 import dev.flinkps.ml.internal.table.Column;
-import dev.flinkps.ml.internal.table.Features;
 import dev.flinkps.ml.internal.table.Kind;
 import dev.flinkps.ml.internal.table.Names;
 import dev.flinkps.ml.internal.table.PlainNumber;
@@ -155,10 +154,9 @@ public final class RowReader {
         if (pair.length > 0) {
             readPair(row);
         }
-        Features features = requireNonNull(encoder).encode();
-        ParsedRecord example = target.exampleOf(features.keys(), features.values(), features.fields());
+        ParsedRecord example = target.exampleOf(requireNonNull(encoder).encode());
         return format.hasNames() || !format.cells().isEmpty()
-                ? example.described(features.names(), cellsOf(row))
+                ? example.described(encoder.names(), cellsOf(row))
                 : example;
     }
 

@@ -3,6 +3,7 @@ package dev.flinkps.ml.internal.parser;
 import static dev.flinkps.ml.spec.ColumnSettings.POSITIVE;
 import static dev.flinkps.ml.spec.ColumnSettings.WEIGHT;
 
+import dev.flinkps.ml.internal.cells.CodedRow;
 import dev.flinkps.ml.internal.text.BadLine;
 import dev.flinkps.ml.internal.text.Numbers;
 import java.util.Locale;
@@ -113,17 +114,20 @@ public final class Target {
         };
     }
 
-    public ParsedRecord exampleOf(long[] keys, float[] values, int[] fields) throws BadLine {
+    /** The label, once the whole record has been read. NaN for none. */
+    public float checkedLabel() throws BadLine {
         if (Float.isNaN(weight) && !Float.isNaN(label) && needsWeights) {
             throw new BadLine("the record has no weight "
                     + BadLine.quoted(format.find(WEIGHT).orElse("")));
         }
-        return parsed.set(
-                check.checked(label, "the record has no label"),
-                keys,
-                values,
-                fields,
-                LabelRule.checkedWeight(weight),
-                id);
+        return check.checked(label, "the record has no label");
+    }
+
+    ParsedRecord exampleOf(CodedRow features) throws BadLine {
+        return parsed.set(checkedLabel(), null, features, LabelRule.checkedWeight(weight), id);
+    }
+
+    ParsedRecord exampleOf(long[] keys, float[] values) throws BadLine {
+        return parsed.set(checkedLabel(), keys, values, ParsedRecord.NO_FIELDS, LabelRule.checkedWeight(weight), id);
     }
 }

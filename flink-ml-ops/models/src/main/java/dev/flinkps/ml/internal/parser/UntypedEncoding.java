@@ -62,6 +62,10 @@ final class UntypedEncoding {
         }
     }
 
+    boolean isEmpty() {
+        return keys.isEmpty();
+    }
+
     ParsedRecord build() throws BadLine {
         // In key order, so that the order of columns or fields cannot change a sum.
         int[] order = IntStream.range(0, keys.size()).toArray();
@@ -72,6 +76,6 @@ final class UntypedEncoding {
             sortedKeys[i] = keys.getLong(order[i]);
             sortedValues[i] = values.getFloat(order[i]);
         }
-        return target.exampleOf(sortedKeys, sortedValues, ParsedRecord.NO_FIELDS);
+        return target.exampleOf(sortedKeys, sortedValues);
     }
 }

@@ -41,7 +41,7 @@ final class UntypedJson implements RecordParser {
         features.clear();
         JsonRecords.read(text, start, end, json -> readFields(json, ""));
         ParsedRecord example = features.build();
-        if (mayMeetClicks && example.keys.length == 0 && !example.id.isEmpty() && !Float.isNaN(example.label)) {
+        if (mayMeetClicks && features.isEmpty() && !example.id.isEmpty() && !Float.isNaN(example.label)) {
             throw new BadLine(RowReader.ONLY_A_LABEL);
         }
         return example;

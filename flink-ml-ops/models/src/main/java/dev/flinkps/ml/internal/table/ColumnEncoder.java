@@ -5,14 +5,11 @@ import dev.flinkps.ml.internal.text.Cells;
 import dev.flinkps.ml.internal.text.EightBytes;
 import dev.flinkps.ml.internal.text.Numbers;
 import dev.flinkps.table.Keys;
-import it.unimi.dsi.fastutil.longs.Long2LongOpenHashMap;
 import java.util.List;
 import java.util.stream.IntStream;
 
 /** Turns the cells of one column into features: the usual spellings straight from the bytes, and all others through strings. */
 final class ColumnEncoder {
-    private static final int MOST_WORDS = 64;
-    private static final int[] SMALLEST_OF_LENGTH = {0, 0, 10, 100, 1000, 10_000, 100_000, 1_000_000, 10_000_000};
 
     final Column column;
     final int field;
@@ -34,8 +31,7 @@ final class ColumnEncoder {
 
     private final PlainNumber plain = new PlainNumber();
 
-    /** The keys of short cells such as True or n/a, which would otherwise go through strings each time. 0 is for none. */
-    private final Long2LongOpenHashMap words = new Long2LongOpenHashMap(2);
+    final CellCodes known = new CellCodes();
 
     /** The spelling is that of the file at hand. */
     ColumnEncoder(Column column, int field, char spelling, boolean raw, Features features) {
@@ -67,14 +63,14 @@ final class ColumnEncoder {
         byte[] text = row.bytes;
         int from = row.starts[slot];
         int to = row.ends[slot];
-        features.field = field;
+
         if (features.named || kind == Kind.WEIGHTED) {
             features.prefix = column.name();
             addSpelled(row.text(slot));
             return;
         }
         boolean done = kind == Kind.CATEGORY
-                ? (!flag && addPlainName(text, from, to)) || addWord(text, from, to)
+                ? !flag && addPlainName(text, from, to)
                 : kind == Kind.LIST
                         ? addPlainList(text, from, to)
                         : kind == Kind.TIME ? addTime(Times.ofIso(text, from, to)) : addPlainNumber(text, from, to);
@@ -109,27 +105,6 @@ final class ColumnEncoder {
             features.add(hash);
         }
         return ascii;
-    }
-
-    private boolean addWord(byte[] text, int from, int to) throws BadLine {
-        if (to - from >= Long.BYTES || text[from] == TableRow.ELEMENT) {
-            return false;
-        }
-        long word = 1;
-        for (int at = from; at < to; at++) {
-            word = word << Byte.SIZE | (text[at] & 0xff);
-        }
-        long known = words.getOrDefault(word, -1);
-        if (known == -1) {
-            if (words.size() == MOST_WORDS) {
-                return false;
-            }
-            String name = Cells.trim(Cells.decode(text, from, to));
-            known = reading.isMissing(name) ? 0 : keyOf(reading.respelled(name));
-            words.put(word, known);
-        }
-        features.addIf(known, known == 0 ? 0 : 1);
-        return true;
     }
 
     private long keyOf(String name) {
@@ -173,17 +148,6 @@ final class ColumnEncoder {
     }
 
     private boolean addPlainNumber(byte[] text, int from, int to) throws BadLine {
-        if (to - from <= Long.BYTES && from <= text.length - Long.BYTES && namesWholeNumbers()) {
-            long word = EightBytes.at(text, from);
-            long number = EightBytes.digits(word, to - from);
-            // Without a branch on the length: a leading zero makes the number too small for it.
-            if (number >= SMALLEST_OF_LENGTH[to - from]) {
-                addWhole(
-                        to - from <= 4 ? EightBytes.extendByFew(nameKey, word, to - from) : keyOf(text, from, to),
-                        (double) number);
-                return true;
-            }
-        }
         if (kind == Kind.VECTOR || !plain.read(text, from, to, mayHavePoint)) {
             return kind == Kind.OPEN && isPlainWord(text, from, to) && addPlainName(text, from, to);
         }

@@ -5,8 +5,8 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 
-/** The features of one record, as they are gathered. It is reused from record to record. */
-public final class Features {
+/** The features of those cells of a record that are new, as they are gathered. It is reused from record to record. */
+final class Features {
     private static final int MAX_FEATURES = 1 << 22;
 
     /** A cross repeats a long value in thousands of names. */
@@ -17,14 +17,7 @@ public final class Features {
     /** Each is 1 until it is set. */
     float[] values = ones(64);
 
-    private int[] fields = new int[64];
     int size;
-
-    /** The field of the features that are added now. */
-    int field;
-
-    /** Examples never change, so all whose values are 1 can share their array. */
-    private final float[][] onesBySize = new float[256][];
 
     private boolean allOnes;
 
@@ -70,7 +63,7 @@ public final class Features {
     }
 
     /** Empty unless features get names. */
-    public List<String> names() {
+    List<String> names() {
         return List.copyOf(names);
     }
 
@@ -84,7 +77,7 @@ public final class Features {
             grow();
         }
         keys[size] = key;
-        fields[size] = field;
+
         size += count;
     }
 
@@ -108,24 +101,5 @@ public final class Features {
         keys = Arrays.copyOf(keys, 2 * size);
         values = Arrays.copyOf(values, 2 * size);
         Arrays.fill(values, size, values.length, 1);
-        fields = Arrays.copyOf(fields, 2 * size);
-    }
-
-    public long[] keys() {
-        return Arrays.copyOf(keys, size);
-    }
-
-    public float[] values() {
-        if (!allOnes || size >= onesBySize.length) {
-            return Arrays.copyOf(values, size);
-        }
-        if (onesBySize[size] == null) {
-            onesBySize[size] = Arrays.copyOf(values, size);
-        }
-        return onesBySize[size];
-    }
-
-    public int[] fields() {
-        return Arrays.copyOf(fields, size);
     }
 }

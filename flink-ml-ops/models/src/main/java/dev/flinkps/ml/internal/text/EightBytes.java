@@ -34,17 +34,6 @@ public final class EightBytes {
         return (others - ONES) & ~others;
     }
 
-    /** The first {@code length} bytes as a number, or -1 unless they are all digits. */
-    public static long digits(long word, int length) {
-        long digits = (word ^ ('0' * ONES)) << (Long.SIZE - Byte.SIZE * length);
-        if ((((digits + 0x76 * ONES) | digits) & HIGH_BITS) != 0) {
-            return -1;
-        }
-        long pairs = ((digits * (1 + (10 << 8))) >>> 8) & 0x00ff00ff00ff00ffL;
-        long fours = ((pairs * (1 + (100 << 16))) >>> 16) & 0x0000ffff0000ffffL;
-        return (fours * (1 + (10_000L << 32))) >>> 32;
-    }
-
     /** Extends a key by all eight bytes, as {@code Keys.extend} does. */
     public static long extend(long key, long word) {
         long hash = key;
@@ -52,18 +41,6 @@ public final class EightBytes {
             hash = step(hash, word, index);
         }
         return hash;
-    }
-
-    /** The same for the first {@code length} bytes, from one to four. */
-    public static long extendByFew(long key, long word, int length) {
-        long hash = step(key, word, 0);
-        hash = stepWithin(hash, word, 1, length);
-        hash = stepWithin(hash, word, 2, length);
-        return stepWithin(hash, word, 3, length);
-    }
-
-    private static long stepWithin(long hash, long word, int index, int length) {
-        return hash ^ ((hash ^ step(hash, word, index)) & ((index - length) >> 31));
     }
 
     private static long step(long hash, long word, int index) {

@@ -6,12 +6,12 @@ import dev.flinkps.metric.LabelTally;
 import dev.flinkps.metric.MetricRecorder;
 import dev.flinkps.metric.Metrics;
 import dev.flinkps.ml.data.SparseExample;
+import dev.flinkps.ml.internal.batch.ColumnBatch;
 import dev.flinkps.ml.internal.design.Head;
-import dev.flinkps.ml.internal.formulas.BatchFormula;
-import dev.flinkps.ml.internal.formulas.DampedLinear;
-import dev.flinkps.ml.internal.formulas.ExampleFormula;
 import dev.flinkps.ml.internal.formulas.Formula;
 import dev.flinkps.ml.internal.formulas.LinearFormula;
+import dev.flinkps.ml.internal.formulas.RowsByKey;
+import dev.flinkps.ml.internal.formulas.SoftmaxFormula;
 import dev.flinkps.ml.internal.updates.LabelOffset;
 import dev.flinkps.ml.internal.updates.Revertible;
 import dev.flinkps.worker.Request;
@@ -60,7 +60,8 @@ public class FormulaWorker<O> implements Worker<SparseExample, O> {
     private transient @Nullable Outliers outliers;
     private transient @Nullable LabelRange range;
     private transient @Nullable LabelSpread spread;
-    private transient BatchFormula.@Nullable Pass pass;
+    private transient Formula.@Nullable Pass pass;
+    private transient @Nullable RequestedBatches batches;
 
     public FormulaWorker(
             Head head,
@@ -83,23 +84,26 @@ public class FormulaWorker<O> implements Worker<SparseExample, O> {
     public void open(WorkerContext context) {
         outliers = Outliers.of(head, formula, context);
         range = head.isRegression() && labelReach > 0 ? new LabelRange(context, labelReach, damped) : null;
-        spread = formula instanceof DampedLinear ? new LabelSpread(context) : null;
-        pass = formula instanceof BatchFormula batched ? batched.open() : null;
+        spread = formula instanceof LinearFormula linear && linear.hasLabelOffset() ? new LabelSpread(context) : null;
+        pass = formula.open();
+        batches = new RequestedBatches();
     }
 
     @Override
     public void request(List<SparseExample> batch, Request request) {
-        formula.request(batch, request);
+        formula.request(requireNonNull(batches).request(batch), request);
     }
 
     @Override
-    public void compute(List<SparseExample> batch, Step<O> step) {
+    public void compute(List<SparseExample> examples, Step<O> step) {
+        ColumnBatch batch = requireNonNull(batches).compute(examples);
         Rows[] rows = formula.tables().stream().map(step::rows).toArray(Rows[]::new);
         if (keepsBest && step.isClosingPass()) {
             formula.signal(batch, rows, Revertible.REVERT, 1);
             return;
         }
-        List<SparseExample> admitted = range == null ? batch : range.admit(batch, step.epoch(), step);
+        List<SparseExample> admitted = range == null ? examples : range.admit(examples, step.epoch(), step);
+        batch.relabel(admitted);
         if (outliers != null) {
             outliers.note(admitted);
         }
@@ -107,7 +111,7 @@ public class FormulaWorker<O> implements Worker<SparseExample, O> {
             spread.note(admitted, step.epoch());
         }
         if (keepsBest && BestEpoch.age(step.recentEpochs()) == 0) {
-            formula.signal(admitted, rows, Revertible.KEEP, Revertible.keepSignal(step.epoch()));
+            formula.signal(batch, rows, Revertible.KEEP, Revertible.keepSignal(step.epoch()));
         }
         for (int table = 0; shift != 0 && table < rows.length; table++) {
             if (formula.tables().get(table).name().equals(Formula.BIAS)) {
@@ -115,46 +119,37 @@ public class FormulaWorker<O> implements Worker<SparseExample, O> {
             }
         }
         Results results = new Results();
-        if (formula instanceof ExampleFormula each) {
-            learnEach(each, admitted, rows, results, step);
+        if (pass instanceof Formula.TwoSteps steps) {
+            learnGuarded(steps, batch, rows, results, step);
         } else {
-            double[][] scores = requireNonNull(pass).learn(admitted, rows, step.random());
-            for (int at = 0; at < scores.length; at++) {
-                results.add(admitted.get(at), scores[at]);
-            }
+            results.add(batch, requireNonNull(pass).learn(batch, rows, step.random()));
         }
         results.report(step);
         long heldOut = 0;
-        for (SparseExample example : batch) {
+        for (SparseExample example : examples) {
             heldOut += example.isHeldOut() && !Float.isNaN(example.label()) ? 1 : 0;
         }
         step.record(Metrics.HELD_OUT, (double) heldOut, heldOut);
     }
 
-    private void learnEach(
-            ExampleFormula each, List<SparseExample> batch, Rows[] rows, Results results, MetricRecorder metrics) {
-        double[] scores = new double[each.scores()];
-        float labelSize = labelSize(batch, rows);
-        // Until the bias has its start, the weights learn beside the value that it is about to get.
-        double start = spread != null && LabelOffset.isMissing(rows[1]) ? spread.mean() : 0;
-        double limit = outliers == null ? 0 : outliers.limit();
-        int first = 0;
-        for (SparseExample example : batch) {
-            each.score(example, rows, first, scores);
-            SparseExample safe = outliers != null && example.isLearned() && Outliers.areAbsurd(scores, limit)
-                    ? outliers.tame(example, rows[0], first, limit).orElse(null)
-                    : null;
-            if (safe != null) {
-                each.score(safe, rows, first, scores);
-                metrics.record(OUTLIERS, 1, 1);
-            }
-            results.add(example, scores);
-            if (example.isLearned()) {
-                scores[0] += start;
-                each.learn(safe == null ? example : safe, rows, first, scores, labelSize);
-            }
-            first += example.size();
+    private void learnGuarded(
+            Formula.TwoSteps steps, ColumnBatch given, Rows[] rows, Results results, MetricRecorder metrics) {
+        double[][] scores = steps.score(given, rows);
+        ColumnBatch batch = outliers == null
+                ? given
+                : outliers.tame(given, scores, rows[0], metrics).orElse(given);
+        if (batch != given) {
+            rows[0] = new RowsByKey(rows[0], batch::key);
+            scores = steps.score(batch, rows);
         }
+        results.add(batch, scores);
+        if (spread != null && LabelOffset.isMissing(rows[1])) {
+            // Until the bias has its start, the weights learn beside the value that it is about to get.
+            for (double[] margin : scores) {
+                margin[0] += spread.mean();
+            }
+        }
+        steps.push(batch, rows, scores, labelSize(batch.examples(), rows));
     }
 
     /** The unit in which the weights step. */
@@ -189,7 +184,7 @@ public class FormulaWorker<O> implements Worker<SparseExample, O> {
             return head.isRegression() ? LabelTally.ofNumbers() : null;
         }
         return LabelTally.ofClasses(
-                head.isBinary() ? 2 : Math.max(2, ((ExampleFormula) formula).scores()), head.hasLogLoss());
+                formula instanceof SoftmaxFormula softmax ? Math.max(2, softmax.classes()) : 2, head.hasLogLoss());
     }
 
     /** What a batch's scores add to the metrics and the outputs. */
@@ -199,13 +194,19 @@ public class FormulaWorker<O> implements Worker<SparseExample, O> {
         private final Tally heldOut = new Tally();
         private final @Nullable LabelTally labels = newLabelTally();
 
-        void add(SparseExample example, double[] shifted) {
+        void add(ColumnBatch batch, double[][] scores) {
+            for (int row = 0; row < scores.length; row++) {
+                add(batch.example(row), formula.judges(batch, row), scores[row]);
+            }
+        }
+
+        private void add(SparseExample example, boolean judged, double[] shifted) {
             double[] scores = shift == 0 ? shifted : new double[] {shifted[0] - shift};
             // Held-out examples have all their negatives.
             double[] judgedBy = example.isHeldOut() ? scores : shifted;
             double loss = Double.NaN;
             float hit = Float.NaN;
-            boolean judged = formula.judges(example);
+
             if (judged) {
                 loss = formula.loss(judgedBy, example.label());
                 hit = head.hit(formula, judgedBy, example.label());

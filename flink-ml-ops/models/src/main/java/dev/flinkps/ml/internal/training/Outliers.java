@@ -1,7 +1,9 @@
 package dev.flinkps.ml.internal.training;
 
 import dev.flinkps.data.Codec;
+import dev.flinkps.metric.MetricRecorder;
 import dev.flinkps.ml.data.SparseExample;
+import dev.flinkps.ml.internal.batch.ColumnBatch;
 import dev.flinkps.ml.internal.design.Head;
 import dev.flinkps.ml.internal.formulas.Formula;
 import dev.flinkps.ml.internal.formulas.PassiveAggressive;
@@ -12,6 +14,8 @@ import dev.flinkps.update.UpdateFunction;
 import dev.flinkps.worker.Rows;
 import dev.flinkps.worker.WorkerContext;
 import dev.flinkps.worker.WorkerState;
+import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.IntStream;
@@ -81,7 +85,7 @@ final class Outliers {
     }
 
     /** The size from which a score is absurd. */
-    double limit() {
+    private double limit() {
         if (labels == null) {
             return ABSURD_MARGIN;
         }
@@ -91,7 +95,7 @@ final class Outliers {
                 : largest * (labels.count.get() < LABELS_TO_TRUST ? ABSURD_IN_FEW_LABELS : ABSURD_IN_LABELS);
     }
 
-    static boolean areAbsurd(double[] scores, double limit) {
+    private static boolean areAbsurd(double[] scores, double limit) {
         for (double score : scores) {
             if (Math.abs(score) > limit) {
                 return true;
@@ -100,27 +104,46 @@ final class Outliers {
         return false;
     }
 
-    /** The example with zeros for the values that are to blame, if there are any. Pushes their sizes. */
-    Optional<SparseExample> tame(SparseExample example, Rows weights, int first, double limit) {
+    /** The batch with zeros for the values that are to blame for absurd scores, if there are any. It pushes their sizes, and counts their examples. */
+    Optional<ColumnBatch> tame(ColumnBatch batch, double[][] scores, Rows weights, MetricRecorder metrics) {
+        double limit = limit();
+        List<SparseExample> tamed = null;
+        for (int row = 0; row < scores.length; row++) {
+            SparseExample safe =
+                    areAbsurd(scores[row], limit) && batch.example(row).isLearned()
+                            ? tame(batch, row, weights, limit)
+                            : null;
+            if (safe != null) {
+                tamed = tamed == null ? new ArrayList<>(batch.examples()) : tamed;
+                tamed.set(row, safe);
+                metrics.record(FormulaWorker.OUTLIERS, 1, 1);
+            }
+        }
+        return Optional.ofNullable(tamed).map(ColumnBatch::of);
+    }
+
+    private @Nullable SparseExample tame(ColumnBatch batch, int row, Rows weights, double limit) {
         // Two terms multiply in a factorization machine.
         double largestTerm = labels == null ? Math.sqrt(limit) : limit / 10;
-        float[] values = new float[example.size()];
+        int[] features = batch.featuresOf(row);
+        float[] values = new float[features.length];
         boolean found = false;
         for (int i = 0; i < values.length; i++) {
-            float value = example.value(i);
-            if (largestWeight(weights, first + i) * Math.abs(value) > largestTerm) {
-                weights.push(first + i, squaresColumn, value * value);
+            float value = batch.value(features[i]);
+            if (largestWeight(weights, features[i]) * Math.abs(value) > largestTerm) {
+                weights.push(features[i], squaresColumn, value * value);
                 found = true;
             } else {
                 values[i] = value;
             }
         }
-        long[] keys = IntStream.range(0, values.length).mapToLong(example::key).toArray();
+        SparseExample example = batch.example(row);
+        long[] keys = Arrays.stream(features).mapToLong(batch::key).toArray();
         return found
-                ? Optional.of(new SparseExample(example.label(), keys, values)
+                ? new SparseExample(example.label(), keys, values)
                         .withWeight(example.weight())
-                        .withId(example.id()))
-                : Optional.empty();
+                        .withId(example.id())
+                : null;
     }
 
     private double largestWeight(Rows weights, int position) {

@@ -1,7 +1,7 @@
 package dev.flinkps.ml.internal.training;
 
 import dev.flinkps.ml.data.SparseExample;
-import dev.flinkps.ml.internal.formulas.ExampleFormula;
+import dev.flinkps.ml.internal.formulas.Formula;
 import java.util.List;
 import java.util.OptionalDouble;
 import java.util.function.DoubleFunction;
@@ -31,9 +31,7 @@ public final class RateTrial {
 
     /** Empty if the sample cannot tell. */
     public static OptionalDouble best(
-            List<SparseExample> sample,
-            LongToIntFunction examplesInRound,
-            DoubleFunction<ExampleFormula> formulaAtRate) {
+            List<SparseExample> sample, LongToIntFunction examplesInRound, DoubleFunction<Formula> formulaAtRate) {
         List<SparseExample> learned =
                 sample.stream().filter(SparseExample::isLearned).toList();
         List<SparseExample> judged = learned.subList(learned.size() / 2, learned.size());

@@ -64,15 +64,6 @@ final class SampleRows implements Rows, StoredRow {
     }
 
     @Override
-    public void pushToEach(int position, int count, float[] pushed) {
-        for (int column = 0; column < pushed.length; column++) {
-            for (int at = position; at < position + count; at++) {
-                push(at, column, pushed[column]);
-            }
-        }
-    }
-
-    @Override
     public int positionOf(long key) {
         throw new UnsupportedOperationException("formulas find their rows by position");
     }

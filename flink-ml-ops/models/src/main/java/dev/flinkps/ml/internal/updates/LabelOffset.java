@@ -6,7 +6,7 @@ import dev.flinkps.update.UpdateFunction;
 import dev.flinkps.worker.Rows;
 
 /**
- * Updates the bias of {@code DampedLinear}. The bias starts at the mean of the first labels. From then on the optimizer only gives each
+ * Updates the bias of a damped linear regression. The bias starts at the mean of the first labels. From then on the optimizer only gives each
  * step, since it would otherwise draw the bias to zero, and scale it with the labels' deviation.
  *
  * @param ftrl whether the optimizer's first slot is FTRL's z, from which it derives the value

@@ -1,11 +1,8 @@
 package dev.flinkps.ml.internal.updates;
 
-import dev.flinkps.ml.data.SparseExample;
-import dev.flinkps.table.ParameterTable;
 import dev.flinkps.update.StoredRow;
 import dev.flinkps.update.UpdateFunction;
 import dev.flinkps.worker.Rows;
-import java.util.List;
 import java.util.SplittableRandom;
 
 /**
@@ -28,25 +25,9 @@ public record Scaled(UpdateFunction optimizer, double spread, long seed, int sta
         this(optimizer, spread, seed, optimizer instanceof Damped ? optimizer.extraColumns() : 0);
     }
 
-    /** Pushes an example's part of the extra columns, to the weights and the bias. */
-    public static void pushSizes(
-            SparseExample example, float label, Rows[] rows, int first, List<ParameterTable> tables) {
-        pushSizes(
-                example,
-                label,
-                rows,
-                first,
-                tables.get(0).width(),
-                tables.get(1).width());
-    }
-
-    /** The same, from the columns that follow an optimizer's statistics. */
-    public static void pushSizes(
-            SparseExample example, float label, Rows[] rows, int first, int column, int biasColumn) {
-        rows[1].push(0, biasColumn, 1, 1, label * label);
-        for (int i = 0; i < example.size(); i++) {
-            rows[0].push(first + i, column, 1, example.value(i) * example.value(i), label * label);
-        }
+    /** Pushes the extra columns, from this one on, for so many examples with this value and this size of label. */
+    public static void pushSizes(Rows rows, int position, int column, float count, float value, float label) {
+        rows.push(position, column, count, count * (value * value), count * (label * label));
     }
 
     private static double size(StoredRow row, int slot) {

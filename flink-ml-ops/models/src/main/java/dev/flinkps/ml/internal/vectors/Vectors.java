@@ -70,6 +70,57 @@ public final class Vectors {
         }
     }
 
+    /** Adds the rows whose numbers are at these places of the list. */
+    public static void addRows(float[] sum, float[][] rows, int[] list, int from, int to) {
+        int at = from;
+        for (; at + 4 <= to; at += 4) {
+            addAll(sum, rows[list[at]], rows[list[at + 1]], rows[list[at + 2]], rows[list[at + 3]]);
+        }
+        for (; at < to; at++) {
+            add(sum, 1, rows[list[at]]);
+        }
+    }
+
+    private static void addAll(float[] sum, float[] a, float[] b, float[] c, float[] d) {
+        for (int i = 0; i < sum.length; i++) {
+            sum[i] = sum[i] + a[i] + b[i] + c[i] + d[i];
+        }
+    }
+
+    /** The sum of the squares of the values in a range. It keeps four sums, since each addition must wait for the one before. */
+    public static float squares(float[] values, int from, int to) {
+        float a = 0;
+        float b = 0;
+        float c = 0;
+        float d = 0;
+        int i = from;
+        for (; i + 4 <= to; i += 4) {
+            a = Math.fma(values[i], values[i], a);
+            b = Math.fma(values[i + 1], values[i + 1], b);
+            c = Math.fma(values[i + 2], values[i + 2], c);
+            d = Math.fma(values[i + 3], values[i + 3], d);
+        }
+        for (; i < to; i++) {
+            a = Math.fma(values[i], values[i], a);
+        }
+        return (a + b) + (c + d);
+    }
+
+    /** Sets the negative values among the first {@code count} to 0. */
+    public static void rectify(float[] values, int count) {
+        for (int i = 0; i < count; i++) {
+            values[i] = (values[i] + Math.abs(values[i])) * 0.5f;
+        }
+    }
+
+    /** Takes slopes back through {@link #rectify}, which gave the values. */
+    public static void keepWherePositive(float[] slopes, float[] values, int count) {
+        for (int i = 0; i < count; i++) {
+            // 1 or 0, in a form that the JIT makes vector instructions of.
+            slopes[i] *= values[i] / (values[i] + Float.MIN_NORMAL);
+        }
+    }
+
     public static float dot(float[] one, float[] other) {
         float sum = 0;
         for (int i = 0; i < one.length; i++) {
@@ -87,9 +138,16 @@ public final class Vectors {
         return length;
     }
 
-    /** The same arrays if there are so many, and otherwise new ones. */
+    /** The same arrays, and new ones if there are not so many. */
     public static float[][] atLeast(float[][] rows, int count, int width) {
-        return rows.length >= count ? rows : new float[count][width];
+        if (rows.length >= count) {
+            return rows;
+        }
+        float[][] more = Arrays.copyOf(rows, count);
+        for (int row = rows.length; row < count; row++) {
+            more[row] = new float[width];
+        }
+        return more;
     }
 
     public static float[][] zeroed(float[][] rows, int count, int width) {
