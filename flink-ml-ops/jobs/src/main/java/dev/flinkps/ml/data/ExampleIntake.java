@@ -1,5 +1,6 @@
 package dev.flinkps.ml.data;
 
+import dev.flinkps.ml.internal.cells.CodedRow;
 import dev.flinkps.ml.internal.parser.Format;
 import dev.flinkps.ml.internal.parser.ParsedRecord;
 import dev.flinkps.ml.internal.text.BadLine;
@@ -33,10 +34,7 @@ record ExampleIntake(@Override Format format, StreamSettings settings) implement
             return null;
         }
         return Arrival.of(
-                example.id().isEmpty()
-                        ? example.withId(
-                                record.key().get().orElse(record.origin().get()))
-                        : example,
+                example.id().isEmpty() ? example.withId(record.key().get().orElseGet(record.origin())) : example,
                 Arrival.NO_TIME);
     }
 
@@ -44,8 +42,20 @@ record ExampleIntake(@Override Format format, StreamSettings settings) implement
         requireWithin("label", example.label(), largest);
         requireWithin("weight", example.weight(), LARGEST_WEIGHT);
         float largestValue = largest / Math.max(1, example.weight());
-        for (int i = 0; i < example.size(); i++) {
-            requireWithin("value", example.value(i), largestValue);
+        CodedRow coded = example.coded();
+        if (coded == null) {
+            requireWithin(example.flat().values(), 0, example.size(), largestValue);
+            return;
+        }
+        int[] starts = coded.store().starts();
+        for (int code : coded.codes()) {
+            requireWithin(coded.store().values(), starts[code], starts[code + 1], largestValue);
+        }
+    }
+
+    private static void requireWithin(float[] values, int from, int to, float limit) throws BadLine {
+        for (int at = from; at < to; at++) {
+            requireWithin("value", values[at], limit);
         }
     }
 

@@ -16,6 +16,7 @@ import dev.flinkps.ml.internal.text.BadLine;
 import dev.flinkps.ml.internal.text.Numbers;
 import java.util.ArrayList;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** Takes each record of a table as a label. Unless the format names the label's column, a record without one is a click. */
 record LabelIntake(@Override Format format, EventColumns columns, float largest, boolean allClicks) implements Intake {
@@ -30,7 +31,7 @@ record LabelIntake(@Override Format format, EventColumns columns, float largest,
     public Decoder open() {
         Roles roles = Roles.of(format);
         Target target = new Target(format, Names::isMissing);
-        List<String> wanted = columns.names();
+        Places places = new Places(roles, columns.names());
         return record -> {
             if (record.content().isAbsent()) {
                 return clickOf(record, roles);
@@ -39,17 +40,42 @@ record LabelIntake(@Override Format format, EventColumns columns, float largest,
             if (row == null) {
                 return null;
             }
-            List<String> cells = new ArrayList<>();
-            for (String column : wanted) {
-                cells.add(Names.ofCell(cellOf(row, row.names().indexOf(roles.nameOf(column, row.names())))));
+            places.findIn(row);
+            List<String> cells = new ArrayList<>(places.cells.length);
+            for (int slot : places.cells) {
+                cells.add(Names.ofCell(cellOf(row, slot)));
             }
             Label label = new Label(
                     columns.idOf(record, cells, ""),
-                    allClicks ? 1 : valueOf(row, roles.label(row.names()), target),
+                    allClicks ? 1 : valueOf(row, places.label, target),
                     record.origin().get(),
                     record.content().excerpt());
             return new Arrival(null, label, null, columns.timeOf(record, cells));
         };
+    }
+
+    /** The slots of the id, the time and the label. They are looked for again only when new names have come. */
+    private static final class Places {
+        private final Roles roles;
+        private final List<String> wanted;
+        private @Nullable TableRow row;
+        private int names;
+        int[] cells = {};
+        int label;
+
+        Places(Roles roles, List<String> wanted) {
+            this.roles = roles;
+            this.wanted = wanted;
+        }
+
+        void findIn(TableRow next) {
+            if (next != row || next.names().size() != names) {
+                row = next;
+                names = next.names().size();
+                cells = roles.placesOf(wanted, next.names());
+                label = roles.label(next.names());
+            }
+        }
     }
 
     /** A record without a value has no columns, so its key and its timestamp serve whichever columns were named. */

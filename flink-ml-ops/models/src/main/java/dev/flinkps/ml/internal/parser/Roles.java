@@ -40,6 +40,13 @@ public record Roles(Format format, Schema schema) {
         return Integer.parseInt(given) <= counted.size() ? counted.get(Integer.parseInt(given) - 1) : given;
     }
 
+    /** For each of the given columns its place among the names, or -1. */
+    public int[] placesOf(List<String> given, List<String> names) {
+        return given.stream()
+                .mapToInt(column -> names.indexOf(nameOf(column, names)))
+                .toArray();
+    }
+
     public List<String> listed(Setting<?> setting, List<String> names) {
         return format.names(setting).stream().map(given -> nameOf(given, names)).toList();
     }

@@ -59,6 +59,9 @@ public final class RowReader {
     /** In implicit feedback, the places of the user and the item. */
     private int[] pair = {};
 
+    /** The places of the columns whose texts the format asks for. */
+    private int[] cellSlots = {};
+
     private char labelMark;
     private char weightMark;
 
@@ -155,9 +158,7 @@ public final class RowReader {
             readPair(row);
         }
         ParsedRecord example = target.exampleOf(requireNonNull(encoder).encode());
-        return format.hasNames() || !format.cells().isEmpty()
-                ? example.described(encoder.names(), cellsOf(row))
-                : example;
+        return format.hasNames() || cellSlots.length > 0 ? example.described(encoder.names(), cellsOf(row)) : example;
     }
 
     private boolean isClick(TableRow row) {
@@ -179,13 +180,12 @@ public final class RowReader {
     }
 
     private List<String> cellsOf(TableRow row) throws BadLine {
-        List<String> cells = new ArrayList<>();
-        for (String column : format.cells()) {
-            int slot = row.names().indexOf(roles.nameOf(column, row.names()));
+        List<String> cells = new ArrayList<>(cellSlots.length);
+        for (int slot : cellSlots) {
             try {
                 cells.add(slot < 0 ? "" : Names.ofCell(single(row, slot)));
             } catch (BadLine e) {
-                throw e.inColumn(column);
+                throw e.inColumn(format.cells().get(cells.size()));
             }
         }
         return cells;
@@ -244,6 +244,7 @@ public final class RowReader {
                     .mapToInt(owner -> names.indexOf(new UserItemColumns(roles).idOf(owner, names)))
                     .toArray();
         }
+        cellSlots = roles.placesOf(format.cells(), names);
         labelMark = markOf(names, label);
         weightMark = markOf(names, weight);
         if (fresh) {

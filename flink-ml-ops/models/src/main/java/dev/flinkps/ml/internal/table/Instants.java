@@ -3,7 +3,9 @@ package dev.flinkps.ml.internal.table;
 import dev.flinkps.ml.internal.text.BadLine;
 import java.math.BigDecimal;
 import java.time.DateTimeException;
+import java.time.LocalDateTime;
 import java.time.OffsetDateTime;
+import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
 import java.time.format.DateTimeFormatterBuilder;
 import java.time.temporal.ChronoField;
@@ -29,6 +31,9 @@ public final class Instants {
 
     private static final BigDecimal MOST_SECONDS = BigDecimal.TEN.pow(11);
 
+    private static final String UTC_SHAPE = "0000-00-00T00:00:00.000000000";
+    private static final long UNUSUAL = Long.MIN_VALUE;
+
     private Instants() {}
 
     private static DateTimeFormatter withZone(DateTimeFormatterBuilder time) {
@@ -45,6 +50,61 @@ public final class Instants {
 
     /** Milliseconds since 1970, from ISO 8601 or from seconds, milliseconds, microseconds or nanoseconds. A time without a zone is in UTC. */
     public static long millisOf(String cell) throws BadLine {
+        long usual = usualMillisOf(cell);
+        return usual == UNUSUAL ? anyMillisOf(cell) : usual;
+    }
+
+    /** For the spellings of nearly all feeds: ten digits of seconds, thirteen of milliseconds, and ISO 8601 in UTC. */
+    private static long usualMillisOf(String cell) {
+        int length = cell.length();
+        if (length == 10 || length == 13) {
+            long number = cell.charAt(0) == '0' ? UNUSUAL : digits(cell, 0, length);
+            return number == UNUSUAL || length == 13 ? number : 1000 * number;
+        }
+        return length >= 20 && length <= 30 && cell.charAt(length - 1) == 'Z' ? utcMillisOf(cell) : UNUSUAL;
+    }
+
+    /** For 2026-03-01T12:00:00Z, with up to nine digits of a fraction. */
+    private static long utcMillisOf(String cell) {
+        int zone = cell.length() - 1;
+        for (int at = 0; at < zone; at++) {
+            char wanted = UTC_SHAPE.charAt(at);
+            char found = cell.charAt(at);
+            if (wanted == '0' ? found < '0' || found > '9' : found != wanted) {
+                return UNUSUAL;
+            }
+        }
+        long millis = 0;
+        for (int at = 20; at < 23; at++) {
+            millis = 10 * millis + (at < zone ? cell.charAt(at) - '0' : 0);
+        }
+        try {
+            LocalDateTime time = LocalDateTime.of(
+                    (int) digits(cell, 0, 4),
+                    (int) digits(cell, 5, 7),
+                    (int) digits(cell, 8, 10),
+                    (int) digits(cell, 11, 13),
+                    (int) digits(cell, 14, 16),
+                    (int) digits(cell, 17, 19));
+            return 1000 * time.toEpochSecond(ZoneOffset.UTC) + millis;
+        } catch (DateTimeException e) {
+            return UNUSUAL;
+        }
+    }
+
+    private static long digits(String text, int from, int to) {
+        long number = 0;
+        for (int at = from; at < to; at++) {
+            int digit = text.charAt(at) - '0';
+            if (digit < 0 || digit > 9) {
+                return UNUSUAL;
+            }
+            number = 10 * number + digit;
+        }
+        return number;
+    }
+
+    static long anyMillisOf(String cell) throws BadLine {
         String text = cell.replace(',', '.');
         if (NUMBER.matcher(text).matches()) {
             return ofNumber(text);

@@ -20,6 +20,7 @@ public final class JsonSplitter implements RowSplitter {
     private long nameCharsLeft;
     private int fields;
     private TableRow row = new TableRow();
+    private PlainJson plain = new PlainJson(row);
 
     /** The ignored fields are passed over, with all that they hold. */
     public JsonSplitter(List<String> ignored, Schema schema) {
@@ -33,7 +34,13 @@ public final class JsonSplitter implements RowSplitter {
         // An endless stream may bring new names for ever.
         if (row.names().size() > TableRow.MAX_COLUMNS) {
             row = new TableRow();
+            plain = new PlainJson(row);
         }
+        return plain.read(text, start, end) ? shapes.of(row) : parse(text, start, end);
+    }
+
+    /** Takes any record, and is several times slower than {@link PlainJson}. */
+    TableRow parse(byte[] text, int start, int end) throws BadLine {
         row.clear();
         fields = 0;
         nameCharsLeft = Math.min(Cells.MAX_RECORD_BYTES, NAME_CHARS_PER_BYTE * (long) (end - start));

@@ -83,7 +83,13 @@ public final class Names {
         if (text.equalsIgnoreCase("true") || text.equalsIgnoreCase("false")) {
             return text.toLowerCase(Locale.ROOT);
         }
-        return FLOATED.matcher(text).matches() ? plain(new BigDecimal(text)) : text;
+        return mayBeFloated(text) && FLOATED.matcher(text).matches() ? plain(new BigDecimal(text)) : text;
+    }
+
+    /** Spares nearly all texts the pattern. */
+    private static boolean mayBeFloated(String text) {
+        int length = text.length();
+        return length >= 3 && (text.charAt(length - 2) == '.' || text.charAt(length - 3) == '+');
     }
 
     /** In a column of numbers. They are kept exact, since ids often have more digits than a double. */

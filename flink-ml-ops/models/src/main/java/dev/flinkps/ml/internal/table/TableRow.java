@@ -8,6 +8,7 @@ import it.unimi.dsi.fastutil.bytes.ByteArrays;
 import it.unimi.dsi.fastutil.ints.IntArrays;
 import it.unimi.dsi.fastutil.objects.Object2IntOpenHashMap;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.BitSet;
 import java.util.List;
 import java.util.function.IntPredicate;
@@ -54,6 +55,11 @@ public final class TableRow {
         return slot;
     }
 
+    /** The slot of a name that has come in this spelling before, or -1. */
+    int knownSlotOf(String name) {
+        return slots.getOrDefault(name, -1);
+    }
+
     /** Adds a slot even if the name is taken, as the empty one may be. */
     public int addSlot(String normalizedName) {
         names.add(normalizedName);
@@ -86,6 +92,27 @@ public final class TableRow {
         filledCount = 0;
         used = 0;
         bytes = own;
+    }
+
+    /** Clears the row, and returns a copy of the record with eight zeros after it, for {@link #setWithinRecord}. */
+    byte[] holdRecord(byte[] text, int start, int end) {
+        clear();
+        used = end - start;
+        own = ByteArrays.grow(own, used + Long.BYTES, 0);
+        bytes = own;
+        System.arraycopy(text, start, own, 0, used);
+        Arrays.fill(own, used, used + Long.BYTES, (byte) 0);
+        return own;
+    }
+
+    /** Sets a cell, which the record has not mentioned yet, to a part of the record that is held. */
+    void setWithinRecord(int slot, int start, int end) {
+        mentioned.set(slot);
+        if (start < end) {
+            filled[filledCount++] = slot;
+            starts[slot] = start;
+            ends[slot] = end;
+        }
     }
 
     public void set(int slot, String text) throws BadLine {
