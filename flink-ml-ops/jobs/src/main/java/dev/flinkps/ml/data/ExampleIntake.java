@@ -1,6 +1,8 @@
 package dev.flinkps.ml.data;
 
+import dev.flinkps.ml.internal.cells.CellBlock;
 import dev.flinkps.ml.internal.cells.CodedRow;
+import dev.flinkps.ml.internal.cells.FlatRow;
 import dev.flinkps.ml.internal.parser.Format;
 import dev.flinkps.ml.internal.parser.ParsedRecord;
 import dev.flinkps.ml.internal.text.BadLine;
@@ -43,19 +45,9 @@ record ExampleIntake(@Override Format format, StreamSettings settings) implement
         requireWithin("weight", example.weight(), LARGEST_WEIGHT);
         float largestValue = largest / Math.max(1, example.weight());
         CodedRow coded = example.coded();
-        if (coded == null) {
-            requireWithin(example.flat().values(), 0, example.size(), largestValue);
-            return;
-        }
-        int[] starts = coded.store().starts();
-        for (int code : coded.codes()) {
-            requireWithin(coded.store().values(), starts[code], starts[code + 1], largestValue);
-        }
-    }
-
-    private static void requireWithin(float[] values, int from, int to, float limit) throws BadLine {
-        for (int at = from; at < to; at++) {
-            requireWithin("value", values[at], limit);
+        FlatRow suspects = coded != null && largestValue >= CellBlock.LARGEST_VALUE ? coded.listed() : example.flat();
+        for (float value : suspects.values()) {
+            requireWithin("value", value, largestValue);
         }
     }
 

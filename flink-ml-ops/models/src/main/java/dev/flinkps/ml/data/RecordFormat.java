@@ -242,7 +242,7 @@ public final class RecordFormat implements Serializable {
      * @throws BadInputException with the reason, for a bad record
      */
     public Optional<SparseExample> parse(String record) {
-        return reader().read(record);
+        return reader().read(record).map(SparseExample::writtenOut);
     }
 
     /** For many records that stand alone, which it reads much faster than {@link #parse} does. */

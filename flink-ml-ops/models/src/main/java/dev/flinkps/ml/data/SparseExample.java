@@ -95,6 +95,14 @@ public final class SparseExample {
         return known;
     }
 
+    /** The same example, holding nothing of its reader. */
+    SparseExample writtenOut() {
+        SparseExample copy = new SparseExample(label, null, flat(), id, weight, heldOut);
+        copy.names = names;
+        copy.cells = cells;
+        return copy;
+    }
+
     /** The same example under an id of up to 20,000 characters, which its prediction carries. */
     public SparseExample withId(String id) {
         if (id.length() > 20_000) {

@@ -1,16 +1,17 @@
 package dev.flinkps.ml.internal.batch;
 
 import dev.flinkps.ml.data.SparseExample;
-import dev.flinkps.ml.internal.cells.CellStore;
-import dev.flinkps.ml.internal.cells.CodedRow;
 import dev.flinkps.table.ParameterTable;
 import dev.flinkps.worker.Request;
+import it.unimi.dsi.fastutil.booleans.BooleanArrays;
+import it.unimi.dsi.fastutil.floats.FloatArrays;
 import it.unimi.dsi.fastutil.ints.IntArrays;
 import java.util.Arrays;
 import java.util.List;
+import java.util.stream.IntStream;
 
 /**
- * Examples as a dictionary of their distinct cells, and for each row the numbers of its cells. A cell is the features that an example has in
+ * Examples by columns, each as a dictionary of its distinct cells and the code of each row's cell. A cell is the features that an example has in
  * one field. Most cells come again, so a model computes each once, and adds up its errors before it pushes them.
  *
  * <p>Cells are told apart by their features and numbered as they first come, however the examples were read. So the order of every sum depends
@@ -22,11 +23,21 @@ public final class ColumnBatch {
 
     private static final int KEYS_IN_A_PULL = 2048;
 
-    private final DistinctCells cells = new DistinctCells();
-    private final RowCodes codes = new RowCodes(cells);
-    private CellStore store = cells.store();
+    private final ColumnCoder coder = new ColumnCoder();
+    private final DistinctCells cells = coder.cells;
+
+    /** The codes again, row by row, for the models that go that way. Empty until one asks. */
+    private int[] rowStarts = {};
+
+    private int[] codesByRow = {};
+
     private List<SparseExample> examples = List.of();
-    private int[] rowStarts = {0};
+
+    /** By row, since going to each example again would wait for memory. A weight is 0 unless the example is learned. */
+    private float[] labels = {};
+
+    private float[] weights = {};
+    private boolean[] heldOut = {};
 
     public static ColumnBatch of(List<SparseExample> examples) {
         return new ColumnBatch().fill(examples);
@@ -34,27 +45,24 @@ public final class ColumnBatch {
 
     /** Takes these examples in place of those that it had. */
     public ColumnBatch fill(List<SparseExample> rows) {
-        examples = rows;
-        cells.clear();
-        codes.clear();
-        rowStarts = IntArrays.grow(rowStarts, rows.size() + 1);
-        int row = 0;
-        for (SparseExample example : rows) {
-            CodedRow coded = example.coded();
-            if (coded != null) {
-                codes.add(coded);
-            } else {
-                codes.add(example.flat());
-            }
-            rowStarts[++row] = codes.size;
-        }
-        store = cells.store();
+        rowStarts = IntArrays.EMPTY_ARRAY;
+        relabel(rows);
+        coder.code(rows);
         return this;
     }
 
     /** Takes the labels and weights of these examples, which have the same features. */
     public void relabel(List<SparseExample> rows) {
         examples = rows;
+        labels = FloatArrays.grow(labels, rows.size());
+        weights = FloatArrays.grow(weights, rows.size());
+        heldOut = BooleanArrays.grow(heldOut, rows.size());
+        int row = 0;
+        for (SparseExample example : rows) {
+            labels[row] = example.label();
+            weights[row] = example.isLearned() ? example.weight() : 0;
+            heldOut[row++] = example.isHeldOut();
+        }
     }
 
     /** For their labels, weights and ids. */
@@ -70,30 +78,66 @@ public final class ColumnBatch {
         return examples.size();
     }
 
-    public boolean learnsAny() {
-        return examples.stream().anyMatch(SparseExample::isLearned);
+    /** NaN for an example that has none. */
+    public float label(int row) {
+        return labels[row];
     }
 
-    /** A row's cells are at the places from its start to that of the next row. */
+    /** 0 for an example that is not learned. */
+    public float weight(int row) {
+        return weights[row];
+    }
+
+    public boolean isLearned(int row) {
+        return weights[row] > 0;
+    }
+
+    public boolean isHeldOut(int row) {
+        return heldOut[row];
+    }
+
+    public boolean learnsAny() {
+        return IntStream.range(0, rows()).anyMatch(this::isLearned);
+    }
+
+    /** A row's cells are at the places from its start to that of the next row, by their fields in rising order. */
     public int rowStart(int row) {
+        if (rowStarts.length == 0) {
+            listByRow();
+        }
         return rowStarts[row];
     }
 
+    private void listByRow() {
+        int[] starts = new int[rows() + 1];
+        for (int at = 0; at < coder.size; at++) {
+            starts[coder.rows[at] + 1]++;
+        }
+        for (int row = 0; row < rows(); row++) {
+            starts[row + 1] += starts[row];
+        }
+        rowStarts = starts.clone();
+        codesByRow = IntArrays.grow(codesByRow, coder.size);
+        for (int at = 0; at < coder.size; at++) {
+            codesByRow[starts[coder.rows[at]]++] = coder.codes[at];
+        }
+    }
+
     public int cellAt(int place) {
-        return codes.codes[place];
+        return codesByRow[place];
     }
 
     public int cells() {
-        return cells.size();
+        return cells.size;
     }
 
     public int field(int cell) {
-        return store.fields()[cell];
+        return cells.fields[cell];
     }
 
     /** A cell's features are those from its start to that of the next cell. */
     public int start(int cell) {
-        return store.starts()[cell];
+        return cells.starts[cell];
     }
 
     public int features() {
@@ -101,18 +145,18 @@ public final class ColumnBatch {
     }
 
     public long key(int feature) {
-        return store.keys()[feature];
+        return cells.keys[feature];
     }
 
     public float value(int feature) {
-        return store.values()[feature];
+        return cells.values[feature];
     }
 
     /** A row's features, in their order. */
     public int[] featuresOf(int row) {
         int[] features = new int[sizeOf(row)];
         int count = 0;
-        for (int place = rowStarts[row]; place < rowStarts[row + 1]; place++) {
+        for (int place = rowStart(row); place < rowStart(row + 1); place++) {
             for (int feature = start(cellAt(place)); feature < start(cellAt(place) + 1); feature++) {
                 features[count++] = feature;
             }
@@ -122,51 +166,58 @@ public final class ColumnBatch {
 
     /** The number of a row's features. */
     public int sizeOf(int row) {
-        int[] all = codes.codes;
-        int[] starts = store.starts();
-        int size = 0;
-        for (int place = rowStarts[row]; place < rowStarts[row + 1]; place++) {
-            size += starts[all[place] + 1] - starts[all[place]];
-        }
-        return size;
+        return coder.features[row];
     }
 
     /** Requests each feature's row, whose position is then the feature's number. */
     public void pullFrom(ParameterTable table, Request request) {
         for (int from = 0; from < features(); from += KEYS_IN_A_PULL) {
-            request.pull(table, Arrays.copyOfRange(store.keys(), from, Math.min(features(), from + KEYS_IN_A_PULL)));
+            request.pull(table, Arrays.copyOfRange(cells.keys, from, Math.min(features(), from + KEYS_IN_A_PULL)));
         }
         if (table.sightingsToAdmit() > 1) {
             // A table counts how often a key is requested, so a cell that comes again must be.
             int[] seen = new int[cells()];
-            for (int place = 0; place < codes.size; place++) {
-                int cell = cellAt(place);
+            for (int at = 0; at < coder.size; at++) {
+                int cell = coder.codes[at];
                 if (++seen[cell] > 1 && seen[cell] <= table.sightingsToAdmit()) {
-                    request.pull(table, Arrays.copyOfRange(store.keys(), start(cell), start(cell + 1)));
+                    request.pull(table, Arrays.copyOfRange(cells.keys, start(cell), start(cell + 1)));
                 }
             }
         }
     }
 
-    /** The sum of a number for each of a row's cells. */
-    public double sumOfRow(int row, double[] ofCell) {
-        int[] all = codes.codes;
-        double sum = 0;
-        for (int place = rowStarts[row]; place < rowStarts[row + 1]; place++) {
-            sum += ofCell[all[place]];
+    /** For each row, the sum of a number of each of its cells. */
+    public double[] sumByRow(double[] ofCells) {
+        double[] sums = new double[rows()];
+        int[] rows = coder.rows;
+        int[] codes = coder.codes;
+        for (int at = 0, end = coder.size; at < end; at++) {
+            sums[rows[at]] += ofCells[codes[at]];
         }
-        return sum;
+        return sums;
     }
 
-    /** Adds four numbers to the sums of each of a row's cells. Those of cell c start at {@code TERMS * c}. */
-    public void sumByCell(int row, float[] sums, float first, float second, float third, float fourth) {
-        int[] all = codes.codes;
-        for (int place = rowStarts[row]; place < rowStarts[row + 1]; place++) {
-            int at = TERMS * all[place];
-            sums[at] += first;
-            sums[at + 1] += second;
-            sums[at + 2] += third;
-            sums[at + 3] += fourth;
+    /** For each cell, the sums of four numbers of the rows that have it. Those of row or cell i start at {@code TERMS * i}. */
+    public float[] sumByCell(float[] ofRows) {
+        float[] sums = new float[TERMS * cells()];
+        int[] rows = coder.rows;
+        int[] codes = coder.codes;
+        for (int at = 0, end = coder.size; at < end; at++) {
+            int from = TERMS * rows[at];
+            int to = TERMS * codes[at];
+            sums[to + 3] += ofRows[from + 3];
+            sums[to] += ofRows[from];
+            sums[to + 1] += ofRows[from + 1];
+            sums[to + 2] += ofRows[from + 2];
         }
+        return sums;
+    }
+
+    /** Sets a row's numbers for {@link #sumByCell}. */
+    public static void setTerms(float[] ofRows, int row, float first, float second, float third, float fourth) {
+        ofRows[TERMS * row] = first;
+        ofRows[TERMS * row + 1] = second;
+        ofRows[TERMS * row + 2] = third;
+        ofRows[TERMS * row + 3] = fourth;
     }
 }

@@ -1,73 +1,70 @@
 package dev.flinkps.ml.internal.batch;
 
-import dev.flinkps.ml.internal.cells.CellStore;
-import dev.flinkps.ml.internal.cells.CellWriter;
+import it.unimi.dsi.fastutil.HashCommon;
+import it.unimi.dsi.fastutil.ints.IntArrays;
+import it.unimi.dsi.fastutil.longs.LongArrays;
 import java.util.Arrays;
 
-/** Numbers cells by their field and their features, from 0 in the order in which they first come. */
+/** The dictionaries of a batch's columns, one after the other. A cell's place among them all is its code. */
 final class DistinctCells {
-    private static final long SPREAD = 0x9e3779b97f4a7c15L;
+    int[] fields = new int[64];
 
-    private final CellWriter cells = new CellWriter();
+    /** A cell's features lie from its start to that of the next. */
+    int[] starts = new int[fields.length + 1];
 
-    /** A cell's hash in the high half, and its number plus one in the low half. An empty slot is 0. */
-    private long[] slots = new long[128];
+    long[] keys = new long[64];
+    float[] values = new float[64];
+    int size;
 
-    CellStore store() {
-        return cells.store();
+    /** Whether these features are one key with the value 1. */
+    static boolean isKey(float[] values, int from, int to) {
+        return to == from + 1 && values[from] == 1;
     }
 
-    int size() {
-        return cells.cells();
-    }
-
-    void clear() {
-        Arrays.fill(slots, 0);
-        cells.clear();
-    }
-
-    int numberOf(int field, long[] keys, float[] values, int from, int to) {
-        long sum = field;
+    /**
+     * What tells a cell from the others of its column: its key if it {@link #isKey is} one, and otherwise a hash of 64 bits. Two cells are thus as
+     * likely to be mistaken for each other as two names are to get one key, but only within a batch.
+     */
+    static long identityOf(long[] keys, float[] values, int from, int to) {
+        if (isKey(values, from, to)) {
+            return keys[from];
+        }
+        long sum = 0;
         for (int at = from; at < to; at++) {
-            sum = Long.rotateLeft(sum, 23) + keys[at] * SPREAD + Float.floatToRawIntBits(values[at]);
+            long place = (long) (at - from + 1) << Integer.SIZE
+                    | Integer.toUnsignedLong(Float.floatToRawIntBits(values[at]));
+            sum += HashCommon.murmurHash3(keys[at] + place * 0x9e3779b97f4a7c15L);
         }
-        int hash = (int) (((sum ^ (sum >>> Integer.SIZE)) * SPREAD) >>> Integer.SIZE);
-        int slot = hash & (slots.length - 1);
-        for (; slots[slot] != 0; slot = (slot + 1) & (slots.length - 1)) {
-            int cell = (int) slots[slot] - 1;
-            if ((int) (slots[slot] >>> Integer.SIZE) == hash && holds(cell, field, keys, values, from, to)) {
-                return cell;
-            }
-        }
-        int cell = cells.add(field, keys, values, from, to);
-        slots[slot] = (long) hash << Integer.SIZE | (cell + 1);
-        if (cell >= slots.length / 2) {
-            grow();
-        }
-        return cell;
+        return sum;
     }
 
-    private boolean holds(int cell, int field, long[] keys, float[] values, int from, int to) {
-        CellStore store = cells.store();
-        int start = store.starts()[cell];
-        boolean same = store.fields()[cell] == field && store.starts()[cell + 1] - start == to - from;
-        for (int at = from; same && at < to; at++, start++) {
-            same = store.keys()[start] == keys[at] && store.values()[start] == values[at];
-        }
-        return same;
+    int add(int field, long key) {
+        int start = open(field, 1);
+        keys[start] = key;
+        values[start] = 1;
+        return size++;
     }
 
-    private void grow() {
-        long[] old = slots;
-        slots = new long[2 * old.length];
-        for (long entry : old) {
-            if (entry != 0) {
-                int slot = (int) (entry >>> Integer.SIZE) & (slots.length - 1);
-                while (slots[slot] != 0) {
-                    slot = (slot + 1) & (slots.length - 1);
-                }
-                slots[slot] = entry;
-            }
+    int add(int field, long[] itsKeys, float[] itsValues, int from, int to) {
+        int start = open(field, to - from);
+        System.arraycopy(itsKeys, from, keys, start, to - from);
+        System.arraycopy(itsValues, from, values, start, to - from);
+        return size++;
+    }
+
+    /** Makes room for the next cell, and returns its start. */
+    private int open(int field, int features) {
+        int end = Math.addExact(starts[size], features);
+        if (size == fields.length) {
+            fields = IntArrays.grow(fields, size + 1);
+            starts = Arrays.copyOf(starts, fields.length + 1);
         }
+        if (end > keys.length) {
+            keys = LongArrays.grow(keys, end);
+            values = Arrays.copyOf(values, keys.length);
+        }
+        fields[size] = field;
+        starts[size + 1] = end;
+        return starts[size];
     }
 }

@@ -1,24 +1,38 @@
 package dev.flinkps.ml.internal.cells;
 
-/** An example's features, as the codes of its cells. Each has a feature, and no two are of one field. */
-public record CodedRow(CellStore store, int[] codes) {
+import it.unimi.dsi.fastutil.ints.IntArrays;
+import java.util.Arrays;
+
+/**
+ * An example's features, as a row of a block.
+ *
+ * @param listed the features of the cells that the block does not hold. Those of fields up to the block's last come first, in rising order
+ */
+public record CodedRow(CellBlock block, int row, FlatRow listed) {
     public FlatRow flatten() {
-        int[] starts = store.starts();
-        int size = 0;
-        for (int code : codes) {
-            size += starts[code + 1] - starts[code];
-        }
-        long[] keys = new long[size];
-        float[] values = new float[size];
-        int[] fields = new int[size];
-        int feature = 0;
-        for (int code : codes) {
-            for (int at = starts[code]; at < starts[code + 1]; at++, feature++) {
-                keys[feature] = store.keys()[at];
-                values[feature] = store.values()[at];
-                fields[feature] = store.fields()[code];
+        Features features = new Features();
+        int[] fields = new int[features.keys.length];
+        int[] columns = block.words().fields();
+        for (int column = 0, next = 0; column < columns.length || next < listed.keys().length; ) {
+            int first = features.size;
+            int field;
+            if (next < listed.keys().length && (column == columns.length || listed.field(next) < columns[column])) {
+                field = listed.field(next);
+                int from = next;
+                next = listed.endOfField(from);
+                features.addRead(listed.keys(), listed.values(), from, next);
+            } else {
+                field = columns[column];
+                block.read(field, column++ * block.rows() + row, features);
+            }
+            fields = IntArrays.grow(fields, features.size);
+            for (int feature = first; feature < features.size; feature++) {
+                fields[feature] = field;
             }
         }
-        return new FlatRow(keys, values, fields);
+        return new FlatRow(
+                Arrays.copyOf(features.keys, features.size),
+                Arrays.copyOf(features.values, features.size),
+                Arrays.copyOf(fields, features.size));
     }
 }

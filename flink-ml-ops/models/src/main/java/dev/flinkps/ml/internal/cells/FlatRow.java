@@ -1,6 +1,7 @@
 package dev.flinkps.ml.internal.cells;
 
 import dev.flinkps.data.BadInputException;
+import java.util.Arrays;
 
 /**
  * An example's features, one after the other. The arrays never change.
@@ -19,5 +20,35 @@ public record FlatRow(long[] keys, float[] values, int[] fields) {
 
     public int field(int feature) {
         return fields.length == 0 ? 0 : fields[feature];
+    }
+
+    /** The end of the adjacent features that have the field of this one. */
+    public int endOfField(int feature) {
+        int end = fields.length == 0 ? keys.length : feature + 1;
+        while (end < keys.length && fields[end] == fields[feature]) {
+            end++;
+        }
+        return end;
+    }
+
+    /** The same features with those of each field together. */
+    public FlatRow byField() {
+        int rising = 1;
+        while (rising < fields.length && fields[rising - 1] <= fields[rising]) {
+            rising++;
+        }
+        if (rising >= fields.length) {
+            return this;
+        }
+        long[] order = new long[fields.length];
+        Arrays.setAll(order, i -> (long) fields[i] << Integer.SIZE | i);
+        Arrays.sort(order);
+        FlatRow sorted = new FlatRow(new long[order.length], new float[order.length], new int[order.length]);
+        for (int i = 0; i < order.length; i++) {
+            sorted.keys[i] = keys[(int) order[i]];
+            sorted.values[i] = values[(int) order[i]];
+            sorted.fields[i] = fields[(int) order[i]];
+        }
+        return sorted;
     }
 }

@@ -145,7 +145,7 @@ final class EmbeddingPass implements Formula.Pass {
             float[][] ofSquares = new float[CellPass.SQUARES][chunk.rows()];
             factors.clearRows(chunk);
             for (int row = 0; row < slopes.length; row++) {
-                if (batch.example(chunk.firstRow() + row).isLearned()) {
+                if (batch.isLearned(chunk.firstRow() + row)) {
                     slopes[row] = noteRow(row, ofSquares);
                 }
             }

@@ -59,7 +59,7 @@ public record FactorizationMachine(@Override List<ParameterTable> tables, double
                 chunk.fill(batch, from, Math.min(CHUNK_ROWS, scores.length - from));
                 factors.clearRows(chunk);
                 for (int row = 0; row < chunk.rows(); row++) {
-                    if (batch.example(from + row).isLearned()) {
+                    if (batch.isLearned(from + row)) {
                         noteRow(row, rows[1], scores[from + row]);
                     }
                 }

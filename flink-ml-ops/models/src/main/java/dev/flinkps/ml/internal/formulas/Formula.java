@@ -59,7 +59,7 @@ public interface Formula extends Serializable {
 
     /** Whether the example has a loss. */
     default boolean judges(ColumnBatch batch, int row) {
-        return !Float.isNaN(batch.example(row).label());
+        return !Float.isNaN(batch.label(row));
     }
 
     /** The place among the tables of the one that has a feature's row, or -1 for a feature that the model leaves out. */

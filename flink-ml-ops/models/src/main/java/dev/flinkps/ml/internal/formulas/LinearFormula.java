@@ -1,6 +1,5 @@
 package dev.flinkps.ml.internal.formulas;
 
-import dev.flinkps.ml.data.SparseExample;
 import dev.flinkps.ml.internal.batch.ColumnBatch;
 import dev.flinkps.ml.internal.updates.Damped;
 import dev.flinkps.ml.internal.updates.LabelOffset;
@@ -37,17 +36,17 @@ public record LinearFormula(
         float unit = kind.unit(labelSize);
         float errorUnit = scaled && unit > 0 ? unit : 1;
         boolean startsBias = hasLabelOffset() && LabelOffset.isMissing(rows[1]);
-        float[] sums = new float[ColumnBatch.TERMS * batch.cells()];
+        float[] terms = new float[ColumnBatch.TERMS * batch.rows()];
         for (int row = 0; row < scores.length; row++) {
-            SparseExample example = batch.example(row);
-            if (example.isLearned()) {
-                float error = kind.slope(scores[row][0], example.label(), 1);
-                float slope = example.weight() * error;
-                float square = example.weight() * (error / errorUnit) * (error / errorUnit);
-                float curvature = damped ? kind.curvature(error, example.weight(), batch.sizeOf(row)) : 0;
-                batch.sumByCell(row, sums, slope, square, curvature, 1);
+
+            if (batch.isLearned(row)) {
+                float error = kind.slope(scores[row][0], batch.label(row), 1);
+                float slope = batch.weight(row) * error;
+                float square = batch.weight(row) * (error / errorUnit) * (error / errorUnit);
+                float curvature = damped ? kind.curvature(error, batch.weight(row), batch.sizeOf(row)) : 0;
+                ColumnBatch.setTerms(terms, row, slope, square, curvature, 1);
                 if (startsBias) {
-                    LabelOffset.pushStart(example, rows[1]);
+                    LabelOffset.pushStart(batch.example(row), rows[1]);
                 } else if (damped) {
                     rows[1].push(0, 0, slope, square, curvature);
                 } else {
@@ -58,7 +57,7 @@ public record LinearFormula(
                 }
             }
         }
-        pushCells(batch, rows[0], sums, unit);
+        pushCells(batch, rows[0], batch.sumByCell(terms), unit);
     }
 
     private int sizesColumn() {

@@ -40,18 +40,18 @@ public record MatrixFactorization(@Override List<ParameterTable> tables, double 
         return this;
     }
 
-    /** Pairs hardly come again, so each row has a position of its own. */
+    /** A user and an item are told apart by their order, and pairs hardly come again, so each row has a position of its own. */
     @Override
     public void request(ColumnBatch batch, Request request) {
         long[][] keys = new long[2][batch.rows()];
         for (int row = 0; row < batch.rows(); row++) {
-            int[] pair = batch.featuresOf(row);
-            if (pair.length != 2) {
+            SparseExample pair = batch.example(row);
+            if (pair.size() != 2) {
                 throw new BadInputException(
-                        "A rating has two keys, a user and an item, but an example has " + pair.length + ".");
+                        "A rating has two keys, a user and an item, but an example has " + pair.size() + ".");
             }
-            keys[0][row] = batch.key(pair[0]);
-            keys[1][row] = batch.key(pair[1]);
+            keys[0][row] = pair.key(0);
+            keys[1][row] = pair.key(1);
         }
         request.pull(tables.get(0), keys[0]);
         request.pull(tables.get(1), keys[1]);
@@ -95,7 +95,7 @@ public record MatrixFactorization(@Override List<ParameterTable> tables, double 
     @Override
     public void push(ColumnBatch batch, Rows[] rows, double[][] scores, float labelSize) {
         for (int row = 0; row < scores.length; row++) {
-            if (batch.example(row).isLearned()) {
+            if (batch.isLearned(row)) {
                 push(batch.example(row), rows, row, scores[row]);
             }
         }
@@ -131,7 +131,7 @@ public record MatrixFactorization(@Override List<ParameterTable> tables, double 
         for (int table = 0; table < rows.length; table++) {
             int column = Revertible.column(tables.get(table), order);
             for (int row = 0; row < batch.rows(); row++) {
-                if (batch.example(row).isLearned()) {
+                if (batch.isLearned(row)) {
                     rows[table].push(table < 2 ? row : 0, column, value);
                 }
             }

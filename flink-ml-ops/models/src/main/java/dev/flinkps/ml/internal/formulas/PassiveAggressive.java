@@ -1,6 +1,5 @@
 package dev.flinkps.ml.internal.formulas;
 
-import dev.flinkps.ml.data.SparseExample;
 import dev.flinkps.ml.internal.batch.ColumnBatch;
 import dev.flinkps.table.ParameterTable;
 import dev.flinkps.update.StoredRow;
@@ -58,16 +57,19 @@ public record PassiveAggressive(@Override List<ParameterTable> tables, double la
                 squares[cell] += relative * relative;
             }
         }
-        float[] sums = new float[ColumnBatch.TERMS * batch.cells()];
+        double[] norms = batch.sumByRow(squares);
+        float[] terms = new float[ColumnBatch.TERMS * batch.rows()];
         for (int row = 0; row < scores.length; row++) {
-            SparseExample example = batch.example(row);
-            if (example.isLearned()) {
-                double needed = loss(scores[row], example.label()) / (1 + batch.sumOfRow(row, squares));
-                float step = (float) Math.min(largestStep * example.weight(), needed) * (example.label() > 0 ? 1 : -1);
-                batch.sumByCell(row, sums, step, step == 0 ? 0 : 1, 1, 0);
+
+            if (batch.isLearned(row)) {
+                double needed = loss(scores[row], batch.label(row)) / (1 + norms[row]);
+                float step =
+                        (float) Math.min(largestStep * batch.weight(row), needed) * (batch.label(row) > 0 ? 1 : -1);
+                ColumnBatch.setTerms(terms, row, step, step == 0 ? 0 : 1, 1, 0);
                 pushTo(rows[1], 0, 1, step, step == 0 ? 0 : 1, 1);
             }
         }
+        float[] sums = batch.sumByCell(terms);
         for (int cell = 0, at = 0; cell < squares.length; cell++, at += ColumnBatch.TERMS) {
             for (int feature = batch.start(cell); sums[at + COUNT] > 0 && feature < batch.start(cell + 1); feature++) {
                 pushTo(rows[0], feature, batch.value(feature), sums[at], sums[at + STEPS], sums[at + COUNT]);

@@ -1,7 +1,6 @@
 package dev.flinkps.ml.internal.formulas;
 
 import dev.flinkps.data.BadInputException;
-import dev.flinkps.ml.data.SparseExample;
 import dev.flinkps.ml.internal.batch.ColumnBatch;
 import dev.flinkps.ml.internal.updates.Scaled;
 import dev.flinkps.table.ParameterTable;
@@ -63,18 +62,19 @@ public record SoftmaxFormula(@Override List<ParameterTable> tables, boolean scal
 
     @Override
     public void push(ColumnBatch batch, Rows[] rows, double[][] scores, float labelSize) {
-        float[] sums = new float[ColumnBatch.TERMS * batch.cells()];
+        float[] terms = new float[ColumnBatch.TERMS * batch.rows()];
         for (int column = 0; column < classes(); column++) {
-            Arrays.fill(sums, 0);
+
             for (int row = 0; row < scores.length; row++) {
-                SparseExample example = batch.example(row);
-                if (example.isLearned()) {
-                    double error = StrictMath.exp(scores[row][column]) - (column == (int) example.label() ? 1 : 0);
-                    float slope = (float) (example.weight() * error);
-                    batch.sumByCell(row, sums, slope, 1, 0, 0);
+
+                if (batch.isLearned(row)) {
+                    double error = StrictMath.exp(scores[row][column]) - (column == (int) batch.label(row) ? 1 : 0);
+                    float slope = (float) (batch.weight(row) * error);
+                    ColumnBatch.setTerms(terms, row, slope, 1, 0, 0);
                     pushTo(rows[1], 0, column, 1, slope, 1);
                 }
             }
+            float[] sums = batch.sumByCell(terms);
             for (int cell = 0, at = 0; cell < batch.cells(); cell++, at += ColumnBatch.TERMS) {
                 for (int feature = batch.start(cell); sums[at + 1] > 0 && feature < batch.start(cell + 1); feature++) {
                     pushTo(rows[0], feature, column, batch.value(feature), sums[at], sums[at + 1]);

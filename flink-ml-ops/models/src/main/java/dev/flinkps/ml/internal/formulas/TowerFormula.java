@@ -132,7 +132,7 @@ public record TowerFormula(@Override List<ParameterTable> tables, List<Fields> s
                 .mapToInt(table -> Revertible.column(table, order))
                 .toArray();
         for (int row = 0; row < batch.rows(); row++) {
-            if (batch.example(row).isLearned() && judges(batch, row)) {
+            if (batch.isLearned(row) && judges(batch, row)) {
                 for (int side : new int[] {USERS, ITEMS}) {
                     forEachFeature(
                             batch,

@@ -50,7 +50,7 @@ final class TowerPass implements Formula.Pass {
         Softmax heldOut = new Softmax(batch, rows, null);
         for (int at = 0; at < batch.rows(); at++) {
             if (formula.judges(batch, at)) {
-                (batch.example(at).isLearned() ? learned : heldOut).add(at, scores[at]);
+                (batch.isLearned(at) ? learned : heldOut).add(at, scores[at]);
             }
         }
         learned.run();

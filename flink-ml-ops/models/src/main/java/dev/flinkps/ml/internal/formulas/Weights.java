@@ -22,10 +22,10 @@ public final class Weights {
 
     /** Sets one of each row's scores to the bias plus the features times their weights, all from the column of that number. */
     static double[][] setMargins(ColumnBatch batch, Rows[] rows, int column, double[][] scores) {
-        double[] ofCells = ofCells(batch, rows[0], column);
+        double[] sums = batch.sumByRow(ofCells(batch, rows[0], column));
         double bias = rows[1].value(0, column);
         for (int row = 0; row < scores.length; row++) {
-            scores[row][column] = bias + batch.sumOfRow(row, ofCells);
+            scores[row][column] = bias + sums[row];
         }
         return scores;
     }
@@ -40,12 +40,13 @@ public final class Weights {
 
     /** Pushes the value to each feature, once for each example with it that is learned. */
     public static void pushToLearned(ColumnBatch batch, Rows weights, int column, float value) {
-        float[] sums = new float[ColumnBatch.TERMS * batch.cells()];
+        float[] terms = new float[ColumnBatch.TERMS * batch.rows()];
         for (int row = 0; row < batch.rows(); row++) {
-            if (batch.example(row).isLearned()) {
-                batch.sumByCell(row, sums, 1, 0, 0, 0);
+            if (batch.isLearned(row)) {
+                ColumnBatch.setTerms(terms, row, 1, 0, 0, 0);
             }
         }
+        float[] sums = batch.sumByCell(terms);
         for (int cell = 0; cell < batch.cells(); cell++) {
             float count = sums[ColumnBatch.TERMS * cell];
             for (int feature = batch.start(cell); count > 0 && feature < batch.start(cell + 1); feature++) {

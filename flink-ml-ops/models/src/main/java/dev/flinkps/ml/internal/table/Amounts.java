@@ -1,5 +1,6 @@
 package dev.flinkps.ml.internal.table;
 
+import dev.flinkps.ml.internal.cells.Features;
 import dev.flinkps.ml.internal.text.BadLine;
 
 /** The features of a number's size: its octave, the eighth of an octave that it is in, and its standardized logarithm. */

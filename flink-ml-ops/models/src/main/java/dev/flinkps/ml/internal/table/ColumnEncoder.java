@@ -1,5 +1,6 @@
 package dev.flinkps.ml.internal.table;
 
+import dev.flinkps.ml.internal.cells.Features;
 import dev.flinkps.ml.internal.text.BadLine;
 import dev.flinkps.ml.internal.text.Cells;
 import dev.flinkps.ml.internal.text.EightBytes;
@@ -8,18 +9,20 @@ import dev.flinkps.table.Keys;
 import java.util.List;
 import java.util.stream.IntStream;
 
-/** Turns the cells of one column into features: the usual spellings straight from the bytes, and all others through strings. */
+/** Turns the cells of one column into features: the usual spellings straight from the bytes, and all others through strings. Any thread may use it. */
 final class ColumnEncoder {
+
+    private static final int[] SMALLEST_OF_LENGTH = {0, 0, 10, 100, 1000};
 
     final Column column;
     final int field;
     private final Kind kind;
     private final Reading reading;
+    private final boolean holdsNumbers;
     private final boolean flag;
     private final boolean padded;
     private final long paddingKey;
     private final long noIdKey;
-    private final Features features;
     private final boolean raw;
     private final char spelling;
     private final boolean mayHavePoint;
@@ -29,18 +32,14 @@ final class ColumnEncoder {
     /** Those of the hours, and then of the weekdays. */
     private final long[] timeKeys;
 
-    private final PlainNumber plain = new PlainNumber();
-
-    final CellCodes known = new CellCodes();
-
     /** The spelling is that of the file at hand. */
-    ColumnEncoder(Column column, int field, char spelling, boolean raw, Features features) {
+    ColumnEncoder(Column column, int field, char spelling, boolean raw) {
         this.column = column;
         this.field = field;
         this.spelling = spelling;
         this.raw = raw;
-        this.features = features;
         kind = column.kind();
+        holdsNumbers = kind == Kind.NUMBERED || kind == Kind.WHOLE || kind == Kind.NUMBER || kind == Kind.OPEN;
         mayHavePoint = spelling != ',' && spelling != Numbers.DISPUTED;
         key = Keys.of(column.name());
         nameKey = Keys.extend(key, "=");
@@ -59,28 +58,49 @@ final class ColumnEncoder {
         return kind.isList() || kind == Kind.TIME ? count : Math.min(1, count);
     }
 
-    void add(TableRow row, int slot) throws BadLine {
-        byte[] text = row.bytes;
-        int from = row.starts[slot];
-        int to = row.ends[slot];
+    /** Whether a cell of up to eight bytes, given as its word too, is sure to be good, so that it can be read later. */
+    boolean isSafe(long word, byte[] text, int from, int to) {
+        if (kind == Kind.CATEGORY) {
+            return (byte) word != TableRow.ELEMENT;
+        }
+        return holdsNumbers
+                && (EightBytes.areDigits(word, to - from)
+                        || (kind != Kind.NUMBERED && new PlainNumber().read(text, from, to, mayHavePoint)));
+    }
+
+    /** Reads a cell that {@link #isSafe}. */
+    void add(Features features, long word) throws BadLine {
+        int length = EightBytes.lengthOf(word);
+        long number = namesWholeNumbers() && length <= 4 ? EightBytes.digits(word, length) : -1;
+        // Without a branch on the length: a leading zero makes the number too small for it.
+        if (length <= 4 && number >= SMALLEST_OF_LENGTH[length]) {
+            addWhole(features, EightBytes.extendByFew(nameKey, word, length), (double) number);
+        } else {
+            add(features, EightBytes.bytesOf(word), 0, length);
+        }
+    }
+
+    void add(Features features, byte[] text, int from, int to) throws BadLine {
 
         if (features.named || kind == Kind.WEIGHTED) {
             features.prefix = column.name();
-            addSpelled(row.text(slot));
+            addSpelled(features, TableRow.textOf(text, from, to));
             return;
         }
         boolean done = kind == Kind.CATEGORY
-                ? !flag && addPlainName(text, from, to)
+                ? !flag && addPlainName(features, text, from, to)
                 : kind == Kind.LIST
-                        ? addPlainList(text, from, to)
-                        : kind == Kind.TIME ? addTime(Times.ofIso(text, from, to)) : addPlainNumber(text, from, to);
+                        ? addPlainList(features, text, from, to)
+                        : kind == Kind.TIME
+                                ? addTime(features, Times.ofIso(text, from, to))
+                                : addPlainNumber(features, text, from, to);
         if (!done) {
-            addSpelled(row.text(slot));
+            addSpelled(features, TableRow.textOf(text, from, to));
         }
     }
 
     /** False, with nothing added, for a name that may have another spelling. So it is with all these methods. */
-    private boolean addPlainName(byte[] text, int from, int to) throws BadLine {
+    private boolean addPlainName(Features features, byte[] text, int from, int to) throws BadLine {
         int length = to - from;
         if (text[from] <= ' '
                 || text[to - 1] <= ' '
@@ -111,7 +131,7 @@ final class ColumnEncoder {
         return Keys.extend(nameKey, Names.ofText(name));
     }
 
-    private boolean addPlainList(byte[] text, int from, int to) throws BadLine {
+    private boolean addPlainList(Features features, byte[] text, int from, int to) throws BadLine {
         if (text[from] == '[' || text[from] == '{' || (text[from] <= ' ' && text[from] != TableRow.ELEMENT)) {
             return false;
         }
@@ -121,13 +141,13 @@ final class ColumnEncoder {
             while (end < to && text[end] != separator) {
                 end++;
             }
-            if (end > start && !addPlainName(text, start, end)) {
-                addName(Cells.trim(Cells.decode(text, start, end)));
+            if (end > start && !addPlainName(features, text, start, end)) {
+                addName(features, Cells.trim(Cells.decode(text, start, end)));
             } else if (padded && end > start && isPadding(features.keys[features.size - 1])) {
                 features.size--;
             }
         }
-        weighList(first);
+        weighList(features, first);
         return true;
     }
 
@@ -143,21 +163,22 @@ final class ColumnEncoder {
     }
 
     /** A list weighs as much as one name, however long it is. */
-    private void weighList(int first) {
+    private void weighList(Features features, int first) {
         features.scaleFrom(first, (float) (1 / Math.sqrt(Math.max(1, features.size - first))));
     }
 
-    private boolean addPlainNumber(byte[] text, int from, int to) throws BadLine {
+    private boolean addPlainNumber(Features features, byte[] text, int from, int to) throws BadLine {
+        PlainNumber plain = new PlainNumber();
         if (kind == Kind.VECTOR || !plain.read(text, from, to, mayHavePoint)) {
-            return kind == Kind.OPEN && isPlainWord(text, from, to) && addPlainName(text, from, to);
+            return kind == Kind.OPEN && isPlainWord(text, from, to) && addPlainName(features, text, from, to);
         }
         if (plain.wholeEnd < 0 || !namesWholeNumbers()) {
             if (kind != Kind.NUMBERED) {
-                addAmount(key, plain.value());
+                addAmount(features, key, plain.value());
             }
             return kind != Kind.NUMBERED;
         }
-        addWhole(keyOf(text, from, plain.wholeEnd), plain.value());
+        addWhole(features, keyOf(text, from, plain.wholeEnd), plain.value());
         return true;
     }
 
@@ -169,7 +190,7 @@ final class ColumnEncoder {
         return hash;
     }
 
-    private void addWhole(long name, double number) throws BadLine {
+    private void addWhole(Features features, long name, double number) throws BadLine {
         features.add(name);
         if (kind != Kind.NUMBERED) {
             Amounts.addBesideName(features, key, column, number);
@@ -190,7 +211,7 @@ final class ColumnEncoder {
         return kind == Kind.NUMBERED || kind == Kind.WHOLE || (kind == Kind.OPEN && !raw);
     }
 
-    private void addAmount(long ofKey, double number) throws BadLine {
+    private void addAmount(Features features, long ofKey, double number) throws BadLine {
         if (raw) {
             features.add(ofKey, Amounts.asFloat(number));
             if (features.named) {
@@ -201,13 +222,13 @@ final class ColumnEncoder {
         }
     }
 
-    private boolean addTime(int hourOfWeek) throws BadLine {
+    private boolean addTime(Features features, int hourOfWeek) throws BadLine {
         if (hourOfWeek == Times.NO_TIME) {
             return false;
         }
-        addTimePart(hourOfWeek % 24);
+        addTimePart(features, hourOfWeek % 24);
         if (hourOfWeek / 24 != Times.NO_DAY) {
-            addTimePart(24 + hourOfWeek / 24);
+            addTimePart(features, 24 + hourOfWeek / 24);
         }
         return true;
     }
@@ -216,14 +237,14 @@ final class ColumnEncoder {
         return part < 24 ? ".hour=" + part : ".weekday=" + (part - 23);
     }
 
-    private void addTimePart(int part) throws BadLine {
+    private void addTimePart(Features features, int part) throws BadLine {
         features.add(timeKeys[part]);
         if (features.named) {
             features.name(timeSuffix(part));
         }
     }
 
-    private void addName(String name) throws BadLine {
+    private void addName(Features features, String name) throws BadLine {
         if (!reading.isMissing(name) && !(padded && isPadding(keyOf(name)))) {
             features.add(keyOf(name));
             if (features.named) {
@@ -232,7 +253,7 @@ final class ColumnEncoder {
         }
     }
 
-    private void addWeighted(String element) throws BadLine {
+    private void addWeighted(Features features, String element) throws BadLine {
         String name = ListCells.nameOf(element);
         double weight = name.equals(element) ? 1 : Numbers.plain(ListCells.weightOf(element));
         if (Double.isNaN(weight)) {
@@ -246,7 +267,7 @@ final class ColumnEncoder {
         }
     }
 
-    private void addSpelled(String text) throws BadLine {
+    private void addSpelled(Features features, String text) throws BadLine {
         if (reading.isMissing(text)) {
             return;
         }
@@ -256,32 +277,32 @@ final class ColumnEncoder {
                     "there is a list, where training had only single values (if it may hold lists, train with the setting `multi`)");
         } else if (kind == Kind.WEIGHTED) {
             for (String element : ListCells.split(cell, listSeparator())) {
-                addWeighted(element);
+                addWeighted(features, element);
             }
         } else if (kind.isList() || (kind == Kind.OPEN ? ListCells.isList(cell) : ListCells.isNative(cell))) {
-            addList(ListCells.split(cell, listSeparator()));
+            addList(features, ListCells.split(cell, listSeparator()));
         } else if (kind == Kind.CATEGORY) {
-            addName(cell);
+            addName(features, cell);
         } else if (kind == Kind.NUMBERED) {
-            addName(Names.ofNumber(cell, spelling));
+            addName(features, Names.ofNumber(cell, spelling));
         } else if (kind != Kind.TIME) {
-            addNumber(cell);
-        } else if (!addTime(Times.ofTextOrNumber(cell, spelling))) {
+            addNumber(features, cell);
+        } else if (!addTime(features, Times.ofTextOrNumber(cell, spelling))) {
             throw new BadLine(BadLine.quoted(cell) + " is not a date or a time, as this column must hold" + advice());
         }
     }
 
-    private void addNumber(String cell) throws BadLine {
+    private void addNumber(Features features, String cell) throws BadLine {
         double number = Numbers.parse(cell, spelling);
         if (kind == Kind.OPEN && !Float.isFinite((float) number)) {
-            addName(cell);
+            addName(features, cell);
         } else if (Double.isNaN(number)) {
             throw new BadLine(BadLine.quoted(cell) + " is not a number, as this column must hold" + advice());
         } else if (number == Math.rint(number) && namesWholeNumbers()) {
-            addName(Names.ofNumber(cell, spelling));
+            addName(features, Names.ofNumber(cell, spelling));
             Amounts.addBesideName(features, key, column, number);
         } else {
-            addAmount(key, number);
+            addAmount(features, key, number);
         }
     }
 
@@ -289,7 +310,7 @@ final class ColumnEncoder {
         return " (if they are all names, train with the setting `categorical`)";
     }
 
-    private void addList(List<String> elements) throws BadLine {
+    private void addList(Features features, List<String> elements) throws BadLine {
         if (kind == Kind.NUMBER || kind == Kind.WHOLE || kind == Kind.TIME) {
             throw new BadLine("there is a list, where other records have a single value");
         }
@@ -298,17 +319,17 @@ final class ColumnEncoder {
         for (int i = 0; i < elements.size(); i++) {
             String element = elements.get(i);
             if (!numbers) {
-                addName(element);
+                addName(features, element);
             } else if (!Double.isNaN(Numbers.plain(element))) {
                 features.prefix = features.named ? column.name() + "." + i : "";
-                addAmount(Keys.extend(key, "." + i), Numbers.plain(element));
+                addAmount(features, Keys.extend(key, "." + i), Numbers.plain(element));
             } else if (!Names.isMissing(element)) {
                 throw new BadLine(BadLine.quoted(element)
                         + " is not a number (if the list holds names, train with the setting `multi`)");
             }
         }
         if (!numbers) {
-            weighList(first);
+            weighList(features, first);
         }
     }
 }

@@ -2,30 +2,50 @@ package dev.flinkps.ml.internal.table;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.flinkps.ml.internal.cells.CellStore;
-import dev.flinkps.ml.internal.cells.CellWriter;
+import dev.flinkps.ml.internal.cells.CellBlock;
 import dev.flinkps.ml.internal.cells.CodedRow;
+import dev.flinkps.ml.internal.cells.Features;
+import dev.flinkps.ml.internal.cells.FlatRow;
+import dev.flinkps.ml.internal.cells.Words;
 import dev.flinkps.ml.internal.text.BadLine;
+import dev.flinkps.ml.internal.text.EightBytes;
 import dev.flinkps.table.Keys;
+import it.unimi.dsi.fastutil.ints.IntArrays;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.IntPredicate;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Turns the rows of one file into the codes of their cells, in the order of the schema, so that the order of a file's columns cannot change a
- * sum. A cell is checked, parsed and hashed when it first comes. The fields are the schema's columns, then the crosses, and then one for all
- * columns that the schema does not have.
+ * Turns the rows of one file into {@linkplain CellBlock blocks of columns}, in the order of the schema, so that the order of a file's columns
+ * cannot change a sum. The fields are the schema's columns, then the crosses, and then one for all columns that the schema does not have.
  */
 public final class RowEncoder {
     private static final int MAX_CROSSED = 10_000;
 
-    /** The code of a cell without features. */
-    private static final int NONE = -1;
+    /** A block stays in the CPU's cache while it is filled. With a power of two, its columns would compete for the same places there. */
+    private static final int CELLS_IN_A_BLOCK = 20_000;
 
-    /** Once it has read so many features or cells, it starts new dictionaries. Larger ones would not stay in the CPU's cache. */
-    private static final int FEATURES_IN_A_STORE = 1 << 16;
+    private static final int MOST_ROWS_IN_A_BLOCK = 520;
+
+    /** In a table with more columns, those that are mostly empty get no room in the blocks. */
+    private static final int FEW_COLUMNS = 100;
+
+    private static final FlatRow NOTHING = new FlatRow(new long[0], new float[0], new int[0]);
+
+    /** An encoder is there before the first word of its field is. */
+    private record ByField(@Override int[] fields, @Nullable ColumnEncoder[] encoders) implements Words {
+        @Override
+        public void read(int field, long word, Features into) {
+            try {
+                requireNonNull(encoders[field]).add(into, word);
+            } catch (BadLine e) {
+                throw new IllegalStateException("A cell that seemed safe is bad.", e);
+            }
+        }
+    }
 
     private final TableRow row;
     private final Schema schema;
@@ -35,8 +55,7 @@ public final class RowEncoder {
     private final List<int[]> crosses;
     private final long[] crossKeys;
     private final Features features = new Features();
-    private final CellWriter cells = new CellWriter();
-    private int emptyCells;
+    private final ByField words;
 
     /** By slot, with null for a column that gives no features. */
     private @Nullable ColumnEncoder[] encoders = {};
@@ -47,15 +66,26 @@ public final class RowEncoder {
     private int ordered;
     private int orderedInSchema;
 
-    /** Those of the record at hand. */
-    private int[] codes = {};
+    private CellBlock block;
 
-    private int coded;
+    /** That of the record at hand. */
+    private int blockRow = -1;
 
-    /** By field, only for crosses: the cell's first feature in the store, its first name, and how many of its features count. */
+    /** By field: its column in the blocks, or -1. */
+    private final int[] columnOf;
+
+    /** For each of the schema's columns in the {@link #order}: its column in the blocks, or -1 if all its cells are read at once. */
+    private int[] wordColumns = {};
+
+    /** The record's features that are in no block, with their fields. */
+    private final Features listed = new Features();
+
+    private int[] fields = {};
+
+    /** By field, only for crosses: whether one takes it, its first feature, and how many of its features count. */
+    private final boolean[] crossed;
+
     private final int[] firstOf;
-
-    private final int[] firstNameOf;
     private final int[] countOf;
 
     /**
@@ -82,7 +112,19 @@ public final class RowEncoder {
                 .mapToLong(names -> Keys.of(String.join(":", names)))
                 .toArray();
         firstOf = new int[crosses.isEmpty() ? 0 : schema.columns().size()];
-        firstNameOf = new int[firstOf.length];
+        crossed = new boolean[schema.columns().size()];
+        this.crosses.forEach(cross -> Arrays.stream(cross).forEach(field -> crossed[field] = true));
+        List<Column> columns = schema.columns();
+        int[] inBlocks = IntStream.range(0, columns.size())
+                .filter(field -> columns.get(field).kind().isFeature()
+                        && (columns.size() <= FEW_COLUMNS || !columns.get(field).rare()))
+                .toArray();
+        columnOf = IntStream.range(0, columns.size())
+                .map(field -> Math.max(-1, Arrays.binarySearch(inBlocks, field)))
+                .toArray();
+        words = new ByField(inBlocks, new ColumnEncoder[crossed.length]);
+        block = new CellBlock(words, 1);
+        features.limitSize();
         countOf = new int[firstOf.length];
     }
 
@@ -101,82 +143,88 @@ public final class RowEncoder {
             bindNewColumns();
             putInOrder();
         }
-        if (cells.features() + emptyCells >= FEATURES_IN_A_STORE) {
-            forgetCells();
-        }
         features.clear();
         Arrays.fill(countOf, 0);
-        coded = 0;
-        addColumnsOfSchema();
-        if (orderedInSchema < ordered) {
-            addOtherColumns();
+        listed.clear();
+        if (++blockRow == block.rows()) {
+            startBlock();
         }
+        addColumnsOfSchema();
+        addOtherColumns();
         for (int cross = 0; cross < crossKeys.length; cross++) {
             int first = features.size;
             features.prefix = "";
             addCross(crosses.get(cross), 0, crossKeys[cross], 1, first + MAX_CROSSED);
-            keep(store(firstOf.length + cross, first));
+            addCell(firstOf.length + cross, first);
         }
-        return new CodedRow(cells.store(), Arrays.copyOf(codes, coded));
+        int size = listed.size;
+        return new CodedRow(
+                block,
+                blockRow,
+                size == 0
+                        ? NOTHING
+                        : new FlatRow(
+                                Arrays.copyOf(listed.keys, size),
+                                Arrays.copyOf(listed.values, size),
+                                Arrays.copyOf(fields, size)));
     }
 
-    private void forgetCells() {
-        cells.startAnew();
-        emptyCells = 0;
-        for (ColumnEncoder encoder : encoders) {
-            if (encoder != null) {
-                encoder.known.clear();
-            }
-        }
+    /** They grow, since a reader may be for one record. */
+    private void startBlock() {
+        int most = Math.min(MOST_ROWS_IN_A_BLOCK, CELLS_IN_A_BLOCK / (1 + words.fields.length) | 8);
+        block = new CellBlock(words, Math.min(most, 8 * block.rows()));
+        blockRow = 0;
     }
 
     private void addColumnsOfSchema() throws BadLine {
+        byte[] text = row.bytes;
+        long[] numbers = block.numbers();
         for (int i = 0; i < orderedInSchema; i++) {
             int slot = (int) order[i];
-            if (row.starts[slot] < row.ends[slot]) {
-                ColumnEncoder encoder = requireNonNull(encoders[slot]);
-                int firstName = features.size;
-                int code = encoder.known.find(row.bytes, row.starts[slot], row.ends[slot]);
-                code = code == CellCodes.UNKNOWN ? readNew(encoder, slot) : code;
-                keep(code);
-                if (firstOf.length > 0 && code != NONE) {
-                    noteForCrosses(encoder, code, firstName);
-                }
+            int from = row.starts[slot];
+            int to = row.ends[slot];
+            ColumnEncoder encoder = requireNonNull(encoders[slot]);
+            // Whether a cell is empty is a coin toss in many columns, so an empty one takes the same way, as the word
+            // 0.
+            long word = to - from <= Long.BYTES ? EightBytes.between(text, from, to) : 0;
+            if (wordColumns[i] >= 0 && EightBytes.lengthOf(word) == to - from && encoder.isSafe(word, text, from, to)) {
+                numbers[wordColumns[i] * block.rows() + blockRow] = word;
+            } else if (from < to) {
+                readColumn(encoder, slot);
             }
         }
     }
 
-    private void keep(int code) {
-        codes[coded] = code;
-        coded += code == NONE ? 0 : 1;
-    }
-
-    private int readNew(ColumnEncoder encoder, int slot) throws BadLine {
+    private void readColumn(ColumnEncoder encoder, int slot) throws BadLine {
         int first = features.size;
         read(encoder, slot);
-        int code = store(encoder.field, first);
-        // Names come only from reading a cell.
-        if (!features.named) {
-            encoder.known.put(row.bytes, row.starts[slot], row.ends[slot], code);
+        addCell(encoder.field, first);
+        if (crossed[encoder.field]) {
+            firstOf[encoder.field] = first;
+            countOf[encoder.field] = encoder.crossed(features.size - first);
         }
-        return code;
     }
 
     private void read(ColumnEncoder encoder, int slot) throws BadLine {
         try {
-            encoder.add(row, slot);
+            encoder.add(features, row.bytes, row.starts[slot], row.ends[slot]);
         } catch (BadLine e) {
             throw e.inColumn(encoder.column.name());
         }
     }
 
-    /** Makes a cell of the features from {@code first} on. */
-    private int store(int field, int first) {
-        if (first == features.size) {
-            emptyCells++;
-            return NONE;
+    /** Makes a cell of the features from {@code first} on, if there are any. */
+    private void addCell(int field, int first) {
+        int column = field < columnOf.length ? columnOf[field] : -1;
+        if (column >= 0 && features.size == first + 1 && features.values[first] == 1 && features.keys[first] != 0) {
+            block.numbers()[column * block.rows() + blockRow] = features.keys[first];
+            block.areKeys()[column * block.rows() + blockRow] = true;
+        } else if (features.size > first) {
+            int start = listed.size;
+            listed.addRead(features.keys, features.values, first, features.size);
+            fields = IntArrays.grow(fields, listed.size);
+            Arrays.fill(fields, start, listed.size, field);
         }
-        return cells.add(field, features.keys, features.values, first, features.size);
     }
 
     /** They share a field, and so make one cell. */
@@ -188,22 +236,15 @@ public final class RowEncoder {
                 read(requireNonNull(encoders[slot]), slot);
             }
         }
-        keep(store(otherField(), first));
+        addCell(otherField(), first);
     }
 
     private int otherField() {
         return schema.columns().size() + crosses.size();
     }
 
-    private void noteForCrosses(ColumnEncoder encoder, int code, int firstName) {
-        int[] starts = cells.store().starts();
-        firstOf[encoder.field] = starts[code];
-        firstNameOf[encoder.field] = firstName;
-        countOf[encoder.field] = encoder.crossed(starts[code + 1] - starts[code]);
-    }
-
-    private void addCross(int[] fields, int depth, long key, float value, int limit) throws BadLine {
-        if (depth == fields.length) {
+    private void addCross(int[] columns, int depth, long key, float value, int limit) throws BadLine {
+        if (depth == columns.length) {
             if (features.size >= limit) {
                 throw new BadLine("a cross gives more than the limit of " + MAX_CROSSED + " features");
             }
@@ -214,14 +255,12 @@ public final class RowEncoder {
             return;
         }
         String before = features.prefix;
-        int field = fields[depth];
-        CellStore store = cells.store();
-        for (int i = 0; i < countOf[field]; i++) {
+        for (int at = firstOf[columns[depth]], end = at + countOf[columns[depth]]; at < end; at++) {
             if (features.named) {
-                features.prefix = before + (depth == 0 ? "" : " & ") + features.nameAt(firstNameOf[field] + i);
+                features.prefix = before + (depth == 0 ? "" : " & ") + features.nameAt(at);
             }
-            long mixed = (key ^ store.keys()[firstOf[field] + i]) * 0xbf58476d1ce4e5b9L;
-            addCross(fields, depth + 1, mixed ^ (mixed >>> 31), value * store.values()[firstOf[field] + i], limit);
+            long mixed = (key ^ features.keys[at]) * 0xbf58476d1ce4e5b9L;
+            addCross(columns, depth + 1, mixed ^ (mixed >>> 31), value * features.values[at], limit);
         }
     }
 
@@ -232,14 +271,18 @@ public final class RowEncoder {
         }
         encoders = Arrays.copyOf(encoders, row.names().size());
         order = new long[encoders.length];
-        codes = new int[Math.min(encoders.length, schema.columns().size()) + crosses.size() + 1];
+        wordColumns = new int[encoders.length];
         for (int slot = known; slot < encoders.length; slot++) {
+
             String name = row.names().get(slot);
             Column column = schema.column(name)
                     .orElseGet(() -> Column.of(name, Names.isRowIndex(name) ? Kind.IGNORED : Kind.OPEN));
             if (column.kind().isFeature() && !isLeftOut.test(slot)) {
                 int field = schema.placeOf(name) < 0 ? otherField() : schema.placeOf(name);
-                encoders[slot] = new ColumnEncoder(column, field, spellings.of(column), raw, features);
+                encoders[slot] = new ColumnEncoder(column, field, spellings.of(column), raw);
+                if (field < crossed.length) {
+                    words.encoders[field] = encoders[slot];
+                }
             }
         }
     }
@@ -261,6 +304,10 @@ public final class RowEncoder {
         }
         if (!sorted) {
             Arrays.sort(order, 0, ordered);
+        }
+        for (int i = 0; i < orderedInSchema; i++) {
+            int field = (int) (order[i] >>> Integer.SIZE);
+            wordColumns[i] = features.named || crossed[field] ? -1 : columnOf[field];
         }
     }
 }

@@ -164,8 +164,12 @@ public final class TableRow {
 
     /** Without the blanks around it. Empty for a missing cell. */
     public String text(int slot) {
-        String cell = Cells.decode(bytes, starts[slot], ends[slot]);
-        return isList(slot) ? cell : Cells.trim(cell);
+        return textOf(bytes, starts[slot], ends[slot]);
+    }
+
+    static String textOf(byte[] text, int from, int to) {
+        String cell = Cells.decode(text, from, to);
+        return to > from && text[from] == ELEMENT ? cell : Cells.trim(cell);
     }
 
     /** Whether the cell is a number in its usual spelling, which is then in {@code number}. */

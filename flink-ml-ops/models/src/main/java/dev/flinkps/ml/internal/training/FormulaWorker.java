@@ -102,13 +102,18 @@ public class FormulaWorker<O> implements Worker<SparseExample, O> {
             formula.signal(batch, rows, Revertible.REVERT, 1);
             return;
         }
-        List<SparseExample> admitted = range == null ? examples : range.admit(examples, step.epoch(), step);
-        batch.relabel(admitted);
+        long heldOut = 0;
+        for (int row = 0; row < batch.rows(); row++) {
+            heldOut += batch.isHeldOut(row) && !Float.isNaN(batch.label(row)) ? 1 : 0;
+        }
+        if (range != null) {
+            batch.relabel(range.admit(examples, step.epoch(), step));
+        }
         if (outliers != null) {
-            outliers.note(admitted);
+            outliers.note(batch.examples());
         }
         if (spread != null) {
-            spread.note(admitted, step.epoch());
+            spread.note(batch.examples(), step.epoch());
         }
         if (keepsBest && BestEpoch.age(step.recentEpochs()) == 0) {
             formula.signal(batch, rows, Revertible.KEEP, Revertible.keepSignal(step.epoch()));
@@ -125,10 +130,6 @@ public class FormulaWorker<O> implements Worker<SparseExample, O> {
             results.add(batch, requireNonNull(pass).learn(batch, rows, step.random()));
         }
         results.report(step);
-        long heldOut = 0;
-        for (SparseExample example : examples) {
-            heldOut += example.isHeldOut() && !Float.isNaN(example.label()) ? 1 : 0;
-        }
         step.record(Metrics.HELD_OUT, (double) heldOut, heldOut);
     }
 
@@ -196,37 +197,38 @@ public class FormulaWorker<O> implements Worker<SparseExample, O> {
 
         void add(ColumnBatch batch, double[][] scores) {
             for (int row = 0; row < scores.length; row++) {
-                add(batch.example(row), formula.judges(batch, row), scores[row]);
+                add(batch, row, scores[row]);
             }
         }
 
-        private void add(SparseExample example, boolean judged, double[] shifted) {
+        private void add(ColumnBatch batch, int row, double[] shifted) {
+            boolean judged = formula.judges(batch, row);
             double[] scores = shift == 0 ? shifted : new double[] {shifted[0] - shift};
             // Held-out examples have all their negatives.
-            double[] judgedBy = example.isHeldOut() ? scores : shifted;
+            double[] judgedBy = batch.isHeldOut(row) ? scores : shifted;
             double loss = Double.NaN;
             float hit = Float.NaN;
 
             if (judged) {
-                loss = formula.loss(judgedBy, example.label());
-                hit = head.hit(formula, judgedBy, example.label());
-                Tally tally = example.isHeldOut() ? heldOut : learned;
+                loss = formula.loss(judgedBy, batch.label(row));
+                hit = head.hit(formula, judgedBy, batch.label(row));
+                Tally tally = batch.isHeldOut(row) ? heldOut : learned;
                 tally.loss += loss;
                 tally.right += hit == 1 ? 1 : 0;
                 tally.count++;
-                if (labels != null && !example.isHeldOut()) {
-                    labels.add(example.label(), loss);
+                if (labels != null && !batch.isHeldOut(row)) {
+                    labels.add(batch.label(row), loss);
                     if (head == Head.BINARY && learned.count <= EXPECTATIONS) {
                         labels.expect(formula.prediction(shifted));
                     }
                 }
             }
 
-            if (scored != null && !example.isHeldOut()) {
+            if (scored != null && !batch.isHeldOut(row)) {
                 scored.add(
-                        example.id(),
+                        batch.example(row).id(),
                         formula.prediction(scores),
-                        judged ? example.label() : Float.NaN,
+                        judged ? batch.label(row) : Float.NaN,
                         head.isBinary() ? scores[0] : Double.NaN,
                         loss,
                         hit);

@@ -110,9 +110,7 @@ final class Outliers {
         List<SparseExample> tamed = null;
         for (int row = 0; row < scores.length; row++) {
             SparseExample safe =
-                    areAbsurd(scores[row], limit) && batch.example(row).isLearned()
-                            ? tame(batch, row, weights, limit)
-                            : null;
+                    areAbsurd(scores[row], limit) && batch.isLearned(row) ? tame(batch, row, weights, limit) : null;
             if (safe != null) {
                 tamed = tamed == null ? new ArrayList<>(batch.examples()) : tamed;
                 tamed.set(row, safe);

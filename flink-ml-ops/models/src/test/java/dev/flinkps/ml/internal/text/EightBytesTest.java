@@ -21,7 +21,7 @@ class EightBytesTest {
     }
 
     @Test
-    void separatorsAreFoundAsByALoop() {
+    void separatorsAndDigitsAreFoundAsByALoop() {
         for (int i = 0; i < 20_000; i++) {
             String text = eightOf("01234567890123456789/:,-+\u00ac\u00b0\u00ff\0");
             long commas = 0;
@@ -31,6 +31,10 @@ class EightBytesTest {
             assertThat(EightBytes.placesOf(wordOf(text), ',')).isEqualTo(commas);
             assertThat((EightBytes.signOf(wordOf(text), ',') & EightBytes.HIGH_BITS) != 0)
                     .isEqualTo(commas != 0);
+            String head = text.substring(0, 1 + i % 8);
+            assertThat(EightBytes.digits(wordOf(text), head.length()))
+                    .as(head)
+                    .isEqualTo(head.matches("[0-9]+") ? Long.parseLong(head) : -1);
         }
     }
 
@@ -40,6 +44,9 @@ class EightBytesTest {
             String text = eightOf("0123456789abcdefXYZ_~");
             long key = random.nextLong();
             assertThat(EightBytes.extend(key, wordOf(text))).isEqualTo(Keys.extend(key, text));
+            int length = 1 + i % 4;
+            assertThat(EightBytes.extendByFew(key, wordOf(text), length))
+                    .isEqualTo(Keys.extend(key, text.substring(0, length)));
         }
     }
 }

@@ -1,31 +1,32 @@
-package dev.flinkps.ml.internal.table;
+package dev.flinkps.ml.internal.cells;
 
 import dev.flinkps.ml.internal.text.BadLine;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 
-/** The features of those cells of a record that are new, as they are gathered. It is reused from record to record. */
-final class Features {
+/** The features of some cells, as they are gathered. It is reused. */
+public final class Features {
     private static final int MAX_FEATURES = 1 << 22;
 
     /** A cross repeats a long value in thousands of names. */
     private static final int MAX_NAME_CHARS = 1 << 24;
 
-    long[] keys = new long[64];
+    public long[] keys = new long[64];
 
     /** Each is 1 until it is set. */
-    float[] values = ones(64);
+    public float[] values = ones(64);
 
-    int size;
+    public int size;
 
-    private boolean allOnes;
+    private boolean allOnes = true;
+    private int limit = Integer.MAX_VALUE;
 
     /** Whether features get names, which their encoder then gives right after it has added them. */
-    boolean named;
+    public boolean named;
 
     /** The column, or the place in it, that the names of the next features start with. */
-    String prefix = "";
+    public String prefix = "";
 
     private final List<String> names = new ArrayList<>();
     private long nameChars;
@@ -36,7 +37,7 @@ final class Features {
         return ones;
     }
 
-    void clear() {
+    public void clear() {
         if (!allOnes) {
             Arrays.fill(values, 0, size, 1);
         }
@@ -47,7 +48,7 @@ final class Features {
     }
 
     /** Names the feature that was just added, if one was. */
-    void name(String suffix) throws BadLine {
+    public void name(String suffix) throws BadLine {
         if (names.size() < size) {
             nameChars += prefix.length() + suffix.length();
             if (nameChars > MAX_NAME_CHARS) {
@@ -58,21 +59,21 @@ final class Features {
         }
     }
 
-    String nameAt(int feature) {
+    public String nameAt(int feature) {
         return names.get(feature);
     }
 
     /** Empty unless features get names. */
-    List<String> names() {
+    public List<String> names() {
         return List.copyOf(names);
     }
 
-    void add(long key) throws BadLine {
+    public void add(long key) throws BadLine {
         addIf(key, 1);
     }
 
     /** Adds the key if {@code count} is 1, and not if it is 0. Where that is a coin toss, a branch would cost more. */
-    void addIf(long key, int count) throws BadLine {
+    public void addIf(long key, int count) throws BadLine {
         if (size == keys.length) {
             grow();
         }
@@ -81,7 +82,7 @@ final class Features {
         size += count;
     }
 
-    void add(long key, float value) throws BadLine {
+    public void add(long key, float value) throws BadLine {
         if (value != 0) {
             add(key);
             scaleFrom(size - 1, value);
@@ -89,17 +90,44 @@ final class Features {
     }
 
     /** Sets the value of the features from {@code first} on. */
-    void scaleFrom(int first, float value) {
+    public void scaleFrom(int first, float value) {
         Arrays.fill(values, first, size, value);
         allOnes &= value == 1;
     }
 
+    /** Adds a feature of a record that was accepted, and so is within the limit. */
+    public void addRead(long key) {
+        makeRoom(size + 1);
+        keys[size++] = key;
+    }
+
+    /** Likewise, a range of features. */
+    public void addRead(long[] itsKeys, float[] itsValues, int from, int to) {
+        makeRoom(size + to - from);
+        System.arraycopy(itsKeys, from, keys, size, to - from);
+        System.arraycopy(itsValues, from, values, size, to - from);
+        size += to - from;
+        allOnes = false;
+    }
+
+    /** For reading a record that may yet be refused. */
+    public void limitSize() {
+        limit = MAX_FEATURES;
+    }
+
     private void grow() throws BadLine {
-        if (size >= MAX_FEATURES) {
+        if (size >= limit) {
             throw new BadLine("the record has more than the limit of " + MAX_FEATURES + " features");
         }
-        keys = Arrays.copyOf(keys, 2 * size);
-        values = Arrays.copyOf(values, 2 * size);
-        Arrays.fill(values, size, values.length, 1);
+        makeRoom(size + 1);
+    }
+
+    private void makeRoom(int needed) {
+        int had = keys.length;
+        if (needed > had) {
+            keys = Arrays.copyOf(keys, Math.max(needed, 2 * had));
+            values = Arrays.copyOf(values, keys.length);
+            Arrays.fill(values, had, values.length, 1);
+        }
     }
 }
