@@ -14,11 +14,8 @@ import org.apache.flink.api.common.typeinfo.TypeInformation;
  * @param seenUntil how far the labels had come then, which is before the window's end if the join gave up waiting for them
  */
 record Closed(SparseExample example, long time, long seenUntil) {
+    /** Formats 1 and 2 stored it so, and their savepoints name the codec. */
     static final TypeInformation<Closed> TYPE = CodecTypes.of(Closed.class, new ClosedCodec());
-
-    String id() {
-        return example.id();
-    }
 
     private record ClosedCodec() implements Codec<Closed> {
         @Override

@@ -1,5 +1,8 @@
 package dev.flinkps.ml.labels;
 
+import java.io.IOException;
+import java.util.Arrays;
+import java.util.concurrent.CompletableFuture;
 import static java.util.Objects.requireNonNull;
 
 import dev.flinkps.data.BadInputException;
@@ -37,19 +40,20 @@ import org.jspecify.annotations.Nullable;
  * all, so it judges by the whole feed. An impression is stored only if it cannot be judged yet.
  */
 final class GapFilter extends AbstractStreamOperator<SparseExample>
-        implements TwoInputStreamOperator<Closed, TallyReport, SparseExample>, Triggerable<String, VoidNamespace> {
+        implements TwoInputStreamOperator<ClosedBlock, TallyReport, SparseExample> {
     private static final long serialVersionUID = 1L;
     private static final long SLOW_SEARCH_MILLIS = 50;
 
     private final String name;
     private final JoinRules rules;
+    private final Backlog backlog;
+    private transient @Nullable CompletableFuture<Void> emptied;
     private transient @Nullable Tally tally;
     private transient @Nullable Map<Integer, TallyReport> latest;
     private transient @Nullable JoinCounts counts;
     private transient @Nullable ListState<long[]> tallyState;
     private transient @Nullable ListState<long[]> countState;
-    private transient @Nullable MapState<Long, Closed> held;
-    private transient @Nullable InternalTimerService<VoidNamespace> timers;
+    private transient @Nullable TimeQueue held;
     private transient @Nullable Turns turns;
     private transient @Nullable Gaps gaps;
 
@@ -64,11 +68,13 @@ final class GapFilter extends AbstractStreamOperator<SparseExample>
     /** No window that ended up to this time is held any more. */
     private long released = Long.MIN_VALUE;
 
+    private int groups;
     private boolean resting;
     private long arrived = Long.MIN_VALUE;
     private long emitted = Long.MIN_VALUE;
 
-    GapFilter(String name, JoinRules rules) {
+    GapFilter(String name, JoinRules rules, Backlog backlog) {
+        this.backlog = backlog;
         this.name = name;
         this.rules = rules;
     }
@@ -83,26 +89,66 @@ final class GapFilter extends AbstractStreamOperator<SparseExample>
         counts = new JoinCounts();
         countState.get().forEach(counts::add);
         counts.show(name, getRuntimeContext(), JoinCounts.OUTCOMES);
-        held = context.getKeyedStateStore().getMapState(new MapStateDescriptor<>("held", Types.LONG, Closed.TYPE));
+        Pages pages = new KeyedPages(this, "undecided");
+        groups = pages.groups();
+        held = new TimeQueue(pages, Room.of(getRuntimeContext().getTaskInfo()));
         latest = new HashMap<>();
     }
 
     @Override
-    public void open() {
-        timers = getInternalTimerService("ends", VoidNamespaceSerializer.INSTANCE, this);
-        turns = new Turns(getTimeServiceManager().orElseThrow(), getProcessingTimeService(), this::release);
+    public void open() throws Exception {
+        emptied = backlog.hold();
+        MapState<Long, Closed> earlier =
+                getKeyedStateStore().getMapState(new MapStateDescriptor<>("held", Types.LONG, Closed.TYPE));
+        PackedImpression packed = new PackedImpression();
+        PerIdState.handOver(this, getTimeServiceManager().orElseThrow(), "ends", VoidNamespaceSerializer.INSTANCE, (id, end) -> {
+            Closed closed = earlier.get(end);
+            earlier.remove(end);
+            hold(packed.pack(closed, rules));
+        });
+        turns = new Turns(this, this::judgeNextHeld, this::release);
     }
 
     @Override
-    public void processElement1(StreamRecord<Closed> record) throws Exception {
-        Closed closed = record.getValue();
-        long end = rules.endOfWindow(closed.time());
-        if (end <= released) {
-            judge(closed);
-        } else {
-            requireNonNull(held).put(end, closed);
-            requireNonNull(timers).registerEventTimeTimer(VoidNamespace.INSTANCE, end);
+    public void close() throws Exception {
+        if (emptied != null) {
+            Backlog.forget(emptied);
         }
+        super.close();
+    }
+
+    @Override
+    public void processElement1(StreamRecord<ClosedBlock> record) throws IOException {
+        byte[] entries = record.getValue().entries();
+        for (int at = 0; at < entries.length; ) {
+            Entry entry = new Entry(entries, at);
+            at = entry.end();
+            if (decided > Long.MIN_VALUE && entry.order <= due() && requireNonNull(held).peek(entry.order) == null) {
+                judge(entry);
+            } else {
+                hold(entry);
+                // Two leave for each that comes, so that those which follow soon need not be held.
+                if (judgeNextHeld()) {
+                    judgeNextHeld();
+                }
+            }
+        }
+    }
+
+    /** Nothing looks it up by its id, so any group will do. */
+    private void hold(Entry entry) throws IOException {
+        requireNonNull(held)
+                .add(
+                        Math.floorMod(entry.id().hashCode(), groups),
+                        entry);
+    }
+
+    private boolean judgeNextHeld() throws IOException {
+        Entry entry = decided == Long.MIN_VALUE ? null : requireNonNull(held).poll(due());
+        if (entry != null) {
+            judge(entry);
+        }
+        return entry != null;
     }
 
     @Override
@@ -186,7 +232,7 @@ final class GapFilter extends AbstractStreamOperator<SparseExample>
 
     private void release() throws Exception {
         long due = due();
-        if (due > Long.MIN_VALUE && requireNonNull(turns).fire(due)) {
+        if (due > Long.MIN_VALUE && requireNonNull(turns).work()) {
             released = due;
         } else {
             released = Math.min(released, due);
@@ -204,6 +250,9 @@ final class GapFilter extends AbstractStreamOperator<SparseExample>
         if (Math.min(arrived, released) > emitted) {
             emitted = Math.min(arrived, released);
             output.emitWatermark(new Watermark(emitted));
+            if (emitted == Long.MAX_VALUE) {
+ requireNonNull(emptied).complete(null);
+}
         }
     }
 
@@ -211,22 +260,12 @@ final class GapFilter extends AbstractStreamOperator<SparseExample>
     public void finish() throws Exception {
         advance();
         released = due();
-        requireNonNull(turns).fireAll(released);
+        requireNonNull(turns).finish();
         passWatermark();
     }
 
-    @Override
-    public void onEventTime(InternalTimer<String, VoidNamespace> timer) throws Exception {
-        judge(requireNonNull(held).get(timer.getTimestamp()));
-        held.remove(timer.getTimestamp());
-    }
-
-    @Override
-    public void onProcessingTime(InternalTimer<String, VoidNamespace> timer) {
-        throw new IllegalStateException("The join sets timers only in event time");
-    }
-
-    private void judge(Closed closed) {
+    private void judge(Entry entry) throws IOException {
+        Closed closed = PackedImpression.unpack(entry);
         SparseExample example = closed.example();
         if (requireNonNull(gaps).hide(closed)) {
             requireNonNull(counts).count(JoinCount.UNOBSERVED_IMPRESSIONS);
@@ -236,7 +275,7 @@ final class GapFilter extends AbstractStreamOperator<SparseExample>
             return;
         }
         requireNonNull(counts).count(example.label() == 0 ? JoinCount.NEGATIVES : JoinCount.POSITIVES);
-        if (Negatives.keeps(example, Keys.of(example.id()), rules.negativeRate())) {
+        if (rules.negativeRate() >= 1 || Negatives.keeps(example, Keys.of(example.id()), rules.negativeRate())) {
             // An impression that was late must not be so again for the operators that follow.
             output.collect(new StreamRecord<>(
                     example, Math.max(rules.endOfWindow(closed.time()), JoinRules.plus(emitted, 1))));
@@ -245,6 +284,7 @@ final class GapFilter extends AbstractStreamOperator<SparseExample>
 
     @Override
     public void snapshotState(StateSnapshotContext context) throws Exception {
+        requireNonNull(held).save();
         // All subtasks have the same tally.
         boolean first = getRuntimeContext().getTaskInfo().getIndexOfThisSubtask() == 0;
         requireNonNull(tallyState)

@@ -1,5 +1,8 @@
 package dev.flinkps.ml.labels;
 
+import org.apache.flink.core.memory.DataOutputSerializer;
+import org.apache.flink.api.common.state.ValueState;
+import org.apache.flink.api.common.TaskInfo;
 import static java.util.Objects.requireNonNull;
 
 import dev.flinkps.data.BadInputException;
@@ -32,8 +35,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Keeps the join's clock. Flink's own would go on without an input that is idle, and so make a negative of every impression. */
-final class JoinOperator extends AbstractStreamOperator<Closed>
-        implements TwoInputStreamOperator<SparseExample, Label, Closed>, Triggerable<String, Byte>, IdMatcher.Effects {
+final class JoinOperator extends AbstractStreamOperator<ClosedBlock>
+        implements TwoInputStreamOperator<SparseExample, Label, ClosedBlock>, IdMatcher.Effects {
     private static final long serialVersionUID = 1L;
     private static final Logger LOG = LoggerFactory.getLogger(JoinOperator.class);
 
@@ -42,7 +45,7 @@ final class JoinOperator extends AbstractStreamOperator<Closed>
 
     static final OutputTag<TallyReport> REPORTS = new OutputTag<>("tallies of the join", TallyReport.TYPE);
 
-    private static final List<IdMatcher.Alarm> ALARMS = List.of(IdMatcher.Alarm.values());
+    private static final int BLOCK_BYTES = 16 << 10;
     private static final long TICK_MILLIS = 1000;
     private static final long SILENCE_TO_LOG_MILLIS = 60_000;
     private static final int MOST_SLICES_IN_A_REPORT = 10_000;
@@ -52,10 +55,12 @@ final class JoinOperator extends AbstractStreamOperator<Closed>
     private final boolean labelsEnd;
     private transient @Nullable JoinProgress progress;
     private transient @Nullable ListState<long[]> progressState;
-    private transient @Nullable InternalTimerService<Byte> timers;
+    private transient @Nullable ListState<long[]> setbackState;
+    private transient @Nullable DataOutputSerializer block;
     private transient @Nullable IdMatcher matcher;
     private transient @Nullable Tally tally;
     private transient @Nullable Turns turns;
+    private String blockKey = "";
     private long reported = Long.MIN_VALUE;
     private long emitted = Long.MIN_VALUE;
     private long labelsMovedAt;
@@ -83,12 +88,11 @@ final class JoinOperator extends AbstractStreamOperator<Closed>
             }
         }
         window.update(List.of(rules.window()));
+        setbackState = context.getOperatorStateStore()
+                .getUnionListState(new ListStateDescriptor<>("setbacks", TypeInformation.of(long[].class)));
         JoinProgress restored = new JoinProgress();
-        stored.get()
-                .forEach(each -> restored.restore(
-                        each,
-                        getRuntimeContext().getTaskInfo().getIndexOfThisSubtask() == 0,
-                        System.currentTimeMillis()));
+        TaskInfo task = getRuntimeContext().getTaskInfo();
+        restored.restore(stored.get(), setbackState.get(), task.getIndexOfThisSubtask() == 0, System.currentTimeMillis());
         restored.show(name, getRuntimeContext());
         progress = restored;
         progressState = stored;
@@ -96,18 +100,24 @@ final class JoinOperator extends AbstractStreamOperator<Closed>
         // This operator has counted positives only in a savepoint without a tally. They show that the feeds belong
         // together.
         tally.clicks = restored.counts.get(JoinCount.POSITIVES);
-        matcher = new IdMatcher(
-                rules,
-                restored,
-                tally,
-                context.getKeyedStateStore().getState(new ValueStateDescriptor<>("waiting", Waiting.TYPE)),
-                this);
+        KeyedPages ids = new KeyedPages(this, "ids");
+        blockKey = ids.ownKey();
+        matcher = new IdMatcher(rules, restored, tally, ids, new KeyedPages(this, "due"), Room.of(task), this);
     }
 
     @Override
-    public void open() {
-        timers = getInternalTimerService("alarms", ByteSerializer.INSTANCE, this);
-        turns = new Turns(getTimeServiceManager().orElseThrow(), getProcessingTimeService(), this::advance);
+    public void open() throws Exception {
+        IdMatcher heir = requireNonNull(matcher);
+        ValueState<Waiting> earlier = getKeyedStateStore().getState(new ValueStateDescriptor<>("waiting", Waiting.TYPE));
+        PerIdState.handOver(this, getTimeServiceManager().orElseThrow(), "alarms", ByteSerializer.INSTANCE, (id, timer) -> {
+            Waiting waiting = earlier.value();
+            if (waiting != null) {
+                earlier.clear();
+                heir.adopt(id, waiting);
+            }
+        });
+        block = new DataOutputSerializer(2 * BLOCK_BYTES);
+        turns = new Turns(this, heir::step, this::advance);
         labelsMovedAt = now();
         var unused = getProcessingTimeService().scheduleWithFixedDelay(time -> tick(), TICK_MILLIS, TICK_MILLIS);
     }
@@ -184,7 +194,9 @@ final class JoinOperator extends AbstractStreamOperator<Closed>
         if (times.clock > reported) {
             report();
         }
-        if (requireNonNull(turns).fire(times.clock)) {
+        boolean done = requireNonNull(turns).work();
+        sendBlock();
+        if (done) {
             passWatermark();
         }
     }
@@ -221,6 +233,7 @@ final class JoinOperator extends AbstractStreamOperator<Closed>
     public void prepareSnapshotPreBarrier(long checkpoint) {
         if (!finished) {
             report();
+            sendBlock();
         }
     }
 
@@ -228,29 +241,24 @@ final class JoinOperator extends AbstractStreamOperator<Closed>
     public void finish() throws Exception {
         report();
         finished = true;
-        requireNonNull(turns).fireAll(requireNonNull(progress).clock);
+        requireNonNull(turns).finish();
+        sendBlock();
         passWatermark();
     }
 
     @Override
-    public void onEventTime(InternalTimer<String, Byte> timer) throws IOException {
-        requireNonNull(matcher).onTimer(ALARMS.get(timer.getNamespace()), timer.getTimestamp());
+    public void emit(Entry impression, float label, long seenUntil) throws IOException {
+        PackedImpression.close(impression, label, seenUntil, requireNonNull(block));
+        if (block.length() >= BLOCK_BYTES) {
+            sendBlock();
+        }
     }
 
-    @Override
-    public void onProcessingTime(InternalTimer<String, Byte> timer) {
-        throw new IllegalStateException("The join sets timers only in event time");
-    }
-
-    @Override
-    @SuppressWarnings("EnumOrdinal") // The enum says that checkpoints store its ordinals.
-    public void setTimer(IdMatcher.Alarm alarm, long time) {
-        requireNonNull(timers).registerEventTimeTimer((byte) alarm.ordinal(), time);
-    }
-
-    @Override
-    public void emit(Closed impression) {
-        output.collect(new StreamRecord<>(impression));
+    private void sendBlock() {
+        if (requireNonNull(block).length() > 0) {
+            output.collect(new StreamRecord<>(new ClosedBlock(blockKey, block.getCopyOfBuffer())));
+            block.clear();
+        }
     }
 
     @Override
@@ -260,6 +268,8 @@ final class JoinOperator extends AbstractStreamOperator<Closed>
 
     @Override
     public void snapshotState(StateSnapshotContext context) throws Exception {
+        requireNonNull(matcher).save();
+        requireNonNull(setbackState).update(List.<long[]>of(requireNonNull(progress).storedSetbacks()));
         requireNonNull(progressState)
                 .update(List.<long[]>of(requireNonNull(progress).stored()));
     }

@@ -21,8 +21,24 @@ final class JoinProgress {
 
     long labels = Long.MIN_VALUE;
 
-    /** Timers up to here are due. */
+    /** Windows that end by this time are closed. */
     long clock = Long.MIN_VALUE;
+
+    /** For each restore that has set the clock back, the furthest that it had come then, or before a later such restore. */
+    private long[] setbacks = {};
+
+    int setbacks() {
+        return setbacks.length;
+    }
+
+    /** How far the clock has come since there were so many setbacks. A window that was closed stays so when it goes back. */
+    long furthestClockSince(int setback) {
+        return setback < setbacks.length ? Math.max(clock, setbacks[setback]) : clock;
+    }
+
+    long[] storedSetbacks() {
+        return setbacks;
+    }
 
     void show(String join, RuntimeContext context) {
         counts.show(join, context, EnumSet.complementOf(EnumSet.copyOf(JoinCounts.OUTCOMES)));
@@ -40,13 +56,24 @@ final class JoinProgress {
                 .toArray();
     }
 
-    /** Takes what each of the earlier subtasks has stored, since its ids may come from any of them. Only one may go on with the counts. */
-    void restore(long[] stored, boolean takesCounts, long now) {
-        impressions = later(impressions, stored[0], now);
-        labels = later(labels, stored[1], now);
-        clock = later(clock, stored[2], now);
-        if (takesCounts) {
-            counts.add(Arrays.copyOfRange(stored, COUNTS_FROM, stored.length));
+    /** Takes what all earlier subtasks have stored, since its ids may come from any of them. Only one may go on with the counts. */
+    void restore(Iterable<long[]> subtasks, Iterable<long[]> storedSetbacks, boolean takesCounts, long now) {
+        long furthest = Long.MIN_VALUE;
+        for (long[] stored : subtasks) {
+            impressions = later(impressions, stored[0], now);
+            labels = later(labels, stored[1], now);
+            clock = later(clock, stored[2], now);
+            furthest = Math.max(furthest, stored[2]);
+            if (takesCounts) {
+                counts.add(Arrays.copyOfRange(stored, COUNTS_FROM, stored.length));
+            }
+        }
+        // All subtasks have stored the same.
+        storedSetbacks.forEach(stored -> setbacks = stored);
+        if (furthest > clock) {
+            long left = furthest;
+            setbacks = LongStream.concat(Arrays.stream(setbacks).map(time -> Math.max(time, left)), LongStream.of(left))
+                    .toArray();
         }
     }
 

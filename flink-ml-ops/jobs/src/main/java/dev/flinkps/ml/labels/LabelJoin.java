@@ -1,5 +1,6 @@
 package dev.flinkps.ml.labels;
 
+import org.apache.flink.api.common.eventtime.WatermarkStrategy;
 import dev.flinkps.data.BadInputException;
 import dev.flinkps.ml.data.DeadLetter;
 import dev.flinkps.ml.data.EventFeed;
@@ -112,6 +113,12 @@ public final class LabelJoin {
                         .setParallelism(stream.getParallelism());
     }
 
+    private static DataStream<Label> keptOpen(DataStream<Label> labels, Backlog backlog, String name) {
+        return labels.union(labels.getExecutionEnvironment()
+                .fromSource(backlog, WatermarkStrategy.noWatermarks(), "backlog of the join", labels.getType())
+                .uid(name + "/backlog"));
+    }
+
     private JoinedStream connect(
             String name,
             DataStream<SparseExample> impressions,
@@ -120,14 +127,15 @@ public final class LabelJoin {
         if (isBounded(impressions) != isBounded(labels)) {
             throw new BadInputException("Impressions and labels must both be bounded, or both be unbounded.");
         }
-        SingleOutputStreamOperator<Closed> closed = impressions
-                .connect(labels)
+        Backlog backlog = new Backlog();
+        SingleOutputStreamOperator<ClosedBlock> closed = impressions
+                .connect(isBounded(labels) ? keptOpen(labels, backlog, name) : labels)
                 .keyBy(SparseExample::id, Label::id, Types.STRING)
-                .transform("join labels", Closed.TYPE, new JoinOperator(name, rules, isBounded(labels)))
+                .transform("join labels", ClosedBlock.TYPE, new JoinOperator(name, rules, isBounded(labels)))
                 .uid(name + "/join");
-        SingleOutputStreamOperator<SparseExample> examples = closed.keyBy(Closed::id, Types.STRING)
+        SingleOutputStreamOperator<SparseExample> examples = closed.keyBy(ClosedBlock::key, Types.STRING)
                 .connect(closed.getSideOutput(JoinOperator.REPORTS).broadcast())
-                .transform("leave out gaps", impressions.getType(), new GapFilter(name, rules))
+                .transform("leave out gaps", impressions.getType(), new GapFilter(name, rules, backlog))
                 .uid(name + "/gaps");
         DataStream<DeadLetter> letters = closed.getSideOutput(JoinOperator.DEAD_LETTERS)
                 .union(examples.getSideOutput(JoinOperator.DEAD_LETTERS));
@@ -151,17 +159,17 @@ public final class LabelJoin {
                         label.event().id(),
                         label,
                         (one, other) ->
-                                Waiting.beats(one.event(), one.time(), other.event(), other.time()) ? one : other));
+                                Known.beats(one.event(), one.time(), other.event(), other.time()) ? one : other));
         Set<String> seen = new HashSet<>();
         Tally tally = new Tally(rules);
         List<Closed> closed = new ArrayList<>();
         for (EventFeed.Timed<SparseExample> impression : shown) {
             if (seen.add(impression.event().id())) {
-                Waiting known = Waiting.NOTHING.with(impression.event(), impression.time());
+                Known known = Known.NOTHING.with(impression.event(), impression.time());
                 EventFeed.Timed<Label> label = best.get(impression.event().id());
                 known = label == null ? known : known.with(label.event(), label.time());
-                tally.replace(Waiting.NOTHING, known);
-                closed.add(known.outcome(rules, Long.MAX_VALUE));
+                tally.replace(Known.NOTHING, known);
+                closed.add(new Closed(impression.event().withLabel(known.outcome(rules)), impression.time(), Long.MAX_VALUE));
             }
         }
         Gaps gaps = Gaps.in(tally, rules, Long.MAX_VALUE, false);

@@ -56,13 +56,13 @@ final class Tally {
     }
 
     /** Counts what is now known of an id, in place of what was. */
-    void replace(Waiting before, Waiting after) {
+    void replace(Known before, Known after) {
         add(before, -1);
         add(after, 1);
     }
 
-    private void add(Waiting known, int sign) {
-        if (known.stage() != Waiting.Stage.OPEN) {
+    private void add(Known known, int sign) {
+        if (known.stage() != Known.Stage.OPEN) {
             return;
         }
         Label match = known.match(rules);

@@ -1,40 +1,65 @@
 package dev.flinkps.ml.labels;
 
-import org.apache.flink.streaming.api.operators.InternalTimeServiceManager;
-import org.apache.flink.streaming.api.watermark.Watermark;
-import org.apache.flink.streaming.runtime.tasks.ProcessingTimeService;
+import java.io.IOException;
+import java.util.stream.Stream;
+import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
 import org.apache.flink.util.function.RunnableWithException;
+import org.apache.flink.streaming.runtime.tasks.ProcessingTimeService;
+import org.apache.flink.runtime.io.network.api.writer.ResultPartitionWriter;
 
-/** Fires a backlog of timers in turns with an operator's input, so that checkpoints get through. */
+/** Works off what is due in turns with an operator's input, so that checkpoints get through. */
 final class Turns {
-    private static final long FIRING_NANOS = 100_000_000;
-    private static final long PAUSE_MILLIS = 10;
+    private static final long TURN_NANOS = 100_000_000;
+    private static final long PAUSE_MILLIS = 4;
+    private static final int STEPS_BETWEEN_LOOKS_AT_THE_TIME = 16;
 
-    private final InternalTimeServiceManager<?> timers;
+    /** Does one piece of the work, and says whether there was any. */
+    interface Step {
+        boolean take() throws IOException;
+    }
+
     private final ProcessingTimeService time;
+    private final ResultPartitionWriter[] outputs;
+    private final Step step;
     private final RunnableWithException goOn;
     private boolean paused;
 
-    Turns(InternalTimeServiceManager<?> timers, ProcessingTimeService time, RunnableWithException goOn) {
-        this.timers = timers;
-        this.time = time;
+    Turns(AbstractStreamOperator<?> operator, Step step, RunnableWithException goOn) {
+        time = operator.getProcessingTimeService();
+        outputs = operator.getContainingTask().getEnvironment().getAllWriters();
+        this.step = step;
         this.goOn = goOn;
     }
 
-    /** Says whether all timers up to the clock have fired. If not, the operator is soon told to go on. */
-    boolean fire(long clock) throws Exception {
-        long until = System.nanoTime() + FIRING_NANOS;
-        if (!paused && !timers.tryAdvanceWatermark(new Watermark(clock), () -> System.nanoTime() - until > 0)) {
-            paused = true;
-            var unused = time.registerTimer(time.getCurrentProcessingTime() + PAUSE_MILLIS, now -> {
-                paused = false;
-                goOn.run();
-            });
+    /** Says whether all is done. If not, the operator is soon told to go on. */
+    boolean work() throws IOException {
+        long until = System.nanoTime() + TURN_NANOS;
+        for (long steps = 1; !paused && step.take(); steps++) {
+            if (steps % STEPS_BETWEEN_LOOKS_AT_THE_TIME == 0 && System.nanoTime() - until > 0) {
+                paused = true;
+                pause();
+            }
         }
         return !paused;
     }
 
-    void fireAll(long clock) throws Exception {
-        timers.advanceWatermark(new Watermark(clock));
+    /** Flink reads no input, and so no barrier, while an output is full. A pause therefore counts only if they all have room. */
+    private void pause() {
+        boolean counts = Stream.of(outputs).allMatch(ResultPartitionWriter::isAvailable);
+        var unused = time.registerTimer(time.getCurrentProcessingTime() + PAUSE_MILLIS, now -> {
+            if (counts) {
+                paused = false;
+                goOn.run();
+            } else {
+                pause();
+            }
+        });
+    }
+
+    void finish() throws IOException {
+        boolean more = true;
+        while (more) {
+            more = step.take();
+        }
     }
 }

@@ -90,8 +90,8 @@ class GapsTest {
         return START + (long) (minutes * MINUTE);
     }
 
-    private static Waiting known(Shown shown, long now) {
-        Waiting known = Waiting.NOTHING.with(EXAMPLE, shown.time);
+    private static Known known(Shown shown, long now) {
+        Known known = Known.NOTHING.with(EXAMPLE, shown.time);
         return shown.click <= now ? known.with(Label.click("a"), shown.click) : known;
     }
 
@@ -108,7 +108,7 @@ class GapsTest {
             Tally tally = new Tally(RULES);
             log.stream()
                     .filter(shown -> shown.time <= now)
-                    .forEach(shown -> tally.replace(Waiting.NOTHING, known(shown, now)));
+                    .forEach(shown -> tally.replace(Known.NOTHING, known(shown, now)));
             Gaps gaps = Gaps.in(tally, RULES, now, time < end);
             long until = tally.clicks == 0 ? START : Math.min(now - RULES.window(), gaps.decidedUntil());
             for (; next < log.size() && log.get(next).time <= until; next++) {
@@ -212,7 +212,7 @@ class GapsTest {
     @Test
     void whatTheJoinGaveUpOnIsLearnedOnlyIfItsClickWasDueBeforeTheSilence() {
         Tally tally = new Tally(RULES);
-        new Log().draw(1).forEach(shown -> tally.replace(Waiting.NOTHING, known(shown, millis(30))));
+        new Log().draw(1).forEach(shown -> tally.replace(Known.NOTHING, known(shown, millis(30))));
         Gaps gaps = Gaps.in(tally, RULES, millis(30), false);
 
         assertThat(Stream.of(25, 28, 31, 50).map(time -> gaps.hide(new Closed(EXAMPLE, millis(time), millis(30)))))
@@ -223,7 +223,7 @@ class GapsTest {
     void theDistantPastIsForgottenWithoutLeavingAGap() {
         Tally tally = new Tally(RULES);
         List<Shown> log = new Log().lasting(2880, 20).draw(1);
-        log.forEach(shown -> tally.replace(Waiting.NOTHING, known(shown, Long.MAX_VALUE - 1)));
+        log.forEach(shown -> tally.replace(Known.NOTHING, known(shown, Long.MAX_VALUE - 1)));
         tally.forgetBefore(millis(2800));
         Gaps gaps = Gaps.in(tally, RULES, Long.MAX_VALUE, false);
 

@@ -1,5 +1,6 @@
 package dev.flinkps.ml.labels;
 
+import java.util.Arrays;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.flinkps.ml.data.DeadLetter;
@@ -16,93 +17,14 @@ import java.util.TreeMap;
 import java.util.TreeSet;
 import org.apache.flink.api.common.state.ValueState;
 import org.junit.jupiter.api.Test;
+import dev.flinkps.data.Codecs;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
-@SuppressWarnings("EnumOrdinal") // The enum says that checkpoints store its ordinals.
 class IdMatcherTest {
     private static final long WINDOW = 1000;
 
-    private record Timer(long time, IdMatcher.Alarm alarm, String id) {}
-
-    /** Flink's keyed state and timers, for one subtask. */
-    private static final class Join implements ValueState<Waiting>, IdMatcher.Effects {
-        final Map<String, Waiting> state = new HashMap<>();
-        final TreeSet<Timer> timers = new TreeSet<>(Comparator.comparingLong(Timer::time)
-                .thenComparing(Timer::alarm)
-                .thenComparing(Timer::id));
-        final Map<String, Float> learned = new TreeMap<>();
-        final List<DeadLetter> letters = new ArrayList<>();
-        final JoinProgress progress = new JoinProgress();
-        final JoinRules rules = new JoinRules(WINDOW, 10 * WINDOW, 1, 1);
-        final Tally tally = new Tally(rules);
-        final IdMatcher matcher = new IdMatcher(rules, progress, tally, this, this);
-        String id;
-
-        Join show(String key, long time) throws IOException {
-            id = key;
-            matcher.addImpression(new SparseExample(Float.NaN, new long[] {1}, new float[] {1}).withId(key), time);
-            return this;
-        }
-
-        Join label(String key, float value, long time) throws IOException {
-            id = key;
-            matcher.addLabel(new Label(key, value, key, ""), time);
-            return this;
-        }
-
-        Join passes(long time) throws IOException {
-            progress.labels = time;
-            progress.clock = time;
-            while (!timers.isEmpty() && timers.first().time <= time) {
-                Timer timer = timers.pollFirst();
-                id = timer.id;
-                matcher.onTimer(timer.alarm, timer.time);
-            }
-            return this;
-        }
-
-        long[] reported() {
-            Tally sum = new Tally(rules);
-            sum.add(tally.stored());
-            return sum.stored();
-        }
-
-        long count(JoinCount what) {
-            return progress.counts.get(what);
-        }
-
-        @Override
-        public Waiting value() {
-            return state.get(id);
-        }
-
-        @Override
-        public void update(Waiting waiting) {
-            state.put(id, waiting);
-        }
-
-        @Override
-        public void clear() {
-            state.remove(id);
-        }
-
-        @Override
-        public void setTimer(IdMatcher.Alarm alarm, long time) {
-            timers.add(new Timer(time, alarm, id));
-        }
-
-        @Override
-        public void emit(Closed closed) {
-            SparseExample example = closed.example();
-            assertThat(learned.put(example.id(), example.label()))
-                    .as("an earlier example of " + example.id())
-                    .isNull();
-        }
-
-        @Override
-        public void reject(DeadLetter letter) {
-            letters.add(letter);
-        }
-    }
+    private static final JoinRules RULES = new JoinRules(WINDOW, 10 * WINDOW, 1, 1);
 
     private record Event(boolean isClick, String id, long time, long arrival) {}
 
@@ -135,24 +57,147 @@ class IdMatcherTest {
                 unmatched += !shown && delay < Long.MAX_VALUE ? 1 : 0;
             }
             events.sort(Comparator.comparingLong(Event::arrival));
-            Join join = new Join();
+            SimulatedJoin join = new SimulatedJoin(RULES);
             for (Event event : events) {
                 join.passes(event.arrival - 301);
                 var unused = event.isClick ? join.label(event.id, 1, event.time) : join.show(event.id, event.time);
             }
             join.passes(100 * WINDOW);
 
-            assertThat(join.learned).as("seed " + seed).isEqualTo(expected);
+            assertThat(join.learned()).as("seed " + seed).isEqualTo(expected);
             assertThat(join.count(JoinCount.LATE_LABELS)).isEqualTo(late);
             assertThat(join.count(JoinCount.UNMATCHED_LABELS)).isEqualTo(unmatched);
             assertThat(join.letters).hasSize(late + unmatched);
-            assertThat(join.state).isEmpty();
+            assertThat(join.checkpoint().state).isEmpty();
         }
+    }
+
+    private static SparseExample drawn(Random random, String id) {
+        long[] keys = {random.nextInt(3), -1, 7, Long.MIN_VALUE};
+        float[] values = {1, random.nextFloat(), -0f, 1};
+        int[] fields = random.nextBoolean() ? new int[0] : random.ints(4, 0, 300).toArray();
+        SparseExample example = new SparseExample(Float.NaN, keys, values, fields)
+                .withId(id)
+                .withWeight(random.nextInt(3));
+        return random.nextInt(10) == 0 ? example.asHeldOut() : example;
+    }
+
+    private static List<String> described(List<Closed> closed) {
+        return closed.stream()
+                .map(each -> each.time() + " " + Arrays.toString(Codecs.encode(SparseExample.CODEC, each.example())))
+                .sorted()
+                .toList();
+    }
+
+    @Test
+    void anyRecordsCheckpointsAndRescalingGiveWhatThePlainRulesDo() throws IOException {
+        for (int seed = 0; seed < 60; seed++) {
+            Random random = new Random(seed);
+            long memory = (2 + random.nextInt(4)) * WINDOW;
+            SimulatedJoin join = new SimulatedJoin(new JoinRules(WINDOW, memory, 1, 1));
+            PlainJoin plain = new PlainJoin(WINDOW, memory);
+            int ids = 5 + random.nextInt(400);
+            int grain = 1 + 250 * random.nextInt(3);
+            int clockStep = random.nextInt(4) * 200;
+            long clock = 0;
+            for (int event = 0; event < 1000; event++) {
+                String id = "i" + random.nextInt(ids);
+                long time = (clock + random.nextInt(5000) - 2500) / grain * grain;
+                int dice = random.nextInt(100);
+                if (dice < 50) {
+                    SparseExample impression = drawn(random, id);
+                    join.show(impression, time);
+                    plain.show(impression, time);
+                } else if (dice < 88) {
+                    int value = random.nextInt(3);
+                    join.label(id, value, time);
+                    plain.label(id, value, time);
+                } else if (dice < 96) {
+                    clock += random.nextInt(clockStep + 1);
+                    join.passes(clock, random.nextInt(30));
+                    plain.passes(clock);
+                } else if (dice < 98) {
+                    join.checkpoint();
+                } else {
+                    join.restart(1 << random.nextInt(3), Long.MAX_VALUE);
+                }
+            }
+            join.passes(Long.MAX_VALUE);
+            plain.passes(Long.MAX_VALUE);
+
+            String as = "seed " + seed;
+            assertThat(described(join.closed)).as(as).isEqualTo(described(plain.closed));
+            assertThat(join.letters.stream()
+                            .map(letter -> letter.origin() + " " + letter.reason().replaceAll(":.*", ""))
+                            .sorted()
+                            .toList())
+                    .as(as)
+                    .isEqualTo(plain.letters.stream().sorted().toList());
+            assertThat(join.progress.counts.stored()).as(as).isEqualTo(plain.counts.stored());
+            assertThat(join.tally.clashes).as(as).isEqualTo(plain.clashes);
+            assertThat(join.tally.clicks)
+                    .as(as)
+                    .isEqualTo(plain.closed.stream().filter(each -> each.example().label() != 0).count());
+            assertThat(join.checkpoint().state).as(as).isEmpty();
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {1, 7, 1_000_000})
+    void examplesLeaveByTimeAndIdWhateverTheirArrivalAndTheRestores(int times) throws IOException {
+        Random random = new Random(times);
+        List<Event> shown = new ArrayList<>();
+        for (int id = 1000; id < 6000; id++) {
+            shown.add(new Event(false, "i" + id, random.nextInt(times), random.nextLong()));
+        }
+        SimulatedJoin join = new SimulatedJoin(RULES);
+        for (Event event : shown.stream().sorted(Comparator.comparingLong(Event::arrival)).toList()) {
+            join.show(event.id, event.time);
+        }
+        while (join.closed.size() < shown.size()) {
+            join.passes(Long.MAX_VALUE, 700).restart(1, 0);
+        }
+
+        shown.sort(Comparator.comparingLong(Event::time));
+        assertThat(join.closed.stream().map(each -> each.example().id()).toList())
+                .isEqualTo(shown.stream().map(Event::id).toList());
+    }
+
+    @Test
+    void aNewIdHardlyEverCostsARead() throws IOException {
+        SimulatedJoin join = new SimulatedJoin(RULES);
+        join.start(1, new Room(1 << 24, 1 << 20, 1 << 14));
+        for (int id = 0; id < 10_000; id++) {
+            join.show("old" + id, id);
+        }
+        join.checkpoint().reads = 0;
+        for (int id = 0; id < 10_000; id++) {
+            join.show("new" + id, id);
+        }
+
+        assertThat(join.reads).isLessThan(100);
+    }
+
+    @Test
+    void aClosedWindowStaysSoWhenARestoreSetsTheClockBack() throws IOException {
+        SimulatedJoin join = new SimulatedJoin(RULES)
+                .show("a", 500)
+                .passes(2 * WINDOW)
+                .restart(2, WINDOW)
+                .show("b", 0)
+                .restart(1, WINDOW)
+                .show("a", 0)
+                .label("a", 1, 600)
+                .label("b", 1, 600)
+                .passes(Long.MAX_VALUE);
+
+        assertThat(join.learned()).isEqualTo(Map.of("a", 0f, "b", 1f));
+        assertThat(join.count(JoinCount.LATE_LABELS)).isEqualTo(1);
     }
 
     @Test
     void aPositiveWaitsForTheEndOfItsWindowWhichStillCounts() throws IOException {
-        Join join = new Join()
+        SimulatedJoin join = new SimulatedJoin(RULES)
                 .show("a", 0)
                 .label("a", 1, 1)
                 .show("b", 0)
@@ -160,13 +205,13 @@ class IdMatcherTest {
                 .show("c", 0)
                 .label("c", 1, WINDOW + 1);
 
-        assertThat(join.passes(WINDOW - 1).learned).isEmpty();
-        assertThat(join.passes(WINDOW).learned).isEqualTo(Map.of("a", 1f, "b", 1f, "c", 0f));
+        assertThat(join.passes(WINDOW - 1).learned()).isEmpty();
+        assertThat(join.passes(WINDOW).learned()).isEqualTo(Map.of("a", 1f, "b", 1f, "c", 0f));
     }
 
     @Test
     void aClickBeatsAReportThatThereWasNoneInEitherOrder() throws IOException {
-        Join join = new Join()
+        SimulatedJoin join = new SimulatedJoin(RULES)
                 .show("a", 0)
                 .label("a", 0, 1)
                 .label("a", 1, 2)
@@ -174,12 +219,12 @@ class IdMatcherTest {
                 .label("b", 0, 1)
                 .show("b", 0);
 
-        assertThat(join.passes(WINDOW).learned).isEqualTo(Map.of("a", 1f, "b", 1f));
+        assertThat(join.passes(WINDOW).learned()).isEqualTo(Map.of("a", 1f, "b", 1f));
     }
 
     @Test
     void aRepeatIsNotLearnedAgainEvenWhenItsIdIsForgotten() throws IOException {
-        Join join = new Join()
+        SimulatedJoin join = new SimulatedJoin(RULES)
                 .show("a", 0)
                 .passes(5 * WINDOW)
                 .show("a", 0)
@@ -187,7 +232,7 @@ class IdMatcherTest {
                 .show("a", 0)
                 .passes(Long.MAX_VALUE);
 
-        assertThat(join.learned).containsOnlyKeys("a");
+        assertThat(join.learned()).containsOnlyKeys("a");
         assertThat(join.count(JoinCount.REPEATED_IMPRESSIONS)).isEqualTo(1);
         assertThat(join.letters)
                 .singleElement()
@@ -196,13 +241,13 @@ class IdMatcherTest {
 
     @Test
     void theTallyDoesNotDependOnTheOrderOfRepeats() throws IOException {
-        Join forwards = new Join()
+        SimulatedJoin forwards = new SimulatedJoin(RULES)
                 .show("a", 0)
                 .show("a", 700)
                 .label("a", 0, 200)
                 .label("a", 1, 300)
                 .label("a", 1, 900);
-        Join backwards = new Join()
+        SimulatedJoin backwards = new SimulatedJoin(RULES)
                 .label("a", 1, 900)
                 .show("a", 700)
                 .label("a", 1, 300)

@@ -1,0 +1,149 @@
+package dev.flinkps.ml.labels;
+
+import java.io.IOException;
+import java.io.DataInput;
+import java.io.DataOutput;
+import org.jspecify.annotations.Nullable;
+import org.apache.flink.core.memory.DataOutputSerializer;
+import static java.util.Objects.requireNonNull;
+
+/** Sorted entries of one key group, in pages. They are written once, and then taken from the front, which deletes the pages. */
+final class Run {
+    /** The place of the filter among the pages. */
+    private static final int FILTER = Integer.MAX_VALUE;
+
+    private final Pages store;
+    final int group;
+
+    /** A newer run of a group has a higher one. */
+    final int number;
+
+    /** How often its entries have been merged. */
+    final int level;
+
+    int pages;
+    long entries;
+
+    /** No entry that is left has an order outside these. */
+    long first = Long.MAX_VALUE;
+
+    long last = Long.MIN_VALUE;
+
+    /** Only a run of ids has these two: the time from which none of its entries is needed, and a filter. */
+    long keptUntil = Long.MIN_VALUE;
+
+    private @Nullable IdFilter filter;
+
+    private int headPage;
+    private int headAt;
+    private @Nullable Entry head;
+
+    Run(Pages store, int group, int number, int level) {
+        this.store = store;
+        this.group = group;
+        this.number = number;
+        this.level = level;
+    }
+
+    static Run read(Pages store, int group, DataInput in) throws IOException {
+        Run run = new Run(store, group, in.readInt(), in.readInt());
+        run.pages = in.readInt();
+        run.entries = in.readLong();
+        run.first = in.readLong();
+        run.last = in.readLong();
+        run.keptUntil = in.readLong();
+        run.headPage = in.readInt();
+        run.headAt = in.readInt();
+        run.filter = in.readBoolean() ? IdFilter.read(run.page(FILTER)) : null;
+        return run;
+    }
+
+    void write(DataOutput out) throws IOException {
+        out.writeInt(number);
+        out.writeInt(level);
+        out.writeInt(pages);
+        out.writeLong(entries);
+        out.writeLong(first);
+        out.writeLong(last);
+        out.writeLong(keptUntil);
+        out.writeInt(headPage);
+        out.writeInt(headAt);
+        out.writeBoolean(filter != null);
+    }
+
+    private long numberOf(int page) {
+        return (long) number << Integer.SIZE | page;
+    }
+
+    byte[] page(int page) throws IOException {
+        byte[] bytes = store.get(group, numberOf(page));
+        if (bytes == null) {
+            throw new IOException("The join's state lacks page " + page + " of run " + number + ".");
+        }
+        return bytes;
+    }
+
+    /** Adds an entry to the page that is being written. */
+    void add(Entry entry, DataOutputSerializer page) throws IOException {
+        entry.writeTo(page);
+        entries++;
+        first = Math.min(first, entry.order);
+        last = entry.order;
+    }
+
+    void endPage(DataOutputSerializer page) throws IOException {
+        store.put(group, numberOf(pages++), page.getCopyOfBuffer());
+        page.clear();
+    }
+
+    void keep(IdFilter ofEntries) throws IOException {
+        filter = ofEntries;
+        store.put(group, numberOf(FILTER), ofEntries.stored());
+    }
+
+    IdFilter filter() {
+        return requireNonNull(filter);
+    }
+
+    /** The first entry, if its page is in memory. */
+    @Nullable
+    Entry head() {
+        return head;
+    }
+
+    void loadHead() throws IOException {
+        byte[] page = page(headPage);
+        while (page.length == 0) {
+            store.remove(group, numberOf(headPage++));
+            page = page(headPage);
+        }
+        head = new Entry(page, headAt);
+        first = head.order;
+    }
+
+    void dropHead() throws IOException {
+        Entry taken = requireNonNull(head);
+        headAt = taken.end();
+        if (--entries == 0) {
+            delete();
+        } else if (headAt < taken.bytes.length) {
+            head = new Entry(taken.bytes, headAt);
+            first = head.order;
+        } else {
+            store.remove(group, numberOf(headPage++));
+            headAt = 0;
+            head = null;
+        }
+    }
+
+    void delete() throws IOException {
+        while (headPage < pages) {
+            store.remove(group, numberOf(headPage++));
+        }
+        if (filter != null) {
+            store.remove(group, numberOf(FILTER));
+        }
+        entries = 0;
+        head = null;
+    }
+}
