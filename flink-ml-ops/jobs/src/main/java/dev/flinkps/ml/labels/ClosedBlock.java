@@ -1,10 +1,10 @@
 package dev.flinkps.ml.labels;
 
-import java.io.IOException;
-import java.io.DataInput;
-import java.io.DataOutput;
 import dev.flinkps.data.Codec;
 import dev.flinkps.flink.CodecTypes;
+import java.io.DataInput;
+import java.io.DataOutput;
+import java.io.IOException;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 
 /**

@@ -1,8 +1,5 @@
 package dev.flinkps.ml.labels;
 
-import java.io.IOException;
-import java.util.Arrays;
-import java.util.concurrent.CompletableFuture;
 import static java.util.Objects.requireNonNull;
 
 import dev.flinkps.data.BadInputException;
@@ -10,10 +7,12 @@ import dev.flinkps.ml.data.DeadLetter;
 import dev.flinkps.ml.data.Negatives;
 import dev.flinkps.ml.data.SparseExample;
 import dev.flinkps.table.Keys;
+import java.io.IOException;
 import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.ToLongFunction;
 import org.apache.flink.api.common.state.ListState;
 import org.apache.flink.api.common.state.ListStateDescriptor;
@@ -24,12 +23,8 @@ import org.apache.flink.api.common.typeinfo.Types;
 import org.apache.flink.runtime.execution.SuppressRestartsException;
 import org.apache.flink.runtime.state.StateInitializationContext;
 import org.apache.flink.runtime.state.StateSnapshotContext;
-import org.apache.flink.runtime.state.VoidNamespace;
 import org.apache.flink.runtime.state.VoidNamespaceSerializer;
 import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
-import org.apache.flink.streaming.api.operators.InternalTimer;
-import org.apache.flink.streaming.api.operators.InternalTimerService;
-import org.apache.flink.streaming.api.operators.Triggerable;
 import org.apache.flink.streaming.api.operators.TwoInputStreamOperator;
 import org.apache.flink.streaming.api.watermark.Watermark;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
@@ -101,11 +96,12 @@ final class GapFilter extends AbstractStreamOperator<SparseExample>
         MapState<Long, Closed> earlier =
                 getKeyedStateStore().getMapState(new MapStateDescriptor<>("held", Types.LONG, Closed.TYPE));
         PackedImpression packed = new PackedImpression();
-        PerIdState.handOver(this, getTimeServiceManager().orElseThrow(), "ends", VoidNamespaceSerializer.INSTANCE, (id, end) -> {
-            Closed closed = earlier.get(end);
-            earlier.remove(end);
-            hold(packed.pack(closed, rules));
-        });
+        PerIdState.handOver(
+                this, getTimeServiceManager().orElseThrow(), "ends", VoidNamespaceSerializer.INSTANCE, (id, end) -> {
+                    Closed closed = earlier.get(end);
+                    earlier.remove(end);
+                    hold(packed.pack(closed, rules));
+                });
         turns = new Turns(this, this::judgeNextHeld, this::release);
     }
 
@@ -123,7 +119,9 @@ final class GapFilter extends AbstractStreamOperator<SparseExample>
         for (int at = 0; at < entries.length; ) {
             Entry entry = new Entry(entries, at);
             at = entry.end();
-            if (decided > Long.MIN_VALUE && entry.order <= due() && requireNonNull(held).peek(entry.order) == null) {
+            if (decided > Long.MIN_VALUE
+                    && entry.order <= due()
+                    && requireNonNull(held).peek(entry.order) == null) {
                 judge(entry);
             } else {
                 hold(entry);
@@ -137,10 +135,7 @@ final class GapFilter extends AbstractStreamOperator<SparseExample>
 
     /** Nothing looks it up by its id, so any group will do. */
     private void hold(Entry entry) throws IOException {
-        requireNonNull(held)
-                .add(
-                        Math.floorMod(entry.id().hashCode(), groups),
-                        entry);
+        requireNonNull(held).add(Math.floorMod(entry.id().hashCode(), groups), entry);
     }
 
     private boolean judgeNextHeld() throws IOException {
@@ -251,8 +246,8 @@ final class GapFilter extends AbstractStreamOperator<SparseExample>
             emitted = Math.min(arrived, released);
             output.emitWatermark(new Watermark(emitted));
             if (emitted == Long.MAX_VALUE) {
- requireNonNull(emptied).complete(null);
-}
+                requireNonNull(emptied).complete(null);
+            }
         }
     }
 

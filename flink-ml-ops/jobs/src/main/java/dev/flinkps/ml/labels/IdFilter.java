@@ -33,7 +33,11 @@ final class IdFilter {
 
     /** A shift uses only the lowest six bits of its distance. */
     private static long bitsOf(long hash) {
-        return 1L << (hash >>> 32) | 1L << (hash >>> 38) | 1L << (hash >>> 44) | 1L << (hash >>> 50) | 1L << (hash >>> 56);
+        return 1L << (hash >>> 32)
+                | 1L << (hash >>> 38)
+                | 1L << (hash >>> 44)
+                | 1L << (hash >>> 50)
+                | 1L << (hash >>> 56);
     }
 
     void add(long hash) {

@@ -1,14 +1,13 @@
 package dev.flinkps.ml.labels;
 
-import java.io.IOException;
-import java.nio.ByteBuffer;
-import java.util.List;
-import java.util.Comparator;
-import org.jspecify.annotations.Nullable;
 import it.unimi.dsi.fastutil.HashCommon;
 import it.unimi.dsi.fastutil.longs.Long2ObjectOpenHashMap;
-import org.apache.flink.core.memory.DataOutputSerializer;
+import java.io.IOException;
+import java.util.Comparator;
+import java.util.List;
 import org.apache.flink.core.memory.DataInputDeserializer;
+import org.apache.flink.core.memory.DataOutputSerializer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What is {@link Known} of each id. The latest changes wait on the heap, and the others in runs that are sorted by the hashes of the ids.

@@ -1,15 +1,16 @@
 package dev.flinkps.ml.labels;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.flinkps.ml.data.DeadLetter;
+import dev.flinkps.ml.data.Label;
+import dev.flinkps.ml.data.SparseExample;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
-import org.jspecify.annotations.Nullable;
-import dev.flinkps.ml.data.Label;
-import dev.flinkps.ml.data.DeadLetter;
-import dev.flinkps.ml.data.SparseExample;
 import org.apache.flink.core.memory.DataOutputSerializer;
 import org.apache.flink.util.TimeUtils;
-import static java.util.Objects.requireNonNull;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Decides what becomes of each impression and each label. When a record arrives, it looks the id up in an {@link IdIndex}, and writes
@@ -38,13 +39,7 @@ final class IdMatcher {
     private final DataOutputSerializer out = new DataOutputSerializer(256);
 
     IdMatcher(
-            JoinRules rules,
-            JoinProgress progress,
-            Tally tally,
-            Pages ofIds,
-            Pages ofQueue,
-            Room room,
-            Effects effects)
+            JoinRules rules, JoinProgress progress, Tally tally, Pages ofIds, Pages ofQueue, Room room, Effects effects)
             throws IOException {
         this.rules = rules;
         this.progress = progress;
@@ -73,8 +68,8 @@ final class IdMatcher {
             }
         } else if (progress.clock >= rules.givenUp(time)) {
             progress.counts.count(JoinCount.LATE_IMPRESSIONS);
-            String reason =
-                    "late impression: its time " + Instant.ofEpochMilli(time) + " is two windows or more behind the others";
+            String reason = "late impression: its time " + Instant.ofEpochMilli(time)
+                    + " is two windows or more behind the others";
             effects.reject(new DeadLetter(id, reason, ""));
             return;
         } else {
@@ -114,7 +109,8 @@ final class IdMatcher {
             store(group, id, known, impression);
             return;
         }
-        // It is forgotten at once. In the queue it could replace a record of the same id and time that has yet to leave.
+        // It is forgotten at once. In the queue it could replace a record of the same id and time that has yet to
+        // leave.
         ids.put(group, id, known);
         if (impression == null) {
             rejectUnmatched(requireNonNull(known.label()));

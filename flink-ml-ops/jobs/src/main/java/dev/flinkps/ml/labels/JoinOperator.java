@@ -1,8 +1,5 @@
 package dev.flinkps.ml.labels;
 
-import org.apache.flink.core.memory.DataOutputSerializer;
-import org.apache.flink.api.common.state.ValueState;
-import org.apache.flink.api.common.TaskInfo;
 import static java.util.Objects.requireNonNull;
 
 import dev.flinkps.data.BadInputException;
@@ -12,19 +9,19 @@ import dev.flinkps.ml.data.SparseExample;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
+import org.apache.flink.api.common.TaskInfo;
 import org.apache.flink.api.common.state.ListState;
 import org.apache.flink.api.common.state.ListStateDescriptor;
+import org.apache.flink.api.common.state.ValueState;
 import org.apache.flink.api.common.state.ValueStateDescriptor;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.api.common.typeinfo.Types;
 import org.apache.flink.api.common.typeutils.base.ByteSerializer;
+import org.apache.flink.core.memory.DataOutputSerializer;
 import org.apache.flink.runtime.execution.SuppressRestartsException;
 import org.apache.flink.runtime.state.StateInitializationContext;
 import org.apache.flink.runtime.state.StateSnapshotContext;
 import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
-import org.apache.flink.streaming.api.operators.InternalTimer;
-import org.apache.flink.streaming.api.operators.InternalTimerService;
-import org.apache.flink.streaming.api.operators.Triggerable;
 import org.apache.flink.streaming.api.operators.TwoInputStreamOperator;
 import org.apache.flink.streaming.api.watermark.Watermark;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
@@ -92,7 +89,8 @@ final class JoinOperator extends AbstractStreamOperator<ClosedBlock>
                 .getUnionListState(new ListStateDescriptor<>("setbacks", TypeInformation.of(long[].class)));
         JoinProgress restored = new JoinProgress();
         TaskInfo task = getRuntimeContext().getTaskInfo();
-        restored.restore(stored.get(), setbackState.get(), task.getIndexOfThisSubtask() == 0, System.currentTimeMillis());
+        restored.restore(
+                stored.get(), setbackState.get(), task.getIndexOfThisSubtask() == 0, System.currentTimeMillis());
         restored.show(name, getRuntimeContext());
         progress = restored;
         progressState = stored;
@@ -108,14 +106,16 @@ final class JoinOperator extends AbstractStreamOperator<ClosedBlock>
     @Override
     public void open() throws Exception {
         IdMatcher heir = requireNonNull(matcher);
-        ValueState<Waiting> earlier = getKeyedStateStore().getState(new ValueStateDescriptor<>("waiting", Waiting.TYPE));
-        PerIdState.handOver(this, getTimeServiceManager().orElseThrow(), "alarms", ByteSerializer.INSTANCE, (id, timer) -> {
-            Waiting waiting = earlier.value();
-            if (waiting != null) {
-                earlier.clear();
-                heir.adopt(id, waiting);
-            }
-        });
+        ValueState<Waiting> earlier =
+                getKeyedStateStore().getState(new ValueStateDescriptor<>("waiting", Waiting.TYPE));
+        PerIdState.handOver(
+                this, getTimeServiceManager().orElseThrow(), "alarms", ByteSerializer.INSTANCE, (id, timer) -> {
+                    Waiting waiting = earlier.value();
+                    if (waiting != null) {
+                        earlier.clear();
+                        heir.adopt(id, waiting);
+                    }
+                });
         block = new DataOutputSerializer(2 * BLOCK_BYTES);
         turns = new Turns(this, heir::step, this::advance);
         labelsMovedAt = now();
@@ -269,7 +269,8 @@ final class JoinOperator extends AbstractStreamOperator<ClosedBlock>
     @Override
     public void snapshotState(StateSnapshotContext context) throws Exception {
         requireNonNull(matcher).save();
-        requireNonNull(setbackState).update(List.<long[]>of(requireNonNull(progress).storedSetbacks()));
+        requireNonNull(setbackState)
+                .update(List.<long[]>of(requireNonNull(progress).storedSetbacks()));
         requireNonNull(progressState)
                 .update(List.<long[]>of(requireNonNull(progress).stored()));
     }

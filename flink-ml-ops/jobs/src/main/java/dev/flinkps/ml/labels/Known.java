@@ -1,12 +1,12 @@
 package dev.flinkps.ml.labels;
 
-import java.io.IOException;
-import java.io.DataInput;
-import java.io.DataOutput;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
 import dev.flinkps.ml.data.Label;
 import dev.flinkps.ml.data.SparseExample;
+import java.io.DataInput;
+import java.io.DataOutput;
+import java.io.IOException;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What the join knows of one id. The impression itself waits in a {@link TimeQueue}.

@@ -1,6 +1,5 @@
 package dev.flinkps.ml.labels;
 
-import org.apache.flink.api.common.eventtime.WatermarkStrategy;
 import dev.flinkps.data.BadInputException;
 import dev.flinkps.ml.data.DeadLetter;
 import dev.flinkps.ml.data.EventFeed;
@@ -16,6 +15,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import org.apache.flink.api.common.eventtime.WatermarkStrategy;
 import org.apache.flink.api.common.typeinfo.Types;
 import org.apache.flink.api.connector.source.Boundedness;
 import org.apache.flink.streaming.api.datastream.DataStream;
@@ -169,7 +169,8 @@ public final class LabelJoin {
                 EventFeed.Timed<Label> label = best.get(impression.event().id());
                 known = label == null ? known : known.with(label.event(), label.time());
                 tally.replace(Known.NOTHING, known);
-                closed.add(new Closed(impression.event().withLabel(known.outcome(rules)), impression.time(), Long.MAX_VALUE));
+                closed.add(new Closed(
+                        impression.event().withLabel(known.outcome(rules)), impression.time(), Long.MAX_VALUE));
             }
         }
         Gaps gaps = Gaps.in(tally, rules, Long.MAX_VALUE, false);

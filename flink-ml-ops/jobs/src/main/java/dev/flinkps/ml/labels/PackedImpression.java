@@ -1,9 +1,9 @@
 package dev.flinkps.ml.labels;
 
-import java.io.IOException;
-import java.nio.ByteBuffer;
 import dev.flinkps.ml.data.SparseExample;
 import dev.flinkps.ml.internal.cells.FlatRow;
+import java.io.IOException;
+import java.nio.ByteBuffer;
 import org.apache.flink.core.memory.DataOutputSerializer;
 
 /**
@@ -88,8 +88,9 @@ final class PackedImpression {
             keys[i] = bytes.getLong();
             values[i] = (tag & HAS_VALUE) == 0 ? 1 : bytes.getFloat();
         }
-        SparseExample example =
-                new SparseExample(label, keys, values, fields).withId(entry.id()).withWeight(weight);
+        SparseExample example = new SparseExample(label, keys, values, fields)
+                .withId(entry.id())
+                .withWeight(weight);
         return new Closed((flags & HELD_OUT) != 0 ? example.asHeldOut() : example, time, seenUntil);
     }
 }

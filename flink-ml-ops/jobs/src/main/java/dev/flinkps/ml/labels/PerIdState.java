@@ -1,10 +1,10 @@
 package dev.flinkps.ml.labels;
 
-import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
-import org.apache.flink.streaming.api.operators.InternalTimer;
-import org.apache.flink.streaming.api.operators.InternalTimeServiceManager;
-import org.apache.flink.streaming.api.operators.Triggerable;
 import org.apache.flink.api.common.typeutils.TypeSerializer;
+import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
+import org.apache.flink.streaming.api.operators.InternalTimeServiceManager;
+import org.apache.flink.streaming.api.operators.InternalTimer;
+import org.apache.flink.streaming.api.operators.Triggerable;
 import org.apache.flink.streaming.api.watermark.Watermark;
 
 /** Empties the state of formats 1 and 2, which had a value and at least one timer for each id. */
@@ -17,7 +17,12 @@ final class PerIdState {
     }
 
     /** Fires and so deletes all timers. The operator must use no others in event time. */
-    static <N> void handOver(AbstractStreamOperator<?> operator, InternalTimeServiceManager<?> manager, String timers, TypeSerializer<N> namespace, Heir heir)
+    static <N> void handOver(
+            AbstractStreamOperator<?> operator,
+            InternalTimeServiceManager<?> manager,
+            String timers,
+            TypeSerializer<N> namespace,
+            Heir heir)
             throws Exception {
         operator.getInternalTimerService(timers, namespace, new Triggerable<String, N>() {
             @Override

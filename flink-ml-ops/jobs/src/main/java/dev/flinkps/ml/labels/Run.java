@@ -1,11 +1,12 @@
 package dev.flinkps.ml.labels;
 
-import java.io.IOException;
+import static java.util.Objects.requireNonNull;
+
 import java.io.DataInput;
 import java.io.DataOutput;
-import org.jspecify.annotations.Nullable;
+import java.io.IOException;
 import org.apache.flink.core.memory.DataOutputSerializer;
-import static java.util.Objects.requireNonNull;
+import org.jspecify.annotations.Nullable;
 
 /** Sorted entries of one key group, in pages. They are written once, and then taken from the front, which deletes the pages. */
 final class Run {

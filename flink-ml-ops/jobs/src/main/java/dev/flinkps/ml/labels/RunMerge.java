@@ -1,9 +1,9 @@
 package dev.flinkps.ml.labels;
 
+import it.unimi.dsi.fastutil.objects.ObjectHeapPriorityQueue;
 import java.io.IOException;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import it.unimi.dsi.fastutil.objects.ObjectHeapPriorityQueue;
 
 /** Takes the entries of several runs in their order. It reads a run's page only once that may have the next entry. */
 final class RunMerge {

@@ -1,16 +1,16 @@
 package dev.flinkps.ml.labels;
 
+import dev.flinkps.data.BadInputException;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.List;
 import java.util.Collection;
 import java.util.Iterator;
+import java.util.List;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
-import dev.flinkps.data.BadInputException;
-import org.apache.flink.core.memory.DataOutputSerializer;
 import org.apache.flink.core.memory.DataInputDeserializer;
+import org.apache.flink.core.memory.DataOutputSerializer;
+import org.jspecify.annotations.Nullable;
 
 /** The {@link Run}s of each key group, oldest first. It merges the newest when they become many, so that a reader has few to look at. */
 final class SortedRuns {
@@ -75,8 +75,9 @@ final class SortedRuns {
 
     /** Writes a run for each group that has any of these entries. */
     void add(Collection<Entry> buffered, Layout layout) throws IOException {
-        List<List<Entry>> byGroup =
-                Stream.<List<Entry>>generate(ArrayList::new).limit(groups.size()).toList();
+        List<List<Entry>> byGroup = Stream.<List<Entry>>generate(ArrayList::new)
+                .limit(groups.size())
+                .toList();
         buffered.forEach(entry -> byGroup.get(entry.group).add(entry));
         for (int group = 0; group < groups.size(); group++) {
             List<Entry> entries = byGroup.get(group);
@@ -114,7 +115,8 @@ final class SortedRuns {
     private void merge(int group, Layout layout) throws IOException {
         for (int level = 0; ; level++) {
             int merged = level;
-            List<Run> newest = of(group).stream().filter(run -> run.level <= merged).toList();
+            List<Run> newest =
+                    of(group).stream().filter(run -> run.level <= merged).toList();
             if (newest.size() < MOST_IN_A_LEVEL && overlap(newest) < mostOverlapping) {
                 return;
             }

@@ -2,8 +2,8 @@ package dev.flinkps.ml.labels;
 
 import java.io.IOException;
 import java.util.PriorityQueue;
-import org.jspecify.annotations.Nullable;
 import org.apache.flink.core.memory.DataOutputSerializer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Entries whose order is the time at which they are due. They come out by their keys, whatever the order of their arrival and wherever

@@ -2,10 +2,10 @@ package dev.flinkps.ml.labels;
 
 import java.io.IOException;
 import java.util.stream.Stream;
-import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
-import org.apache.flink.util.function.RunnableWithException;
-import org.apache.flink.streaming.runtime.tasks.ProcessingTimeService;
 import org.apache.flink.runtime.io.network.api.writer.ResultPartitionWriter;
+import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
+import org.apache.flink.streaming.runtime.tasks.ProcessingTimeService;
+import org.apache.flink.util.function.RunnableWithException;
 
 /** Works off what is due in turns with an operator's input, so that checkpoints get through. */
 final class Turns {

@@ -1,6 +1,5 @@
 package dev.flinkps.ml.labels;
 
-import static java.util.Objects.requireNonNull;
 
 import dev.flinkps.data.Codec;
 import dev.flinkps.flink.CodecTypes;

@@ -1,23 +1,18 @@
 package dev.flinkps.ml.labels;
 
-import java.util.Arrays;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.flinkps.ml.data.DeadLetter;
-import dev.flinkps.ml.data.Label;
+import dev.flinkps.data.Codecs;
 import dev.flinkps.ml.data.SparseExample;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Comparator;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.TreeMap;
-import java.util.TreeSet;
-import org.apache.flink.api.common.state.ValueState;
 import org.junit.jupiter.api.Test;
-import dev.flinkps.data.Codecs;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -75,10 +70,10 @@ class IdMatcherTest {
     private static SparseExample drawn(Random random, String id) {
         long[] keys = {random.nextInt(3), -1, 7, Long.MIN_VALUE};
         float[] values = {1, random.nextFloat(), -0f, 1};
-        int[] fields = random.nextBoolean() ? new int[0] : random.ints(4, 0, 300).toArray();
-        SparseExample example = new SparseExample(Float.NaN, keys, values, fields)
-                .withId(id)
-                .withWeight(random.nextInt(3));
+        int[] fields =
+                random.nextBoolean() ? new int[0] : random.ints(4, 0, 300).toArray();
+        SparseExample example =
+                new SparseExample(Float.NaN, keys, values, fields).withId(id).withWeight(random.nextInt(3));
         return random.nextInt(10) == 0 ? example.asHeldOut() : example;
     }
 
@@ -128,7 +123,8 @@ class IdMatcherTest {
             String as = "seed " + seed;
             assertThat(described(join.closed)).as(as).isEqualTo(described(plain.closed));
             assertThat(join.letters.stream()
-                            .map(letter -> letter.origin() + " " + letter.reason().replaceAll(":.*", ""))
+                            .map(letter ->
+                                    letter.origin() + " " + letter.reason().replaceAll(":.*", ""))
                             .sorted()
                             .toList())
                     .as(as)
@@ -137,7 +133,9 @@ class IdMatcherTest {
             assertThat(join.tally.clashes).as(as).isEqualTo(plain.clashes);
             assertThat(join.tally.clicks)
                     .as(as)
-                    .isEqualTo(plain.closed.stream().filter(each -> each.example().label() != 0).count());
+                    .isEqualTo(plain.closed.stream()
+                            .filter(each -> each.example().label() != 0)
+                            .count());
             assertThat(join.checkpoint().state).as(as).isEmpty();
         }
     }
@@ -151,7 +149,8 @@ class IdMatcherTest {
             shown.add(new Event(false, "i" + id, random.nextInt(times), random.nextLong()));
         }
         SimulatedJoin join = new SimulatedJoin(RULES);
-        for (Event event : shown.stream().sorted(Comparator.comparingLong(Event::arrival)).toList()) {
+        for (Event event :
+                shown.stream().sorted(Comparator.comparingLong(Event::arrival)).toList()) {
             join.show(event.id, event.time);
         }
         while (join.closed.size() < shown.size()) {

@@ -1,12 +1,12 @@
 package dev.flinkps.ml.labels;
 
-import java.util.ArrayList;
-import java.util.List;
-import java.util.Map;
-import java.util.HashMap;
-import java.util.Iterator;
 import dev.flinkps.ml.data.Label;
 import dev.flinkps.ml.data.SparseExample;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
 
 /** The rules of the join in their simplest form: an object for each id, all of which are looked at whenever anything happens. */
 final class PlainJoin {

@@ -1,16 +1,17 @@
 package dev.flinkps.ml.labels;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.flinkps.ml.data.DeadLetter;
+import dev.flinkps.ml.data.Label;
+import dev.flinkps.ml.data.SparseExample;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.HashMap;
 import java.util.TreeMap;
-import dev.flinkps.ml.data.Label;
-import dev.flinkps.ml.data.DeadLetter;
-import dev.flinkps.ml.data.SparseExample;
 import org.apache.flink.core.memory.DataOutputSerializer;
-import static org.assertj.core.api.Assertions.assertThat;
 
 /** The subtasks of a join, with maps in place of Flink's keyed state. They have so little room that a few records fill it. */
 final class SimulatedJoin implements IdMatcher.Effects {
