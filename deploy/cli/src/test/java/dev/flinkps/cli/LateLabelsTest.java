@@ -207,11 +207,12 @@ class LateLabelsTest {
 
     /**
      * The sample has read the impressions 0 to 999, and the clicks of every fourth up to 600. Since then it has had only one, at 680, so it
-     * holds the impressions whose clicks may be lost.
+     * holds the impressions whose clicks may be lost. It exists in the formats 2 and 3.
      */
-    @Test
-    void aStoredSavepointRemembersThatClicksWereMissing() throws IOException {
-        Path savepoint = Path.of(System.getProperty("flinkps.root"), "examples/src/test/formats/0.4/join-savepoint");
+    @ParameterizedTest
+    @ValueSource(strings = {"join-savepoint", "join-savepoint-3"})
+    void aStoredSavepointRemembersThatClicksWereMissing(String sample) throws IOException {
+        Path savepoint = Path.of(System.getProperty("flinkps.root"), "examples/src/test/formats/0.4", sample);
         write("shown/2.jsonl", events(1000, 1200, 1, ",\"city\":\"Oslo\""));
         write("clicks/2.jsonl", events(800, 1200, 4, ""));
 

@@ -2,7 +2,7 @@ package dev.flinkps.ml.labels;
 
 import dev.flinkps.ml.data.Label;
 import java.util.List;
-import java.util.Map;
+import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
@@ -32,20 +32,22 @@ final class Backlog implements Source<Label, SourceSplit, Boolean> {
     /** A reader that has met no filter after so many polls is in a process without any. */
     private static final int MOST_POLLS = 3000;
 
-    /** Of each filter in this process: what it completes when all has left, and its backlog's token. */
-    private static final Map<CompletableFuture<Void>, String> FILTERS = new ConcurrentHashMap<>();
+    /** A filter completes the future when all its impressions have left. */
+    record Hold(String token, CompletableFuture<Void> emptied) {
+        void forget() {
+            HOLDS.remove(this);
+        }
+    }
+
+    /** Those of the filters in this process. */
+    private static final Set<Hold> HOLDS = ConcurrentHashMap.newKeySet();
 
     private final String token = UUID.randomUUID().toString();
 
-    /** The source goes on until the caller completes the result. */
-    CompletableFuture<Void> hold() {
-        CompletableFuture<Void> emptied = new CompletableFuture<>();
-        FILTERS.put(emptied, token);
-        return emptied;
-    }
-
-    static void forget(CompletableFuture<Void> held) {
-        FILTERS.remove(held);
+    Hold hold() {
+        Hold hold = new Hold(token, new CompletableFuture<>());
+        HOLDS.add(hold);
+        return hold;
     }
 
     @Override
@@ -95,9 +97,9 @@ final class Backlog implements Source<Label, SourceSplit, Boolean> {
             }
             // The labels share their input with this source, which must not hold their watermark back.
             output.markIdle();
-            CompletableFuture<?>[] filters = FILTERS.entrySet().stream()
-                    .filter(filter -> filter.getValue().equals(token))
-                    .map(Map.Entry::getKey)
+            CompletableFuture<?>[] filters = HOLDS.stream()
+                    .filter(hold -> hold.token.equals(token))
+                    .map(Hold::emptied)
                     .toArray(CompletableFuture<?>[]::new);
             worthALook = filters.length > 0 || ++polls > MOST_POLLS
                     ? CompletableFuture.allOf(filters)

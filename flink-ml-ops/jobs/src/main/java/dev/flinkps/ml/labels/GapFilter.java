@@ -12,7 +12,6 @@ import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.CompletableFuture;
 import java.util.function.ToLongFunction;
 import org.apache.flink.api.common.state.ListState;
 import org.apache.flink.api.common.state.ListStateDescriptor;
@@ -42,7 +41,7 @@ final class GapFilter extends AbstractStreamOperator<SparseExample>
     private final String name;
     private final JoinRules rules;
     private final Backlog backlog;
-    private transient @Nullable CompletableFuture<Void> emptied;
+    private transient Backlog.@Nullable Hold keepsOpen;
     private transient @Nullable Tally tally;
     private transient @Nullable Map<Integer, TallyReport> latest;
     private transient @Nullable JoinCounts counts;
@@ -92,7 +91,7 @@ final class GapFilter extends AbstractStreamOperator<SparseExample>
 
     @Override
     public void open() throws Exception {
-        emptied = backlog.hold();
+        keepsOpen = backlog.hold();
         MapState<Long, Closed> earlier =
                 getKeyedStateStore().getMapState(new MapStateDescriptor<>("held", Types.LONG, Closed.TYPE));
         PackedImpression packed = new PackedImpression();
@@ -107,8 +106,8 @@ final class GapFilter extends AbstractStreamOperator<SparseExample>
 
     @Override
     public void close() throws Exception {
-        if (emptied != null) {
-            Backlog.forget(emptied);
+        if (keepsOpen != null) {
+            keepsOpen.forget();
         }
         super.close();
     }
@@ -246,7 +245,7 @@ final class GapFilter extends AbstractStreamOperator<SparseExample>
             emitted = Math.min(arrived, released);
             output.emitWatermark(new Watermark(emitted));
             if (emitted == Long.MAX_VALUE) {
-                requireNonNull(emptied).complete(null);
+                requireNonNull(keepsOpen).emptied().complete(null);
             }
         }
     }

@@ -35,7 +35,10 @@ final class PackedImpression {
         FlatRow row = example.flat();
         long[] keys = row.keys();
         int most = BYTES_BEFORE_FEATURES + keys.length * MOST_BYTES_OF_A_FEATURE;
-        ByteBuffer bytes = value = value.capacity() < most ? ByteBuffer.allocate(2 * most) : value.clear();
+        if (value.capacity() < most) {
+            value = ByteBuffer.allocate(2 * most);
+        }
+        ByteBuffer bytes = value.clear();
         bytes.putLong(impression.seenUntil()).putFloat(example.label());
         bytes.putLong(impression.time()).putFloat(example.weight());
         bytes.put((byte) ((example.isHeldOut() ? HELD_OUT : 0) | (row.fields().length > 0 ? HAS_FIELDS : 0)));

@@ -1,6 +1,5 @@
 package dev.flinkps.ml.labels;
 
-
 import dev.flinkps.data.Codec;
 import dev.flinkps.flink.CodecTypes;
 import dev.flinkps.ml.data.Label;
