@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  * Each run has a filter, so a new id is nearly always recognized without a read.
  */
 final class IdIndex {
-    private static final int MOST_OVERLAPPING_RUNS = 4;
+    private static final int MOST_OVERLAPPING_RUNS = 8;
     private static final int IDS_IN_A_PAGE = 24;
 
     private final JoinRules rules;

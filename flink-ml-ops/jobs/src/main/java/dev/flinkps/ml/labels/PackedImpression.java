@@ -59,7 +59,7 @@ final class PackedImpression {
             }
         }
         Entry.begin(out, rules.endOfWindow(impression.time()), example.id(), KIND)
-                .write(bytes.array(), 0, bytes.position());
+                .write(bytes.array(), bytes.arrayOffset(), bytes.position());
         return Entry.of(out);
     }
 

@@ -5,7 +5,7 @@ import org.apache.flink.api.common.TaskInfo;
 /** How much of the heap a subtask of the join may use. It changes only the speed. */
 record Room(long bufferBytes, long filterBytes, int pageBytes) {
     private static final long MOST_BUFFER_BYTES = 32 << 20;
-    private static final int PAGE_BYTES = 16 << 10;
+    private static final int PAGE_BYTES = 32 << 10;
 
     /** A subtask cannot know how many others share its process. */
     private static final int MOST_SUBTASKS_IN_A_PROCESS = 8;
