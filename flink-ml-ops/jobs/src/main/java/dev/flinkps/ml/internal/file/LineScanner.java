@@ -1,10 +1,11 @@
 package dev.flinkps.ml.internal.file;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
 import dev.flinkps.data.BadInputException;
 import dev.flinkps.ml.internal.text.BadLine;
 import dev.flinkps.ml.internal.text.Blanks;
 import dev.flinkps.ml.internal.text.Cells;
-import dev.flinkps.ml.internal.text.EightBytes;
 import dev.flinkps.ml.internal.text.Quotes;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
@@ -23,6 +24,9 @@ public final class LineScanner {
 
     private byte[] buffer = new byte[1 << 16];
     private int filled;
+    private Search lineFeeds = new Search("", '\n');
+    private Search returns = lineFeeds;
+    private Search quotes = lineFeeds;
     private boolean textEnded;
     /** The offset in the text of the buffer's first byte. */
     private long bufferOffset;
@@ -83,9 +87,7 @@ public final class LineScanner {
         if (!findLine()) {
             return false;
         }
-        if (!tooLong
-                && Quotes.anyIn(buffer, start, end)
-                && Quotes.of(buffer, start, end, separator) == Quotes.State.OPEN) {
+        if (!tooLong && quotes.from(start) < end && Quotes.of(buffer, start, end, separator) == Quotes.State.OPEN) {
             joinQuotedLines(separator);
         }
         return recode();
@@ -102,7 +104,7 @@ public final class LineScanner {
             if (tooLong) {
                 return;
             }
-            state = Quotes.anyIn(buffer, start + before, end) ? Quotes.of(buffer, start, end, separator) : state;
+            state = quotes.from(start + before) < end ? Quotes.of(buffer, start, end, separator) : state;
         }
         if (state == Quotes.State.OPEN || state == Quotes.State.LOOSE) {
             end = start + firstLength;
@@ -126,39 +128,7 @@ public final class LineScanner {
     }
 
     private int findLineEnd(int from) {
-        byte[] bytes = buffer;
-        for (int at = from; at < filled; at++) {
-            at = skipPrintable(bytes, at, filled - 4 * Long.BYTES);
-            for (; at + Long.BYTES < filled; at += Long.BYTES) {
-                long low = lowBytes(EightBytes.at(bytes, at));
-                if (low != 0) {
-                    at += Long.numberOfTrailingZeros(low) >>> 3;
-                    break;
-                }
-            }
-            if (bytes[at] == '\n' || bytes[at] == '\r') {
-                return at;
-            }
-        }
-        return filled;
-    }
-
-    private static int skipPrintable(byte[] bytes, int from, int limit) {
-        int at = from;
-        while (at < limit
-                && (lowBytes(EightBytes.at(bytes, at))
-                                | lowBytes(EightBytes.at(bytes, at + 8))
-                                | lowBytes(EightBytes.at(bytes, at + 16))
-                                | lowBytes(EightBytes.at(bytes, at + 24)))
-                        == 0) {
-            at += 4 * Long.BYTES;
-        }
-        return at;
-    }
-
-    /** Its lowest set bit is in the first byte that is below 14, as LF and CR are. */
-    private static long lowBytes(long word) {
-        return (word - 0x0e0e0e0e0e0e0e0eL) & ~word & 0x8080808080808080L;
+        return Math.min(lineFeeds.from(from), returns.from(from));
     }
 
     private void refill() throws IOException {
@@ -182,6 +152,10 @@ public final class LineScanner {
         filled = kept + text.read(buffer, kept, buffer.length - kept);
         textEnded = filled < buffer.length;
         encoding.see(buffer, kept, filled);
+        String searched = new String(buffer, 0, filled, ISO_8859_1);
+        lineFeeds = new Search(searched, '\n');
+        returns = new Search(searched, '\r');
+        quotes = new Search(searched, '"');
     }
 
     /** If so, the buffer does not hold the line. */
@@ -225,5 +199,31 @@ public final class LineScanner {
     /** Where the line after the current one starts in the text. */
     public long offset() {
         return bufferOffset + next;
+    }
+
+    /** Finds one byte in the buffer, which it has as a string, since only that has a search with the CPU's vector instructions. */
+    private static final class Search {
+        private final String bytes;
+        private final char wanted;
+
+        /** There is none from the first of these up to the second. */
+        private int clearFrom;
+
+        private int found = -1;
+
+        Search(String bytes, char wanted) {
+            this.bytes = bytes;
+            this.wanted = wanted;
+        }
+
+        /** The first place from this one on that has the byte, or else the end. */
+        int from(int place) {
+            if (place > found || place < clearFrom) {
+                clearFrom = place;
+                int at = bytes.indexOf(wanted, place);
+                found = at < 0 ? bytes.length() : at;
+            }
+            return found;
+        }
     }
 }

@@ -160,12 +160,17 @@ public final class Chunk {
         Vectors.addRows(sum, ofCell, codes, rowStarts[row], rowStarts[row + 1]);
     }
 
-    /** Sets the sum to that of the vectors of the rows that have this cell. */
-    public void sumRows(int cell, float[][] ofRow, float[] sum) {
+    /** The sum of the vectors of the rows that have this cell. That is a row's own vector if there is one row, and otherwise it fills the room. */
+    public float[] sumRows(int cell, float[][] ofRow, float[] room) {
         if (cellStarts.length == 0) {
             listUsers();
         }
-        System.arraycopy(ofRow[users[cellStarts[cell]]], 0, sum, 0, sum.length);
-        Vectors.addRows(sum, ofRow, users, cellStarts[cell] + 1, cellStarts[cell + 1]);
+        float[] first = ofRow[users[cellStarts[cell]]];
+        if (cellStarts[cell + 1] == cellStarts[cell] + 1) {
+            return first;
+        }
+        System.arraycopy(first, 0, room, 0, room.length);
+        Vectors.addRows(room, ofRow, users, cellStarts[cell] + 1, cellStarts[cell + 1]);
+        return room;
     }
 }

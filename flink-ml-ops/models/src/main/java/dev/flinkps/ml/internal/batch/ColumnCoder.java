@@ -87,7 +87,7 @@ final class ColumnCoder {
         int code = byIdentity.get(identity);
         if (code == CodeTable.ABSENT) {
             code = from < 0 ? cells.add(field, identity) : add(requireNonNull(sources.flats[row]), from);
-            byIdentity.put(identity, code);
+            byIdentity.putLast(code);
         }
         return code;
     }
@@ -154,10 +154,10 @@ final class ColumnCoder {
                 code = DistinctCells.isKey(read.values, 0, read.size)
                         ? cells.add(field, identity)
                         : cells.add(field, read.keys, read.values, 0, read.size);
-                byIdentity.put(identity, code);
+                byIdentity.putLast(code);
             }
         }
-        byWord.put(block.numbers()[place], code);
+        byWord.putLast(code);
         return code;
     }
 }

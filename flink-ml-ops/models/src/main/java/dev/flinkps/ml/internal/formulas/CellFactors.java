@@ -41,7 +41,10 @@ final class CellFactors {
     private final float[] factors;
     private final float[] pushed;
     private final float[] pairs;
-    private final float[] ofCell;
+    private final float[] room;
+
+    /** The sums of the cell that is being pushed. */
+    private float[] ofCell;
 
     /** By cell: the sum of its terms, and what its weights and its own pairs add to a margin. */
     private float[][] pooled = {};
@@ -56,7 +59,8 @@ final class CellFactors {
         factors = new float[rank];
         pairs = new float[rules.hasPairs ? rank : 0];
         pushed = new float[1 + rank + (rules.damped ? 2 * Damped.STATISTICS : 0)];
-        ofCell = new float[NUMBERS + (!rules.hasPairs ? 0 : rules.damped ? 3 * rank : rank)];
+        room = new float[NUMBERS + (!rules.hasPairs ? 0 : rules.damped ? 3 * rank : rank)];
+        ofCell = room;
     }
 
     private float valueOf(Chunk chunk, int feature) {
@@ -148,7 +152,7 @@ final class CellFactors {
     /** Pushes to the features of the rows that were noted. A net's gradients are by the sum of a cell's terms, as {@link CellPass} lays them out. */
     void push(Chunk chunk, Rows table, float @Nullable [][] ofNet) {
         for (int cell = 0; cell < chunk.cells(); cell++) {
-            chunk.sumRows(cell, ofRows, ofCell);
+            ofCell = chunk.sumRows(cell, ofRows, room);
             float[] net = ofNet != null && cell < chunk.inputCells() ? ofNet[cell] : null;
             for (int feature = chunk.start(cell); ofCell[COUNT] > 0 && feature < chunk.end(cell); feature++) {
                 read(table, feature);

@@ -1,6 +1,5 @@
 package dev.flinkps.ml.internal.formulas;
 
-import dev.flinkps.ml.data.SparseExample;
 import dev.flinkps.ml.internal.batch.Chunk;
 import dev.flinkps.ml.internal.batch.ColumnBatch;
 import dev.flinkps.ml.internal.nets.CellPass;
@@ -158,12 +157,12 @@ final class EmbeddingPass implements Formula.Pass {
 
         /** Returns the row's slope. It sets what the squares of the net's gradient are multiplied by, for the two statistics of an embedding. */
         private float noteRow(int row, float[][] ofSquares) {
-            SparseExample example = batch.example(chunk.firstRow() + row);
+            float label = batch.label(chunk.firstRow() + row);
             double score = scores[chunk.firstRow() + row][0];
-            float weight = example.weight();
+            float weight = batch.weight(chunk.firstRow() + row);
             float error = isRegression()
-                    ? LabelMoments.error(score - example.label(), deviation)
-                    : Loss.LOGISTIC.slope(score, example.label(), 1);
+                    ? LabelMoments.error(score - label, deviation)
+                    : Loss.LOGISTIC.slope(score, label, 1);
             float slope = weight * error;
             float curvature = formula.kind().curvature(error, weight, batch.sizeOf(chunk.firstRow() + row));
             // A gradient is the slope times the margin's derivative. Where the slope is tiny, it says little about

@@ -1,6 +1,5 @@
 package dev.flinkps.ml.internal.formulas;
 
-import dev.flinkps.ml.data.SparseExample;
 import dev.flinkps.ml.internal.batch.Chunk;
 import dev.flinkps.ml.internal.batch.ColumnBatch;
 import dev.flinkps.ml.internal.updates.Damped;
@@ -68,16 +67,16 @@ public record FactorizationMachine(@Override List<ParameterTable> tables, double
         }
 
         private void noteRow(int row, Rows bias, double[] scores) {
-            SparseExample example = chunk.batch().example(chunk.firstRow() + row);
-            float error = Loss.LOGISTIC.slope(scores[0], example.label(), 1);
-            float slope = example.weight() * error;
-            float curvature = Loss.LOGISTIC.curvature(
-                    error, example.weight(), chunk.batch().sizeOf(chunk.firstRow() + row));
+            float weight = chunk.batch().weight(chunk.firstRow() + row);
+            float error = Loss.LOGISTIC.slope(scores[0], chunk.batch().label(chunk.firstRow() + row), 1);
+            float slope = weight * error;
+            float curvature =
+                    Loss.LOGISTIC.curvature(error, weight, chunk.batch().sizeOf(chunk.firstRow() + row));
             for (int c = 0; c < sum.length; c++) {
                 sum[c] = (float) scores[1 + c];
             }
             // All of a feature's factors step at once, so their curvatures add up.
-            factors.noteRow(row, slope, example.weight(), curvature, curvature * sum.length, sum);
+            factors.noteRow(row, slope, weight, curvature, curvature * sum.length, sum);
             if (damped) {
                 bias.push(0, 0, slope, slope * error, curvature);
             } else {

@@ -139,40 +139,44 @@ final class FirstLayerByCell implements CellPass {
 
     /** For some cells of the field whose first input this is. */
     private void backward(Chunk chunk, float[][] embeddings, int first, int from, int to) {
-        for (int cell = from; cell < to; cell++) {
-            chunk.sumRows(cell, errors, ofCells[cell]);
+        float[][] sums = new float[to - from][];
+        for (int i = 0; i < sums.length; i++) {
+            // The same few arrays serve all cells, and so stay in the CPU's cache.
+            sums[i] = chunk.sumRows(from + i, errors, ofCells[i]);
         }
-        addToWeights(embeddings, first, from, to);
-        errorsByUnit.copying(Arrays.copyOfRange(ofCells, from, to), to - from);
-        byEmbeddings.cleared(to - from).addProduct(tensor, first, 1, weights.length, errorsByUnit);
-        byEmbeddings.addTo(Arrays.copyOfRange(byCells, from, to));
-        float gain = gain(from, Math.min(to, from + CELLS_FOR_A_GAIN));
-        for (int cell = from; cell < to; cell++) {
-            byCells[cell][width] = gain * ofCells[cell][units];
-            byCells[cell][width + 1] = gain * ofCells[cell][units + 1];
+        float[][] gradients = Arrays.copyOfRange(byCells, from, to);
+        addToWeights(Arrays.copyOfRange(embeddings, from, to), sums, first);
+        byEmbeddings
+                .cleared(sums.length)
+                .addProduct(tensor, first, 1, weights.length, errorsByUnit.copying(sums, sums.length));
+        byEmbeddings.addTo(gradients);
+        float gain = gain(sums, gradients);
+        for (int i = 0; i < sums.length; i++) {
+            gradients[i][width] = gain * sums[i][units];
+            gradients[i][width + 1] = gain * sums[i][units + 1];
         }
     }
 
-    private void addToWeights(float[][] embeddings, int first, int from, int to) {
-        int cell = from;
-        for (; cell + 4 <= to; cell += 4) {
+    private void addToWeights(float[][] embeddings, float[][] sums, int first) {
+        int i = 0;
+        for (; i + 4 <= sums.length; i += 4) {
             for (int c = 0; c < width; c++) {
                 Vectors.addFour(
                         byWeights[first + c],
                         units,
-                        embeddings[cell][c],
-                        ofCells[cell],
-                        embeddings[cell + 1][c],
-                        ofCells[cell + 1],
-                        embeddings[cell + 2][c],
-                        ofCells[cell + 2],
-                        embeddings[cell + 3][c],
-                        ofCells[cell + 3]);
+                        embeddings[i][c],
+                        sums[i],
+                        embeddings[i + 1][c],
+                        sums[i + 1],
+                        embeddings[i + 2][c],
+                        sums[i + 2],
+                        embeddings[i + 3][c],
+                        sums[i + 3]);
             }
         }
-        for (; cell < to; cell++) {
+        for (; i < sums.length; i++) {
             for (int c = 0; c < width; c++) {
-                Vectors.add(byWeights[first + c], embeddings[cell][c], ofCells[cell]);
+                Vectors.add(byWeights[first + c], embeddings[i][c], sums[i]);
             }
         }
     }
@@ -181,12 +185,12 @@ final class FirstLayerByCell implements CellPass {
      * How much the squared length of an error grows on its way back to an embedding. Taking each row's error back by itself would cost what adding
      * them up has saved, so the sums stand in for them.
      */
-    private float gain(int from, int to) {
+    private float gain(float[][] sums, float[][] gradients) {
         double before = Float.MIN_NORMAL;
         double after = 0;
-        for (int cell = from; cell < to; cell++) {
-            before += Vectors.squares(ofCells[cell], 0, units);
-            after += Vectors.squares(byCells[cell], 0, width);
+        for (int i = 0; i < Math.min(CELLS_FOR_A_GAIN, sums.length); i++) {
+            before += Vectors.squares(sums[i], 0, units);
+            after += Vectors.squares(gradients[i], 0, width);
         }
         return (float) (after / before);
     }

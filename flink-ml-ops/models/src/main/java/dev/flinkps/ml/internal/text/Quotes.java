@@ -19,19 +19,6 @@ public final class Quotes {
 
     private Quotes() {}
 
-    public static boolean anyIn(byte[] text, int start, int end) {
-        long found = 0;
-        int at = start;
-        for (; at + Long.BYTES <= end; at += Long.BYTES) {
-            long word = EightBytes.at(text, at) ^ 0x2222222222222222L;
-            found |= (word - 0x0101010101010101L) & ~word;
-        }
-        for (; at < end; at++) {
-            found |= text[at] == '"' ? 0x80 : 0;
-        }
-        return (found & 0x8080808080808080L) != 0;
-    }
-
     /** In whichever of the two conventions suits the record better. */
     public static State of(byte[] text, int start, int end, char separator) {
         return of(text, start, end, separator, usesBackslash(text, start, end, separator));
