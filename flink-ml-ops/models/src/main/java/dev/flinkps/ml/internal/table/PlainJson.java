@@ -108,7 +108,7 @@ final class PlainJson {
     private static int endOfNumber(byte[] text, int from) {
         int first = text[from] == '-' ? from + 1 : from;
         int end = afterDigits(text, first);
-        if (end == first || ((text[first] == '0') & (end > first + 1))) {
+        if (end == first || (text[first] == '0' && end > first + 1)) {
             return NOT_PLAIN;
         }
         if (text[end] == '.') {
