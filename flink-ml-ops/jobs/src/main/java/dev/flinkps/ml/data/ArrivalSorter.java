@@ -27,11 +27,14 @@ final class ArrivalSorter extends ProcessFunction<Arrival, SparseExample> implem
             new OutputTag<>("dead letters", TypeInformation.of(DeadLetter.class));
 
     private final String accumulator;
+    private final OutputTag<SparseExample> forWorkers;
     private final LongCounter total = new LongCounter();
     private transient @Nullable ListState<Long> state;
     private transient int logged;
 
-    ArrivalSorter(String accumulator) {
+    /** The examples also go to the given side output, which may have a quicker form for them. */
+    ArrivalSorter(String accumulator, OutputTag<SparseExample> forWorkers) {
+        this.forWorkers = forWorkers;
         this.accumulator = accumulator;
     }
 
@@ -51,6 +54,7 @@ final class ArrivalSorter extends ProcessFunction<Arrival, SparseExample> implem
         DeadLetter letter = arrival.deadLetter();
         if (letter == null) {
             out.collect(arrival.example());
+            context.output(forWorkers, arrival.example());
             return;
         }
         total.add(1L);

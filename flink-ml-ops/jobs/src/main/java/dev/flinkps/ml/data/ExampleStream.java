@@ -1,5 +1,7 @@
 package dev.flinkps.ml.data;
 
+import org.apache.flink.util.OutputTag;
+import org.apache.flink.api.common.typeinfo.TypeInformation;
 import dev.flinkps.data.BadInputException;
 import dev.flinkps.flink.KafkaTopic;
 import dev.flinkps.flink.io.Locations;
@@ -26,37 +28,41 @@ import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 public final class ExampleStream {
     private final String name;
     private final DataStream<SparseExample> examples;
+    private final DataStream<SparseExample> forWorkers;
     private final DataStream<DeadLetter> deadLetters;
 
-    private ExampleStream(String name, DataStream<SparseExample> examples, DataStream<DeadLetter> deadLetters) {
+    private ExampleStream(String name, DataStream<SparseExample> examples, DataStream<SparseExample> forWorkers, DataStream<DeadLetter> deadLetters) {
         this.name = name;
         this.examples = examples;
+        this.forWorkers = forWorkers;
         this.deadLetters = deadLetters;
     }
 
-    private static ExampleStream read(StreamExecutionEnvironment env, String name, Source<Arrival, ?, ?> source) {
-        SingleOutputStreamOperator<SparseExample> sorted = sort(
-                name,
-                env.fromSource(source, WatermarkStrategy.noWatermarks(), name, Arrival.TYPE)
-                        .uid(name + "/source"));
-        return new ExampleStream(name, sorted, sorted.getSideOutput(ArrivalSorter.DEAD_LETTERS));
+    private static DataStream<Arrival> read(StreamExecutionEnvironment env, String name, Source<Arrival, ?, ?> source) {
+        return env.fromSource(source, WatermarkStrategy.noWatermarks(), name, Arrival.TYPE)
+                .uid(name + "/source");
     }
 
-    private static SingleOutputStreamOperator<SparseExample> sort(String name, DataStream<Arrival> arrivals) {
-        return arrivals.process(new ArrivalSorter(accumulator(name)))
+    private static ExampleStream sort(String name, DataStream<Arrival> arrivals) {
+        return sort(name, arrivals, TypeInformation.of(SparseExample.class));
+    }
+
+    private static ExampleStream sort(String name, DataStream<Arrival> arrivals, TypeInformation<SparseExample> toWorkers) {
+        OutputTag<SparseExample> forWorkers = new OutputTag<>("examples for workers", toWorkers);
+        SingleOutputStreamOperator<SparseExample> sorted = arrivals.process(new ArrivalSorter(accumulator(name), forWorkers))
                 .name("sort out dead letters")
                 .uid(name + "/dead-letters");
+        return new ExampleStream(name, sorted, sorted.getSideOutput(forWorkers), sorted.getSideOutput(ArrivalSorter.DEAD_LETTERS));
     }
 
     /** Reads each string as one record, as if it were the value of a topic's record. */
     public static ExampleStream fromRecords(
             String name, DataStream<String> records, RecordFormat format, StreamSettings settings) {
-        SingleOutputStreamOperator<SparseExample> sorted = sort(
+        return sort(
                 name,
                 records.flatMap(new TextArrivals(name, new ExampleIntake(format.unwrap(), settings)), Arrival.TYPE)
                         .name(name)
-                        .uid(name + "/records"));
-        return new ExampleStream(name, sorted, sorted.getSideOutput(ArrivalSorter.DEAD_LETTERS));
+                        .uid(name + "/records"), ExampleLink.typeFor(format.unwrap()));
     }
 
     /** Examples and dead letters from elsewhere, such as from a join. The letters are counted, and the first are logged. */
@@ -66,7 +72,7 @@ public final class ExampleStream {
                 .map(letter -> Arrival.of(letter), Arrival.TYPE)
                 .name("gather dead letters")
                 .uid(name + "/gather-dead-letters");
-        return new ExampleStream(name, examples, sort(name, letters).getSideOutput(ArrivalSorter.DEAD_LETTERS));
+        return new ExampleStream(name, examples, examples, sort(name, letters).deadLetters);
     }
 
     /**
@@ -80,7 +86,7 @@ public final class ExampleStream {
             KafkaTopic topic,
             RecordFormat format,
             StreamSettings settings) {
-        return read(env, name, TopicSource.of(topic, new ExampleIntake(format.unwrap(), settings), settings));
+        return sort(name, read(env, name, TopicSource.of(topic, new ExampleIntake(format.unwrap(), settings), settings)), ExampleLink.typeFor(format.unwrap()));
     }
 
     /**
@@ -103,10 +109,10 @@ public final class ExampleStream {
         if (settings.from != null || settings.untilEnd) {
             throw new BadInputException("Only a topic can be read from a given point, or until its end.");
         }
-        return read(
+        return sort(name, read(
                 env,
                 name,
-                new FolderSource(Locations.flinkPath(folder), new ExampleIntake(format.unwrap(), settings), pollEvery));
+                new FolderSource(Locations.flinkPath(folder), new ExampleIntake(format.unwrap(), settings), pollEvery)));
     }
 
     /**
@@ -154,6 +160,11 @@ public final class ExampleStream {
 
     public DataStream<SparseExample> examples() {
         return examples;
+    }
+
+    /** For the library's own jobs: the same examples, which may go only straight into {@code ParameterServer.on}. */
+    public DataStream<SparseExample> forWorkers() {
+        return forWorkers;
     }
 
     public DataStream<DeadLetter> deadLetters() {

@@ -101,7 +101,7 @@ public final class JobBuilder {
                 recipe.stream() == null ? null : recipe.stream().open(env, recipe.format(), spec);
         ParameterServer<SparseExample> server = input == null
                 ? ParameterServer.on(env, datasetOf(requireNonNull(recipe.files()), recipe.data(), recipe.format()))
-                : ParameterServer.on(input.stream().examples());
+                : ParameterServer.on(input.stream().forWorkers());
         configure(sized(server, spec), recipe);
         submission.runId.ifPresent(server::runId);
         if (spec.get(STRATEGY) != ScheduleSettings.Strategy.PS) {

@@ -1,5 +1,6 @@
 package dev.flinkps.ml.internal.parser;
 
+import dev.flinkps.ml.internal.cells.Words;
 import dev.flinkps.ml.internal.table.TableRow;
 import dev.flinkps.ml.internal.text.BadLine;
 import dev.flinkps.ml.internal.text.Blanks;
@@ -25,6 +26,11 @@ public interface RecordParser {
 
     /** From now on, a record that seems to misspell one of these columns is bad. */
     default void expect(ExpectedColumns columns) {}
+
+    /** What the short cells in its examples' blocks mean, in all of the schema's columns. Null if only its examples can tell. */
+    default @Nullable Words words() {
+        return null;
+    }
 
     /** How many names of columns it remembers. */
     default int namesMet() {

@@ -1,5 +1,6 @@
 package dev.flinkps.ml.internal.parser;
 
+import dev.flinkps.ml.internal.cells.Words;
 import static dev.flinkps.ml.spec.ColumnSettings.CATEGORICAL;
 import static dev.flinkps.ml.spec.ColumnSettings.DATE_ORDER;
 import static dev.flinkps.ml.spec.ColumnSettings.FEEDBACK;
@@ -29,7 +30,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Turns the rows of one file or stream into examples, by the format's schema. */
-public final class RowReader {
+public final class RowReader implements TableParser.Meaning {
     /** In place of a separator, for a format that has numbers of its own. */
     static final char TYPED = '{';
 
@@ -145,6 +146,21 @@ public final class RowReader {
         }
     }
 
+    @Override
+    public Words words() {
+        TableRow empty = new TableRow();
+        roles.schema().columns().forEach(column -> empty.addSlot(column.name()));
+        try {
+            return new RowEncoder(empty, roles.schema(), spellings, format.hasRawNumbers(), List.of(), slot -> false)
+                    .encode()
+                    .block()
+                    .words();
+        } catch (BadLine e) {
+            throw new IllegalStateException("A row without cells cannot be bad.", e);
+        }
+    }
+
+    @Override
     public ParsedRecord read(TableRow row) throws BadLine {
         if (row != bound || row.names().size() != boundColumns) {
             bind(row);

@@ -1,5 +1,6 @@
 package dev.flinkps.ml.internal.parser;
 
+import dev.flinkps.ml.internal.cells.Words;
 import static dev.flinkps.ml.spec.ColumnSettings.COLUMNS;
 import static dev.flinkps.ml.spec.ColumnSettings.IGNORE;
 
@@ -29,6 +30,10 @@ public class TableParser implements RecordParser {
     /** Makes features and a label of a record's cells. */
     interface Meaning {
         ParsedRecord read(TableRow row) throws BadLine;
+
+        default @Nullable Words words() {
+            return null;
+        }
     }
 
     private final RowSplitter splitter;
@@ -51,7 +56,7 @@ public class TableParser implements RecordParser {
         return new TableParser(
                 new JsonSplitter(format.names(IGNORE), Roles.of(format).schema()),
                 partitions,
-                RowReader.ofTypedValues(format)::read);
+                RowReader.ofTypedValues(format));
     }
 
     /** For records that stand alone. Their columns are those that were named, or else those of the schema. */
@@ -90,7 +95,7 @@ public class TableParser implements RecordParser {
         return new Csv(
                 new CsvSplitter(head.names, head.separator, label),
                 partitions,
-                reader::read,
+                reader,
                 head,
                 format.isOnlyScored());
     }
@@ -117,6 +122,11 @@ public class TableParser implements RecordParser {
     @Override
     public void expect(ExpectedColumns columns) {
         expected = columns;
+    }
+
+    @Override
+    public @Nullable Words words() {
+        return reader.words();
     }
 
     @Override

@@ -2,6 +2,7 @@ package dev.flinkps.flink.internal.graph;
 
 import dev.flinkps.data.BadInputException;
 import dev.flinkps.data.Dataset;
+import dev.flinkps.flink.internal.LinkType;
 import dev.flinkps.flink.internal.SerializerCodec;
 import dev.flinkps.flink.internal.job.LoopSettings;
 import dev.flinkps.flink.internal.loop.StoredStream;
@@ -70,7 +71,8 @@ public sealed interface LoopInput<I> {
     }
 
     private static <I> TypeSerializer<I> serializerOf(DataStream<I> stream) {
-        return stream.getType().createSerializer(stream.getExecutionConfig().getSerializerConfig());
+        return LinkType.asStored(stream.getType())
+                .createSerializer(stream.getExecutionConfig().getSerializerConfig());
     }
 
     record OfStream<I>(DataStream<I> examples) implements LoopInput<I> {
