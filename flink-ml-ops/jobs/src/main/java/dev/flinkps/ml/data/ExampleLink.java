@@ -44,7 +44,8 @@ final class ExampleLink implements Codec<SparseExample> {
     private ExampleLink(Format format) {
         words = format.parser().words();
         columns = words == null ? 0 : words.fields().length;
-        bytes = ByteBuffer.allocate(2 * Float.BYTES + columns * (Long.BYTES + 1)).order(ByteOrder.LITTLE_ENDIAN);
+        bytes = ByteBuffer.allocate(2 * Float.BYTES + columns * (Long.BYTES + 1))
+                .order(ByteOrder.LITTLE_ENDIAN);
     }
 
     static TypeInformation<SparseExample> typeFor(Format format) {

@@ -1,7 +1,5 @@
 package dev.flinkps.ml.data;
 
-import org.apache.flink.util.OutputTag;
-import org.apache.flink.api.common.typeinfo.TypeInformation;
 import dev.flinkps.data.BadInputException;
 import dev.flinkps.flink.KafkaTopic;
 import dev.flinkps.flink.io.Locations;
@@ -15,10 +13,12 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
 import org.apache.flink.api.common.eventtime.WatermarkStrategy;
+import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.api.connector.source.Source;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.apache.flink.util.OutputTag;
 
 /**
  * Examples that keep arriving, and beside them the records that could not be read. An example without an id of its own
@@ -31,7 +31,11 @@ public final class ExampleStream {
     private final DataStream<SparseExample> forWorkers;
     private final DataStream<DeadLetter> deadLetters;
 
-    private ExampleStream(String name, DataStream<SparseExample> examples, DataStream<SparseExample> forWorkers, DataStream<DeadLetter> deadLetters) {
+    private ExampleStream(
+            String name,
+            DataStream<SparseExample> examples,
+            DataStream<SparseExample> forWorkers,
+            DataStream<DeadLetter> deadLetters) {
         this.name = name;
         this.examples = examples;
         this.forWorkers = forWorkers;
@@ -47,12 +51,15 @@ public final class ExampleStream {
         return sort(name, arrivals, TypeInformation.of(SparseExample.class));
     }
 
-    private static ExampleStream sort(String name, DataStream<Arrival> arrivals, TypeInformation<SparseExample> toWorkers) {
+    private static ExampleStream sort(
+            String name, DataStream<Arrival> arrivals, TypeInformation<SparseExample> toWorkers) {
         OutputTag<SparseExample> forWorkers = new OutputTag<>("examples for workers", toWorkers);
-        SingleOutputStreamOperator<SparseExample> sorted = arrivals.process(new ArrivalSorter(accumulator(name), forWorkers))
+        SingleOutputStreamOperator<SparseExample> sorted = arrivals.process(
+                        new ArrivalSorter(accumulator(name), forWorkers))
                 .name("sort out dead letters")
                 .uid(name + "/dead-letters");
-        return new ExampleStream(name, sorted, sorted.getSideOutput(forWorkers), sorted.getSideOutput(ArrivalSorter.DEAD_LETTERS));
+        return new ExampleStream(
+                name, sorted, sorted.getSideOutput(forWorkers), sorted.getSideOutput(ArrivalSorter.DEAD_LETTERS));
     }
 
     /** Reads each string as one record, as if it were the value of a topic's record. */
@@ -62,7 +69,8 @@ public final class ExampleStream {
                 name,
                 records.flatMap(new TextArrivals(name, new ExampleIntake(format.unwrap(), settings)), Arrival.TYPE)
                         .name(name)
-                        .uid(name + "/records"), ExampleLink.typeFor(format.unwrap()));
+                        .uid(name + "/records"),
+                ExampleLink.typeFor(format.unwrap()));
     }
 
     /** Examples and dead letters from elsewhere, such as from a join. The letters are counted, and the first are logged. */
@@ -86,7 +94,10 @@ public final class ExampleStream {
             KafkaTopic topic,
             RecordFormat format,
             StreamSettings settings) {
-        return sort(name, read(env, name, TopicSource.of(topic, new ExampleIntake(format.unwrap(), settings), settings)), ExampleLink.typeFor(format.unwrap()));
+        return sort(
+                name,
+                read(env, name, TopicSource.of(topic, new ExampleIntake(format.unwrap(), settings), settings)),
+                ExampleLink.typeFor(format.unwrap()));
     }
 
     /**
@@ -109,10 +120,13 @@ public final class ExampleStream {
         if (settings.from != null || settings.untilEnd) {
             throw new BadInputException("Only a topic can be read from a given point, or until its end.");
         }
-        return sort(name, read(
-                env,
+        return sort(
                 name,
-                new FolderSource(Locations.flinkPath(folder), new ExampleIntake(format.unwrap(), settings), pollEvery)));
+                read(
+                        env,
+                        name,
+                        new FolderSource(
+                                Locations.flinkPath(folder), new ExampleIntake(format.unwrap(), settings), pollEvery)));
     }
 
     /**

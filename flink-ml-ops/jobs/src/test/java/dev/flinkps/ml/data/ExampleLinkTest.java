@@ -27,11 +27,16 @@ class ExampleLinkTest {
 
     @ParameterizedTest
     @CsvSource({"true, true", "false, true", "true, false", "false, false"})
-    void examplesArriveWholeAndThoseOfASchemaUnread(boolean json, boolean settled, @TempDir Path folder) throws Exception {
+    void examplesArriveWholeAndThoseOfASchemaUnread(boolean json, boolean settled, @TempDir Path folder)
+            throws Exception {
         List<String> records = Stream.generate(() -> record(json)).limit(1200).toList();
         Files.write(folder.resolve("records"), records);
-        RecordFormat given = json ? RecordFormat.jsonLines() : RecordFormat.csv().with("columns", String.join(",", COLUMNS));
-        Format format = (settled ? ExampleStream.withSchema(folder.toString(), given.with("cross", "city:shop"), warning -> {}) : given).unwrap();
+        RecordFormat given =
+                json ? RecordFormat.jsonLines() : RecordFormat.csv().with("columns", String.join(",", COLUMNS));
+        Format format = (settled
+                        ? ExampleStream.withSchema(folder.toString(), given.with("cross", "city:shop"), warning -> {})
+                        : given)
+                .unwrap();
 
         TypeSerializer<SparseExample> sender = ExampleLink.typeFor(format).createSerializer(new SerializerConfigImpl());
         RecordParser parser = format.parser();

@@ -89,6 +89,7 @@ final class LinkSerializer<T> extends TypeSerializer<T> {
 
     @Override
     public TypeSerializerSnapshot<T> snapshotConfiguration() {
-        throw new UnsupportedOperationException("A link's values cannot be stored, since its codec depends on the job.");
+        throw new UnsupportedOperationException(
+                "A link's values cannot be stored, since its codec depends on the job.");
     }
 }

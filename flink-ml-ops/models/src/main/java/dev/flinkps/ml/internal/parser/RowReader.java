@@ -1,6 +1,5 @@
 package dev.flinkps.ml.internal.parser;
 
-import dev.flinkps.ml.internal.cells.Words;
 import static dev.flinkps.ml.spec.ColumnSettings.CATEGORICAL;
 import static dev.flinkps.ml.spec.ColumnSettings.DATE_ORDER;
 import static dev.flinkps.ml.spec.ColumnSettings.FEEDBACK;
@@ -13,6 +12,7 @@ import static dev.flinkps.ml.spec.ColumnSettings.WEIGHT;
 import static java.util.Objects.requireNonNull;
 
 import dev.flinkps.data.BadInputException;
+import dev.flinkps.ml.internal.cells.Words;
 import dev.flinkps.ml.internal.table.Column;
 import dev.flinkps.ml.internal.table.Kind;
 import dev.flinkps.ml.internal.table.Names;

@@ -1,9 +1,9 @@
 package dev.flinkps.ml.internal.parser;
 
-import dev.flinkps.ml.internal.cells.Words;
 import static dev.flinkps.ml.spec.ColumnSettings.COLUMNS;
 import static dev.flinkps.ml.spec.ColumnSettings.IGNORE;
 
+import dev.flinkps.ml.internal.cells.Words;
 import dev.flinkps.ml.internal.table.CsvSplitter;
 import dev.flinkps.ml.internal.table.JsonSplitter;
 import dev.flinkps.ml.internal.table.Partitions;
@@ -93,11 +93,7 @@ public class TableParser implements RecordParser {
                 && (format.isOnlyScored() || (format.is(FormatKind.CRITEO) && format.labels() != LabelRule.BINARY));
         int label = labelMayLack ? Roles.of(format).label(head.names) : -1;
         return new Csv(
-                new CsvSplitter(head.names, head.separator, label),
-                partitions,
-                reader,
-                head,
-                format.isOnlyScored());
+                new CsvSplitter(head.names, head.separator, label), partitions, reader, head, format.isOnlyScored());
     }
 
     @Override
