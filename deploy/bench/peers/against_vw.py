@@ -3,7 +3,8 @@
 
 flink-ps reads the raw CSV with no options. Vowpal Wabbit reads the same rows in its own format, with the counts binned.
 Needs micromamba to install Vowpal Wabbit, unless --vw-python names a Python that has it.
-The two programs take turns, so that both meet the same machine. Run it when nothing else does.
+With --parquet, flink-ps also trains on the same rows as pyarrow writes them by default.
+The programs take turns, so that both meet the same machine. Run it when nothing else does.
 """
 
 import argparse
@@ -23,6 +24,11 @@ from peers import FLINK_PS, VW_PACKAGES, install, timed
 
 MANY_WORKERS = 16
 
+TO_PARQUET = """
+import sys, pyarrow.csv, pyarrow.parquet
+pyarrow.parquet.write_table(pyarrow.csv.read_csv(sys.argv[1]), sys.argv[2])
+"""
+
 
 class Run(NamedTuple):
     seconds: float
@@ -32,6 +38,16 @@ class Run(NamedTuple):
 
 def generate(file: Path, rows: int, *options: object) -> None:
     timed([FLINK_PS, "generate", "--rows", rows, "--seed", 1, "--output", file, *options])
+
+
+def made(file: Path, make: Callable[[Path], object]) -> Path:
+    """Makes a file unless an earlier run has left it whole."""
+    if not file.exists():
+        partial = file.with_name(f"partial-{file.name}")
+        partial.unlink(missing_ok=True)
+        make(partial)
+        partial.rename(file)
+    return file
 
 
 def generate_libsvm(work: Path, rows: int, features: int) -> None:
@@ -134,28 +150,54 @@ def summarize(name: str, runs: Sequence[Run], rows: int) -> Run:
     return median
 
 
-def compare(title: str, ours: Callable[[], Run], theirs: Callable[[], Run], rows: int, repeats: int) -> Run:
-    """Runs the two in turns, and returns Vowpal Wabbit's medians."""
-    print(title, flush=True)
-    our_runs, their_runs = zip(*[(ours(), theirs()) for _ in range(repeats)], strict=True)
-    our, their = summarize("flink-ps", our_runs, rows), summarize("Vowpal Wabbit", their_runs, rows)
+def print_ratio(name: str, ours: Run, other_name: str, other: Run) -> None:
     print(
-        f"  flink-ps is {their.seconds / our.seconds:.2f}x as fast"
+        f"  {name} is {other.seconds / ours.seconds:.2f}x as fast as {other_name}"
         + (
             "."
-            if our.loss is None or their.loss is None
-            else f", and its loss differs by {our.loss / their.loss - 1:+.2%}."
+            if ours.loss is None or other.loss is None
+            else f", and its loss differs by {ours.loss / other.loss - 1:+.2%}."
         )
     )
+
+
+def compare(
+    title: str,
+    ours: Callable[[], Run],
+    theirs: Callable[[], Run],
+    rows: int,
+    repeats: int,
+    on_parquet: Callable[[], Run] | None = None,
+) -> Run:
+    """Runs the programs in turns, and returns Vowpal Wabbit's medians."""
+    print(title, flush=True)
+    programs = [ours, theirs, *([on_parquet] if on_parquet else [])]
+    runs = list(zip(*[[program() for program in programs] for _ in range(repeats)], strict=True))
+    our, their = summarize("flink-ps", runs[0], rows), summarize("Vowpal Wabbit", runs[1], rows)
+    print_ratio("flink-ps", our, "Vowpal Wabbit", their)
+    if on_parquet:
+        parquet = summarize("on Parquet", runs[2], rows)
+        print_ratio("Parquet", parquet, "CSV", our)
+        print_ratio("Parquet", parquet, "Vowpal Wabbit", their)
     return their
 
 
-def compare_on_csv(work: Path, python: Path, rows: int, repeats: int, train_only: bool, options: list[str]) -> None:
-    data = work / "clicks.csv"
-    generate(data, rows)
-    generate(work / "clicks.vw", rows)
+def compare_on_csv(
+    work: Path, python: Path, arrow: Path | None, rows: int, repeats: int, train_only: bool, options: list[str]
+) -> None:
+    """With a Python that has pyarrow, it also trains on Parquet."""
+    data = made(work / "clicks.csv", lambda file: generate(file, rows))
+    made(work / "clicks.vw", lambda file: generate(file, rows))
+    parquet = work / "clicks.parquet"
+    if arrow:
+        made(parquet, lambda file: timed([arrow, "-c", TO_PARQUET, data, file]))
     their = compare(
-        "train", lambda: train(data, work / "model", options), lambda: train_vw(work, python, 24), rows, repeats
+        "train",
+        lambda: train(data, work / "model", options),
+        lambda: train_vw(work, python, 24),
+        rows,
+        repeats,
+        (lambda: train(parquet, work / "model-parquet", options)) if arrow else None,
     )
     if train_only:
         return
@@ -166,10 +208,14 @@ def compare_on_csv(work: Path, python: Path, rows: int, repeats: int, train_only
     print(f"  Its loss differs from Vowpal Wabbit's by {many.loss / their.loss - 1:+.2%}.")
 
 
-def compare_on_libsvm(work: Path, python: Path, rows: int, features: int, repeats: int, options: list[str]) -> None:
-    generate_libsvm(work, rows, features)
-    with open(work / "clicks.svm", "rb") as libsvm, open(work / "clicks.vw", "wb") as vw:
+def to_vw(libsvm_file: Path, vw_file: Path) -> None:
+    with open(libsvm_file, "rb") as libsvm, open(vw_file, "wb") as vw:
         vw.writelines(line.replace(b" ", b" | ", 1) for line in libsvm)
+
+
+def compare_on_libsvm(work: Path, python: Path, rows: int, features: int, repeats: int, options: list[str]) -> None:
+    made(work / "clicks.svm", lambda file: generate(file, rows, "--features", features))
+    made(work / "clicks.vw", lambda file: to_vw(work / "clicks.svm", file))
     compare("train", lambda: train_on_libsvm(work, options), lambda: train_vw(work, python, 21), rows, repeats)
 
 
@@ -183,14 +229,22 @@ def main() -> None:
     parser.add_argument("--repeats", type=int, default=5)
     parser.add_argument("--train-only", action="store_true", help="leave out scoring, and the run with many workers")
     parser.add_argument("--vw-python", type=Path)
+    parser.add_argument("--parquet", action="store_true", help="also train on the same rows as Parquet")
+    parser.add_argument("--arrow-python", type=Path, help="for --parquet: a Python that has pyarrow")
+    parser.add_argument("--work", type=Path, metavar="DIR", help="keep the generated files here, and use them again")
     args, options = parser.parse_known_args()
+    if args.parquet and args.libsvm:
+        parser.error("--parquet does not go with --libsvm")
+    rows = args.rows or (5_000_000 if args.libsvm else 2_000_000)
     with tempfile.TemporaryDirectory(prefix="flink-ps-bench-") as folder:
-        work = Path(folder)
-        python = args.vw_python or install(work, *VW_PACKAGES)
+        work = (args.work or Path(folder)) / (f"libsvm-{rows}-{args.features}" if args.libsvm else f"ads-{rows}")
+        work.mkdir(parents=True, exist_ok=True)
+        python = args.vw_python or install(Path(folder), *VW_PACKAGES)
         if args.libsvm:
-            compare_on_libsvm(work, python, args.rows or 5_000_000, args.features, args.repeats, options)
+            compare_on_libsvm(work, python, rows, args.features, args.repeats, options)
         else:
-            compare_on_csv(work, python, args.rows or 2_000_000, args.repeats, args.train_only, options)
+            arrow = (args.arrow_python or install(Path(folder, "arrow"), "pyarrow")) if args.parquet else None
+            compare_on_csv(work, python, arrow, rows, args.repeats, args.train_only, options)
 
 
 if __name__ == "__main__":

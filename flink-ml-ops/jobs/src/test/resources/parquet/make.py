@@ -124,3 +124,29 @@ write(
     {"label": [1, 0, 1], "seen": pa.array([[("a", 1)], [("a", 2)], [("a", 3)]], pa.map_(pa.string(), pa.int32()))},
 )
 write("float-id", {"label": [1, 0], "shop_id": pa.array([69884928.0, 12345678848.0], pa.float32())})
+many = range(1500)
+write(
+    "flat",
+    {
+        "label": [n % 2 for n in many],
+        "n": many,
+        "city": [None if n % 7 == 0 else f"city{n * n % 23}" for n in many],
+        "user": [None if n % 5 == 0 else f"user{n * 7 % 601}" for n in many],
+        "visits": [None if n % 3 == 0 else float(n % 40) for n in many],
+        "note": [f"a\r\r\nb{n % 3}" for n in many],
+        "nothing": pa.nulls(len(many), pa.string()),
+    },
+    row_group_size=1000,
+    data_page_size=300,
+    write_batch_size=130,
+    dictionary_pagesize_limit=2000,
+)
+write(
+    "counted",
+    {"label": [1] * 270_000, "n": range(270_000), "kind": ["a"] * 270_000},
+    compression="zstd",
+    use_dictionary=["label", "kind"],
+    column_encoding={"n": "DELTA_BINARY_PACKED"},
+    row_group_size=200_000,
+)
+write("five-groups", {"label": [1] * 15, "n": range(15), "kind": ["a"] * 15}, row_group_size=3)

@@ -141,7 +141,7 @@ public final class ExampleFiles implements Dataset<SparseExample> {
     }
 
     /**
-     * Has workers take turns in each file of 64 MiB or more by blocks of 4 MiB, or by Parquet's row groups, so that each byte
+     * Has workers take turns in each file of 64 MiB or more by blocks of 4 MiB, or by ranges of Parquet's rows, so that each byte
      * is read once. Compressed text cannot be divided, nor can a file whose first lines have quoted line breaks.
      */
     public ExampleFiles splitByBytes() {
@@ -161,6 +161,11 @@ public final class ExampleFiles implements Dataset<SparseExample> {
      */
     public LabelOrder labelOrder(boolean numbers) throws IOException {
         return LabelProbe.of(files, format, numbers);
+    }
+
+    /** Divides large Parquet files as release 0.3 and those before it did, which a replay of their traces needs. */
+    public ExampleFiles splitByRowGroups() {
+        return with(reading.byRowGroups());
     }
 
     ExampleFiles splitFrom(long bytes) {
@@ -227,7 +232,9 @@ public final class ExampleFiles implements Dataset<SparseExample> {
                 ? workers
                 : Math.min(workers, (STRIPES_PER_WORKER * workers + files.count() - 1) / files.count());
         return LongStream.iterate(worker, i -> i < (long) files.count() * stripes, i -> i + workers)
-                .mapToObj(i -> new StripePosition((int) (i / stripes), stripes, (int) (i % stripes), 0, 0, 0).encode())
+                .mapToObj(i -> new StripePosition(
+                                (int) (i / stripes), stripes, (int) (i % stripes), 0, 0, 0, reading.byRanges())
+                        .encode())
                 .toList();
     }
 

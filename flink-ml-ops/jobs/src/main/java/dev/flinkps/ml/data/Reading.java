@@ -11,6 +11,7 @@ import java.util.SplittableRandom;
  * @param apart whether those are read, or all others
  * @param negativeRate the share of the negatives that is kept
  * @param evenly whether all workers share each file, however many files there are
+ * @param byRanges whether a large Parquet file is divided into ranges of rows. A position says so itself, so a fingerprint need not
  */
 record Reading(
         boolean skipsBadLines,
@@ -19,33 +20,38 @@ record Reading(
         int oneIn,
         boolean apart,
         double negativeRate,
-        boolean evenly)
+        boolean evenly,
+        boolean byRanges)
         implements Serializable {
     static final long NEVER = Long.MAX_VALUE;
-    static final Reading ALL = new Reading(false, false, NEVER, 0, false, 1, false);
+    static final Reading ALL = new Reading(false, false, NEVER, 0, false, 1, false, true);
 
     Reading skippingBadLines() {
-        return new Reading(true, heldOut, dividesFrom, oneIn, apart, negativeRate, evenly);
+        return new Reading(true, heldOut, dividesFrom, oneIn, apart, negativeRate, evenly, byRanges);
     }
 
     Reading asHeldOut() {
-        return new Reading(skipsBadLines, true, dividesFrom, oneIn, apart, negativeRate, evenly);
+        return new Reading(skipsBadLines, true, dividesFrom, oneIn, apart, negativeRate, evenly, byRanges);
     }
 
     Reading dividingFrom(long bytes) {
-        return new Reading(skipsBadLines, heldOut, bytes, oneIn, apart, negativeRate, evenly);
+        return new Reading(skipsBadLines, heldOut, bytes, oneIn, apart, negativeRate, evenly, byRanges);
     }
 
     Reading settingApart(int every, boolean readsThem) {
-        return new Reading(skipsBadLines, heldOut, dividesFrom, every, readsThem, negativeRate, evenly);
+        return new Reading(skipsBadLines, heldOut, dividesFrom, every, readsThem, negativeRate, evenly, byRanges);
     }
 
     Reading keepingNegatives(double share) {
-        return new Reading(skipsBadLines, heldOut, dividesFrom, oneIn, apart, share, evenly);
+        return new Reading(skipsBadLines, heldOut, dividesFrom, oneIn, apart, share, evenly, byRanges);
     }
 
     Reading sharingEvenly() {
-        return new Reading(skipsBadLines, heldOut, dividesFrom, oneIn, apart, negativeRate, true);
+        return new Reading(skipsBadLines, heldOut, dividesFrom, oneIn, apart, negativeRate, true, byRanges);
+    }
+
+    Reading byRowGroups() {
+        return new Reading(skipsBadLines, heldOut, dividesFrom, oneIn, apart, negativeRate, evenly, false);
     }
 
     boolean keeps(SparseExample example, int file, long record) {

@@ -6,6 +6,7 @@ import dev.flinkps.ml.internal.parser.Format;
 import dev.flinkps.ml.internal.parser.LabelCheck;
 import dev.flinkps.ml.internal.parser.ParsedRecord;
 import dev.flinkps.ml.internal.reader.InputFiles;
+import dev.flinkps.ml.internal.reader.ParquetRecords;
 import dev.flinkps.ml.internal.reader.RecordFile;
 import dev.flinkps.ml.internal.reader.Records;
 import dev.flinkps.ml.internal.reader.StripePosition;
@@ -25,8 +26,10 @@ final class StripeReader implements Dataset.Reader<SparseExample> {
     private final RecordFile file;
     private final LabelCheck labels;
     private final double fractionPerByte;
-    /** 0 if the file is not divided. */
+    /** 0 if the file is not divided into parts. */
     private final int parts;
+    /** Whether the records pass over the ranges of other stripes by themselves. */
+    private final boolean inRanges;
 
     private Records records;
     private int part;
@@ -44,14 +47,22 @@ final class StripeReader implements Dataset.Reader<SparseExample> {
 
         labels = own.labelCheck();
         file = RecordFile.of(stored, own);
-        int possible = stored.bytes() >= reading.dividesFrom() && start.stripes() > 1 ? file.parts() : 0;
+        boolean divides = stored.bytes() >= reading.dividesFrom() && start.stripes() > 1;
+        inRanges = divides && start.byRanges() && file instanceof ParquetRecords.File;
+        int possible = divides && !inRanges ? file.parts() : 0;
         parts = possible >= PARTS_PER_STRIPE * start.stripes() ? possible : 0;
         fractionPerByte = 1.0 / files.totalBytes() / (parts > 0 ? 1 : start.stripes());
-        part = parts > 0 ? start.toSkip() : 0;
-        toSkip = parts > 0 ? 0 : start.toSkip();
+        part = isDivided() ? start.toSkip() : 0;
+        toSkip = isDivided() ? 0 : start.toSkip();
         count = start.records();
-        records = parts > 0 ? file.openPart(part, start.offset()) : file.open(start.offset(), start.lines());
+        records = inRanges
+                ? ((ParquetRecords.File) file).openRanges(part, start.stripes(), start.offset())
+                : parts > 0 ? file.openPart(part, start.offset()) : file.open(start.offset(), start.lines());
         reportedBytes = records.offset() == 0 ? 0 : records.storedBytesRead();
+    }
+
+    private boolean isDivided() {
+        return inRanges || parts > 0;
     }
 
     @Override
@@ -61,9 +72,10 @@ final class StripeReader implements Dataset.Reader<SparseExample> {
             if (toSkip-- > 0) {
                 continue;
             }
-            toSkip = parts > 0 ? 0 : start.stripes() - 1;
+            toSkip = isDivided() ? 0 : start.stripes() - 1;
             reportProgress();
-            SparseExample example = reading.takes(start.file(), parts > 0 ? records.offset() : count) ? parse() : null;
+            SparseExample example =
+                    reading.takes(start.file(), isDivided() ? records.offset() : count) ? parse() : null;
             if (example != null) {
                 labels.recordNews(metrics);
                 // Only a large file may be divided, and then its records have no numbers.
@@ -116,10 +128,11 @@ final class StripeReader implements Dataset.Reader<SparseExample> {
         return new StripePosition(
                         start.file(),
                         start.stripes(),
-                        parts > 0 ? part : toSkip,
+                        isDivided() ? part : toSkip,
                         records.offset(),
                         records.lines(),
-                        count)
+                        count,
+                        start.byRanges())
                 .encode();
     }
 

@@ -1,5 +1,6 @@
 package dev.flinkps.ml.internal.parquet;
 
+import dev.flinkps.ml.internal.table.KeptCells;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.zip.CRC32;
@@ -26,14 +27,18 @@ final class ChunkPages {
     private final ColumnMetaData chunk;
     private final PageMemory.Share pageMemory;
     private final PageMemory.Share dictionaryMemory;
+    private final @Nullable KeptCells cells;
     private final long end;
 
     private PageHeader header = new PageHeader();
     private long bodyOffset;
     private long entriesLeft;
     private @Nullable Dictionary dictionary;
+    private @Nullable KeptDictionary kept;
 
-    ChunkPages(ParquetFile file, Column column, ColumnMetaData chunk, PageMemory memory) {
+    /** If there are {@code cells}, it tries to keep its dictionary in them. */
+    ChunkPages(ParquetFile file, Column column, ColumnMetaData chunk, PageMemory memory, @Nullable KeptCells cells) {
+        this.cells = cells;
         this.file = file;
         this.column = column;
         this.chunk = chunk;
@@ -100,20 +105,30 @@ final class ChunkPages {
     private void readDictionary() throws IOException {
         DictionaryPageHeader page = header.getDictionary_page_header();
         int size = header.getUncompressed_page_size();
-        file.check(dictionary == null, "a column has two dictionaries");
+        file.check(dictionary == null && kept == null, "a column has two dictionaries");
         file.check(page.getNum_values() >= 0 && page.getNum_values() <= size, "a dictionary does not fit in its page");
         dictionaryMemory.add((long) page.getNum_values() * DICTIONARY_ENTRY_BYTES);
         ByteBuffer bytes = Codecs.unpack(chunk.getCodec(), readBody(dictionaryMemory), 0, size);
         Encoding encoding = Encoding.valueOf(page.getEncoding().name());
-        dictionary = encoding.initDictionary(
-                column.descriptor(), new DictionaryPage(BytesInput.from(bytes), page.getNum_values(), encoding));
+        if (cells != null && (encoding == Encoding.PLAIN || encoding.usesDictionary())) {
+            kept = KeptDictionary.of(column, bytes, page.getNum_values(), cells);
+        }
+        if (kept == null) {
+            dictionary = encoding.initDictionary(
+                    column.descriptor(), new DictionaryPage(BytesInput.from(bytes), page.getNum_values(), encoding));
+        }
+    }
+
+    @Nullable
+    KeptDictionary kept() {
+        return kept;
     }
 
     /** Reads the current page. The caller must have let go of the one before. */
     Page open() throws IOException {
         pageMemory.release();
         byte[] body = readBody(pageMemory);
-        PageDecoder decoder = new PageDecoder(column.descriptor(), dictionary, entries(), pageMemory);
+        PageDecoder decoder = new PageDecoder(column.descriptor(), dictionary, kept != null, entries(), pageMemory);
         return header.getType() == PageType.DATA_PAGE
                 ? decoder.version1(header, chunk.getCodec(), body)
                 : decoder.version2(header, chunk.getCodec(), body);

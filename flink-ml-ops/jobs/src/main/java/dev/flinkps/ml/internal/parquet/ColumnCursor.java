@@ -7,7 +7,7 @@ import java.io.IOException;
 import org.apache.parquet.format.RowGroup;
 import org.jspecify.annotations.Nullable;
 
-/** Moves forward through the entries that one column has in one row group. */
+/** Moves forward through the entries that a column in a list or a map has in one row group. */
 final class ColumnCursor {
     /** Nulls take no room in a file, so without a limit a few bytes could keep a reader busy for hours. */
     private static final int MAX_ENTRIES_IN_ROW = 1 << 20;
@@ -35,7 +35,7 @@ final class ColumnCursor {
         this.file = file;
         this.column = column;
         pages = new ChunkPages(
-                file, column, group.getColumns().get(column.index()).getMeta_data(), memory);
+                file, column, group.getColumns().get(column.index()).getMeta_data(), memory, null);
         rows = group.getNum_rows();
         highestRepetition = column.descriptor().getMaxRepetitionLevel();
         highestDefinition = column.descriptor().getMaxDefinitionLevel();
@@ -44,21 +44,12 @@ final class ColumnCursor {
     /** Moves to the first entry of a later row. */
     void moveTo(long target) throws IOException {
         while (row < target) {
-            // With one entry for each row, a page's header tells whether the page can be passed over.
-            if (highestRepetition == 0 && row + entriesLeftInPage < target) {
-                row += entriesLeftInPage;
-                nextPage();
-            } else {
-                advance();
-            }
+            advance();
         }
     }
 
     /** Moves to the next entry, and returns whether it is of the same row. */
     boolean nextInRow() throws IOException {
-        if (highestRepetition == 0) {
-            return false;
-        }
         if (entriesLeftInPage == 0 && !pages.hasNext()) {
             file.check(row == rows - 1, "a column ends before its row group");
             return false;
@@ -67,21 +58,17 @@ final class ColumnCursor {
         return repetition > 0;
     }
 
-    private void nextPage() throws IOException {
-        page = null;
-        valueUnread = false;
-        entriesLeftInPage = pages.next();
-    }
-
     private void advance() throws IOException {
         if (entriesLeftInPage == 0) {
-            nextPage();
+            page = null;
+            valueUnread = false;
+            entriesLeftInPage = pages.next();
         }
         if (page == null) {
             page = pages.open();
         }
         if (valueUnread) {
-            page.values().skip();
+            requireNonNull(page.values()).skip();
         }
         entriesLeftInPage--;
         repetition = page.repetitions().next();
@@ -111,6 +98,6 @@ final class ColumnCursor {
             return MISSING;
         }
         valueUnread = false;
-        return column.spelling().read(requireNonNull(page).values());
+        return column.spelling().read(requireNonNull(requireNonNull(page).values()));
     }
 }

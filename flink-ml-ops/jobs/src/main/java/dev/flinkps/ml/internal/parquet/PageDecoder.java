@@ -10,15 +10,15 @@ import org.apache.parquet.column.Encoding;
 import org.apache.parquet.column.ValuesType;
 import org.apache.parquet.column.values.ValuesReader;
 import org.apache.parquet.column.values.delta.DeltaBinaryPackingValuesReader;
-import org.apache.parquet.column.values.rle.RunLengthBitPackingHybridDecoder;
 import org.apache.parquet.format.CompressionCodec;
 import org.apache.parquet.format.DataPageHeader;
 import org.apache.parquet.format.DataPageHeaderV2;
 import org.apache.parquet.format.PageHeader;
+import org.apache.parquet.schema.PrimitiveType.PrimitiveTypeName;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Sets the library's decoders to the parts of one page. They allocate whatever a count in the page asks for, so each such
+ * Sets decoders to the parts of one page. The library's allocate whatever a count in the page asks for, so each such
  * count is first checked, and charged to the page's memory.
  */
 final class PageDecoder {
@@ -27,10 +27,18 @@ final class PageDecoder {
 
     private final ColumnDescriptor column;
     private final @Nullable Dictionary dictionary;
+    private final boolean givesIds;
     private final int entries;
     private final PageMemory.Share memory;
 
-    PageDecoder(ColumnDescriptor column, @Nullable Dictionary dictionary, int entries, PageMemory.Share memory) {
+    /** With {@code givesIds}, the caller has the dictionary, and looks the ids up itself. */
+    PageDecoder(
+            ColumnDescriptor column,
+            @Nullable Dictionary dictionary,
+            boolean givesIds,
+            int entries,
+            PageMemory.Share memory) {
+        this.givesIds = givesIds;
         this.column = column;
         this.dictionary = dictionary;
         this.entries = entries;
@@ -45,7 +53,7 @@ final class PageDecoder {
                 in, page.getRepetition_level_encoding(), ValuesType.REPETITION_LEVEL, column.getMaxRepetitionLevel());
         Page.Levels definitions = levels(
                 in, page.getDefinition_level_encoding(), ValuesType.DEFINITION_LEVEL, column.getMaxDefinitionLevel());
-        return new Page(repetitions, definitions, values(page.getEncoding(), in.slice(in.available())));
+        return page(repetitions, definitions, page.getEncoding(), in.slice(in.available()));
     }
 
     /** The levels are never compressed, and their lengths are in the header. */
@@ -54,16 +62,15 @@ final class PageDecoder {
         int repetitionBytes = page.getRepetition_levels_byte_length();
         int definitionBytes = page.getDefinition_levels_byte_length();
         int levelBytes = repetitionBytes + definitionBytes;
-        return new Page(
+        return page(
                 runsOfLevels(ByteBuffer.wrap(body, 0, repetitionBytes), column.getMaxRepetitionLevel()),
                 runsOfLevels(ByteBuffer.wrap(body, repetitionBytes, definitionBytes), column.getMaxDefinitionLevel()),
-                values(
-                        page.getEncoding(),
-                        Codecs.unpack(
-                                page.isIs_compressed() ? codec : CompressionCodec.UNCOMPRESSED,
-                                body,
-                                levelBytes,
-                                header.getUncompressed_page_size() - levelBytes)));
+                page.getEncoding(),
+                Codecs.unpack(
+                        page.isIs_compressed() ? codec : CompressionCodec.UNCOMPRESSED,
+                        body,
+                        levelBytes,
+                        header.getUncompressed_page_size() - levelBytes));
     }
 
     private Page.Levels levels(
@@ -87,15 +94,41 @@ final class PageDecoder {
         }
         int bits = BytesUtils.getWidthFromMaxInt(highest);
         checkRuns(streamOf(bytes), bits);
-        return new RunLengthBitPackingHybridDecoder(bits, streamOf(bytes))::readInt;
+        return new Runs(bytes, bits);
     }
 
-    private ValuesReader values(org.apache.parquet.format.Encoding stored, ByteBuffer bytes) throws IOException {
+    private Page page(
+            Page.Levels repetitions,
+            Page.Levels definitions,
+            org.apache.parquet.format.Encoding stored,
+            ByteBuffer bytes)
+            throws IOException {
         Encoding encoding = Encoding.valueOf(stored.name());
-        require(dictionary != null || !encoding.usesDictionary());
+        require(dictionary != null || givesIds || !encoding.usesDictionary());
         if (bytes.hasRemaining()) {
             checkCounts(encoding, streamOf(bytes));
         }
+        if (givesIds && encoding.usesDictionary()) {
+            int bits = bytes.hasRemaining() ? bytes.get() & 0xff : 0;
+            return new Page(repetitions, definitions, null, new Runs(bytes, bits));
+        }
+        return new Page(
+                repetitions,
+                definitions,
+                encoding == Encoding.PLAIN ? plain(column, bytes, entries) : values(encoding, bytes),
+                null);
+    }
+
+    static ValuesReader plain(ColumnDescriptor column, ByteBuffer bytes, int entries) throws IOException {
+        if (column.getPrimitiveType().getPrimitiveTypeName() == PrimitiveTypeName.BINARY) {
+            return new PlainTexts(bytes);
+        }
+        ValuesReader values = Encoding.PLAIN.getValuesReader(column, ValuesType.VALUES);
+        values.initFromPage(entries, streamOf(bytes));
+        return values;
+    }
+
+    private ValuesReader values(Encoding encoding, ByteBuffer bytes) throws IOException {
         ValuesReader values = encoding.usesDictionary()
                 ? encoding.getDictionaryBasedValuesReader(column, ValuesType.VALUES, dictionary)
                 : encoding.getValuesReader(column, ValuesType.VALUES);
@@ -121,7 +154,7 @@ final class PageDecoder {
         }
     }
 
-    /** A run repeats one number, or packs groups of eight, which the decoder unpacks all at once. */
+    /** A run repeats one number, or packs groups of eight, which the library unpacks all at once. */
     private void checkRuns(ByteBufferInputStream in, int bits) throws IOException {
         long longest = 0;
         for (long seen = 0; seen < entries && in.available() > 0; ) {

@@ -70,6 +70,10 @@ public final class ParquetRows implements Closeable {
         return assembler.nestedNames();
     }
 
+    public long totalRows() {
+        return totalRows;
+    }
+
     /** The rows of each row group. */
     public long[] groupRows() {
         return groupRows.clone();

@@ -26,6 +26,7 @@ final class RowAssembler {
     private final ParquetFile file;
     private final TableRow row;
     private final List<Column> columns;
+    private final FlatColumns flat;
     private final boolean keepsNulls;
     /** By the place in {@link #columns}. A column in an enclosure has none, since its keys name its cells. */
     private final int[] slots;
@@ -34,6 +35,7 @@ final class RowAssembler {
 
     private long keyBytes;
     private int openGroup = -1;
+    /** Those of the columns in lists and maps. */
     private ColumnCursor[] cursors = {};
 
     RowAssembler(ParquetFile file, TableRow row, Schema schema) {
@@ -51,6 +53,8 @@ final class RowAssembler {
         slots = columns.stream()
                 .mapToInt(column -> column.enclosures().isEmpty() ? newSlot(column.name()) : -1)
                 .toArray();
+        flat = new FlatColumns(
+                file, columns.stream().filter(column -> !column.isRepeated()).toList(), row);
     }
 
     /** The maps, the lists of lists or of structs, and the structs that may be vectors. */
@@ -84,17 +88,33 @@ final class RowAssembler {
     void fill(int group, long rowInGroup) throws IOException, BadLine {
         if (group != openGroup) {
             PageMemory memory = new PageMemory(file);
+            flat.open(file.group(group), memory);
             cursors = columns.stream()
+                    .filter(Column::isRepeated)
                     .map(column -> new ColumnCursor(file, column, file.group(group), memory))
                     .toArray(ColumnCursor[]::new);
             openGroup = group;
         }
+        flat.moveTo(rowInGroup);
+        if (cursors.length == 0) {
+            flat.fillRow();
+        } else {
+            fillNested(rowInGroup);
+        }
+    }
+
+    private void fillNested(long rowInGroup) throws IOException, BadLine {
         row.clear();
         keys.clear();
         keyBytes = 0;
-        for (int i = 0; i < cursors.length; i++) {
+        int repeated = 0;
+        for (int i = 0; i < slots.length; i++) {
             Column column = columns.get(i);
-            ColumnCursor cursor = cursors[i];
+            if (!column.isRepeated()) {
+                flat.fillCell(i - repeated, slots[i]);
+                continue;
+            }
+            ColumnCursor cursor = cursors[repeated++];
             cursor.moveTo(rowInGroup);
             if (column.isKey()) {
                 readKeys(column, cursor);
@@ -103,7 +123,7 @@ final class RowAssembler {
             } else {
                 do {
                     byte[] text = cursor.take();
-                    if (text.length > 0 || !column.isList() || isNullElement(column, cursor)) {
+                    if (text.length > 0 || isNullElement(column, cursor)) {
                         put(column, slots[i], text);
                     }
                 } while (cursor.nextInRow());

@@ -33,6 +33,9 @@ final class Spellings {
     /** Far above the 76 digits of any writer. Printing takes quadratic time. */
     private static final int MAX_DECIMAL_SIZE = 256;
 
+    /** That of values which are UTF-8 already. */
+    static final Spelling TEXT = Spellings::bytesOf;
+
     private Spellings() {}
 
     static Spelling of(SchemaElement field, Syntax syntax) {
@@ -123,7 +126,7 @@ final class Spellings {
                 || converted == ConvertedType.UTF8
                 || converted == ConvertedType.ENUM
                 || converted == ConvertedType.JSON) {
-            return Spellings::bytesOf;
+            return TEXT;
         }
         if (logical.isSetUUID()) {
             return values -> {
@@ -164,10 +167,14 @@ final class Spellings {
 
     private static byte[] bytesOf(ValuesReader values) throws BadLine {
         Binary value = values.readBytes();
-        if (value.length() > Cells.MAX_RECORD_BYTES) {
+        checkLength(value.length());
+        return value.getBytesUnsafe();
+    }
+
+    static void checkLength(int bytes) throws BadLine {
+        if (bytes > Cells.MAX_RECORD_BYTES) {
             throw new BadLine("a value is longer than the limit of " + (Cells.MAX_RECORD_BYTES >> 20) + " MiB");
         }
-        return value.getBytesUnsafe();
     }
 
     private static byte[] shortest(float value, Syntax syntax) {

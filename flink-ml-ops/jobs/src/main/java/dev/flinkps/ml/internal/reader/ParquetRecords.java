@@ -23,8 +23,14 @@ import java.util.List;
 import java.util.stream.Stream;
 
 /** Moves through the rows of a Parquet file. An offset is a row's number, and a part is a row group. */
-final class ParquetRecords implements Records {
-    record File(Stored stored, Format format) implements RecordFile {
+public final class ParquetRecords implements Records {
+    /** Writers put up to 20,000 rows in a page, and a page at the edge of a range is unpacked by two workers. */
+    private static final long MOST_ROWS_IN_RANGE = 1 << 17;
+
+    /** Whoever follows the progress records a metric whenever it changes. */
+    private static final int ROWS_IN_STEP_OF_PROGRESS = 256;
+
+    public record File(Stored stored, Format format) implements RecordFile {
         private ParquetRows rows() throws IOException {
             return new ParquetRows(
                     stored.name(),
@@ -35,7 +41,18 @@ final class ParquetRecords implements Records {
 
         @Override
         public Records open(long offset, long lines) throws IOException {
-            return new ParquetRecords(this, rows(), offset, Long.MAX_VALUE);
+            return new ParquetRecords(this, rows(), offset, 0, Long.MAX_VALUE, 0);
+        }
+
+        /** Reads every {@code stripes}-th range of rows, from the offset on. Their length gives all stripes about equally many rows. */
+        public Records openRanges(int stripe, int stripes, long offset) throws IOException {
+            ParquetRows rows = rows();
+            long turns = rows.totalRows() / (MOST_ROWS_IN_RANGE * stripes) + 1;
+            long length = rows.totalRows() / (turns * stripes) + 1;
+            long period = length * stripes;
+            long start = offset / period * period + stripe * length;
+            start += offset >= start + length ? period : 0;
+            return new ParquetRecords(this, rows, offset, start, start + length, period);
         }
 
         @Override
@@ -49,7 +66,7 @@ final class ParquetRecords implements Records {
         public Records openPart(int part, long offset) throws IOException {
             ParquetRows rows = rows();
             long first = Arrays.stream(rows.groupRows(), 0, part).sum();
-            return new ParquetRecords(this, rows, Math.max(first, offset), first + rows.groupRows()[part]);
+            return new ParquetRecords(this, rows, Math.max(first, offset), first, first + rows.groupRows()[part], 0);
         }
     }
 
@@ -58,19 +75,25 @@ final class ParquetRecords implements Records {
     private final Shapes shapes;
     private final RowReader reader;
     private final double bytesPerRow;
-    private final long end;
+    /** How far each range lies after the one before, or 0 if there is only one. */
+    private final long period;
 
-    private ParquetRecords(File file, ParquetRows rows, long first, long end) throws IOException {
+    private long start;
+    private long end;
+
+    private ParquetRecords(File file, ParquetRows rows, long offset, long start, long end, long period)
+            throws IOException {
+        this.start = start;
+        this.period = period;
         this.rows = rows;
         this.end = end;
         shapes = new Shapes(Roles.of(file.format).schema());
         partitions = new Partitions(file.stored.partitions());
-        bytesPerRow = (double) file.stored.bytes()
-                / (double) Math.max(1, Arrays.stream(rows.groupRows()).sum());
+        bytesPerRow = (double) file.stored.bytes() / (double) Math.max(1, rows.totalRows());
         try {
             reader = RowReader.ofTypedValues(file.format);
             requireColumns(file);
-            rows.seek(first);
+            rows.seek(offset);
         } catch (RuntimeException e) {
             rows.close();
             throw e;
@@ -100,6 +123,13 @@ final class ParquetRecords implements Records {
 
     @Override
     public boolean next() throws IOException {
+        if (rows.rowsRead() == end) {
+            start += period;
+            end += period;
+        }
+        if (rows.rowsRead() < start) {
+            rows.seek(start);
+        }
         return rows.rowsRead() < end && rows.next();
     }
 
@@ -142,7 +172,9 @@ final class ParquetRecords implements Records {
 
     @Override
     public long storedBytesRead() {
-        return Math.round(bytesPerRow * (double) rows.rowsRead());
+        long read = rows.rowsRead();
+        return Math.round(
+                bytesPerRow * (double) (read == rows.totalRows() ? read : read - read % ROWS_IN_STEP_OF_PROGRESS));
     }
 
     @Override

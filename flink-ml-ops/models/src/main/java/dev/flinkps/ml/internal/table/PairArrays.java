@@ -43,6 +43,7 @@ final class PairArrays {
     private @Nullable TableRow source;
     private TableRow shaped = new TableRow();
     private int bound;
+    private boolean hasArrays;
     private boolean mayHavePairs;
 
     PairArrays(Schema schema) {
@@ -105,11 +106,13 @@ final class PairArrays {
         }
         for (; bound < row.names().size(); bound++) {
             String name = row.names().get(bound);
-            if (!INDEX.matcher(name).find()) {
+            if (INDEX.matcher(name).find()) {
+                hasArrays = true;
+            } else {
                 shaped.slotOf(name);
             }
         }
-        for (int i = 0; i < row.filledCount && !mayHavePairs; i++) {
+        for (int i = 0; hasArrays && i < row.filledCount && !mayHavePairs; i++) {
             mayHavePairs = row.isList(row.filled[i]) && isElement(row.names().get(row.filled[i]));
         }
     }
