@@ -80,6 +80,15 @@ class KeyValueCommandsTest {
     }
 
     @Test
+    void thePauseOfASnapshotIsMeasured() throws IOException {
+        JsonNode result = Run.jsonOf("bench pause --rows 20000");
+        assertThat(result.get("rows").asInt()).isEqualTo(20_000);
+        assertThat(result.get("longest_pause_before_seconds").asDouble())
+                .isPositive()
+                .isLessThanOrEqualTo(result.get("longest_pause_seconds").asDouble());
+    }
+
+    @Test
     void aRoundIsOneMessageEachWayBetweenAWorkerAndAServer() throws IOException {
         assertThat(Run.of("bench scale --json --workers 6 --servers 20 --batch-size 4")
                         .json()

@@ -11,6 +11,7 @@ import picocli.CommandLine.Command;
             OnlineBench.class,
             PublishBench.class,
             LargeBench.class,
+            PauseBench.class,
             ScaleBench.class,
             ServeBench.class
         })
