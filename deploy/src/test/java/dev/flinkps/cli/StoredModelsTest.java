@@ -1,10 +1,13 @@
 package dev.flinkps.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.within;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -28,7 +31,12 @@ class StoredModelsTest {
         Path models = SAMPLES.resolve("models");
         Run run = Run.of("predict --model-dir", models.resolve(kind), "--data", models.resolve(table));
 
-        assertThat(run.out().lines()).as(run.err()).hasSize(60).startsWith(scores.split(" ", -1));
+        assertThat(run.out().lines()).as(run.err()).hasSize(60);
+        // The release added in another order, which may change a float's last digit.
+        assertThat(run.out().lines().limit(4).map(Float::valueOf).toList())
+                .zipSatisfy(
+                        Stream.of(scores.split(" ", -1)).map(Float::valueOf).toList(),
+                        (score, stored) -> assertThat(score).isCloseTo(stored, within(8 * Math.ulp(stored))));
     }
 
     /** Its schema has version 2, and says that every record of training had each column. */
@@ -55,8 +63,12 @@ class StoredModelsTest {
     /** Of an async run on a watched folder, which is gone. */
     @Test
     void aStreamsTraceReplaysAsItDid() throws IOException {
-        assertThat(Run.of("replay --json", SAMPLES.resolve("stream-trace/trace"))
-                        .sha256())
-                .isEqualTo("99af468ff97fe7d5063949a0e6932e444d955c5bc5b5b282ab0f4a8e5d6993be");
+        JsonNode result =
+                Run.of("replay --json", SAMPLES.resolve("stream-trace/trace")).json();
+        assertThat(result.get("examples").asInt()).isEqualTo(60);
+        assertThat(result.get("rounds").asInt()).isEqualTo(15);
+        assertThat(result.get("rows").asInt()).isEqualTo(23);
+        assertThat(result.get("progressive_logloss").asDouble()).isCloseTo(0.7214055989, within(1e-6));
+        assertThat(result.get("bits_compared").asBoolean()).isFalse();
     }
 }

@@ -2,6 +2,7 @@ package dev.flinkps.cli;
 
 import static dev.flinkps.ml.spec.ColumnSettings.SCHEMA;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.withinPercentage;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.flinkps.ml.spec.Spec;
@@ -9,6 +10,7 @@ import dev.flinkps.model.Model;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -31,17 +33,32 @@ class StoredRunsTest {
 
     @ParameterizedTest
     @CsvSource({
-        "0.1, 0.7125154 0.25453097 0.6813585 0.10606842, 9bf781414f3f2ec66eb4932b23d81d1384ac12a6c4908a510558fba81f75dddb",
-        "0.2, 0.7562973 0.32838815 0.6316296 0.27798352, ed4307cf40f46dd52fce21d63e8aec6ddab434b9f1df7b810d90e92fe7119f35"
+        "0.1, 0.7125154 0.25453097 0.6813585 0.10606842, 20, 0.33008170812029614, 0.0001",
+        "0.2, 0.7562973 0.32838815 0.6316296 0.27798352, 17, 0.270277724668542, 0.05"
     })
-    void aModelScoresAndATraceReplaysAsTheyDid(String release, String scores, String sha256) throws IOException {
+    void aModelScoresAndATraceReplaysAsTheyDid(String release, String scores, int rows, double loss, double percent)
+            throws IOException {
         assertThat(Run.of("predict --model-dir", stored(release, "model"), "--data", TABLE)
                         .out()
                         .lines())
                 .startsWith(scores.split(" ", -1));
-        assertThat(Run.of("replay --json", stored(release, "trace"), "--data", TABLE)
-                        .sha256())
-                .isEqualTo(sha256);
+        Run replay = Run.of("replay --json", stored(release, "trace"), "--data", TABLE);
+        JsonNode result = replay.json();
+        assertThat(result.get("examples").asInt()).isEqualTo(200);
+        assertThat(result.get("rounds").asInt()).isEqualTo(15);
+        assertThat(result.get("rows").asInt()).isEqualTo(rows);
+        assertThat(result.get("progressive_logloss").asDouble()).isCloseTo(loss, withinPercentage(percent));
+        assertThat(result.get("bits_compared").asBoolean()).isFalse();
+        assertThat(replay.err()).contains("version 0 of the model's arithmetic", "--model-dir");
+    }
+
+    @Test
+    void aReleasesTraceRefusesFewerExamplesAndTheModelOfAnotherRun() throws IOException {
+        Path shorter = Files.write(
+                folder.resolve("short.csv"), Files.readAllLines(TABLE).subList(0, 39));
+        Run.of("replay", stored("0.2", "trace"), "--data", shorter).isRefused("The input differs");
+        Run.of("replay", stored("0.2", "trace"), "--data", TABLE, "--model-dir", stored("0.2", "model"))
+                .isRefused("number of examples is 200, but the saved model's is 40");
     }
 
     /** The folder now starts with rows from which other kinds would be settled. They have no label, or do not fit a schema, and so add no rows. */

@@ -12,6 +12,7 @@ import dev.flinkps.internal.tables.TableShape;
 import dev.flinkps.internal.trace.TraceFile;
 import dev.flinkps.internal.trace.TraceHeader;
 import dev.flinkps.internal.trace.TraceReader;
+import dev.flinkps.model.Model;
 import dev.flinkps.table.ParameterTable;
 import dev.flinkps.worker.TrainingPlan;
 import java.io.IOException;
@@ -19,14 +20,19 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.BiConsumer;
 import java.util.stream.IntStream;
 import org.apache.flink.api.common.serialization.SerializerConfigImpl;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Repeats a run that Flink recorded, on one thread and to the same bits. It needs the run's plan, and memory for the model and the
  * outputs. It also needs the run's dataset, while the trace of a stream holds its examples.
+ *
+ * <p>If the worker's {@linkplain dev.flinkps.worker.Worker#arithmetic arithmetic} has changed since, the last bits may differ. The order and the
+ * counts are still checked, and with {@link #comparedWith} the metrics.
  */
 public final class Replay<I, O> {
     /**
@@ -49,6 +55,7 @@ public final class Replay<I, O> {
     private final ReplayedInput.Opener<I> input;
     private final boolean readsExamples;
     private final List<Watch> watches = new ArrayList<>();
+    private @Nullable SavedRun saved;
     private long stopRound = Long.MAX_VALUE;
 
     private Replay(Path trace, TrainingPlan<I, O> plan, ReplayedInput.Opener<I> input, boolean readsExamples) {
@@ -90,6 +97,35 @@ public final class Replay<I, O> {
         return TraceFile.readHeader(trace).properties();
     }
 
+    /** The {@linkplain dev.flinkps.worker.Worker#arithmetic arithmetic} of the worker that was recorded. */
+    public static int arithmeticOf(Path trace) throws IOException {
+        return TraceFile.readHeader(trace).arithmetic();
+    }
+
+    /** Why this replay compares neither the pushes' checksums nor the model's hash, or nothing if it does. */
+    public Optional<String> whyBitsMayDiffer() throws IOException {
+        int recorded = arithmeticOf(trace);
+        return recorded == plan.worker().arithmetic()
+                ? Optional.empty()
+                : Optional.of(
+                        trace + " was recorded with version " + recorded
+                                + " of the model's arithmetic, and this is version "
+                                + plan.worker().arithmetic()
+                                + ". The last bits may differ, so neither the pushes' checksums nor the model's hash are compared.");
+    }
+
+    /**
+     * Also fails unless the replay ends as the model that the recorded run saved, since a trace holds no metrics. It compares the counts of
+     * examples, rounds and rows, these metrics, and unless {@linkplain #whyBitsMayDiffer the bits may differ}, the hash.
+     *
+     * @param tolerance the share of a metric's mean by which it may differ
+     */
+    public Replay<I, O> comparedWith(Model model, double tolerance, String... metrics) {
+        Check.notNegative("the tolerance", tolerance);
+        saved = new SavedRun(model, tolerance, List.of(metrics));
+        return this;
+    }
+
     /**
      * Stops each server before its first push of this round or a later one. For synchronous rounds that is the model
      * after {@code round} of them. The trace need not be whole beyond that point.
@@ -121,7 +157,11 @@ public final class Replay<I, O> {
      */
     public Outcome<O> run() throws IOException {
         try (TraceReader file = TraceReader.open(trace, readsExamples)) {
-            return run(file);
+            Outcome<O> outcome = run(file);
+            if (saved != null) {
+                saved.requireSame(outcome, whyBitsMayDiffer().isEmpty());
+            }
+            return outcome;
         }
     }
 

@@ -34,6 +34,7 @@ final class ReplayedServer {
 
     private final int index;
     private final boolean synchronous;
+    private final boolean comparesBits;
     private final long stopRound;
     private final Timeline timeline;
     private final List<? extends ReplayedWorker<?, ?>> workers;
@@ -62,6 +63,7 @@ final class ReplayedServer {
         this.workers = workers;
         this.stopRound = stopRound;
         synchronous = plan.consistency().isSynchronous();
+        comparesBits = trace.header().arithmetic() == plan.worker().arithmetic();
         timeline = new Timeline(trace, index);
         pushesOf = new long[workers.size()];
         ParameterTable[] watched = IntStream.range(0, plan.tables().size())
@@ -154,7 +156,7 @@ final class ReplayedServer {
         if (arrived == null) {
             return false;
         }
-        if (arrived.push.checksum() != recorded.checksum()) {
+        if (comparesBits && arrived.push.checksum() != recorded.checksum()) {
             throw new BadInputException("The replay diverges in round " + recorded.round() + ": the push of "
                     + arrived.source + " is not the recorded one. The input or the code differs.");
         }

@@ -80,7 +80,7 @@ class HeldPushReplayTest implements ServerMachine.Host {
     @Test
     void aPushThatARestoreReleasedIsReplayedThere(@TempDir Path folder) throws IOException {
         trace.writeBytes(TraceFile.start(
-                TraceHeader.of("run", SERVED, SHARDING, 2, null, Map.of()).encode()));
+                TraceHeader.of("run", SERVED, SHARDING, 2, null, Map.of(), 0).encode()));
         ServerTables tables = tables();
         ServerMachine server = start(tables, List.of());
         List.of(

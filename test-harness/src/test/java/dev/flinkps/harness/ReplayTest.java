@@ -5,14 +5,20 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.flinkps.data.BadInputException;
 import dev.flinkps.data.Dataset;
+import dev.flinkps.flink.ParameterServer;
 import dev.flinkps.harness.internal.junit.Sampled;
+import dev.flinkps.model.Model;
 import dev.flinkps.worker.Consistency;
+import dev.flinkps.worker.Request;
+import dev.flinkps.worker.Step;
 import dev.flinkps.worker.TrainingPlan;
+import dev.flinkps.worker.Worker;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.io.TempDir;
@@ -88,6 +94,67 @@ class ReplayTest {
                 .hasMessageContaining("worker 0's share goes on after the 4");
         assertThatThrownBy(Replay.of(trace(), plan.withConsistency(Consistency.async()), Jobs.ones(4, 4))::run)
                 .hasMessageContaining("recorded with consistency bsp");
+    }
+
+    /** Adds its examples to one row, and to the metric "size". */
+    private record Summing(int arithmetic, float scale) implements Worker<Long, Void> {
+        @Override
+        public void request(List<Long> batch, Request request) {
+            request.pull(Jobs.COUNTS, 7);
+        }
+
+        @Override
+        public void compute(List<Long> batch, Step<Void> step) {
+            step.rows(Jobs.COUNTS).push(0, 0, scale * batch.get(0));
+            step.record("size", scale * batch.get(0), 1);
+        }
+    }
+
+    private static TrainingPlan<Long, Void> summing(int arithmetic, float scale) {
+        return TrainingPlan.of(new Summing(arithmetic, scale), Jobs.COUNTS).withBatchSize(1);
+    }
+
+    @Test
+    void anotherArithmeticIsHeldToCountsAndMetricsAndNotToBits() throws Exception {
+        Dataset<Long> input = Jobs.ones(4, 4);
+        StreamExecutionEnvironment env = FLINK.environment();
+        ParameterServer.on(env, input)
+                .workers(2)
+                .recordTo(trace())
+                .saveTo(folder.resolve("model").toString())
+                .run(summing(3, 1));
+        env.execute();
+        Model saved = Model.open(folder.resolve("model"));
+
+        Replay<Long, Void> same = Replay.of(trace(), summing(3, 1), input).comparedWith(saved, 0, "size");
+        assertThat(same.whyBitsMayDiffer()).isEmpty();
+        assertThat(same.run().modelSha256()).isEqualTo(saved.sha256());
+        assertThatThrownBy(Replay.of(trace(), summing(3, 1.000001f), input)::run)
+                .hasMessageContaining("diverges in round 0");
+
+        Replay<Long, Void> later =
+                Replay.of(trace(), summing(4, 1.000001f), input).comparedWith(saved, 1e-4, "size");
+        assertThat(later.whyBitsMayDiffer().orElseThrow()).contains("version 3", "version 4");
+        assertThat(later.run().modelSha256()).isNotEqualTo(saved.sha256());
+        assertThatThrownBy(Replay.of(trace(), summing(4, 1.001f), input).comparedWith(saved, 1e-4, "size")::run)
+                .hasMessageContaining("size is 1.001");
+        assertThatThrownBy(Replay.of(trace(), summing(4, 1), Jobs.ones(4, 3))::run)
+                .hasMessageContaining("share ends after 3");
+    }
+
+    @Test
+    void theHarnessRecordsTheArithmeticOfTheWorkerThatItWraps() throws Exception {
+        FLINK.record(Scenario.of(summing(3, 1), Jobs.ones(4, 4)), trace());
+        assertThat(Replay.arithmeticOf(trace())).isEqualTo(3);
+    }
+
+    /** It was recorded as in the test above. */
+    @Test
+    void aStoredTraceNamesItsArithmetic() throws Exception {
+        Path stored = Path.of(System.getProperty("flinkps.root"), "examples/src/test/formats/0.4/numbered-trace");
+        Replay<Long, Void> replay = Replay.of(stored, summing(3, 1), Jobs.ones(4, 4));
+        assertThat(replay.whyBitsMayDiffer()).isEmpty();
+        assertThat(replay.run().row("w", 7)).containsExactly(8);
     }
 
     @Test

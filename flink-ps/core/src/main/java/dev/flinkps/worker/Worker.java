@@ -30,6 +30,14 @@ public interface Worker<I, O> extends Serializable {
     /** Called on every worker when an epoch has ended on all of them, before any batch of the next is computed. */
     default void onEpochEnd(Epoch epoch, Consumer<O> outputs) {}
 
+    /**
+     * Numbers the way in which this code rounds, and is stored in a trace. Raise it when a change, such as another order of sums, moves the
+     * last bits of pushes. Earlier traces then still replay, without a comparison of bits.
+     */
+    default int arithmetic() {
+        return 0;
+    }
+
     /** Frees what {@link #open} took. It is the last call on this copy, whether the job ends, fails or is cancelled. */
     default void close() throws Exception {}
 }

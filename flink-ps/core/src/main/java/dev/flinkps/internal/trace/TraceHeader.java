@@ -15,6 +15,7 @@ import org.jspecify.annotations.Nullable;
  * The job that a trace belongs to.
  *
  * @param version from 2 on, the trace of a stream holds its examples
+ * @param arithmetic that of the worker. Before version 3 it is not stored, and is 0
  */
 public record TraceHeader(
         int version,
@@ -27,8 +28,9 @@ public record TraceHeader(
         long seed,
         List<TableShape> tables,
         @Nullable WarmStart warmStart,
-        Map<String, String> properties) {
-    private static final int VERSION = 2;
+        Map<String, String> properties,
+        int arithmetic) {
+    private static final int VERSION = 3;
 
     public static TraceHeader of(
             String run,
@@ -36,7 +38,8 @@ public record TraceHeader(
             Sharding sharding,
             int workers,
             @Nullable WarmStart warmStart,
-            Map<String, String> properties) {
+            Map<String, String> properties,
+            int arithmetic) {
         List<TableShape> tables = plan.tables().stream().map(TableShape::of).toList();
         return new TraceHeader(
                 VERSION,
@@ -49,7 +52,8 @@ public record TraceHeader(
                 plan.seed(),
                 tables,
                 warmStart,
-                properties);
+                properties,
+                arithmetic);
     }
 
     public boolean holdsExamples() {
@@ -69,13 +73,15 @@ public record TraceHeader(
             out.text(warmStart.location()).text(warmStart.sha256());
         }
         return out.list(properties.entrySet(), entry -> out.text(entry.getKey()).text(entry.getValue()))
+                .number(arithmetic)
                 .toBytes();
     }
 
     public static TraceHeader decode(String file, byte[] bytes) {
         WireReader in = new WireReader(bytes);
+        int version = in.version(file, 1, VERSION);
         return new TraceHeader(
-                in.version(file, 1, VERSION),
+                version,
                 in.text(),
                 in.integer(),
                 in.integer(),
@@ -85,6 +91,7 @@ public record TraceHeader(
                 in.number(),
                 in.list(() -> TableShape.read(in)),
                 in.flag() ? new WarmStart(in.text(), in.text()) : null,
-                in.map(in::text, in::text));
+                in.map(in::text, in::text),
+                version < 3 ? 0 : in.integer());
     }
 }

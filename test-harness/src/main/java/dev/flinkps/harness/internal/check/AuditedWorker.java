@@ -115,6 +115,11 @@ public record AuditedWorker<I, O>(Worker<I, O> worker, Codec<I> codec, boolean a
     }
 
     @Override
+    public int arithmetic() {
+        return worker.arithmetic();
+    }
+
+    @Override
     public void close() throws Exception {
         worker.close();
     }

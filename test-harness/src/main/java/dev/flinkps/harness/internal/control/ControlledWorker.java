@@ -44,6 +44,11 @@ public record ControlledWorker<E, I, O>(String run, Worker<I, Emitted<O>> worker
     }
 
     @Override
+    public int arithmetic() {
+        return worker.arithmetic();
+    }
+
+    @Override
     public void close() throws Exception {
         worker.close();
     }

@@ -10,6 +10,7 @@ import dev.flinkps.cli.internal.report.ModelSummary;
 import dev.flinkps.cli.internal.terminal.ReportingCommand;
 import dev.flinkps.harness.Outcome;
 import dev.flinkps.harness.Replay;
+import dev.flinkps.ml.data.ExampleFiles;
 import dev.flinkps.ml.data.Labels;
 import dev.flinkps.ml.data.RecordFormat;
 import dev.flinkps.ml.data.SparseExample;
@@ -20,6 +21,7 @@ import dev.flinkps.ml.internal.settling.Settled;
 import dev.flinkps.ml.learn.Learner;
 import dev.flinkps.ml.learn.ScoredBatch;
 import dev.flinkps.ml.spec.Spec;
+import dev.flinkps.model.Model;
 import dev.flinkps.worker.TrainingPlan;
 import dev.flinkps.worker.Worker;
 import java.io.IOException;
@@ -31,6 +33,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.regex.Matcher;
@@ -49,6 +52,12 @@ import picocli.CommandLine.Parameters;
                 "Repeat a run of train --record on one thread, to the same bits, and show how a row got its value.")
 public final class ReplayCommand extends ReportingCommand {
     private static final Pattern ROW = Pattern.compile("(?:(.+):)?([+-]?[0-9]+)");
+
+    /** How far a loss may be from the recorded run's, as a share of it, when sums are made in another order. */
+    private static final double ROUNDING = 1e-4;
+
+    /** Factors and nets amplify small differences, and the statistics that damp a net are partly estimated since arithmetic 1. */
+    private static final double DRIFT = 1e-2;
 
     @Parameters(paramLabel = "FILE", description = "The trace. That of a stream holds its examples.")
     private Path trace = Path.of("");
@@ -69,6 +78,13 @@ public final class ReplayCommand extends ReportingCommand {
                     "List every update of this row, with the ids of its examples; the default table is weights. May be repeated.")
     private List<String> keys = new ArrayList<>();
 
+    @Option(
+            names = "--model-dir",
+            paramLabel = "DIR",
+            description =
+                    "The model that the run saved. Fail unless the replay has its counts and losses, and with the same arithmetic its hash.")
+    private @Nullable Path modelDir;
+
     @Option(names = "--jar", paramLabel = "FILE", description = "The jar with the run's --update-function.")
     private List<Path> jars = new ArrayList<>();
 
@@ -76,6 +92,9 @@ public final class ReplayCommand extends ReportingCommand {
     public Integer call() throws IOException {
         long start = System.nanoTime();
         Require.between("--until-round", untilRound, 0, Long.MAX_VALUE);
+        Require.that(
+                modelDir == null || untilRound == Long.MAX_VALUE,
+                "--model-dir is compared with the end of the run. Leave out --until-round.");
         Spec run = Spec.ofCheckpoint(Replay.propertiesOf(trace));
         Require.that(
                 run.has(STRATEGY),
@@ -87,6 +106,18 @@ public final class ReplayCommand extends ReportingCommand {
         Replay<SparseExample, ScoredBatch> replay = replayOf(run, plan).stopAtRound(untilRound);
         List<Map<String, Object>> updates = new ArrayList<>();
         keys.forEach(key -> watch(replay, plan, key, updates));
+        if (modelDir != null) {
+            replay.comparedWith(
+                    Model.open(modelDir),
+                    run.get(MODEL).hasNet() || run.get(MODEL).hasRank() ? DRIFT : ROUNDING,
+                    Learner.LOSS,
+                    Learner.VALIDATION_LOSS);
+        }
+        Optional<String> inexact = replay.whyBitsMayDiffer();
+        inexact.ifPresent(why -> terminal.warn(why
+                + (modelDir == null
+                        ? " The order and the counts are checked, but other data with as many examples would pass. Give --model-dir with the run's model to check the losses too."
+                        : " The order, the counts and the losses are checked.")));
         Outcome<ScoredBatch> outcome = replay.run();
         if (report.isJson() && !keys.isEmpty()) {
             report.put("updates", updates);
@@ -98,7 +129,8 @@ public final class ReplayCommand extends ReportingCommand {
                         plan.tables().stream()
                                 .mapToLong(table -> outcome.rows(table.name()).size())
                                 .sum())
-                .put("model_sha256", outcome.modelSha256());
+                .put("model_sha256", outcome.modelSha256())
+                .put("bits_compared", inexact.isEmpty());
         ModelSummary.putLoss(
                 report,
                 run.get(MODEL),
@@ -119,7 +151,8 @@ public final class ReplayCommand extends ReportingCommand {
                 run.with(ON_BAD_LINE, "skip").with(DATA, dataPath == null ? run.get(DATA) : dataPath), warning -> {});
         RecordFormat format =
                 RecordFormat.of(run).withLabels(run.get(MODEL).isBinary() ? Labels.BINARY : Labels.NUMBER);
-        return Replay.of(trace, plan, JobBuilder.datasetOf(data.open(format), data, format));
+        ExampleFiles files = Replay.arithmeticOf(trace) == 0 ? data.open(format).splitByRowGroups() : data.open(format);
+        return Replay.of(trace, plan, JobBuilder.datasetOf(files, data, format));
     }
 
     /** Whether the worker needs this row for the example, which then has a part in the row's update. */

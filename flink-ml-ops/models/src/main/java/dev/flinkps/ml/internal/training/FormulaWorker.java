@@ -172,6 +172,12 @@ public class FormulaWorker<O> implements Worker<SparseExample, O> {
                 : 1;
     }
 
+    /** 0 was that of the releases up to 0.3, which summed row by row and not by columns. */
+    @Override
+    public int arithmetic() {
+        return 1;
+    }
+
     @Override
     public void close() {
         if (pass != null) {

@@ -116,7 +116,10 @@ public record LoopGraph<O>(
                     new Sharding(settings.shards, settings.servers),
                     settings.workers,
                     files.warmStart(),
-                    settings.properties);
+                    settings.properties,
+                    work instanceof Work.Training<I, O> training
+                            ? training.plan().worker().arithmetic()
+                            : 0);
             TraceOperator recorder =
                     new TraceOperator(settings.trace, header, settings.traceLimitBytes, settings.overwrite);
             if (submission.knowsRun()) {
