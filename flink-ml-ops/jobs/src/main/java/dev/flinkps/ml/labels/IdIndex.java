@@ -3,6 +3,7 @@ package dev.flinkps.ml.labels;
 import it.unimi.dsi.fastutil.HashCommon;
 import it.unimi.dsi.fastutil.longs.Long2ObjectOpenHashMap;
 import java.io.IOException;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import org.apache.flink.core.memory.DataInputDeserializer;
@@ -33,7 +34,7 @@ final class IdIndex {
         this.room = room;
         groups = pages.groups();
         runs = new SortedRuns(pages, MOST_OVERLAPPING_RUNS);
-        shrinkFilters();
+        fitTheRoom();
     }
 
     /** It is never negative. Checkpoints depend on it. */
@@ -108,13 +109,17 @@ final class IdIndex {
         runs.add(buffer.values(), this::fill);
         buffer.clear();
         arena.clear();
-        shrinkFilters();
+        fitTheRoom();
     }
 
     private void fill(Run run, SortedRuns.Entries entries, long atMost) throws IOException {
         int pages = Math.toIntExact(atMost / IDS_IN_A_PAGE + 1);
         IdFilter filter = IdFilter.forAtMost(atMost, room.filterBytes() / groups);
+        run.startCaching();
         for (Entry entry = entries.next(); entry != null; entry = entries.next()) {
+            if (run.cachedBytes > room.cacheBytes() / groups) {
+                run.stopCaching();
+            }
             long keptUntil = entry.firstLong();
             if (keptUntil > progress.clock) {
                 while (run.pages < pageOf(entry.order, pages)) {
@@ -131,16 +136,28 @@ final class IdIndex {
         run.keep(filter);
     }
 
-    /** With more ids than the filters have room for, more new ids cost a read. */
-    private void shrinkFilters() {
+    private void fitTheRoom() {
         for (int group = 0; group < groups; group++) {
-            List<IdFilter> filters = runs.of(group).stream().map(Run::filter).toList();
-            long room = Math.max(this.room.filterBytes() / groups, (long) Long.BYTES * filters.size());
-            while (filters.stream().mapToLong(IdFilter::bytes).sum() > room) {
-                filters.stream()
-                        .max(Comparator.comparingLong(IdFilter::bytes))
-                        .orElseThrow()
-                        .halve();
+            shrinkFilters(runs.of(group).stream().map(Run::filter).toList());
+            shrinkCache(runs.of(group));
+        }
+    }
+
+    /** With more ids than the filters have room for, more new ids cost a read. */
+    private void shrinkFilters(List<IdFilter> filters) {
+        long most = Math.max(room.filterBytes() / groups, (long) Long.BYTES * filters.size());
+        while (filters.stream().mapToLong(IdFilter::bytes).sum() > most) {
+            Collections.max(filters, Comparator.comparingLong(IdFilter::bytes)).halve();
+        }
+    }
+
+    /** Most labels come soon after their impressions, so the newest runs stay. */
+    private void shrinkCache(List<Run> oldestFirst) {
+        long bytes = 0;
+        for (int newest = oldestFirst.size() - 1; newest >= 0; newest--) {
+            bytes += oldestFirst.get(newest).cachedBytes;
+            if (bytes > room.cacheBytes() / groups) {
+                oldestFirst.get(newest).stopCaching();
             }
         }
     }

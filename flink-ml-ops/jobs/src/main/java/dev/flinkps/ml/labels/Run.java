@@ -5,6 +5,8 @@ import static java.util.Objects.requireNonNull;
 import java.io.DataInput;
 import java.io.DataOutput;
 import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
 import org.apache.flink.core.memory.DataOutputSerializer;
 import org.jspecify.annotations.Nullable;
 
@@ -34,6 +36,11 @@ final class Run {
     long keptUntil = Long.MIN_VALUE;
 
     private @Nullable IdFilter filter;
+
+    /** Its pages, if they are on the heap too. */
+    private @Nullable List<byte[]> cached;
+
+    long cachedBytes;
 
     private int headPage;
     private int headAt;
@@ -77,7 +84,7 @@ final class Run {
     }
 
     byte[] page(int page) throws IOException {
-        byte[] bytes = store.get(group, numberOf(page));
+        byte[] bytes = cached != null ? cached.get(page) : store.get(group, numberOf(page));
         if (bytes == null) {
             throw new IOException("The join's state lacks page " + page + " of run " + number + ".");
         }
@@ -93,8 +100,23 @@ final class Run {
     }
 
     void endPage(DataOutputSerializer page) throws IOException {
-        store.put(group, numberOf(pages++), page.getCopyOfBuffer());
+        byte[] bytes = page.getCopyOfBuffer();
         page.clear();
+        store.put(group, numberOf(pages++), bytes);
+        if (cached != null) {
+            cached.add(bytes);
+            cachedBytes += bytes.length;
+        }
+    }
+
+    /** Keeps the pages on the heap as they are written. */
+    void startCaching() {
+        cached = new ArrayList<>();
+    }
+
+    void stopCaching() {
+        cached = null;
+        cachedBytes = 0;
     }
 
     void keep(IdFilter ofEntries) throws IOException {
@@ -144,6 +166,7 @@ final class Run {
         if (filter != null) {
             store.remove(group, numberOf(FILTER));
         }
+        stopCaching();
         entries = 0;
         head = null;
     }

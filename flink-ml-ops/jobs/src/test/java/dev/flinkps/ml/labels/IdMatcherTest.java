@@ -165,7 +165,7 @@ class IdMatcherTest {
     @Test
     void aNewIdHardlyEverCostsARead() throws IOException {
         SimulatedJoin join = new SimulatedJoin(RULES);
-        join.start(1, new Room(1 << 24, 1 << 20, 1 << 14));
+        join.start(1, new Room(1 << 24, 1 << 20, 0, 1 << 14));
         for (int id = 0; id < 10_000; id++) {
             join.show("old" + id, id);
         }

@@ -16,7 +16,7 @@ import org.apache.flink.core.memory.DataOutputSerializer;
 /** The subtasks of a join, with maps in place of Flink's keyed state. They have so little room that a few records fill it. */
 final class SimulatedJoin implements IdMatcher.Effects {
     private static final int GROUPS = 4;
-    private static final Room ROOM = new Room(3000, 256, 150);
+    private static final Room ROOM = new Room(3000, 256, 2000, 150);
 
     private record Place(String state, int group, long number) {}
 
