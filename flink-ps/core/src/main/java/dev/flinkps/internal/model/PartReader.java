@@ -4,6 +4,7 @@ import dev.flinkps.data.BadInputException;
 import dev.flinkps.internal.folder.Folder;
 import dev.flinkps.internal.store.RowVisitor;
 import dev.flinkps.internal.tables.TableShape;
+import it.unimi.dsi.fastutil.longs.LongHeapSemiIndirectPriorityQueue;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -13,10 +14,8 @@ import java.security.DigestInputStream;
 import java.security.MessageDigest;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.Comparator;
 import java.util.HexFormat;
 import java.util.List;
-import java.util.PriorityQueue;
 
 /**
  * Streams the rows of one part file in key order, after checking the whole file against the manifest. It holds no file open, since
@@ -142,25 +141,27 @@ public final class PartReader {
     /** Visits the values of a table's rows in key order, by merging its parts. */
     public static void forEachInKeyOrder(Folder folder, Manifest.Table table, RowVisitor visitor) throws IOException {
         verifyAll(folder, table);
-        PriorityQueue<PartReader> queue = new PriorityQueue<>(Comparator.comparingLong(PartReader::key));
+        List<PartReader> readers = new ArrayList<>();
+        long[] keys = new long[table.parts().size()];
+        LongHeapSemiIndirectPriorityQueue queue = new LongHeapSemiIndirectPriorityQueue(keys);
         for (Manifest.Part part : table.parts()) {
             PartLayout layout = new PartLayout(table.shape(), part.rows());
             PartReader reader =
                     new PartReader(folder, part, false, layout, table.parts().size());
             if (reader.advance()) {
-                queue.add(reader);
+                keys[readers.size()] = reader.key;
+                queue.enqueue(readers.size());
+                readers.add(reader);
             }
         }
         while (!queue.isEmpty()) {
-            PartReader reader = queue.remove();
-            long nextOfOthers = queue.isEmpty() ? Long.MAX_VALUE : queue.element().key;
-            boolean more;
-            do {
-                visitor.visit(reader.key, reader.cells);
-                more = reader.advance();
-            } while (more && reader.key < nextOfOthers);
-            if (more) {
-                queue.add(reader);
+            PartReader reader = readers.get(queue.first());
+            visitor.visit(reader.key, reader.cells);
+            if (reader.advance()) {
+                keys[queue.first()] = reader.key;
+                queue.changed();
+            } else {
+                queue.dequeue();
             }
         }
     }

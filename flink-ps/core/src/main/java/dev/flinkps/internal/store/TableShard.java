@@ -41,6 +41,7 @@ public final class TableShard {
     private final RowCache cache;
     private final PushMerger merger;
     private final RowCursor newRow;
+    private final float[] initialCells;
     private final @Nullable Lifetimes lifetimes;
     private long lookups;
 
@@ -55,6 +56,7 @@ public final class TableShard {
         this.seed = KeyHash.mix(KeyHash.mix(seed) + table.name().hashCode());
         rows = new RowArray(shape.storedCells());
         newRow = new RowCursor(rows, shape).over(new float[shape.pushWidth()], 0);
+        initialCells = new float[shape.storedCells()];
         merger = new PushMerger(shape.pushWidth(), table.update().merge());
         cache = new RowCache(rows, store, sharding.of(table), server, budget, this::initialize);
         lifetimes = shape.admits() || shape.evicts() ? new Lifetimes(table, shape, rows, cache) : null;
@@ -70,11 +72,12 @@ public final class TableShard {
 
     private void initialize(int place, long key) {
         long rowSeed = KeyHash.mix(seed ^ KeyHash.mix(key));
-        float[] cells = new float[shape.storedCells()];
+        float[] cells = initialCells;
         int visible = key == shape.rows() - 1 ? shape.lastWidth() : width;
         for (int c = 0; c < visible; c++) {
             cells[c] = table.initializer().value(key, c, KeyHash.mix(rowSeed + c));
         }
+        Arrays.fill(cells, visible, width, 0);
         rows.set(place, key, cells);
         table.update().initializeSlots(newRow.at(place, 0));
     }

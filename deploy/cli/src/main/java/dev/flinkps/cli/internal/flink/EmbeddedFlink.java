@@ -25,9 +25,11 @@ import org.apache.flink.runtime.executiongraph.AccessExecutionGraph;
 import org.apache.flink.runtime.jobmaster.JobResult;
 import org.apache.flink.runtime.minicluster.MiniCluster;
 import org.apache.flink.runtime.minicluster.MiniClusterConfiguration;
+import org.apache.flink.runtime.rpc.RpcService;
 import org.apache.flink.runtime.rpc.RpcSystem;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.util.Reference;
+import org.apache.flink.util.function.CheckedSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** Runs each job on a MiniCluster of its own, as Flink does, but keeps hold of it, since a job's client cannot tell why the job restarts. */
@@ -64,6 +66,17 @@ public final class EmbeddedFlink extends LocalExecutorFactory implements Pipelin
             }
         }
         return rpcSystem;
+    }
+
+    /** Loads Flink's messaging on another thread, by starting it once. The result says when that is over, and a job would meet any failure again. */
+    public static synchronized CompletableFuture<?> loadAhead() {
+        if (rpcSystem != null) {
+            return CompletableFuture.completedFuture(null);
+        }
+        return CompletableFuture.supplyAsync(CheckedSupplier.unchecked(() ->
+                        rpcSystem().localServiceBuilder(new Configuration()).createAndStart()))
+                .thenCompose(RpcService::closeAsync)
+                .exceptionally(failure -> null);
     }
 
     static StreamExecutionEnvironment environment(Configuration config) {

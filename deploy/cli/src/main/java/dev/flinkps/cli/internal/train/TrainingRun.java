@@ -17,6 +17,7 @@ import static dev.flinkps.ml.settings.OutputSettings.PREDICTIONS;
 import static dev.flinkps.ml.settings.PublishSettings.PUBLISH;
 
 import dev.flinkps.cli.internal.files.UserJars;
+import dev.flinkps.cli.internal.flink.EmbeddedFlink;
 import dev.flinkps.cli.internal.flink.FlinkTarget;
 import dev.flinkps.cli.internal.progress.JobDisplay;
 import dev.flinkps.cli.internal.progress.ProgressLine;
@@ -55,6 +56,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 import org.apache.flink.core.execution.JobClient;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.jspecify.annotations.Nullable;
@@ -105,12 +107,23 @@ final class TrainingRun {
             Places.requireOutside(CHECKPOINT_DIR, checkpoints.directory, DATA, given);
         }
         UserJars.load(jars());
-        Recipe recipe = Recipe.settle(flink.spec(), null, checkpoints.restoredProperties(flink, output), notes);
+        Recipe recipe = settleWhileFlinkLoads(notes);
         Require.that(inRounds(recipe) || !given.has(REPORT), "--report is for --strategy ps.");
         if (recipe.spec().get(MODEL).hasEmbeddings()) {
             requireHeap(recipe.settled().heapBytes(flink.workers()));
         }
         return recipe;
+    }
+
+    private Recipe settleWhileFlinkLoads(Notes notes) throws IOException, InterruptedException {
+        CompletableFuture<?> loading =
+                flink.isEmbedded() ? EmbeddedFlink.loadAhead() : CompletableFuture.completedFuture(null);
+        try {
+            return Recipe.settle(flink.spec(), null, checkpoints.restoredProperties(flink, output), notes);
+        } finally {
+            // A process that ended meanwhile would leave its files behind.
+            loading.join();
+        }
     }
 
     private List<Path> jars() {

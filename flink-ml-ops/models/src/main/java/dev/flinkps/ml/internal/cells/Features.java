@@ -19,6 +19,9 @@ public final class Features {
 
     public int size;
 
+    /** Room for the bytes of one word. */
+    public final byte[] word = new byte[Long.BYTES];
+
     private boolean allOnes = true;
     private int limit = Integer.MAX_VALUE;
 

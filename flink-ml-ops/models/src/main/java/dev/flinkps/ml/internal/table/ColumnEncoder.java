@@ -76,7 +76,7 @@ final class ColumnEncoder {
         if (length <= 4 && number >= SMALLEST_OF_LENGTH[length]) {
             addWhole(features, EightBytes.extendByFew(nameKey, word, length), (double) number);
         } else {
-            add(features, EightBytes.bytesOf(word), 0, length);
+            add(features, EightBytes.fill(features.word, word), 0, length);
         }
     }
 

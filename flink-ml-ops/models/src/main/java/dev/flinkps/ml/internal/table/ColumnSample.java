@@ -21,7 +21,8 @@ final class ColumnSample {
     private static final Pattern TIME = Pattern.compile(
             "(.*(time|stamp|date|epoch|ed[_ ]?(at|on))|(.*[_ .-])?(ts|dt|day|at|created|updated))([_ ]?(ms|s|us|ns|utc|millis|sec|seconds))?");
     private static final Pattern IDS = Pattern.compile("(" + ID.pattern() + ")(s|s?[_ ](list|seq|hist|history))?");
-    private static final Pattern CODE = Pattern.compile("[A-Z]{2,4}");
+    private static final int LONGEST_CODE = 4;
+    private static final Pattern CODE = Pattern.compile("[A-Z]{2," + LONGEST_CODE + "}");
 
     /** From so many values on, the sample shows whether they never come again. */
     private static final int TELLING = 1000;
@@ -303,7 +304,11 @@ final class ColumnSample {
     private boolean hasCodes(List<String> names) {
         return gaps.typed()
                 || (gaps.codes() > 0 && gaps.empty() > 0)
-                || names.stream().filter(text -> CODE.matcher(text).matches()).count() > names.size() / 2;
+                || names.stream()
+                                .filter(text -> text.length() <= LONGEST_CODE
+                                        && CODE.matcher(text).matches())
+                                .count()
+                        > names.size() / 2;
     }
 
     private boolean holdsFlags() {

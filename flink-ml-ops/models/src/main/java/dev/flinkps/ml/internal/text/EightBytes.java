@@ -35,8 +35,7 @@ public final class EightBytes {
         return (others - ONES) & ~others;
     }
 
-    public static byte[] bytesOf(long word) {
-        byte[] bytes = new byte[Long.BYTES];
+    public static byte[] fill(byte[] bytes, long word) {
         WORDS.set(bytes, 0, word);
         return bytes;
     }
