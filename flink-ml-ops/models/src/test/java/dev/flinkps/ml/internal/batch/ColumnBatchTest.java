@@ -2,10 +2,10 @@ package dev.flinkps.ml.internal.batch;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.flinkps.data.Codecs;
 import dev.flinkps.ml.data.RecordFormat;
 import dev.flinkps.ml.data.RecordReader;
 import dev.flinkps.ml.data.SparseExample;
-import dev.flinkps.ml.internal.parquet.Codecs;
 import dev.flinkps.table.ParameterTable;
 import java.util.ArrayList;
 import java.util.List;
