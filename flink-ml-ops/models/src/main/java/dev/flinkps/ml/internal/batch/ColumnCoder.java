@@ -125,7 +125,8 @@ final class ColumnCoder {
             return;
         }
         // A copy fetches them all at once, where the loop would wait for memory after each wrong guess of a branch.
-        long[] numbers = fetched = LongArrays.grow(fetched, to - from);
+        fetched = LongArrays.grow(fetched, to - from);
+        long[] numbers = fetched;
         System.arraycopy(block.numbers(), offset + from, numbers, 0, to - from);
         int[] intoRows = rows;
         int[] intoCodes = codes;

@@ -45,8 +45,12 @@ public final class EightBytes {
         long word = from <= text.length - Long.BYTES
                 ? at(text, from)
                 : at(Arrays.copyOfRange(text, from, from + Long.BYTES), 0);
-        // A shift by all 64 bits would be none.
-        return word & ~(-1L << 4 * (to - from) << 4 * (to - from));
+        return word & firstBytes(to - from);
+    }
+
+    /** The bits of so many bytes. It shifts twice, since a shift by all 64 bits would be none. */
+    private static long firstBytes(int count) {
+        return ~((-1L << (4 * count)) << (4 * count));
     }
 
     /** The bytes up to the last that is not 0. */
@@ -56,7 +60,7 @@ public final class EightBytes {
 
     /** Whether the first {@code length} bytes are. */
     public static boolean areDigits(long word, int length) {
-        long digits = (word ^ ('0' * ONES)) & ~(-1L << 4 * length << 4 * length);
+        long digits = (word ^ ('0' * ONES)) & firstBytes(length);
         return (((digits + 0x76 * ONES) | digits) & HIGH_BITS) == 0;
     }
 
