@@ -78,7 +78,16 @@ class Programs:
         classpath = f"{self.work / 'sql'}:{(self.work / 'jars').read_text()}"
         topics = [self.kafka.removeprefix("kafka://"), f"shown-{rows}", f"clicks-{rows}"]
         seconds, done = timed(
-            [*java, "-cp", classpath, "sqljoin.IntervalJoin", *topics, WINDOW_MINUTES, WORKERS, self.new_checkpoints().as_uri()]
+            [
+                *java,
+                "-cp",
+                classpath,
+                "sqljoin.IntervalJoin",
+                *topics,
+                WINDOW_MINUTES,
+                WORKERS,
+                self.new_checkpoints().as_uri(),
+            ]
         )
         result = json.loads(done.stdout)
         self.check_join("Flink SQL", result["impressions"], result["positives"])
