@@ -27,7 +27,7 @@ public final class CodecTypes {
     }
 
     /**
-     * For the library's own readers, and only on the edge into a loop's workers. Each end of that edge gets a codec of its own,
+     * For the library's own readers and join, and only on an edge into the join or a loop's workers. Each end of that edge gets a codec of its own,
      * which may have fields. Checkpoints hold the values under the given type.
      */
     public static <T> TypeInformation<T> ofLink(TypeInformation<T> stored, SerializableSupplier<Codec<T>> codecs) {

@@ -76,11 +76,20 @@ public final class ExampleStream {
     /** Examples and dead letters from elsewhere, such as from a join. The letters are counted, and the first are logged. */
     public static ExampleStream of(
             String name, DataStream<SparseExample> examples, DataStream<DeadLetter> deadLetters) {
+        return of(name, examples, examples, deadLetters);
+    }
+
+    /** For the library's own join: likewise, with a stream of its own {@link #forWorkers}. */
+    public static ExampleStream of(
+            String name,
+            DataStream<SparseExample> examples,
+            DataStream<SparseExample> forWorkers,
+            DataStream<DeadLetter> deadLetters) {
         DataStream<Arrival> letters = deadLetters
                 .map(letter -> Arrival.of(letter), Arrival.TYPE)
                 .name("gather dead letters")
                 .uid(name + "/gather-dead-letters");
-        return new ExampleStream(name, examples, examples, sort(name, letters).deadLetters);
+        return new ExampleStream(name, examples, forWorkers, sort(name, letters).deadLetters);
     }
 
     /**

@@ -14,7 +14,8 @@ import org.apache.flink.api.common.typeinfo.TypeInformation;
  * @param entries {@link PackedImpression}s, one after the other
  */
 record ClosedBlock(String key, byte[] entries) {
-    static final TypeInformation<ClosedBlock> TYPE = CodecTypes.of(ClosedBlock.class, new BlockCodec());
+    static final TypeInformation<ClosedBlock> TYPE =
+            CodecTypes.ofLink(CodecTypes.of(ClosedBlock.class, new BlockCodec()), BlockCodec::new);
 
     private record BlockCodec() implements Codec<ClosedBlock> {
         @Override

@@ -27,6 +27,7 @@ import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
 import org.apache.flink.streaming.api.operators.TwoInputStreamOperator;
 import org.apache.flink.streaming.api.watermark.Watermark;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
+import org.apache.flink.util.OutputTag;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -37,6 +38,10 @@ final class GapFilter extends AbstractStreamOperator<SparseExample>
         implements TwoInputStreamOperator<ClosedBlock, TallyReport, SparseExample> {
     private static final long serialVersionUID = 1L;
     private static final long SLOW_SEARCH_MILLIS = 50;
+
+    /** The examples once more, with a type that is quicker on the way to the workers. */
+    static final OutputTag<SparseExample> FOR_WORKERS =
+            new OutputTag<>("joined examples for workers", ExamplePacking.link());
 
     private final String name;
     private final JoinRules rules;
@@ -271,8 +276,9 @@ final class GapFilter extends AbstractStreamOperator<SparseExample>
         requireNonNull(counts).count(example.label() == 0 ? JoinCount.NEGATIVES : JoinCount.POSITIVES);
         if (rules.negativeRate() >= 1 || Negatives.keeps(example, Keys.of(example.id()), rules.negativeRate())) {
             // An impression that was late must not be so again for the operators that follow.
-            output.collect(new StreamRecord<>(
-                    example, Math.max(rules.endOfWindow(closed.time()), JoinRules.plus(emitted, 1))));
+            long time = Math.max(rules.endOfWindow(closed.time()), JoinRules.plus(emitted, 1));
+            output.collect(new StreamRecord<>(example, time));
+            output.collect(FOR_WORKERS, new StreamRecord<>(example, time));
         }
     }
 

@@ -1,6 +1,7 @@
 package dev.flinkps.ml.labels;
 
 import dev.flinkps.data.BadInputException;
+import dev.flinkps.flink.CodecTypes;
 import dev.flinkps.ml.data.DeadLetter;
 import dev.flinkps.ml.data.EventFeed;
 import dev.flinkps.ml.data.ExampleStream;
@@ -16,6 +17,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import org.apache.flink.api.common.eventtime.WatermarkStrategy;
+import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.api.common.typeinfo.Types;
 import org.apache.flink.api.connector.source.Boundedness;
 import org.apache.flink.streaming.api.datastream.DataStream;
@@ -88,6 +90,11 @@ public final class LabelJoin {
     public JoinedStream join(StreamExecutionEnvironment env, String name, EventFeed impressions, EventFeed labels) {
         EventFeed.Events<SparseExample> shown = impressions.impressions(env, name + "/impressions");
         EventFeed.Events<Label> clicked = labels.labels(env, name + "/labels");
+        // Only the join reads these streams, so they can have types that suit its input.
+        shown.events().getTransformation().setOutputType(ExamplePacking.link());
+        clicked.events()
+                .getTransformation()
+                .setOutputType(CodecTypes.ofLink(TypeInformation.of(Label.class), () -> Label.CODEC));
         return connect(name, shown.events(), clicked.events(), List.of(shown.deadLetters(), clicked.deadLetters()));
     }
 
@@ -135,14 +142,16 @@ public final class LabelJoin {
                 .uid(name + "/join");
         SingleOutputStreamOperator<SparseExample> examples = closed.keyBy(ClosedBlock::key, Types.STRING)
                 .connect(closed.getSideOutput(JoinOperator.REPORTS).broadcast())
-                .transform("leave out gaps", impressions.getType(), new GapFilter(name, rules, backlog))
+                .transform(
+                        "leave out gaps", TypeInformation.of(SparseExample.class), new GapFilter(name, rules, backlog))
                 .uid(name + "/gaps");
         DataStream<DeadLetter> letters = closed.getSideOutput(JoinOperator.DEAD_LETTERS)
                 .union(examples.getSideOutput(JoinOperator.DEAD_LETTERS));
         for (DataStream<DeadLetter> more : unread) {
             letters = letters.union(more);
         }
-        return new JoinedStream(name, ExampleStream.of(name, examples, letters));
+        return new JoinedStream(
+                name, ExampleStream.of(name, examples, examples.getSideOutput(GapFilter.FOR_WORKERS), letters));
     }
 
     /**
