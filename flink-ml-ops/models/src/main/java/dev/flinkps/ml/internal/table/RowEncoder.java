@@ -139,7 +139,7 @@ public final class RowEncoder {
     }
 
     public CodedRow encode() throws BadLine {
-        if (encoders.length < row.names().size() || !row.dense) {
+        if (encoders.length < row.names().size() || !ordersAllSlots()) {
             bindNewColumns();
             putInOrder();
         }
@@ -287,24 +287,27 @@ public final class RowEncoder {
         }
     }
 
+    /** Passing over some empty cells costs less than sorting the others for each record. */
+    private boolean ordersAllSlots() {
+        return row.dense || encoders.length <= FEW_COLUMNS;
+    }
+
     private void putInOrder() {
         ordered = 0;
         orderedInSchema = 0;
-        boolean sorted = true;
-        for (int i = 0; i < row.filledCount; i++) {
-            ColumnEncoder encoder = encoders[row.filled[i]];
+
+        boolean all = ordersAllSlots();
+        for (int i = 0; i < (all ? encoders.length : row.filledCount); i++) {
+            int slot = all ? i : row.filled[i];
+            ColumnEncoder encoder = encoders[slot];
             if (encoder != null) {
                 boolean inSchema = encoder.field < schema.columns().size();
                 long rank = inSchema ? encoder.field : encoder.column.name().hashCode() >>> 2 | 1 << 30;
-                order[ordered] = rank << Integer.SIZE | row.filled[i];
-                sorted &= ordered == 0 || order[ordered - 1] < order[ordered];
-                ordered++;
+                order[ordered++] = rank << Integer.SIZE | slot;
                 orderedInSchema += inSchema ? 1 : 0;
             }
         }
-        if (!sorted) {
-            Arrays.sort(order, 0, ordered);
-        }
+        Arrays.sort(order, 0, ordered);
         for (int i = 0; i < orderedInSchema; i++) {
             int field = (int) (order[i] >>> Integer.SIZE);
             wordColumns[i] = features.named || crossed[field] ? -1 : columnOf[field];

@@ -77,7 +77,9 @@ public sealed interface LoopInput<I> {
 
     record OfStream<I>(DataStream<I> examples) implements LoopInput<I> {
         private static final long DEFAULT_LINGER_MILLIS = 50;
-        private static final long JAM_TICK_MILLIS = 250;
+
+        /** Leaving a round changes the model, so a pause of the input, as for a checkpoint, must not look like a jam. */
+        private static final long JAM_TICK_MILLIS = 1000;
 
         @Override
         public Optional<DataStream<I>> stream() {
