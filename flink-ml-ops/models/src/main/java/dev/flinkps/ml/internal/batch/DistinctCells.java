@@ -1,6 +1,5 @@
 package dev.flinkps.ml.internal.batch;
 
-import it.unimi.dsi.fastutil.HashCommon;
 import it.unimi.dsi.fastutil.ints.IntArrays;
 import it.unimi.dsi.fastutil.longs.LongArrays;
 import java.util.Arrays;
@@ -33,7 +32,10 @@ final class DistinctCells {
         for (int at = from; at < to; at++) {
             long place = (long) (at - from + 1) << Integer.SIZE
                     | Integer.toUnsignedLong(Float.floatToRawIntBits(values[at]));
-            sum += HashCommon.murmurHash3(keys[at] + place * 0x9e3779b97f4a7c15L);
+            long salted = keys[at] + place * 0x9e3779b97f4a7c15L;
+            // Both halves of a wide product, in which each bit of the factors counts.
+            long other = Long.rotateLeft(salted, 29) ^ 0xbf58476d1ce4e5b9L;
+            sum += (salted * other) ^ Math.multiplyHigh(salted, other);
         }
         return sum;
     }

@@ -66,23 +66,24 @@ public record LinearFormula(
 
     /** The sums are those of the slopes, their squares and the curvatures, and the count. */
     private void pushCells(ColumnBatch batch, Rows weights, float[] sums, float unit) {
+        float[] pushed = new float[sizesColumn()];
         for (int cell = 0, at = 0; cell < batch.cells(); cell++, at += ColumnBatch.TERMS) {
-            for (int feature = batch.start(cell), end = batch.start(cell + 1);
-                    sums[at + 3] > 0 && feature < end;
-                    feature++) {
-                float value = batch.value(feature);
-                if (damped) {
-                    weights.push(
-                            feature,
-                            0,
-                            sums[at] * value,
-                            sums[at + 1] * (value * value),
-                            sums[at + 2] * (value * value));
-                } else {
-                    weights.push(feature, 0, sums[at] * value);
+            int end = batch.start(cell + 1);
+            // Most values are 1, so the features of a long cell come in runs that get the same push.
+            for (int from = batch.start(cell), to; sums[at + 3] > 0 && from < end; from = to) {
+                float value = batch.value(from);
+                to = from + 1;
+                while (to < end && batch.value(to) == value) {
+                    to++;
                 }
-                if (scaled) {
-                    Scaled.pushSizes(weights, feature, sizesColumn(), sums[at + 3], value, unit);
+                pushed[0] = sums[at] * value;
+                if (damped) {
+                    pushed[1] = sums[at + 1] * (value * value);
+                    pushed[2] = sums[at + 2] * (value * value);
+                }
+                weights.pushToEach(from, to - from, pushed);
+                for (int feature = from; scaled && feature < to; feature++) {
+                    Scaled.pushSizes(weights, feature, pushed.length, sums[at + 3], value, unit);
                 }
             }
         }
