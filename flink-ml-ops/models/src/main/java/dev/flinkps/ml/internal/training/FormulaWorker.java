@@ -91,7 +91,8 @@ public class FormulaWorker<O> implements Worker<SparseExample, O> {
 
     @Override
     public void request(List<SparseExample> batch, Request request) {
-        formula.request(requireNonNull(batches).request(batch), request);
+        // A tool may ask a worker that it has not opened which rows an example needs.
+        formula.request(batches == null ? ColumnBatch.of(batch) : batches.request(batch), request);
     }
 
     @Override
