@@ -10,7 +10,7 @@ import org.apache.flink.util.function.SerializableSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** Carries a {@link LinkType}. Flink makes one for each end of an edge whenever the tasks start, so each end has a fresh codec. */
-final class LinkSerializer<T> extends TypeSerializer<T> {
+final class LinkSerializer<T> extends ImmutableSerializer<T> {
     private static final long serialVersionUID = 1L;
 
     private final SerializableSupplier<Codec<T>> codecs;
@@ -38,43 +38,13 @@ final class LinkSerializer<T> extends TypeSerializer<T> {
     }
 
     @Override
-    public T deserialize(T reuse, DataInputView source) throws IOException {
-        return deserialize(source);
-    }
-
-    @Override
     public void copy(DataInputView source, DataOutputView target) throws IOException {
         serialize(deserialize(source), target);
     }
 
     @Override
-    public T copy(T from) {
-        return from;
-    }
-
-    @Override
-    public T copy(T from, T reuse) {
-        return from;
-    }
-
-    @Override
-    public boolean isImmutableType() {
-        return true;
-    }
-
-    @Override
     public TypeSerializer<T> duplicate() {
         return new LinkSerializer<>(codecs);
-    }
-
-    @Override
-    public @Nullable T createInstance() {
-        return null;
-    }
-
-    @Override
-    public int getLength() {
-        return -1;
     }
 
     @Override

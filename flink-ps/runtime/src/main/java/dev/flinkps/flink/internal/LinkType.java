@@ -1,15 +1,13 @@
 package dev.flinkps.flink.internal;
 
 import dev.flinkps.data.Codec;
-import org.apache.flink.api.common.ExecutionConfig;
-import org.apache.flink.api.common.serialization.SerializerConfig;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.api.common.typeutils.TypeSerializer;
 import org.apache.flink.util.function.SerializableSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** The type of immutable values on their way to the workers, whose codec depends on the job and so cannot be stored. */
-public final class LinkType<T> extends TypeInformation<T> {
+public final class LinkType<T> extends OpaqueType<T> {
     private static final long serialVersionUID = 1L;
 
     private final TypeInformation<T> stored;
@@ -26,43 +24,13 @@ public final class LinkType<T> extends TypeInformation<T> {
     }
 
     @Override
-    public TypeSerializer<T> createSerializer(SerializerConfig config) {
-        return new LinkSerializer<>(codecs);
-    }
-
-    /** Flink 1.20 calls this one. */
-    public TypeSerializer<T> createSerializer(ExecutionConfig config) {
+    TypeSerializer<T> newSerializer() {
         return new LinkSerializer<>(codecs);
     }
 
     @Override
     public Class<T> getTypeClass() {
         return stored.getTypeClass();
-    }
-
-    @Override
-    public boolean isBasicType() {
-        return false;
-    }
-
-    @Override
-    public boolean isTupleType() {
-        return false;
-    }
-
-    @Override
-    public int getArity() {
-        return 1;
-    }
-
-    @Override
-    public int getTotalFields() {
-        return 1;
-    }
-
-    @Override
-    public boolean isKeyType() {
-        return false;
     }
 
     @Override
@@ -78,10 +46,5 @@ public final class LinkType<T> extends TypeInformation<T> {
     @Override
     public int hashCode() {
         return stored.hashCode();
-    }
-
-    @Override
-    public boolean canEqual(Object other) {
-        return other instanceof LinkType;
     }
 }

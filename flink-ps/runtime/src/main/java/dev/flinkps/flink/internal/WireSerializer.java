@@ -11,7 +11,7 @@ import org.apache.flink.core.memory.DataOutputView;
 import org.jspecify.annotations.Nullable;
 
 /** Carries a {@link WireType} as a length and its bytes. */
-public final class WireSerializer<T> extends TypeSerializer<T> {
+public final class WireSerializer<T> extends ImmutableSerializer<T> {
     private static final long serialVersionUID = 1L;
 
     private final WireType<T> type;
@@ -43,11 +43,6 @@ public final class WireSerializer<T> extends TypeSerializer<T> {
     }
 
     @Override
-    public T deserialize(T reuse, DataInputView source) throws IOException {
-        return deserialize(source);
-    }
-
-    @Override
     public void copy(DataInputView source, DataOutputView target) throws IOException {
         int length = source.readInt();
         target.writeInt(length);
@@ -55,33 +50,8 @@ public final class WireSerializer<T> extends TypeSerializer<T> {
     }
 
     @Override
-    public T copy(T from) {
-        return from;
-    }
-
-    @Override
-    public T copy(T from, T reuse) {
-        return from;
-    }
-
-    @Override
-    public boolean isImmutableType() {
-        return true;
-    }
-
-    @Override
     public TypeSerializer<T> duplicate() {
         return new WireSerializer<>(type);
-    }
-
-    @Override
-    public @Nullable T createInstance() {
-        return null;
-    }
-
-    @Override
-    public int getLength() {
-        return -1;
     }
 
     @Override

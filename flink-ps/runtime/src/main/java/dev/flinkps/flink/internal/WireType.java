@@ -14,14 +14,11 @@ import java.lang.reflect.Constructor;
 import java.util.function.BiConsumer;
 import java.util.function.Function;
 import java.util.stream.Stream;
-import org.apache.flink.api.common.ExecutionConfig;
-import org.apache.flink.api.common.serialization.SerializerConfig;
-import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.api.common.typeutils.TypeSerializer;
 import org.jspecify.annotations.Nullable;
 
 /** Flink's view of the immutable types that have a wire format of their own, which keeps them away from Kryo. */
-public final class WireType<T> extends TypeInformation<T> {
+public final class WireType<T> extends OpaqueType<T> {
     private static final long serialVersionUID = 1L;
 
     private static final String CODEC = "codec ";
@@ -111,12 +108,7 @@ public final class WireType<T> extends TypeInformation<T> {
     }
 
     @Override
-    public TypeSerializer<T> createSerializer(SerializerConfig config) {
-        return new WireSerializer<>(this);
-    }
-
-    /** Flink 1.20 calls this one. */
-    public TypeSerializer<T> createSerializer(ExecutionConfig config) {
+    TypeSerializer<T> newSerializer() {
         return new WireSerializer<>(this);
     }
 
@@ -124,31 +116,6 @@ public final class WireType<T> extends TypeInformation<T> {
     @SuppressWarnings("unchecked") // A class literal cannot carry type arguments.
     public Class<T> getTypeClass() {
         return (Class<T>) type;
-    }
-
-    @Override
-    public boolean isBasicType() {
-        return false;
-    }
-
-    @Override
-    public boolean isTupleType() {
-        return false;
-    }
-
-    @Override
-    public int getArity() {
-        return 1;
-    }
-
-    @Override
-    public int getTotalFields() {
-        return 1;
-    }
-
-    @Override
-    public boolean isKeyType() {
-        return false;
     }
 
     @Override
@@ -164,10 +131,5 @@ public final class WireType<T> extends TypeInformation<T> {
     @Override
     public int hashCode() {
         return name.hashCode();
-    }
-
-    @Override
-    public boolean canEqual(Object other) {
-        return other instanceof WireType;
     }
 }
