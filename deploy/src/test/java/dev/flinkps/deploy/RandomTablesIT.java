@@ -81,7 +81,8 @@ class RandomTablesIT {
         try {
             List<Double> inSql = new ArrayList<>();
             for (Object[] arguments : new RandomTable(seed).sqlArguments()) {
-                inSql.add(function.apply(model.toString(), arguments, (score, scorer) -> SharedModel.widened(score)));
+                inSql.add(function.apply(
+                        model.toString(), arguments, (scorer, text) -> SharedModel.widened(scorer.score(text))));
             }
             assertThat(inSql).as("SQL").isEqualTo(scores);
         } finally {

@@ -8,7 +8,9 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.DoubleSummaryStatistics;
 import java.util.List;
+import java.util.Random;
 import java.util.function.IntFunction;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
@@ -273,5 +275,36 @@ class LateLabelsTest {
         train("--data @log.csv --negative-rate 0").isRefused("--negative-rate must be");
         train("--data @log.csv --negative-rate 0.5 --model linear").isRefused("not for linear");
         train("--data @log.csv --negative-rate 0.5 --strategy join").isRefused("negative rate");
+    }
+
+    @Test
+    void aRegressionOnLateLabelsPredictsAmountsThatAddUp() throws IOException {
+        Random random = new Random(1);
+        StringBuilder shown = new StringBuilder("id,time,shop\n");
+        StringBuilder orders = new StringBuilder("id,time,label\n");
+        double total = 0;
+        for (int id = 0; id < 40_000; id++) {
+            int shop = random.nextInt(20);
+            shown.append("%d,%d,s%d\n".formatted(id, START + id, shop));
+            if (random.nextInt(25) < shop) {
+                long amount = 1 + Math.round(40 * Math.exp(0.5 * random.nextGaussian()));
+                orders.append("%d,%d,%d\n".formatted(id, START + id + 1, amount));
+                total += amount;
+            }
+        }
+        write("shown.csv", shown.toString());
+        write("orders.csv", orders.toString());
+
+        train(
+                        "--model deepfm-regression --hidden 8 --data @shown.csv --labels @orders.csv --id id --time time --label-window 10s")
+                .json();
+
+        DoubleSummaryStatistics amounts = Run.of("predict --model-dir %s/model --data %<s/shown.csv".formatted(folder))
+                .out()
+                .lines()
+                .mapToDouble(Double::parseDouble)
+                .summaryStatistics();
+        assertThat(amounts.getMin()).isNotNegative();
+        assertThat(amounts.getSum()).isCloseTo(total, within(0.05 * total));
     }
 }

@@ -28,7 +28,8 @@ public final class Predict extends ScalarFunction {
             @Nullable String path, @DataTypeHint(inputGroup = InputGroup.ANY) @Nullable Object... arguments)
             throws IOException {
         scoring = scoring == null ? new ScalarScoring() : scoring;
-        return scoring.apply(path, arguments, (score, scorer) -> SharedModel.widened(score));
+        return scoring.apply(
+                path, arguments, (scorer, record) -> SharedModel.widened(ScalarScoring.scoreOf(scorer, record)));
     }
 
     @Override

@@ -23,7 +23,10 @@ public final class PredictClass extends ScalarFunction {
             @Nullable String path, @DataTypeHint(inputGroup = InputGroup.ANY) @Nullable Object... arguments)
             throws IOException {
         scoring = scoring == null ? new ScalarScoring() : scoring;
-        return scoring.apply(path, arguments, SharedModel::textOf);
+        return scoring.apply(
+                path,
+                arguments,
+                (scorer, record) -> SharedModel.textOf(ScalarScoring.scoreOf(scorer, record), scorer.predictor()));
     }
 
     @Override

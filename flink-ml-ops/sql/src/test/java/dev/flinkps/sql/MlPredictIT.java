@@ -11,6 +11,7 @@ import dev.flinkps.ml.score.RecordScorer;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.table.api.Table;
 import org.apache.flink.table.api.bridge.java.StreamTableEnvironment;
@@ -170,5 +171,23 @@ class MlPredictIT {
                 .containsExactlyInAnyOrder(scoreOf("a"), scoreOf("b"));
         assertThat(tables.fromModel("b").getResolvedOutputSchema().getColumnNames())
                 .containsExactly("score");
+    }
+
+    @Test
+    void headsComeByName() throws IOException {
+        Path model = Path.of(System.getProperty("flinkps.root"), "examples/src/test/formats/0.4/heads/model");
+        StreamTableEnvironment tables = withVisits(FLINK.environment(), 1);
+        tables.createTemporaryFunction("ps_heads", PredictHeads.class);
+        tables.executeSql(
+                "CREATE TEMPORARY VIEW shown AS SELECT n + 2 AS item, n + 3 AS `next`, ARRAY[n + 1, n + 2] AS seen FROM numbers");
+        tables.executeSql(
+                "CREATE TEMPORARY MODEL m INPUT (item BIGINT, `next` BIGINT, seen ARRAY<BIGINT>) OUTPUT (spend FLOAT, click FLOAT) WITH ('provider' = 'flink-ps', 'path' = '%s')"
+                        .formatted(model));
+        Map<String, Float> scores = RecordScorer.open(model).scoreHeads("{\"item\": 2, \"next\": 3, \"seen\": [1, 2]}");
+
+        assertThat(rowsOf(tables.sqlQuery("""
+                SELECT click, spend, CAST(ps_heads('%s', 'item', item, 'next', `next`, 'seen', seen)['seconds'] AS FLOAT)
+                FROM ML_PREDICT(TABLE shown, MODEL m, DESCRIPTOR(item, `next`, seen))""".formatted(model))))
+                .containsExactly(Row.of(scores.get("click"), scores.get("spend"), scores.get("seconds")));
     }
 }

@@ -79,6 +79,14 @@ public final class LabelTally {
         return new LabelTally(0, true);
     }
 
+    /**
+     * The name of a metric for one of a model's several heads. A worker records each head's tally under these names, and the gate then judges each head
+     * by itself.
+     */
+    public static String metricOf(String head, String metric) {
+        return "head." + head + "." + metric;
+    }
+
     /** Of two classes, every label above 0 is class 1. */
     public void add(double label, double loss) {
         int itsClass;

@@ -4,18 +4,24 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.within;
 
+import ai.djl.nn.Activation;
 import ai.djl.nn.Blocks;
 import ai.djl.nn.SequentialBlock;
 import ai.djl.nn.core.Linear;
 import ai.djl.nn.norm.BatchNorm;
+import dev.flinkps.cli.Main;
 import dev.flinkps.deep.net.BlockNet;
 import dev.flinkps.harness.FlinkCluster;
 import dev.flinkps.ml.learn.DenseNet;
 import dev.flinkps.ml.learn.Predictor;
+import dev.flinkps.ml.score.RecordScorer;
 import dev.flinkps.model.Model;
+import java.io.PrintWriter;
+import java.io.StringWriter;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import java.util.Random;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -92,5 +98,38 @@ class OwnClickNetTest {
         assertThat(OwnClickNet.train(FLINK.environment(), data, data, model.toString()))
                 .isGreaterThan(0.95);
         assertThatThrownBy(() -> Predictor.of(Model.open(model).properties())).hasMessageContaining("a net of its own");
+    }
+
+    public static final class TwoOutputs extends BlockNet {
+        public TwoOutputs() {
+            super(() -> new SequentialBlock()
+                    .add(Blocks.batchFlattenBlock())
+                    .add(Linear.builder().setUnits(32).build())
+                    .add(Activation.geluBlock())
+                    .add(Linear.builder().setUnits(2).build()));
+        }
+    }
+
+    @Test
+    void aNetWithAClassGetsEachPlaceOfAHistoryAndIsScoredWithoutItsLearner(@TempDir Path folder) throws Exception {
+        Stream<String> rows = Stream.generate(() -> random.ints(3, 1, 5).toArray())
+                .limit(10_000)
+                .map(x -> "%d,%d|%d,%d,%d".formatted(x[0], x[1], x[2], x[1] % 2, x[2] % 2));
+        Path data = Files.write(
+                folder.resolve("log.csv"),
+                Stream.concat(Stream.of("item,seen,older,newer"), rows).toList());
+        String train =
+                "train --model dcn --label older,newer --sequence seen:item:2 --pooling none --epochs 3 --net %s --data %s --output %s/model"
+                        .formatted(TwoOutputs.class.getName(), data, folder);
+        StringWriter said = new StringWriter();
+
+        assertThat(Main.run(new PrintWriter(said), new PrintWriter(said), train.split(" ", -1)))
+                .as(said::toString)
+                .isZero();
+
+        Map<String, Float> scores =
+                RecordScorer.open(folder.resolve("model")).scoreHeads("{\"item\": 1, \"seen\": [3, 2]}");
+        assertThat(scores.get("older")).isGreaterThan(0.9f);
+        assertThat(scores.get("newer")).isLessThan(0.1f);
     }
 }

@@ -17,13 +17,14 @@ import java.util.List;
 import java.util.stream.StreamSupport;
 
 /**
- * A DJL block over pulled embeddings, for {@code Learner.withNet}. It gets a batch of the shape (examples, fields, rank), and gives one
- * number for each example. Its parameters become tensors on the servers: weights start as He's, a norm's scale at 1, and all others at 0.
+ * A DJL block over pulled embeddings, for {@code Learner.withNet}. It gets a batch of the shape (examples, fields, rank), and gives one number for each example, or one for each of the heads' margins. Its parameters become tensors on the servers: weights start as He's, a norm's scale at 1, and all others at 0.
+ *
+ * <p>To have others score the model, extend this class with a public one whose only constructor has no arguments.
  *
  * <p>Batch norm is refused, since its statistics are no gradients. Dropout draws from the engine's own generator, so a run with it is
  * still exactly once, but no longer repeats bit for bit.
  */
-public final class BlockNet implements DenseNet {
+public class BlockNet implements DenseNet {
     private static final long serialVersionUID = 1L;
 
     /** Makes a new block each time, always of the same shape. */
@@ -34,7 +35,7 @@ public final class BlockNet implements DenseNet {
 
     private final Factory factory;
 
-    private BlockNet(Factory factory) {
+    protected BlockNet(Factory factory) {
         this.factory = factory;
     }
 
@@ -48,10 +49,11 @@ public final class BlockNet implements DenseNet {
             Block block = factory.newBlock();
             block.initialize(manager, DataType.FLOAT32, input);
             Shape[] outputs = block.getOutputShapes(new Shape[] {input});
-            if (outputs.length != 1 || outputs[0].size() != 1) {
+            if (outputs.length != 1 || (outputs[0].size() != 1 && outputs[0].dimension() != 2)) {
                 throw new BadInputException(
                         "A block must give one number for an example of shape " + input + ", but this one gives "
-                                + Arrays.toString(outputs) + ". Flatten the embeddings first, and end with one unit.");
+                                + Arrays.toString(outputs)
+                                + ". Flatten the embeddings first, and end with one unit, or with one for each of the heads' margins.");
             }
             return block;
         } catch (EngineException e) {
@@ -67,6 +69,15 @@ public final class BlockNet implements DenseNet {
                             initialized(manager, fields, rank).getParameters().spliterator(), false)
                     .map(BlockNet::tensorOf)
                     .toList();
+        }
+    }
+
+    @Override
+    public int outputs(int fields, int rank) {
+        try (NDManager manager = Torch.newManager(0)) {
+            return (int) initialized(manager, fields, rank)
+                    .getOutputShapes(new Shape[] {new Shape(1, fields, rank)})[0]
+                    .size();
         }
     }
 

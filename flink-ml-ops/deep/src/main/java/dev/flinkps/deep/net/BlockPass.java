@@ -91,10 +91,10 @@ final class BlockPass implements DenseNet.Pass {
     @Override
     public void backward(float[] slopes, float[][] byInputs, List<float[]> byTensors) {
         Graph last = requireNonNull(graph);
-        int count = (int) last.output.size();
+        int count = (int) last.input.getShape().get(0);
         JniUtils.backward(
                 (PtNDArray) last.output,
-                (PtNDArray) manager.create(Arrays.copyOf(slopes, count), last.output.getShape()),
+                (PtNDArray) manager.create(Arrays.copyOf(slopes, (int) last.output.size()), last.output.getShape()),
                 false,
                 false);
         float[] flat = last.input.getGradient().toFloatArray();

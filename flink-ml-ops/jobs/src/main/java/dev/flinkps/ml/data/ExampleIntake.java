@@ -41,7 +41,9 @@ record ExampleIntake(@Override Format format, StreamSettings settings) implement
     }
 
     static void requireModest(SparseExample example, float largest) throws BadLine {
-        requireWithin("label", example.label(), largest);
+        for (int head = 0; head < Math.max(1, example.heads()); head++) {
+            requireWithin("label", example.label(head), largest);
+        }
         requireWithin("weight", example.weight(), LARGEST_WEIGHT);
         float largestValue = largest / Math.max(1, example.weight());
         CodedRow coded = example.coded();

@@ -36,6 +36,7 @@ final class ExampleLink implements Codec<SparseExample> {
 
     private final @Nullable Words words;
     private final int columns;
+    private final int heads;
     private final ByteBuffer bytes;
     private final ParsedRecord received = new ParsedRecord();
     private @Nullable CellBlock block;
@@ -43,6 +44,7 @@ final class ExampleLink implements Codec<SparseExample> {
 
     private ExampleLink(Format format) {
         words = format.parser().words();
+        heads = format.heads().size();
         columns = words == null ? 0 : words.fields().length;
         bytes = ByteBuffer.allocate(2 * Float.BYTES + columns * (Long.BYTES + 1))
                 .order(ByteOrder.LITTLE_ENDIAN);
@@ -68,6 +70,9 @@ final class ExampleLink implements Codec<SparseExample> {
         }
         out.write(bytes.array());
         out.writeUTF(example.id());
+        for (int head = 0; head < heads; head++) {
+            out.writeFloat(example.label(head));
+        }
     }
 
     private static void writeListed(FlatRow listed, DataOutput out) throws IOException {
@@ -96,6 +101,10 @@ final class ExampleLink implements Codec<SparseExample> {
         }
         received.coded = new CodedRow(into, rowsInBlock++, listed);
         received.id = in.readUTF();
+        received.labels = heads == 0 ? received.labels : new float[heads];
+        for (int head = 0; head < heads; head++) {
+            received.labels[head] = in.readFloat();
+        }
         return SparseExample.of(received);
     }
 

@@ -27,7 +27,7 @@ import java.util.function.Supplier;
 
 /** Finds records in the calling thread, has other threads parse and process them in batches, and hands on the results in order. */
 final class ParallelScan<R> {
-    private static final int BATCH_RECORDS = 1024;
+    private static final int BATCH_RECORDS = 4096;
     private static final int BATCH_BYTES = 1 << 20;
     private static final int BATCHES_PER_THREAD = 4;
 

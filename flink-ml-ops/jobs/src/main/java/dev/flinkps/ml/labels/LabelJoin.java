@@ -16,6 +16,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.apache.flink.api.common.eventtime.WatermarkStrategy;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.api.common.typeinfo.Types;
@@ -88,14 +89,34 @@ public final class LabelJoin {
 
     /** Joins two feeds. Its operators have the environment's parallelism, and uids that start with the name. */
     public JoinedStream join(StreamExecutionEnvironment env, String name, EventFeed impressions, EventFeed labels) {
+        EventFeed.Events<SparseExample> shown = impressionsOf(env, name, impressions);
+        return join(name, shown.events(), labels, List.of(shown.deadLetters()));
+    }
+
+    /** Reads impressions once for several joins. Only joins may take its events, whose type suits their input. */
+    public static EventFeed.Events<SparseExample> impressionsOf(
+            StreamExecutionEnvironment env, String name, EventFeed impressions) {
         EventFeed.Events<SparseExample> shown = impressions.impressions(env, name + "/impressions");
-        EventFeed.Events<Label> clicked = labels.labels(env, name + "/labels");
-        // Only the join reads these streams, so they can have types that suit its input.
         shown.events().getTransformation().setOutputType(ExamplePacking.link());
+        return shown;
+    }
+
+    /** Joins a feed to the events of {@link #impressionsOf}. The result's dead letters do not include theirs. */
+    public JoinedStream join(String name, DataStream<SparseExample> impressions, EventFeed labels) {
+        return join(name, impressions, labels, List.of());
+    }
+
+    private JoinedStream join(
+            String name, DataStream<SparseExample> impressions, EventFeed labels, List<DataStream<DeadLetter>> unread) {
+        EventFeed.Events<Label> clicked = labels.labels(impressions.getExecutionEnvironment(), name + "/labels");
         clicked.events()
                 .getTransformation()
                 .setOutputType(CodecTypes.ofLink(TypeInformation.of(Label.class), () -> Label.CODEC));
-        return connect(name, shown.events(), clicked.events(), List.of(shown.deadLetters(), clicked.deadLetters()));
+        return connect(
+                name,
+                impressions,
+                clicked.events(),
+                Stream.concat(unread.stream(), Stream.of(clicked.deadLetters())).toList());
     }
 
     /**

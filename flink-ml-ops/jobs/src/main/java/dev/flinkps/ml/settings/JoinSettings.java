@@ -10,6 +10,7 @@ import dev.flinkps.ml.spec.Setting;
 import dev.flinkps.ml.spec.SettingGroup;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 
 /** The settings for labels that come after their impressions. */
 public final class JoinSettings {
@@ -19,6 +20,10 @@ public final class JoinSettings {
             "labels",
             text("PATH|TOPIC"),
             "Join the impressions in `data` with these clicks, by `id` and in event time.");
+    public static final Setting<Map<String, Map<String, String>>> FEEDS = GROUP.add(
+            "feeds",
+            Feeds.TYPE,
+            "For each of the `heads`, its own labels and window, and any of label-format, label-columns, label-id, label-time and all-clicks. A file gives them under the head.");
     public static final Setting<String> TIME = GROUP.add(
             "time",
             text("COLUMN"),

@@ -6,6 +6,9 @@ import com.fasterxml.jackson.databind.node.TextNode;
 import dev.flinkps.data.BadInputException;
 import dev.flinkps.flink.io.Locations;
 import dev.flinkps.ml.internal.given.Require;
+import dev.flinkps.ml.spec.ColumnSettings;
+import dev.flinkps.ml.spec.HeadSpec;
+import dev.flinkps.ml.spec.NamedEntries;
 import dev.flinkps.ml.spec.Setting;
 import dev.flinkps.ml.spec.Spec;
 import dev.flinkps.ml.spec.ValueType;
@@ -14,12 +17,15 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.util.Comparator;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.snakeyaml.engine.v2.api.LoadSettings;
 import org.snakeyaml.engine.v2.api.lowlevel.Compose;
 import org.snakeyaml.engine.v2.exceptions.Mark;
@@ -36,6 +42,9 @@ public final class SpecFile {
     private static final int MOST_BYTES = 2 << 20;
     private static final Pattern NOTHING = Pattern.compile("|~|null");
     private static final Pattern PLAIN = Pattern.compile("(?!null$)[\\w/.]([\\w/. :+-]*[\\w/.])?");
+
+    private static final Set<ValueType.Form> LISTS =
+            Set.of(ValueType.Form.LIST, ValueType.Form.PAIRS, ValueType.Form.NAMED);
 
     private final String source;
     private final Set<Setting<?>> seen = new HashSet<>();
@@ -106,7 +115,17 @@ public final class SpecFile {
         Require.that(seen.add(setting), setting + " is given twice.");
         ValueType.Form form = setting.type().form();
         String text;
-        if (value instanceof SequenceNode list && (form == ValueType.Form.LIST || isRepeated(form))) {
+        if (value instanceof MappingNode names && form == ValueType.Form.NAMED) {
+            addNamed(setting, names);
+            return;
+        } else if (value instanceof MappingNode pairs && form == ValueType.Form.PAIRS) {
+            text = ValueType.NAMES
+                    .printer()
+                    .apply(pairs.getValue().stream()
+                            .map(pair -> textOf(pair.getKeyNode(), "a key of " + setting) + ":"
+                                    + textOf(pair.getValueNode(), "an entry of " + setting))
+                            .toList());
+        } else if (value instanceof SequenceNode list && (LISTS.contains(form) || isRepeated(form))) {
             List<String> elements = list.getValue().stream()
                     .map(element -> textOf(element, "an element of " + setting))
                     .toList();
@@ -126,6 +145,55 @@ public final class SpecFile {
         } else if (!text.isEmpty() || value instanceof ScalarNode) {
             spec = spec.withText(setting, text);
         }
+    }
+
+    /** A head's feed is a setting of its own, since a model that learns on keeps its heads, but not its input. */
+    private void addNamed(Setting<?> setting, MappingNode names) {
+        Map<String, Map<String, String>> own = new LinkedHashMap<>();
+        Map<String, Map<String, String>> feeds = new LinkedHashMap<>();
+        for (NodeTuple named : names.getValue()) {
+            String name = textOf(named.getKeyNode(), "a name of " + setting);
+            Map<String, String> entries = entriesOf(name, named.getValueNode());
+            Require.that(own.put(name, entries) == null, setting + " has \"" + name + "\" twice.");
+            for (String key :
+                    setting.equals(ColumnSettings.HEADS) ? List.copyOf(entries.keySet()) : List.<String>of()) {
+                Require.that(
+                        HeadSpec.KEYS.contains(key) || Feeds.KEYS.contains(key),
+                        "head \"" + name + "\" has no key \"" + key + "\". A head takes "
+                                + String.join(", ", HeadSpec.KEYS) + ", " + String.join(", ", Feeds.KEYS) + ".");
+                if (Feeds.KEYS.contains(key)) {
+                    feeds.computeIfAbsent(name, unused -> new LinkedHashMap<>()).put(key, entries.remove(key));
+                }
+            }
+        }
+        spec = spec.withText(setting, NamedEntries.print(own));
+        if (!feeds.isEmpty()) {
+            Require.that(seen.add(JoinSettings.FEEDS), "the heads' feeds are given twice.");
+            spec = spec.with(JoinSettings.FEEDS, feeds);
+        }
+    }
+
+    private static Map<String, String> entriesOf(String name, Node node) {
+        Map<String, String> entries = new LinkedHashMap<>();
+        if (node instanceof MappingNode keys) {
+            for (NodeTuple entry : keys.getValue()) {
+                String key = textOf(entry.getKeyNode(), "a key of " + name);
+                String text = entry.getValueNode() instanceof SequenceNode list
+                        ? ValueType.NAMES
+                                .printer()
+                                .apply(list.getValue().stream()
+                                        .map(element -> textOf(element, "an element of " + key))
+                                        .toList())
+                        : textOf(entry.getValueNode(), key + " of " + name);
+                Require.that(entries.put(key, text) == null, name + " has \"" + key + "\" twice.");
+            }
+        } else {
+            Require.that(
+                    node instanceof ScalarNode scalar
+                            && NOTHING.matcher(scalar.getValue()).matches(),
+                    name + " takes keys with values, as in {kind: binary}.");
+        }
+        return entries;
     }
 
     private static boolean isRepeated(ValueType.Form form) {
@@ -173,7 +241,19 @@ public final class SpecFile {
     public static String write(Spec spec) {
         StringBuilder yaml = new StringBuilder();
         for (Setting<?> setting : AllSettings.LIST) {
-            if (spec.has(setting) && !setting.is(Setting.Trait.OF_ONE_START)) {
+            if (setting.equals(ColumnSettings.HEADS) && spec.has(setting)) {
+                yaml.append("heads:\n");
+                for (HeadSpec head : spec.get(ColumnSettings.HEADS)) {
+                    Map<String, String> feed =
+                            spec.find(JoinSettings.FEEDS).orElse(Map.of()).getOrDefault(head.name(), Map.of());
+                    yaml.append("  " + quoted(head.name()) + ": ")
+                            .append(Stream.concat(head.entries().entrySet().stream(), feed.entrySet().stream())
+                                    .map(entry -> entry.getKey() + ": " + quoted(entry.getValue()))
+                                    .collect(Collectors.joining(", ", "{", "}\n")));
+                }
+            } else if (spec.has(setting)
+                    && !setting.is(Setting.Trait.OF_ONE_START)
+                    && !(setting.equals(JoinSettings.FEEDS) && spec.has(ColumnSettings.HEADS))) {
                 String value = spec.get(setting) instanceof List<?> list
                         ? list.stream()
                                 .map(element -> quoted(element.toString()))

@@ -86,7 +86,7 @@ class GeneratedPagesTest {
                         case NUMBER -> List.of("number");
                         case TEXT -> List.of("string", "number", "boolean");
                         case LIST, REPEATED -> List.of("array", "string", "number");
-                        case ENTRIES -> List.of("object", "array", "string");
+                        case ENTRIES, PAIRS, NAMED -> List.of("object", "array", "string");
                     };
             List<String> choices = setting.type().choices();
             (choices.isEmpty() ? types : choices).forEach(key.putArray(choices.isEmpty() ? "type" : "enum")::add);

@@ -14,11 +14,13 @@ import dev.flinkps.ml.internal.parser.Roles;
 import dev.flinkps.ml.internal.parser.UserItemColumns;
 import dev.flinkps.ml.internal.table.Column;
 import dev.flinkps.ml.internal.table.Kind;
+import dev.flinkps.ml.internal.table.Schema;
 import dev.flinkps.ml.internal.table.Syntax;
 import dev.flinkps.ml.internal.table.TableSample;
 import dev.flinkps.ml.internal.text.BadLine;
 import dev.flinkps.ml.internal.text.Cells;
 import dev.flinkps.ml.spec.ColumnSettings;
+import dev.flinkps.ml.spec.HeadSpec;
 import dev.flinkps.ml.spec.Setting;
 import dev.flinkps.ml.spec.Spec;
 import java.io.Serializable;
@@ -223,6 +225,36 @@ public final class RecordFormat implements Serializable {
                         field >= columns.size() || columns.get(field).kind().isFeature())
                 .boxed()
                 .toList();
+    }
+
+    /**
+     * A field that has the keys of another.
+     *
+     * @param length how many elements a history keeps, or 0 for a field that is none
+     */
+    public record Sharing(int field, int owner, int length) implements Serializable {}
+
+    /** The schema's histories, and its other columns that share embeddings. */
+    public List<Sharing> sharing() {
+        Schema schema = Roles.of(format).schema();
+        return schema.columns().stream()
+                .filter(column -> !column.reading().owner().isEmpty())
+                .map(column -> new Sharing(
+                        schema.placeOf(column.name()),
+                        schema.placeOf(column.reading().owner()),
+                        column.reading().length()))
+                .toList();
+    }
+
+    /** The field of the column with this name or position, or -1. */
+    public int fieldOf(String column) {
+        Roles roles = Roles.of(format);
+        return roles.schema().placeOf(roles.nameOf(Cells.normalized(column), List.of()));
+    }
+
+    /** In the order of an example's {@linkplain SparseExample#label(int) labels}. None for a format with a single label. */
+    public List<HeadSpec> heads() {
+        return format.heads();
     }
 
     /** In implicit feedback, the user's fields, for {@code Learner.withTowers}. The id's comes first. */

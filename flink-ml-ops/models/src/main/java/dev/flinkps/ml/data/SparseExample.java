@@ -34,7 +34,12 @@ public final class SparseExample {
 
     private static final int[] NO_FIELDS = {};
 
+    private static final float[] NO_HEADS = {};
+
     private final float label;
+
+    /** By head. Empty for an example with a single label. */
+    private float[] labels = NO_HEADS;
 
     /** As a table's reader gives the features. Null if they came written out. */
     private final @Nullable CodedRow coded;
@@ -75,6 +80,7 @@ public final class SparseExample {
     public static SparseExample of(ParsedRecord record) {
         SparseExample example =
                 new SparseExample(record.label, record.coded, record.flat, record.id, record.weight, false);
+        example.labels = record.labels;
         example.names = record.names;
         example.cells = record.cells;
         return example;
@@ -98,6 +104,7 @@ public final class SparseExample {
     /** The same example, holding nothing of its reader. */
     SparseExample writtenOut() {
         SparseExample copy = new SparseExample(label, null, flat(), id, weight, heldOut);
+        copy.labels = labels;
         copy.names = names;
         copy.cells = cells;
         return copy;
@@ -119,9 +126,22 @@ public final class SparseExample {
         return weight == this.weight ? this : copy(label, id, weight, heldOut);
     }
 
-    /** The same example with another label. */
+    /** The same example with another label, and only that. */
     public SparseExample withLabel(float newLabel) {
-        return copy(newLabel, id, weight, heldOut);
+        SparseExample copy = copy(newLabel, id, weight, heldOut);
+        copy.labels = NO_HEADS;
+        return copy;
+    }
+
+    /** The same example with a label for each of a model's heads, in their order. NaN masks a head, and a class is given by its number. */
+    public SparseExample withLabels(float... byHead) {
+        if (byHead.length == 0 || byHead.length > Byte.MAX_VALUE) {
+            throw new BadInputException(
+                    "An example has 1 to " + Byte.MAX_VALUE + " labels, but got " + byHead.length + ".");
+        }
+        SparseExample copy = copy(byHead[0], id, weight, heldOut);
+        copy.labels = byHead;
+        return copy;
     }
 
     /** The same example for validation: training scores it, and does not learn it. */
@@ -131,6 +151,7 @@ public final class SparseExample {
 
     private SparseExample copy(float newLabel, String newId, float newWeight, boolean newHeldOut) {
         SparseExample copy = new SparseExample(newLabel, coded, flat, newId, newWeight, newHeldOut);
+        copy.labels = labels;
         copy.names = names;
         copy.cells = cells;
         return copy;
@@ -156,7 +177,17 @@ public final class SparseExample {
 
     /** Whether it has a label and a weight, and is not held out. */
     public boolean isLearned() {
-        return !Float.isNaN(label) && weight > 0 && !heldOut;
+        return hasLabel() && weight > 0 && !heldOut;
+    }
+
+    /** Whether it has one for any head. */
+    public boolean hasLabel() {
+        for (float each : labels) {
+            if (!Float.isNaN(each)) {
+                return true;
+            }
+        }
+        return !Float.isNaN(label);
     }
 
     /** Empty if it has none. */
@@ -164,13 +195,29 @@ public final class SparseExample {
         return id;
     }
 
+    /** With heads, that of the first. */
     public float label() {
         return label;
+    }
+
+    /** That of the head with this number. NaN if it has none. */
+    public float label(int head) {
+        return head == 0 ? label : head < labels.length ? labels[head] : Float.NaN;
+    }
+
+    /** How many labels it was {@linkplain #withLabels given}, or 0 if it has a single one. */
+    public int heads() {
+        return labels.length;
     }
 
     /** The number of features. */
     public int size() {
         return flat().keys().length;
+    }
+
+    /** Whether it has no features, which is quicker to tell than their number. */
+    public boolean isEmpty() {
+        return coded == null ? size() == 0 : coded.isEmpty();
     }
 
     public long key(int feature) {
@@ -195,6 +242,7 @@ public final class SparseExample {
     public boolean equals(@Nullable Object other) {
         return other instanceof SparseExample that
                 && Float.compare(label, that.label) == 0
+                && Arrays.equals(labels, that.labels)
                 && id.equals(that.id)
                 && weight == that.weight
                 && heldOut == that.heldOut
@@ -217,10 +265,11 @@ public final class SparseExample {
                         .collect(Collectors.joining());
     }
 
-    /** Version 2 may have fields at the end. Without them the bytes are those of version 1, whose size decides a shuffled order. */
+    /** Version 2 may have fields at the end, and version 3 labels after those. Without them the bytes are those of version 1, whose size decides a shuffled order. */
     private record ExampleCodec() implements Codec<SparseExample> {
         private static final int HELD_OUT = 1;
         private static final int HAS_FIELDS = 2;
+        private static final int HAS_LABELS = 4;
 
         @Override
         public void write(SparseExample example, DataOutput out) throws IOException {
@@ -235,10 +284,15 @@ public final class SparseExample {
             out.write(bytes.array());
             out.writeUTF(example.id);
             out.writeFloat(example.weight);
-            out.writeByte((example.heldOut ? HELD_OUT : 0) | (row.fields().length > 0 ? HAS_FIELDS : 0));
+            out.writeByte((example.heldOut ? HELD_OUT : 0)
+                    | (row.fields().length > 0 ? HAS_FIELDS : 0)
+                    | (example.heads() > 0 ? HAS_LABELS : 0));
             ByteBuffer fields = ByteBuffer.allocate(row.fields().length * Integer.BYTES);
             fields.asIntBuffer().put(row.fields());
             out.write(fields.array());
+            if (example.heads() > 0) {
+                Codec.floats().write(example.labels, out);
+            }
         }
 
         @Override
@@ -259,13 +313,15 @@ public final class SparseExample {
             int[] fields = (flags & HAS_FIELDS) != 0 ? new int[keys.length] : NO_FIELDS;
             in.readFully(array, 0, fields.length * Integer.BYTES);
             bytes.clear().asIntBuffer().get(fields);
-            return new SparseExample(
+            SparseExample example = new SparseExample(
                     label, null, new FlatRow(keys, values, fields), id, weight, (flags & HELD_OUT) != 0);
+            example.labels = (flags & HAS_LABELS) != 0 ? Codec.floats().read(in, 1) : NO_HEADS;
+            return example;
         }
 
         @Override
         public int version() {
-            return 2;
+            return 3;
         }
     }
 

@@ -5,7 +5,8 @@ import dev.flinkps.table.ParameterTable;
 import java.util.List;
 
 /**
- * A net over an example's embeddings, whose output adds to the margin. Its input has one embedding for each field, end to end. Its
+ * A net over an example's embeddings, whose output adds to the margin. Its input has one embedding for each field, end to end.
+ * A history counts as two fields, the pooled history and its product with the candidate, or without `pooling` as one for each place. Its
  * tensors live on the servers, in the same rounds and checkpoints as the embeddings. {@code BlockNet}, in flink-ml-ops-deep, makes
  * one of a DJL block.
  *
@@ -20,6 +21,15 @@ public interface DenseNet extends Net {
     @Override
     Pass open(int fields, int rank);
 
+    /**
+     * How many numbers it gives for each example. A model with heads has one margin for each binary or number head, two for an amount, and one for
+     * each class, in the heads' order. A net gives one for each of those, or else a single one, of which each margin learns its own share.
+     */
+    @Override
+    default int outputs(int fields, int rank) {
+        return 1;
+    }
+
     /** Lists are in the order of the tensors, whose values are in row-major order. */
     interface Pass extends Net.Pass {
         /** Sets the weights for the calls that follow. */
@@ -27,7 +37,7 @@ public interface DenseNet extends Net {
         void load(List<float[]> tensors);
 
         /**
-         * Writes an output for each of the first {@code count} inputs, which must not depend on the other inputs.
+         * Writes the outputs of each of the first {@code count} inputs, one input after the other. They must not depend on the other inputs.
          *
          * @param learns whether {@link #backward} follows
          */

@@ -18,7 +18,11 @@ public final class Evaluation {
         this.model = model;
     }
 
+    /** An example without a label for the head does not count. */
     public void add(SparseExample example) {
+        if (example.heads() > 0 && Float.isNaN(predictor.labelOf(example))) {
+            return;
+        }
         waiting.add(example);
         // The caller may change the view between examples, unless a net makes reading it for each too slow.
         if (waiting.size() == Predictor.BATCH_SIZE || !predictor.kind.hasNet()) {
@@ -27,14 +31,9 @@ public final class Evaluation {
     }
 
     private Quality judged() {
-        double[][] scores = predictor.scores(waiting, model);
-        for (int at = 0; at < scores.length; at++) {
-            float label = waiting.get(at).label();
-            quality.add(
-                    predictor.kind.isBinary() ? (float) scores[at][0] : Float.NaN,
-                    label,
-                    predictor.formula.loss(scores[at], label),
-                    predictor.kind.head().hit(predictor.formula, scores[at], label));
+        ScoredBatch scored = predictor.judge(waiting, model);
+        for (int at = 0; at < scored.size(); at++) {
+            quality.add(scored.margin(at), scored.label(at), scored.loss(at), scored.hit(at));
         }
         waiting.clear();
         return quality;

@@ -2,6 +2,7 @@ package dev.flinkps.ml.learn;
 
 import dev.flinkps.data.BadInputException;
 import dev.flinkps.data.Dataset;
+import dev.flinkps.metric.Metrics;
 import dev.flinkps.ml.data.SparseExample;
 import dev.flinkps.publish.Gate;
 import dev.flinkps.publish.Judge;
@@ -15,8 +16,10 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
 import java.util.stream.IntStream;
 import java.util.zip.CRC32C;
 import java.util.zip.Deflater;
@@ -25,7 +28,8 @@ import java.util.zip.InflaterInputStream;
 
 /**
  * Judges versions on labelled examples that training does not learn, for a {@link Gate}. Weights do not count, as in an
- * {@link Evaluation}. The examples are read once, and travel with the job.
+ * {@link Evaluation}. With several heads, each has its figures under {@link Learner#metricOf}, and the loss is the product of theirs. A tolerance thus holds for each
+ * head's own loss, whatever its unit. The examples are read once, and travel with the job.
  */
 public final class HeldOutJudge implements Judge {
     private static final long serialVersionUID = 1L;
@@ -69,7 +73,9 @@ public final class HeldOutJudge implements Judge {
         if (packer.examples == 0) {
             throw new BadInputException("The gate's data holds no examples.");
         }
-        String loss = predictor.kind().head().lossName();
+        String loss = predictor.hasSeveralHeads()
+                ? "losses of " + predictor.heads()
+                : predictor.kind().head().lossName();
         return new HeldOutJudge(
                 predictor,
                 packer.batches,
@@ -88,11 +94,12 @@ public final class HeldOutJudge implements Judge {
 
         void add(SparseExample example) throws IOException {
             examples++;
-            if (Float.isNaN(example.label())) {
+            if (!example.hasLabel()) {
                 throw new BadInputException("Example " + examples + " of the gate's data has no label.");
             }
-            ByteBuffer summed = ByteBuffer.allocate(Float.BYTES + Long.BYTES * example.size())
-                    .putFloat(example.label());
+            ByteBuffer summed =
+                    ByteBuffer.allocate(Float.BYTES * Math.max(1, example.heads()) + Long.BYTES * example.size());
+            IntStream.range(0, Math.max(1, example.heads())).forEach(head -> summed.putFloat(example.label(head)));
             IntStream.range(0, example.size()).forEach(feature -> summed.putLong(example.key(feature)));
             content.update(summed.array());
             SparseExample.CODEC.write(example, new DataOutputStream(open));
@@ -141,20 +148,50 @@ public final class HeldOutJudge implements Judge {
 
     @Override
     public Map<String, Double> measure(ModelView version) {
-        double loss = 0;
-        double score = 0;
-        long count = 0;
+        List<Predictor> heads = predictor.byHead();
+        Metrics sums = Metrics.NONE;
         for (byte[] batch : batches) {
             ScoredBatch scored = predictor.judge(unpack(batch), version);
-            for (int example = 0; example < scored.size(); example++) {
-                loss += scored.loss(example);
-                score += scored.prediction(example);
+            for (Predictor head : heads) {
+                sums = sums.plus(
+                        sumsOf(head, heads.size() > 1 ? scored.head(head.heads().get(0)) : scored));
             }
-            count += scored.size();
         }
-        return predictor.kind().hasManyClasses()
-                ? Map.of(LOSS, loss / (double) count)
-                : Map.of(LOSS, loss / (double) count, MEAN_SCORE, score / (double) count);
+        Map<String, Double> figures = new TreeMap<>();
+        for (String name : sums.names()) {
+            figures.put(name, sums.mean(name));
+        }
+        if (heads.size() > 1) {
+            figures.put(
+                    LOSS,
+                    heads.stream()
+                            .mapToDouble(head -> figures.getOrDefault(nameOf(head, LOSS), 1.0))
+                            .reduce(1, (a, b) -> a * b));
+        }
+        return figures;
+    }
+
+    private String nameOf(Predictor head, String figure) {
+        return predictor.hasSeveralHeads() ? Learner.metricOf(head.heads().get(0), figure) : figure;
+    }
+
+    private Metrics sumsOf(Predictor head, ScoredBatch scored) {
+        int[] labelled = IntStream.range(0, scored.size())
+                .filter(at -> !Float.isNaN(scored.label(at)))
+                .toArray();
+        if (labelled.length == 0) {
+            return Metrics.NONE;
+        }
+        Metrics loss = Metrics.NONE.plus(
+                nameOf(head, LOSS),
+                Arrays.stream(labelled).mapToDouble(scored::loss).sum(),
+                labelled.length);
+        return head.kind().hasManyClasses()
+                ? loss
+                : loss.plus(
+                        nameOf(head, MEAN_SCORE),
+                        Arrays.stream(labelled).mapToDouble(scored::prediction).sum(),
+                        labelled.length);
     }
 
     @Override

@@ -25,17 +25,18 @@ import static dev.flinkps.ml.learn.ScheduleSettings.KEEP_LAST;
 import static dev.flinkps.ml.learn.ScheduleSettings.NEGATIVE_RATE;
 import static dev.flinkps.ml.learn.ScheduleSettings.PATIENCE;
 import static dev.flinkps.ml.spec.ColumnSettings.CLASSES;
+import static dev.flinkps.ml.spec.ColumnSettings.HEADS;
 
 import dev.flinkps.data.BadInputException;
 import dev.flinkps.metric.Epoch;
+import dev.flinkps.metric.LabelTally;
 import dev.flinkps.metric.Progress;
+import dev.flinkps.ml.data.RecordFormat;
 import dev.flinkps.ml.data.SparseExample;
-import dev.flinkps.ml.internal.design.Architecture;
 import dev.flinkps.ml.internal.design.Assembly;
 import dev.flinkps.ml.internal.design.BatchSizes;
 import dev.flinkps.ml.internal.design.Body;
 import dev.flinkps.ml.internal.design.Defaults;
-import dev.flinkps.ml.internal.formulas.EmbeddingFormula;
 import dev.flinkps.ml.internal.formulas.Formula;
 import dev.flinkps.ml.internal.formulas.LinearFormula;
 import dev.flinkps.ml.internal.given.UserClasses;
@@ -44,6 +45,7 @@ import dev.flinkps.ml.internal.training.FormulaWorker;
 import dev.flinkps.ml.internal.training.LinearJoin;
 import dev.flinkps.ml.internal.training.RateTrial;
 import dev.flinkps.ml.internal.updates.Steps;
+import dev.flinkps.ml.spec.HeadSpec;
 import dev.flinkps.ml.spec.Setting;
 import dev.flinkps.ml.spec.Spec;
 import dev.flinkps.table.ParameterTable;
@@ -58,6 +60,7 @@ import java.util.Optional;
 import java.util.OptionalDouble;
 import java.util.function.LongToIntFunction;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -104,6 +107,8 @@ public final class Learner implements Serializable {
     }
 
     private final Spec spec;
+
+    /** The one whose defaults it takes. */
     private final ModelKind kind;
 
     /** What a spec cannot say. */
@@ -116,7 +121,7 @@ public final class Learner implements Serializable {
     private Learner(Spec spec, Parts parts) {
         this.spec = spec;
         this.parts = parts;
-        kind = spec.get(MODEL);
+        kind = shape().learnsAs();
     }
 
     /** With the default of each of the {@link ModelSettings}, and two classes. */
@@ -124,13 +129,14 @@ public final class Learner implements Serializable {
         return of(Spec.EMPTY.with(MODEL, kind));
     }
 
-    /** With a spec's {@link ModelSettings}, its classes, its patience and its negative rate. */
+    /** With a spec's {@link ModelSettings}, its classes, its heads, its patience and its negative rate. */
     public static Learner of(Spec spec) {
-        Spec own = spec.only(ModelSettings.ALL).over(spec.only(List.of(CLASSES, PATIENCE, KEEP_LAST, NEGATIVE_RATE)));
+        Spec own = spec.only(ModelSettings.ALL)
+                .over(spec.only(List.of(CLASSES, HEADS, PATIENCE, KEEP_LAST, NEGATIVE_RATE)));
         UpdateFunction update = own.find(UPDATE_FUNCTION)
                 .map(name -> UserClasses.create(UPDATE_FUNCTION.toString(), name, UpdateFunction.class))
                 .orElse(null);
-        return new Learner(own, new Parts(update, null, table -> table, false));
+        return new Learner(own, new Parts(update, new ModelShape(own).ownNet(), table -> table, false));
     }
 
     private <T> Learner with(Setting<T> setting, T value) {
@@ -146,7 +152,7 @@ public final class Learner implements Serializable {
     }
 
     private boolean isScaled() {
-        return spec.find(SCALE).orElse(true);
+        return spec.find(SCALE).orElse(!shape().hasOwnHeads());
     }
 
     private boolean keepsBest() {
@@ -157,9 +163,8 @@ public final class Learner implements Serializable {
         return spec.find(L2).orElse(kind.body().l2());
     }
 
-    private Architecture shape() {
-        return new Architecture(
-                spec.get(FIELDS), spec.get(ITEM_FIELDS), spec.get(HIDDEN), spec.get(CROSS_LAYERS), parts.net);
+    private ModelShape shape() {
+        return new ModelShape(spec);
     }
 
     private static void require(boolean holds, String name, Object value, String range) {
@@ -249,7 +254,7 @@ public final class Learner implements Serializable {
      * @return empty unless the learner is for clicks and {@link #canBeDamped}, and the sample's second half has 20 examples of each label
      */
     public OptionalDouble tryRates(List<SparseExample> sample, LongToIntFunction examplesInRound) {
-        if (!canBeDamped() || !kind.isBinary()) {
+        if (!canBeDamped() || !(kind.isBinary() || shape().hasOwnHeads())) {
             return OptionalDouble.empty();
         }
         Learner logistic = Learner.of(ModelKind.LOGISTIC)
@@ -260,9 +265,7 @@ public final class Learner implements Serializable {
                 .withL1(spec.get(L1))
                 .withL2(kind.hasRank() ? 0 : l2());
         return RateTrial.best(
-                kind.hasEmbeddings()
-                        ? sample.stream().map(EmbeddingFormula::squashed).toList()
-                        : sample,
+                kind.hasEmbeddings() || shape().hasOwnHeads() ? shape().forTrial(sample) : sample,
                 examplesInRound,
                 tried -> logistic.withRate(tried).formula());
     }
@@ -274,6 +277,11 @@ public final class Learner implements Serializable {
      */
     public Learner withPatience(int epochs) {
         return with(PATIENCE, epochs);
+    }
+
+    /** The name under which one of several heads has a metric such as {@link #LOSS}. That metric itself then holds the weighted sum of their losses. */
+    public static String metricOf(String head, String metric) {
+        return LabelTally.metricOf(head, metric);
     }
 
     /** The epoch whose model {@link #withPatience} leaves. Empty if no example was held out. */
@@ -304,6 +312,38 @@ public final class Learner implements Serializable {
         return with(FIELDS, fields);
     }
 
+    /** The fields, the histories, the shared embeddings and the heads of a format that has a schema. For two towers, it takes those of each side. */
+    public Learner withColumnsOf(RecordFormat format) {
+        Learner learner = new Learner(shape().withSharing(format.sharing()), parts);
+        learner = format.heads().isEmpty() ? learner : learner.withHeads(format.heads());
+        return kind.retrieves()
+                ? learner.withTowers(format.userFields(), format.itemFields())
+                : learner.withFields(format.featureFields());
+    }
+
+    /** Makes a field a history, oldest first, of which so many of the newest features count. Its keys are those of the candidate's field. */
+    public Learner withHistory(int field, int candidate, int length) {
+        require(length >= 1 && length <= 1000, "length of a history", length, "from 1 to 1000");
+        return new Learner(
+                shape().withSharing(Stream.concat(
+                                shape().sharing().stream().filter(shared -> shared.field() != field),
+                                Stream.of(new RecordFormat.Sharing(field, candidate, length)))
+                        .toList()),
+                parts);
+    }
+
+    /** In DeepFM or DCN, gives one field's embeddings a length, and a table, of their own. */
+    public Learner withRankOf(int field, int rank) {
+        Map<Integer, Integer> ranks = shape().ranks();
+        ranks.put(field, rank);
+        return new Learner(shape().withRanks(ranks), parts);
+    }
+
+    /** Gives the model an output for each head. Its examples then have {@linkplain SparseExample#withLabels a label for each}. */
+    public Learner withHeads(List<HeadSpec> heads) {
+        return with(HEADS, heads);
+    }
+
     /** The fields of each of two towers. The first of each is its id. By default the user is field 0, and the item is field 1. */
     public Learner withTowers(List<Integer> userFields, List<Integer> itemFields) {
         return with(FIELDS, userFields).with(ITEM_FIELDS, itemFields);
@@ -319,7 +359,8 @@ public final class Learner implements Serializable {
         return with(CROSS_LAYERS, count);
     }
 
-    /** Takes the place of the net of DeepFM, beside its pairs, or of all layers of DCN. Only {@link #predictor} can score the model. */
+    /** Takes the place of the net of DeepFM, beside its pairs, or of all layers of DCN. Others can score the model if the net's class is public, and its only constructor has no arguments.
+     * Otherwise only {@link #predictor} can. */
     public Learner withNet(DenseNet net) {
         require(kind.hasNet(), "kind of a model with a net", kind, "DEEPFM or DCN");
         return new Learner(
@@ -397,7 +438,7 @@ public final class Learner implements Serializable {
 
         ScoringWorker(Learner of, Formula formula) {
             super(
-                    of.kind.head(),
+                    of.shape().kind().head(),
                     formula,
                     of.parts.emitsScores ? ScoredBatch.Builder::new : null,
                     of.keepsBest(),
@@ -451,12 +492,12 @@ public final class Learner implements Serializable {
 
     /** Scores with what this learner has trained. */
     public Predictor predictor() {
-        return new Predictor(kind, formula());
+        return new Predictor(shape(), formula());
     }
 
     /** What {@link Predictor#of} and {@code flink-ps predict} need among the properties of the saved model. */
     public Map<String, String> properties() {
-        Spec stored = spec.with(MODEL, kind).with(DAMPING, damping());
+        Spec stored = spec.with(MODEL, spec.get(MODEL)).with(DAMPING, damping());
         stored = kind.hasRank() ? stored.with(RANK, rank()) : stored.without(List.of(RANK));
         stored = kind.hasFields() ? stored.with(FIELDS, spec.get(FIELDS)) : stored;
         stored = kind.retrieves() ? stored.with(ITEM_FIELDS, spec.get(ITEM_FIELDS)) : stored;
@@ -470,6 +511,7 @@ public final class Learner implements Serializable {
     }
 
     Formula formula() {
+        shape().check();
         if (damping() > 0 && !canBeDamped()) {
             throw new BadInputException(
                     "Damping is for logistic and linear regression and factorization machines, with FTRL or Adagrad, and for FFM, DeepFM and DCN with Adagrad.");
@@ -494,7 +536,7 @@ public final class Learner implements Serializable {
                                 damping(),
                                 l1,
                                 l2()),
-                        shape(),
+                        shape().architecture(parts.net),
                         spec.find(EARLIER_FIELDS).orElse(0),
                         rank(),
                         spec.find(CLASSES).map(List::size).orElse(2),

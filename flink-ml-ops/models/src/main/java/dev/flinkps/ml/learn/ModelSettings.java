@@ -46,7 +46,7 @@ public final class ModelSettings {
     public static final Setting<Double> FACTOR_STEP = GROUP.add(
             "factor-step",
             NUMBER.where(share -> share > 0, "above 0"),
-            "The most that one damped round moves factors, as a share of their rate. The default is 0.25 for fm, 0.1 for deepfm and dcn in rounds of up to 2048 examples, and otherwise 0.04.");
+            "The most that one damped round moves factors, as a share of their rate. The default is 0.25 for fm, 0.4 for deepfm and dcn in rounds of up to 2048 examples, and otherwise 0.04.");
     public static final Setting<Double> DAMPING = GROUP.add(
             "damping",
             NOT_NEGATIVE,
@@ -84,6 +84,23 @@ public final class ModelSettings {
             GROUP.add("hidden", SIZES, List.of(128, 64), "The sizes of the hidden layers of deepfm and dcn.", FIXED);
     public static final Setting<Integer> CROSS_LAYERS =
             GROUP.add("cross-layers", count(1, 8), 2, "The cross layers of dcn.", FIXED);
+    public static final Setting<List<String>> RANKS = GROUP.add(
+            "ranks",
+            ValueType.pairs("COLUMN:N", ".+:\\s*[0-9]{1,9}"),
+            "In deepfm and dcn, columns whose embeddings have another length than `rank`, such as weekday:4.");
+    public static final Setting<String> POOLING = GROUP.add(
+            "pooling",
+            ValueType.word("attention", "places", "none"),
+            "attention",
+            "How a `sequence` enters a net: weighed by attention and by places, by places alone, or with each place as an input.");
+    public static final Setting<Integer> EXPERTS = GROUP.add(
+            "experts",
+            count(2, 16),
+            "In deepfm and dcn, each head mixes so many experts through a gate of its own (MMoE). By default the heads share all hidden layers.");
+    public static final Setting<Boolean> AMOUNTS = GROUP.add(
+            "amounts",
+            SWITCH,
+            "A regression's labels are 0 or a size, such as a price. It predicts the chance of a size times that size. It is the default with `labels`.");
     public static final Setting<Double> NET_LR =
             GROUP.add("net-lr", POSITIVE, 0.003, "The rate of Adam, which updates the layers of deepfm and dcn.");
     public static final Setting<Boolean> SCALE = GROUP.add(
@@ -106,8 +123,17 @@ public final class ModelSettings {
             count(1, Integer.MAX_VALUE),
             "How many of the fields the model of the warm start has, if not all.",
             SETTLED);
-    public static final Setting<String> NET =
-            GROUP.add("net", text("CLASS"), "The net of a Learner, if that is not the built-in one.", SETTLED);
+    public static final Setting<List<Integer>> SHARING = GROUP.add(
+            "sharing",
+            SIZES,
+            "For each field that shares embeddings: its number, its owner's, and its length or 0.",
+            SETTLED);
+    public static final Setting<List<Integer>> FIELD_RANKS =
+            GROUP.add("field-ranks", SIZES, "For each field among `ranks`: its number and its rank.", SETTLED);
+    public static final Setting<String> NET = GROUP.add(
+            "net",
+            text("CLASS"),
+            "Your own DenseNet, whose only constructor has no arguments, in place of the layers of deepfm or dcn.");
 
     public static final List<Setting<?>> ALL = GROUP.settings();
 

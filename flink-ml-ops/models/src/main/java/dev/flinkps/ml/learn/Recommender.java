@@ -40,7 +40,7 @@ public final class Recommender {
     /** So many users share one pass over the items. */
     private static final int GROUP = 64;
 
-    /** A user as the first example showed them, and the items that they have had. */
+    /** A user as the first example showed them, or with a history as the last one has left them, and the items that they have had. */
     record History(SparseExample user, IntArrayList items) {}
 
     private final Predictor predictor;
@@ -80,8 +80,20 @@ public final class Recommender {
             return OptionalLong.of(example.key(side));
         }
         ColumnBatch alone = ColumnBatch.of(List.of(example));
+        if (side == USER && towers.usersAreHistories()) {
+            return OptionalLong.of(historyIn(example)
+                    .mapToLong(example::key)
+                    .reduce(0, (hash, key) -> Long.rotateLeft(hash, 23) * 31 + key));
+        }
         int feature = towers.idOf(alone, 0, side);
         return feature < 0 ? OptionalLong.empty() : OptionalLong.of(alone.key(feature));
+    }
+
+    /** The example's features that are elements of a history. */
+    private IntStream historyIn(SparseExample example) {
+        return predictor.formula instanceof TowerFormula towers
+                ? IntStream.range(0, example.size()).filter(i -> towers.isHistory(example.field(i)))
+                : IntStream.empty();
     }
 
     /** A matrix factorization's vectors start with the item's bias, and a 1 for the user. */
@@ -125,10 +137,20 @@ public final class Recommender {
     public void add(SparseExample interaction) {
         int item = itemOf(interaction);
         OptionalLong user = userKey(interaction);
-        History history = user.isPresent() && remembers.test(user.getAsLong())
-                ? histories.computeIfAbsent(user.getAsLong(), key -> new History(interaction, new IntArrayList(1)))
-                : null;
-        if (item >= 0 && !(isOfTowers() && interaction.label() <= 0)) {
+        boolean had = item >= 0 && !(isOfTowers() && interaction.label() <= 0);
+        History history = null;
+        if (user.isPresent() && remembers.test(user.getAsLong())) {
+            history = histories.computeIfAbsent(user.getAsLong(), key -> new History(interaction, new IntArrayList(1)));
+            if (predictor.formula instanceof TowerFormula towers && towers.usersAreHistories()) {
+                // Such a user never comes again.
+                histories.remove(user.getAsLong());
+            } else if (predictor.formula instanceof TowerFormula towers && towers.hasHistory()) {
+                histories.put(
+                        user.getAsLong(),
+                        new History(had ? towers.afterInteraction(interaction) : interaction, history.items));
+            }
+        }
+        if (had) {
             interactions.set(item, interactions.getInt(item) + 1);
             if (history != null) {
                 history.items.add(item);
@@ -167,12 +189,21 @@ public final class Recommender {
     History historyOf(SparseExample example) {
         OptionalLong key = userKey(example);
         History unknown = new History(example, new IntArrayList());
-        return key.isEmpty() ? unknown : histories.getOrDefault(key.getAsLong(), unknown);
+        History known = key.isEmpty() ? unknown : histories.getOrDefault(key.getAsLong(), unknown);
+        // A history that the example brings is newer than one that was added.
+        SparseExample user = historyIn(example).findAny().isPresent() ? example : known.user;
+        IntArrayList had = new IntArrayList(known.items);
+        historyIn(user)
+                .map(i -> placeOfItem.get(user.key(i)))
+                .filter(item -> item >= 0)
+                .forEach(had::add);
+        return new History(user, had);
     }
 
     /** Gives each remembered user's name and best items, in the order in which they were added. It searches on all cores. */
     public void forAllUsers(int count, BiConsumer<String, List<Predictor.Recommendation>> results) {
-        List<History> all = List.copyOf(histories.values());
+        List<History> all =
+                histories.values().stream().map(known -> historyOf(known.user)).toList();
         forEach(all, count, (user, hits) -> results.accept(userName(all.get(user)), described(all.get(user), hits)));
     }
 

@@ -1,5 +1,6 @@
 package dev.flinkps.ml.learn;
 
+import dev.flinkps.data.BadInputException;
 import dev.flinkps.data.Codec;
 import dev.flinkps.flink.CodecTypes;
 import dev.flinkps.ml.internal.training.ScoreCollector;
@@ -10,13 +11,14 @@ import java.io.IOException;
 import java.io.Serializable;
 import java.lang.reflect.Type;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import org.apache.flink.api.common.typeinfo.TypeInfo;
 import org.apache.flink.api.common.typeinfo.TypeInfoFactory;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 
-/** A batch's examples, as they were scored just before they were learned. Immutable. */
+/** A batch's examples, as they were scored just before they were learned. With several heads, its figures are the first {@link #head}'s. Immutable. */
 @TypeInfo(ScoredBatch.FlinkType.class)
 public final class ScoredBatch {
     private static final int PREDICTION = 0;
@@ -29,7 +31,11 @@ public final class ScoredBatch {
     private final List<String> ids;
     private final float[] fields;
 
-    private ScoredBatch(List<String> ids, float[] fields) {
+    /** By name, in their order. None unless there are several. */
+    private final Map<String, float[]> heads;
+
+    private ScoredBatch(List<String> ids, float[] fields, Map<String, float[]> heads) {
+        this.heads = heads;
         this.ids = ids;
         this.fields = fields;
     }
@@ -40,6 +46,14 @@ public final class ScoredBatch {
 
         private final ArrayList<String> ids = new ArrayList<>();
         private final FloatArrayList fields = new FloatArrayList();
+        private final LinkedHashMap<String, Builder> heads = new LinkedHashMap<>();
+
+        /** Gathers the scores of one of several heads. Each must get the same examples, and the first is this builder itself. */
+        @Override
+        public Builder head(String name) {
+            Builder next = heads.isEmpty() ? this : new Builder();
+            return heads.computeIfAbsent(name, unused -> next);
+        }
 
         /** The accessors of {@link ScoredBatch} say what the values mean. */
         @Override
@@ -60,10 +74,13 @@ public final class ScoredBatch {
 
         @Override
         public ScoredBatch build() {
-            return new ScoredBatch(List.copyOf(ids), fields.toFloatArray());
+            Map<String, float[]> byHead = new LinkedHashMap<>();
+            heads.forEach((name, head) -> byHead.put(name, head.fields.toFloatArray()));
+            return new ScoredBatch(List.copyOf(ids), fields.toFloatArray(), byHead);
         }
 
         public void clear() {
+            heads.clear();
             ids.clear();
             fields.clear();
         }
@@ -71,6 +88,20 @@ public final class ScoredBatch {
 
     public int size() {
         return fields.length / FIELDS;
+    }
+
+    /** The names of several heads, and otherwise none. */
+    public List<String> heads() {
+        return List.copyOf(heads.keySet());
+    }
+
+    /** The same examples with the figures of one of the {@link #heads}. */
+    public ScoredBatch head(String name) {
+        float[] own = heads.get(name);
+        if (own == null) {
+            throw new BadInputException("The scores have no head \"" + name + "\", only " + heads() + ".");
+        }
+        return new ScoredBatch(ids, own, Map.of());
     }
 
     /** Empty for an example that has none. */
@@ -105,7 +136,7 @@ public final class ScoredBatch {
 
     /** A smaller batch, for a task that needs only the numbers. */
     public ScoredBatch withoutIds() {
-        return new ScoredBatch(List.of(), fields);
+        return new ScoredBatch(List.of(), fields, heads);
     }
 
     private record BatchCodec() implements Codec<ScoredBatch> {
@@ -116,6 +147,17 @@ public final class ScoredBatch {
             for (String id : batch.ids) {
                 out.writeUTF(id);
             }
+            out.writeInt(batch.heads.size());
+            for (Map.Entry<String, float[]> head : batch.heads.entrySet()) {
+                out.writeUTF(head.getKey());
+                Codec.floats().write(head.getValue(), out);
+            }
+        }
+
+        /** Version 1 has no heads. */
+        @Override
+        public int version() {
+            return 2;
         }
 
         @Override
@@ -125,7 +167,11 @@ public final class ScoredBatch {
             for (int left = in.readInt(); left > 0; left--) {
                 ids.add(in.readUTF());
             }
-            return new ScoredBatch(ids, fields);
+            Map<String, float[]> heads = new LinkedHashMap<>();
+            for (int left = version < 2 ? 0 : in.readInt(); left > 0; left--) {
+                heads.put(in.readUTF(), Codec.floats().read(in, 1));
+            }
+            return new ScoredBatch(ids, fields, heads);
         }
     }
 

@@ -17,6 +17,7 @@ import dev.flinkps.publish.ModelView;
 import dev.flinkps.publish.VersionReader;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -45,7 +46,7 @@ public final class RecordScorer {
     private final @Nullable RecordFormat json;
 
     private final List<RecordFormat.Field> fields;
-    private final List<String> classes;
+
     /** Readers that no thread is using. */
     private final Queue<RecordReader> ofTrained = new ConcurrentLinkedQueue<>();
 
@@ -64,7 +65,14 @@ public final class RecordScorer {
         }
         trained = json != null && format.spec().get(FORMAT).equals("parquet") ? json : format;
         fields = trained.fields();
-        classes = trained.classes();
+    }
+
+    private RecordScorer(RecordScorer whole, Predictor head) {
+        values = whole.values;
+        predictor = head;
+        trained = whole.trained;
+        json = whole.json;
+        fields = whole.fields;
     }
 
     /**
@@ -96,10 +104,23 @@ public final class RecordScorer {
      * What the model's kind predicts for a record in the format of its training data, with or without a label. A line of CSV has
      * its cells in the order of that data, and one of ratings starts with the user and the item. A model of any table also takes a JSON object, whose fields name the columns.
      *
-     * @throws BadInputException with the reason, for a bad or an empty record
+     * @throws BadInputException with the reason, for a bad or an empty record, and for a model with several heads
      */
     public float score(String record) {
         return predictor.score(exampleOf(record), values);
+    }
+
+    /** What each head predicts for a record, by name and in their order. None for a model whose only head has no name. It fails as {@link #score} does. */
+    public Map<String, Float> scoreHeads(String record) {
+        float[][] scores = predictor.scoreHeads(List.of(exampleOf(record)), values);
+        Map<String, Float> named = new LinkedHashMap<>();
+        predictor.heads().forEach(name -> named.put(name, scores[named.size()][0]));
+        return named;
+    }
+
+    /** Scores and explains by one head alone. */
+    public RecordScorer head(String name) {
+        return new RecordScorer(this, predictor.head(name));
     }
 
     /** What each feature of a record adds to its margin. It fails as {@link #score} does. */
@@ -177,8 +198,8 @@ public final class RecordScorer {
         return values;
     }
 
-    /** For softmax regression, the labels that its scores 0, 1 and so on stand for. Otherwise none. */
+    /** For softmax regression or a head of classes, the labels that its scores 0, 1 and so on stand for. Otherwise none. */
     public List<String> classes() {
-        return classes;
+        return predictor.classes();
     }
 }

@@ -19,7 +19,11 @@ public final class ColumnSettings {
     public static final Setting<String> LABEL = GROUP.add(
             "label",
             text("COLUMN"),
-            "By name, or by position from 1. The default is the column called label, class, target, y or click.");
+            "By name, or by position from 1. The default is the column called label, class, target, y or click. Several, with commas, give a head each.");
+    public static final Setting<List<HeadSpec>> HEADS = GROUP.add(
+            "heads",
+            HeadSpec.LIST,
+            "Named outputs of one model. Each takes label (its column, by default its name), kind (binary, number, class or amount), weight, given (a binary head that it depends on), positive and classes.");
     public static final Setting<String> POSITIVE = GROUP.add(
             "positive",
             text("VALUE"),
@@ -32,6 +36,14 @@ public final class ColumnSettings {
             GROUP.add("numeric", NAMES, "Columns whose numbers are only amounts.");
     public static final Setting<List<String>> MULTI =
             GROUP.add("multi", NAMES, "Columns of lists, with a separator between their elements.");
+    public static final Setting<List<String>> SEQUENCE = GROUP.add(
+            "sequence",
+            ValueType.pairs("LIST:COLUMN[:LENGTH]", "[^:]+:[^:]+(:\\s*[0-9]{1,9})?"),
+            "Histories, oldest first, whose elements share the embeddings of a column, such as watched:video_id. Each keeps its newest 50, or the length, of up to 1000.");
+    public static final Setting<List<String>> SHARE = GROUP.add(
+            "share",
+            ValueType.pairs("COLUMN:COLUMN", "[^:]+:[^:]+"),
+            "Columns that use the embeddings of another, such as destination:origin.");
     public static final Setting<List<String>> DATES =
             GROUP.add("dates", NAMES, "Columns of dates or times, which give their hour and weekday.");
     public static final Setting<String> DATE_ORDER = GROUP.add(

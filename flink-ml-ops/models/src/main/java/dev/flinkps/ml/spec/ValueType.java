@@ -29,6 +29,10 @@ public record ValueType<T>(
         SWITCH,
         /** A list, which a flag gives with commas. */
         LIST,
+        /** Likewise, of pairs with a colon between. A file may give them as keys with values. */
+        PAIRS,
+        /** Names that each have keys with values, as {@link NamedEntries} spells them. */
+        NAMED,
         /** A list, for which the flag is repeated. */
         REPEATED,
         /** Likewise, of keys with values. */
@@ -73,6 +77,14 @@ public record ValueType<T>(
 
     public static ValueType<String> text(String label) {
         return new ValueType<>(label, Form.TEXT, List.of(), Function.identity(), Function.identity());
+    }
+
+    /** A list of which each element matches the pattern. */
+    public static ValueType<List<String>> pairs(String label, String pattern) {
+        return new ValueType<>(label + ",...", Form.PAIRS, List.of(), NAMES.parser, NAMES.printer)
+                .checked(
+                        pairs -> pairs.stream().allMatch(pair -> pair.strip().matches(pattern)),
+                        pairs -> "takes " + label + ", but got \"" + String.join(",", pairs) + "\".");
     }
 
     public static ValueType<List<String>> repeated(String label) {

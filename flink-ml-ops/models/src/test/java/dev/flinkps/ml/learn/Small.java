@@ -3,6 +3,7 @@ package dev.flinkps.ml.learn;
 import dev.flinkps.harness.Outcome;
 import dev.flinkps.ml.data.Ratings;
 import dev.flinkps.ml.data.SparseExample;
+import dev.flinkps.ml.spec.Spec;
 import dev.flinkps.publish.ModelView;
 import java.util.HashMap;
 import java.util.List;
@@ -15,7 +16,14 @@ final class Small {
     private Small() {}
 
     static Learner learner(ModelKind kind) {
-        Learner learner = Learner.of(kind).withRank(3).withClasses(4).withHidden(List.of(5, 4));
+        return learner(kind, Spec.EMPTY);
+    }
+
+    static Learner learner(ModelKind kind, Spec more) {
+        Learner learner = Learner.of(more.with(ModelSettings.MODEL, kind))
+                .withRank(3)
+                .withClasses(4)
+                .withHidden(List.of(5, 4));
         return kind == ModelKind.TWO_TOWER
                 ? learner.withTowers(List.of(0), List.of(1, 2))
                 : learner.withFields(List.of(0, 1, 2));

@@ -3,6 +3,8 @@ package dev.flinkps.sql.internal;
 import static java.util.Objects.requireNonNull;
 
 import dev.flinkps.data.BadInputException;
+import dev.flinkps.ml.data.SparseExample;
+import dev.flinkps.ml.learn.Predictor;
 import dev.flinkps.ml.score.RecordScorer;
 import java.io.IOException;
 import java.util.Collection;
@@ -19,7 +21,6 @@ import org.apache.flink.table.functions.FunctionContext;
 import org.apache.flink.table.functions.PredictFunction;
 import org.apache.flink.table.functions.SpecializedFunction;
 import org.apache.flink.table.types.DataType;
-import org.apache.flink.table.types.logical.LogicalTypeRoot;
 import org.apache.flink.types.Row;
 import org.jspecify.annotations.Nullable;
 
@@ -31,12 +32,17 @@ public final class ModelFunction extends PredictFunction implements SpecializedF
     private final DataType input;
     private final List<String> columns;
     private final DataStructureConverter<Object, Object> converter;
-    private final List<LogicalTypeRoot> output;
+    private final ModelOutput output;
     private final boolean skips;
     private transient @Nullable SharedModel model;
 
+    /** The scorer that the heads of the columns were last found in. */
+    private transient @Nullable RecordScorer known;
+
+    private transient int @Nullable [] heads;
+
     /** The input is the row that the model declares, and the other one that which the query gives. */
-    ModelFunction(String path, DataType input, DataType given, List<LogicalTypeRoot> output, boolean skips) {
+    ModelFunction(String path, DataType input, DataType given, ModelOutput output, boolean skips) {
         this.path = path;
         this.input = input;
         this.output = output;
@@ -62,7 +68,7 @@ public final class ModelFunction extends PredictFunction implements SpecializedF
         converter.open(context.getUserCodeClassLoader());
         try {
             model = new SharedModel(path);
-            var unused = model.scorerFor(columns);
+            var unused = headsIn(model.scorerFor(columns));
         } catch (BadInputException e) {
             throw new SuppressRestartsException(e);
         }
@@ -74,9 +80,10 @@ public final class ModelFunction extends PredictFunction implements SpecializedF
         List<DataType> declared = input.getChildren();
         SharedModel shared = requireNonNull(model);
         RecordScorer scorer = shared.scorerFor(columns);
-        GenericRowData result = new GenericRowData(output.size());
+        int[] wanted = headsIn(scorer);
+        GenericRowData result = new GenericRowData(output.names().size());
         try {
-            float score = scorer.score(
+            SparseExample example = scorer.exampleOf(
                     columns.isEmpty()
                             ? Objects.toString(row.getField(0), "")
                             : JsonCells.recordOf(
@@ -84,22 +91,29 @@ public final class ModelFunction extends PredictFunction implements SpecializedF
                                     columns,
                                     i -> ModelInput.fitted(
                                             row.getField(i), declared.get(i).getLogicalType())));
-            result.setField(
-                    0,
-                    switch (output.get(0)) {
-                        case DOUBLE -> (Object) SharedModel.widened(score);
-                        case FLOAT -> (Object) score;
-                        default -> StringData.fromString(SharedModel.textOf(score, scorer));
-                    });
+            float[][] scores = scorer.predictor().scoreHeads(List.of(example), scorer.values());
+            List<Predictor> byHead = scorer.predictor().byHead();
+            for (int column = 0; column < wanted.length; column++) {
+                result.setField(column, output.valueOf(column, scores[wanted[column]][0], byHead.get(wanted[column])));
+            }
         } catch (BadInputException e) {
             if (!skips) {
                 throw new SuppressRestartsException(e);
             }
         }
-        if (output.size() > 1) {
-            result.setField(1, StringData.fromString(shared.version()));
+        if (result.getArity() > wanted.length) {
+            result.setField(wanted.length, StringData.fromString(shared.version()));
         }
         return List.of(result);
+    }
+
+    @SuppressWarnings("ReferenceEquality") // A version keeps its scorer.
+    private int[] headsIn(RecordScorer scorer) {
+        if (heads == null || known != scorer) {
+            heads = output.headsIn(scorer.predictor());
+            known = scorer;
+        }
+        return heads;
     }
 
     @Override

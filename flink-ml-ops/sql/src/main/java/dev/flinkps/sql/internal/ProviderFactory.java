@@ -1,6 +1,5 @@
 package dev.flinkps.sql.internal;
 
-import java.util.List;
 import java.util.Set;
 import org.apache.flink.configuration.ConfigOption;
 import org.apache.flink.configuration.ConfigOptions;
@@ -11,7 +10,6 @@ import org.apache.flink.table.functions.PredictFunction;
 import org.apache.flink.table.ml.ModelProvider;
 import org.apache.flink.table.ml.PredictRuntimeProvider;
 import org.apache.flink.table.types.DataType;
-import org.apache.flink.table.types.logical.LogicalTypeRoot;
 
 /** {@code CREATE MODEL … WITH ('provider' = 'flink-ps', 'path' = …)}, from Flink 2.1 on. Earlier ones cannot load it, so their jar does not list it. */
 public final class ProviderFactory implements ModelProviderFactory {
@@ -22,8 +20,7 @@ public final class ProviderFactory implements ModelProviderFactory {
 
     public ProviderFactory() {}
 
-    private record Provider(
-            String path, DataType input, List<LogicalTypeRoot> output, boolean skips, Runnable whenPlanned)
+    private record Provider(String path, DataType input, ModelOutput output, boolean skips, Runnable whenPlanned)
             implements PredictRuntimeProvider {
         @Override
         public PredictFunction createPredictFunction(ModelProvider.Context context) {
@@ -60,14 +57,7 @@ public final class ProviderFactory implements ModelProviderFactory {
         if (!onBadRecord.matches("fail|null")) {
             throw new ValidationException("'on-bad-record' takes 'fail' or 'null', but is '" + onBadRecord + "'.");
         }
-        List<LogicalTypeRoot> output = context.getCatalogModel().getResolvedOutputSchema().getColumnDataTypes().stream()
-                .map(type -> type.getLogicalType().getTypeRoot())
-                .toList();
-        if (!output.toString().matches("\\[(DOUBLE|FLOAT|VARCHAR)(, VARCHAR)?]")) {
-            throw new ValidationException(
-                    "The model's OUTPUT is its score as a DOUBLE, FLOAT or STRING, and optionally its version as a STRING, but is "
-                            + output + ".");
-        }
+        ModelOutput output = ModelOutput.of(context.getCatalogModel().getResolvedOutputSchema());
 
         return new Provider(
                 helper.getOptions().get(PATH),

@@ -19,7 +19,7 @@ public final class ScalarScoring implements AutoCloseable {
 
     /** Takes either one string with a whole record, or each column's name and then its value. Null for a null record. */
     public <T> @Nullable T apply(
-            @Nullable String path, @Nullable Object[] arguments, BiFunction<Float, RecordScorer, T> result)
+            @Nullable String path, @Nullable Object[] arguments, BiFunction<RecordScorer, String, T> result)
             throws IOException {
         try {
             boolean whole = arguments.length == 1;
@@ -37,15 +37,21 @@ public final class ScalarScoring implements AutoCloseable {
             }
             RecordScorer scorer = modelAt(path).scorerFor(whole ? List.of() : names);
             return result.apply(
-                    scorer.score(
-                            whole
-                                    ? names.get(0)
-                                    : JsonCells.recordOf(scorer.format(), names, i -> arguments[2 * i + 1])),
-                    scorer);
+                    scorer,
+                    whole ? names.get(0) : JsonCells.recordOf(scorer.format(), names, i -> arguments[2 * i + 1]));
         } catch (BadInputException e) {
             // A restart would only meet the same row again.
             throw new SuppressRestartsException(e);
         }
+    }
+
+    /** For a function that gives a single score. */
+    public static float scoreOf(RecordScorer scorer, String record) {
+        if (scorer.predictor().hasSeveralHeads()) {
+            throw new BadInputException("The model has the heads "
+                    + scorer.predictor().heads() + ". Score it with dev.flinkps.sql.PredictHeads, or with ML_PREDICT.");
+        }
+        return scorer.score(record);
     }
 
     private SharedModel modelAt(String path) throws IOException {

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.flinkps.data.BadInputException;
 import dev.flinkps.flink.LiveModel;
 import dev.flinkps.ml.data.RecordFormat;
+import dev.flinkps.ml.learn.Predictor;
 import dev.flinkps.ml.score.RecordScorer;
 import java.io.IOException;
 import java.util.HashMap;
@@ -92,12 +93,12 @@ public final class SharedModel implements AutoCloseable {
     }
 
     /** A class's name, or else the score as text. */
-    public static String textOf(float score, RecordScorer scorer) {
-        return scorer.predictor().kind().hasHingeLoss()
+    public static String textOf(float score, Predictor head) {
+        return head.kind().hasHingeLoss()
                 ? String.valueOf((int) score)
-                : scorer.classes().isEmpty()
+                : head.classes().isEmpty()
                         ? Float.toString(score)
-                        : scorer.classes().get((int) score);
+                        : head.classes().get((int) score);
     }
 
     @Override

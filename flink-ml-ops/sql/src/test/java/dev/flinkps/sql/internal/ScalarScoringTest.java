@@ -17,7 +17,7 @@ class ScalarScoringTest {
 
     private static Float score(Object... arguments) throws IOException {
         try (ScalarScoring scoring = new ScalarScoring()) {
-            return scoring.apply(MODEL.toString(), arguments, (score, scorer) -> score);
+            return scoring.apply(MODEL.toString(), arguments, ScalarScoring::scoreOf);
         }
     }
 

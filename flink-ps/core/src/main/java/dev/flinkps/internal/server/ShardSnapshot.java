@@ -1,7 +1,7 @@
 package dev.flinkps.internal.server;
 
 import dev.flinkps.data.BadInputException;
-import dev.flinkps.internal.labels.LabelGate;
+import dev.flinkps.internal.labels.LabelGates;
 import dev.flinkps.internal.shards.Contribution;
 import dev.flinkps.internal.shards.RunTotals;
 import dev.flinkps.internal.store.TableShard;
@@ -32,7 +32,7 @@ record ShardSnapshot(
         List<Long> rowCounts,
         List<Contribution> pending,
         RunTotals totals) {
-    private static final int VERSION = 2;
+    private static final int VERSION = 3;
 
     byte[] encode() {
         WireWriter out = new WireWriter().number(VERSION);
@@ -78,7 +78,7 @@ record ShardSnapshot(
                         shapes,
                         tables)));
         RunTotals totals = RunTotals.read(in);
-        totals.labelGate = version >= 2 && in.flag() ? LabelGate.read(in) : null;
+        totals.labelGate = version >= 2 && in.flag() ? LabelGates.read(in, version >= 3) : null;
         return new ShardSnapshot(shapes, closed, seconds, horizons, rowCounts, pending, totals);
     }
 

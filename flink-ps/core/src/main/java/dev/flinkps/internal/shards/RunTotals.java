@@ -1,6 +1,6 @@
 package dev.flinkps.internal.shards;
 
-import dev.flinkps.internal.labels.LabelGate;
+import dev.flinkps.internal.labels.LabelGates;
 import dev.flinkps.internal.protocol.NextPass;
 import dev.flinkps.internal.wire.WireReader;
 import dev.flinkps.internal.wire.WireWriter;
@@ -21,7 +21,7 @@ public final class RunTotals {
     /** The gate has judged these. */
     public Metrics metricsAtLastVersion = Metrics.NONE;
     /** Only while the job has such a gate. It is not part of {@link #write}. */
-    public @Nullable LabelGate labelGate;
+    public @Nullable LabelGates labelGate;
 
     /** Whether the last epoch that ended was the job's last. */
     public boolean ended;

@@ -9,6 +9,7 @@ import dev.flinkps.ml.data.ExampleFiles;
 import dev.flinkps.ml.data.RecordFormat;
 import dev.flinkps.ml.internal.given.Require;
 import dev.flinkps.ml.internal.input.Places;
+import dev.flinkps.ml.learn.ModelKind;
 import dev.flinkps.ml.learn.Predictor;
 import dev.flinkps.table.ParameterTable;
 import it.unimi.dsi.fastutil.longs.LongOpenHashSet;
@@ -25,7 +26,9 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -71,8 +74,7 @@ final class ExportCommand extends ReportingCommand {
         Require.that(!noNames || data == null, "Give --data or --no-names, not both.");
         ServedModel.Loaded model = served.load(terminal.err());
         Predictor predictor = Predictor.of(model.spec());
-        List<String> columns =
-                columnsOf(predictor, RecordFormat.of(model.spec()).classes());
+        List<String> columns = columnsOf(predictor);
         try (PendingFile file = new PendingFile(output).deletedOnExit()) {
             try (OutputStream out = new BufferedOutputStream(file.out())) {
                 RowFile rows = suffix.equals("csv") ? new CsvRows(out, columns) : new ParquetRows(out, columns);
@@ -94,18 +96,33 @@ final class ExportCommand extends ReportingCommand {
         return 0;
     }
 
-    /** A class's column has its number, since its name is the user's text. */
-    private static List<String> columnsOf(Predictor predictor, List<String> classes) {
-        int width = predictor.tables().get(0).width();
-        if (predictor.kind().hasManyClasses()) {
-            return IntStream.range(0, classes.size())
+    /** A column has the number of its class or its margin, since their names are the user's text. */
+    private static List<String> columnsOf(Predictor predictor) {
+        List<ParameterTable> tables = tablesOf(predictor);
+        int width = tables.stream().mapToInt(ParameterTable::width).max().orElseThrow();
+        ModelKind kind = predictor.model();
+        if (kind.hasManyClasses()) {
+            return IntStream.range(0, width)
                     .mapToObj(number -> "class" + number)
                     .toList();
         }
-        // Two towers have no weight, and a model without factors shows nothing else.
-        int first = predictor.kind().retrieves() ? 1 : 0;
-        return IntStream.range(first, first + (predictor.kind().hasRank() ? width : 1))
-                .mapToObj(factor -> factor == 0 ? "weight" : "v" + factor)
+        // Two towers have no weight, and the second column of a passive-aggressive classifier is none either.
+        int weights = kind.retrieves()
+                ? 0
+                : kind.takesRatings() || kind.hasHingeLoss()
+                        ? 1
+                        : tables.get(tables.size() - 1).width();
+        return Stream.concat(
+                        IntStream.range(0, weights).mapToObj(margin -> weights == 1 ? "weight" : "weight" + margin),
+                        IntStream.rangeClosed(1, kind.hasRank() ? width - weights : 0)
+                                .mapToObj(factor -> "v" + factor))
+                .toList();
+    }
+
+    /** Those of the features, and then any bias. */
+    private static List<ParameterTable> tablesOf(Predictor predictor) {
+        return predictor.tables().stream()
+                .filter(table -> table.name().matches("users|items|weights.*|bias"))
                 .toList();
     }
 
@@ -126,25 +143,43 @@ final class ExportCommand extends ReportingCommand {
         } catch (BadInputException e) {
             throw new BadInputException(e.getMessage() + " Give --data for the names, or --no-names.", e);
         }
-        float[] values = new float[width];
-        files.withFormat(files.resolvedFormat().withNames()).forEach(example -> {
+        RecordFormat format = files.resolvedFormat();
+        List<RecordFormat.Field> fields = format.fields();
+        Map<Integer, Integer> owners = format.sharing().stream()
+                .collect(Collectors.toMap(RecordFormat.Sharing::field, RecordFormat.Sharing::owner));
+        files.withFormat(format.withNames()).forEach(example -> {
             for (int i = 0; i < example.size(); i++) {
-                String table =
-                        predictor.tableOf(example, i).map(ParameterTable::name).orElse(null);
+                ParameterTable found = predictor.tableOf(example, i).orElse(null);
+                String table = found == null ? "" : found.name();
                 long key = example.key(i);
-                if (table != null
+                if (found != null
                         && model.values().has(table, key)
                         && named.computeIfAbsent(table, unused -> new LongOpenHashSet())
                                 .add(key)) {
-                    model.values().read(table, new long[] {key}, width, values);
-                    add(rows, table, key, predictor.nameOf(example, i), values);
+                    float[] values = new float[found.width()];
+                    model.values().read(table, new long[] {key}, values.length, values);
+                    String name = predictor.nameOf(example, i);
+                    Integer owner = owners.get(example.field(i));
+                    // A shared row has the name that gives its key.
+                    add(
+                            rows,
+                            table,
+                            key,
+                            owner == null
+                                    ? name
+                                    : fields.get(owner).name()
+                                            + name.substring(fields.get(example.field(i))
+                                                    .name()
+                                                    .length()),
+                            Arrays.copyOf(values, width));
                 }
             }
         });
     }
 
     private void addOthers(ServedModel.Loaded model, Predictor predictor, int width, RowFile rows) throws IOException {
-        for (String table : predictor.kind().recommends() ? List.of("users", "items") : List.of("weights", "bias")) {
+        for (String table :
+                tablesOf(predictor).stream().map(ParameterTable::name).toList()) {
             model.forEachRow(table, (key, values) -> {
                 if (!named.getOrDefault(table, LongSets.EMPTY_SET).contains(key)) {
                     unnamed += table.equals("bias") ? 0 : 1;

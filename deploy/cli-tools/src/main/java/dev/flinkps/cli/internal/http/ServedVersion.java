@@ -13,6 +13,7 @@ import dev.flinkps.ml.learn.Predictor;
 import dev.flinkps.ml.learn.Recommender;
 import dev.flinkps.ml.score.RecordScorer;
 import dev.flinkps.ml.spec.Spec;
+import dev.flinkps.table.ParameterTable;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -33,6 +34,9 @@ final class ServedVersion {
     /** For records that describe only a user. */
     private final RecordScorer ofUsers;
 
+    /** One for each of several heads, or only the scorer. */
+    private final List<RecordScorer> heads;
+
     private final long bytesPerFeature;
     private final List<RecordFormat.Field> fields;
 
@@ -43,6 +47,9 @@ final class ServedVersion {
         scorer = RecordScorer.of(snapshot.properties(), snapshot.values());
         fields = scorer.format().fields();
         columns = new InputColumns(scorer);
+        heads = scorer.predictor().hasSeveralHeads()
+                ? scorer.predictor().heads().stream().map(scorer::head).toList()
+                : List.of(scorer);
         ofUsers = scorer.predictor().kind().retrieves()
                         && scorer.format().settings().containsKey("feedback")
                 ? RecordScorer.of(
@@ -51,11 +58,19 @@ final class ServedVersion {
                         snapshot.values())
                 : scorer;
         bytesPerFeature = BYTES_PER_KEY
-                + (long) Float.BYTES * scorer.predictor().tables().get(0).width();
+                + (long) Float.BYTES
+                        * scorer.predictor().tables().stream()
+                                .filter(table -> table.shape().isEmpty())
+                                .mapToInt(ParameterTable::width)
+                                .max()
+                                .orElseThrow();
     }
 
     void describe(ObjectNode status) {
-        status.put("model", scorer.predictor().kind().id());
+        status.put("model", scorer.predictor().model().id());
+        if (heads.size() > 1) {
+            scorer.predictor().heads().forEach(status.putArray("heads")::add);
+        }
         scorer.columns().forEach(status.putArray("columns")::add);
         status.putArray("model_version_status")
                 .addObject()
@@ -69,17 +84,52 @@ final class ServedVersion {
     /** Describes {@code :predict} as TensorFlow Serving describes a signature. */
     void describeSignature(ObjectNode signature) {
         columns.describe(signature.putObject("inputs"));
-        String type = !scorer.classes().isEmpty()
-                ? "DT_STRING"
-                : scorer.predictor().kind().hasHingeLoss() ? "DT_INT32" : "DT_FLOAT";
-        InputColumns.addTensor(signature.putObject("outputs"), "predictions", type, 1);
+        ObjectNode outputs = signature.putObject("outputs");
+        for (RecordScorer head : heads) {
+            String type = !head.classes().isEmpty()
+                    ? "DT_STRING"
+                    : head.predictor().kind().hasHingeLoss() ? "DT_INT32" : "DT_FLOAT";
+            InputColumns.addTensor(outputs, heads.size() > 1 ? nameOf(head) : "predictions", type, 1);
+        }
         signature.put("method_name", "tensorflow/serving/predict");
     }
 
-    /** Scores a few instances at a time, so that the features of a whole request are never in memory. */
+    private static String nameOf(RecordScorer head) {
+        return head.predictor().heads().get(0);
+    }
+
+    /** Several heads answer as TensorFlow Serving's named outputs do: with an object for each instance, or by column with a list for each head. */
     void predict(Instances instances, Budget.Account account, ServerMetrics metrics, JsonGenerator reply)
             throws IOException {
-        reply.writeArrayFieldStart(instances.answerKey());
+        float[][] scores = scoresOf(instances, account, metrics);
+        reply.writeFieldName(instances.answerKey());
+        if (heads.size() == 1) {
+            writeAll(scorer, scores[0], reply);
+        } else if (instances.byColumn()) {
+            reply.writeStartObject();
+            for (int head = 0; head < scores.length; head++) {
+                reply.writeFieldName(nameOf(heads.get(head)));
+                writeAll(heads.get(head), scores[head], reply);
+            }
+            reply.writeEndObject();
+        } else {
+            List<String> names = scorer.predictor().heads();
+            reply.writeStartArray();
+            for (int at = 0; at < instances.size(); at++) {
+                reply.writeStartObject();
+                for (int head = 0; head < scores.length; head++) {
+                    reply.writeFieldName(names.get(head));
+                    write(heads.get(head), scores[head], at, reply);
+                }
+                reply.writeEndObject();
+            }
+            reply.writeEndArray();
+        }
+    }
+
+    /** By head. It scores a few instances at a time, so that the features of a whole request are never in memory. */
+    private float[][] scoresOf(Instances instances, Budget.Account account, ServerMetrics metrics) {
+        float[][] scores = new float[heads.size()][instances.size()];
         List<SparseExample> examples = new ArrayList<>();
         long rowBytes = 0;
         for (int at = 0; at < instances.size(); at++) {
@@ -87,13 +137,16 @@ final class ServedVersion {
             examples.add(example);
             rowBytes += bytesPerFeature * example.size();
             if (account.isFull(rowBytes) || at + 1 == instances.size()) {
-                writeScores(examples, at + 1 - examples.size(), reply);
+                float[][] part = scorer.predictor().scoreHeads(examples, scorer.values());
+                for (int head = 0; head < scores.length; head++) {
+                    System.arraycopy(part[head], 0, scores[head], at + 1 - examples.size(), examples.size());
+                }
                 metrics.onScored(examples, scorer, fields);
                 examples.clear();
                 rowBytes = 0;
             }
         }
-        reply.writeEndArray();
+        return scores;
     }
 
     private SparseExample counted(SparseExample example, Budget.Account account) {
@@ -101,19 +154,23 @@ final class ServedVersion {
         return example;
     }
 
-    private void writeScores(List<SparseExample> examples, int first, JsonGenerator reply) throws IOException {
-        float[] scores = scorer.predictor().scoreAll(examples, scorer.values());
+    private static void writeAll(RecordScorer head, float[] scores, JsonGenerator reply) throws IOException {
+        reply.writeStartArray();
         for (int at = 0; at < scores.length; at++) {
-            if (!Float.isFinite(scores[at])) {
-                throw new BadInputException(
-                        "Instance " + (first + at) + ": Its values are so large that its score is not finite.");
-            } else if (!scorer.classes().isEmpty()) {
-                reply.writeString(scorer.classes().get((int) scores[at]));
-            } else if (scorer.predictor().kind().hasHingeLoss()) {
-                reply.writeNumber((int) scores[at]);
-            } else {
-                reply.writeNumber(scores[at]);
-            }
+            write(head, scores, at, reply);
+        }
+        reply.writeEndArray();
+    }
+
+    private static void write(RecordScorer head, float[] scores, int at, JsonGenerator reply) throws IOException {
+        if (!Float.isFinite(scores[at])) {
+            throw new BadInputException("Instance " + at + ": Its values are so large that its score is not finite.");
+        } else if (head.predictor().kind().hasManyClasses() && !head.classes().isEmpty()) {
+            reply.writeString(head.classes().get((int) scores[at]));
+        } else if (head.predictor().kind().hasHingeLoss()) {
+            reply.writeNumber((int) scores[at]);
+        } else {
+            reply.writeNumber(scores[at]);
         }
     }
 
@@ -125,7 +182,7 @@ final class ServedVersion {
             features += instances.read(at, record -> {
                 int own = scorer.exampleOf(record).size();
                 account.addInstance(own, (bytesPerFeature + BYTES_PER_NAME) * own);
-                return own;
+                return own * heads.size();
             });
             AnswerBytes.requireRoom(account, features, "contributions or more", "Send fewer instances.");
         }
@@ -134,17 +191,29 @@ final class ServedVersion {
         for (int at = 0; at < instances.size(); at++) {
             // Even a small record's names may be long, where a cross repeats its values.
             account.takeTurn();
-            Explanation explanation = instances.read(at, scorer::explain);
-            reply.writeStartObject();
-            reply.writeNumberField("bias", explanation.bias());
-            reply.writeObjectFieldStart("contributions");
-            for (Map.Entry<String, Double> part : explanation.contributions().entrySet()) {
-                reply.writeNumberField(part.getKey(), part.getValue());
+            if (heads.size() == 1) {
+                write(instances.read(at, scorer::explain), reply);
+            } else {
+                reply.writeStartObject();
+                for (RecordScorer head : heads) {
+                    reply.writeFieldName(nameOf(head));
+                    write(instances.read(at, head::explain), reply);
+                }
+                reply.writeEndObject();
             }
-            reply.writeEndObject();
-            reply.writeEndObject();
         }
         reply.writeEndArray();
+    }
+
+    private static void write(Explanation explanation, JsonGenerator reply) throws IOException {
+        reply.writeStartObject();
+        reply.writeNumberField("bias", explanation.bias());
+        reply.writeObjectFieldStart("contributions");
+        for (Map.Entry<String, Double> part : explanation.contributions().entrySet()) {
+            reply.writeNumberField(part.getKey(), part.getValue());
+        }
+        reply.writeEndObject();
+        reply.writeEndObject();
     }
 
     void recommend(Instances instances, Budget.Account account, @Nullable String interactions, JsonGenerator reply)

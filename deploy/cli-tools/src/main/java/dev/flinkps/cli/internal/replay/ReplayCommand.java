@@ -19,7 +19,9 @@ import dev.flinkps.ml.internal.input.DataFiles;
 import dev.flinkps.ml.internal.job.JobBuilder;
 import dev.flinkps.ml.internal.settling.Settled;
 import dev.flinkps.ml.learn.Learner;
+import dev.flinkps.ml.learn.ModelShape;
 import dev.flinkps.ml.learn.ScoredBatch;
+import dev.flinkps.ml.spec.ColumnSettings;
 import dev.flinkps.ml.spec.Spec;
 import dev.flinkps.model.Model;
 import dev.flinkps.worker.TrainingPlan;
@@ -132,10 +134,7 @@ public final class ReplayCommand extends ReportingCommand {
                 .put("model_sha256", outcome.modelSha256())
                 .put("bits_compared", inexact.isEmpty());
         ModelSummary.putLoss(
-                report,
-                run.get(MODEL),
-                "progressive",
-                outcome.progress().metrics().mean(Learner.LOSS));
+                report, new ModelShape(run), "progressive", outcome.progress().metrics(), Learner.LOSS);
         report.put("seconds", (System.nanoTime() - start) / 1e9).print(terminal.out());
         return 0;
     }
@@ -149,8 +148,9 @@ public final class ReplayCommand extends ReportingCommand {
         // The run may have been resumed so as to skip bad lines. If the input differs, the trace's checksums say so.
         DataFiles data = new DataFiles(
                 run.with(ON_BAD_LINE, "skip").with(DATA, dataPath == null ? run.get(DATA) : dataPath), warning -> {});
-        RecordFormat format =
-                RecordFormat.of(run).withLabels(run.get(MODEL).isBinary() ? Labels.BINARY : Labels.NUMBER);
+        RecordFormat format = RecordFormat.of(run)
+                .withLabels(
+                        run.get(MODEL).isBinary() && !run.has(ColumnSettings.HEADS) ? Labels.BINARY : Labels.NUMBER);
         ExampleFiles files = Replay.arithmeticOf(trace) == 0 ? data.open(format).splitByRowGroups() : data.open(format);
         return Replay.of(trace, plan, JobBuilder.datasetOf(files, data, format));
     }

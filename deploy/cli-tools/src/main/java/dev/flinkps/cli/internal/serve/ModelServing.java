@@ -3,6 +3,7 @@ package dev.flinkps.cli.internal.serve;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import dev.flinkps.cli.internal.files.UserJars;
 import dev.flinkps.cli.internal.http.HttpServer;
 import dev.flinkps.cli.internal.http.ModelRoutes;
 import dev.flinkps.cli.internal.terminal.Terminal;
@@ -17,6 +18,8 @@ import java.net.InetSocketAddress;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Set;
 import org.apache.flink.configuration.MemorySize;
 import org.jspecify.annotations.Nullable;
@@ -59,6 +62,9 @@ final class ModelServing {
             paramLabel = "PATH",
             description = "For :recommend, the interactions that name the items (default: those of training).")
     private @Nullable String interactions;
+
+    @Option(names = "--jar", paramLabel = "FILE", description = "The jar with the model's own net. May be repeated.")
+    private List<Path> jars = new ArrayList<>();
 
     @Option(names = "--max-body", paramLabel = "SIZE", description = "A larger request gets a 413 (default: 4m).")
     private MemorySize body = MemorySize.ofMebiBytes(4);
@@ -127,6 +133,9 @@ final class ModelServing {
     /** Serves until the process is told to end, and then answers the requests that it has begun. */
     void run(InetSocketAddress address, Spec kafka, Terminal terminal) throws IOException, InterruptedException {
         HttpServer.Settings settings = settings(address);
+        if (!jars.isEmpty()) {
+            UserJars.load(jars);
+        }
         if (!address.getAddress().isLoopbackAddress() && (tokenFile == null || keyStore == null)) {
             terminal.warn("Other machines can reach this server. Consider --token-file and --tls-keystore.");
         }

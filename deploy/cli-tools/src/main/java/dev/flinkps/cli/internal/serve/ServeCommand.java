@@ -27,6 +27,7 @@ import dev.flinkps.ml.internal.given.Require;
 import dev.flinkps.ml.internal.input.FormatChoice;
 import dev.flinkps.ml.internal.input.Places;
 import dev.flinkps.ml.learn.ModelKind;
+import dev.flinkps.ml.learn.ModelShape;
 import dev.flinkps.ml.learn.Optimizer;
 import dev.flinkps.ml.learn.Predictor;
 import dev.flinkps.ml.spec.ColumnSettings;
@@ -150,7 +151,8 @@ final class ServeCommand extends TerminalCommand {
                             .filter(trained::has)
                             .forEach(setting -> requireSame(setting, trained, model));
                     return new RecordScoring(
-                            Predictor.of(kind.hasFields() ? trained : model), formatOf(records, trained));
+                            Predictor.of(kind.hasFields() || new ModelShape(trained).hasOwnHeads() ? trained : model),
+                            formatOf(records, trained));
                 });
         for (String topic : broker == null ? List.<String>of() : TOPICS) {
             Places.topic(own, "kafka://" + broker + "/flinkps-" + topic).createIfMissing();

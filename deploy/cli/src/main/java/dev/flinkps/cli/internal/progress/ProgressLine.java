@@ -8,13 +8,13 @@ import dev.flinkps.metric.Metrics;
 import dev.flinkps.metric.Progress;
 import dev.flinkps.ml.internal.job.JobView;
 import dev.flinkps.ml.learn.Learner;
-import dev.flinkps.ml.learn.ScoreWindow;
 import dev.flinkps.publish.VersionInfo;
 import dev.flinkps.publish.VersionTally;
 import java.io.PrintWriter;
 import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Shows a running job: a line that is redrawn on a terminal, or repeated now and then in a log, each epoch's end, and each version that is held back. */
@@ -52,7 +52,7 @@ public final class ProgressLine implements JobDisplay {
         } else if ((now.progress.examplesRead() > shown.progress.examplesRead() || now.deadLetters > shown.deadLetters)
                 && (redraws || nanos - shown.nanos >= LOG_EVERY.toNanos())) {
             clear();
-            err.print((epochs == 0 ? describeStream(shown, now, status.windows()) : describe(first, shown, now))
+            err.print((epochs == 0 ? describeStream(shown, now, status) : describe(first, shown, now))
                     + describe(status.versions())
                     + (redraws ? "" : System.lineSeparator()));
             err.flush();
@@ -86,13 +86,21 @@ public final class ProgressLine implements JobDisplay {
         }
     }
 
-    private static String describeStream(Sample last, Sample now, List<ScoreWindow> windows) {
-        String quality = windows.stream()
+    private static String qualityOf(JobView.Status status) {
+        return status.windows().stream()
                 .reduce((a, b) -> b)
                 .map(window -> figure("loss %.4f", window.loss())
                         + figure("AUC %.3f", window.auc())
                         + figure("accuracy %.3f", window.accuracy()))
                 .orElse("");
+    }
+
+    private static String describeStream(Sample last, Sample now, JobView.Status status) {
+        String quality = qualityOf(status)
+                + status.heads().entrySet().stream()
+                        .filter(head -> !head.getValue().windows().isEmpty())
+                        .map(head -> "  " + Terminal.printable(head.getKey()) + ":" + qualityOf(head.getValue()))
+                        .collect(Collectors.joining());
         return String.format(
                 Locale.ROOT,
                 "%,d examples  %,.0f examples/s%s  %,d dead letters",

@@ -9,8 +9,8 @@ import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 
-/** The plots of a report that show overfitting and bias. One that has nothing to show is left out. */
-record QualityPlots(ModelKind kind, JobView.Status status, Optional<TestFindings> test) {
+/** The plots of a report that show overfitting and bias. One that has nothing to show is left out. The head's name is empty unless there are several. */
+record QualityPlots(String head, ModelKind kind, JobView.Status status, Optional<TestFindings> test) {
     /** A band with fewer examples is noise. */
     private static final int FEWEST_IN_BAND = 30;
 
@@ -20,7 +20,9 @@ record QualityPlots(ModelKind kind, JobView.Status status, Optional<TestFindings
 
     private List<Plot.Point> byEpoch(String metric) {
         return status.progress().recentEpochs().stream()
-                .map(epoch -> new Plot.Point(epoch.number() + 1, epoch.metrics().mean(metric)))
+                .map(epoch -> new Plot.Point(
+                        epoch.number() + 1,
+                        epoch.metrics().mean(head.isEmpty() ? metric : Learner.metricOf(head, metric))))
                 .toList();
     }
 

@@ -1,6 +1,6 @@
 package dev.flinkps.cli.internal.progress;
 
-import static dev.flinkps.ml.learn.ModelSettings.MODEL;
+import static java.util.Objects.requireNonNull;
 
 import dev.flinkps.cli.internal.report.HtmlPage;
 import dev.flinkps.cli.internal.report.Plot;
@@ -8,7 +8,9 @@ import dev.flinkps.cli.internal.report.TestFindings;
 import dev.flinkps.metric.Metrics;
 import dev.flinkps.ml.internal.job.JobView;
 import dev.flinkps.ml.learn.Learner;
+import dev.flinkps.ml.learn.ModelKind;
 import dev.flinkps.ml.learn.ModelSettings;
+import dev.flinkps.ml.learn.ModelShape;
 import dev.flinkps.ml.learn.ScheduleSettings;
 import dev.flinkps.ml.learn.ScoreWindow;
 import dev.flinkps.ml.spec.Spec;
@@ -20,6 +22,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.ToDoubleFunction;
 import java.util.stream.Collectors;
@@ -39,7 +42,9 @@ public final class TrainingReport {
 
     private long writtenNanos = System.nanoTime();
     private JobView.@Nullable Status last;
-    private Optional<TestFindings> test = Optional.empty();
+
+    /** By the name of each of several heads, or under the empty name. */
+    private Map<String, TestFindings> tests = Map.of();
 
     public TrainingReport(Path file, String source, Spec spec, List<String> versionFolders) {
         this.versionFolders = versionFolders;
@@ -61,15 +66,17 @@ public final class TrainingReport {
     }
 
     /** Writes the report once more, when training has ended. */
-    public void add(TestFindings findings) throws IOException {
-        test = Optional.of(findings);
+    public void add(Map<String, TestFindings> findings) throws IOException {
+        tests = findings;
         if (last != null) {
             write(last);
         }
     }
 
     private String unknownValues() {
-        return test.map(TestFindings::unknown)
+        return tests.values().stream()
+                .findAny()
+                .map(TestFindings::unknown)
                 .filter(shares -> !shares.isEmpty())
                 .map(shares -> shares.entrySet().stream()
                         .map(share -> String.format(
@@ -111,17 +118,34 @@ public final class TrainingReport {
 
     private String html(JobView.Status status) {
         Metrics metrics = status.progress().metrics();
-        List<ScoreWindow> windows = status.windows();
+        ModelShape shape = new ModelShape(spec);
+        String plots = status.heads().isEmpty()
+                ? plots("", shape.kind(), status)
+                : shape.heads().stream()
+                        .map(head -> "<h1>Head " + HtmlPage.escaped(head.name()) + "</h1>\n"
+                                + plots(
+                                        head.name(),
+                                        shape.kindOf(head),
+                                        requireNonNull(status.heads().get(head.name()))))
+                        .collect(Collectors.joining());
         return "<dl>"
                 + figure("Examples", "%,.0f", (double) status.progress().examples())
                 + figure("Progressive loss", "%.4f", metrics.mean(Learner.LOSS))
                 + figure("Progressive accuracy", "%.4f", metrics.mean(Learner.ACCURACY))
                 + (status.deadLetters() == 0 ? "" : figure("Dead letters", "%,.0f", (double) status.deadLetters()))
-                + "</dl>\n<main>"
-                + plot("Loss", windows, ScoreWindow::loss)
-                + new QualityPlots(spec.get(MODEL), status, test).html()
-                + plot("AUC", windows, ScoreWindow::auc)
-                + plot("Accuracy", windows, ScoreWindow::accuracy)
+                + "</dl>\n" + plots + unknownValues() + versions(status.versions()) + "<p><code>"
+                + HtmlPage.escaped(
+                        spec.only(ModelSettings.ALL).over(spec.only(ScheduleSettings.ALL)).texts().entrySet().stream()
+                                .map(option -> "--" + option.getKey() + " " + option.getValue())
+                                .collect(Collectors.joining(" ")))
+                + "</code></p>\n";
+    }
+
+    private String plots(String head, ModelKind kind, JobView.Status status) {
+        List<ScoreWindow> windows = status.windows();
+        return "<main>" + plot("Loss", windows, ScoreWindow::loss)
+                + new QualityPlots(head, kind, status, Optional.ofNullable(tests.get(head))).html()
+                + plot("AUC", windows, ScoreWindow::auc) + plot("Accuracy", windows, ScoreWindow::accuracy)
                 + new Plot("Labelled examples a second", "labelled examples", List.of(rates(windows))).html()
                 + "</main>\n<p>Each example was scored before it was learned."
                 + (windows.isEmpty()
@@ -130,12 +154,7 @@ public final class TrainingReport {
                                 Locale.ROOT,
                                 " A point covers %,d of them.",
                                 windows.get(0).size()))
-                + "</p>\n" + unknownValues() + versions(status.versions()) + "<p><code>"
-                + HtmlPage.escaped(
-                        spec.only(ModelSettings.ALL).over(spec.only(ScheduleSettings.ALL)).texts().entrySet().stream()
-                                .map(option -> "--" + option.getKey() + " " + option.getValue())
-                                .collect(Collectors.joining(" ")))
-                + "</code></p>\n";
+                + "</p>\n";
     }
 
     private static String figure(String name, String format, double value) {

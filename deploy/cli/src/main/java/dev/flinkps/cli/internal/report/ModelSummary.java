@@ -11,8 +11,11 @@ import dev.flinkps.metric.Progress;
 import dev.flinkps.ml.data.ExampleFiles;
 import dev.flinkps.ml.learn.Learner;
 import dev.flinkps.ml.learn.ModelKind;
+import dev.flinkps.ml.learn.ModelShape;
 import dev.flinkps.ml.learn.Predictor;
 import dev.flinkps.ml.learn.RankingEvaluation;
+import dev.flinkps.ml.learn.ScoredBatch;
+import dev.flinkps.ml.spec.HeadSpec;
 import dev.flinkps.ml.spec.Spec;
 import dev.flinkps.model.Model;
 import dev.flinkps.publish.ModelView;
@@ -23,24 +26,39 @@ import it.unimi.dsi.fastutil.longs.LongSets;
 import java.io.IOException;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
-import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Reports on a model that {@code train} has saved. */
-public record ModelSummary(Model model, ModelKind kind, Report report) {
+public record ModelSummary(Model model, ModelShape shape, Report report) {
     /** Guessing costs ln 2, and a model of pure noise a little more. */
     private static final double WORSE_THAN_GUESSING = 0.75;
 
     /** Over fewer examples, the first steps decide the mean. */
     private static final int EXAMPLES_TO_JUDGE = 10_000;
 
+    /** Adds the mean of a metric such as {@link Learner#LOSS}, and with several heads each one's own. */
+    public static void putLoss(Report report, ModelShape shape, String prefix, Metrics metrics, String metric) {
+        if (shape.heads().size() < 2) {
+            putLoss(report, shape.kind(), prefix, metrics.mean(metric));
+            return;
+        }
+        report.put(prefix + "_loss", metrics.mean(metric));
+        shape.heads()
+                .forEach(head -> putLoss(
+                        report.head(head.name()),
+                        shape.kindOf(head),
+                        prefix,
+                        metrics.mean(Learner.metricOf(head.name(), metric))));
+    }
+
     /** Adds a mean loss under the name of its kind, such as test_logloss or test_rmse. */
-    public static void putLoss(Report report, ModelKind kind, String prefix, double loss) {
+    private static void putLoss(Report report, ModelKind kind, String prefix, double loss) {
         report.put(
                 prefix
                         + (kind.isRegression()
@@ -74,13 +92,21 @@ public record ModelSummary(Model model, ModelKind kind, Report report) {
                 .put("rows", model.tables().stream().mapToLong(model::rows).sum())
                 .put("model_sha256", model.sha256())
                 .put("bytes_moved", (long) metrics.sum(Metrics.BYTES_MOVED));
-        putLoss(report, kind, "progressive", metrics.mean(Learner.LOSS));
+        if (shape.heads().size() > 1) {
+            shape.heads()
+                    .forEach(head -> report.head(head.name())
+                            .put(
+                                    "examples",
+                                    metrics.count(Learner.metricOf(head.name(), Learner.LOSS))
+                                            + metrics.count(Learner.metricOf(head.name(), Learner.OUTLIERS))));
+        }
+        putLoss(report, shape, "progressive", metrics, Learner.LOSS);
         report.put("progressive_accuracy", metrics.mean(Learner.ACCURACY));
         Optional<Epoch> best = bestEpoch(model);
         best.ifPresent(epoch -> report.put("best_epoch", epoch.number() + 1));
         best.or(() -> progress.recentEpochs().stream().reduce((earlier, later) -> later))
                 .ifPresent(kept -> {
-                    putLoss(report, kind, "validation", kept.metrics().mean(Learner.VALIDATION_LOSS));
+                    putLoss(report, shape, "validation", kept.metrics(), Learner.VALIDATION_LOSS);
                     report.put("validation_accuracy", kept.metrics().mean(Learner.VALIDATION_ACCURACY));
                 });
         if (metrics.count(Learner.OUTLIERS) > 0) {
@@ -98,13 +124,28 @@ public record ModelSummary(Model model, ModelKind kind, Report report) {
                 .filter(metrics -> metrics.count(Learner.LOSS) > 0)
                 .reduce((earlier, later) -> later)
                 .orElse(model.progress().metrics());
+        if (shape.heads().size() < 2) {
+            reviewLoss(shape.kind(), last, Learner.LOSS, warnings);
+            return;
+        }
+        for (HeadSpec head : shape.heads()) {
+            String metric = Learner.metricOf(head.name(), Learner.LOSS);
+            Consumer<String> ofHead = warning -> warnings.accept("Head " + head.name() + ": " + warning);
+            reviewLoss(shape.kindOf(head), last, metric, ofHead);
+            if (model.progress().metrics().count(metric) == 0) {
+                ofHead.accept("It has learned no label in this run.");
+            }
+        }
+    }
+
+    private static void reviewLoss(ModelKind kind, Metrics last, String metric, Consumer<String> warnings) {
         if (kind.predictsClicks()
-                && last.count(Learner.LOSS) >= EXAMPLES_TO_JUDGE
-                && last.mean(Learner.LOSS) > WORSE_THAN_GUESSING) {
+                && last.count(metric) >= EXAMPLES_TO_JUDGE
+                && last.mean(metric) > WORSE_THAN_GUESSING) {
             warnings.accept(String.format(
                     Locale.ROOT,
                     "The last epoch's log loss is %.2f, which is worse than guessing. Lower --lr, or --batch-size times --workers.",
-                    last.mean(Learner.LOSS)));
+                    last.mean(metric)));
         }
     }
 
@@ -133,36 +174,60 @@ public record ModelSummary(Model model, ModelKind kind, Report report) {
         }
     }
 
-    public TestFindings test(ExampleFiles test, String path, Consumer<String> warnings) throws IOException {
+    /** By the name of each of several heads that the test has labels for, or under the empty name. */
+    public Map<String, TestFindings> test(ExampleFiles test, String path, Consumer<String> warnings)
+            throws IOException {
         Predictor predictor = Predictor.of(model.properties());
         // Only the rows that the test reads are loaded, so the model may be larger than the heap.
         Map<String, LongSet> used = new HashMap<>();
-        test.forEach(example -> predictor.request(
-                List.of(example),
-                (table, keys) -> used.computeIfAbsent(table.name(), unused -> new LongOpenHashSet())
-                        .addAll(LongArrayList.wrap(keys))));
+        test.mapBatches(
+                batch -> batch,
+                batch -> predictor.request(
+                        batch,
+                        (table, keys) -> used.computeIfAbsent(table.name(), unused -> new LongOpenHashSet())
+                                .addAll(LongArrayList.wrap(keys))));
         ModelView rows = model.view(
                 (table, key) -> used.getOrDefault(table, LongSets.EMPTY_SET).contains(key));
-        Scores scores = new Scores(kind);
+        Map<String, Scores> scores = new LinkedHashMap<>();
+        predictor
+                .byHead()
+                .forEach(head ->
+                        scores.put(predictor.hasSeveralHeads() ? head.heads().get(0) : "", new Scores(head.kind())));
         UnknownValues unknown = new UnknownValues(predictor, rows, Spec.ofModel(model.properties()));
         long badLines = test.mapBatches(batch -> Map.entry(batch, predictor.judge(batch, rows)), judged -> {
-            for (int at = 0; at < judged.getKey().size(); at++) {
-                scores.add(judged.getValue(), at, 1);
-                unknown.add(judged.getKey().get(at));
-            }
+            judged.getKey().forEach(unknown::add);
+            scores.forEach((head, own) -> {
+                ScoredBatch batch =
+                        head.isEmpty() ? judged.getValue() : judged.getValue().head(head);
+                IntStream.range(0, batch.size())
+                        .filter(at -> !Float.isNaN(batch.label(at)))
+                        .forEach(at -> own.add(batch, at, 1));
+            });
         });
         unknown.report(path, warnings);
-        int[] all = scores.inOrder();
-        Map<String, Double> figures = scores.figures(all);
-        Stream.of("logloss", "rmse", "hinge_loss", "auc", "accuracy")
-                .filter(figures::containsKey)
-                .forEach(name -> report.put("test_" + name, requireNonNull(figures.get(name))));
+        Map<String, TestFindings> findings = new LinkedHashMap<>();
+        scores.forEach((head, own) -> {
+            int[] all = own.inOrder();
+            if (all.length == 0) {
+                warnings.accept(path + " has no label for head " + head + ".");
+            } else {
+                findings.put(head, describeTest(own, all, head.isEmpty() ? report : report.head(head), unknown));
+            }
+        });
         if (badLines > 0) {
             report.put("test_bad_lines", badLines);
         }
+        return findings;
+    }
+
+    private static TestFindings describeTest(Scores scores, int[] all, Report into, UnknownValues unknown) {
+        Map<String, Double> figures = scores.figures(all);
+        Stream.of("logloss", "rmse", "hinge_loss", "auc", "accuracy")
+                .filter(figures::containsKey)
+                .forEach(name -> into.put("test_" + name, requireNonNull(figures.get(name))));
         double first = figures.values().iterator().next();
         return new TestFindings(
-                kind.isRegression() ? first * first : first,
+                figures.containsKey("rmse") ? first * first : first,
                 scores.roc(all),
                 scores.calibration(all),
                 unknown.shares());

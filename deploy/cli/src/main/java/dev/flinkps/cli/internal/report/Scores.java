@@ -42,6 +42,10 @@ public final class Scores {
         losses.add(batch.loss(example));
     }
 
+    public boolean isEmpty() {
+        return ranks.isEmpty();
+    }
+
     /** The numbers of all examples, from the lowest score to the highest. The other methods take such an order, or a part of it. */
     public int[] inOrder() {
         int[] order = IntStream.range(0, ranks.size()).toArray();

@@ -14,9 +14,11 @@ import dev.flinkps.ml.learn.Predictor;
 import dev.flinkps.ml.spec.Setting;
 import java.io.IOException;
 import java.util.Collection;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -65,6 +67,12 @@ final class EvaluateCommand extends ReportingCommand {
     private @Nullable String history;
 
     @Mixin
+    private ChosenHead head = new ChosenHead();
+
+    /** Each of several heads reads the same data, and would repeat them. */
+    private final Set<String> warnings = new HashSet<>();
+
+    @Mixin
     private SettingFlags flags = new SettingFlags(DataFiles.SETTINGS);
 
     @Override
@@ -72,11 +80,18 @@ final class EvaluateCommand extends ReportingCommand {
         Require.between("--top", top, 1, 10_000);
 
         ServedModel.Loaded first = served.load(terminal.err());
-        Map<String, Map<String, Object>> results = new LinkedHashMap<>(Map.of(served.directory(), judge(first)));
+        Map<String, Map<String, Object>> results =
+                new LinkedHashMap<>(Map.of(served.directory(), judge(first, head.of(Predictor.of(first.spec())))));
         if (against != null || againstVersion != null) {
             String directory = against == null ? served.directory() : against;
             ServedModel.Loaded second = ServedModel.load(directory, againstVersion, terminal.err());
-            Map<String, Object> ofSecond = judge(second);
+            Predictor other = Predictor.of(second.spec());
+            Map<String, Object> ofSecond = judge(second, other.hasSeveralHeads() ? head.of(other) : other);
+            Require.that(
+                    headsIn(ofSecond)
+                            .keySet()
+                            .equals(headsIn(results.values().iterator().next()).keySet()),
+                    "The two models have different heads. Name the one to compare with --head.");
             // Figures of different examples, labels or weights would look comparable.
             for (Setting<String> option : List.of(WEIGHT, POSITIVE)) {
                 Require.that(
@@ -98,18 +113,51 @@ final class EvaluateCommand extends ReportingCommand {
             both.get(0).forEach(report::put);
             both.stream().skip(1).forEach(second -> report.put("against", second));
             report.print(terminal.out());
-        } else {
+        } else if (headsIn(results.values().iterator().next()).isEmpty()) {
             print(results);
+        } else {
+            printHeads(results);
         }
         return 0;
     }
 
-    private Map<String, Object> judge(ServedModel.Loaded model) throws IOException {
-        if (!Predictor.of(model.spec()).kind().retrieves()) {
-            return new Verdict(model).of(data(), by, per, flags.spec().has(WEIGHT));
+    private Map<String, Object> judge(ServedModel.Loaded model, Predictor predictor) throws IOException {
+        if (predictor.kind().retrieves()) {
+            Require.that(by == null && per == null, "--by and --auc-per do not apply to two-tower.");
+            return new Verdict(model, predictor).ofRanking(data(), history, top);
         }
-        Require.that(by == null && per == null, "--by and --auc-per do not apply to two-tower.");
-        return new Verdict(model).ofRanking(data(), history, top);
+        Map<String, Map<String, Object>> heads = new LinkedHashMap<>();
+        for (Predictor one : predictor.byHead()) {
+            String user = predictor.hasSeveralHeads() && !one.kind().isBinary() ? null : per;
+            Map<String, Object> figures =
+                    new Verdict(model, one).of(data(), by, user, flags.spec().has(WEIGHT));
+            if (figures.isEmpty()) {
+                String problem =
+                        data().path() + " has no label for head " + one.heads().get(0) + ".";
+                Require.that(predictor.hasSeveralHeads(), problem);
+                terminal.warn(problem);
+            } else if (predictor.hasSeveralHeads()) {
+                heads.put(one.heads().get(0), figures);
+            } else {
+                return figures;
+            }
+        }
+        return Map.of("heads", heads);
+    }
+
+    @SuppressWarnings("unchecked") // As judge has made it.
+    private static Map<String, Map<String, Object>> headsIn(Map<String, Object> result) {
+        return (Map<String, Map<String, Object>>) result.getOrDefault("heads", Map.of());
+    }
+
+    private void printHeads(Map<String, Map<String, Object>> results) {
+        for (String name : headsIn(results.values().iterator().next()).keySet()) {
+            terminal.out().println("Head " + Terminal.printable(name));
+            Map<String, Map<String, Object>> own = new LinkedHashMap<>();
+            results.forEach((model, result) -> own.put(model, headsIn(result).get(name)));
+            print(own);
+            terminal.out().println();
+        }
     }
 
     private static List<String> numbersIn(Collection<? extends Map<?, ?>> results) {
@@ -157,6 +205,10 @@ final class EvaluateCommand extends ReportingCommand {
     }
 
     private DataFiles data() {
-        return new DataFiles(flags.spec(), terminal::warn);
+        return new DataFiles(flags.spec(), warning -> {
+            if (warnings.add(warning)) {
+                terminal.warn(warning);
+            }
+        });
     }
 }

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.flinkps.cli.internal.terminal.SettingFlags;
+import dev.flinkps.cli.internal.terminal.Terminal;
 import dev.flinkps.cli.internal.terminal.TerminalCommand;
 import dev.flinkps.cli.internal.terminal.TextTable;
 import dev.flinkps.ml.data.ExampleFiles;
@@ -24,6 +25,7 @@ import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -39,7 +41,10 @@ final class ExplainCommand extends TerminalCommand {
     private static final Pattern AFTER_COLUMN = Pattern.compile("(?s)[=^].*|^-?[0-9]+$");
     private static final ObjectMapper JSON = new ObjectMapper();
 
-    private record Explained(SparseExample example, Explanation explanation) {}
+    /** With an explanation for each head. */
+    private record Explained(SparseExample example, List<Explanation> explanations) {}
+
+    private record Ranking(Predictor head, Map<String, Effect> columns, Map<String, Effect> features) {}
 
     /** Sums over the examples that had a column or a feature. */
     private static final class Effect {
@@ -73,8 +78,9 @@ final class ExplainCommand extends TerminalCommand {
             description = "The columns and the features to list (default: ${DEFAULT-VALUE}).")
     private int top = 20;
 
-    private final Map<String, Effect> columns = new HashMap<>();
-    private final Map<String, Effect> features = new HashMap<>();
+    @Mixin
+    private ChosenHead head = new ChosenHead();
+
     private long examples;
 
     @Override
@@ -82,54 +88,77 @@ final class ExplainCommand extends TerminalCommand {
         Require.between("--top", top, 1, MOST_FEATURES / 2);
         DataFiles data = new DataFiles(flags.spec(), terminal::warn);
         ServedModel.Loaded model = served.load(terminal.err());
-        Predictor predictor = Predictor.of(model.spec());
+        Predictor predictor = head.of(Predictor.of(model.spec()));
         RecordFormat format = data.formatFor(model.spec()).withNames();
         ExampleFiles files = data.open(format);
         files.reviewColumns(terminal::warn);
         List<RecordFormat.Field> fields = format.fields();
-        List<String> classes = format.classes();
+        List<Ranking> heads = predictor.byHead().stream()
+                .map(one -> new Ranking(one, new HashMap<>(), new HashMap<>()))
+                .toList();
         SpooledOutput.print(terminal.out(), lines -> {
             long badLines = files.mapBatches(
                     batch -> batch.stream()
-                            .map(example -> new Explained(example, predictor.explain(example, model.values())))
+                            .map(example -> new Explained(
+                                    example,
+                                    heads.stream()
+                                            .map(one -> one.head.explain(example, model.values()))
+                                            .toList()))
                             .toList(),
                     batch -> batch.forEach(one -> {
-                        if (!json) {
-                            count(one, predictor, fields);
-                        } else if (classes.isEmpty()) {
-                            lines.println(lineOf(one));
-                        } else {
-                            lines.println(lineOf(one)
-                                    .put(
-                                            "class",
-                                            classes.get(predictor
-                                                    .score(one.example, model.values())
-                                                    .intValue())));
+                        examples++;
+                        ObjectNode line = JSON.createObjectNode();
+                        for (int at = 0; at < heads.size(); at++) {
+                            Predictor own = heads.get(at).head;
+                            if (json) {
+                                describe(
+                                        heads.size() > 1
+                                                ? line.withObjectProperty("heads")
+                                                        .putObject(own.heads().get(0))
+                                                : line,
+                                        one.explanations.get(at),
+                                        own.classes().isEmpty()
+                                                ? null
+                                                : own.classes()
+                                                        .get(own.score(one.example, model.values())
+                                                                .intValue()));
+                            } else {
+                                count(one.example, one.explanations.get(at), heads.get(at), fields);
+                            }
+                        }
+                        if (json) {
+                            lines.println(line);
                         }
                     }));
             if (badLines > 0) {
                 terminal.err().println("Bad lines skipped, which have no explanation: " + badLines);
             }
-            if (!json) {
-                print("column", columns, lines);
-                print("feature", features, lines);
+            for (Ranking ranking : json ? List.<Ranking>of() : heads) {
+                if (heads.size() > 1) {
+                    lines.println(
+                            "Head " + Terminal.printable(ranking.head.heads().get(0)));
+                }
+                print("column", ranking.columns, lines);
+                print("feature", ranking.features, lines);
             }
         });
         return 0;
     }
 
-    private static ObjectNode lineOf(Explained one) {
-        ObjectNode line = JSON.createObjectNode().put("bias", one.explanation.bias());
-        one.explanation.contributions().forEach(line.putObject("contributions")::put);
-        return line;
+    private static void describe(ObjectNode into, Explanation explanation, @Nullable String predictedClass) {
+        explanation.contributions().forEach(into.put("bias", explanation.bias()).putObject("contributions")::put);
+        if (predictedClass != null) {
+            into.put("class", predictedClass);
+        }
     }
 
-    private void count(Explained one, Predictor predictor, List<RecordFormat.Field> fields) {
-        examples++;
+    private static void count(
+            SparseExample example, Explanation explanation, Ranking ranking, List<RecordFormat.Field> fields) {
+        Map<String, Effect> features = ranking.features;
         Map<String, String> columnOf = new HashMap<>();
-        for (int i = 0; i < one.example.size(); i++) {
-            String name = predictor.nameOf(one.example, i);
-            int field = one.example.field(i);
+        for (int i = 0; i < example.size(); i++) {
+            String name = ranking.head.nameOf(example, i);
+            int field = example.field(i);
             // A rating's names, and Vowpal Wabbit's, start with what stands for their column.
             columnOf.put(
                     name,
@@ -138,12 +167,12 @@ final class ExplainCommand extends TerminalCommand {
                             : field < fields.size() ? fields.get(field).name() : "(others)");
         }
         Map<String, Double> byColumn = new HashMap<>();
-        one.explanation.contributions().forEach((name, contribution) -> {
+        explanation.contributions().forEach((name, contribution) -> {
             features.computeIfAbsent(name, unused -> new Effect()).add(contribution);
             byColumn.merge(requireNonNull(columnOf.get(name)), contribution, Double::sum);
         });
         byColumn.forEach((column, contribution) ->
-                columns.computeIfAbsent(column, unused -> new Effect()).add(contribution));
+                ranking.columns.computeIfAbsent(column, unused -> new Effect()).add(contribution));
         if (features.size() > MOST_FEATURES) {
             features.keySet()
                     .retainAll(ranked(features)

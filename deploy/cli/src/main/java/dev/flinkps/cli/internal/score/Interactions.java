@@ -51,10 +51,14 @@ public record Interactions(String path, ExampleFiles files) {
         if (!format.isTable()) {
             return Ratings.of(Ratings.nameIn(format, name), Ratings.nameIn(format, name), Float.NaN);
         }
-        int field = (side.equals("user") ? format.userFields() : format.itemFields()).get(0);
+        return withOnly(format, (side.equals("user") ? format.userFields() : format.itemFields()).get(0), name);
+    }
+
+    /** An example that has only this cell. */
+    static SparseExample withOnly(RecordFormat format, int field, String cell) {
         String record = JsonNodeFactory.instance
                 .objectNode()
-                .put(format.fields().get(field).name(), name)
+                .put(format.fields().get(field).name(), cell)
                 .toString();
         return format.with("format", "json").parse(record).orElseThrow();
     }

@@ -25,7 +25,7 @@ import picocli.CommandLine.Option;
 @Command(
         name = "predict",
         description =
-                "Print a line for each example, in input order: the probability of label 1 (models of clicks), the value (regressions and mf), the class (softmax, pa) or the cosine (two-tower). Labels may be missing. Nothing is printed unless all of the input could be read.")
+                "Print a line for each example, in input order: the probability of label 1 (models of clicks), the value (regressions and mf), the class (softmax, pa) or the cosine (two-tower). Several heads have a score each, between tabs. Labels may be missing. Nothing is printed unless all of the input could be read.")
 final class PredictCommand extends TerminalCommand {
     private record Scored(List<SparseExample> examples, String lines) {}
 
@@ -42,30 +42,41 @@ final class PredictCommand extends TerminalCommand {
                     "Print each example's id and a tab before its score: the column --id, the tag of a Vowpal Wabbit line, or the user and the item.")
     private boolean withId;
 
+    @Option(names = "--header", order = 1, description = "Start with a line that names the columns, such as the heads.")
+    private boolean header;
+
+    @Mixin
+    private ChosenHead head = new ChosenHead();
+
     @Override
     public Integer call() throws IOException {
         DataFiles data = data();
         ServedModel.Loaded model = served.load(terminal.err());
-        Predictor predictor = Predictor.of(model.spec());
+        Predictor predictor = head.of(Predictor.of(model.spec()));
         RecordFormat format = data.formatFor(model.spec());
         ExampleFiles examples = data.open(format);
         examples.reviewColumns(terminal::warn);
         Require.that(
                 !withId || DataFiles.anyMatch(examples, example -> !example.id().isEmpty()),
                 "--with-id finds no id in " + data.path() + (format.isTable() ? ". Name its column with --id." : "."));
-        SpooledOutput.print(terminal.out(), lines -> scoreAll(examples, format, predictor, model, lines));
+        SpooledOutput.print(terminal.out(), lines -> scoreAll(examples, predictor, model, lines));
         return 0;
     }
 
-    private void scoreAll(
-            ExampleFiles examples,
-            RecordFormat format,
-            Predictor predictor,
-            ServedModel.Loaded loaded,
-            PrintWriter lines)
+    private void scoreAll(ExampleFiles examples, Predictor predictor, ServedModel.Loaded loaded, PrintWriter lines)
             throws IOException {
         ModelView model = loaded.values();
-        List<String> classes = predictor.kind().hasHingeLoss() ? List.of("0", "1") : format.classes();
+        List<List<String>> classes = predictor.byHead().stream()
+                .map(one -> one.kind().hasHingeLoss() ? List.of("0", "1") : one.classes())
+                .toList();
+        String names = predictor.heads().isEmpty()
+                ? "score"
+                : predictor.heads().stream().map(Terminal::printable).collect(Collectors.joining("\t"));
+        if (header) {
+            lines.println((!withId ? "" : predictor.kind().recommends() ? "user\titem\t" : "id\t") + names);
+        } else if (predictor.hasSeveralHeads()) {
+            terminal.err().println("The scores are those of the heads " + names.replace("\t", ", ") + ".");
+        }
         UnknownValues unknown = new UnknownValues(predictor, model, loaded.spec());
         LongAdder empty = new LongAdder();
         long badLines =
@@ -73,7 +84,7 @@ final class PredictCommand extends TerminalCommand {
                     lines.write(scored.lines);
                     scored.examples.forEach(unknown::add);
                     empty.add(scored.examples.stream()
-                            .filter(example -> example.size() == 0)
+                            .filter(SparseExample::isEmpty)
                             .count());
                 });
         unknown.report(data().path(), terminal::warn);
@@ -85,19 +96,22 @@ final class PredictCommand extends TerminalCommand {
         }
     }
 
-    private String linesOf(List<SparseExample> batch, Predictor predictor, ModelView model, List<String> classes) {
+    private String linesOf(
+            List<SparseExample> batch, Predictor predictor, ModelView model, List<List<String>> classes) {
         StringBuilder lines = new StringBuilder();
-        float[] predictions = predictor.scoreAll(batch, model);
-        for (int at = 0; at < predictions.length; at++) {
+        float[][] predictions = predictor.scoreHeads(batch, model);
+        for (int at = 0; at < batch.size(); at++) {
             if (withId) {
                 lines.append(idOf(batch.get(at), predictor.kind())).append('\t');
             }
-            float prediction = predictions[at];
-            lines.append(
-                            classes.isEmpty()
-                                    ? String.valueOf(prediction)
-                                    : Terminal.printable(classes.get((int) prediction)))
-                    .append(System.lineSeparator());
+            for (int column = 0; column < predictions.length; column++) {
+                float prediction = predictions[column][at];
+                lines.append(
+                                classes.get(column).isEmpty()
+                                        ? String.valueOf(prediction)
+                                        : Terminal.printable(classes.get(column).get((int) prediction)))
+                        .append(column + 1 < predictions.length ? "\t" : System.lineSeparator());
+            }
         }
         return lines.toString();
     }

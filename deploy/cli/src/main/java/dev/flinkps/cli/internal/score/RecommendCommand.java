@@ -42,6 +42,13 @@ final class RecommendCommand extends TerminalCommand {
             description = "May be repeated. An unknown user gets the items that are best for all.")
     private List<String> users = new ArrayList<>();
 
+    @Option(
+            names = "--history",
+            paramLabel = "ITEMS",
+            description =
+                    "For a model with --sequence, a user who has had these items, oldest first, such as 7|42. May be repeated.")
+    private List<String> histories = new ArrayList<>();
+
     @Option(names = "--all-users", description = "Every user in --data.")
     private boolean allUsers;
 
@@ -85,14 +92,31 @@ final class RecommendCommand extends TerminalCommand {
         Require.between("--top", top, 1, 1_000_000);
         Require.between("--min-ratings", minRatings, 0, Integer.MAX_VALUE);
         Require.that(
-                (users.isEmpty() ? 0 : 1) + (allUsers ? 1 : 0) + (similarTo.isEmpty() ? 0 : 1) == 1,
-                "Give one of --user, --all-users and --similar-to.");
+                (users.isEmpty() ? 0 : 1)
+                                + (allUsers ? 1 : 0)
+                                + (similarTo.isEmpty() ? 0 : 1)
+                                + (histories.isEmpty() ? 0 : 1)
+                        == 1,
+                "Give one of --user, --all-users and --similar-to, or --history.");
         ServedModel.Loaded loaded = model.load(terminal.err());
         Predictor predictor = Predictor.of(loaded.spec());
         Require.that(predictor.kind().recommends(), "Only a model from train --model mf or two-tower recommends.");
         Require.that(missing.isEmpty() || predictor.kind().retrieves(), "--missing is for two-tower.");
         Require.that(items == null || predictor.kind().retrieves(), "--items is for two-tower.");
         RecordFormat trained = RecordFormat.of(loaded.spec()).withLabels(Labels.OPTIONAL);
+        List<Integer> ofHistories = trained.sharing().stream()
+                .filter(shared -> shared.length() > 0
+                        && shared.owner() == trained.itemFields().get(0))
+                .map(RecordFormat.Sharing::field)
+                .toList();
+        Require.that(
+                histories.isEmpty() || !ofHistories.isEmpty(),
+                "--history needs a model with a --sequence of its items.");
+        Require.that(
+                (users.isEmpty() && !allUsers)
+                        || ofHistories.isEmpty()
+                        || !ofHistories.contains(trained.userFields().get(0)),
+                "The model's users have no ids. Give their items with --history.");
         Set<Long> asked = new HashSet<>();
         Recommender recommender = new Recommender(predictor, loaded.values(), key -> allUsers || asked.contains(key));
         for (String user : users) {
@@ -123,6 +147,14 @@ final class RecommendCommand extends TerminalCommand {
                                 + (trained.isTable() ? " has no rows in " : " has no ratings in ") + had.path() + ".");
             }
             print(user, recommender.forUser(example, top));
+        }
+        for (String history : histories) {
+            SparseExample user = Interactions.withOnly(trained, ofHistories.get(0), history);
+            if (IntStream.range(0, user.size()).noneMatch(i -> predictor.knows(user, i, loaded.values()))) {
+                terminal.warn("The model knows no item of the history \"" + Terminal.printable(history)
+                        + "\", which so gets the most popular ones.");
+            }
+            print(history, recommender.forUser(user, top));
         }
         List<List<Predictor.Recommendation>> similar = new ArrayList<>();
         for (String item : similarTo) {

@@ -1,5 +1,6 @@
 package dev.flinkps.cli.internal.score;
 
+import dev.flinkps.cli.internal.files.UserJars;
 import dev.flinkps.flink.Models;
 import dev.flinkps.ml.spec.Spec;
 import dev.flinkps.model.Model;
@@ -7,6 +8,9 @@ import dev.flinkps.publish.ModelVersion;
 import dev.flinkps.publish.ModelView;
 import java.io.IOException;
 import java.io.PrintWriter;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
@@ -37,11 +41,17 @@ public final class ServedModel {
             description = "A published version (default: the newest that passed its gate).")
     private @Nullable Long version;
 
+    @Option(names = "--jar", paramLabel = "FILE", description = "The jar with the model's own net. May be repeated.")
+    private List<Path> jars = new ArrayList<>();
+
     public String directory() {
         return directory;
     }
 
     public Loaded load(PrintWriter err) throws IOException {
+        if (!jars.isEmpty()) {
+            UserJars.load(jars);
+        }
         return load(directory, version, err);
     }
 

@@ -40,15 +40,16 @@ final class Verdict {
     private final Groups values = new Groups();
     private final Groups users = new Groups();
 
-    Verdict(ServedModel.Loaded model) {
+    /** The predictor has one head. */
+    Verdict(ServedModel.Loaded model, Predictor predictor) {
         this.model = model;
-        predictor = Predictor.of(model.spec());
+        this.predictor = predictor;
         scores = new Scores(predictor.kind());
     }
 
     private RecordFormat formatOf(DataFiles data, boolean weighs) throws IOException {
-        RecordFormat format =
-                data.formatFor(model.spec()).withLabels(predictor.kind().isBinary() ? Labels.BINARY : Labels.NUMBER);
+        RecordFormat format = data.formatFor(model.spec())
+                .withLabels(predictor.kind().isBinary() && predictor.heads().isEmpty() ? Labels.BINARY : Labels.NUMBER);
         return weighs ? format : format.withOptionalWeights();
     }
 
@@ -64,7 +65,11 @@ final class Verdict {
         return ModelSummary.figuresOf(ranking.at(top), "", top);
     }
 
-    /** @param weighs whether the data must have its weight's column */
+    /**
+     * Empty if the data has no label for the head.
+     *
+     * @param weighs whether the data must have its weight's column
+     */
     Map<String, Object> of(DataFiles data, @Nullable String by, @Nullable String per, boolean weighs)
             throws IOException {
         RecordFormat format = formatOf(data, weighs);
@@ -88,6 +93,9 @@ final class Verdict {
         long badLines = files.mapBatches(batch -> new Judged(batch, predictor.judge(batch, model.values())), judged -> {
             for (int at = 0; at < judged.examples.size(); at++) {
                 SparseExample example = judged.examples.get(at);
+                if (Float.isNaN(judged.scores.label(at))) {
+                    continue;
+                }
                 scores.add(judged.scores, at, example.weight());
                 unknown.add(example);
                 weighted |= example.weight() != 1;
@@ -105,6 +113,9 @@ final class Verdict {
                 }
             }
         });
+        if (scores.isEmpty()) {
+            return Map.of();
+        }
         unknown.report(data.path(), data.warnings());
         Require.that(!values.areAllMissing(), "--by: " + data.path() + " has no value in a column \"" + by + "\".");
         Require.that(

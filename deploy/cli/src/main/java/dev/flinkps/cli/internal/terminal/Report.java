@@ -16,10 +16,17 @@ public final class Report {
 
     private final Map<String, Object> fields = new LinkedHashMap<>();
 
+    private final Map<String, Report> heads = new LinkedHashMap<>();
+
     public Report() {}
 
     public Report(boolean json) {
         this.json = json;
+    }
+
+    /** The results of one of several heads. In JSON they are an object under "heads", and as lines their names start with the head's. */
+    public Report head(String name) {
+        return heads.computeIfAbsent(name, unused -> new Report(json));
     }
 
     public boolean isJson() {
@@ -35,16 +42,29 @@ public final class Report {
     }
 
     public void print(PrintWriter out) throws IOException {
+        Map<String, Object> all = new LinkedHashMap<>(fields);
         if (json) {
-            out.println(new ObjectMapper().writeValueAsString(fields));
+            Map<String, Object> byHead = new LinkedHashMap<>();
+            heads.forEach((name, head) -> byHead.put(name, head.fields));
+            if (!byHead.isEmpty()) {
+                all.put("heads", byHead);
+            }
+            out.println(new ObjectMapper().writeValueAsString(all));
             return;
         }
-        fields.forEach((field, value) -> {
+        heads.forEach((name, head) ->
+                head.fields.forEach((field, value) -> all.put(Terminal.printable(name) + "." + field, value)));
+        int width = Math.max(
+                22,
+                heads.isEmpty()
+                        ? 0
+                        : all.keySet().stream().mapToInt(String::length).max().orElse(0));
+        all.forEach((field, value) -> {
             List<?> lines = value instanceof List<?> list ? list : List.of(value);
             lines.forEach(line -> out.printf(
                     Locale.ROOT,
-                    "%-22s %s%n",
-                    field,
+                    "%s %s%n",
+                    field + " ".repeat(Math.max(0, width - field.length())),
                     line instanceof Double number
                             ? String.format(Locale.ROOT, "%.4f", number)
                             : Terminal.printable(line.toString())));

@@ -38,7 +38,7 @@ public final class SettingFlags {
             flags.put(
                     switch (form) {
                         case FLAG, SWITCH -> flag.type(Boolean.class).build();
-                        case REPEATED, ENTRIES ->
+                        case REPEATED, ENTRIES, NAMED ->
                             flag.type(List.class)
                                     .auxiliaryTypes(String.class)
                                     .paramLabel(setting.type().label())

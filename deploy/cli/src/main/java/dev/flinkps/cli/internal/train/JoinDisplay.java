@@ -1,10 +1,15 @@
 package dev.flinkps.cli.internal.train;
 
+import static dev.flinkps.ml.settings.JoinSettings.LABELS;
+import static dev.flinkps.ml.settings.JoinSettings.LABEL_WAIT;
+
 import dev.flinkps.cli.internal.progress.JobDisplay;
 import dev.flinkps.cli.internal.terminal.Terminal;
 import dev.flinkps.metric.Progress;
 import dev.flinkps.ml.internal.job.JobView;
 import dev.flinkps.ml.labels.JoinStatus;
+import dev.flinkps.ml.settings.Feeds;
+import dev.flinkps.ml.spec.Spec;
 import dev.flinkps.publish.VersionTally;
 import java.time.Duration;
 import java.util.Locale;
@@ -17,17 +22,15 @@ final class JoinDisplay implements JobDisplay {
     private static final Duration TELL_SILENCE_EVERY = Duration.ofMinutes(1);
 
     private final JobDisplay display;
-    private final String labels;
-    private final Duration longestWait;
+    private final Spec spec;
     private long quietUntil = System.nanoTime() + TELL_EVERY.toNanos();
     private long silenceQuietUntil = System.nanoTime();
     private long examples;
     private long waiting;
 
-    JoinDisplay(JobDisplay display, String labels, Duration longestWait) {
+    JoinDisplay(JobDisplay display, Spec spec) {
         this.display = display;
-        this.labels = labels;
-        this.longestWait = longestWait;
+        this.spec = spec;
     }
 
     @Override
@@ -35,13 +38,10 @@ final class JoinDisplay implements JobDisplay {
         JoinStatus join = status.join();
         if (join.silence().compareTo(SILENCE_TO_TELL) >= 0 && join.waiting() > 0 && nanos - silenceQuietUntil >= 0) {
             silenceQuietUntil = nanos + TELL_SILENCE_EVERY.toNanos();
-            say(String.format(
-                    Locale.ROOT,
-                    "Waiting for labels: %s has been silent for %d s, so %,d impressions are not yet learned. After %s (--label-wait), the oldest become dead letters.",
-                    Terminal.printable(labels),
-                    join.silence().toSeconds(),
-                    join.waiting(),
-                    TimeUtils.formatWithHighestUnit(longestWait)));
+            if (status.heads().isEmpty()) {
+                tellSilence(Feeds.in(spec).get(Feeds.in(spec).size() - 1), join);
+            }
+            status.heads().forEach((head, own) -> tellSilence(Feeds.ofHead(spec, head), own.join()));
         }
         if (nanos - quietUntil >= 0) {
             if (status.progress().examples() == examples && join.waiting() > waiting) {
@@ -53,6 +53,18 @@ final class JoinDisplay implements JobDisplay {
             waiting = join.waiting();
         }
         display.show(status, nanos);
+    }
+
+    private void tellSilence(Spec feed, JoinStatus join) {
+        if (join.silence().compareTo(SILENCE_TO_TELL) >= 0 && join.waiting() > 0) {
+            say(String.format(
+                    Locale.ROOT,
+                    "Waiting for labels: %s has been silent for %d s, so %,d impressions are not yet learned. After %s (--label-wait), the oldest become dead letters.",
+                    Terminal.printable(feed.get(LABELS)),
+                    join.silence().toSeconds(),
+                    join.waiting(),
+                    TimeUtils.formatWithHighestUnit(feed.get(LABEL_WAIT))));
+        }
     }
 
     @Override

@@ -33,6 +33,7 @@ import dev.flinkps.ml.internal.job.Recipe;
 import dev.flinkps.ml.learn.ModelSettings;
 import dev.flinkps.ml.learn.ScheduleSettings;
 import dev.flinkps.ml.settings.AllSettings;
+import dev.flinkps.ml.settings.Feeds;
 import dev.flinkps.ml.settings.JoinSettings;
 import dev.flinkps.ml.spec.ColumnSettings;
 import dev.flinkps.ml.spec.Setting;
@@ -93,13 +94,22 @@ final class RunIdentity {
                         .map(trace -> trace.toAbsolutePath().normalize().toString())
                         .orElse(NOT_GIVEN));
         identity.put("--labels", spec.has(LABELS) ? ofSource(spec.get(LABELS), spec) : NOT_GIVEN);
+        for (String head : spec.find(JoinSettings.FEEDS).orElse(Map.of()).keySet()) {
+            Spec feed = Feeds.ofHead(spec, head);
+            identity.put(
+                    "the feed of head " + head,
+                    ofSource(feed.get(LABELS), spec) + ", "
+                            + feed.only(JoinSettings.ALL).only(fixed).texts());
+        }
         ExampleFiles files = recipe.files();
         if (files != null) {
             identity.putAll(Map.of("--data", files.fingerprint(), "--report", spec.has(REPORT) ? "given" : NOT_GIVEN));
         } else {
             // Until there is a checkpoint to keep the schema, each start samples a stream anew.
-            Spec columns =
-                    recipe.format().spec().without(List.of(SCHEMA, MISSING)).without(ColumnSettings.SIDES);
+            Spec columns = recipe.format()
+                    .spec()
+                    .without(List.of(SCHEMA, MISSING, ColumnSettings.HEADS))
+                    .without(ColumnSettings.SIDES);
             identity.put("--data", ofSource(spec.get(DATA), spec) + ", read as " + columns.texts());
         }
         return identity;

@@ -20,6 +20,7 @@ import dev.flinkps.flink.Traces;
 import dev.flinkps.ml.data.ExampleFiles;
 import dev.flinkps.ml.internal.given.Require;
 import dev.flinkps.ml.internal.job.Recipe;
+import dev.flinkps.ml.learn.ModelShape;
 import dev.flinkps.ml.settings.AllSettings;
 import dev.flinkps.ml.settings.SpecFile;
 import dev.flinkps.ml.spec.Spec;
@@ -84,7 +85,7 @@ final class TrainCommand implements Callable<Integer> {
             throws IOException {
         Spec spec = recipe.spec();
         ExampleFiles files = recipe.files();
-        ModelSummary summary = new ModelSummary(Models.open(spec.get(OUTPUT)), spec.get(MODEL), report);
+        ModelSummary summary = new ModelSummary(Models.open(spec.get(OUTPUT)), new ModelShape(spec), report);
         summary.describeTraining(files != null && recipe.data().skipsBadLines());
         summary.reviewLoss(terminal::warn);
         if (files != null) {

@@ -10,7 +10,6 @@ import static dev.flinkps.ml.settings.CommandSettings.REPORT;
 import static dev.flinkps.ml.settings.CommandSettings.STOP_AFTER;
 import static dev.flinkps.ml.settings.InputSettings.DATA;
 import static dev.flinkps.ml.settings.JoinSettings.LABELS;
-import static dev.flinkps.ml.settings.JoinSettings.LABEL_WAIT;
 import static dev.flinkps.ml.settings.OutputSettings.OUTPUT;
 import static dev.flinkps.ml.settings.OutputSettings.OVERWRITE;
 import static dev.flinkps.ml.settings.OutputSettings.PREDICTIONS;
@@ -49,12 +48,14 @@ import dev.flinkps.ml.internal.job.StreamOutputs;
 import dev.flinkps.ml.internal.job.Versioning;
 import dev.flinkps.ml.learn.Learner;
 import dev.flinkps.ml.learn.ScheduleSettings;
+import dev.flinkps.ml.settings.Feeds;
 import dev.flinkps.ml.spec.Spec;
 import dev.flinkps.publish.VersionTally;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import org.apache.flink.core.execution.JobClient;
@@ -103,7 +104,9 @@ final class TrainingRun {
             checkpoints.keepFor(RunIdentity.ofStream(given), flink, terminal.err());
         }
         if (stream && checkpoints.directory != null) {
-            Places.requireOutside(CHECKPOINT_DIR, checkpoints.directory, LABELS, given);
+            for (Spec feed : Feeds.in(given)) {
+                Places.requireOutside(CHECKPOINT_DIR, checkpoints.directory, LABELS, feed);
+            }
             Places.requireOutside(CHECKPOINT_DIR, checkpoints.directory, DATA, given);
         }
         UserJars.load(jars());
@@ -233,7 +236,7 @@ final class TrainingRun {
                 flink,
                 run.failures()::explain,
                 view,
-                given.has(LABELS) ? new JoinDisplay(line, given.get(LABELS), given.get(LABEL_WAIT)) : line,
+                Feeds.areIn(given) ? new JoinDisplay(line, stored.over(given)) : line,
                 page);
         RunningJob.End end = view.isStream()
                 ? job.followStream(
@@ -274,7 +277,12 @@ final class TrainingRun {
         }
         if (stream) {
             report.put("dead_letters", last.deadLetters());
-            JoinSummary.describe(last.join(), report, terminal::warn);
+            if (last.heads().isEmpty()) {
+                JoinSummary.describe(last.join(), report, terminal::warn);
+            }
+            last.heads()
+                    .forEach((head, own) -> JoinSummary.describe(
+                            own.join(), report.head(head), warning -> terminal.warn("Head " + head + ": " + warning)));
         }
     }
 
@@ -305,7 +313,7 @@ final class TrainingRun {
         return end;
     }
 
-    void addToPage(TestFindings findings) throws IOException {
+    void addToPage(Map<String, TestFindings> findings) throws IOException {
         if (page != null) {
             page.add(findings);
         }

@@ -8,6 +8,8 @@ import static dev.flinkps.ml.spec.ColumnSettings.DATES;
 import static dev.flinkps.ml.spec.ColumnSettings.DECIMAL;
 import static dev.flinkps.ml.spec.ColumnSettings.FEEDBACK;
 import static dev.flinkps.ml.spec.ColumnSettings.FORMAT;
+import static dev.flinkps.ml.spec.ColumnSettings.HEADS;
+import static dev.flinkps.ml.spec.ColumnSettings.LABEL;
 import static dev.flinkps.ml.spec.ColumnSettings.MISSING;
 import static dev.flinkps.ml.spec.ColumnSettings.MULTI;
 import static dev.flinkps.ml.spec.ColumnSettings.NUMBERS;
@@ -15,6 +17,8 @@ import static dev.flinkps.ml.spec.ColumnSettings.NUMERIC;
 import static dev.flinkps.ml.spec.ColumnSettings.POSITIVE;
 import static dev.flinkps.ml.spec.ColumnSettings.SCHEMA;
 import static dev.flinkps.ml.spec.ColumnSettings.SEPARATOR;
+import static dev.flinkps.ml.spec.ColumnSettings.SEQUENCE;
+import static dev.flinkps.ml.spec.ColumnSettings.SHARE;
 import static dev.flinkps.ml.spec.ColumnSettings.WEIGHT;
 
 import dev.flinkps.flink.KafkaTopic;
@@ -24,6 +28,7 @@ import dev.flinkps.ml.data.RecordFormat;
 import dev.flinkps.ml.internal.given.Require;
 import dev.flinkps.ml.learn.ModelKind;
 import dev.flinkps.ml.spec.ColumnSettings;
+import dev.flinkps.ml.spec.HeadSpec;
 import dev.flinkps.ml.spec.Setting;
 import dev.flinkps.ml.spec.Spec;
 import java.io.IOException;
@@ -105,14 +110,20 @@ public final class FormatChoice {
                     given.only(ColumnSettings.SIDES).isEmpty() && !given.has(FEEDBACK),
                     "`user`, `item`, `user-columns` and `item-columns` are for two-tower.");
         }
-        return RecordFormat.of(spec).withLabels(kind.isBinary() ? Labels.BINARY : Labels.NUMBER);
+        return RecordFormat.of(spec).withLabels(kind.isBinary() && !spec.has(HEADS) ? Labels.BINARY : Labels.NUMBER);
     }
 
     /** That of the model's training, except for what is given or plain from the name. */
     RecordFormat forScoring(String path, Spec model) throws IOException {
-        Stream.of(CLASSES, CROSS)
+        Stream.of(CLASSES, CROSS, SEQUENCE, SHARE, HEADS)
                 .forEach(setting -> Require.that(
                         agrees(setting, model), "Leave out " + setting + ": a model keeps those of its training."));
+        List<String> labels = model.find(HEADS).orElse(List.of()).stream()
+                .map(HeadSpec::label)
+                .toList();
+        Require.that(
+                labels.isEmpty() || given.find(LABEL).stream().allMatch(String.join(",", labels)::equalsIgnoreCase),
+                "Leave out `label`: the heads have their labels in " + labels + ".");
         return RecordFormat.of(inherited(Optional.of(path), model)).withLabels(Labels.OPTIONAL);
     }
 

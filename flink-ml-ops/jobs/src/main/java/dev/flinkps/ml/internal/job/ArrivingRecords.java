@@ -28,6 +28,7 @@ import java.time.OffsetDateTime;
 import java.time.format.DateTimeParseException;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
@@ -127,6 +128,6 @@ public record ArrivingRecords(Spec spec) implements StreamInput {
                         ? ExampleStream.fromFolder(
                                 env, "input", spec.get(DATA), labelOptional(format), POLL_FOLDER, settings)
                         : ExampleStream.fromKafka(env, "input", topic(), labelOptional(format), settings),
-                null);
+                Map.of());
     }
 }

@@ -6,6 +6,7 @@ import dev.flinkps.ml.data.RecordFormat;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.stream.Collectors;
 
 /** Puts a schema into a few lines. */
@@ -26,6 +27,18 @@ final class ColumnSummary {
                 .forEach((kind, names) -> lines.add("  " + kind + ": "
                         + String.join(", ", names.subList(0, Math.min(NAMES_SHOWN, names.size())))
                         + (names.size() > NAMES_SHOWN ? ", and " + (names.size() - NAMES_SHOWN) + " more" : "")));
+        format.sharing()
+                .forEach(shared -> lines.add("  " + fields.get(shared.field()).name() + " shares the embeddings of "
+                        + fields.get(shared.owner()).name()
+                        + (shared.length() > 0 ? ", and keeps its newest " + shared.length() : "")));
+        if (!format.heads().isEmpty()) {
+            lines.add(format.heads().stream()
+                    .map(head -> head.name()
+                            + head.kind()
+                                    .map(kind -> " (" + kind.name().toLowerCase(Locale.ROOT) + ")")
+                                    .orElse(""))
+                    .collect(Collectors.joining(", ", "Heads: ", ".")));
+        }
         if (format.spec().has(FEEDBACK)) {
             lines.add("The user: " + namesOf(format.userFields(), fields) + ". The item: "
                     + namesOf(format.itemFields(), fields) + ".");

@@ -7,6 +7,7 @@ import static dev.flinkps.ml.settings.InputSettings.SPLIT;
 
 import dev.flinkps.ml.data.ExampleFiles;
 import dev.flinkps.ml.data.LabelOrder;
+import dev.flinkps.ml.learn.ModelShape;
 import dev.flinkps.ml.learn.ScheduleSettings;
 import dev.flinkps.ml.settings.InputSettings;
 import dev.flinkps.ml.spec.Spec;
@@ -29,7 +30,8 @@ final class FileOrder {
         if (!(gated || mayShuffle) || spec.get(MODEL).retrieves()) {
             return spec;
         }
-        LabelOrder order = files.labelOrder(spec.get(MODEL).isRegression());
+        LabelOrder order = files.labelOrder(
+                new ModelShape(files.resolvedFormat().spec().over(spec)).kind().isRegression());
         boolean keepsOrder = order == LabelOrder.ONE_BLOCK && gated && !given.is(SHUFFLE);
         if (order == LabelOrder.MIXED || !(keepsOrder || mayShuffle)) {
             return spec;

@@ -1,6 +1,5 @@
 package dev.flinkps.ml.internal.job;
 
-import static dev.flinkps.ml.learn.ModelSettings.MODEL;
 import static dev.flinkps.ml.settings.InputSettings.DATA;
 import static dev.flinkps.ml.settings.PublishSettings.ACCEPT_VERSION;
 import static dev.flinkps.ml.settings.PublishSettings.GATE;
@@ -22,6 +21,7 @@ import dev.flinkps.ml.internal.input.Places;
 import dev.flinkps.ml.internal.settling.Origin;
 import dev.flinkps.ml.learn.HeldOutJudge;
 import dev.flinkps.ml.learn.Learner;
+import dev.flinkps.ml.learn.ModelShape;
 import dev.flinkps.ml.learn.Predictor;
 import dev.flinkps.ml.settings.AllSettings;
 import dev.flinkps.ml.settings.PublishSettings;
@@ -130,8 +130,12 @@ final class GateRules {
             return limited;
         }
         Require.that(
-                !spec.has(GATE_SCORE) || !spec.get(MODEL).hasManyClasses(),
+                !spec.has(GATE_SCORE) || !new ModelShape(spec).kind().hasManyClasses(),
                 "`gate-score` does not apply to softmax, which predicts classes.");
+        Require.that(
+                new ModelShape(spec).heads().size() < 2
+                        || spec.only(List.of(GATE_SCORE, GATE_LOSS)).isEmpty(),
+                "`gate-score` and `gate-loss` are for a model with one head. With several, `gate-tolerance` guards each.");
         Places.requireOutside(GATE_DATA, spec.get(GATE_DATA), DATA, spec);
         try {
             // It scores as readers do, who know the model only by its spec.

@@ -10,7 +10,6 @@ import static dev.flinkps.ml.learn.ScheduleSettings.STRATEGY;
 import static dev.flinkps.ml.learn.ScheduleSettings.VALIDATION;
 import static dev.flinkps.ml.settings.InputSettings.WARM_START;
 import static dev.flinkps.ml.settings.InputSettings.WARM_START_VERSION;
-import static dev.flinkps.ml.settings.JoinSettings.LABELS;
 import static dev.flinkps.ml.settings.OutputSettings.OUTPUT;
 import static dev.flinkps.ml.settings.OutputSettings.OVERWRITE;
 import static dev.flinkps.ml.settings.OutputSettings.RECORD;
@@ -34,13 +33,20 @@ import dev.flinkps.ml.data.RecordFormat;
 import dev.flinkps.ml.data.SparseExample;
 import dev.flinkps.ml.internal.input.DataFiles;
 import dev.flinkps.ml.learn.Learner;
+import dev.flinkps.ml.learn.ModelShape;
 import dev.flinkps.ml.learn.ScheduleSettings;
 import dev.flinkps.ml.learn.ScoreHistory;
 import dev.flinkps.ml.learn.ScoredBatch;
+import dev.flinkps.ml.settings.Feeds;
+import dev.flinkps.ml.spec.HeadSpec;
 import dev.flinkps.ml.spec.Spec;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.util.function.SerializableFunction;
 
@@ -117,15 +123,33 @@ public final class JobBuilder {
         }
         return new JobView(
                 training,
-                scored ? ScoreHistory.of(training.outputs(), "scores", spec.get(WINDOW)) : null,
+                new ModelShape(spec).heads().stream().map(HeadSpec::name).toList(),
+                scored ? historiesOf(training.outputs(), spec) : Map.of(),
                 input,
                 scored ? training.outputs() : null);
+    }
+
+    /** By the name of each of several heads. That of a model's only head is empty. */
+    private static Map<String, ScoreHistory> historiesOf(DataStream<ScoredBatch> scores, Spec spec) {
+        List<HeadSpec> heads = new ModelShape(spec).heads();
+        if (heads.size() < 2) {
+            return Map.of("", ScoreHistory.of(scores, "scores", spec.get(WINDOW)));
+        }
+        Map<String, ScoreHistory> histories = new HashMap<>();
+        for (String head : heads.stream().map(HeadSpec::name).toList()) {
+            DataStream<ScoredBatch> own = scores.map(batch -> batch.head(head))
+                    .name("pick " + head)
+                    .uid("scores/head/" + head)
+                    .setParallelism(scores.getParallelism());
+            histories.put(head, ScoreHistory.of(own, "scores of " + head, spec.get(WINDOW)));
+        }
+        return histories;
     }
 
     private static void configure(ParameterServer<SparseExample> server, Recipe recipe) throws IOException {
         Spec spec = recipe.spec();
         // Waiting for full batches makes a join of files reproducible.
-        if (recipe.stream() != null && (ArrivingRecords.areIn(spec) || !spec.has(LABELS))) {
+        if (recipe.stream() != null && (ArrivingRecords.areIn(spec) || !Feeds.areIn(spec))) {
             server.linger(ArrivingRecords.linger(spec));
         }
         server.overwrite(spec.is(OVERWRITE)).properties(recipe.stored().properties());

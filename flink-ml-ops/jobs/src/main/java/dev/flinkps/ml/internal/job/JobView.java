@@ -2,6 +2,7 @@ package dev.flinkps.ml.internal.job;
 
 import dev.flinkps.flink.Training;
 import dev.flinkps.metric.Progress;
+import dev.flinkps.ml.labels.JoinCount;
 import dev.flinkps.ml.labels.JoinStatus;
 import dev.flinkps.ml.labels.JoinedStream;
 import dev.flinkps.ml.learn.RateWindow;
@@ -10,21 +11,35 @@ import dev.flinkps.ml.learn.ScoreWindow;
 import dev.flinkps.ml.learn.ScoredBatch;
 import dev.flinkps.publish.VersionTally;
 import java.time.Duration;
+import java.util.Collections;
+import java.util.EnumMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.jspecify.annotations.Nullable;
 
-/** Reads a training job's accumulators. */
+/**
+ * Reads a training job's accumulators.
+ *
+ * @param histories by the name of each of several heads, or under the empty name. None unless the scores are followed
+ */
 public record JobView(
         Training<?> training,
-        @Nullable ScoreHistory history,
+        List<String> heads,
+        Map<String, ScoreHistory> histories,
         StreamInput.@Nullable Opened input,
         @Nullable DataStream<ScoredBatch> scores) {
     public JobView(Training<?> training) {
-        this(training, null, null, null);
+        this(training, List.of(), Map.of(), null, null);
     }
 
+    /**
+     * What the display shows of a job.
+     *
+     * @param join with several, their sums
+     * @param heads with several, each one's own scores and join. The scores here are then empty
+     */
     public record Status(
             Progress progress,
             Progress restored,
@@ -33,22 +48,46 @@ public record JobView(
             List<RateWindow> calibration,
             JoinStatus join,
             long deadLetters,
-            VersionTally versions) {}
+            VersionTally versions,
+            Map<String, Status> heads) {}
 
     public boolean isStream() {
         return input != null;
     }
 
     public Status read(Map<String, Object> accumulators) {
-        JoinedStream joined = input == null ? null : input.joined();
+        Map<String, Status> ofHeads = new LinkedHashMap<>();
+        if (heads.size() > 1) {
+            heads.forEach(head -> ofHeads.put(head, read(accumulators, head, Map.of())));
+        }
+        return read(accumulators, "", ofHeads);
+    }
+
+    private Status read(Map<String, Object> accumulators, String head, Map<String, Status> ofHeads) {
+        ScoreHistory history = histories.get(head);
         return new Status(
                 training.progress(accumulators),
                 training.restoredProgress(accumulators),
                 history == null ? List.of() : history.read(accumulators),
                 history == null ? List.of() : history.rates(accumulators),
                 history == null ? List.of() : history.calibration(accumulators),
-                joined == null ? new JoinStatus(Map.of(), Duration.ZERO) : joined.status(accumulators),
+                joinOf(accumulators, head),
                 input == null ? 0 : input.stream().deadLetterCount(accumulators),
-                training.versionTally(accumulators));
+                training.versionTally(accumulators),
+                ofHeads);
+    }
+
+    private JoinStatus joinOf(Map<String, Object> accumulators, String head) {
+        Map<JoinCount, Long> counts = new EnumMap<>(JoinCount.class);
+        Duration silence = Duration.ZERO;
+        for (Map.Entry<String, JoinedStream> join :
+                (input == null ? Map.<String, JoinedStream>of() : input.joins()).entrySet()) {
+            if (head.isEmpty() || head.equals(join.getKey())) {
+                JoinStatus status = join.getValue().status(accumulators);
+                status.counts().forEach((what, count) -> counts.merge(what, count, Long::sum));
+                silence = Collections.max(List.of(silence, status.silence()));
+            }
+        }
+        return new JoinStatus(counts, silence);
     }
 }

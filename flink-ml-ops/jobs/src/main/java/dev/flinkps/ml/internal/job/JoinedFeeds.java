@@ -38,6 +38,7 @@ import dev.flinkps.ml.internal.input.Places;
 import dev.flinkps.ml.labels.JoinedStream;
 import dev.flinkps.ml.labels.LabelJoin;
 import dev.flinkps.ml.learn.ModelKind;
+import dev.flinkps.ml.settings.Feeds;
 import dev.flinkps.ml.settings.JoinSettings;
 import dev.flinkps.ml.spec.Spec;
 import java.io.IOException;
@@ -55,12 +56,19 @@ record JoinedFeeds(Spec spec) implements StreamInput {
             Map.of("key.deserializer", "org.apache.kafka.common.serialization.StringDeserializer");
 
     static void check(Spec spec) throws IOException, InterruptedException {
-        if (!spec.has(LABELS)) {
+        if (!Feeds.areIn(spec)) {
             Require.that(
                     spec.only(JoinSettings.ALL).isEmpty(),
                     "`time`, `label-window` and the other options of a join need `labels`.");
             return;
         }
+        Require.that(!Feeds.in(spec).isEmpty(), "A head with a window needs its labels.");
+        for (Spec feed : Feeds.in(spec)) {
+            checkFeed(feed);
+        }
+    }
+
+    private static void checkFeed(Spec spec) throws IOException, InterruptedException {
         String labels = spec.get(LABELS);
         ModelKind kind = spec.get(MODEL);
         Require.that(
@@ -93,10 +101,14 @@ record JoinedFeeds(Spec spec) implements StreamInput {
         return impressions(given).withSchema(warnings).format();
     }
 
-    /** Refuses feeds whose first examples show that they were misread. */
     @Override
     public List<SparseExample> firstExamples(RecordFormat format) throws IOException {
-        List<SparseExample> first = join().firstExamples(impressions(format), labels(format));
+        return firstExamples(format, format);
+    }
+
+    /** Refuses feeds whose first examples show that they were misread. The second format has the label's settings. */
+    List<SparseExample> firstExamples(RecordFormat format, RecordFormat labelled) throws IOException {
+        List<SparseExample> first = join().firstExamples(impressions(format), labels(labelled));
         Require.that(
                 first.isEmpty() || first.stream().anyMatch(example -> example.size() > 0),
                 "The records of `data` have nothing to learn from besides their id and time. It takes the impressions, and `labels` the clicks.");
@@ -114,19 +126,19 @@ record JoinedFeeds(Spec spec) implements StreamInput {
         JoinedFeeds feeds = new JoinedFeeds(settled);
         JoinedStream joined = join().keepingNegatives(settled.get(NEGATIVE_RATE))
                 .join(env, "join", feeds.impressions(format), feeds.labels(format));
-        return new Opened(joined.stream(), joined);
+        return new Opened(joined.stream(), Map.of("", joined));
     }
 
-    private LabelJoin join() {
+    LabelJoin join() {
         LabelJoin join = LabelJoin.within(spec.get(LABEL_WINDOW)).waitingAtMost(spec.get(LABEL_WAIT));
         return spec.find(REMEMBER_IDS).map(join::remembering).orElse(join);
     }
 
-    private EventFeed impressions(RecordFormat format) {
+    EventFeed impressions(RecordFormat format) {
         return timed(feed(spec.get(DATA), format), spec.find(TIME));
     }
 
-    private EventFeed labels(RecordFormat impressions) throws IOException {
+    EventFeed labels(RecordFormat impressions) throws IOException {
         String location = spec.get(LABELS);
         boolean likeCsv = spec.has(LABEL_COLUMNS)
                 || (!KafkaTopic.isNamedBy(location)

@@ -8,9 +8,12 @@ import dev.flinkps.data.BadInputException;
 import dev.flinkps.flink.io.Locations;
 import dev.flinkps.ml.data.DeadLetter;
 import dev.flinkps.ml.learn.ModelKind;
+import dev.flinkps.ml.learn.ModelShape;
 import dev.flinkps.ml.learn.ScoredBatch;
 import java.io.IOException;
+import java.io.Serializable;
 import java.util.List;
+import java.util.stream.IntStream;
 import org.apache.flink.api.common.functions.FlatMapFunction;
 import org.apache.flink.api.common.functions.MapFunction;
 import org.apache.flink.api.common.serialization.Encoder;
@@ -32,28 +35,46 @@ final class JsonLines {
 
     private JsonLines() {}
 
-    static DataStream<Tuple2<String, String>> ofScores(
-            DataStream<ScoredBatch> scores, ModelKind kind, List<String> classes) {
-        return scores.flatMap(new ScoreLines(kind, classes), TYPE)
+    static DataStream<Tuple2<String, String>> ofScores(DataStream<ScoredBatch> scores, ModelShape shape) {
+        List<HeadFields> heads = shape.heads().size() < 2
+                ? List.of(new HeadFields("", shape.kind(), shape.classesOf(0)))
+                : IntStream.range(0, shape.heads().size())
+                        .mapToObj(at -> new HeadFields(
+                                shape.heads().get(at).name(),
+                                shape.kindOf(shape.heads().get(at)),
+                                shape.classesOf(at)))
+                        .toList();
+        return scores.flatMap(new ScoreLines(heads), TYPE)
                 .name("predictions as JSON")
                 .uid("predictions/json");
     }
 
-    private record ScoreLines(ModelKind kind, List<String> classes)
-            implements FlatMapFunction<ScoredBatch, Tuple2<String, String>> {
+    /** The name is empty for a model's only head, whose fields are the line's own. */
+    private record HeadFields(String name, ModelKind kind, List<String> classes) implements Serializable {
+        void put(ObjectNode line, ScoredBatch all, int i) {
+            ObjectNode json =
+                    name.isEmpty() ? line : line.withObjectProperty("heads").putObject(name);
+            ScoredBatch batch = name.isEmpty() ? all : all.head(name);
+            if (!kind.hasClasses() || kind.predictsClicks()) {
+                json.put(kind.hasClasses() ? "probability" : "value", batch.prediction(i));
+            } else {
+                putClass(json, "class", batch.prediction(i), classes);
+            }
+            if (!Float.isNaN(batch.label(i)) && !kind.hasClasses()) {
+                json.put("label", batch.label(i));
+            } else if (!Float.isNaN(batch.label(i))) {
+                putClass(json, "label", batch.label(i), classes);
+            }
+        }
+    }
+
+    private record ScoreLines(List<HeadFields> heads) implements FlatMapFunction<ScoredBatch, Tuple2<String, String>> {
         @Override
         public void flatMap(ScoredBatch batch, Collector<Tuple2<String, String>> out) throws IOException {
             for (int i = 0; i < batch.size(); i++) {
                 ObjectNode json = JSON.createObjectNode().put("id", batch.id(i));
-                if (!kind.hasClasses() || kind.predictsClicks()) {
-                    json.put(kind.hasClasses() ? "probability" : "value", batch.prediction(i));
-                } else {
-                    putClass(json, "class", batch.prediction(i), classes);
-                }
-                if (!Float.isNaN(batch.label(i)) && !kind.hasClasses()) {
-                    json.put("label", batch.label(i));
-                } else if (!Float.isNaN(batch.label(i))) {
-                    putClass(json, "label", batch.label(i), classes);
+                for (HeadFields head : heads) {
+                    head.put(json, batch, i);
                 }
                 out.collect(Tuple2.of(batch.id(i), JSON.writeValueAsString(json)));
             }

@@ -17,6 +17,7 @@ import java.io.OutputStreamWriter;
 import java.io.UncheckedIOException;
 import java.io.Writer;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Consumer;
 import org.apache.flink.core.fs.FileSystem;
 import org.apache.flink.core.fs.Path;
@@ -73,6 +74,6 @@ public record OwnRecords(DataStream<String> records, Spec spec, String file) imp
                         records,
                         ArrivingRecords.labelOptional(format),
                         ArrivingRecords.bounds(settled).keepingNegatives(settled.get(NEGATIVE_RATE))),
-                null);
+                Map.of());
     }
 }

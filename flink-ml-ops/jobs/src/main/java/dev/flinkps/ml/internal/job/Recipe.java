@@ -33,7 +33,9 @@ import dev.flinkps.ml.internal.settling.TrainingData;
 import dev.flinkps.ml.learn.ModelKind;
 import dev.flinkps.ml.learn.ScheduleSettings;
 import dev.flinkps.ml.settings.AllSettings;
+import dev.flinkps.ml.settings.Feeds;
 import dev.flinkps.ml.settings.InputSettings;
+import dev.flinkps.ml.spec.ColumnSettings;
 import dev.flinkps.ml.spec.Setting;
 import dev.flinkps.ml.spec.Spec;
 import java.io.IOException;
@@ -64,7 +66,7 @@ public record Recipe(
 
     /** Whether the spec's data is read once, as it arrives. */
     public static boolean isStream(Spec spec) {
-        return ArrivingRecords.areIn(spec) || spec.has(LABELS);
+        return ArrivingRecords.areIn(spec) || Feeds.areIn(spec);
     }
 
     /** The properties of a job's checkpoint. The first release stored none. */
@@ -78,7 +80,7 @@ public record Recipe(
         given.find(OUTPUT).ifPresent(output -> {
             Places.requireWritable(OUTPUT.toString(), output);
             if (stream) {
-                Places.requireOutside(OUTPUT, output, LABELS, given);
+                Feeds.in(given).forEach(feed -> Places.requireOutside(OUTPUT, output, LABELS, feed));
                 Places.requireOutside(OUTPUT, output, DATA, given);
             }
         });
@@ -109,16 +111,17 @@ public record Recipe(
                 spec.get(STRATEGY) == ScheduleSettings.Strategy.PS
                         || (spec.get(ADMIT_AFTER) == 1 && !spec.has(EVICT_AFTER)),
                 "Training by join makes one update from all examples. It takes no `admit-after` or `evict-after`.");
+        spec = HeadChoice.settle(spec, origin);
         RecordFormat format = givenFormat(spec, origin, notes);
         return isStream
-                ? ofStream(
-                        given,
-                        spec,
-                        format,
-                        own != null ? own : spec.has(LABELS) ? new JoinedFeeds(spec) : new ArrivingRecords(spec),
-                        origin,
-                        notes)
+                ? ofStream(given, spec, format, own != null ? own : inputOf(spec), origin, notes)
                 : ofFiles(given, spec, format, origin, notes);
+    }
+
+    private static StreamInput inputOf(Spec spec) {
+        return !Feeds.areIn(spec)
+                ? new ArrivingRecords(spec)
+                : spec.has(ColumnSettings.HEADS) ? new HeadFeeds(spec) : new JoinedFeeds(spec);
     }
 
     private static RecordFormat givenFormat(Spec spec, Origin origin, Notes notes) throws IOException {
@@ -129,7 +132,7 @@ public record Recipe(
                 "Give `format`: no file's name in " + spec.find(DATA).orElse("") + " shows it yet.");
         RecordFormat format = choice.forTraining(spec.find(DATA), kind, origin.spec(), notes.warnings());
         format = origin.settlesColumns() && kind.takesRatings() ? format.with("id-spelling", "any") : format;
-        return spec.has(LABELS) ? new JoinedFeeds(spec).withoutTime(format) : format;
+        return Feeds.areIn(spec) ? new JoinedFeeds(spec).withoutTime(format) : format;
     }
 
     private static Recipe ofStream(
@@ -143,7 +146,12 @@ public record Recipe(
         List<SparseExample> sample = origin.isRestore() ? List.of() : stream.firstExamples(format);
         LabelReview.review(null, sample, format, spec.get(MODEL), notes.warnings());
         Settled settled = Settling.settle(
-                spec, format, TrainingData.ofStream(sample), spec.get(WORKERS), origin, notes.decisions());
+                HeadChoice.withAmounts(spec, sample, origin, notes.decisions()),
+                format,
+                TrainingData.ofStream(sample),
+                spec.get(WORKERS),
+                origin,
+                notes.decisions());
         return new Recipe(given, settled, format, null, stream, notes);
     }
 
@@ -154,7 +162,9 @@ public record Recipe(
         RecordFormat format = origin.settlesColumns() && open.isTable()
                 ? listed.withSchema(notes.warnings()).resolvedFormat()
                 : open;
-        if (inherited.get(MODEL).hasManyClasses() && format.classes().isEmpty()) {
+        if (inherited.get(MODEL).hasManyClasses()
+                && format.classes().isEmpty()
+                && format.heads().isEmpty()) {
             format = listed.withFormat(format).formatWithClasses();
         }
         ExampleFiles checked = data.checked(data.path(), listed.withFormat(format));
@@ -202,6 +212,6 @@ public record Recipe(
         for (Setting<String> location : LOCATIONS) {
             stored = stored.has(location) ? stored.with(location, Places.absolute(stored.get(location))) : stored;
         }
-        return stored;
+        return Feeds.relocated(stored, Places::absolute);
     }
 }

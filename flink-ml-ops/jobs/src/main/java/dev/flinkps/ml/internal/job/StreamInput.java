@@ -7,14 +7,14 @@ import dev.flinkps.ml.labels.JoinedStream;
 import dev.flinkps.ml.spec.Spec;
 import java.io.IOException;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Consumer;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
-import org.jspecify.annotations.Nullable;
 
 /** Input that is read once, as it arrives. */
 public interface StreamInput {
-    /** The examples, and for a join its counts. */
-    record Opened(ExampleStream stream, @Nullable JoinedStream joined) {}
+    /** The examples, and the counts of each join, by the name of its head. That of a single one may be empty. */
+    record Opened(ExampleStream stream, Map<String, JoinedStream> joins) {}
 
     /** The format with a schema, from the records that are there now. */
     RecordFormat withSchema(RecordFormat given, Consumer<String> warnings) throws IOException;

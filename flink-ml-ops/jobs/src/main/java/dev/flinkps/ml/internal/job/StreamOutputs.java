@@ -1,6 +1,5 @@
 package dev.flinkps.ml.internal.job;
 
-import static dev.flinkps.ml.learn.ModelSettings.MODEL;
 import static dev.flinkps.ml.settings.InputSettings.DATA;
 import static dev.flinkps.ml.settings.JoinSettings.LABELS;
 import static dev.flinkps.ml.settings.OutputSettings.DEAD_LETTERS;
@@ -9,10 +8,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.flinkps.flink.KafkaTopic;
 import dev.flinkps.ml.data.ExampleStream;
-import dev.flinkps.ml.data.RecordFormat;
 import dev.flinkps.ml.internal.given.Require;
 import dev.flinkps.ml.internal.input.Places;
+import dev.flinkps.ml.learn.ModelShape;
 import dev.flinkps.ml.learn.ScoredBatch;
+import dev.flinkps.ml.settings.Feeds;
 import dev.flinkps.ml.spec.Setting;
 import dev.flinkps.ml.spec.Spec;
 import java.io.IOException;
@@ -39,7 +39,7 @@ public final class StreamOutputs {
             Require.that(
                     stream,
                     output + " is for a stream: a Kafka topic, a folder with `watch`, or a join with `labels`.");
-            Places.requireOutside(output, location, LABELS, spec);
+            Feeds.in(spec).forEach(feed -> Places.requireOutside(output, location, LABELS, feed));
             Places.requireOutside(output, location, DATA, spec);
             if (KafkaTopic.isNamedBy(location)) {
                 Duration longest =
@@ -63,12 +63,7 @@ public final class StreamOutputs {
             String runId,
             SerializableFunction<String, String> wording) {
         if (spec.has(PREDICTIONS)) {
-            write(
-                    JsonLines.ofScores(
-                            scores, spec.get(MODEL), RecordFormat.of(spec).classes()),
-                    PREDICTIONS,
-                    spec,
-                    runId);
+            write(JsonLines.ofScores(scores, new ModelShape(spec)), PREDICTIONS, spec, runId);
         }
         if (spec.has(DEAD_LETTERS)) {
             write(JsonLines.ofDeadLetters(input.deadLetters(), wording), DEAD_LETTERS, spec, runId);

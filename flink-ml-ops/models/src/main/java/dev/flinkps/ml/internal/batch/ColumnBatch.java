@@ -8,6 +8,7 @@ import it.unimi.dsi.fastutil.floats.FloatArrays;
 import it.unimi.dsi.fastutil.ints.IntArrays;
 import java.util.Arrays;
 import java.util.List;
+import java.util.function.IntPredicate;
 import java.util.stream.IntStream;
 
 /**
@@ -174,12 +175,28 @@ public final class ColumnBatch {
         for (int from = 0; from < features(); from += KEYS_IN_A_PULL) {
             request.pull(table, Arrays.copyOfRange(cells.keys, from, Math.min(features(), from + KEYS_IN_A_PULL)));
         }
+        pullRepeats(table, request, field -> true);
+    }
+
+    /** Likewise for some fields, whose features have their positions in the same order. */
+    public void pullFrom(ParameterTable table, Request request, IntPredicate fields) {
+        boolean taken = false;
+        for (int cell = 0; cell < cells(); cell++) {
+            taken = (cell > 0 && field(cell) == field(cell - 1)) ? taken : fields.test(field(cell));
+            if (taken) {
+                request.pull(table, Arrays.copyOfRange(cells.keys, start(cell), start(cell + 1)));
+            }
+        }
+        pullRepeats(table, request, fields);
+    }
+
+    private void pullRepeats(ParameterTable table, Request request, IntPredicate fields) {
         if (table.sightingsToAdmit() > 1) {
             // A table counts how often a key is requested, so a cell that comes again must be.
             int[] seen = new int[cells()];
             for (int at = 0; at < coder.size; at++) {
                 int cell = coder.codes[at];
-                if (++seen[cell] > 1 && seen[cell] <= table.sightingsToAdmit()) {
+                if (++seen[cell] > 1 && seen[cell] <= table.sightingsToAdmit() && fields.test(field(cell))) {
                     request.pull(table, Arrays.copyOfRange(cells.keys, start(cell), start(cell + 1)));
                 }
             }

@@ -35,4 +35,14 @@ public record CodedRow(CellBlock block, int row, FlatRow listed) {
                 Arrays.copyOf(features.values, features.size),
                 Arrays.copyOf(fields, features.size));
     }
+
+    /** Whether it has no features. It reads only as far as the first. */
+    public boolean isEmpty() {
+        Features features = new Features();
+        int[] columns = block.words().fields();
+        for (int column = 0; column < columns.length && features.size + listed.keys().length == 0; column++) {
+            block.read(columns[column], column * block.rows() + row, features);
+        }
+        return features.size + listed.keys().length == 0;
+    }
 }

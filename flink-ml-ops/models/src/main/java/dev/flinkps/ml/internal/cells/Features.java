@@ -98,6 +98,18 @@ public final class Features {
         allOnes &= value == 1;
     }
 
+    /** Of the features from {@code first} on, whose values are all 1, drops the first ones until at most so many are left. */
+    public void keepLast(int first, int count) {
+        int dropped = size - first - count;
+        if (dropped > 0) {
+            System.arraycopy(keys, first + dropped, keys, first, count);
+            size -= dropped;
+            if (named) {
+                names.subList(first, first + dropped).clear();
+            }
+        }
+    }
+
     /** Adds a feature of a record that was accepted, and so is within the limit. */
     public void addRead(long key) {
         makeRoom(size + 1);

@@ -1,19 +1,32 @@
 package dev.flinkps.ml.internal.design;
 
 import dev.flinkps.data.BadInputException;
+import dev.flinkps.ml.data.RecordFormat;
+import dev.flinkps.ml.internal.formulas.Fields;
+import dev.flinkps.ml.internal.formulas.HeadOutput;
+import dev.flinkps.ml.internal.formulas.Inputs;
+import dev.flinkps.ml.internal.formulas.Outputs;
 import dev.flinkps.ml.internal.nets.CellPass;
 import dev.flinkps.ml.internal.nets.CrossNet;
+import dev.flinkps.ml.internal.nets.Experts;
 import dev.flinkps.ml.internal.nets.Net;
 import dev.flinkps.ml.internal.nets.Perceptron;
+import dev.flinkps.ml.internal.nets.Pooling;
+import dev.flinkps.ml.internal.nets.Stack;
 import java.io.Serializable;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
+import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The shape of a model with embeddings, which scoring must know too.
  *
  * @param fields those of the net's input, or of the user's tower
+ * @param sharing the histories, and the other fields that have another's embeddings
+ * @param ranks by field, those that are not the usual one
+ * @param experts 0 for a body that all heads share
  * @param own a net in place of the built-in one
  */
 public record Architecture(
@@ -21,7 +34,13 @@ public record Architecture(
         List<Integer> itemFields,
         List<Integer> hidden,
         int crossLayers,
-        @Nullable Net own) implements Serializable {
+        List<RecordFormat.Sharing> sharing,
+        Pooling pooling,
+        Map<Integer, Integer> ranks,
+        int experts,
+        Outputs outputs,
+        @Nullable Net own)
+        implements Serializable {
     private static final int MOST_LAYERS = 8;
     private static final int WIDEST_EMBEDDING = 4096;
     private static final int WIDEST_INPUT = 1 << 18;
@@ -47,8 +66,47 @@ public record Architecture(
         }
     }
 
-    int embeddingWidth(Body body, int rank) {
-        return body.has(Body.Trait.FACTORS_PER_FIELD) ? fields.size() * rank : rank;
+    /** The same with only the first fields. */
+    Architecture upTo(int count) {
+        List<Integer> first = fields.subList(0, count);
+        return new Architecture(
+                first,
+                itemFields,
+                hidden,
+                crossLayers,
+                sharing.stream()
+                        .filter(shared -> first.contains(shared.field()))
+                        .toList(),
+                pooling,
+                ranks,
+                experts,
+                outputs,
+                own);
+    }
+
+    /** A field that shares embeddings has the rank of its owner. */
+    Inputs inputs(Body body, int rank) {
+        Map<Integer, Integer> all = new TreeMap<>(ranks);
+        sharing.forEach(shared -> all.compute(shared.field(), (field, unused) -> ranks.get(shared.owner())));
+        return new Inputs(
+                new Fields(fields),
+                !body.has(Body.Trait.FACTORS)
+                        ? 0
+                        : body.has(Body.Trait.FACTORS_PER_FIELD) ? fields.size() * rank : rank,
+                sharing.stream()
+                        .filter(shared -> shared.length() > 0 && body.has(Body.Trait.HIDDEN_LAYERS))
+                        .toList(),
+                pooling,
+                all);
+    }
+
+    Stack stack() {
+        return experts == 0
+                ? new Perceptron("", hidden, outputs.margins())
+                : new Experts(
+                        experts,
+                        hidden,
+                        outputs.heads().stream().map(HeadOutput::margins).toList());
     }
 
     /** Null for a model that has none. */
@@ -59,23 +117,25 @@ public record Architecture(
 
     private double netWeights(Body body, int rank) {
         Net net = net(body);
-        int inputs = fields.size() * rank;
-        if (net instanceof Perceptron perceptron) {
-            return perceptron.weights(inputs);
+        Inputs layout = inputs(body, rank);
+        int inputs = layout.slots() * layout.width();
+        if (net instanceof Stack stack) {
+            return stack.weights(inputs);
         }
         if (net instanceof CrossNet cross) {
             return cross.weights(inputs);
         }
         return net == null
                 ? 0
-                : net.tensors(fields.size(), rank).stream()
+                : net.tensors(layout.slots(), layout.width()).stream()
                         .mapToDouble(tensor -> (double) tensor.rows().orElse(0) * tensor.width())
                         .sum();
     }
 
     /** Refuses sizes past the limits, with the memory that they would need. */
     void check(Body body, int rank) {
-        long width = embeddingWidth(body, rank);
+        long width = inputs(body, rank).width();
+        int slots = inputs(body, rank).slots();
         if (body.has(Body.Trait.FACTORS_PER_FIELD) && fields.size() < 2) {
             throw new BadInputException(
                     "A field-aware factorization machine needs at least two fields, such as columns, and has one.");
@@ -85,11 +145,11 @@ public record Architecture(
                     + width + " values, past the limit of " + WIDEST_EMBEDDING + ". A million ids would need "
                     + bytes(1e6 * Float.BYTES * width) + ". Use fewer fields or a lower rank.");
         }
-        if (net(body) != null && width * fields.size() > WIDEST_INPUT) {
+        if (net(body) != null && width * slots > WIDEST_INPUT) {
             throw new BadInputException(
-                    "With " + fields.size() + " fields of rank " + rank + ", an example has " + width * fields.size()
+                    "With " + slots + " fields of rank " + rank + ", an example has " + width * slots
                             + " values, past the limit of " + WIDEST_INPUT + ". A thousand examples would need "
-                            + bytes(4e3 * width * fields.size())
+                            + bytes(4e3 * width * slots)
                             + ". Use fewer fields or a lower rank.");
         }
         double weights = netWeights(body, rank);
@@ -107,13 +167,13 @@ public record Architecture(
     public long heapBytes(Body body, int rank, int workers, long featuresInBatch) {
         check(body, rank);
         double weights = netWeights(body, rank);
-        double width = embeddingWidth(body, rank);
+        double width = inputs(body, rank).width();
         double layers = body.has(Body.Trait.HIDDEN_LAYERS)
-                ? hidden.stream().mapToDouble(size -> size).sum()
+                ? hidden.stream().mapToDouble(size -> size).sum() * Math.max(1, experts)
                 : 0;
         double inputs = net(body) == null
                 ? 0
-                : fields.size() * width * (body.has(Body.Trait.CROSS_LAYERS) ? 2 * crossLayers + 1 : 1);
+                : inputs(body, rank).slots() * width * (body.has(Body.Trait.CROSS_LAYERS) ? 2 * crossLayers + 1 : 1);
         double ofWorker = COPIES_IN_WORKER * (weights + featuresInBatch * width / 2)
                 + 4 * CellPass.USUAL_ROWS * (inputs + layers);
         return (long) (Float.BYTES * (workers * ofWorker + COPIES_IN_SERVERS * weights));

@@ -2,6 +2,7 @@ package dev.flinkps.ml.internal.design;
 
 import dev.flinkps.ml.internal.formulas.FactorizationMachine;
 import dev.flinkps.ml.internal.formulas.Formula;
+import dev.flinkps.ml.internal.formulas.HeadOutput;
 import dev.flinkps.ml.internal.formulas.LinearFormula;
 import dev.flinkps.ml.internal.formulas.Loss;
 import dev.flinkps.ml.internal.formulas.MatrixFactorization;
@@ -36,7 +37,10 @@ public record Assembly(
     private static final double MF_SPREAD = 0.05;
 
     public Formula formula() {
-        return body.formula(this);
+        HeadOutput first = shape.outputs().heads().get(0);
+        return first.name().isEmpty() && first.margins() == 1
+                ? body.formula(this)
+                : new EmbeddingAssembly(this).formula();
     }
 
     boolean isDamped() {

@@ -4,7 +4,6 @@ import dev.flinkps.ml.internal.formulas.Formula;
 import dev.flinkps.ml.internal.nets.CrossNet;
 import dev.flinkps.ml.internal.nets.FieldPairs;
 import dev.flinkps.ml.internal.nets.Net;
-import dev.flinkps.ml.internal.nets.Perceptron;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -48,14 +47,14 @@ public enum Body {
     DEEPFM(0.003, 5, Trait.DAMPED, Trait.FACTORS, Trait.FIELDS, Trait.HIDDEN_LAYERS, Trait.PAIRS) {
         @Override
         Net net(Architecture shape) {
-            return new Perceptron(shape.hidden());
+            return shape.stack();
         }
     },
     /** The weights, and cross layers and a perceptron over the embeddings. */
     DCN(0.003, 5, Trait.DAMPED, Trait.FACTORS, Trait.FIELDS, Trait.HIDDEN_LAYERS, Trait.CROSS_LAYERS) {
         @Override
         Net net(Architecture shape) {
-            return new CrossNet(shape.crossLayers(), new Perceptron(shape.hidden()));
+            return new CrossNet(shape.crossLayers(), shape.stack());
         }
     },
     /** The cosine of two sums of embeddings, the user's and the item's. */

@@ -64,7 +64,7 @@ public record Defaults(Body body, Head head) {
      * smaller share of it. Those under a net need longer steps, but these overshoot in large rounds, where every row takes one at once.
      */
     public double factorStep(boolean largeRounds) {
-        return !hasEmbeddings() ? 0.25 : body.has(Body.Trait.HIDDEN_LAYERS) && !largeRounds ? 0.1 : 0.04;
+        return !hasEmbeddings() ? 0.25 : body.has(Body.Trait.HIDDEN_LAYERS) && !largeRounds ? 0.4 : 0.04;
     }
 
     /** The features of an example with so many columns, where none can be counted. A number fills two bins. */

@@ -3,9 +3,12 @@ package dev.flinkps.ml.internal.design;
 import static java.util.Objects.requireNonNull;
 
 import dev.flinkps.data.BadInputException;
+import dev.flinkps.ml.data.RecordFormat;
 import dev.flinkps.ml.internal.formulas.EmbeddingFormula;
 import dev.flinkps.ml.internal.formulas.Fields;
 import dev.flinkps.ml.internal.formulas.Formula;
+import dev.flinkps.ml.internal.formulas.Inputs;
+import dev.flinkps.ml.internal.formulas.Outputs;
 import dev.flinkps.ml.internal.formulas.TowerFormula;
 import dev.flinkps.ml.internal.nets.Net;
 import dev.flinkps.ml.internal.updates.DampedEmbeddings;
@@ -14,6 +17,7 @@ import dev.flinkps.ml.internal.updates.NetAdam;
 import dev.flinkps.ml.internal.updates.RandomStart;
 import dev.flinkps.ml.internal.updates.RowAdagrad;
 import dev.flinkps.ml.internal.updates.Steps;
+import dev.flinkps.table.Initializer;
 import dev.flinkps.table.ParameterTable;
 import dev.flinkps.update.UpdateFunction;
 import java.util.ArrayList;
@@ -21,7 +25,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 
 /** Makes the tables and the formula of a body with embeddings. */
 final class EmbeddingAssembly {
@@ -52,17 +55,31 @@ final class EmbeddingAssembly {
             throw cannotGrow();
         }
         // The sides need other random values, where a user and an item have the same key.
-        Stream<ParameterTable> tables = Stream.of(
+        List<ParameterTable> tables = new ArrayList<>(List.of(
                 embeddings("users", 0, rank, TOWER_SPREAD, seed),
                 embeddings("items", 0, rank, TOWER_SPREAD, ~seed),
                 parts.tableSettings().apply(ParameterTable.sparse("counts", 1)),
-                ParameterTable.sparse("total", 1));
+                ParameterTable.sparse("total", 1)));
+        if (shape.sharing().stream().anyMatch(shared -> shared.length() > 0)) {
+            tables.add(ParameterTable.sparse("places", 1).updatedBy(update(1, false)));
+        }
+        for (RecordFormat.Sharing shared : shape.sharing()) {
+            if (shared.length() > 0
+                    ? !shape.fields().contains(shared.field())
+                            || !shape.itemFields().contains(shared.owner())
+                    : !shape.fields().contains(shared.owner())
+                            && !shape.itemFields().contains(shared.owner())) {
+                throw new BadInputException(
+                        "In two towers, a history is the user's and has the embeddings of one of the item's columns. Any column whose embeddings are shared must be in a tower.");
+            }
+        }
         if (shape.fields().stream().anyMatch(shape.itemFields()::contains)) {
             throw new BadInputException("A field cannot be both the user's and the item's.");
         }
         return new TowerFormula(
-                tables.map(parts::revertible).toList(),
+                tables.stream().map(parts::revertible).toList(),
                 List.of(new Fields(shape.fields()), new Fields(shape.itemFields())),
+                shape.sharing(),
                 steps.l2());
     }
 
@@ -76,11 +93,13 @@ final class EmbeddingAssembly {
         if (shape.own() != null || fields > shape.fields().size()) {
             throw cannotGrow();
         }
-        Architecture earlier = new Architecture(
-                shape.fields().subList(0, fields), shape.itemFields(), shape.hidden(), shape.crossLayers(), null);
-        Map<String, ParameterTable> smaller = formula(earlier, parts::revertible).tables().stream()
+        Map<String, ParameterTable> smaller = formula(shape.upTo(fields), parts::revertible).tables().stream()
                 .collect(Collectors.toMap(ParameterTable::name, table -> table));
-        return formula(shape, table -> parts.revertible(table).grownFrom(requireNonNull(smaller.get(table.name()))));
+        return formula(
+                shape,
+                table -> smaller.containsKey(table.name())
+                        ? parts.revertible(table).grownFrom(requireNonNull(smaller.get(table.name())))
+                        : parts.revertible(table));
     }
 
     private static BadInputException cannotGrow() {
@@ -92,25 +111,48 @@ final class EmbeddingAssembly {
     private Formula formula(Architecture shape, UnaryOperator<ParameterTable> last) {
         shape.check(body, rank);
         Net net = shape.net(body);
-        List<ParameterTable> tables = new ArrayList<>(
-                List.of(embeddings(Formula.WEIGHTS, 1, shape.embeddingWidth(body, rank), SPREAD, seed)));
-        if (net != null) {
-            net.tensors(shape.fields().size(), rank)
-                    .forEach(tensor ->
-                            tables.add(tensor.updatedBy(new NetAdam((float) netRateOf(tensor), parts.isDamped()))));
+        Inputs inputs = shape.inputs(body, rank);
+        Outputs outputs = shape.outputs();
+        int margins = outputs.margins();
+        List<ParameterTable> tables = new ArrayList<>();
+        inputs.widths()
+                .forEach(width -> tables.add(embeddings(
+                        Formula.WEIGHTS + (tables.isEmpty() ? "" : "." + width), margins, width, SPREAD, seed)));
+        int netOutputs = net == null ? 0 : outputsOf(net, inputs, margins);
+        List<ParameterTable> tensors =
+                new ArrayList<>(net == null ? List.of() : net.tensors(inputs.slots(), inputs.width()));
+        int netTensors = tensors.size();
+        tensors.addAll(inputs.tensors());
+        if (EmbeddingFormula.hasGains(outputs, inputs)) {
+            tensors.add(
+                    ParameterTable.dense(EmbeddingFormula.GAINS, 1, margins).initializedBy(Initializer.constant(1)));
         }
-        if (parts.head().isRegression()) {
+        tensors.forEach(
+                tensor -> tables.add(tensor.updatedBy(new NetAdam((float) netRateOf(tensor), parts.isDamped()))));
+        if (outputs.hasMoments()) {
             tables.add(LabelMoments.table(parts.isDamped()));
         }
-        tables.add(ParameterTable.sparse(Formula.BIAS, 1).updatedBy(update(1, false)));
+        tables.add(ParameterTable.sparse(Formula.BIAS, margins).updatedBy(update(margins, false)));
         return new EmbeddingFormula(
                 tables.stream().map(last).toList(),
-                parts.head().marginLoss(),
-                new Fields(shape.fields()),
+                outputs,
+                inputs,
                 body.has(Body.Trait.PAIRS),
                 net,
+                netTensors,
+                netOutputs,
                 steps.l2(),
                 parts.isDamped());
+    }
+
+    private static int outputsOf(Net net, Inputs inputs, int margins) {
+        int outputs = net.outputs(inputs.slots(), inputs.width());
+        if (outputs != 1 && outputs != margins) {
+            throw new BadInputException("The net must give one number for an example"
+                    + (margins > 1 ? ", or one for each of the heads' " + margins + " margins" : "") + ", but it gives "
+                    + outputs + ".");
+        }
+        return outputs;
     }
 
     /** All weights of a unit step at once, so those of a unit with many inputs take shorter steps. */
@@ -124,6 +166,7 @@ final class EmbeddingAssembly {
         if (parts.isDamped()) {
 
             return new DampedEmbeddings(
+                    weights,
                     steps.rate(),
                     hasEmbedding ? steps.factorRate() : 0,
                     FLOOR,
@@ -138,6 +181,9 @@ final class EmbeddingAssembly {
     private ParameterTable embeddings(String name, int weights, int width, double spread, long itsSeed) {
         return parts.tableSettings()
                 .apply(ParameterTable.sparse(name, weights + width)
-                        .updatedBy(new RandomStart(update(weights, true), weights, spread, itsSeed)));
+                        .updatedBy(
+                                width == 0
+                                        ? update(weights, false)
+                                        : new RandomStart(update(weights, true), weights, spread, itsSeed)));
     }
 }

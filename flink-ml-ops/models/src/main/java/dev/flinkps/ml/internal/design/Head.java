@@ -1,7 +1,8 @@
 package dev.flinkps.ml.internal.design;
 
-import dev.flinkps.ml.internal.formulas.Formula;
 import dev.flinkps.ml.internal.formulas.Loss;
+import dev.flinkps.ml.internal.formulas.Readout;
+import dev.flinkps.ml.spec.HeadSpec;
 
 /** What a model makes of its body's output: what its labels are, what it predicts, and by which loss it learns. */
 public enum Head {
@@ -34,6 +35,11 @@ public enum Head {
         return epochsOfWeights;
     }
 
+    /** What one of several heads is judged as. An amount is a number like any other once it is predicted. */
+    public static Head of(HeadSpec.Kind kind) {
+        return kind == HeadSpec.Kind.BINARY ? BINARY : kind == HeadSpec.Kind.CLASS ? CLASSES : NUMBER;
+    }
+
     public boolean isRegression() {
         return this == NUMBER;
     }
@@ -61,10 +67,10 @@ public enum Head {
     }
 
     /** 1 if the class is right, 0 if not, and NaN without classes. */
-    public float hit(Formula formula, double[] scores, float label) {
+    public float hit(Readout formula, double[] scores, float label) {
         if (!hasClasses()) {
             return Float.NaN;
         }
-        return (isBinary() ? (scores[0] > 0) == (label > 0) : formula.prediction(scores) == label) ? 1 : 0;
+        return (isBinary() ? (formula.margin(scores) > 0) == (label > 0) : formula.prediction(scores) == label) ? 1 : 0;
     }
 }

@@ -7,10 +7,11 @@ import dev.flinkps.ml.internal.vectors.Vectors;
 import dev.flinkps.worker.Rows;
 import it.unimi.dsi.fastutil.doubles.DoubleArrays;
 import java.util.Arrays;
+import java.util.BitSet;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The weights and the factors of a chunk's cells: their part of each margin, and the gradient by them. A row of the table is a weight and then
+ * The weights and the factors of a chunk's cells: their part of each margin, and the gradient by them. A row of the table is a weight for each margin, and then
  * the factors. A feature's <em>term</em> is its factors times its value. The pairs of a factorization machine are the products of all terms.
  */
 final class CellFactors {
@@ -21,22 +22,29 @@ final class CellFactors {
      * @param damped whether to push the columns that {@link Damped} takes
      * @param scaled whether to push those of {@link Scaled}. Otherwise values are {@linkplain EmbeddingFormula#squashed squashed}
      */
-    record Rules(int rank, boolean hasPairs, double l2, boolean damped, boolean scaled) {}
+    record Rules(int weights, int rank, boolean hasPairs, double l2, boolean damped, boolean scaled) {}
 
-    // The numbers that a row adds to each of its cells. The sum of the row's terms follows, times each of the first
-    // three.
+    // The numbers that a row adds to each of its cells, for their factors. Then come three for each weight, and then
+    // the sum
+    // of the row's terms, times each of the first three.
     private static final int SLOPE = 0;
     private static final int SQUARE = 1;
     private static final int BEND = 2;
-    private static final int CURVATURE = 3;
-    private static final int WEIGHT = 4;
-    private static final int COUNT = 5;
-    private static final int SQUARE_TIMES_LENGTH = 6;
-    private static final int BEND_TIMES_LENGTH = 7;
-    private static final int NUMBERS = 8;
+    private static final int WEIGHT = 3;
+    private static final int COUNT = 4;
+    private static final int SQUARE_TIMES_LENGTH = 5;
+    private static final int BEND_TIMES_LENGTH = 6;
+    private static final int NUMBERS = 7;
+    private static final int OF_WEIGHT = 3;
 
     private final Rules rules;
+    private final int weights;
     private final int rank;
+    private final int sumsAt;
+
+    /** The inputs whose cells it leaves to {@link Histories}. */
+    private final BitSet leftOut;
+
     private final float[] read;
     private final float[] factors;
     private final float[] pushed;
@@ -46,21 +54,28 @@ final class CellFactors {
     /** The sums of the cell that is being pushed. */
     private float[] ofCell;
 
-    /** By cell: the sum of its terms, and what its weights and its own pairs add to a margin. */
+    /** By cell: the sum of its terms, and what its own pairs and then its weights add to the margins. */
     private float[][] pooled = {};
 
     private double[] margins = {};
     private float[][] ofRows = {};
 
-    CellFactors(Rules rules) {
+    CellFactors(Rules rules, BitSet leftOut) {
         this.rules = rules;
+        this.leftOut = leftOut;
+        weights = rules.weights;
         rank = rules.rank;
-        read = new float[1 + rank];
+        sumsAt = NUMBERS + OF_WEIGHT * weights;
+        read = new float[weights + rank];
         factors = new float[rank];
         pairs = new float[rules.hasPairs ? rank : 0];
-        pushed = new float[1 + rank + (rules.damped ? 2 * Damped.STATISTICS : 0)];
-        room = new float[NUMBERS + (!rules.hasPairs ? 0 : rules.damped ? 3 * rank : rank)];
+        pushed = new float[weights + rank + (rules.damped ? (weights + Math.min(1, rank)) * Damped.STATISTICS : 0)];
+        room = new float[sumsAt + (!rules.hasPairs ? 0 : rules.damped ? 3 * rank : rank)];
         ofCell = room;
+    }
+
+    private int endOf(Chunk chunk, int cell) {
+        return leftOut.get(chunk.inputOf(cell)) ? chunk.start(cell) : chunk.end(cell);
     }
 
     private float valueOf(Chunk chunk, int feature) {
@@ -71,36 +86,46 @@ final class CellFactors {
     /** Reads the feature's row, and its {@link #factors}. */
     private void read(Rows table, int feature) {
         table.read(feature, read);
-        System.arraycopy(read, 1, factors, 0, rank);
+        System.arraycopy(read, weights, factors, 0, rank);
     }
 
     /** Returns the sum of each cell's terms, which the caller may change once it has the margins. */
     float[][] load(Chunk chunk, Rows table) {
         pooled = Vectors.zeroed(pooled, chunk.cells(), rank);
-        margins = DoubleArrays.grow(margins, chunk.cells());
-        for (int cell = 0; cell < chunk.cells(); cell++) {
-            double margin = 0;
-            for (int first = chunk.start(cell), feature = first; feature < chunk.end(cell); feature++) {
+        margins = DoubleArrays.grow(margins, chunk.cells() * (1 + weights));
+        Arrays.fill(margins, 0, chunk.cells() * (1 + weights), 0);
+        for (int cell = 0, at = 0; cell < chunk.cells(); cell++, at += 1 + weights) {
+            for (int first = chunk.start(cell), end = endOf(chunk, cell), feature = first; feature < end; feature++) {
                 read(table, feature);
                 float value = valueOf(chunk, feature);
-                margin += (double) read[0] * value;
+                for (int weight = 0; weight < weights; weight++) {
+                    margins[at + 1 + weight] += (double) read[weight] * value;
+                }
                 if (rules.hasPairs && feature > first) {
-                    margin += (double) value * Vectors.dot(factors, pooled[cell]);
+                    margins[at] += (double) value * Vectors.dot(factors, pooled[cell]);
                 }
                 Vectors.add(pooled[cell], value, factors);
             }
-            margins[cell] = margin;
         }
         return pooled;
     }
 
-    /** What the weights and the pairs add to a row's margin. With pairs, it sets {@code sum} to the sum of the row's terms. */
-    double margin(Chunk chunk, int row, float[] sum) {
+    /** What the weights add to one of a row's margins. */
+    double weighted(Chunk chunk, int row, int weight) {
+        double margin = 0;
+        for (int place = chunk.rowStart(row); place < chunk.rowStart(row + 1); place++) {
+            margin += margins[chunk.cellAt(place) * (1 + weights) + 1 + weight];
+        }
+        return margin;
+    }
+
+    /** The sum of a row's pairs. It sets {@code sum} to the sum of the row's terms. */
+    double pairs(Chunk chunk, int row, float[] sum) {
         Arrays.fill(sum, 0);
         Arrays.fill(pairs, 0);
         double margin = 0;
         for (int place = chunk.rowStart(row); place < chunk.rowStart(row + 1); place++) {
-            margin += margins[chunk.cellAt(place)];
+            margin += margins[chunk.cellAt(place) * (1 + weights)];
             addPairs(pooled[chunk.cellAt(place)], sum);
         }
         for (float pair : pairs) {
@@ -125,23 +150,23 @@ final class CellFactors {
     /**
      * Notes a row that is learned.
      *
-     * @param curvature along a weight
+     * @param slope by the row's pairs
      * @param bend what the mean square of the margin's derivatives by the factors is multiplied by, for the curvature along those
-     * @param sum as {@link #margin} gave it
+     * @param sum as {@link #pairs} gave it
      */
-    void noteRow(int row, float slope, float weight, float curvature, float bend, float[] sum) {
+    void noteRow(int row, float slope, float weight, float bend, float[] sum) {
         float[] numbers = ofRows[row];
         numbers[SLOPE] = slope;
         numbers[SQUARE] = slope * (slope / weight);
         numbers[BEND] = bend;
-        numbers[CURVATURE] = curvature;
+
         numbers[WEIGHT] = weight;
         numbers[COUNT] = 1;
         if (rules.hasPairs) {
             float length = Vectors.squares(sum, 0, rank);
             numbers[SQUARE_TIMES_LENGTH] = numbers[SQUARE] * length;
             numbers[BEND_TIMES_LENGTH] = bend * length;
-            for (int factor = SLOPE, at = NUMBERS; at < numbers.length; factor++, at += rank) {
+            for (int factor = SLOPE, at = sumsAt; at < numbers.length; factor++, at += rank) {
                 for (int c = 0; c < rank; c++) {
                     numbers[at + c] = numbers[factor] * sum[c];
                 }
@@ -149,16 +174,26 @@ final class CellFactors {
         }
     }
 
+    /** Notes the slope by one margin of such a row, and the curvature along a weight of that margin. */
+    void noteMargin(int row, int margin, float slope, float weight, float curvature) {
+        int at = NUMBERS + OF_WEIGHT * margin;
+        ofRows[row][at] = slope;
+        ofRows[row][at + 1] = slope * (slope / weight);
+        ofRows[row][at + 2] = curvature;
+    }
+
     /** Pushes to the features of the rows that were noted. A net's gradients are by the sum of a cell's terms, as {@link CellPass} lays them out. */
     void push(Chunk chunk, Rows table, float @Nullable [][] ofNet) {
         for (int cell = 0; cell < chunk.cells(); cell++) {
             ofCell = chunk.sumRows(cell, ofRows, room);
             float[] net = ofNet != null && cell < chunk.inputCells() ? ofNet[cell] : null;
-            for (int feature = chunk.start(cell); ofCell[COUNT] > 0 && feature < chunk.end(cell); feature++) {
+            for (int feature = chunk.start(cell), end = endOf(chunk, cell);
+                    ofCell[COUNT] > 0 && feature < end;
+                    feature++) {
                 read(table, feature);
                 float value = valueOf(chunk, feature);
                 setGradient(value, net);
-                if (rules.damped) {
+                if (rules.damped && rank > 0) {
                     setStatistics(value, net);
                 }
                 table.push(feature, pushed);
@@ -172,10 +207,18 @@ final class CellFactors {
     private void setGradient(float value, float @Nullable [] net) {
         // A term is in a pair with all of the row's sum but itself.
         float own = value * (float) (ofCell[WEIGHT] * rules.l2 - (rules.hasPairs ? ofCell[SLOPE] : 0));
-        pushed[0] = ofCell[SLOPE] * value;
+        for (int weight = 0, at = NUMBERS; weight < weights; weight++, at += OF_WEIGHT) {
+            pushed[weight] = ofCell[at] * value;
+            if (rules.damped) {
+                pushed[weights + rank + Damped.STATISTICS * weight] =
+                        (float) (ofCell[at + 1] * ((double) value * value));
+                pushed[weights + rank + Damped.STATISTICS * weight + 1] =
+                        (float) (ofCell[at + 2] * ((double) value * value));
+            }
+        }
         for (int c = 0; c < rank; c++) {
-            pushed[1 + c] = value
-                    * (own * factors[c] + (rules.hasPairs ? ofCell[NUMBERS + c] : 0) + (net == null ? 0 : net[c]));
+            pushed[weights + c] =
+                    value * (own * factors[c] + (rules.hasPairs ? ofCell[sumsAt + c] : 0) + (net == null ? 0 : net[c]));
         }
     }
 
@@ -188,19 +231,19 @@ final class CellFactors {
             float withSquares = 0;
             float withBends = 0;
             for (int c = 0; c < rank; c++) {
-                withSquares = Math.fma(factors[c], ofCell[NUMBERS + rank + c], withSquares);
-                withBends = Math.fma(factors[c], ofCell[NUMBERS + 2 * rank + c], withBends);
+                withSquares = Math.fma(factors[c], ofCell[sumsAt + rank + c], withSquares);
+                withBends = Math.fma(factors[c], ofCell[sumsAt + 2 * rank + c], withBends);
             }
             squares += Math.max(0, ofCell[SQUARE_TIMES_LENGTH] - 2.0 * value * withSquares + ofCell[SQUARE] * length);
             bends += Math.max(0, ofCell[BEND_TIMES_LENGTH] - 2.0 * value * withBends + ofCell[BEND] * length);
         }
-        pushed[1 + rank] = (float) (ofCell[SQUARE] * squared);
-        pushed[2 + rank] = (float) (ofCell[CURVATURE] * squared);
+
         // The pairs, the net and the penalty were squared one by one. Where they agree, the square of their sum gives
         // the better bound.
-        pushed[3 + rank] =
-                (float) Math.max(squared * squares, Vectors.squares(pushed, 1, 1 + rank) / ofCell[WEIGHT]) / rank;
+        pushed[pushed.length - 2] =
+                (float) Math.max(squared * squares, Vectors.squares(pushed, weights, weights + rank) / ofCell[WEIGHT])
+                        / rank;
         // The penalty's curvature counts twice, so that the usual damping of a half never takes a factor past zero.
-        pushed[4 + rank] = (float) (squared * (bends / rank + 2 * ofCell[WEIGHT] * rules.l2));
+        pushed[pushed.length - 1] = (float) (squared * (bends / rank + 2 * ofCell[WEIGHT] * rules.l2));
     }
 }

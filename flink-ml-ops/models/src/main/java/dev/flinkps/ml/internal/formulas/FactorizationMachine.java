@@ -6,6 +6,7 @@ import dev.flinkps.ml.internal.updates.Damped;
 import dev.flinkps.ml.internal.updates.Scaled;
 import dev.flinkps.table.ParameterTable;
 import dev.flinkps.worker.Rows;
+import java.util.BitSet;
 import java.util.List;
 
 /**
@@ -20,7 +21,7 @@ public record FactorizationMachine(@Override List<ParameterTable> tables, double
 
     @Override
     public Pass open() {
-        return new Factors(new CellFactors.Rules(tables.get(0).width() - 1, true, l2, damped, true));
+        return new Factors(new CellFactors.Rules(1, tables.get(0).width() - 1, true, l2, damped, true));
     }
 
     private static final class Factors implements TwoSteps {
@@ -31,7 +32,7 @@ public record FactorizationMachine(@Override List<ParameterTable> tables, double
 
         Factors(CellFactors.Rules rules) {
             damped = rules.damped();
-            factors = new CellFactors(rules);
+            factors = new CellFactors(rules, new BitSet());
             sum = new float[rules.rank()];
         }
 
@@ -43,7 +44,7 @@ public record FactorizationMachine(@Override List<ParameterTable> tables, double
                 factors.load(chunk, rows[0]);
                 for (int row = 0; row < chunk.rows(); row++) {
                     double[] own = scores[from + row];
-                    own[0] = rows[1].value(0, 0) + factors.margin(chunk, row, sum);
+                    own[0] = rows[1].value(0, 0) + factors.weighted(chunk, row, 0) + factors.pairs(chunk, row, sum);
                     for (int c = 0; c < sum.length; c++) {
                         own[1 + c] = sum[c];
                     }
@@ -76,7 +77,8 @@ public record FactorizationMachine(@Override List<ParameterTable> tables, double
                 sum[c] = (float) scores[1 + c];
             }
             // All of a feature's factors step at once, so their curvatures add up.
-            factors.noteRow(row, slope, weight, curvature, curvature * sum.length, sum);
+            factors.noteRow(row, slope, weight, curvature * sum.length, sum);
+            factors.noteMargin(row, 0, slope, weight, curvature);
             if (damped) {
                 bias.push(0, 0, slope, slope * error, curvature);
             } else {

@@ -1,12 +1,11 @@
 package dev.flinkps.ml.internal.formulas;
 
 import dev.flinkps.data.BadInputException;
-import dev.flinkps.ml.data.SparseExample;
 import it.unimi.dsi.fastutil.ints.Int2IntOpenHashMap;
 import java.io.Serializable;
 import java.util.List;
 
-/** Some {@linkplain SparseExample#field fields}, each with its place among them. */
+/** Some fields of examples, each with its place among them. */
 public final class Fields implements Serializable {
     private static final long serialVersionUID = 1L;
 
@@ -33,18 +32,5 @@ public final class Fields implements Serializable {
     /** What the sum of a cell's embeddings is multiplied by. The names of a list have the value 1/√n each, so this makes their mean. */
     static float share(int features) {
         return features <= 1 ? 1 : (float) (1 / Math.sqrt(features));
-    }
-
-    /** Turns zeros into the {@link #share} of each field. */
-    void fillShares(SparseExample example, float[] shares) {
-        for (int i = 0; i < example.size(); i++) {
-            int place = placeOf(example.field(i));
-            if (place >= 0) {
-                shares[place]++;
-            }
-        }
-        for (int place = 0; place < shares.length; place++) {
-            shares[place] = share((int) shares[place]);
-        }
     }
 }

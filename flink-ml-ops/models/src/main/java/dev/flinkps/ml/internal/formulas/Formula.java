@@ -6,12 +6,11 @@ import dev.flinkps.ml.internal.updates.Revertible;
 import dev.flinkps.table.ParameterTable;
 import dev.flinkps.worker.Request;
 import dev.flinkps.worker.Rows;
-import java.io.Serializable;
 import java.util.List;
 import java.util.SplittableRandom;
 
 /** The arithmetic of one model, for training and scoring alike. Its methods get the rows of each of its tables. */
-public interface Formula extends Serializable {
+public interface Formula extends Readout {
     String WEIGHTS = "weights";
 
     /** A table of its own, since any key may be a feature. */
@@ -52,10 +51,10 @@ public interface Formula extends Serializable {
 
     Pass open();
 
-    /** The first of an example's scores is the margin, where the model has one. */
-    double prediction(double[] scores);
-
-    double loss(double[] scores, float label);
+    /** None unless the model has named heads. */
+    default List<HeadOutput> heads() {
+        return List.of();
+    }
 
     /** Whether the example has a loss. */
     default boolean judges(ColumnBatch batch, int row) {

@@ -5,7 +5,6 @@ import dev.flinkps.ml.internal.batch.ColumnBatch;
 import dev.flinkps.ml.internal.updates.Scaled;
 import dev.flinkps.table.ParameterTable;
 import dev.flinkps.worker.Rows;
-import java.util.Arrays;
 import java.util.List;
 
 /** Softmax regression. A row has a weight for each class, and the scores are the logarithms of their probabilities. */
@@ -27,37 +26,47 @@ public record SoftmaxFormula(@Override List<ParameterTable> tables, boolean scal
             Weights.setMargins(batch, rows, column, scores);
         }
         for (double[] margins : scores) {
-            normalize(margins);
+            normalize(margins, 0, margins.length);
         }
         return scores;
     }
 
-    private void normalize(double[] margins) {
-        double largest = margins[(int) prediction(margins)];
+    /** Turns the margins in a range into the logarithms of their probabilities. */
+    static void normalize(double[] margins, int from, int to) {
+        double largest = margins[largestIn(margins, from, to)];
         double sum = 0;
-        for (double margin : margins) {
-            sum += StrictMath.exp(margin - largest);
+        for (int column = from; column < to; column++) {
+            sum += StrictMath.exp(margins[column] - largest);
         }
         double normalizer = largest + StrictMath.log(sum);
-        Arrays.setAll(margins, column -> margins[column] - normalizer);
+        for (int column = from; column < to; column++) {
+            margins[column] -= normalizer;
+        }
     }
 
-    @Override
-    public double prediction(double[] scores) {
-        int best = 0;
-        for (int column = 1; column < scores.length; column++) {
+    static int largestIn(double[] scores, int from, int to) {
+        int best = from;
+        for (int column = from + 1; column < to; column++) {
             best = scores[column] > scores[best] ? column : best;
         }
         return best;
     }
 
+    static int checkedClass(float label, int classes) {
+        if (label != Math.rint(label) || label < 0 || label >= classes) {
+            throw new BadInputException("A label is " + label + ", but the classes are 0 to " + (classes - 1) + ".");
+        }
+        return (int) label;
+    }
+
+    @Override
+    public double prediction(double[] scores) {
+        return largestIn(scores, 0, scores.length);
+    }
+
     @Override
     public double loss(double[] scores, float label) {
-        if (label != Math.rint(label) || label < 0 || label >= scores.length) {
-            throw new BadInputException(
-                    "A label is " + label + ", but the classes are 0 to " + (scores.length - 1) + ".");
-        }
-        return -scores[(int) label];
+        return -scores[checkedClass(label, scores.length)];
     }
 
     @Override

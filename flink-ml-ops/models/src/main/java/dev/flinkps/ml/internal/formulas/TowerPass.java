@@ -22,6 +22,9 @@ final class TowerPass implements Formula.Pass {
     /** How often a side with further features must do without its id, as it will for a new item or user. */
     private static final double WITHOUT_ID = 0.2;
 
+    /** A user's id can learn their items by heart, and would leave their history nothing to learn. */
+    private static final double WITH_HISTORY_ALONE = 0.8;
+
     /** The users whose slopes are in memory at a time. */
     private static final int CHUNK = 64;
 
@@ -86,7 +89,12 @@ final class TowerPass implements Formula.Pass {
             this.batch = batch;
             this.row = row;
             this.side = side;
-            leftOut = random != null && formula.hasMoreThanId(batch, row, side) && random.nextDouble() < WITHOUT_ID
+            leftOut = random != null
+                            && formula.hasMoreThanId(batch, row, side)
+                            && random.nextDouble()
+                                    < (side == TowerFormula.USERS && formula.hasHistory()
+                                            ? WITH_HISTORY_ALONE
+                                            : WITHOUT_ID)
                     ? formula.idOf(batch, row, side)
                     : -1;
             unit = formula.sumOf(batch, row, side, leftOut, rows);
@@ -97,22 +105,34 @@ final class TowerPass implements Formula.Pass {
             return batch.key(formula.idOf(batch, row, side));
         }
 
-        void push(Rows rows) {
+        void push(Rows[] tables) {
             // Only the part across the vector turns it. One that is still zero is drawn straight to its partners.
             Vectors.add(byUnit, -Vectors.dot(byUnit, unit), unit);
             float[] pushed = new float[unit.length];
-            formula.forEachFeature(batch, row, side, feature -> {
-                if (feature != leftOut) {
-                    int position = rows.positionOf(batch.key(feature));
-                    float value = EmbeddingFormula.squashed(batch.value(feature));
-                    rows.read(position, pushed);
-                    for (int c = 0; c < pushed.length; c++) {
-                        pushed[c] = value
-                                * (float) (byUnit[c] / (length == 0 ? 1 : length)
-                                        + weight * formula.l2() * value * pushed[c]);
-                    }
-                    rows.push(position, pushed);
+            formula.forEachFeature(batch, row, side, (feature, table, place) -> {
+                Rows rows = tables[table];
+                int position = rows.positionOf(batch.key(feature));
+                if (feature == leftOut) {
+                    // Which rows a model has must not depend on chance, or going back to an earlier epoch would leave
+                    // more.
+                    rows.push(position, 0, 0);
+                    return;
                 }
+                float value = formula.valueOf(batch, feature, place, tables);
+                rows.read(position, pushed);
+                if (place >= 0) {
+                    Rows places = tables[TowerFormula.PLACES];
+                    places.push(
+                            places.positionOf(place),
+                            0,
+                            value * Vectors.dot(byUnit, pushed) / (length == 0 ? 1 : length));
+                }
+                for (int c = 0; c < pushed.length; c++) {
+                    pushed[c] = value
+                            * (float) (byUnit[c] / (length == 0 ? 1 : length)
+                                    + weight * formula.l2() * value * pushed[c]);
+                }
+                rows.push(position, pushed);
             });
         }
     }
@@ -208,9 +228,9 @@ final class TowerPass implements Formula.Pass {
         }
 
         private void push() {
-            users.forEach(user -> user.push(rows[TowerFormula.USERS]));
+            users.forEach(user -> user.push(rows));
             for (Tower item : items) {
-                item.push(rows[TowerFormula.ITEMS]);
+                item.push(rows);
                 rows[TowerFormula.COUNTS].push(rows[TowerFormula.COUNTS].positionOf(item.id()), 0, item.weight);
                 rows[TowerFormula.TOTAL].push(0, 0, item.weight);
             }

@@ -2,6 +2,7 @@ package dev.flinkps.ml.internal.nets;
 
 import dev.flinkps.ml.internal.batch.Chunk;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** Runs a {@link Net} over a chunk, from one embedding for each of its cells. */
 public interface CellPass extends AutoCloseable {
@@ -11,10 +12,10 @@ public interface CellPass extends AutoCloseable {
     /** How many weighted sums of squares follow a cell's gradient. */
     int SQUARES = 2;
 
-    static CellPass of(Net net, int fields, int width) {
-        return net instanceof Perceptron perceptron
+    static CellPass of(Net net, int fields, int width, @Nullable RowInputs layout) {
+        return net instanceof Perceptron perceptron && layout == null
                 ? new FirstLayerByCell(perceptron, fields, width)
-                : new InputsByRow(net, fields, width);
+                : new InputsByRow(net, fields, width, layout);
     }
 
     /** The most that a chunk may have. */
@@ -22,7 +23,7 @@ public interface CellPass extends AutoCloseable {
 
     void load(List<float[]> tensors);
 
-    /** Writes each row's output. It has an embedding for each cell that is of an input. */
+    /** Writes each row's outputs. It has an embedding for each cell that is of an input. */
     void forward(Chunk chunk, float[][] embeddings, float[] outputs, boolean learns);
 
     /**

@@ -10,8 +10,13 @@ import java.util.stream.Stream;
  * DCN-V2, with its cross layers beside a perceptron. From the input x₀, each makes x₀ ⊙ up(down(x)) + x of the x before it. The two
  * affine maps go through fewer values, which keeps the cost of many fields from growing with their square.
  */
-public record CrossNet(int depth, Perceptron deep) implements Net {
+public record CrossNet(int depth, Stack deep) implements Net {
     private static final int MOST_BETWEEN = 64;
+
+    @Override
+    public int outputs(int fields, int rank) {
+        return deep.outputs(fields, rank);
+    }
 
     private static int between(int inputs) {
         return Math.min(inputs, MOST_BETWEEN);
@@ -19,8 +24,7 @@ public record CrossNet(int depth, Perceptron deep) implements Net {
 
     public double weights(int inputs) {
         return depth * ((inputs + 1.0) * between(inputs) + (between(inputs) + 1.0) * inputs)
-                + inputs
-                + 1
+                + (inputs + 1.0) * outputs(1, inputs)
                 + deep.weights(inputs);
     }
 
@@ -33,14 +37,17 @@ public record CrossNet(int depth, Perceptron deep) implements Net {
             tensors.add(Layer.tensor("cross" + layer + ".down", inputs, between(inputs), random));
             tensors.add(Layer.tensor("cross" + layer + ".up", between(inputs), inputs, random));
         }
-        tensors.add(Layer.tensor("cross.output", inputs, 1, Initializer.xavier(inputs, 1)));
+        tensors.add(Layer.tensor(
+                "cross.output", inputs, outputs(fields, rank), Initializer.xavier(inputs, outputs(fields, rank))));
         tensors.addAll(deep.tensors(fields, rank));
         return tensors;
     }
 
     @Override
     public Pass open(int fields, int rank) {
-        return new UnitPass(fields * rank, new Crossing(depth, fields * rank, deep.layers(fields * rank)));
+        int outputs = outputs(fields, rank);
+        return new UnitPass(
+                fields * rank, outputs, new Crossing(depth, fields * rank, outputs, deep.layers(fields * rank)));
     }
 
     private record Cross(Layer down, Layer up, UnitValues result) {
@@ -59,10 +66,10 @@ public record CrossNet(int depth, Perceptron deep) implements Net {
         private final UnitValues byCrossed;
         private UnitValues first;
 
-        Crossing(int depth, int width, UnitPass.Layers deep) {
+        Crossing(int depth, int width, int outputs, UnitPass.Layers deep) {
             this.deep = deep;
             layers = Stream.generate(() -> new Cross(width)).limit(depth).toList();
-            output = new Layer(width, 1, false);
+            output = new Layer(width, outputs, false);
             byCrossed = new UnitValues(width);
             first = byCrossed;
         }

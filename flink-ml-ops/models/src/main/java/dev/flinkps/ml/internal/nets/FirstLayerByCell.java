@@ -45,7 +45,7 @@ final class FirstLayerByCell implements CellPass {
         this.fields = fields;
         this.width = width;
         units = net.hidden().get(0);
-        rest = new Perceptron(net.hidden().subList(1, net.hidden().size())).open(1, units);
+        rest = new Perceptron("", net.hidden().subList(1, net.hidden().size()), net.outputs()).open(1, units);
         weights = new float[fields * width + 1][units];
         errorsByUnit = new UnitValues(units);
         byEmbeddings = new UnitValues(width);

@@ -3,25 +3,37 @@ package dev.flinkps.ml.internal.nets;
 import dev.flinkps.ml.internal.batch.Chunk;
 import dev.flinkps.ml.internal.vectors.Vectors;
 import java.util.List;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** For a net that needs each example's embeddings end to end, as one with products of them does. */
 final class InputsByRow implements CellPass {
     private final Net.Pass net;
     private final int width;
     private final int inputWidth;
+    private final @Nullable RowInputs layout;
+
+    /** Where each input starts. */
+    private final int[] starts;
+
     private float[][] inputs = {};
     private float[][] byInputs = {};
     private float[][] byCells = {};
 
-    InputsByRow(Net net, int fields, int width) {
-        this.net = net.open(fields, width);
+    InputsByRow(Net net, int fields, int width, @Nullable RowInputs layout) {
+        int slots = layout == null ? fields : layout.slots();
+        this.net = net.open(slots, width);
         this.width = width;
-        inputWidth = fields * width;
+        this.layout = layout;
+        inputWidth = slots * width;
+        starts = IntStream.range(0, fields)
+                .map(input -> width * (layout == null ? input : layout.slotOf(input)))
+                .toArray();
     }
 
     @Override
     public int rows() {
-        return USUAL_ROWS;
+        return layout == null ? USUAL_ROWS : layout.rows();
     }
 
     @Override
@@ -36,9 +48,12 @@ final class InputsByRow implements CellPass {
             for (int place = chunk.rowStart(row); place < chunk.rowStart(row + 1); place++) {
                 int cell = chunk.cellAt(place);
                 if (cell < chunk.inputCells()) {
-                    System.arraycopy(embeddings[cell], 0, inputs[row], chunk.inputOf(cell) * width, width);
+                    System.arraycopy(embeddings[cell], 0, inputs[row], starts[chunk.inputOf(cell)], width);
                 }
             }
+        }
+        if (layout != null) {
+            layout.fill(chunk, inputs, learns);
         }
         net.forward(inputs, chunk.rows(), outputs, learns);
     }
@@ -48,12 +63,15 @@ final class InputsByRow implements CellPass {
             Chunk chunk, float[][] embeddings, float[] slopes, float[][] factors, List<float[]> byTensors) {
         byInputs = Vectors.zeroed(byInputs, chunk.rows(), inputWidth);
         net.backward(slopes, byInputs, byTensors);
+        if (layout != null) {
+            layout.takeBack(chunk, inputs, byInputs, factors);
+        }
         byCells = Vectors.zeroed(byCells, chunk.inputCells(), width + SQUARES);
         for (int row = 0; row < chunk.rows(); row++) {
             for (int place = chunk.rowStart(row); place < chunk.rowStart(row + 1); place++) {
                 int cell = chunk.cellAt(place);
                 if (cell < chunk.inputCells()) {
-                    add(byCells[cell], byInputs[row], chunk.inputOf(cell) * width, factors[0][row], factors[1][row]);
+                    add(byCells[cell], byInputs[row], starts[chunk.inputOf(cell)], factors[0][row], factors[1][row]);
                 }
             }
         }

@@ -10,6 +10,10 @@ public interface Net extends Serializable {
 
     Pass open(int fields, int rank);
 
+    default int outputs(int fields, int rank) {
+        return 1;
+    }
+
     /** One thread's working memory. */
     interface Pass extends AutoCloseable {
         void load(List<float[]> tensors);

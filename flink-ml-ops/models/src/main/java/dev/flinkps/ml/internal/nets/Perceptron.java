@@ -6,16 +6,26 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
 
-/** Layers with ReLU, of these sizes, and then one output. */
-public record Perceptron(List<Integer> hidden) implements Net {
+/** Layers with ReLU, of these sizes, and then a layer of outputs unless there are none. The names of its tensors start with the prefix. */
+public record Perceptron(String prefix, List<Integer> hidden, int outputs) implements Stack {
+    @Override
+    public int outputs(int fields, int rank) {
+        return outputs;
+    }
+
+    int tensorCount() {
+        return hidden.size() + (outputs > 0 ? 1 : 0);
+    }
+
     private int inputsOf(int layer, int inputs) {
         return layer == 0 ? inputs : hidden.get(layer - 1);
     }
 
-    /** Counts without making the tensors, which may be too large. */
+    @Override
     public double weights(int inputs) {
         return IntStream.rangeClosed(0, hidden.size())
-                .mapToDouble(layer -> (inputsOf(layer, inputs) + 1.0) * (layer < hidden.size() ? hidden.get(layer) : 1))
+                .mapToDouble(layer ->
+                        (inputsOf(layer, inputs) + 1.0) * (layer < hidden.size() ? hidden.get(layer) : outputs))
                 .sum();
     }
 
@@ -24,23 +34,22 @@ public record Perceptron(List<Integer> hidden) implements Net {
         List<ParameterTable> tensors = new ArrayList<>();
         for (int layer = 0; layer < hidden.size(); layer++) {
             int inputs = inputsOf(layer, fields * rank);
-            tensors.add(Layer.tensor("layer" + (layer + 1), inputs, hidden.get(layer), Initializer.he(inputs)));
+            tensors.add(
+                    Layer.tensor(prefix + "layer" + (layer + 1), inputs, hidden.get(layer), Initializer.he(inputs)));
         }
         int last = inputsOf(hidden.size(), fields * rank);
-        tensors.add(Layer.tensor("output", last, 1, Initializer.xavier(last, 1)));
+        if (outputs > 0) {
+            tensors.add(Layer.tensor(prefix + "output", last, outputs, Initializer.xavier(last, outputs)));
+        }
         return tensors;
     }
 
     @Override
-    public Pass open(int fields, int rank) {
-        return new UnitPass(fields * rank, layers(fields * rank));
-    }
-
-    UnitPass.Layers layers(int inputs) {
-        return new Layers(IntStream.rangeClosed(0, hidden.size())
+    public UnitPass.Layers layers(int inputs) {
+        return new Layers(IntStream.range(0, tensorCount())
                 .mapToObj(layer -> layer < hidden.size()
                         ? new Layer(inputsOf(layer, inputs), hidden.get(layer), true)
-                        : new Layer(inputsOf(layer, inputs), 1, false))
+                        : new Layer(inputsOf(layer, inputs), outputs, false))
                 .toList());
     }
 

@@ -4,7 +4,7 @@ import java.util.List;
 
 /** Runs a built-in net, which holds its values unit by unit. */
 final class UnitPass implements Net.Pass {
-    /** As {@link Net.Pass}. Its outputs and their slopes have one unit. */
+    /** As {@link Net.Pass}.  */
     interface Layers {
         void load(List<float[]> tensors);
 
@@ -17,11 +17,14 @@ final class UnitPass implements Net.Pass {
     private final Layers net;
     private final UnitValues inputs;
     private final UnitValues byInputs;
-    private final UnitValues byOutputs = new UnitValues(1);
+    private final int outputCount;
+    private final UnitValues byOutputs;
     private float[][] examples = {};
 
-    UnitPass(int width, Layers net) {
+    UnitPass(int width, int outputCount, Layers net) {
         this.net = net;
+        this.outputCount = outputCount;
+        byOutputs = new UnitValues(outputCount);
         inputs = new UnitValues(width);
         byInputs = new UnitValues(width);
     }
@@ -34,12 +37,22 @@ final class UnitPass implements Net.Pass {
     @Override
     public void forward(float[][] rows, int count, float[] outputs, boolean learns) {
         examples = rows;
-        System.arraycopy(net.forward(inputs.copying(rows, count)).unit(0), 0, outputs, 0, count);
+        UnitValues result = net.forward(inputs.copying(rows, count));
+        for (int output = 0; output < outputCount; output++) {
+            for (int row = 0; row < count; row++) {
+                outputs[row * outputCount + output] = result.unit(output)[row];
+            }
+        }
     }
 
     @Override
     public void backward(float[] slopes, float[][] byRows, List<float[]> byTensors) {
-        System.arraycopy(slopes, 0, byOutputs.sized(inputs.count()).unit(0), 0, inputs.count());
+        byOutputs.sized(inputs.count());
+        for (int output = 0; output < outputCount; output++) {
+            for (int row = 0; row < inputs.count(); row++) {
+                byOutputs.unit(output)[row] = slopes[row * outputCount + output];
+            }
+        }
         net.backward(examples, byOutputs, byInputs.cleared(inputs.count()), byTensors);
         byInputs.addTo(byRows);
     }

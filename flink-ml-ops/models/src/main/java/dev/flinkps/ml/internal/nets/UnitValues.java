@@ -167,7 +167,7 @@ final class UnitValues {
         }
     }
 
-    private static void addProducts(float[] sum, float[] one, float[] other, int count) {
+    static void addProducts(float[] sum, float[] one, float[] other, int count) {
         for (int i = 0; i < count; i++) {
             sum[i] = Math.fma(one[i], other[i], sum[i]);
         }

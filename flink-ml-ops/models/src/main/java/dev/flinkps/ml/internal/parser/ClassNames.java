@@ -34,7 +34,7 @@ public final class ClassNames {
         return format.has(CLASSES) || format.labelListener != null ? new ClassNames(format) : null;
     }
 
-    private static String canonical(String text, double number) {
+    static String canonical(String text, double number) {
         if (Double.isNaN(number)) {
             return text;
         }

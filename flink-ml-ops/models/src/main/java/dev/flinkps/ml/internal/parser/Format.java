@@ -6,12 +6,15 @@ import static dev.flinkps.ml.spec.ColumnSettings.DATES;
 import static dev.flinkps.ml.spec.ColumnSettings.DECIMAL;
 import static dev.flinkps.ml.spec.ColumnSettings.FEEDBACK;
 import static dev.flinkps.ml.spec.ColumnSettings.FORMAT;
+import static dev.flinkps.ml.spec.ColumnSettings.HEADS;
 import static dev.flinkps.ml.spec.ColumnSettings.MISSING;
 import static dev.flinkps.ml.spec.ColumnSettings.MULTI;
 import static dev.flinkps.ml.spec.ColumnSettings.NUMBERS;
 import static dev.flinkps.ml.spec.ColumnSettings.NUMERIC;
 import static dev.flinkps.ml.spec.ColumnSettings.SCHEMA;
 import static dev.flinkps.ml.spec.ColumnSettings.SEPARATOR;
+import static dev.flinkps.ml.spec.ColumnSettings.SEQUENCE;
+import static dev.flinkps.ml.spec.ColumnSettings.SHARE;
 import static dev.flinkps.ml.spec.ColumnSettings.WEIGHT;
 
 import dev.flinkps.data.BadInputException;
@@ -21,6 +24,7 @@ import dev.flinkps.ml.internal.table.TableSample;
 import dev.flinkps.ml.internal.text.BadLine;
 import dev.flinkps.ml.internal.text.Cells;
 import dev.flinkps.ml.spec.ColumnSettings;
+import dev.flinkps.ml.spec.HeadSpec;
 import dev.flinkps.ml.spec.Setting;
 import dev.flinkps.ml.spec.Spec;
 import dev.flinkps.table.Keys;
@@ -39,7 +43,8 @@ public final class Format implements Serializable {
     private static final long serialVersionUID = 1L;
 
     /** With these, a table that has no schema yet is read by one that has only the columns which were declared. */
-    private static final List<Setting<?>> NEEDING_SCHEMA = List.of(NUMERIC, MULTI, CROSS, DATES, FEEDBACK);
+    private static final List<Setting<?>> NEEDING_SCHEMA =
+            List.of(NUMERIC, MULTI, CROSS, DATES, FEEDBACK, HEADS, SEQUENCE, SHARE);
 
     private final Spec spec;
     private final FormatKind kind;
@@ -140,7 +145,9 @@ public final class Format implements Serializable {
 
     public Format settledOn(TableSample sample, Consumer<String> warnings) {
         Schema earlier = has(SCHEMA) ? schema().orElseThrow() : Schema.EMPTY;
-        Format named = has(FEEDBACK) ? new UserItemColumns(new Roles(this, earlier)).settledOn(sample, warnings) : this;
+        Format named = has(FEEDBACK)
+                ? new UserItemColumns(new Roles(this, earlier)).settledOn(sample, warnings)
+                : HeadKinds.settle(new Roles(this, earlier), sample);
         return named.with(
                 SCHEMA, SchemaSettler.settle(named, earlier, sample, warnings).toJson());
     }
@@ -163,6 +170,11 @@ public final class Format implements Serializable {
                 .flatMap(list -> Arrays.stream(list.split(",", -1)))
                 .map(Cells::normalized)
                 .toList();
+    }
+
+    /** None for a format with a single label. */
+    public List<HeadSpec> heads() {
+        return find(HEADS).orElse(List.of());
     }
 
     public List<String> classes() {

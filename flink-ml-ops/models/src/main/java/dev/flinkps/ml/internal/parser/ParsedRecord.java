@@ -14,6 +14,9 @@ public final class ParsedRecord {
 
     public float label;
 
+    /** By head. Empty for a single label. */
+    public float[] labels = {};
+
     /** The features are in one of these two. */
     public @Nullable FlatRow flat;
 
@@ -44,6 +47,9 @@ public final class ParsedRecord {
 
     /** For a reader that keeps it while the parser goes on. */
     public ParsedRecord copy() {
-        return new ParsedRecord().set(label, flat, coded, weight, id).described(names, cells);
+        ParsedRecord copy =
+                new ParsedRecord().set(label, flat, coded, weight, id).described(names, cells);
+        copy.labels = labels;
+        return copy;
     }
 }

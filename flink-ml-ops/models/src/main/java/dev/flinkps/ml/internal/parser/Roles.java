@@ -1,6 +1,7 @@
 package dev.flinkps.ml.internal.parser;
 
 import static dev.flinkps.ml.spec.ColumnSettings.CROSS;
+import static dev.flinkps.ml.spec.ColumnSettings.HEADS;
 import static dev.flinkps.ml.spec.ColumnSettings.ID;
 import static dev.flinkps.ml.spec.ColumnSettings.LABEL;
 import static dev.flinkps.ml.spec.ColumnSettings.WEIGHT;
@@ -63,8 +64,13 @@ public record Roles(Format format, Schema schema) {
                 && IntStream.range(0, names.size()).allMatch(i -> names.get(i).equals(String.valueOf(i + 1)));
     }
 
-    /** The names that the label's column may have, best first. */
+    /** The names that the label's column may have, best first. With heads, the column of each. */
     public List<String> labelNames(List<String> names) {
+        if (format.has(HEADS)) {
+            return format.heads().stream()
+                    .map(head -> nameOf(Cells.normalized(head.label()), names))
+                    .toList();
+        }
         return format.find(LABEL)
                 .map(given -> nameOf(Cells.normalized(given), names))
                 .or(() -> ofKind(Kind.LABEL))

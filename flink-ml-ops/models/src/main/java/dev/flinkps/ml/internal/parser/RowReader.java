@@ -26,6 +26,7 @@ import dev.flinkps.ml.spec.Setting;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -41,8 +42,12 @@ public final class RowReader implements TableParser.Meaning {
     private final Roles roles;
     private final Spellings spellings;
     private final Target target;
+    /** Null for a single label. */
+    private final @Nullable HeadLabels heads;
     /** Whether each record counts as the label 1. */
     private final boolean impliesLabel;
+    /** Whether users have no id, and are known by a history alone. */
+    private final boolean userIsHistory;
     /** Whether a click may stray in, as it does where one topic has JSON records of several shapes. */
     private final boolean mayMeetClicks;
 
@@ -72,7 +77,13 @@ public final class RowReader implements TableParser.Meaning {
         roles = Roles.of(format);
         spellings = spellingsOf(roles, separator, cells);
         target = new Target(format, Names::isMissing);
+        heads = format.heads().isEmpty() ? null : new HeadLabels(roles, spellings);
         mayMeetClicks = mayMeetClicks(format);
+        userIsHistory = format.has(FEEDBACK)
+                && roles.schema()
+                        .column(new UserItemColumns(roles).idOf(USER, List.of()))
+                        .filter(column -> column.kind() == Kind.SEQUENCE)
+                        .isPresent();
         impliesLabel = format.has(FEEDBACK) && roles.labelNames(List.of()).equals(Roles.USUAL_LABELS);
     }
 
@@ -89,8 +100,10 @@ public final class RowReader implements TableParser.Meaning {
 
     static Spellings spellingsOf(Roles roles, char separator, Map<String, List<String>> cells) {
         List<String> names = List.copyOf(cells.keySet());
-        List<String> others = Stream.of(IGNORE, CATEGORICAL, MULTI, ID, USER, ITEM)
-                .flatMap(setting -> roles.listed(setting, names).stream())
+        List<String> others = Stream.concat(
+                        Stream.of(IGNORE, CATEGORICAL, MULTI, ID, USER, ITEM)
+                                .flatMap(setting -> roles.listed(setting, names).stream()),
+                        SharedColumns.of(roles, names).stream().flatMap(pair -> Stream.of(pair.column(), pair.owner())))
                 .toList();
         return new Spellings(
                 separator == TYPED ? '.' : roles.format().decimalMark(Numbers.UNKNOWN),
@@ -169,11 +182,20 @@ public final class RowReader implements TableParser.Meaning {
             throw new BadLine(ONLY_A_LABEL);
         }
         target.clear();
+        float[] labels = heads == null ? null : heads.read(row);
+        if (labels != null && IntStream.range(0, labels.length).anyMatch(head -> !Float.isNaN(labels[head]))) {
+            // The heads have checked theirs, so all that counts here is that there is one.
+            target.setLabel(0);
+        }
         readTarget(row);
         if (pair.length > 0) {
             readPair(row);
         }
         ParsedRecord example = target.exampleOf(requireNonNull(encoder).encode());
+        if (labels != null) {
+            example.labels = labels;
+            example.label = labels[0];
+        }
         return format.hasNames() || cellSlots.length > 0 ? example.described(encoder.names(), cellsOf(row)) : example;
     }
 
@@ -210,9 +232,9 @@ public final class RowReader implements TableParser.Meaning {
     private void readTarget(TableRow row) throws BadLine {
         int slot = label;
         try {
-            if (label >= 0 && target.takesAnyNumber() && row.readPlain(label, plain, false)) {
+            if (heads == null && label >= 0 && target.takesAnyNumber() && row.readPlain(label, plain, false)) {
                 target.setLabel(plain.value());
-            } else if (label >= 0) {
+            } else if (heads == null && label >= 0) {
                 target.setLabel(single(row, label), labelMark);
             }
             slot = weight;
@@ -229,10 +251,10 @@ public final class RowReader implements TableParser.Meaning {
     }
 
     private void readPair(TableRow row) throws BadLine {
-        String user = pair[0] < 0 ? "" : single(row, pair[0]);
+        String user = pair[0] < 0 || userIsHistory ? "" : single(row, pair[0]);
         String item = pair[1] < 0 ? "" : single(row, pair[1]);
-        if (!format.isOnlyScored() && (Names.isMissing(user) || Names.isMissing(item))) {
-            throw new BadLine("the record has no " + (Names.isMissing(user) ? "user" : "item"));
+        if (!format.isOnlyScored() && ((Names.isMissing(user) && !userIsHistory) || Names.isMissing(item))) {
+            throw new BadLine("the record has no " + (Names.isMissing(item) ? "item" : "user"));
         }
         target.setId(user.replace('\t', ' ') + "\t" + item);
         if (impliesLabel && (label < 0 || Names.isMissing(row.text(label)))) {
@@ -240,7 +262,7 @@ public final class RowReader implements TableParser.Meaning {
         }
     }
 
-    private static String single(TableRow row, int slot) throws BadLine {
+    static String single(TableRow row, int slot) throws BadLine {
         if (row.isList(slot)) {
             throw new BadLine("there must be a single value");
         }
@@ -259,6 +281,9 @@ public final class RowReader implements TableParser.Meaning {
             pair = UserItemColumns.BOTH.stream()
                     .mapToInt(owner -> names.indexOf(new UserItemColumns(roles).idOf(owner, names)))
                     .toArray();
+        }
+        if (heads != null) {
+            heads.bind(names);
         }
         cellSlots = roles.placesOf(format.cells(), names);
         labelMark = markOf(names, label);

@@ -10,6 +10,7 @@ import static dev.flinkps.ml.spec.ColumnSettings.LABEL;
 import static dev.flinkps.ml.spec.ColumnSettings.MISSING;
 import static dev.flinkps.ml.spec.ColumnSettings.MULTI;
 import static dev.flinkps.ml.spec.ColumnSettings.NUMERIC;
+import static dev.flinkps.ml.spec.ColumnSettings.USER;
 import static dev.flinkps.ml.spec.ColumnSettings.WEIGHT;
 
 import dev.flinkps.data.BadInputException;
@@ -80,7 +81,9 @@ public final class SchemaSettler {
 
     private Schema settle() {
         int label = roles.label(names);
-        if (label >= 0 || format.has(LABEL)) {
+        if (!format.heads().isEmpty()) {
+            roles.labelNames(names).forEach(name -> declared.put(name, Kind.LABEL));
+        } else if (label >= 0 || format.has(LABEL)) {
             declared.put(label >= 0 ? names.get(label) : roles.labelNames(names).get(0), Kind.LABEL);
         }
         for (Map.Entry<Setting<?>, Kind> declaration : DECLARATIONS) {
@@ -92,18 +95,24 @@ public final class SchemaSettler {
                     .filter(name -> name.startsWith("c"))
                     .forEach(name -> declared.putIfAbsent(name, Kind.CATEGORY));
         }
+        List<SharedColumns> shared = SharedColumns.of(roles, names);
+        shared.forEach(this::declareShared);
         roles.crosses(names).forEach(this::declareCross);
         if (format.has(FEEDBACK)) {
             declareUserAndItem(new UserItemColumns(roles));
         }
         char separator = format.isTyped() ? RowReader.TYPED : sample.separator();
         new ExpectedColumns(roles).requireInRecords(names, sample.rows());
-        Schema schema = sample.settle(
+        Schema sampled = sample.settle(
                 withNewRoles(roles.schema()),
                 declared,
                 RowReader.spellingsOf(roles, separator, sample.cells()),
                 format.hasRawNumbers(),
                 format.isTyped());
+        for (SharedColumns pair : shared) {
+            sampled = pair.applyTo(sampled, roles.schema(), sample, warnings);
+        }
+        Schema schema = sampled;
         review(schema);
         for (String name : roles.listed(MISSING, names)) {
             if (schema.isSampled()
@@ -134,8 +143,11 @@ public final class SchemaSettler {
 
     private void declareUserAndItem(UserItemColumns pair) {
         for (Setting<String> owner : UserItemColumns.BOTH) {
-            declare(owner, pair.idOf(owner, names), Kind.CATEGORY);
-            if (declared.getOrDefault(pair.idOf(owner, names), Kind.IGNORED) != Kind.CATEGORY) {
+            boolean isHistory = owner.equals(USER) && pair.histories(names).contains(pair.idOf(owner, names));
+            if (!isHistory) {
+                declare(owner, pair.idOf(owner, names), Kind.CATEGORY);
+            }
+            if (!isHistory && declared.getOrDefault(pair.idOf(owner, names), Kind.IGNORED) != Kind.CATEGORY) {
                 throw new BadInputException("Column " + BadLine.quoted(pair.idOf(owner, names)) + " is the "
                         + owner.name() + ", and can have no other role.");
             }
@@ -201,6 +213,21 @@ public final class SchemaSettler {
                     problem + " If only later records have it, name it with the setting `missing` too.");
         }
         warnings.accept(problem);
+    }
+
+    /** An owner that holds lists stays a list, so only one of whole numbers must be told that they are names. */
+    private void declareShared(SharedColumns pair) {
+        for (String name : List.of(pair.column(), pair.owner())) {
+            if (!names.contains(name)) {
+                reportUnmatched(pair.setting(), name);
+            }
+            if (pair.length() > 0
+                    && name.equals(pair.column())
+                    && declared.getOrDefault(name, Kind.CATEGORY) == Kind.CATEGORY) {
+                declared.put(name, Kind.LIST);
+            }
+            declared.putIfAbsent(name, sample.holdsLists(name) ? Kind.LIST : Kind.CATEGORY);
+        }
     }
 
     private void declareCross(List<String> cross) {

@@ -45,8 +45,20 @@ public record UserItemColumns(Roles roles) {
         return roles.listed(owner, names).stream().findFirst().orElse(owner.name());
     }
 
+    /** A history is the user's, and the column whose embeddings it shares is the item's. */
     List<String> furtherOf(Setting<String> owner, List<String> names) {
-        return roles.listed(furtherColumns(owner), names);
+        Stream<String> implied = SharedColumns.of(roles, names).stream()
+                .filter(pair -> pair.length() > 0)
+                .map(pair -> owner.equals(USER) ? pair.column() : pair.owner());
+        return Stream.concat(roles.listed(furtherColumns(owner), names).stream(), implied)
+                .toList();
+    }
+
+    List<String> histories(List<String> names) {
+        return SharedColumns.of(roles, names).stream()
+                .filter(pair -> pair.length() > 0)
+                .map(SharedColumns::column)
+                .toList();
     }
 
     /** Whether the column is one of this owner's further ones, or is nested in one. */
@@ -95,6 +107,7 @@ public record UserItemColumns(Roles roles) {
         Stream.of(IGNORE, WEIGHT, USER, ITEM, USER_COLUMNS, ITEM_COLUMNS)
                 .flatMap(setting -> roles.listed(setting, names).stream())
                 .forEach(given -> free.removeIf(name -> Names.isOrHolds(given, name)));
+        free.removeAll(histories(names));
         if (!roles.schema().columns().isEmpty()) {
             // A model that learns on keeps the owners of its columns, and only its new columns need one.
             free.removeIf(name -> roles.schema().placeOf(name) >= 0);
@@ -109,6 +122,19 @@ public record UserItemColumns(Roles roles) {
         Optional<String> namedUser = given(USER, names).or(() -> take(free, RatingsColumns::namesUser));
         Optional<String> namedItem = given(ITEM, names)
                 .or(() -> take(free, name -> RatingsColumns.namesItem(name) || name.matches("film[ _.-]?(id)?")));
+        List<String> candidates = SharedColumns.of(roles, names).stream()
+                .filter(pair -> pair.length() > 0)
+                .map(SharedColumns::owner)
+                .toList();
+        namedItem = namedItem.or(() -> candidates.stream().findFirst());
+        free.removeAll(candidates);
+        if (namedUser.isEmpty()
+                && free.stream()
+                        .allMatch(name -> RatingsColumns.namesRatingOrTime(name)
+                                || OF_ITEM.matcher(name).matches())) {
+            // Without an id, a user is known by their history.
+            namedUser = histories(names).stream().findFirst();
+        }
         Iterator<String> others = candidates(
                         free,
                         Stream.of(namedUser, namedItem)

@@ -24,6 +24,7 @@ import dev.flinkps.ml.internal.design.Body;
 import dev.flinkps.ml.internal.design.Defaults;
 import dev.flinkps.ml.internal.given.Require;
 import dev.flinkps.ml.learn.ModelKind;
+import dev.flinkps.ml.learn.ModelShape;
 import dev.flinkps.ml.learn.Optimizer;
 import dev.flinkps.ml.learn.ScheduleSettings;
 import dev.flinkps.ml.spec.Spec;
@@ -34,14 +35,14 @@ final class Conflicts {
 
     static void refuse(Spec spec, boolean bounded) {
         refuseInSchedule(spec, bounded);
-        ModelKind kind = spec.get(MODEL);
-        String notFor = ", and not for " + kind.id() + ".";
+        ModelKind kind = new ModelShape(spec).learnsAs();
+        String notFor = ", and not for " + spec.get(MODEL).id() + ".";
         Require.that(
                 spec.get(NEGATIVE_RATE) == 1 || kind.predictsClicks(),
                 "`negative-rate` is for models that predict the probability of a click" + notFor);
         Require.that(!spec.has(RANK) || kind.hasRank(), "`rank` is for models with factors or embeddings" + notFor);
         Require.that(
-                spec.find(LABEL_REACH).orElse(0.0) == 0 || kind.isRegression(),
+                spec.find(LABEL_REACH).orElse(0.0) == 0 || kind.isRegression() || new ModelShape(spec).hasOwnHeads(),
                 "`label-reach` is for labels that are numbers" + notFor);
         Require.that(
                 kind.hasNet() || !(spec.has(HIDDEN) || spec.has(NET_LR)),

@@ -1,11 +1,16 @@
 package dev.flinkps.ml.internal.settling;
 
+import static dev.flinkps.ml.learn.ModelSettings.AMOUNTS;
 import static dev.flinkps.ml.learn.ModelSettings.CROSS_LAYERS;
 import static dev.flinkps.ml.learn.ModelSettings.EARLIER_FIELDS;
+import static dev.flinkps.ml.learn.ModelSettings.EXPERTS;
 import static dev.flinkps.ml.learn.ModelSettings.FIELDS;
 import static dev.flinkps.ml.learn.ModelSettings.HIDDEN;
 import static dev.flinkps.ml.learn.ModelSettings.ITEM_FIELDS;
 import static dev.flinkps.ml.learn.ModelSettings.MODEL;
+import static dev.flinkps.ml.learn.ModelSettings.NET;
+import static dev.flinkps.ml.learn.ModelSettings.POOLING;
+import static dev.flinkps.ml.learn.ModelSettings.RANKS;
 import static dev.flinkps.ml.spec.ColumnSettings.FORMAT;
 
 import dev.flinkps.ml.data.RecordFormat;
@@ -13,10 +18,13 @@ import dev.flinkps.ml.data.SparseExample;
 import dev.flinkps.ml.internal.design.Body;
 import dev.flinkps.ml.internal.given.Require;
 import dev.flinkps.ml.learn.ModelKind;
+import dev.flinkps.ml.learn.ModelShape;
 import dev.flinkps.ml.spec.Setting;
 import dev.flinkps.ml.spec.Spec;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -30,6 +38,23 @@ final class NetShape {
         Spec earlier = origin.spec().find(MODEL).equals(Optional.of(kind)) ? origin.spec() : Spec.EMPTY;
         Spec spec = kind.hasNet() ? unchanged(HIDDEN, given, earlier) : given;
         spec = kind.body().has(Body.Trait.CROSS_LAYERS) ? unchanged(CROSS_LAYERS, spec, earlier) : spec;
+        for (Setting<?> setting :
+                earlier.isEmpty() ? List.<Setting<?>>of() : List.<Setting<?>>of(RANKS, EXPERTS, POOLING, NET)) {
+            Require.that(
+                    given.text(setting)
+                            .or(setting::usualText)
+                            .equals(earlier.text(setting).or(setting::usualText)),
+                    "The model has "
+                            + earlier.text(setting)
+                                    .or(setting::usualText)
+                                    .map(text -> setting + " " + text)
+                                    .orElse("no " + setting)
+                            + ", which cannot change.");
+        }
+        Require.that(
+                earlier.isEmpty() || given.is(AMOUNTS) == earlier.is(AMOUNTS),
+                "A model that learns on keeps its `amounts`.");
+        spec = spec.has(RANKS) ? withRanks(spec, format) : spec;
         // Examples that a stage makes have no format that could name their fields.
         if (given.has(FIELDS) && !format.isTable() && origin.kind() == Origin.Kind.NOTHING) {
             return spec;
@@ -63,6 +88,28 @@ final class NetShape {
         return kept.isEmpty() || kept.size() == all.size()
                 ? spec.without(List.of(EARLIER_FIELDS))
                 : spec.with(EARLIER_FIELDS, kept.size());
+    }
+
+    private static Spec withRanks(Spec spec, RecordFormat format) {
+        Map<Integer, Integer> ranks = new TreeMap<>();
+        for (String pair : spec.get(RANKS)) {
+            String column = pair.substring(0, pair.lastIndexOf(':'));
+            int field = format.fieldOf(column);
+            Require.that(
+                    field >= 0,
+                    "`ranks` names \"" + column + "\", but the columns are "
+                            + format.fields().stream()
+                                    .map(RecordFormat.Field::name)
+                                    .toList() + ".");
+            Require.that(
+                    ranks.put(
+                                    field,
+                                    Integer.valueOf(
+                                            pair.substring(column.length() + 1).strip()))
+                            == null,
+                    "`ranks` names \"" + column + "\" twice.");
+        }
+        return new ModelShape(spec).withRanks(ranks);
     }
 
     private static <T> Spec unchanged(Setting<T> setting, Spec given, Spec earlier) {

@@ -1,10 +1,6 @@
 package dev.flinkps.ml.internal.settling;
 
-import static dev.flinkps.ml.learn.ModelSettings.CROSS_LAYERS;
 import static dev.flinkps.ml.learn.ModelSettings.DAMPING;
-import static dev.flinkps.ml.learn.ModelSettings.FIELDS;
-import static dev.flinkps.ml.learn.ModelSettings.HIDDEN;
-import static dev.flinkps.ml.learn.ModelSettings.ITEM_FIELDS;
 import static dev.flinkps.ml.learn.ModelSettings.MODEL;
 import static dev.flinkps.ml.learn.ModelSettings.OPTIMIZER;
 import static dev.flinkps.ml.learn.ModelSettings.RANK;
@@ -20,6 +16,7 @@ import dev.flinkps.ml.internal.design.BatchSizes;
 import dev.flinkps.ml.internal.design.Defaults;
 import dev.flinkps.ml.learn.Learner;
 import dev.flinkps.ml.learn.ModelKind;
+import dev.flinkps.ml.learn.ModelShape;
 import dev.flinkps.ml.learn.Optimizer;
 import dev.flinkps.ml.learn.ScoredBatch;
 import dev.flinkps.ml.spec.Spec;
@@ -43,7 +40,7 @@ public record Settled(Spec spec, BatchSizes batches, double featuresPerExample) 
                     ? plan.withBatchesGrowing(spec.get(FIRST_BATCH_SIZE), spec.get(BATCH_SIZE))
                     : plan.withBatchSize(spec.get(BATCH_SIZE));
         }
-        ModelKind kind = spec.get(MODEL);
+        ModelKind kind = new ModelShape(spec).learnsAs();
         Optimizer optimizer = spec.find(OPTIMIZER).orElse(kind.defaultOptimizer());
         // These scale their steps by all gradients so far, so a larger batch needs no other rate.
         boolean adapts = !spec.has(UPDATE_FUNCTION) && (optimizer == Optimizer.FTRL || optimizer == Optimizer.ADAGRAD);
@@ -54,8 +51,7 @@ public record Settled(Spec spec, BatchSizes batches, double featuresPerExample) 
 
     /** About how much heap a model with embeddings needs for so many workers, beside the row caches. */
     public long heapBytes(int workers) {
-        Architecture shape = new Architecture(
-                spec.get(FIELDS), spec.get(ITEM_FIELDS), spec.get(HIDDEN), spec.get(CROSS_LAYERS), null);
+        Architecture shape = new ModelShape(spec).architecture(null);
         return shape.heapBytes(spec.get(MODEL).body(), spec.find(RANK).orElse(1), workers, (long)
                 (featuresPerExample * spec.find(BATCH_SIZE).orElse(batches.largest())));
     }

@@ -7,7 +7,6 @@ import static dev.flinkps.ml.learn.ModelSettings.FIELDS;
 import static dev.flinkps.ml.learn.ModelSettings.LABEL_REACH;
 import static dev.flinkps.ml.learn.ModelSettings.LR;
 import static dev.flinkps.ml.learn.ModelSettings.MODEL;
-import static dev.flinkps.ml.learn.ModelSettings.NET;
 import static dev.flinkps.ml.learn.ModelSettings.OPTIMIZER;
 import static dev.flinkps.ml.learn.ModelSettings.RANK;
 import static dev.flinkps.ml.learn.ModelSettings.SCALE;
@@ -32,6 +31,7 @@ import dev.flinkps.ml.internal.design.Defaults;
 import dev.flinkps.ml.internal.given.Require;
 import dev.flinkps.ml.learn.Learner;
 import dev.flinkps.ml.learn.ModelKind;
+import dev.flinkps.ml.learn.ModelShape;
 import dev.flinkps.ml.learn.Optimizer;
 import dev.flinkps.ml.learn.ScheduleSettings;
 import dev.flinkps.ml.learn.ScoredBatch;
@@ -65,6 +65,7 @@ public final class Settling {
     private final int workers;
     private final Origin origin;
     private final boolean inRounds;
+    private final boolean hasOwnHeads;
 
     private Spec spec;
     private BatchSizes batches = BatchSizes.USUAL;
@@ -75,13 +76,14 @@ public final class Settling {
         this.data = data;
         this.workers = workers;
         this.origin = origin;
-        kind = given.get(MODEL);
+        kind = new ModelShape(given).learnsAs();
+        hasOwnHeads = new ModelShape(given).hasOwnHeads();
         defaults = new Defaults(kind.body(), kind.head());
         optimizer = given.find(OPTIMIZER).orElse(kind.defaultOptimizer());
         inRounds = given.get(STRATEGY) == ScheduleSettings.Strategy.PS;
         spec = format.spec()
-                .over(given.without(ColumnSettings.ALL).without(List.of(NET)))
-                .with(MODEL, kind)
+                .over(given.without(ColumnSettings.ALL))
+                .with(MODEL, given.get(MODEL))
                 .with(OPTIMIZER, optimizer)
                 .with(SEED, given.get(SEED))
                 .with(CONSISTENCY, given.get(CONSISTENCY))
@@ -98,8 +100,10 @@ public final class Settling {
     public static Settled settle(
             Spec given, RecordFormat format, TrainingData data, int workers, Origin origin, Consumer<String> notes)
             throws IOException {
-        Conflicts.refuse(given, data.isBounded());
-        return new Settling(given, format, data, workers, origin).settle(notes);
+        Spec shared = new ModelShape(given).withSharing(format.sharing());
+        new ModelShape(shared).check();
+        Conflicts.refuse(shared, data.isBounded());
+        return new Settling(shared, format, data, workers, origin).settle(notes);
     }
 
     static boolean validates(Spec spec) {
@@ -109,7 +113,7 @@ public final class Settling {
     private Settled settle(Consumer<String> notes) throws IOException {
         settleDamping();
         // Plain sums keep their fixed rate, since a sample's small rounds hide how they overshoot.
-        boolean triesRates = !spec.has(LR) && isDamped() && kind.isBinary();
+        boolean triesRates = !spec.has(LR) && isDamped() && (kind.isBinary() || hasOwnHeads);
         FirstExamples sample = data.first(triesRates || (kind.hasFields() && !format.isTable()));
         checkSample(sample);
         features = sample.features()
@@ -120,7 +124,7 @@ public final class Settling {
         settleEpochs();
         settleRates(triesRates);
         settleScaling(sample);
-        spec = kind.isRegression() ? spec.with(LABEL_REACH, spec.get(LABEL_REACH)) : spec;
+        spec = kind.isRegression() || hasOwnHeads ? spec.with(LABEL_REACH, spec.get(LABEL_REACH)) : spec;
         if (triesRates) {
             tryRates(sample, notes);
         }
@@ -230,7 +234,7 @@ public final class Settling {
     }
 
     private void settleScaling(FirstExamples sample) {
-        if (defaults.choosesScaling()) {
+        if (defaults.choosesScaling() && !hasOwnHeads) {
             boolean binned = !spec.get(FORMAT).equals("libsvm")
                     && !spec.find(NUMBERS).orElse("bins").equals("raw");
             boolean valuesVary = (!data.isBounded() || sample.valuesVary()) && !binned;

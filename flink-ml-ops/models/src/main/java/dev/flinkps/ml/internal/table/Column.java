@@ -10,7 +10,7 @@ import dev.flinkps.ml.internal.text.Numbers;
  * @param center the mean of the {@link Amounts#logarithm} of its numbers
  * @param spread their deviation, or 0 to leave the logarithm out
  * @param rare whether most records lacked a value
- * @param usual the share of the records that had a value, if nearly all did, and otherwise 0
+ * @param usual the share of the records that had a value, if nearly all did, and otherwise 0. A history has at least a half
  */
 public record Column(
         String name,

@@ -8,11 +8,14 @@ import dev.flinkps.ml.internal.text.Numbers;
 import dev.flinkps.table.Keys;
 import java.util.List;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** Turns the cells of one column into features: the usual spellings straight from the bytes, and all others through strings. Any thread may use it. */
 final class ColumnEncoder {
 
     private static final int[] SMALLEST_OF_LENGTH = {0, 0, 10, 100, 1000};
+
+    private static final List<String> PADDING_WORDS = List.of("<pad>", "<PAD>", "[PAD]", "[pad]", "PAD");
 
     final Column column;
     final int field;
@@ -21,8 +24,10 @@ final class ColumnEncoder {
     private final boolean holdsNumbers;
     private final boolean flag;
     private final boolean padded;
-    private final long paddingKey;
-    private final long noIdKey;
+    private final long[] paddingKeys;
+    /** Whether the names in its lists are spelled as those of a column of numbers. */
+    private final boolean numberedElements;
+
     private final boolean raw;
     private final char spelling;
     private final boolean mayHavePoint;
@@ -33,7 +38,7 @@ final class ColumnEncoder {
     private final long[] timeKeys;
 
     /** The spelling is that of the file at hand. */
-    ColumnEncoder(Column column, int field, char spelling, boolean raw) {
+    ColumnEncoder(Column column, Schema schema, int field, char spelling, boolean raw) {
         this.column = column;
         this.field = field;
         this.spelling = spelling;
@@ -42,12 +47,20 @@ final class ColumnEncoder {
         holdsNumbers = kind == Kind.NUMBERED || kind == Kind.WHOLE || kind == Kind.NUMBER || kind == Kind.OPEN;
         mayHavePoint = spelling != ',' && spelling != Numbers.DISPUTED;
         key = Keys.of(column.name());
-        nameKey = Keys.extend(key, "=");
         reading = column.reading();
+        nameKey = Keys.extend(reading.owner().isEmpty() ? key : Keys.of(reading.owner()), "=");
+        numberedElements = kind.isList()
+                && !reading.owner().isEmpty()
+                && schema.column(reading.owner())
+                        .filter(owner -> owner.kind() == Kind.NUMBERED)
+                        .isPresent();
         flag = !reading.flag().isEmpty();
         padded = !reading.padding().isEmpty();
-        paddingKey = Keys.extend(nameKey, reading.padding());
-        noIdKey = Keys.extend(nameKey, Reading.NO_ID);
+        paddingKeys = Stream.concat(
+                        Stream.of(reading.padding(), Reading.NO_ID),
+                        kind == Kind.SEQUENCE ? PADDING_WORDS.stream() : Stream.empty())
+                .mapToLong(name -> Keys.extend(nameKey, name))
+                .toArray();
         timeKeys = IntStream.range(0, kind == Kind.TIME ? 24 + 7 : 0)
                 .mapToLong(part -> Keys.extend(key, timeSuffix(part)))
                 .toArray();
@@ -89,7 +102,7 @@ final class ColumnEncoder {
         }
         boolean done = kind == Kind.CATEGORY
                 ? !flag && addPlainName(features, text, from, to)
-                : kind == Kind.LIST
+                : (kind == Kind.LIST || kind == Kind.SEQUENCE)
                         ? addPlainList(features, text, from, to)
                         : kind == Kind.TIME
                                 ? addTime(features, Times.ofIso(text, from, to))
@@ -132,16 +145,23 @@ final class ColumnEncoder {
     }
 
     private boolean addPlainList(Features features, byte[] text, int from, int to) throws BadLine {
-        if (text[from] == '[' || text[from] == '{' || (text[from] <= ' ' && text[from] != TableRow.ELEMENT)) {
+        if (text[from] == '['
+                || text[from] == '{'
+                || text[from] == '('
+                || (text[from] <= ' ' && text[from] != TableRow.ELEMENT)) {
             return false;
         }
-        int separator = text[from] == TableRow.ELEMENT ? TableRow.ELEMENT : listSeparator();
+        int separator = text[from] == TableRow.ELEMENT
+                ? TableRow.ELEMENT
+                : listSeparator() == ListCells.ANY_SEPARATOR ? ListCells.separatorIn(text, from, to) : listSeparator();
         int first = features.size;
         for (int start = from, end = from; start < to; start = ++end) {
             while (end < to && text[end] != separator) {
                 end++;
             }
-            if (end > start && !addPlainName(features, text, start, end)) {
+            if (end > start
+                    && !((!numberedElements || arePlainDigits(text, start, end))
+                            && addPlainName(features, text, start, end))) {
                 addName(features, Cells.trim(Cells.decode(text, start, end)));
             } else if (padded && end > start && isPadding(features.keys[features.size - 1])) {
                 features.size--;
@@ -151,20 +171,41 @@ final class ColumnEncoder {
         return true;
     }
 
+    private static boolean arePlainDigits(byte[] text, int from, int to) {
+        for (int at = from; at < to; at++) {
+            if ((char) (text[at] - '0') > 9) {
+                return false;
+            }
+        }
+        return text[from] != '0';
+    }
+
     private boolean isPadding(long element) {
-        return element == paddingKey || element == noIdKey;
+        for (long padding : paddingKeys) {
+            if (element == padding) {
+                return true;
+            }
+        }
+        return false;
     }
 
     private char listSeparator() {
         if (kind == Kind.VECTOR && column.spelling() == ' ') {
             return ' ';
         }
+        if (kind == Kind.SEQUENCE && column.spelling() != 0) {
+            return column.spelling();
+        }
         return (kind == Kind.LIST || kind == Kind.WEIGHTED) && spelling != 0 ? spelling : ListCells.USUAL_SEPARATOR;
     }
 
-    /** A list weighs as much as one name, however long it is. */
+    /** A list weighs as much as one name, however long it is. The elements of a history are weighed by the model. */
     private void weighList(Features features, int first) {
-        features.scaleFrom(first, (float) (1 / Math.sqrt(Math.max(1, features.size - first))));
+        if (kind == Kind.SEQUENCE) {
+            features.keepLast(first, reading.length());
+        } else {
+            features.scaleFrom(first, (float) (1 / Math.sqrt(Math.max(1, features.size - first))));
+        }
     }
 
     private boolean addPlainNumber(Features features, byte[] text, int from, int to) throws BadLine {
@@ -244,7 +285,8 @@ final class ColumnEncoder {
         }
     }
 
-    private void addName(Features features, String name) throws BadLine {
+    private void addName(Features features, String given) throws BadLine {
+        String name = numberedElements && !reading.isMissing(given) ? Names.ofNumber(given, '.') : given;
         if (!reading.isMissing(name) && !(padded && isPadding(keyOf(name)))) {
             features.add(keyOf(name));
             if (features.named) {
@@ -271,7 +313,7 @@ final class ColumnEncoder {
         if (reading.isMissing(text)) {
             return;
         }
-        String cell = reading.respelled(text);
+        String cell = kind == Kind.SEQUENCE ? ListCells.ofHistory(text) : reading.respelled(text);
         if (reading.single() && ListCells.isNative(cell)) {
             throw new BadLine(
                     "there is a list, where training had only single values (if it may hold lists, train with the setting `multi`)");

@@ -15,6 +15,8 @@ public enum Kind {
     NUMBER("number"),
     /** Several names. */
     LIST("list"),
+    /** Names in their order, oldest first, with the keys of another column. */
+    SEQUENCE("history"),
     /** Several names, each with its value, as in drama:0.9. */
     WEIGHTED("list with weights"),
     /** Several numbers, each known by its place. */
@@ -39,18 +41,23 @@ public enum Kind {
 
     /** Whether a cell's first feature is its name, which a model either knows or does not. */
     public boolean hasNames() {
-        return this == CATEGORY || this == NUMBERED || this == WHOLE || this == LIST || this == WEIGHTED;
+        return this == CATEGORY
+                || this == NUMBERED
+                || this == WHOLE
+                || this == LIST
+                || this == SEQUENCE
+                || this == WEIGHTED;
     }
 
     public boolean isList() {
-        return this == LIST || this == WEIGHTED || this == VECTOR;
+        return this == LIST || this == SEQUENCE || this == WEIGHTED || this == VECTOR;
     }
 
     /** Whether a column that the user has declared to be of that kind may have become one of this. */
     public boolean suits(Kind declared) {
         return this == declared
                 || (declared == CATEGORY && (this == NUMBERED || this == LIST))
-                || (declared == LIST && this == WEIGHTED)
+                || (declared == LIST && (this == WEIGHTED || this == SEQUENCE))
                 || (declared == NUMBER && (this == VECTOR || this == WEIGHTED));
     }
 

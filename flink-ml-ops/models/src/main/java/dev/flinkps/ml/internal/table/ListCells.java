@@ -14,9 +14,22 @@ import java.util.regex.Pattern;
 final class ListCells {
     static final char USUAL_SEPARATOR = '|';
 
+    /** Stands for whichever of the {@link #SEPARATORS} a cell has first among them. */
+    static final char ANY_SEPARATOR = '*';
+
+    /** A blank comes last, as names may hold blanks. */
+    private static final String SEPARATORS = "|;,^ ";
+
     private static final String PYTHON_NULL = "(?:None|nan|<NA>)(?![^,\\s])";
     private static final Pattern NULL = Pattern.compile(PYTHON_NULL);
     private static final Pattern FIRST_IS_QUOTED = Pattern.compile("(?:" + PYTHON_NULL + "[,\\s]++)*+'");
+
+    /** NumPy 2 prints the elements of a plain list with their types, as in np.int64(5). */
+    private static final Pattern NUMPY_SCALAR =
+            Pattern.compile("np\\.(?:u?int\\d*|float\\d*|str_)\\(('[^']*'|\"[^\"]*\"|[^()]*)\\)");
+
+    private static final Pattern TUPLE_START =
+            Pattern.compile("\\((?:\\)$|(?:[-+.\\de]++|'[^']*+'|None|nan|np\\.\\w++\\([^()]*+\\)),)");
 
     private ListCells() {}
 
@@ -29,9 +42,25 @@ final class ListCells {
         return !cell.isEmpty() && cell.charAt(0) == TableRow.ELEMENT;
     }
 
-    /** A blank comes last, as names may hold blanks. */
+    static boolean hasAnySeparator(String cell) {
+        return SEPARATORS.chars().anyMatch(separator -> cell.indexOf(separator) >= 0);
+    }
+
+    /** What {@link #ANY_SEPARATOR} stands for in this cell. */
+    static char separatorIn(byte[] text, int from, int to) {
+        for (int candidate = 0; candidate < SEPARATORS.length(); candidate++) {
+            for (int at = from; at < to; at++) {
+                if (text[at] == SEPARATORS.charAt(candidate)) {
+                    return SEPARATORS.charAt(candidate);
+                }
+            }
+        }
+        return USUAL_SEPARATOR;
+    }
+
     static char separatorOf(Collection<String> cells) {
-        for (char candidate : "|;,^ ".toCharArray()) {
+        for (int at = 0; at < SEPARATORS.length(); at++) {
+            char candidate = SEPARATORS.charAt(at);
             long having = cells.stream()
                     .filter(cell -> !isList(cell) && cell.indexOf(candidate) >= 0)
                     .count();
@@ -54,15 +83,26 @@ final class ListCells {
         return colon > 0 ? Cells.trim(element.substring(colon + 1)) : "";
     }
 
+    /** A history may also be a tuple, or a list of NumPy's scalars. Other lists have those signs in their names, as stored models know them. */
+    static String ofHistory(String cell) {
+        String list = cell.endsWith(")") && TUPLE_START.matcher(cell).lookingAt()
+                ? "[" + cell.substring(1, cell.length() - 1) + "]"
+                : cell;
+        return list.startsWith("[") && list.contains("np.")
+                ? NUMPY_SCALAR.matcher(list).replaceAll("$1")
+                : list;
+    }
+
     /** The elements, among which may be missing ones. */
     static List<String> split(String cell, char separator) {
         if (isNative(cell)) {
             return between(cell.substring(1), (char) TableRow.ELEMENT);
         }
         if (!isList(cell) && !(cell.startsWith("{") && cell.endsWith("}"))) {
-            return between(cell, separator);
+            return between(cell, separator == ANY_SEPARATOR ? separatorOf(List.of(cell)) : separator);
         }
         String inner = Cells.trim(cell.substring(1, cell.length() - 1));
+
         if (FIRST_IS_QUOTED.matcher(inner).lookingAt() || inner.indexOf('"') >= 0) {
             return quoted(inner);
         }

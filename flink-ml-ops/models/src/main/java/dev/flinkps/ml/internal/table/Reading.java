@@ -12,8 +12,14 @@ import java.util.List;
  * @param codes whether the {@link Names#isCode codes} that look like missing values are names
  * @param flag the names of false and of true, if it had no other values, and otherwise empty
  * @param padding the element that fills its lists up to one length, or the empty text
+ * @param owner the column whose keys its names get, or the empty text for its own
+ * @param length how many elements of a history count, and otherwise 0
  */
-public record Reading(boolean single, boolean codes, List<String> flag, String padding) {
+public record Reading(boolean single, boolean codes, List<String> flag, String padding, String owner, int length) {
+    Reading(boolean single, boolean codes, List<String> flag, String padding) {
+        this(single, codes, flag, padding, "", 0);
+    }
+
     /** That of every column in a schema of version 1. */
     static final Reading PLAIN = new Reading(false, false, List.of(), "");
 
@@ -43,6 +49,12 @@ public record Reading(boolean single, boolean codes, List<String> flag, String p
         if (!padding.isEmpty()) {
             column.put("padding", padding);
         }
+        if (!owner.isEmpty()) {
+            column.put("owner", owner);
+        }
+        if (length > 0) {
+            column.put("length", length);
+        }
     }
 
     static Reading of(JsonNode column) {
@@ -55,6 +67,8 @@ public record Reading(boolean single, boolean codes, List<String> flag, String p
                 column.path("single").asBoolean(),
                 column.path("codes").asBoolean(),
                 List.copyOf(flag),
-                column.path("padding").asText());
+                column.path("padding").asText(),
+                column.path("owner").asText(),
+                column.path("length").asInt());
     }
 }

@@ -279,7 +279,7 @@ public final class RowEncoder {
                     .orElseGet(() -> Column.of(name, Names.isRowIndex(name) ? Kind.IGNORED : Kind.OPEN));
             if (column.kind().isFeature() && !isLeftOut.test(slot)) {
                 int field = schema.placeOf(name) < 0 ? otherField() : schema.placeOf(name);
-                encoders[slot] = new ColumnEncoder(column, field, spellings.of(column), raw);
+                encoders[slot] = new ColumnEncoder(column, schema, field, spellings.of(column), raw);
                 if (field < crossed.length) {
                     words.encoders[field] = encoders[slot];
                 }

@@ -20,7 +20,7 @@ public final class Schema {
     static final int MAX_COLUMNS = 5000;
 
     /** Also the version of the way in which cells become features. See {@link Column#suitsFirstVersion}. */
-    private static final int VERSION = 2;
+    private static final int VERSION = 3;
 
     private static final ObjectMapper JSON = new ObjectMapper();
 
@@ -78,9 +78,14 @@ public final class Schema {
 
     /** The same schema, in which a column that gave features has a role that gives none. It keeps its place, and so do all others. */
     public Schema withRole(String name, Kind role) {
+        return with(Column.of(name, role));
+    }
+
+    /** With this column in place of the one that has its name. */
+    public Schema with(Column changed) {
         return new Schema(
                 columns.stream()
-                        .map(column -> column.name().equals(name) ? Column.of(name, role) : column)
+                        .map(column -> column.name().equals(changed.name()) ? changed : column)
                         .toList(),
                 sampled,
                 syntax);
@@ -88,7 +93,9 @@ public final class Schema {
 
     public String toJson() {
         // A schema that a warm start takes over unchanged keeps its text.
-        int version = syntax == Syntax.FIRST && columns.stream().allMatch(Column::suitsFirstVersion) ? 1 : VERSION;
+        int version = syntax == Syntax.FIRST && columns.stream().allMatch(Column::suitsFirstVersion)
+                ? 1
+                : columns.stream().allMatch(column -> column.reading().owner().isEmpty()) ? 2 : VERSION;
         ObjectNode schema = JSON.createObjectNode().put("version", version).put("sampled", sampled);
         if (syntax == Syntax.SECOND) {
             schema.put("syntax", 2);

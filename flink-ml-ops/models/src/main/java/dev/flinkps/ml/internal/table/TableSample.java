@@ -179,4 +179,45 @@ public final class TableSample {
                         .count()
                 > values.size() / 4;
     }
+
+    /** Whether a column's cells are lists, though nothing has declared them to be. */
+    public boolean holdsLists(String name) {
+        List<String> values = cells.getOrDefault(name, List.of());
+        return "|;^"
+                .chars()
+                .anyMatch(separator -> values.stream().anyMatch(cell -> cell.indexOf(separator) > 0)
+                        && new ListSample(values, (char) separator).partsRecur());
+    }
+
+    /** The column with the keys of its owner, whose names it spells alike. With a length above 0, it is a history. */
+    public Column sharing(Column column, Column owner, int length) {
+        List<String> ofOwner = cells.getOrDefault(owner.name(), List.of());
+        Reading own = column.reading();
+        String padding = own.padding();
+        char spelling = column.spelling();
+        if (length > 0) {
+            // The first histories of a log are short, so they may show neither their padding nor their separator.
+            padding = padding.equals("0")
+                            || ofOwner.stream()
+                                    .noneMatch(cell -> Names.ofCell(cell).equals("0"))
+                    ? "0"
+                    : Reading.NO_ID;
+            spelling = !ofOwner.isEmpty() && ofOwner.stream().noneMatch(ListCells::hasAnySeparator)
+                    ? ListCells.ANY_SEPARATOR
+                    : spelling;
+        }
+        Kind kind = length > 0
+                ? Kind.SEQUENCE
+                : column.kind().isList() ? column.kind() : owner.kind().isList() ? Kind.CATEGORY : owner.kind();
+        return new Column(
+                column.name(),
+                kind,
+                spelling,
+                0,
+                0,
+                // An empty history is common, but a misnamed one must not pass for it.
+                length == 0 && column.rare(),
+                length > 0 ? Math.max(0.5, column.usual()) : column.usual(),
+                new Reading(own.single(), owner.reading().codes(), List.of(), padding, owner.name(), length));
+    }
 }

@@ -2,7 +2,6 @@ package dev.flinkps.ml.internal.training;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.flinkps.metric.LabelTally;
 import dev.flinkps.metric.MetricRecorder;
 import dev.flinkps.metric.Metrics;
 import dev.flinkps.ml.data.SparseExample;
@@ -11,7 +10,6 @@ import dev.flinkps.ml.internal.design.Head;
 import dev.flinkps.ml.internal.formulas.Formula;
 import dev.flinkps.ml.internal.formulas.LinearFormula;
 import dev.flinkps.ml.internal.formulas.RowsByKey;
-import dev.flinkps.ml.internal.formulas.SoftmaxFormula;
 import dev.flinkps.ml.internal.updates.LabelOffset;
 import dev.flinkps.ml.internal.updates.Revertible;
 import dev.flinkps.worker.Request;
@@ -32,16 +30,6 @@ public class FormulaWorker<O> implements Worker<SparseExample, O> {
     public static final String VALIDATION_ACCURACY = "validation_accuracy";
     public static final String OUTLIERS = "outliers";
 
-    /** So many examples of each batch tell the gate what the model expects, which spares the others an exponential. */
-    private static final int EXPECTATIONS = 64;
-
-    /** Sums over the examples that are learned, or over those that are held out. */
-    private static final class Tally {
-        double loss;
-        int right;
-        int count;
-    }
-
     private final Head head;
     private final Formula formula;
 
@@ -59,6 +47,7 @@ public class FormulaWorker<O> implements Worker<SparseExample, O> {
 
     private transient @Nullable Outliers outliers;
     private transient @Nullable LabelRange range;
+    private transient @Nullable HeadRanges headRanges;
     private transient @Nullable LabelSpread spread;
     private transient Formula.@Nullable Pass pass;
     private transient @Nullable RequestedBatches batches;
@@ -83,7 +72,10 @@ public class FormulaWorker<O> implements Worker<SparseExample, O> {
     @Override
     public void open(WorkerContext context) {
         outliers = Outliers.of(head, formula, context);
-        range = head.isRegression() && labelReach > 0 ? new LabelRange(context, labelReach, damped) : null;
+        headRanges = HeadRanges.of(formula, context, labelReach, damped);
+        range = headRanges == null && head.isRegression() && labelReach > 0
+                ? new LabelRange(context, "", labelReach, damped)
+                : null;
         spread = formula instanceof LinearFormula linear && linear.hasLabelOffset() ? new LabelSpread(context) : null;
         pass = formula.open();
         batches = new RequestedBatches();
@@ -105,10 +97,13 @@ public class FormulaWorker<O> implements Worker<SparseExample, O> {
         }
         long heldOut = 0;
         for (int row = 0; row < batch.rows(); row++) {
-            heldOut += batch.isHeldOut(row) && !Float.isNaN(batch.label(row)) ? 1 : 0;
+            heldOut += batch.isHeldOut(row) && batch.example(row).hasLabel() ? 1 : 0;
         }
         if (range != null) {
             batch.relabel(range.admit(examples, step.epoch(), step));
+        }
+        if (headRanges != null) {
+            batch.relabel(headRanges.admit(examples, step.epoch(), step));
         }
         if (outliers != null) {
             outliers.note(batch.examples());
@@ -124,7 +119,8 @@ public class FormulaWorker<O> implements Worker<SparseExample, O> {
                 rows[table] = new ShiftedRows(rows[table], shift);
             }
         }
-        Results results = new Results();
+        BatchResults<O> results =
+                new BatchResults<>(head, formula, shift, collectors == null ? null : collectors.get());
         if (pass instanceof Formula.TwoSteps steps) {
             learnGuarded(steps, batch, rows, results, step);
         } else {
@@ -135,7 +131,7 @@ public class FormulaWorker<O> implements Worker<SparseExample, O> {
     }
 
     private void learnGuarded(
-            Formula.TwoSteps steps, ColumnBatch given, Rows[] rows, Results results, MetricRecorder metrics) {
+            Formula.TwoSteps steps, ColumnBatch given, Rows[] rows, BatchResults<O> results, MetricRecorder metrics) {
         double[][] scores = steps.score(given, rows);
         ColumnBatch batch = outliers == null
                 ? given
@@ -183,82 +179,6 @@ public class FormulaWorker<O> implements Worker<SparseExample, O> {
     public void close() {
         if (pass != null) {
             pass.close();
-        }
-    }
-
-    /** Two towers learn from positives alone, so their labels say nothing. */
-    private @Nullable LabelTally newLabelTally() {
-        if (!head.hasClasses()) {
-            return head.isRegression() ? LabelTally.ofNumbers() : null;
-        }
-        return LabelTally.ofClasses(
-                formula instanceof SoftmaxFormula softmax ? Math.max(2, softmax.classes()) : 2, head.hasLogLoss());
-    }
-
-    /** What a batch's scores add to the metrics and the outputs. */
-    private final class Results {
-        private final @Nullable ScoreCollector<O> scored = collectors == null ? null : collectors.get();
-        private final Tally learned = new Tally();
-        private final Tally heldOut = new Tally();
-        private final @Nullable LabelTally labels = newLabelTally();
-
-        void add(ColumnBatch batch, double[][] scores) {
-            for (int row = 0; row < scores.length; row++) {
-                add(batch, row, scores[row]);
-            }
-        }
-
-        private void add(ColumnBatch batch, int row, double[] shifted) {
-            boolean judged = formula.judges(batch, row);
-            double[] scores = shift == 0 ? shifted : new double[] {shifted[0] - shift};
-            // Held-out examples have all their negatives.
-            double[] judgedBy = batch.isHeldOut(row) ? scores : shifted;
-            double loss = Double.NaN;
-            float hit = Float.NaN;
-
-            if (judged) {
-                loss = formula.loss(judgedBy, batch.label(row));
-                hit = head.hit(formula, judgedBy, batch.label(row));
-                Tally tally = batch.isHeldOut(row) ? heldOut : learned;
-                tally.loss += loss;
-                tally.right += hit == 1 ? 1 : 0;
-                tally.count++;
-                if (labels != null && !batch.isHeldOut(row)) {
-                    labels.add(batch.label(row), loss);
-                    if (head == Head.BINARY && learned.count <= EXPECTATIONS) {
-                        labels.expect(formula.prediction(shifted));
-                    }
-                }
-            }
-
-            if (scored != null && !batch.isHeldOut(row)) {
-                scored.add(
-                        batch.example(row).id(),
-                        formula.prediction(scores),
-                        judged ? batch.label(row) : Float.NaN,
-                        head.isBinary() ? scores[0] : Double.NaN,
-                        loss,
-                        hit);
-            }
-        }
-
-        void report(Step<O> step) {
-            record(step, learned, LOSS, ACCURACY);
-            record(step, heldOut, VALIDATION_LOSS, VALIDATION_ACCURACY);
-            if (labels != null) {
-                labels.recordTo(step);
-            }
-
-            if (scored != null) {
-                step.emit(scored.build());
-            }
-        }
-    }
-
-    private void record(MetricRecorder metrics, Tally tally, String loss, String accuracy) {
-        metrics.record(loss, tally.loss, tally.count);
-        if (head.hasClasses()) {
-            metrics.record(accuracy, tally.right, tally.count);
         }
     }
 }

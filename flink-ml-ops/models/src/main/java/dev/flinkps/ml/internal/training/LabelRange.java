@@ -43,11 +43,12 @@ final class LabelRange {
     private final float harmless;
 
     /** Until there is a range, a label is learned only once it has come twice. That holds for all, or only for those larger than a rating. */
-    LabelRange(WorkerContext context, double reach, boolean waitsForAll) {
+    LabelRange(WorkerContext context, String prefix, double reach, boolean waitsForAll) {
         this.reach = reach;
         harmless = waitsForAll ? -1 : LARGEST_RATING;
-        range = context.state("label range", Codec.floats(), new float[0], LabelRange::union);
-        first = context.state("first labels", Codec.floats(), new float[0], (a, b) -> a.length >= b.length ? a : b);
+        range = context.state(prefix + "label range", Codec.floats(), new float[0], LabelRange::union);
+        first = context.state(
+                prefix + "first labels", Codec.floats(), new float[0], (a, b) -> a.length >= b.length ? a : b);
     }
 
     private static float[] union(float[] a, float[] b) {

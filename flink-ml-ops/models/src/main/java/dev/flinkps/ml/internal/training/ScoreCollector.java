@@ -7,6 +7,9 @@ import java.util.function.Supplier;
 public interface ScoreCollector<O> {
     void add(String id, double prediction, float label, double margin, double loss, float hit);
 
+    /** Where the scores of one of several heads go. */
+    ScoreCollector<O> head(String name);
+
     O build();
 
     /** Travels with the worker. */

@@ -34,7 +34,7 @@ public record Damped(
             double brake = damping * row.pushed(width + STATISTICS + 1);
             double root = Math.sqrt(row.slot(ftrl ? width + 1 : 1) + squares);
             double inertia = (root + (ftrl ? FTRL_BETA : ADAGRAD_EPSILON)) / factorRate;
-            brake = Math.max(brake, leastInertia(row, factorStep) - inertia);
+            brake = Math.max(brake, leastInertia(row, 1, factorStep) - inertia);
             for (int c = 1; c < width; c++) {
                 update(row, c, 1 / factorRate, squares, brake);
             }
@@ -45,12 +45,12 @@ public record Damped(
      * What the factors' gradient must be divided by, so that the root mean square of their steps is at most {@code largestStep}. Factors
      * multiply each other. While they are small the curvature is too, and it says nothing of how fast it grows along a long step.
      */
-    static double leastInertia(StoredRow row, double largestStep) {
+    static double leastInertia(StoredRow row, int first, double largestStep) {
         double squares = 0;
-        for (int c = 1; c < row.width(); c++) {
+        for (int c = first; c < row.width(); c++) {
             squares += (double) row.pushed(c) * row.pushed(c);
         }
-        return Math.sqrt(squares / (row.width() - 1)) / largestStep;
+        return Math.sqrt(squares / (row.width() - first)) / largestStep;
     }
 
     private void update(StoredRow row, int c, double inverseRate, double squares, double brake) {

@@ -7,19 +7,23 @@ import dev.flinkps.update.UpdateFunction;
  * {@link RowAdagrad} for rounds of any size, with its name and its slots. It takes the extra columns that {@link Damped} takes, so a
  * row's weight learns just as that of logistic regression does, and its embedding as the factors of a factorization machine do.
  *
+ * @param weights how many come before the embedding, each with a pair of extra columns
  * @param embeddingRate 0 for rows without an embedding
  * @param floor is added to the root of the embedding's sum, so that an id that was seen once or twice takes short steps
  * @param largestStep of the embedding; see {@link Damped#leastInertia}
  */
-public record DampedEmbeddings(double rate, double embeddingRate, double floor, double largestStep, double damping)
+public record DampedEmbeddings(
+        int weights, double rate, double embeddingRate, double floor, double largestStep, double damping)
         implements UpdateFunction {
     private static final double WEIGHT_FLOOR = 1;
 
     @Override
     public void update(StoredRow row) {
-        step(row, 0, 1, rate, WEIGHT_FLOOR, 0);
-        if (row.width() > 1) {
-            step(row, 1, row.width(), embeddingRate, floor, Damped.leastInertia(row, largestStep));
+        for (int c = 0; c < weights; c++) {
+            step(row, c, c + 1, rate, WEIGHT_FLOOR, 0);
+        }
+        if (row.width() > weights) {
+            step(row, weights, row.width(), embeddingRate, floor, Damped.leastInertia(row, weights, largestStep));
         }
     }
 
@@ -36,12 +40,12 @@ public record DampedEmbeddings(double rate, double embeddingRate, double floor, 
 
     @Override
     public int slots(int width) {
-        return Math.min(width, 2);
+        return Math.min(width, weights + 1);
     }
 
     @Override
     public int extraColumns() {
-        return embeddingRate > 0 ? 2 * Damped.STATISTICS : Damped.STATISTICS;
+        return (weights + (embeddingRate > 0 ? 1 : 0)) * Damped.STATISTICS;
     }
 
     @Override

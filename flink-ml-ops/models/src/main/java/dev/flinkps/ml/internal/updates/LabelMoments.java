@@ -1,11 +1,9 @@
 package dev.flinkps.ml.internal.updates;
 
-import dev.flinkps.ml.data.SparseExample;
 import dev.flinkps.table.ParameterTable;
 import dev.flinkps.update.StoredRow;
 import dev.flinkps.update.UpdateFunction;
 import dev.flinkps.worker.Rows;
-import java.util.List;
 
 /**
  * Keeps the mean and the deviation of a regression's labels, so that labels may have any scale and offset. A push has a batch's mean
@@ -43,14 +41,14 @@ public record LabelMoments(boolean steady) implements UpdateFunction {
 
     /** Until labels have differed, their mean is the prediction, and nothing is learned. */
     public static float error(double difference, double deviation) {
-        return deviation == 0 ? 0 : (float) Math.max(-LARGEST_ERROR, Math.min(LARGEST_ERROR, difference / deviation));
+        return (float) preciseError(difference, deviation);
     }
 
-    public static void push(List<SparseExample> batch, Rows moments) {
-        double[] labels = batch.stream()
-                .filter(SparseExample::isLearned)
-                .mapToDouble(SparseExample::label)
-                .toArray();
+    public static double preciseError(double difference, double deviation) {
+        return deviation == 0 ? 0 : Math.max(-LARGEST_ERROR, Math.min(LARGEST_ERROR, difference / deviation));
+    }
+
+    public static void push(double[] labels, Rows moments, int position) {
         double sum = 0;
         for (double label : labels) {
             sum += label;
@@ -59,7 +57,7 @@ public record LabelMoments(boolean steady) implements UpdateFunction {
         for (double label : labels) {
             squares += (label - sum / labels.length) * (label - sum / labels.length);
         }
-        moments.push(0, 0, (float) sum, (float) Math.sqrt(squares * labels.length), labels.length);
+        moments.push(position, 0, (float) sum, (float) Math.sqrt(squares * labels.length), labels.length);
     }
 
     @Override

@@ -129,6 +129,23 @@ public final class Vectors {
         return sum;
     }
 
+    /** Turns the logits in a range into shares that add up to 1. */
+    public static void softmax(float[] values, int from, int to) {
+        float largest = Float.NEGATIVE_INFINITY;
+        for (int i = from; i < to; i++) {
+            largest = Math.max(largest, values[i]);
+        }
+        float sum = 0;
+        for (int i = from; i < to; i++) {
+            // A share that is smaller still would be a subnormal number, which is slow.
+            values[i] = (float) StrictMath.exp(Math.max(-30, values[i] - largest));
+            sum += values[i];
+        }
+        for (int i = from; i < to; i++) {
+            values[i] /= sum;
+        }
+    }
+
     /** Scales it to a length of 1, unless it is 0. Returns the length that it had. */
     public static float normalize(float[] vector) {
         float length = (float) Math.sqrt(dot(vector, vector));

@@ -1,7 +1,7 @@
 package dev.flinkps.internal.server.cut;
 
 import dev.flinkps.data.BadInputException;
-import dev.flinkps.internal.labels.LabelGate;
+import dev.flinkps.internal.labels.LabelGates;
 import dev.flinkps.internal.protocol.Cut;
 import dev.flinkps.internal.protocol.ToServer;
 import dev.flinkps.internal.publish.Objection;
@@ -58,7 +58,7 @@ public final class CutSchedule {
         if (!rule.checks().labels()) {
             totals.labelGate = null;
         } else if (totals.labelGate == null) {
-            totals.labelGate = new LabelGate(closed > 0, totals.lastVersion > 0);
+            totals.labelGate = new LabelGates(closed > 0, totals.lastVersion > 0);
         }
         accept(rule.checks().accepted());
     }
