@@ -20,6 +20,8 @@ def main() -> None:
     parser.add_argument(
         "--clicks", type=Path, help="the folder that against_torch_deepfm.py takes. Without it, DeepFM is left out"
     )
+    parser.add_argument("--toys", type=Path, help="for histories_and_heads.py. Without it, a history has no peer")
+    parser.add_argument("--kuairand", type=Path, help="for histories_and_heads.py. Without it, heads are left out")
     parser.add_argument("--spark", action="store_true", help="also compare with Spark MLlib, which takes long")
     parser.add_argument("--vw-python", type=Path)
     parser.add_argument("--torch-python", type=Path)
@@ -28,9 +30,13 @@ def main() -> None:
     with tempfile.TemporaryDirectory(prefix="flink-ps-bench-") as folder:
         vw = ["--vw-python", args.vw_python or install(Path(folder, "vw"), *VW_PACKAGES)]
         torch = ["--torch-python", args.torch_python or install(Path(folder, "torch"), "pytorch-cpu", "numpy")]
+        histories = ["--toys", args.toys] if args.toys else []
+        histories += ["--kuairand", args.kuairand] if args.kuairand else []
         commands: list[Sequence[object]] = [
-            [here / "against_vw.py", *vw],
-            [here / "against_vw.py", *vw, "--rows", 20_000_000, "--train-only"],
+            [here / "streams.py", *vw],
+            [here / "against_vw.py", *vw, "--parquet"],
+            [here / "against_vw.py", *vw, "--rows", 10_000_000, "--train-only"],
+            [FLINK_PS, "bench", "pause"],
             [here / "start_up.py"],
             [here / "against_torch_rpc.py", *torch],
             [here / "small_cache.py"],
@@ -39,6 +45,7 @@ def main() -> None:
             [here / "scale_out.py"],
             [here / "unit_costs.py"],
             *([[here / "against_torch_deepfm.py", args.clicks, "--repeats", 5]] if args.clicks else []),
+            [here / "histories_and_heads.py", *histories],
             *([[here / "against_spark.py"]] if args.spark else []),
         ]
         failed = 0
