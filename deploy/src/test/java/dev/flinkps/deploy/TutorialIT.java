@@ -26,5 +26,10 @@ class TutorialIT {
                 .hasSize(5000)
                 .isNotEqualTo(Files.readAllLines(folder.resolve("after.txt")));
         assertThat(Files.readAllLines(folder.resolve("after.txt"))).hasSize(5000);
+        List<String> shop = Files.readAllLines(folder.resolve("shop.txt"));
+        assertThat(shop.get(0)).isEqualTo("click\tspend");
+        assertThat(Float.parseFloat(shop.get(1).split("\t", -1)[0])).isGreaterThan(0.6f);
+        assertThat(Float.parseFloat(shop.get(2).split("\t", -1)[0])).isLessThan(0.3f);
+        assertThat(out).contains("seen=17");
     }
 }
