@@ -83,6 +83,8 @@ public final class FlinkCluster implements BeforeAllCallback, AfterEachCallback,
                         .cancelJob(job.getJobId())
                         .exceptionally(failure -> null)
                         .get();
+                // Until it has ended, it could still write to what the next test looks at.
+                running().flink.requestJobResult(job.getJobId()).get();
             }
         }
     }
