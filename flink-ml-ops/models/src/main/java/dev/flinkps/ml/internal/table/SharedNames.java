@@ -4,6 +4,7 @@ import dev.flinkps.data.BadInputException;
 import dev.flinkps.ml.internal.text.BadLine;
 import java.util.Collections;
 import java.util.List;
+import java.util.NavigableSet;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Consumer;
@@ -51,8 +52,8 @@ public final class SharedNames {
                     about
                             + ", but only the latter holds lists. In the setting `sequence`, the history comes before its candidate.");
         }
-        TreeSet<String> names = namesIn(cells);
-        TreeSet<String> others = namesIn(ofOwner);
+        NavigableSet<String> names = namesIn(cells);
+        NavigableSet<String> others = namesIn(ofOwner);
         if (Collections.disjoint(names, others)) {
             String problem = about + ", but their first records have no name in common. The one has such as "
                     + BadLine.quoted(names.last()) + ", and the other " + BadLine.quoted(others.last()) + ".";
@@ -68,7 +69,7 @@ public final class SharedNames {
         return cells.stream().anyMatch(names -> names.size() > 1);
     }
 
-    private static TreeSet<String> namesIn(List<List<String>> cells) {
+    private static NavigableSet<String> namesIn(List<List<String>> cells) {
         return cells.stream().flatMap(List::stream).collect(Collectors.toCollection(TreeSet::new));
     }
 
