@@ -178,13 +178,15 @@ class OnlineIT {
                 .get("job_id")
                 .asText();
         awaitVersionOf(3000);
-        sendVisits(3000, 6000);
+        sendVisits(3000, 5999);
         long[] both = {taskManager(1), taskManager(2)};
         LongStream.of(both).forEach(pid -> ProcessHandle.of(pid).orElseThrow().destroyForcibly());
         Await.until(
                 "the TaskManagers are gone",
                 () -> rest.get("/overview").path("taskmanagers").asInt() == 0);
         cluster = processes.json(START);
+        // The first version after a restore is full, so one more record must come before the one that is looked at.
+        sendVisits(5999, 6000);
         ModelVersion before = awaitVersionOf(6000);
         rest.awaitCheckpoints(job, 2);
         sendVisits(6000, 6001);
