@@ -26,6 +26,7 @@ import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import javax.tools.ToolProvider;
 import org.apache.flink.api.common.typeinfo.TypeInfo;
+import org.assertj.core.api.SoftAssertions;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -92,6 +93,7 @@ class ModuleRulesTest {
 
     @Test
     void eachPackageUsesOnlyWhatItsNoteNames() throws IOException {
+        SoftAssertions packages = new SoftAssertions();
         for (Map.Entry<String, JavaClasses> module : MODULES.entrySet()) {
             // JMH generates classes of its own.
             for (String name : module.getValue().stream()
@@ -101,15 +103,16 @@ class ModuleRulesTest {
                     .toList()) {
                 PackageNote note = PackageNote.in(
                         Processes.ROOT.resolve(module.getKey() + "/src/main/java/" + name.replace('.', '/')));
-                ArchRuleDefinition.classes()
+                packages.check(() -> ArchRuleDefinition.classes()
                         .that()
                         .resideInAPackage(name)
                         .should()
                         .onlyDependOnClassesThat()
                         .resideInAnyPackage(note.allowedIn(name))
-                        .check(module.getValue());
+                        .check(module.getValue()));
             }
         }
+        packages.assertAll();
     }
 
     @Test
