@@ -106,9 +106,8 @@ class TwoFeedsIT {
             JsonNode heads = json.readTree(record.value()).get("heads");
             assertThat(heads.at("/spend/value").floatValue()).isNotNegative();
             String head = heads.get("click").has("label") ? "click" : "spend";
-            assertThat(learned.put(
-                            head + " " + record.key(),
-                            heads.get(head).get("label").floatValue()))
+            assertThat(learned.put(head + " " + record.key(), (float)
+                            heads.get(head).path("label").asDouble(Double.NaN)))
                     .isNull();
         }
         return learned;
@@ -141,7 +140,7 @@ class TwoFeedsIT {
         long sixDays = START + Duration.ofDays(6).toMillis();
         send(broker, 0, twoDays);
 
-        Process first = processes.start(Processes.flinkPs("train --json --config job.yaml"));
+        Process first = processes.start(Processes.flinkPs("train --json --config job.yaml --workers 2"));
         try {
             Await.until("the clicks of two days are learned", () -> {
                 assertThat(first.isAlive()).as(processes::err).isTrue();
@@ -176,7 +175,16 @@ class TwoFeedsIT {
         }
 
         assertThat(processes.err()).contains("Resuming from checkpoint");
-        assertThat(learned(broker)).isEqualTo(labels);
+        Map<String, Float> learned = learned(broker);
+        // Until a worker has seen three amounts, it cannot tell an absurd one, and only scores them.
+        List<String> untrusted = learned.keySet().stream()
+                .filter(key -> learned.get(key).isNaN())
+                .toList();
+        assertThat(untrusted)
+                .hasSizeLessThanOrEqualTo(2 * 2)
+                .allMatch(key -> key.startsWith("spend") && labels.get(key) > 0);
+        untrusted.forEach(key -> learned.put(key, labels.get(key)));
+        assertThat(learned).isEqualTo(labels);
         JsonNode result =
                 new ObjectMapper().readTree(folder.resolve("out").toFile()).get("heads");
         for (String head : List.of("click", "spend")) {

@@ -228,8 +228,13 @@ public final class Format implements Serializable {
         return labelsComeLater;
     }
 
+    /** Data that a model is only judged on needs no weights. */
+    boolean isLearned() {
+        return !weightsOptional && !isOnlyScored();
+    }
+
     boolean needsWeights() {
-        return has(WEIGHT) && !weightsOptional && !isOnlyScored();
+        return has(WEIGHT) && isLearned();
     }
 
     public boolean hasNames() {

@@ -75,14 +75,14 @@ final class HeadLabels {
             }
             if (parents[head] >= 0 && slots[head] >= 0 && labels[parents[head]] <= 0) {
                 requireNone(head, labels[head]);
-                labels[head] = 0;
+                labels[head] = labels[head] > 0 ? labels[head] : 0;
             }
         }
         return labels;
     }
 
     private void requireNone(int head, float label) throws BadLine {
-        if (label > 0 && !roles.format().isOnlyScored()) {
+        if (label > 0 && roles.format().isLearned()) {
             throw new BadLine("head " + BadLine.quoted(heads.get(head).name()) + " has a label above 0, but is given "
                     + BadLine.quoted(heads.get(parents[head]).name())
                     + ", whose label is 0 (if that can happen, leave out \"given\")");
