@@ -138,13 +138,12 @@ public final class Recommender {
         int item = itemOf(interaction);
         OptionalLong user = userKey(interaction);
         boolean had = item >= 0 && !(isOfTowers() && interaction.label() <= 0);
+        // A user who is only a history never comes again.
+        boolean returns = !(predictor.formula instanceof TowerFormula formula && formula.usersAreHistories());
         History history = null;
-        if (user.isPresent() && remembers.test(user.getAsLong())) {
+        if (returns && user.isPresent() && remembers.test(user.getAsLong())) {
             history = histories.computeIfAbsent(user.getAsLong(), key -> new History(interaction, new IntArrayList(1)));
-            if (predictor.formula instanceof TowerFormula towers && towers.usersAreHistories()) {
-                // Such a user never comes again.
-                histories.remove(user.getAsLong());
-            } else if (predictor.formula instanceof TowerFormula towers && towers.hasHistory()) {
+            if (predictor.formula instanceof TowerFormula towers && towers.hasHistory()) {
                 histories.put(
                         user.getAsLong(),
                         new History(had ? towers.afterInteraction(interaction) : interaction, history.items));

@@ -134,8 +134,9 @@ public record Architecture(
 
     /** Refuses sizes past the limits, with the memory that they would need. */
     void check(Body body, int rank) {
-        long width = inputs(body, rank).width();
-        int slots = inputs(body, rank).slots();
+        Inputs layout = inputs(body, rank);
+        long width = layout.width();
+        int slots = layout.slots();
         if (body.has(Body.Trait.FACTORS_PER_FIELD) && fields.size() < 2) {
             throw new BadInputException(
                     "A field-aware factorization machine needs at least two fields, such as columns, and has one.");

@@ -24,9 +24,8 @@ final class CellFactors {
      */
     record Rules(int weights, int rank, boolean hasPairs, double l2, boolean damped, boolean scaled) {}
 
-    // The numbers that a row adds to each of its cells, for their factors. Then come three for each weight, and then
-    // the sum
-    // of the row's terms, times each of the first three.
+    // The numbers that a row adds to each of its cells, for their factors. Then come three for each weight,
+    // and then the sum of the row's terms, times each of the first three.
     private static final int SLOPE = 0;
     private static final int SQUARE = 1;
     private static final int BEND = 2;

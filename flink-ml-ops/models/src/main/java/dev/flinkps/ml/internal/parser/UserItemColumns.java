@@ -47,18 +47,17 @@ public record UserItemColumns(Roles roles) {
 
     /** A history is the user's, and the column whose embeddings it shares is the item's. */
     List<String> furtherOf(Setting<String> owner, List<String> names) {
-        Stream<String> implied = SharedColumns.of(roles, names).stream()
-                .filter(pair -> pair.length() > 0)
-                .map(pair -> owner.equals(USER) ? pair.column() : pair.owner());
+        Stream<String> implied = sequences(names).map(pair -> owner.equals(USER) ? pair.column() : pair.owner());
         return Stream.concat(roles.listed(furtherColumns(owner), names).stream(), implied)
                 .toList();
     }
 
+    private Stream<SharedColumns> sequences(List<String> names) {
+        return SharedColumns.of(roles, names).stream().filter(pair -> pair.length() > 0);
+    }
+
     List<String> histories(List<String> names) {
-        return SharedColumns.of(roles, names).stream()
-                .filter(pair -> pair.length() > 0)
-                .map(SharedColumns::column)
-                .toList();
+        return sequences(names).map(SharedColumns::column).toList();
     }
 
     /** Whether the column is one of this owner's further ones, or is nested in one. */
@@ -122,10 +121,7 @@ public record UserItemColumns(Roles roles) {
         Optional<String> namedUser = given(USER, names).or(() -> take(free, RatingsColumns::namesUser));
         Optional<String> namedItem = given(ITEM, names)
                 .or(() -> take(free, name -> RatingsColumns.namesItem(name) || name.matches("film[ _.-]?(id)?")));
-        List<String> candidates = SharedColumns.of(roles, names).stream()
-                .filter(pair -> pair.length() > 0)
-                .map(SharedColumns::owner)
-                .toList();
+        List<String> candidates = sequences(names).map(SharedColumns::owner).toList();
         namedItem = namedItem.or(() -> candidates.stream().findFirst());
         free.removeAll(candidates);
         if (namedUser.isEmpty()
