@@ -58,6 +58,11 @@ public final class KafkaTopic implements Serializable {
         return copy;
     }
 
+    /** Another topic on the same brokers, with the same settings. */
+    public KafkaTopic named(String other) {
+        return new KafkaTopic(other, settings);
+    }
+
     TopicAddress address() {
         return new TopicAddress(name, settings);
     }

@@ -1,5 +1,8 @@
 package dev.flinkps.flink;
 
+import java.util.concurrent.ConcurrentHashMap;
+import java.io.UncheckedIOException;
+import dev.flinkps.publish.LookupTable;
 import dev.flinkps.data.BadInputException;
 import dev.flinkps.flink.internal.score.VersionSource;
 import dev.flinkps.internal.access.Access;
@@ -42,7 +45,16 @@ public final class LiveModel implements AutoCloseable {
     private volatile @Nullable Snapshot saved;
     private volatile @Nullable Snapshot published;
 
-    private LiveModel() {}
+    private final Map<String, LookupTable> lookups = new ConcurrentHashMap<>();
+    private final Beside beside;
+
+    private interface Beside {
+        LookupTable follow(String name) throws IOException;
+    }
+
+    private LiveModel(Beside beside) {
+        this.beside = beside;
+    }
 
     /**
      * Loads what the folder holds now, on any of Flink's file systems, and looks for news each second. A saved model goes before versions.
@@ -50,8 +62,8 @@ public final class LiveModel implements AutoCloseable {
      * @throws BadInputException if a saved model is damaged
      */
     public static LiveModel at(String folder) throws IOException {
-        LiveModel live = new LiveModel();
-        live.openSaved(folder);
+        LiveModel live = new LiveModel(name -> Lookups.following(folder + "/" + name));
+ live.openSaved(folder);
         if (live.saved == null) {
             live.followers.add(new VersionSource.Directory(folder, Assembler.NEWEST).follow(live.assembler));
         }
@@ -61,8 +73,8 @@ public final class LiveModel implements AutoCloseable {
 
     /** Has no model until it has read the topic's newest version. */
     public static LiveModel of(KafkaTopic topic) {
-        LiveModel live = new LiveModel();
-        live.followers.add(new VersionSource.Topic(topic.address(), Assembler.NEWEST).follow(live.assembler));
+        LiveModel live = new LiveModel(name -> Lookups.following(topic.named(topic.name() + "-" + name)));
+ live.followers.add(new VersionSource.Topic(topic.address(), Assembler.NEWEST).follow(live.assembler));
         return live;
     }
 
@@ -109,13 +121,28 @@ public final class LiveModel implements AutoCloseable {
         return Optional.of(known);
     }
 
-    /** How often a model or a version was damaged or could not be read. */
+    /**
+     * Follows the lookup table of this name beside the model, until this is closed. That is in a subfolder, or in the topic whose name is the
+     * model's with a hyphen and this.
+     */
+    public LookupTable lookups(String name) {
+        return lookups.computeIfAbsent(name, unused -> {
+            try {
+                return beside.follow(name);
+            } catch (IOException e) {
+                throw new UncheckedIOException(e);
+            }
+        });
+    }
+
+    /** How often a model, a version or a lookup table was damaged or could not be read. */
     public long problems() {
-        return assembler.problems() + unreadable.get();
+        return assembler.problems() + unreadable.get() + lookups.values().stream().mapToLong(LookupTable::problems).sum();
     }
 
     @Override
     public void close() {
         IOUtils.closeAllQuietly(followers);
+ IOUtils.closeAllQuietly(lookups.values());
     }
 }

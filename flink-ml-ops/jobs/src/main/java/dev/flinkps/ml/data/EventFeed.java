@@ -1,5 +1,13 @@
 package dev.flinkps.ml.data;
 
+import org.apache.flink.util.function.SerializableSupplier;
+import dev.flinkps.ml.internal.reader.Records;
+import dev.flinkps.ml.internal.reader.RecordFile;
+import dev.flinkps.ml.internal.roll.IdRules;
+import dev.flinkps.ml.internal.roll.EventLog;
+import dev.flinkps.flink.CodecTypes;
+import dev.flinkps.data.Codec;
+import static dev.flinkps.ml.spec.ColumnSettings.FEATURES;
 import static dev.flinkps.ml.spec.ColumnSettings.ID;
 import static dev.flinkps.ml.spec.ColumnSettings.SCHEMA;
 import static java.util.Objects.requireNonNull;
@@ -90,7 +98,7 @@ public final class EventFeed {
 
     /** Where a topic starts and ends, and the largest value. The join has the negative rate. */
     public EventFeed withSettings(StreamSettings given) {
-        if (given.negativeRate < 1) {
+ if (given.negativeRate < 1 && !format.has(FEATURES)) {
             throw new BadInputException("Impressions have no labels yet, so give the negative rate to the join.");
         }
         if (topic == null && (given.from != null || given.untilEnd)) {
@@ -174,15 +182,62 @@ public final class EventFeed {
 
     /** Adds operators whose uids start with the name. A label that an impression has of its own does not count. */
     public Events<SparseExample> impressions(StreamExecutionEnvironment env, String name) {
-        return read(env, name, ImpressionIntake.of(format, columns(), settings.largest), SparseExample.class);
-    }
+        return read(env, name, ImpressionIntake.of(format, columns(), settings.largest), SparseExample.class, false); }
 
     /** Likewise. The format is that of a table, and a record without the label's column is a click. */
     public Events<Label> labels(StreamExecutionEnvironment env, String name) {
-        return read(env, name, LabelIntake.of(format, columns(), settings.largest, allClicks), Label.class);
+        return read(env, name, LabelIntake.of(format, columns(), settings.largest, allClicks), Label.class, false); }
+
+    /** For the library's own features: each record as an entry with its event. */
+    public Events<byte[]> eventEntries(StreamExecutionEnvironment env, String name, IdRules rules) {
+        Format plain = format.withFeaturesComingLater();
+        EventColumns ofJoin = rules.hasFeeds() ? columns() : null;
+        Format read = ofJoin == null ? plain : plain.withLabelsComingLater().withCells(ofJoin.names());
+        return read(env, name, new EventIntake(read, settings, rules, ofJoin, topic != null), byte[].class, true);
     }
 
-    private <T> Events<T> read(StreamExecutionEnvironment env, String name, Intake intake, Class<T> type) {
+    /** Likewise for the labels of a head. Their dead letters are left to the join. */
+    public DataStream<byte[]> labelEntries(StreamExecutionEnvironment env, String name, int head, boolean areNeeded) {
+        Intake labels = LabelIntake.of(format, columns(), settings.largest, allClicks);
+        return read(env, name, new EventIntake.OfLabels(labels, head, areNeeded), byte[].class, true).events();
+    }
+
+    /** For the library's own features: what reads the examples in those entries. */
+    public SerializableSupplier<Codec<SparseExample>> exampleCodecs() {
+        Format plain = format.withFeaturesComingLater();
+        boolean standAlone = topic != null;
+        return () -> new ExampleLink(plain, standAlone);
+    }
+
+    /** For the library's own features: the type for those examples on an edge into a loop's workers. */
+    public TypeInformation<SparseExample> typeForWorkers() {
+        return CodecTypes.ofLink(TypeInformation.of(SparseExample.class), exampleCodecs());
+    }
+
+    /** For the library's own features: reads the labels of plain files, in this thread. */
+    public void forEachLabel(EventLog.LabelVisitor visitor) throws IOException {
+        Intake intake = LabelIntake.of(format, columns(), settings.largest, allClicks);
+        InputFiles files = InputFiles.list(path);
+        for (int file = 0; file < files.count(); file++) {
+            RecordFile.Stored stored = files.stored(file);
+            Intake.Decoder decoder = intake.open();
+            try (Records records = RecordFile.of(stored, intake.format()).open(0, 0)) {
+                while (records.next()) {
+                    Arrival arrival = decoder.arrivalOf(RawRecord.at(records, stored)).orElse(Arrival.CAUGHT_UP);
+                    Label label = arrival.label();
+                    DeadLetter letter = arrival.deadLetter();
+                    if (label != null) {
+                        visitor.visit(label.id(), label.value(), arrival.time());
+                    } else if (letter != null && !skipsBadLines) {
+                        throw FeedClock.refusal(letter, " Call `skippingBadLines()` to count and skip such lines.");
+                    }
+                }
+            }
+        }
+    }
+
+    /** Features must be fresh, so their time goes on while a live partition pauses. */
+ private <T> Events<T> read(StreamExecutionEnvironment env, String name, Intake intake, Class<T> type, boolean forFeatures) {
         Source<Arrival, ?, ?> source = topic != null
                 ? TopicSource.of(topic, intake, settings)
                 : new FolderSource(Locations.flinkPath(path), intake, pollEvery);
@@ -191,20 +246,24 @@ public final class EventFeed {
                 : inOrder ? FeedClock.Pace.WHILE_READING : FeedClock.Pace.WHEN_CAUGHT_UP;
         // Readers of different files would not know each other's times.
         int parallelism = pace == FeedClock.Pace.NEVER ? env.getParallelism() : 1;
-        SingleOutputStreamOperator<T> events = env.fromSource(source, watermarks(), name, Arrival.TYPE)
+        if (forFeatures && topic != null) {
+            // A reader without a partition would hold the time back until it counts as idle.
+            parallelism = Math.min(parallelism, KafkaSample.partitionsOf(topic));
+        }
+        SingleOutputStreamOperator<T> events = env.fromSource(source, watermarks(forFeatures), name, Arrival.TYPE)
                 .uid(name + "/source")
                 .setParallelism(parallelism)
                 .transform(
                         name + " clock",
                         TypeInformation.of(type),
                         new FeedClock<>(
-                                type, pace, outOfOrder.toMillis(), topic == null && isBounded() && !skipsBadLines))
+                                type, pace, outOfOrder.toMillis(), topic == null && isBounded() && !skipsBadLines, forFeatures && !isBounded()))
                 .uid(name + "/clock")
                 .setParallelism(parallelism);
         return new Events<>(events, events.getSideOutput(ArrivalSorter.DEAD_LETTERS));
     }
 
-    private WatermarkStrategy<Arrival> watermarks() {
+    private WatermarkStrategy<Arrival> watermarks(boolean followsThePresent) {
         if (topic == null || (isBounded() && !inOrder)) {
             return WatermarkStrategy.noWatermarks();
         }
@@ -217,7 +276,7 @@ public final class EventFeed {
         return context -> new PartitionWatermarks(
                 new SteadyWatermarks(millis, System::currentTimeMillis),
                 idleMillis,
-                context.getInputActivityClock()::relativeTimeMillis);
+                context.getInputActivityClock()::relativeTimeMillis, followsThePresent);
     }
 
     /**

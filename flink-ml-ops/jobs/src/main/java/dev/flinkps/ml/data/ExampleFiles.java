@@ -1,5 +1,9 @@
 package dev.flinkps.ml.data;
 
+import dev.flinkps.ml.internal.roll.FileFeatures;
+import dev.flinkps.ml.internal.roll.IdRules;
+import dev.flinkps.ml.internal.roll.EventLog;
+import org.jspecify.annotations.Nullable;
 import static dev.flinkps.ml.spec.ColumnSettings.CLASSES;
 import static dev.flinkps.ml.spec.ColumnSettings.SCHEMA;
 
@@ -54,7 +58,11 @@ public final class ExampleFiles implements Dataset<SparseExample> {
     private final Format format;
     private final Reading reading;
 
-    private ExampleFiles(InputFiles files, String content, Format format, Reading reading) {
+    /** Null unless its records get features from events. */
+ private final @Nullable FileFeatures features;
+
+ private ExampleFiles(InputFiles files, String content, Format format, Reading reading, @Nullable FileFeatures features) {
+ this.features = features;
         this.files = files;
         this.content = content;
         this.format = format;
@@ -62,7 +70,7 @@ public final class ExampleFiles implements Dataset<SparseExample> {
     }
 
     private ExampleFiles with(Reading other) {
-        return new ExampleFiles(files, content, format, other);
+        return new ExampleFiles(files, content, format, other, features);
     }
 
     /**
@@ -73,7 +81,7 @@ public final class ExampleFiles implements Dataset<SparseExample> {
      */
     public static ExampleFiles at(String path, RecordFormat format) throws IOException {
         InputFiles files = InputFiles.list(path);
-        return new ExampleFiles(files, files.fingerprint(), format.unwrap(), Reading.ALL);
+        return new ExampleFiles(files, files.fingerprint(), format.unwrap(), Reading.ALL, null);
     }
 
     /** The format that the first file at or below a path shows, by its name or its content: one of those for {@link RecordFormat#of}. */
@@ -96,7 +104,7 @@ public final class ExampleFiles implements Dataset<SparseExample> {
         TableSample sample = FileSample.of(FileSample.chosenFrom(files), format.forSampling(), failure -> {
             throw failure;
         });
-        ExampleFiles settled = new ExampleFiles(files, content, format.settledOn(sample, warnings), reading);
+        ExampleFiles settled = new ExampleFiles(files, content, format.settledOn(sample, warnings), reading, features);
         if (files.count() > 1 || format.has(SCHEMA)) {
             settled.reviewColumns(warnings);
         }
@@ -127,7 +135,25 @@ public final class ExampleFiles implements Dataset<SparseExample> {
 
     /** The same files in another format. */
     public ExampleFiles withFormat(RecordFormat other) {
-        return new ExampleFiles(files, content, other.unwrap(), reading);
+        return new ExampleFiles(files, content, other.unwrap(), reading, features); }
+
+    /** For the library's own jobs: these files as events. */
+    public EventLog asLog(IdRules rules, List<EventLog.LabelFeed> feeds) {
+        return new EventLog(files, format, reading.skipsBadLines(), rules, feeds);
+    }
+
+    /** For the library's own jobs: the same files, whose records get these features. */
+    public ExampleFiles withFeatures(FileFeatures computed) {
+        return new ExampleFiles(files, content, format, reading, computed);
+    }
+
+    /** For the library's own jobs: those that {@link #withFeatures} has given. */
+    public Optional<FileFeatures> features() {
+        return Optional.ofNullable(features);
+    }
+
+    private RecordFile fileAt(int number, Format as) throws IOException {
+        return features == null ? RecordFile.of(files.stored(number), as) : features.file(number, as, false);
     }
 
     /** Counts and skips bad lines. By default the first one fails the job, with its file and line. */
@@ -204,7 +230,7 @@ public final class ExampleFiles implements Dataset<SparseExample> {
                         + " different labels, which is the limit for classes.");
             }
         });
-        new ExampleFiles(files, content, listening, reading).forEach(example -> {});
+        new ExampleFiles(files, content, listening, reading, features).forEach(example -> {});
         if (names.size() < 2) {
             throw new BadInputException(files.name(0)
                     + " has fewer than two different labels. Name all classes with the setting `classes`.");
@@ -240,7 +266,7 @@ public final class ExampleFiles implements Dataset<SparseExample> {
 
     @Override
     public Reader<SparseExample> open(byte[] position, MetricRecorder metrics) throws IOException {
-        return new StripeReader(files, StripePosition.decode(position), format, reading, metrics);
+        return new StripeReader(files, this::fileAt, StripePosition.decode(position), format, reading, metrics);
     }
 
     /** Reads every example in order, in this thread, and returns how many bad lines it skipped. */
@@ -278,7 +304,7 @@ public final class ExampleFiles implements Dataset<SparseExample> {
             throw new BadInputException(
                     "Only whole files can be read in batches, and not examples that are held out or sampled.");
         }
-        return new ParallelScan<>(format, reading.skipsBadLines(), work, results).run(files);
+        return new ParallelScan<>(format, reading.skipsBadLines(), work, results).run(files, this::fileAt);
     }
 
     @Override

@@ -42,8 +42,9 @@ final class ExampleLink implements Codec<SparseExample> {
     private @Nullable CellBlock block;
     private int rowsInBlock;
 
-    private ExampleLink(Format format) {
-        words = format.parser().words();
+    /** Each file may have its own spelling of numbers, so only the cells of records that stand alone may stay unread. */
+    ExampleLink(Format format, boolean standAlone) {
+        words = standAlone ? format.parser().words() : null;
         heads = format.heads().size();
         columns = words == null ? 0 : words.fields().length;
         bytes = ByteBuffer.allocate(2 * Float.BYTES + columns * (Long.BYTES + 1))
@@ -51,7 +52,7 @@ final class ExampleLink implements Codec<SparseExample> {
     }
 
     static TypeInformation<SparseExample> typeFor(Format format) {
-        return CodecTypes.ofLink(TypeInformation.of(SparseExample.class), () -> new ExampleLink(format));
+        return CodecTypes.ofLink(TypeInformation.of(SparseExample.class), () -> new ExampleLink(format, true));
     }
 
     @Override

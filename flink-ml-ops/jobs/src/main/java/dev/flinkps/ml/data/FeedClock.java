@@ -32,14 +32,16 @@ final class FeedClock<T> extends AbstractStreamOperator<T> implements OneInputSt
     private final Pace pace;
     private final long outOfOrderMillis;
     private final boolean failsOnBadLines;
+ private final boolean followsThePresent;
     private transient @Nullable SteadyWatermarks times;
     private transient @Nullable ListState<Long> reached;
     private long records;
     private long ofPartitions = Long.MIN_VALUE;
     private long emitted = Long.MIN_VALUE;
 
-    FeedClock(Class<T> type, Pace pace, long outOfOrderMillis, boolean failsOnBadLines) {
-        this.type = type;
+    FeedClock(Class<T> type, Pace pace, long outOfOrderMillis, boolean failsOnBadLines, boolean followsThePresent) {
+ this.followsThePresent = followsThePresent;
+ this.type = type;
         this.pace = pace;
         this.outOfOrderMillis = outOfOrderMillis;
         this.failsOnBadLines = failsOnBadLines;
@@ -80,7 +82,7 @@ final class FeedClock<T> extends AbstractStreamOperator<T> implements OneInputSt
         DeadLetter letter = arrival.deadLetter();
         if (arrival.isEvent()) {
             output.collect(new StreamRecord<>(
-                    type.cast(arrival.example() != null ? arrival.example() : arrival.label()), arrival.time()));
+                    type.cast(arrival.example() != null ? arrival.example() : arrival.label() != null ? arrival.label() : arrival.entry()), arrival.time()));
             clock.add(arrival);
             if (pace == Pace.WHILE_READING && ++records % RECORDS_FOR_A_WATERMARK == 0) {
                 emit(clock.current());
@@ -110,7 +112,8 @@ final class FeedClock<T> extends AbstractStreamOperator<T> implements OneInputSt
     /** A partition knows only its own records since the job started, which may all have wrong dates. */
     private void followPartitions() {
         if (ofPartitions > emitted) {
-            emit(Math.min(ofPartitions, requireNonNull(times).furthest()));
+            SteadyWatermarks own = requireNonNull(times);
+ emit(Math.min(ofPartitions, Math.max(own.furthest(), followsThePresent ? own.whileQuiet() : Long.MIN_VALUE)));
         }
     }
 

@@ -66,13 +66,22 @@ final class KafkaSample {
         return sample;
     }
 
-    private void read(KafkaTopic topic) {
+    static int partitionsOf(KafkaTopic topic) {
+        try (KafkaConsumer<byte[], byte[]> consumer = consumerOf(topic)) {
+            return Math.max(1, consumer.partitionsFor(topic.name(), LONGEST).size());
+        }
+    }
+
+    private static KafkaConsumer<byte[], byte[]> consumerOf(KafkaTopic topic) {
         Properties settings = topic.properties(Map.of("isolation.level", "read_committed", "fetch.max.wait.ms", "20"));
         // The job's own consumers may belong to a group, whose offsets this must not move.
         settings.remove("group.id");
         settings.put("enable.auto.commit", "false");
-        try (KafkaConsumer<byte[], byte[]> consumer =
-                new KafkaConsumer<>(settings, new ByteArrayDeserializer(), new ByteArrayDeserializer())) {
+        return new KafkaConsumer<>(settings, new ByteArrayDeserializer(), new ByteArrayDeserializer());
+    }
+
+    private void read(KafkaTopic topic) {
+        try (KafkaConsumer<byte[], byte[]> consumer = consumerOf(topic)) {
             List<TopicPartition> partitions = consumer.partitionsFor(topic.name(), LONGEST).stream()
                     .map(partition -> new TopicPartition(topic.name(), partition.partition()))
                     .sorted(Comparator.comparingInt(TopicPartition::partition))

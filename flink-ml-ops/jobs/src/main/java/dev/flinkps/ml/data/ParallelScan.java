@@ -51,11 +51,11 @@ final class ParallelScan<R> {
     }
 
     /** Returns how many bad lines it skipped. */
-    long run(InputFiles files) throws IOException {
+    long run(InputFiles files, RecordFile.Numbered opener) throws IOException {
         ExecutorService pool = Executors.newFixedThreadPool(threads);
         try {
             for (int file = 0; file < files.count(); file++) {
-                scan(files.stored(file), pool);
+                scan(files.stored(file), opener.at(file, format), pool);
             }
             awaitAllBut(0);
             return badLines;
@@ -64,11 +64,11 @@ final class ParallelScan<R> {
         }
     }
 
-    private void scan(RecordFile.Stored file, ExecutorService pool) throws IOException {
+    private void scan(RecordFile.Stored file, RecordFile content, ExecutorService pool) throws IOException {
         Map<Thread, RecordParser> parsers = new ConcurrentHashMap<>();
         Supplier<RecordParser> parser =
                 () -> parsers.computeIfAbsent(Thread.currentThread(), unused -> newParser(file));
-        try (Records records = RecordFile.of(file, format).open(0, 0)) {
+        try (Records records = content.open(0, 0)) {
             for (List<Numbered> next = batchOf(records); !next.isEmpty(); next = batchOf(records)) {
                 List<Numbered> batch = next;
                 running.add(pool.submit(() -> process(file, batch, parser)));

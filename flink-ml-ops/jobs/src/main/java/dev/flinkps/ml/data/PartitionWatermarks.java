@@ -1,5 +1,6 @@
 package dev.flinkps.ml.data;
 
+import org.apache.flink.api.common.eventtime.Watermark;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.function.LongSupplier;
@@ -13,7 +14,8 @@ import org.apache.flink.api.common.eventtime.WatermarkOutput;
  */
 final class PartitionWatermarks implements WatermarkGenerator<Arrival> {
     private static final long OVERDUE_MILLIS = Duration.ofHours(1).toMillis();
-    private static final int FEWEST_RECORDS = 15;
+    private static final long PAUSE_MILLIS = 1000;
+ private static final int FEWEST_RECORDS = 15;
 
     /** A flow is steady if none of the latest steps in time was so many times their mean, and their mean is no longer than this. */
     private static final int STEPS_IN_A_HOLE = 40;
@@ -22,6 +24,7 @@ final class PartitionWatermarks implements WatermarkGenerator<Arrival> {
 
     private final SteadyWatermarks times;
     private final long idleMillis;
+ private final boolean followsThePresent;
     private final LongSupplier clock;
 
     /** The latest times, in a ring. */
@@ -32,7 +35,8 @@ final class PartitionWatermarks implements WatermarkGenerator<Arrival> {
     private long quietSince;
 
     /** The clock stands still while the reader is held up, since a partition that is not read is not quiet. */
-    PartitionWatermarks(SteadyWatermarks times, long idleMillis, LongSupplier clock) {
+    PartitionWatermarks(SteadyWatermarks times, long idleMillis, LongSupplier clock, boolean followsThePresent) {
+ this.followsThePresent = followsThePresent;
         this.times = times;
         this.idleMillis = idleMillis;
         this.clock = clock;
@@ -55,7 +59,9 @@ final class PartitionWatermarks implements WatermarkGenerator<Arrival> {
             quietSince = clock.getAsLong();
         }
         long quiet = clock.getAsLong() - quietSince;
-        if (quiet > idleMillis && (quiet > OVERDUE_MILLIS || records < FEWEST_RECORDS || !isSteady())) {
+        if (followsThePresent && quiet >= PAUSE_MILLIS && times.whileQuiet() > Long.MIN_VALUE) {
+            output.emitWatermark(new Watermark(times.whileQuiet()));
+        } else if (quiet > idleMillis && (quiet > OVERDUE_MILLIS || records < FEWEST_RECORDS || !isSteady())) {
             output.markIdle();
         } else {
             times.onPeriodicEmit(output);

@@ -26,6 +26,11 @@ final class SteadyWatermarks implements WatermarkGenerator<Arrival> {
     private static final int RECORDS_FOR_A_LEAP = 50;
     private static final int RECORDS_FOR_A_LEAP_OF_DAYS = 250;
 
+    /** A feed is live if its records are read within this time. */
+    private static final long LIVE_MILLIS = 60_000;
+
+    private static final long PAUSE_MILLIS = 1000;
+
     private final long outOfOrder;
     private final LongSupplier now;
     private final long[] block = new long[BLOCK];
@@ -47,6 +52,12 @@ final class SteadyWatermarks implements WatermarkGenerator<Arrival> {
     private long expected = Arrival.NO_TIME;
 
     private long usualStep;
+    /** The longest that a record has taken to be read, in the latest second of reading and in the one before it. */
+    private long lag = Long.MAX_VALUE;
+
+    private long earlierLag;
+    private long lagSince;
+
     private boolean hasNews;
     private long quietSince;
 
@@ -103,6 +114,12 @@ final class SteadyWatermarks implements WatermarkGenerator<Arrival> {
     }
 
     private void take(long time, long present) {
+        if (lag == Long.MAX_VALUE || present - lagSince > PAUSE_MILLIS) {
+            earlierLag = lag == Long.MAX_VALUE || present - lastReadAt > PAUSE_MILLIS ? 0 : lag;
+            lag = 0;
+            lagSince = present;
+        }
+        lag = Math.max(lag, present - time);
         last = time;
         lastReadAt = present;
         highest = Math.max(highest, time);
@@ -167,6 +184,16 @@ final class SteadyWatermarks implements WatermarkGenerator<Arrival> {
     long furthest() {
         start();
         return behind(highest);
+    }
+
+    /**
+     * Where a live feed that has paused has come by the clock on the wall. Its next records are taken to be as late as its last were, so a
+     * producer that sends in bursts is waited for. It is the lowest long for any other feed.
+     */
+    long whileQuiet() {
+        long present = now.getAsLong();
+        long longest = Math.max(lag, earlierLag);
+        return longest < LIVE_MILLIS && present - lastReadAt >= PAUSE_MILLIS ? behind(present - longest) : Long.MIN_VALUE;
     }
 
     private long behind(long time) {

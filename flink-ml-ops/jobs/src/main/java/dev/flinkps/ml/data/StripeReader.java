@@ -37,7 +37,7 @@ final class StripeReader implements Dataset.Reader<SparseExample> {
     private long count;
     private long reportedBytes;
 
-    StripeReader(InputFiles files, StripePosition start, Format format, Reading reading, MetricRecorder metrics)
+    StripeReader(InputFiles files, RecordFile.Numbered opener, StripePosition start, Format format, Reading reading, MetricRecorder metrics)
             throws IOException {
         this.start = start;
         this.reading = reading;
@@ -46,7 +46,7 @@ final class StripeReader implements Dataset.Reader<SparseExample> {
         Format own = format.withLabels(format.labels());
 
         labels = own.labelCheck();
-        file = RecordFile.of(stored, own);
+        file = opener.at(start.file(), own);
         boolean divides = stored.bytes() >= reading.dividesFrom() && start.stripes() > 1;
         inRanges = divides && start.byRanges() && file instanceof ParquetRecords.File;
         int possible = divides && !inRanges ? file.parts() : 0;

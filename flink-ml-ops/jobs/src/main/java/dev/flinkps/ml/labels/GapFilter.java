@@ -1,5 +1,11 @@
 package dev.flinkps.ml.labels;
 
+import dev.flinkps.ml.internal.queue.Entry;
+import dev.flinkps.ml.internal.queue.Pages;
+import dev.flinkps.ml.internal.queue.Room;
+import dev.flinkps.ml.internal.queue.TimeQueue;
+import dev.flinkps.ml.internal.queue.Turns;
+import dev.flinkps.ml.internal.queue.Backlog;
 import static java.util.Objects.requireNonNull;
 
 import dev.flinkps.data.BadInputException;
@@ -45,7 +51,7 @@ final class GapFilter extends AbstractStreamOperator<SparseExample>
 
     private final String name;
     private final JoinRules rules;
-    private final Backlog backlog;
+    private final Backlog<?> backlog;
     private transient Backlog.@Nullable Hold keepsOpen;
     private transient @Nullable Tally tally;
     private transient @Nullable Map<Integer, TallyReport> latest;
@@ -72,7 +78,7 @@ final class GapFilter extends AbstractStreamOperator<SparseExample>
     private long arrived = Long.MIN_VALUE;
     private long emitted = Long.MIN_VALUE;
 
-    GapFilter(String name, JoinRules rules, Backlog backlog) {
+    GapFilter(String name, JoinRules rules, Backlog<?> backlog) {
         this.backlog = backlog;
         this.name = name;
         this.rules = rules;

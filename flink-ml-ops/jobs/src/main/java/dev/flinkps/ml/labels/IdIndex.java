@@ -1,5 +1,12 @@
 package dev.flinkps.ml.labels;
 
+import dev.flinkps.ml.internal.queue.Arena;
+import dev.flinkps.ml.internal.queue.Entry;
+import dev.flinkps.ml.internal.queue.IdFilter;
+import dev.flinkps.ml.internal.queue.Pages;
+import dev.flinkps.ml.internal.queue.Room;
+import dev.flinkps.ml.internal.queue.Run;
+import dev.flinkps.ml.internal.queue.SortedRuns;
 import it.unimi.dsi.fastutil.HashCommon;
 import it.unimi.dsi.fastutil.longs.Long2ObjectOpenHashMap;
 import java.io.IOException;

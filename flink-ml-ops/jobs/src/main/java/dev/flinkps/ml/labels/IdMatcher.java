@@ -1,5 +1,9 @@
 package dev.flinkps.ml.labels;
 
+import dev.flinkps.ml.internal.queue.Entry;
+import dev.flinkps.ml.internal.queue.Pages;
+import dev.flinkps.ml.internal.queue.Room;
+import dev.flinkps.ml.internal.queue.TimeQueue;
 import static java.util.Objects.requireNonNull;
 
 import dev.flinkps.ml.data.DeadLetter;
@@ -31,7 +35,7 @@ final class IdMatcher {
     private final JoinRules rules;
     private final JoinProgress progress;
     private final Tally tally;
-    private final Pages pages;
+    private final IdPages pages;
     private final IdIndex ids;
     private final TimeQueue queue;
     private final Effects effects;
@@ -39,7 +43,7 @@ final class IdMatcher {
     private final DataOutputSerializer out = new DataOutputSerializer(256);
 
     IdMatcher(
-            JoinRules rules, JoinProgress progress, Tally tally, Pages ofIds, Pages ofQueue, Room room, Effects effects)
+            JoinRules rules, JoinProgress progress, Tally tally, IdPages ofIds, Pages ofQueue, Room room, Effects effects)
             throws IOException {
         this.rules = rules;
         this.progress = progress;

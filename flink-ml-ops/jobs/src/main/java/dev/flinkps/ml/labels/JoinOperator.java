@@ -1,5 +1,8 @@
 package dev.flinkps.ml.labels;
 
+import dev.flinkps.ml.internal.queue.Entry;
+import dev.flinkps.ml.internal.queue.Room;
+import dev.flinkps.ml.internal.queue.Turns;
 import static java.util.Objects.requireNonNull;
 
 import dev.flinkps.data.BadInputException;

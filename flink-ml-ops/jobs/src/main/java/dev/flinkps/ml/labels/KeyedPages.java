@@ -1,5 +1,6 @@
 package dev.flinkps.ml.labels;
 
+import dev.flinkps.ml.internal.queue.Pages;
 import java.io.IOException;
 import org.apache.flink.api.common.TaskInfo;
 import org.apache.flink.api.common.state.MapState;
@@ -12,7 +13,7 @@ import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
 import org.jspecify.annotations.Nullable;
 
 /** Keeps pages in Flink's keyed state, under one made-up key for each key group. So they move with their ids when a job is rescaled. */
-final class KeyedPages implements Pages {
+final class KeyedPages implements IdPages {
     private final AbstractStreamOperator<?> operator;
     private final MapState<Long, byte[]> state;
     private final int allGroups;

@@ -1,5 +1,6 @@
 package dev.flinkps.ml.labels;
 
+import dev.flinkps.ml.internal.queue.TimeQueue;
 import dev.flinkps.ml.data.Label;
 import dev.flinkps.ml.data.SparseExample;
 import java.io.DataInput;

@@ -1,5 +1,6 @@
 package dev.flinkps.ml.labels;
 
+import dev.flinkps.ml.internal.queue.Backlog;
 import dev.flinkps.data.BadInputException;
 import dev.flinkps.flink.CodecTypes;
 import dev.flinkps.ml.data.DeadLetter;
@@ -97,8 +98,13 @@ public final class LabelJoin {
     public static EventFeed.Events<SparseExample> impressionsOf(
             StreamExecutionEnvironment env, String name, EventFeed impressions) {
         EventFeed.Events<SparseExample> shown = impressions.impressions(env, name + "/impressions");
-        shown.events().getTransformation().setOutputType(ExamplePacking.link());
-        return shown;
+        return new EventFeed.Events<>(forJoins(shown.events()), shown.deadLetters());
+    }
+
+    /** For the library's own jobs: gives impressions with timestamps that type. */
+    public static DataStream<SparseExample> forJoins(DataStream<SparseExample> impressions) {
+        impressions.getTransformation().setOutputType(ExamplePacking.link());
+        return impressions;
     }
 
     /** Joins a feed to the events of {@link #impressionsOf}. The result's dead letters do not include theirs. */
@@ -106,8 +112,8 @@ public final class LabelJoin {
         return join(name, impressions, labels, List.of());
     }
 
-    private JoinedStream join(
-            String name, DataStream<SparseExample> impressions, EventFeed labels, List<DataStream<DeadLetter>> unread) {
+    /** Likewise, with further dead letters. */
+ public JoinedStream join(String name, DataStream<SparseExample> impressions, EventFeed labels, List<DataStream<DeadLetter>> unread) {
         EventFeed.Events<Label> clicked = labels.labels(impressions.getExecutionEnvironment(), name + "/labels");
         clicked.events()
                 .getTransformation()
@@ -141,7 +147,7 @@ public final class LabelJoin {
                         .setParallelism(stream.getParallelism());
     }
 
-    private static DataStream<Label> keptOpen(DataStream<Label> labels, Backlog backlog, String name) {
+    private static DataStream<Label> keptOpen(DataStream<Label> labels, Backlog<Label> backlog, String name) {
         return labels.union(labels.getExecutionEnvironment()
                 .fromSource(backlog, WatermarkStrategy.noWatermarks(), "backlog of the join", labels.getType())
                 .uid(name + "/backlog"));
@@ -155,7 +161,7 @@ public final class LabelJoin {
         if (isBounded(impressions) != isBounded(labels)) {
             throw new BadInputException("Impressions and labels must both be bounded, or both be unbounded.");
         }
-        Backlog backlog = new Backlog();
+        Backlog<Label> backlog = new Backlog<>();
         SingleOutputStreamOperator<ClosedBlock> closed = impressions
                 .connect(isBounded(labels) ? keptOpen(labels, backlog, name) : labels)
                 .keyBy(SparseExample::id, Label::id, Types.STRING)

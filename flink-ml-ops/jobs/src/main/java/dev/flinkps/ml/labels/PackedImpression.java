@@ -1,5 +1,6 @@
 package dev.flinkps.ml.labels;
 
+import dev.flinkps.ml.internal.queue.Entry;
 import dev.flinkps.ml.data.SparseExample;
 import java.io.IOException;
 import java.nio.ByteBuffer;

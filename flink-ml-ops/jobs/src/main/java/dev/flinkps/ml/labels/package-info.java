@@ -1,5 +1,5 @@
 /**
  * Joins impressions with the labels that come later. It may use {@code data}, {@code flink}, {@code ml.data},
- * {@code ml.internal.cells}, {@code table} and Flink.
+ * {@code ml.internal.cells}, {@code ml.internal.queue}, {@code table} and Flink.
  */
 package dev.flinkps.ml.labels;

@@ -27,7 +27,7 @@ public final class JoinSettings {
     public static final Setting<String> TIME = GROUP.add(
             "time",
             text("COLUMN"),
-            "When an impression or a click happened, as ISO 8601 or as a time since 1970. The default is Kafka's timestamp. It is a feature only if `dates` names it too.",
+            "When a record or a click happened, as ISO 8601 or as a time since 1970. In a join without `features`, the default is Kafka's timestamp. It is a feature only if `dates` names it too.",
             FIXED);
     public static final Setting<Duration> LABEL_WINDOW = GROUP.add(
             "label-window",
@@ -50,7 +50,7 @@ public final class JoinSettings {
     public static final Setting<Duration> OUT_OF_ORDER = GROUP.add(
             "out-of-order",
             FlinkValues.DURATION,
-            "How far a record's time may lie behind those before it. By default it is a quarter of the window, and the backlog of files or of `until-end` may have any order.");
+            "How far a record's time may lie behind those before it. By default it is a quarter of the window, or for `features` of the `step` and at least a second. Then the backlog of files or of `until-end` may have any order.");
     public static final Setting<Duration> IDLE_AFTER = GROUP.add(
             "idle-after",
             FlinkValues.DURATION,

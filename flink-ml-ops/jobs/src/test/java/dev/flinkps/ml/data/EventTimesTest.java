@@ -153,7 +153,7 @@ class EventTimesTest {
             public void markActive() {}
         };
         PartitionWatermarks partition =
-                new PartitionWatermarks(new SteadyWatermarks(0, () -> NOON), 30_000, clock::get);
+                new PartitionWatermarks(new SteadyWatermarks(0, () -> NOON), 30_000, clock::get, false);
         times.forEach(time -> partition.onEvent(at(time), 0, output));
         partition.onPeriodicEmit(output);
         clock.set(quietMillis);

@@ -1,5 +1,6 @@
 package dev.flinkps.ml.labels;
 
+import dev.flinkps.ml.internal.queue.Room;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.flinkps.data.Codecs;

@@ -1,5 +1,8 @@
 package dev.flinkps.ml.labels;
 
+import dev.flinkps.ml.internal.queue.Entry;
+import dev.flinkps.ml.internal.queue.Pages;
+import dev.flinkps.ml.internal.queue.Room;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.flinkps.ml.data.DeadLetter;
@@ -130,7 +133,7 @@ final class SimulatedJoin implements IdMatcher.Effects {
         letters.add(letter);
     }
 
-    private final class Share implements Pages {
+    private final class Share implements IdPages {
         private final String name;
         private final int first;
         private final int groups;

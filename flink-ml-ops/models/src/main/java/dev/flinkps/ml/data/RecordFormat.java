@@ -164,6 +164,11 @@ public final class RecordFormat implements Serializable {
         return isTable() ? wrap(format.settledOn(sample, warnings)) : this;
     }
 
+    /** Leaves the features from events missing, where by default a record must give them. It suits a reader that wants only the other columns. */
+    public RecordFormat withoutFeatureValues() {
+        return wrap(format.withFeaturesComingLater());
+    }
+
     /** For data that is only judged, which may lack the weight's column. */
     public RecordFormat withOptionalWeights() {
         return wrap(format.withOptionalWeights());
@@ -244,6 +249,11 @@ public final class RecordFormat implements Serializable {
                         schema.placeOf(column.reading().owner()),
                         column.reading().length()))
                 .toList();
+    }
+
+    /** Whether a column of the schema is a feature that is computed from events. */
+    public boolean isDerived(String column) {
+        return Roles.of(format).schema().column(column).filter(found -> found.reading().derived()).isPresent();
     }
 
     /** The field of the column with this name or position, or -1. */

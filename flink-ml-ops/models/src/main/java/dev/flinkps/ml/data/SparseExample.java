@@ -144,6 +144,15 @@ public final class SparseExample {
         return copy;
     }
 
+    /** For the library's own readers: the same example with further features, of fields that it has none of. */
+    public SparseExample withMore(FlatRow more) {
+        SparseExample copy = coded == null
+                ? new SparseExample(label, null, flat().with(more), id, weight, heldOut)
+                : new SparseExample(label, new CodedRow(coded.block(), coded.row(), coded.listed().with(more)), null, id, weight, heldOut);
+        copy.labels = labels;
+        return copy;
+    }
+
     /** The same example for validation: training scores it, and does not learn it. */
     public SparseExample asHeldOut() {
         return copy(label, id, weight, true);

@@ -1,5 +1,6 @@
 package dev.flinkps.ml.learn;
 
+import dev.flinkps.ml.internal.cells.FlatRow;
 import dev.flinkps.data.BadInputException;
 import dev.flinkps.ml.data.Ratings;
 import dev.flinkps.ml.data.SparseExample;
@@ -56,6 +57,7 @@ public final class Recommender {
     private final Long2ObjectMap<History> histories = new Long2ObjectLinkedOpenHashMap<>();
     private int[] popularFirst = {};
     private int fewest;
+ private boolean historiesAreLookedUp;
 
     /** @param remembers by their {@linkplain #userKey keys}, the users who will be asked for */
     public Recommender(Predictor predictor, ModelView model, LongPredicate remembers) {
@@ -143,7 +145,7 @@ public final class Recommender {
         History history = null;
         if (returns && user.isPresent() && remembers.test(user.getAsLong())) {
             history = histories.computeIfAbsent(user.getAsLong(), key -> new History(interaction, new IntArrayList(1)));
-            if (predictor.formula instanceof TowerFormula towers && towers.hasHistory()) {
+            if (predictor.formula instanceof TowerFormula towers && towers.hasHistory() && !historiesAreLookedUp) {
                 histories.put(
                         user.getAsLong(),
                         new History(had ? towers.afterInteraction(interaction) : interaction, history.items));
@@ -169,6 +171,11 @@ public final class Recommender {
         offered.set(number);
     }
 
+    /** Says that each added interaction has its user's latest history, and not the one before its item. So it is with features from events. */
+    public void expectLatestHistories() {
+        historiesAreLookedUp = true;
+    }
+
     /** Leaves out the items that fewer of the added interactions have. */
     public void requireInteractions(int count) {
         fewest = count;
@@ -190,13 +197,24 @@ public final class Recommender {
         History unknown = new History(example, new IntArrayList());
         History known = key.isEmpty() ? unknown : histories.getOrDefault(key.getAsLong(), unknown);
         // A history that the example brings is newer than one that was added.
-        SparseExample user = historyIn(example).findAny().isPresent() ? example : known.user;
+        SparseExample user = historyIn(example).findAny().isPresent() ? withFieldsOf(known.user, example) : known.user;
         IntArrayList had = new IntArrayList(known.items);
         historyIn(user)
                 .map(i -> placeOfItem.get(user.key(i)))
                 .filter(item -> item >= 0)
                 .forEach(had::add);
         return new History(user, had);
+    }
+
+    /** The newer example, with those of the other's fields that it lacks. */
+    private SparseExample withFieldsOf(SparseExample other, SparseExample newer) {
+        IntSet own = new IntOpenHashSet(newer.flat().fields());
+        int[] kept = IntStream.range(0, other.size()).filter(i -> !own.contains(other.field(i))).toArray();
+        float[] values = new float[kept.length];
+        for (int i = 0; i < kept.length; i++) {
+            values[i] = other.value(kept[i]);
+        }
+        return newer.withMore(new FlatRow(Arrays.stream(kept).mapToLong(other::key).toArray(), values, Arrays.stream(kept).map(other::field).toArray()));
     }
 
     /** Gives each remembered user's name and best items, in the order in which they were added. It searches on all cores. */

@@ -1,5 +1,6 @@
 package dev.flinkps.ml.score;
 
+import dev.flinkps.publish.LookupTable;
 import static dev.flinkps.ml.spec.ColumnSettings.FORMAT;
 import static java.util.Objects.requireNonNull;
 
@@ -75,12 +76,31 @@ public final class RecordScorer {
         fields = whole.fields;
     }
 
+    private RecordScorer(RecordScorer plain, Features features) {
+        values = plain.values;
+        predictor = plain.predictor;
+        trained = features.addTo(plain.trained);
+        json = features.addTo(requireNonNull(plain.json));
+        fields = plain.fields;
+    }
+
+    /** Looks up the features from events in these. Without them, each record must give those that the model has. */
+    public RecordScorer with(Features features) {
+        return trained.unwrap().features().isEmpty() ? this : new RecordScorer(this, features);
+    }
+
     /**
-     * Loads a saved model, or the newest version in a directory of versions that no gate has held back.
+     * Loads a saved model, or the newest version in a directory of versions that no gate has held back, with its features from events as they are now.
      *
      * @throws BadInputException if the directory holds neither
      */
     public static RecordScorer open(Path directory) throws IOException {
+        RecordScorer plain = openWeights(directory);
+        Optional<String> table = Features.tableOf(plain.trained.spec(), plain.values);
+        return table.isEmpty() ? plain : plain.with(Features.in(LookupTable.open(directory.resolve(table.get()))));
+    }
+
+    private static RecordScorer openWeights(Path directory) throws IOException {
         if (Model.exists(directory)) {
             Model model = Model.open(directory);
             return new RecordScorer(model.properties(), model.fittingView());
@@ -176,11 +196,11 @@ public final class RecordScorer {
         return example;
     }
 
-    /** The columns that give features. None unless the model is of a table with a schema. */
+    /** The columns that give features, without those that are computed from events. None unless the model is of a table with a schema. */
     public List<String> columns() {
         return trained.featureFields().stream()
                 .map(fields::get)
-                .filter(field -> !field.kind().equals("cross"))
+                .filter(field -> !field.kind().equals("cross") && !trained.isDerived(field.name()))
                 .map(RecordFormat.Field::name)
                 .toList();
     }

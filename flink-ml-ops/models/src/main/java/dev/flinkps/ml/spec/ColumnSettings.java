@@ -1,5 +1,6 @@
 package dev.flinkps.ml.spec;
 
+import java.time.Duration;
 import static dev.flinkps.ml.spec.Setting.Trait.SETTLED;
 import static dev.flinkps.ml.spec.ValueType.NAMES;
 import static dev.flinkps.ml.spec.ValueType.text;
@@ -44,6 +45,15 @@ public final class ColumnSettings {
             "share",
             ValueType.pairs("COLUMN:COLUMN", "[^:]+:[^:]+"),
             "Columns that use the embeddings of another, such as destination:origin.");
+    public static final Setting<List<FeatureSpec>> FEATURES = GROUP.add(
+            "features",
+            FeatureSpec.LIST,
+            "Columns that are computed from earlier events. Each takes one of count (rows, or a label), sum, rate and last (with of), then by, and any of where, half-life and within. They need `time`.");
+    public static final Setting<Duration> STEP = GROUP.add(
+            "step",
+            Spans.TYPE,
+            Duration.ofMinutes(1),
+            "Time passes in steps of this length for the `features`. An example sees the events of the steps before its own.");
     public static final Setting<List<String>> DATES =
             GROUP.add("dates", NAMES, "Columns of dates or times, which give their hour and weekday.");
     public static final Setting<String> DATE_ORDER = GROUP.add(
@@ -87,6 +97,10 @@ public final class ColumnSettings {
             "feedback", word("implicit"), "Each record says that a user has had an item, as for two-tower.", SETTLED);
     public static final Setting<String> ID_SPELLING =
             GROUP.add("id-spelling", word("any"), "In ratings, 1e+05 and 100000 are one id.", SETTLED);
+    public static final Setting<String> FEATURES_TIME =
+            GROUP.add("features-time", text("COLUMN"), "The column of the times by which the `features` are computed.", SETTLED);
+    public static final Setting<String> FEATURES_ID =
+            GROUP.add("features-id", text("ID"), "Names the folder in which a saved model has its `features`.", SETTLED);
     public static final Setting<String> SCHEMA = GROUP.add("schema", text("JSON"), "The kind of each column.", SETTLED);
 
     public static final List<Setting<?>> ALL = GROUP.settings();

@@ -1,5 +1,6 @@
 package dev.flinkps.sql.internal;
 
+import dev.flinkps.ml.score.Features;
 import static java.util.Objects.requireNonNull;
 
 import dev.flinkps.data.BadInputException;
@@ -54,7 +55,8 @@ public final class SharedModel implements AutoCloseable {
     public RecordScorer scorerFor(List<String> columns) {
         LiveModel.Snapshot newest = current();
         if (scorer == null || scored != newest) {
-            scorer = RecordScorer.of(newest.properties(), newest.values());
+            RecordScorer plain = RecordScorer.of(newest.properties(), newest.values());
+            scorer = Features.tableOf(plain.format().spec(), newest.values()).map(model::lookups).map(Features::in).map(plain::with).orElse(plain);
             scored = newest;
             checked = List.of();
         }

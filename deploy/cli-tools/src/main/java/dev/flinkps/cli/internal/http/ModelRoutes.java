@@ -1,5 +1,7 @@
 package dev.flinkps.cli.internal.http;
 
+import dev.flinkps.ml.internal.given.Require;
+import dev.flinkps.ml.score.Features;
 import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.flinkps.data.BadInputException;
@@ -34,7 +36,7 @@ public final class ModelRoutes implements Routes {
         this.name = name;
         this.mostInstances = mostInstances;
         this.interactions = interactions;
-        metrics = new ServerMetrics(model);
+        metrics = new ServerMetrics(model, () -> current().flatMap(version -> version.features).flatMap(Features::time));
         String own = "/v1/models/" + name;
         routes = Map.of(
                 "/",
@@ -67,7 +69,7 @@ public final class ModelRoutes implements Routes {
         return model.current().map(snapshot -> {
             ServedVersion known = served;
             if (known == null || known.snapshot != snapshot) {
-                known = new ServedVersion(snapshot);
+                known = new ServedVersion(snapshot, model);
                 served = known;
             }
             return known;
@@ -119,6 +121,7 @@ public final class ModelRoutes implements Routes {
         ServedVersion version;
         try {
             version = current().orElseThrow(() -> new BadInputException("No version has been published yet."));
+ Require.that(version.features.stream().allMatch(features -> features.time().isPresent()), "The model's features are missing, or have not been published yet.");
         } catch (BadInputException e) {
             return Answer.of(503, reply.put("name", name).put("ready", false).put("error", e.getMessage()), "");
         }

@@ -1,5 +1,7 @@
 package dev.flinkps.cli.internal.http;
 
+import dev.flinkps.ml.score.Features;
+import java.util.Optional;
 import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.flinkps.cli.internal.score.Interactions;
@@ -42,9 +44,13 @@ final class ServedVersion {
 
     private @Nullable Recommender recommender;
 
-    ServedVersion(LiveModel.Snapshot snapshot) {
+    /** Those from events, if the model has any. */
+    final Optional<Features> features;
+
+    ServedVersion(LiveModel.Snapshot snapshot, LiveModel model) {
         this.snapshot = snapshot;
-        scorer = RecordScorer.of(snapshot.properties(), snapshot.values());
+        features = Features.tableOf(Spec.ofModel(snapshot.properties()), snapshot.values()).map(model::lookups).map(Features::in);
+        scorer = scorerBy(snapshot.properties());
         fields = scorer.format().fields();
         columns = new InputColumns(scorer);
         heads = scorer.predictor().hasSeveralHeads()
@@ -52,11 +58,7 @@ final class ServedVersion {
                 : List.of(scorer);
         ofUsers = scorer.predictor().kind().retrieves()
                         && scorer.format().settings().containsKey("feedback")
-                ? RecordScorer.of(
-                        Interactions.withoutNeedOf(Spec.ofModel(snapshot.properties()), RecordFormat::itemFields)
-                                .properties(),
-                        snapshot.values())
-                : scorer;
+                ? scorerBy(Interactions.withoutNeedOf(Spec.ofModel(snapshot.properties()), RecordFormat::itemFields).properties()) : scorer;
         bytesPerFeature = BYTES_PER_KEY
                 + (long) Float.BYTES
                         * scorer.predictor().tables().stream()
@@ -64,6 +66,11 @@ final class ServedVersion {
                                 .mapToInt(ParameterTable::width)
                                 .max()
                                 .orElseThrow();
+    }
+
+    private RecordScorer scorerBy(Map<String, String> properties) {
+        RecordScorer plain = RecordScorer.of(properties, snapshot.values());
+        return features.map(plain::with).orElse(plain);
     }
 
     void describe(ObjectNode status) {
@@ -254,9 +261,10 @@ final class ServedVersion {
     private synchronized Recommender recommender(@Nullable String interactions) {
         if (recommender == null) {
             Recommender fresh = new Recommender(scorer.predictor(), scorer.values(), user -> true);
+ features.ifPresent(present -> fresh.expectLatestHistories());
             try {
                 Interactions.of(interactions, Spec.ofModel(snapshot.properties()))
-                        .forEach(fresh::add);
+                        .with(features).forEach(fresh::add);
             } catch (IOException | BadInputException e) {
                 throw new IllegalStateException(
                         "The items cannot be read, so start serve with --data. " + e.getMessage(), e);

@@ -1,5 +1,8 @@
 package dev.flinkps.cli.internal.http;
 
+import java.time.Instant;
+import java.util.function.Supplier;
+import java.util.Optional;
 import dev.flinkps.flink.LiveModel;
 import dev.flinkps.ml.data.RecordFormat;
 import dev.flinkps.ml.data.SparseExample;
@@ -37,7 +40,12 @@ final class ServerMetrics {
             .register(registry);
     private final AtomicLong scored = new AtomicLong();
 
-    ServerMetrics(LiveModel model) {
+    ServerMetrics(LiveModel model, Supplier<Optional<Instant>> timeOfFeatures) {
+        GaugeWithCallback.builder()
+                .name("flinkps_features_age_seconds")
+                .help("How long ago the time is up to which the features have all events")
+                .callback(gauge -> timeOfFeatures.get().ifPresent(time -> gauge.call((double) Math.max(0, System.currentTimeMillis() - time.toEpochMilli()) / 1000)))
+                .register(registry);
         GaugeWithCallback.builder()
                 .name("flinkps_model_ready")
                 .help("1, with the version that is served")

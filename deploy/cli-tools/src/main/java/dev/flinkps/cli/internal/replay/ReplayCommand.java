@@ -1,5 +1,7 @@
 package dev.flinkps.cli.internal.replay;
 
+import dev.flinkps.ml.internal.job.FileEvents;
+import dev.flinkps.ml.internal.input.FormatChoice;
 import static dev.flinkps.ml.learn.ModelSettings.MODEL;
 import static dev.flinkps.ml.learn.ScheduleSettings.STRATEGY;
 import static dev.flinkps.ml.settings.InputSettings.DATA;
@@ -148,11 +150,9 @@ public final class ReplayCommand extends ReportingCommand {
         // The run may have been resumed so as to skip bad lines. If the input differs, the trace's checksums say so.
         DataFiles data = new DataFiles(
                 run.with(ON_BAD_LINE, "skip").with(DATA, dataPath == null ? run.get(DATA) : dataPath), warning -> {});
-        RecordFormat format = RecordFormat.of(run)
-                .withLabels(
-                        run.get(MODEL).isBinary() && !run.has(ColumnSettings.HEADS) ? Labels.BINARY : Labels.NUMBER);
+        RecordFormat format = FormatChoice.ofRun(run).withoutFeatureValues();
         ExampleFiles files = Replay.arithmeticOf(trace) == 0 ? data.open(format).splitByRowGroups() : data.open(format);
-        return Replay.of(trace, plan, JobBuilder.datasetOf(files, data, format));
+        return Replay.of(trace, plan, JobBuilder.datasetOf(FileEvents.forTraining(files, data.spec(), decision -> {}), data, format));
     }
 
     /** Whether the worker needs this row for the example, which then has a part in the row's update. */

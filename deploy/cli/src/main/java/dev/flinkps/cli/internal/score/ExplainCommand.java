@@ -1,5 +1,7 @@
 package dev.flinkps.cli.internal.score;
 
+import dev.flinkps.ml.score.Features;
+import java.util.Optional;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
@@ -89,7 +91,8 @@ final class ExplainCommand extends TerminalCommand {
         DataFiles data = new DataFiles(flags.spec(), terminal::warn);
         ServedModel.Loaded model = served.load(terminal.err());
         Predictor predictor = head.of(Predictor.of(model.spec()));
-        RecordFormat format = data.formatFor(model.spec()).withNames();
+        Optional<Features> features = model.features();
+ RecordFormat format = Features.addTo(data.formatFor(model.spec()), features).withNames();
         ExampleFiles files = data.open(format);
         files.reviewColumns(terminal::warn);
         List<RecordFormat.Field> fields = format.fields();
@@ -142,7 +145,8 @@ final class ExplainCommand extends TerminalCommand {
                 print("feature", ranking.features, lines);
             }
         });
-        return 0;
+        ServedModel.reviewTimes(features, terminal::warn);
+ return 0;
     }
 
     private static void describe(ObjectNode into, Explanation explanation, @Nullable String predictedClass) {

@@ -1,5 +1,7 @@
 package dev.flinkps.cli.internal.score;
 
+import dev.flinkps.ml.score.Features;
+import java.util.Optional;
 import static dev.flinkps.ml.settings.InputSettings.DATA;
 import static dev.flinkps.ml.settings.InputSettings.ON_BAD_LINE;
 
@@ -28,7 +30,11 @@ public record Interactions(String path, ExampleFiles files) {
                 !KafkaTopic.isNamedBy(path),
                 "A model holds only keys, and " + path + " is a stream. Name files that have the users and the items.");
         DataFiles data = new DataFiles(model.only(List.of(ON_BAD_LINE)).with(DATA, path), warning -> {});
-        return new Interactions(path, data.open(data.formatFor(model)));
+        return new Interactions(path, data.open(data.formatFor(model).withoutFeatureValues())); }
+
+    /** The same, whose records have the latest features of their users and items, whatever their own times. */
+    public Interactions with(Optional<Features> features) throws IOException {
+        return new Interactions(path, files.withFormat(Features.addTo(files.resolvedFormat(), features.map(Features::latest))));
     }
 
     /** A model's spec, by which data need not have the columns of these fields. */

@@ -1,5 +1,7 @@
 package dev.flinkps.cli.internal.score;
 
+import dev.flinkps.ml.score.Features;
+import java.util.Optional;
 import dev.flinkps.cli.internal.report.UnknownValues;
 import dev.flinkps.cli.internal.terminal.SettingFlags;
 import dev.flinkps.cli.internal.terminal.Terminal;
@@ -53,13 +55,15 @@ final class PredictCommand extends TerminalCommand {
         DataFiles data = data();
         ServedModel.Loaded model = served.load(terminal.err());
         Predictor predictor = head.of(Predictor.of(model.spec()));
-        RecordFormat format = data.formatFor(model.spec());
+        Optional<Features> features = model.features();
+ RecordFormat format = Features.addTo(data.formatFor(model.spec()), features);
         ExampleFiles examples = data.open(format);
         examples.reviewColumns(terminal::warn);
         Require.that(
                 !withId || DataFiles.anyMatch(examples, example -> !example.id().isEmpty()),
                 "--with-id finds no id in " + data.path() + (format.isTable() ? ". Name its column with --id." : "."));
         SpooledOutput.print(terminal.out(), lines -> scoreAll(examples, predictor, model, lines));
+ ServedModel.reviewTimes(features, terminal::warn);
         return 0;
     }
 

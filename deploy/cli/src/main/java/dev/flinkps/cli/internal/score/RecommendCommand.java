@@ -1,5 +1,7 @@
 package dev.flinkps.cli.internal.score;
 
+import dev.flinkps.ml.score.Features;
+import java.util.Optional;
 import static dev.flinkps.ml.settings.InputSettings.DATA;
 import static dev.flinkps.ml.spec.ColumnSettings.MISSING;
 
@@ -103,7 +105,8 @@ final class RecommendCommand extends TerminalCommand {
         Require.that(predictor.kind().recommends(), "Only a model from train --model mf or two-tower recommends.");
         Require.that(missing.isEmpty() || predictor.kind().retrieves(), "--missing is for two-tower.");
         Require.that(items == null || predictor.kind().retrieves(), "--items is for two-tower.");
-        RecordFormat trained = RecordFormat.of(loaded.spec()).withLabels(Labels.OPTIONAL);
+        Optional<Features> features = loaded.features();
+ RecordFormat trained = Features.addTo(RecordFormat.of(loaded.spec()).withLabels(Labels.OPTIONAL), features);
         List<Integer> ofHistories = trained.sharing().stream()
                 .filter(shared -> shared.length() > 0
                         && shared.owner() == trained.itemFields().get(0))
@@ -119,11 +122,12 @@ final class RecommendCommand extends TerminalCommand {
                 "The model's users have no ids. Give their items with --history.");
         Set<Long> asked = new HashSet<>();
         Recommender recommender = new Recommender(predictor, loaded.values(), key -> allUsers || asked.contains(key));
-        for (String user : users) {
+        features.ifPresent(present -> recommender.expectLatestHistories());
+ for (String user : users) {
             recommender.userKey(Interactions.named(trained, "user", user)).ifPresent(asked::add);
         }
         if (items != null) {
-            offer(items, loaded, recommender);
+            offer(items, loaded, features, recommender);
         }
         Spec spec = FormatChoice.withMissing(loaded.spec(), missingColumns());
         // Offered items bring their own columns, so the interactions need only their ids.
@@ -134,7 +138,7 @@ final class RecommendCommand extends TerminalCommand {
                         : Interactions.withoutNeedOf(
                                 spec,
                                 format -> format.itemFields().stream().skip(1).toList()));
-        had.forEach(recommender::add);
+        had.with(features).forEach(recommender::add);
         recommender.requireInteractions(minRatings);
         if (allUsers) {
             recommender.forAllUsers(top, this::print);
@@ -172,7 +176,7 @@ final class RecommendCommand extends TerminalCommand {
         return missing.isEmpty() ? List.of() : MISSING.parse(missing);
     }
 
-    private void offer(String path, ServedModel.Loaded loaded, Recommender recommender) throws IOException {
+    private void offer(String path, ServedModel.Loaded loaded, Optional<Features> features, Recommender recommender) throws IOException {
         DataFiles data = new DataFiles(Spec.EMPTY.with(DATA, path), terminal::warn);
         RecordFormat format = data.formatFor(Interactions.withoutNeedOf(
                 FormatChoice.withMissing(loaded.spec(), missingColumns()), RecordFormat::userFields));
@@ -180,7 +184,7 @@ final class RecommendCommand extends TerminalCommand {
         List<Integer> fields = format.itemFields();
         Set<Integer> lacking = new LinkedHashSet<>(fields);
         LongAdder unknown = new LongAdder();
-        data.open(format).forEach(item -> {
+        data.open(Features.addTo(format, features)).forEach(item -> {
             int[] own = IntStream.range(0, item.size())
                     .filter(i -> fields.contains(item.field(i)))
                     .toArray();

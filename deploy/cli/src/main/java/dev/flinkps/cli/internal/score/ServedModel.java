@@ -1,5 +1,12 @@
 package dev.flinkps.cli.internal.score;
 
+import dev.flinkps.ml.internal.given.Require;
+import dev.flinkps.ml.internal.job.FileEvents;
+import dev.flinkps.ml.data.ExampleFiles;
+import dev.flinkps.ml.score.Features;
+import dev.flinkps.flink.Lookups;
+import java.util.function.Consumer;
+import java.util.Optional;
 import dev.flinkps.cli.internal.files.UserJars;
 import dev.flinkps.flink.Models;
 import dev.flinkps.ml.spec.Spec;
@@ -18,7 +25,27 @@ import picocli.CommandLine.Option;
 public final class ServedModel {
     /** A saved model or a version, with the spec that it was trained with. */
     public record Loaded(
-            Spec spec, ModelView values, @Nullable Model saved) {
+            Spec spec, ModelView values, @Nullable Model saved, String directory) {
+        /** The folder of its features from events, if it has any. */
+        private Optional<String> table() {
+            return Features.tableOf(spec, values).map(name -> directory + "/" + name);
+        }
+
+        /** Those features as they are now. */
+        public Optional<Features> features() throws IOException {
+            if (table().isEmpty()) {
+                return Optional.empty();
+            }
+            Features features = Features.in(Lookups.open(table().get()));
+            Require.that(features.time().isPresent(), table().get() + " must hold the model's features, but they are missing or not whole.");
+            return Optional.of(features);
+        }
+
+        /** The same files, whose records get the features as serving would have seen them, one step after the other. */
+        ExampleFiles rolledForward(ExampleFiles files, Consumer<String> warnings) throws IOException {
+            return table().isEmpty() ? files : FileEvents.rolledForward(files, spec, table().get(), warnings);
+        }
+
         public void forEachRow(String table, ModelView.RowConsumer consumer) throws IOException {
             if (saved != null) {
                 saved.forEachRow(table, consumer);
@@ -61,9 +88,16 @@ public final class ServedModel {
             ModelVersion published =
                     version == null ? Models.openVersion(directory) : Models.openVersion(directory, version);
             err.println("Scoring with version " + published.number() + ".");
-            return new Loaded(Spec.ofModel(published.properties()), published, null);
+            return new Loaded(Spec.ofModel(published.properties()), published, null, directory);
         }
         Model saved = Models.open(directory);
-        return new Loaded(Spec.ofModel(saved.properties()), saved.fittingView(), saved);
+        return new Loaded(Spec.ofModel(saved.properties()), saved.fittingView(), saved, directory);
+    }
+
+
+    /** For scores that rest on events after their records. */
+    static void reviewTimes(Optional<Features> features, Consumer<String> warnings) {
+        features.filter(used -> used.outdatedRecords() > 0).ifPresent(used -> warnings.accept(
+                "Some records are older than the latest events of their keys. They have got the features as they are now, which may hold their own labels. To judge a model on the past, use evaluate."));
     }
 }

@@ -48,7 +48,7 @@ final class Verdict {
     }
 
     private RecordFormat formatOf(DataFiles data, boolean weighs) throws IOException {
-        RecordFormat format = data.formatFor(model.spec())
+        RecordFormat format = data.formatFor(model.spec()).withoutFeatureValues()
                 .withLabels(predictor.kind().isBinary() && predictor.heads().isEmpty() ? Labels.BINARY : Labels.NUMBER);
         return weighs ? format : format.withOptionalWeights();
     }
@@ -56,7 +56,7 @@ final class Verdict {
     /** Two towers rank all items but those that a user had in the training files, if those are at hand. */
     Map<String, Object> ofRanking(DataFiles data, @Nullable String history, int top) throws IOException {
         RankingEvaluation ranking = new RankingEvaluation(predictor, model.values());
-        data.open(formatOf(data, false)).forEach(ranking::addTest);
+        model.rolledForward(data.open(formatOf(data, false)), data.warnings()).forEach(ranking::addTest);
         Interactions.of(
                         history,
                         FormatChoice.withMissing(
@@ -83,12 +83,12 @@ final class Verdict {
         Require.that(user == null || predictor.kind().isBinary(), "--auc-per needs labels that are 1 and 0.");
         boolean ofRatings = predictor.kind().takesRatings();
         Require.that(!ofRatings || by == null || by.matches("user|item"), "For mf, --by takes user or item.");
-        ExampleFiles files = data.open(
-                ofRatings
+        ExampleFiles plain = data.open(ofRatings
                         ? format
                         : format.withCells(
                                 Stream.of(by, user).filter(Objects::nonNull).toList()));
-        files.reviewColumns(data.warnings());
+        plain.reviewColumns(data.warnings());
+ ExampleFiles files = model.rolledForward(plain, data.warnings());
         UnknownValues unknown = new UnknownValues(predictor, model.values(), model.spec());
         long badLines = files.mapBatches(batch -> new Judged(batch, predictor.judge(batch, model.values())), judged -> {
             for (int at = 0; at < judged.examples.size(); at++) {

@@ -1,5 +1,9 @@
 package dev.flinkps.cli.internal.train;
 
+import dev.flinkps.ml.score.Features;
+import dev.flinkps.ml.internal.job.FileEvents;
+import dev.flinkps.ml.internal.job.FeatureTables;
+import static dev.flinkps.ml.spec.ColumnSettings.FEATURES;
 import static dev.flinkps.ml.learn.ModelSettings.MODEL;
 import static dev.flinkps.ml.settings.CommandSettings.FLINK_SETTING;
 import static dev.flinkps.ml.settings.CommandSettings.JSON;
@@ -67,6 +71,9 @@ final class TrainCommand implements Callable<Integer> {
             Recipe recipe = run.settle();
             Optional<String> testPath = given.find(TEST);
             ExampleFiles test = testPath.isEmpty() ? null : recipe.data().openWhole(testPath.get(), recipe.format());
+ if (test != null) {
+ FileEvents.verify(test, recipe.spec());
+ }
             if (run.complete(recipe)) {
                 describe(recipe, test, report, run);
             }
@@ -81,9 +88,13 @@ final class TrainCommand implements Callable<Integer> {
         return 0;
     }
 
-    private void describe(Recipe recipe, @Nullable ExampleFiles test, Report report, TrainingRun run)
-            throws IOException {
+    private void describe(Recipe recipe, @Nullable ExampleFiles plainTest, Report report, TrainingRun run) throws IOException {
         Spec spec = recipe.spec();
+        FeatureTables.tidy(spec);
+        Spec saved = Spec.ofModel(Models.open(spec.get(OUTPUT)).properties());
+        ExampleFiles test = plainTest == null || !saved.has(FEATURES)
+                ? plainTest
+                : FileEvents.rolledForward(plainTest, saved, spec.get(OUTPUT) + "/" + Features.savedAs(saved), terminal::warn);
         ExampleFiles files = recipe.files();
         ModelSummary summary = new ModelSummary(Models.open(spec.get(OUTPUT)), new ModelShape(spec), report);
         summary.describeTraining(files != null && recipe.data().skipsBadLines());

@@ -1,5 +1,6 @@
 package dev.flinkps.cli.internal.train;
 
+import dev.flinkps.ml.internal.features.FeatureStream;
 import static dev.flinkps.ml.learn.ModelSettings.MODEL;
 import static dev.flinkps.ml.learn.ScheduleSettings.EPOCHS;
 import static dev.flinkps.ml.learn.ScheduleSettings.STRATEGY;
@@ -64,7 +65,10 @@ import org.jspecify.annotations.Nullable;
 
 /** One start of {@code train}: it finds the checkpoint to go on from, submits the job, and follows it to its end. */
 final class TrainingRun {
-    private final Spec given;
+    /** One late event for so many examples does no harm. */
+ private static final int LATE_ONE_IN = 100;
+
+ private final Spec given;
     private final String output;
     private final FlinkTarget flink;
     private final Checkpoints checkpoints;
@@ -277,6 +281,11 @@ final class TrainingRun {
         }
         if (stream) {
             report.put("dead_letters", last.deadLetters());
+            last.features().forEach(report::put);
+            long late = last.features().getOrDefault(FeatureStream.LATE, 0L);
+            if (late > last.progress().examples() / LATE_ONE_IN) {
+                terminal.warn(String.format(Locale.ROOT, "%,d events came after their step had closed, so some examples had other features than the definition gives, or none. Raise --out-of-order.", late));
+            }
             if (last.heads().isEmpty()) {
                 JoinSummary.describe(last.join(), report, terminal::warn);
             }

@@ -1,5 +1,8 @@
 package dev.flinkps.ml.internal.input;
 
+import static dev.flinkps.ml.spec.ColumnSettings.STEP;
+import static dev.flinkps.ml.spec.ColumnSettings.FEATURES;
+import static dev.flinkps.ml.learn.ModelSettings.MODEL;
 import static dev.flinkps.ml.settings.InputSettings.DATA;
 import static dev.flinkps.ml.spec.ColumnSettings.CLASSES;
 import static dev.flinkps.ml.spec.ColumnSettings.COLUMNS;
@@ -101,6 +104,15 @@ public final class FormatChoice {
         return labelled(kind.isLeastSquares() && isTable(name) ? spec.withDefault(NUMBERS, "raw") : spec, kind);
     }
 
+    /** That in which a settled run reads its data. */
+    public static RecordFormat ofRun(Spec run) {
+        return labelledFor(run, run.get(MODEL));
+    }
+
+    private static RecordFormat labelledFor(Spec spec, ModelKind kind) {
+        return RecordFormat.of(spec).withLabels(kind.isBinary() && !spec.has(HEADS) ? Labels.BINARY : Labels.NUMBER);
+    }
+
     private RecordFormat labelled(Spec spec, ModelKind kind) {
         if (!kind.retrieves()) {
             Require.that(
@@ -109,13 +121,13 @@ public final class FormatChoice {
             Require.that(
                     given.only(ColumnSettings.SIDES).isEmpty() && !given.has(FEEDBACK),
                     "`user`, `item`, `user-columns` and `item-columns` are for two-tower.");
-        }
-        return RecordFormat.of(spec).withLabels(kind.isBinary() && !spec.has(HEADS) ? Labels.BINARY : Labels.NUMBER);
+ }
+ return labelledFor(spec, kind);
     }
 
     /** That of the model's training, except for what is given or plain from the name. */
     RecordFormat forScoring(String path, Spec model) throws IOException {
-        Stream.of(CLASSES, CROSS, SEQUENCE, SHARE, HEADS)
+        Stream.of(CLASSES, CROSS, SEQUENCE, SHARE, HEADS, FEATURES, STEP)
                 .forEach(setting -> Require.that(
                         agrees(setting, model), "Leave out " + setting + ": a model keeps those of its training."));
         List<String> labels = model.find(HEADS).orElse(List.of()).stream()

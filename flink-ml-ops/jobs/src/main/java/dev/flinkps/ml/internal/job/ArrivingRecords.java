@@ -1,5 +1,8 @@
 package dev.flinkps.ml.internal.job;
 
+import dev.flinkps.ml.data.EventFeed;
+import static dev.flinkps.ml.spec.ColumnSettings.FEATURES;
+import dev.flinkps.ml.internal.features.FeatureStream;
 import static dev.flinkps.ml.learn.ModelSettings.MODEL;
 import static dev.flinkps.ml.learn.ModelSettings.SCALE;
 import static dev.flinkps.ml.learn.ModelSettings.UPDATE_FUNCTION;
@@ -119,10 +122,15 @@ public record ArrivingRecords(Spec spec) implements StreamInput {
     }
 
     @Override
-    public Opened open(StreamExecutionEnvironment env, RecordFormat format, Spec settled) {
+    public Opened open(StreamExecutionEnvironment env, RecordFormat format, Spec settled, FeatureStream.Tables tables) throws IOException {
         StreamSettings settings = ofTopic(settled).keepingNegatives(settled.get(NEGATIVE_RATE));
         // Flink's 100 ms would be most of the time from a record to its update.
         env.setBufferTimeout(Math.min(100, Math.max(1, linger(settled).toMillis() / 4)));
+        if (settled.has(FEATURES)) {
+            EventFeed records = spec.is(WATCH) ? EventFeed.ofFolder(spec.get(DATA), labelOptional(format), POLL_FOLDER) : EventFeed.ofTopic(topic(), labelOptional(format));
+            FeatureStream featured = FeatureFeeds.open(env, "input", records.withSettings(settings), settled, tables);
+            return new Opened(ExampleStream.of("input", featured.examples(), featured.forWorkers(), featured.deadLetters()), Map.of());
+        }
         return new Opened(
                 spec.is(WATCH)
                         ? ExampleStream.fromFolder(

@@ -1,5 +1,6 @@
 package dev.flinkps.ml.internal.job;
 
+import dev.flinkps.ml.internal.features.FeatureStream;
 import static dev.flinkps.ml.settings.JoinSettings.LABELS;
 import static dev.flinkps.ml.settings.JoinSettings.LABEL_WINDOW;
 import static dev.flinkps.ml.spec.ColumnSettings.FORMAT;
@@ -39,7 +40,7 @@ import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
  * example for each head, as soon as that head's window has ended, with the other heads masked.
  */
 record HeadFeeds(Spec spec) implements StreamInput {
-    private static final String NAME = "join";
+    private static final String NAME = JoinedFeeds.NAME;
 
     private List<HeadSpec> heads() {
         return spec.get(HEADS);
@@ -56,6 +57,14 @@ record HeadFeeds(Spec spec) implements StreamInput {
                 .min(Comparator.comparing(feeds -> feeds.spec().get(LABEL_WINDOW)))
                 .orElseThrow()
                 .impressions(format);
+    }
+
+    List<EventFeed> labels(RecordFormat impressions) throws IOException {
+        List<EventFeed> feeds = new ArrayList<>();
+        for (HeadSpec head : heads()) {
+            feeds.add(feedsOf(head).labels(formatOf(head, impressions)));
+        }
+        return feeds;
     }
 
     /** What a head's feed is read by. Each record of a feed that has only a binary head may be a click, without any column for it. */
@@ -94,9 +103,9 @@ record HeadFeeds(Spec spec) implements StreamInput {
     }
 
     @Override
-    public Opened open(StreamExecutionEnvironment env, RecordFormat format, Spec settled) throws IOException {
+    public Opened open(StreamExecutionEnvironment env, RecordFormat format, Spec settled, FeatureStream.Tables tables) throws IOException {
         HeadFeeds feeds = new HeadFeeds(settled);
-        EventFeed.Events<SparseExample> shown = LabelJoin.impressionsOf(env, NAME, feeds.impressions(format));
+        EventFeed.Events<SparseExample> shown = new JoinedFeeds(settled).shown(env, feeds.impressions(format), tables);
         Map<String, JoinedStream> joins = new LinkedHashMap<>();
         DataStream<SparseExample> examples = null;
         DataStream<DeadLetter> letters = shown.deadLetters();

@@ -87,7 +87,7 @@ final class Inheritance {
         return model.map(spec -> new Origin(Origin.Kind.MODEL, spec)).orElse(Origin.NOTHING);
     }
 
-    private static Optional<Map<String, String>> modelOf(Spec given) throws IOException {
+    static Optional<Map<String, String>> modelOf(Spec given) throws IOException {
         String location = given.get(WARM_START);
         if (!given.has(WARM_START_VERSION)) {
             return Models.exists(location) ? Optional.of(Models.open(location).properties()) : Optional.empty();

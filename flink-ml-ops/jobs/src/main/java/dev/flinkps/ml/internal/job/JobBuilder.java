@@ -94,7 +94,7 @@ public final class JobBuilder {
         }
         ExampleFiles heldOut = (spec.has(HOLD_OUT)
                         ? files.onlyEvery(spec.get(HOLD_OUT))
-                        : data.openWhole(spec.get(VALIDATION), format))
+                        : FileEvents.beside(data.openWhole(spec.get(VALIDATION), format), spec, files))
                 .asHeldOut();
         return learned.followedBy(spec.get(MODEL).retrieves() ? heldOut.shuffled(spec.get(SEED)) : heldOut);
     }
@@ -104,20 +104,22 @@ public final class JobBuilder {
             throws IOException, InterruptedException {
         Spec spec = recipe.spec();
         StreamInput.Opened input =
-                recipe.stream() == null ? null : recipe.stream().open(env, recipe.format(), spec);
+                recipe.stream() == null ? null : recipe.stream().open(env, recipe.format(), spec, FeatureTables.ofStream(recipe));
         ParameterServer<SparseExample> server = input == null
                 ? ParameterServer.on(env, datasetOf(requireNonNull(recipe.files()), recipe.data(), recipe.format()))
                 : ParameterServer.on(input.stream().forWorkers());
         configure(sized(server, spec), recipe);
         submission.runId.ifPresent(server::runId);
         if (spec.get(STRATEGY) != ScheduleSettings.Strategy.PS) {
-            return new JobView(server.run(
-                    learner.joinPlan(spec.get(EPOCHS), spec.get(STRATEGY) == ScheduleSettings.Strategy.BROADCAST)));
+            Training<Void> byJoin = server.run(learner.joinPlan(spec.get(EPOCHS), spec.get(STRATEGY) == ScheduleSettings.Strategy.BROADCAST));
+            FeatureTables.prepare(recipe);
+            return new JobView(byJoin);
         }
         boolean scored = input != null || submission.keepsScores;
         Training<ScoredBatch> training =
                 server.saveOnlyWith(Learner.LOSS).run(recipe.settled().plan(learner.withScores(scored)));
         Versioning.addDestinations(training, spec);
+ FeatureTables.prepare(recipe);
         if (input != null) {
             StreamOutputs.add(spec, training.outputs(), input.stream(), submission.name, submission.wording);
         }

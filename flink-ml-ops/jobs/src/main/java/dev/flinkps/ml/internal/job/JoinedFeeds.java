@@ -1,5 +1,7 @@
 package dev.flinkps.ml.internal.job;
 
+import static dev.flinkps.ml.spec.ColumnSettings.FEATURES;
+import dev.flinkps.ml.internal.features.FeatureStream;
 import static dev.flinkps.ml.learn.ModelSettings.MODEL;
 import static dev.flinkps.ml.learn.ScheduleSettings.NEGATIVE_RATE;
 import static dev.flinkps.ml.settings.InputSettings.DATA;
@@ -51,15 +53,15 @@ import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 
 /** Impressions, and the labels that come after them. */
 record JoinedFeeds(Spec spec) implements StreamInput {
-    private static final int CLICKS_TO_DOUBT = 100;
+    static final String NAME = "join";
+
+ private static final int CLICKS_TO_DOUBT = 100;
     private static final Map<String, String> KEYS_AS_TEXT =
             Map.of("key.deserializer", "org.apache.kafka.common.serialization.StringDeserializer");
 
     static void check(Spec spec) throws IOException, InterruptedException {
         if (!Feeds.areIn(spec)) {
-            Require.that(
-                    spec.only(JoinSettings.ALL).isEmpty(),
-                    "`time`, `label-window` and the other options of a join need `labels`.");
+            
             return;
         }
         Require.that(!Feeds.in(spec).isEmpty(), "A head with a window needs its labels.");
@@ -122,11 +124,20 @@ record JoinedFeeds(Spec spec) implements StreamInput {
     }
 
     @Override
-    public Opened open(StreamExecutionEnvironment env, RecordFormat format, Spec settled) throws IOException {
+    public Opened open(StreamExecutionEnvironment env, RecordFormat format, Spec settled, FeatureStream.Tables tables) throws IOException {
         JoinedFeeds feeds = new JoinedFeeds(settled);
-        JoinedStream joined = join().keepingNegatives(settled.get(NEGATIVE_RATE))
-                .join(env, "join", feeds.impressions(format), feeds.labels(format));
+        EventFeed.Events<SparseExample> shown = feeds.shown(env, feeds.impressions(format), tables);
+        JoinedStream joined = join().keepingNegatives(settled.get(NEGATIVE_RATE)).join(NAME, shown.events(), feeds.labels(format), List.of(shown.deadLetters()));
         return new Opened(joined.stream(), Map.of("", joined));
+    }
+
+    /** The impressions as joins take them, with any features from events. */
+    EventFeed.Events<SparseExample> shown(StreamExecutionEnvironment env, EventFeed impressions, FeatureStream.Tables tables) throws IOException {
+        if (!spec.has(FEATURES)) {
+            return LabelJoin.impressionsOf(env, NAME, impressions);
+        }
+        FeatureStream featured = FeatureFeeds.open(env, NAME + "/impressions", impressions, spec, tables);
+        return new EventFeed.Events<>(LabelJoin.forJoins(featured.examples()), featured.deadLetters());
     }
 
     LabelJoin join() {

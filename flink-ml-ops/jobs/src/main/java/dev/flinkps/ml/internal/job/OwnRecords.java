@@ -1,5 +1,6 @@
 package dev.flinkps.ml.internal.job;
 
+import dev.flinkps.ml.internal.features.FeatureStream;
 import static dev.flinkps.ml.learn.ScheduleSettings.NEGATIVE_RATE;
 import static dev.flinkps.ml.spec.ColumnSettings.COLUMNS;
 import static dev.flinkps.ml.spec.ColumnSettings.FORMAT;
@@ -64,7 +65,7 @@ public record OwnRecords(DataStream<String> records, Spec spec, String file) imp
     }
 
     @Override
-    public Opened open(StreamExecutionEnvironment env, RecordFormat format, Spec settled) {
+    public Opened open(StreamExecutionEnvironment env, RecordFormat format, Spec settled, FeatureStream.Tables tables) {
         Require.that(
                 !format.spec().get(FORMAT).equals("csv") || format.spec().has(COLUMNS),
                 "An unbounded stream of CSV needs `columns`, since a header would reach only one subtask.");

@@ -1,5 +1,7 @@
 package dev.flinkps.ml.internal.job;
 
+import static dev.flinkps.ml.spec.ColumnSettings.FEATURES_TIME;
+import java.util.UUID;
 import static dev.flinkps.ml.learn.ModelSettings.MODEL;
 import static dev.flinkps.ml.learn.ScheduleSettings.STRATEGY;
 import static dev.flinkps.ml.learn.ScheduleSettings.VALIDATION;
@@ -59,10 +61,8 @@ public record Recipe(
         Settled settled,
         RecordFormat format,
         @Nullable ExampleFiles files,
-        @Nullable StreamInput stream,
-        Notes notes) {
-
-    private static final List<Setting<String>> LOCATIONS = List.of(DATA, LABELS, VALIDATION, GATE_DATA, WARM_START);
+        @Nullable StreamInput stream, boolean isRestore, Notes notes) {
+ private static final List<Setting<String>> LOCATIONS = List.of(DATA, LABELS, VALIDATION, GATE_DATA, WARM_START);
 
     /** Whether the spec's data is read once, as it arrives. */
     public static boolean isStream(Spec spec) {
@@ -111,7 +111,8 @@ public record Recipe(
                 spec.get(STRATEGY) == ScheduleSettings.Strategy.PS
                         || (spec.get(ADMIT_AFTER) == 1 && !spec.has(EVICT_AFTER)),
                 "Training by join makes one update from all examples. It takes no `admit-after` or `evict-after`.");
-        spec = HeadChoice.settle(spec, origin);
+        spec = FeatureChoice.settle(HeadChoice.settle(spec, origin), origin, notes.decisions());
+        Require.that(own == null || !spec.has(FEATURES_TIME), "`features` need files, a topic or a bounded stream, since an unbounded stream of your own has no clock that they know.");
         RecordFormat format = givenFormat(spec, origin, notes);
         return isStream
                 ? ofStream(given, spec, format, own != null ? own : inputOf(spec), origin, notes)
@@ -124,7 +125,7 @@ public record Recipe(
                 : spec.has(ColumnSettings.HEADS) ? new HeadFeeds(spec) : new JoinedFeeds(spec);
     }
 
-    private static RecordFormat givenFormat(Spec spec, Origin origin, Notes notes) throws IOException {
+    static RecordFormat givenFormat(Spec spec, Origin origin, Notes notes) throws IOException {
         ModelKind kind = spec.get(MODEL);
         FormatChoice choice = new FormatChoice(spec);
         Require.that(
@@ -132,7 +133,7 @@ public record Recipe(
                 "Give `format`: no file's name in " + spec.find(DATA).orElse("") + " shows it yet.");
         RecordFormat format = choice.forTraining(spec.find(DATA), kind, origin.spec(), notes.warnings());
         format = origin.settlesColumns() && kind.takesRatings() ? format.with("id-spelling", "any") : format;
-        return Feeds.areIn(spec) ? new JoinedFeeds(spec).withoutTime(format) : format;
+        return new JoinedFeeds(spec).withoutTime(format).withoutFeatureValues();
     }
 
     private static Recipe ofStream(
@@ -141,7 +142,9 @@ public record Recipe(
         Require.that(
                 !spec.get(MODEL).hasManyClasses() || !open.classes().isEmpty(),
                 "On a stream, softmax needs `classes`.");
-        RecordFormat format = origin.settlesColumns() ? stream.withSchema(open, notes.warnings()) : open;
+        RecordFormat format = FeatureChoice.checked(
+                origin.settlesColumns() ? FeatureChoice.withSchema(open, spec.get(MODEL), stream::withSchema, notes.warnings()) : open,
+                spec, origin, UUID.randomUUID().toString());
         ColumnSummary.of(format).forEach(notes.decisions());
         List<SparseExample> sample = origin.isRestore() ? List.of() : stream.firstExamples(format);
         LabelReview.review(null, sample, format, spec.get(MODEL), notes.warnings());
@@ -152,7 +155,7 @@ public record Recipe(
                 spec.get(WORKERS),
                 origin,
                 notes.decisions());
-        return new Recipe(given, settled, format, null, stream, notes);
+        return new Recipe(given, settled, format, null, stream, origin.isRestore(), notes);
     }
 
     private static Recipe ofFiles(Spec given, Spec inherited, RecordFormat open, Origin origin, Notes notes)
@@ -160,14 +163,15 @@ public record Recipe(
         DataFiles data = new DataFiles(inherited, notes.warnings());
         ExampleFiles listed = data.list(data.path(), open);
         RecordFormat format = origin.settlesColumns() && open.isTable()
-                ? listed.withSchema(notes.warnings()).resolvedFormat()
+                ? FeatureChoice.withSchema(open, inherited.get(MODEL), (as, warnings) -> listed.withFormat(as).withSchema(warnings).resolvedFormat(), notes.warnings())
                 : open;
         if (inherited.get(MODEL).hasManyClasses()
                 && format.classes().isEmpty()
                 && format.heads().isEmpty()) {
             format = listed.withFormat(format).formatWithClasses();
         }
-        ExampleFiles checked = data.checked(data.path(), listed.withFormat(format));
+        format = FeatureChoice.checked(format, inherited, origin, listed.withFormat(format).fingerprint());
+        ExampleFiles checked = FileEvents.forTraining(data.checked(data.path(), listed.withFormat(format)), format.spec().over(inherited), notes.decisions());
         Spec spec = origin.isRestore() ? inherited : FileOrder.settle(inherited, given, checked, notes.decisions());
         ExampleFiles files = spec.get(SPLIT) == InputSettings.Split.EVENLY ? checked.sharedEvenly() : checked;
         ColumnSummary.of(format).forEach(notes.decisions());
@@ -176,7 +180,7 @@ public record Recipe(
         }
         Settled settled =
                 Settling.settle(spec, format, new InFiles(files), spec.get(WORKERS), origin, notes.decisions());
-        return new Recipe(given, settled, format, files, null, notes);
+        return new Recipe(given, settled, format, files, null, origin.isRestore(), notes);
     }
 
     private record InFiles(ExampleFiles files) implements TrainingData {

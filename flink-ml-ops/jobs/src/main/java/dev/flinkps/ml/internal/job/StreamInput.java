@@ -1,5 +1,6 @@
 package dev.flinkps.ml.internal.job;
 
+import dev.flinkps.ml.internal.features.FeatureStream;
 import dev.flinkps.ml.data.ExampleStream;
 import dev.flinkps.ml.data.RecordFormat;
 import dev.flinkps.ml.data.SparseExample;
@@ -21,5 +22,5 @@ public interface StreamInput {
 
     List<SparseExample> firstExamples(RecordFormat format) throws IOException;
 
-    Opened open(StreamExecutionEnvironment env, RecordFormat format, Spec settled) throws IOException;
+    Opened open(StreamExecutionEnvironment env, RecordFormat format, Spec settled, FeatureStream.Tables tables) throws IOException;
 }

@@ -180,7 +180,7 @@ public record FileLayout(RecordParser parser, long headLines, Format resolved) {
     /** The row that has most of the schema's names. Where the setting `columns` has named them, it must have all of its features. */
     private static Optional<Row> headerBySchema(Roles roles, List<Row> head, int width) {
         List<String> features = roles.schema().columns().stream()
-                .filter(column -> column.kind().isFeature())
+                .filter(column -> column.kind().isFeature() && !column.reading().derived())
                 .map(Column::name)
                 .toList();
         ToLongFunction<Row> matches = row -> row.names().stream()

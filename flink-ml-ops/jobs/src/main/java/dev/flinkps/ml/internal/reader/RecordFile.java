@@ -11,6 +11,11 @@ import org.apache.flink.core.fs.FSDataInputStream;
 
 /** One file in a format. One thread uses it at a time. */
 public interface RecordFile {
+    /** Gives the file with a number among some, as a format reads it. */
+    interface Numbered {
+        RecordFile at(int number, Format format) throws IOException;
+    }
+
     interface Opener {
         FSDataInputStream open() throws IOException;
     }

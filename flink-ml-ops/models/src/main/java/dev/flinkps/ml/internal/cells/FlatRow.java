@@ -51,4 +51,18 @@ public record FlatRow(long[] keys, float[] values, int[] fields) {
         }
         return sorted;
     }
+
+
+    /** The features of both, by their fields. Both must have those. */
+    public FlatRow with(FlatRow other) {
+        if (keys.length == 0) {
+            return other;
+        }
+        int size = keys.length + other.keys.length;
+        FlatRow both = new FlatRow(Arrays.copyOf(keys, size), Arrays.copyOf(values, size), Arrays.copyOf(fields, size));
+        System.arraycopy(other.keys, 0, both.keys, keys.length, other.keys.length);
+        System.arraycopy(other.values, 0, both.values, keys.length, other.keys.length);
+        System.arraycopy(other.fields, 0, both.fields, keys.length, other.fields.length);
+        return both.byField();
+    }
 }

@@ -1,5 +1,9 @@
 package dev.flinkps.ml.internal.parser;
 
+import java.util.function.Supplier;
+import dev.flinkps.ml.internal.table.FeatureCells;
+import dev.flinkps.ml.spec.FeatureSpec;
+import static dev.flinkps.ml.spec.ColumnSettings.FEATURES;
 import static dev.flinkps.ml.spec.ColumnSettings.CLASSES;
 import static dev.flinkps.ml.spec.ColumnSettings.CROSS;
 import static dev.flinkps.ml.spec.ColumnSettings.DATES;
@@ -44,7 +48,7 @@ public final class Format implements Serializable {
 
     /** With these, a table that has no schema yet is read by one that has only the columns which were declared. */
     private static final List<Setting<?>> NEEDING_SCHEMA =
-            List.of(NUMERIC, MULTI, CROSS, DATES, FEEDBACK, HEADS, SEQUENCE, SHARE);
+            List.of(NUMERIC, MULTI, CROSS, DATES, FEEDBACK, HEADS, SEQUENCE, SHARE, FEATURES);
 
     private final Spec spec;
     private final FormatKind kind;
@@ -54,12 +58,16 @@ public final class Format implements Serializable {
     private boolean weightsOptional;
     private boolean names;
     private boolean labelsComeLater;
+ private boolean featuresComeLater;
     private List<String> cells = List.of();
 
     /** While classes are being found, it hears each label. */
     transient @Nullable Consumer<String> labelListener;
 
-    private transient @Nullable Schema schema;
+    /** Gives each reader the values of the features. */
+ private transient @Nullable Supplier<FeatureCells.Source> featureValues;
+
+ private transient @Nullable Schema schema;
     private transient @Nullable LabelCheck labelCheck;
 
     private Format(Spec spec, LabelRule labels) {
@@ -82,7 +90,9 @@ public final class Format implements Serializable {
         copy.weightsOptional = weightsOptional;
         copy.names = names;
         copy.labelsComeLater = labelsComeLater;
-        copy.cells = cells;
+        copy.featuresComeLater = featuresComeLater;
+ copy.featureValues = featureValues;
+ copy.cells = cells;
         copy.labelListener = labelListener;
         change.accept(copy);
         return copy;
@@ -133,6 +143,38 @@ public final class Format implements Serializable {
         return copy(spec, labels.orNone(), copy -> copy.labelsComeLater = true);
     }
 
+    /** For a reader whose examples are without the features that are computed from events. */
+    public Format withFeaturesComingLater() {
+        return copy(spec, labels, copy -> {
+            copy.featuresComeLater = true;
+            copy.featureValues = null;
+        });
+    }
+
+    /** Each reader takes a source for those features. A serialized copy has none, and so refuses the records that lack them. */
+    public Format withFeaturesFrom(Supplier<FeatureCells.Source> values) {
+        return copy(spec, labels, copy -> {
+            copy.featuresComeLater = false;
+            copy.featureValues = values;
+        });
+    }
+
+    /** Those that are computed from events. */
+    public List<FeatureSpec> features() {
+        return find(FEATURES).orElse(List.of());
+    }
+
+    /** Null if a reader has none to add. */
+    @Nullable FeatureCells featureCells() {
+        List<FeatureSpec> features = features();
+        return features.isEmpty() || featuresComeLater
+                ? null
+                : new FeatureCells(
+                        new FeatureColumns(Roles.of(this)).names(),
+                        features.stream().map(feature -> feature.length() > 0).toList(),
+                        featureValues == null ? null : featureValues.get());
+    }
+
     /** For finding the classes: each label goes to the listener, and is read as 0. */
     public Format listeningToLabels(Consumer<String> listener) {
         return copy(spec, LabelRule.NUMBER, copy -> copy.labelListener = listener);
@@ -145,10 +187,12 @@ public final class Format implements Serializable {
 
     public Format settledOn(TableSample sample, Consumer<String> warnings) {
         Schema earlier = has(SCHEMA) ? schema().orElseThrow() : Schema.EMPTY;
-        Format named = has(FEEDBACK)
+        new FeatureColumns(new Roles(this, earlier)).requireIn(sample);
+ Format named = has(FEEDBACK)
                 ? new UserItemColumns(new Roles(this, earlier)).settledOn(sample, warnings)
                 : HeadKinds.settle(new Roles(this, earlier), sample);
-        return named.with(
+        named = has(FEEDBACK) ? new FeatureColumns(new Roles(named, earlier)).withOwners(warnings) : named;
+ return named.with(
                 SCHEMA, SchemaSettler.settle(named, earlier, sample, warnings).toJson());
     }
 
@@ -224,7 +268,7 @@ public final class Format implements Serializable {
         return labelCheck;
     }
 
-    boolean labelsComeLater() {
+    public boolean labelsComeLater() {
         return labelsComeLater;
     }
 

@@ -1,5 +1,7 @@
 package dev.flinkps.ml.internal.parser;
 
+import dev.flinkps.ml.internal.table.Spellings;
+import dev.flinkps.ml.internal.table.TableRow;
 import dev.flinkps.ml.internal.cells.CodedRow;
 import dev.flinkps.ml.internal.cells.FlatRow;
 import java.util.List;
@@ -25,6 +27,11 @@ public final class ParsedRecord {
     public String id = "";
     public List<String> names = List.of();
     public List<String> cells = List.of();
+
+ /** The cells that it was made of, and how their file spells numbers. They are there only with a schema, and until the reader goes on. */
+ public @Nullable TableRow row;
+
+ public @Nullable Spellings spellings;
 
     ParsedRecord set(float label, long[] keys, float[] values, int[] fields, float weight, String id) {
         return set(label, new FlatRow(keys, values, fields), null, weight, id);

@@ -1,5 +1,6 @@
 package dev.flinkps.ml.internal.parser;
 
+import dev.flinkps.ml.internal.table.FeatureCells;
 import static dev.flinkps.ml.spec.ColumnSettings.CATEGORICAL;
 import static dev.flinkps.ml.spec.ColumnSettings.DATE_ORDER;
 import static dev.flinkps.ml.spec.ColumnSettings.FEEDBACK;
@@ -51,7 +52,8 @@ public final class RowReader implements TableParser.Meaning {
     /** Whether a click may stray in, as it does where one topic has JSON records of several shapes. */
     private final boolean mayMeetClicks;
 
-    private final PlainNumber plain = new PlainNumber();
+    private final @Nullable FeatureCells features;
+ private final PlainNumber plain = new PlainNumber();
 
     private @Nullable TableRow bound;
     private @Nullable RowEncoder encoder;
@@ -79,6 +81,7 @@ public final class RowReader implements TableParser.Meaning {
         target = new Target(format, Names::isMissing);
         heads = format.heads().isEmpty() ? null : new HeadLabels(roles, spellings);
         mayMeetClicks = mayMeetClicks(format);
+ features = format.featureCells();
         userIsHistory = format.has(FEEDBACK)
                 && roles.schema()
                         .column(new UserItemColumns(roles).idOf(USER, List.of()))
@@ -96,6 +99,11 @@ public final class RowReader implements TableParser.Meaning {
 
     public static RowReader ofTypedValues(Format format) {
         return new RowReader(format, TYPED, Map.of());
+    }
+
+    /** For some cells of a record, apart from its label and from its file. */
+    public static RowReader ofLooseCells(Format format) {
+        return new RowReader(format.withFeaturesComingLater().withLabels(LabelRule.OPTIONAL), format.isTyped() ? TYPED : '\t', Map.of());
     }
 
     static Spellings spellingsOf(Roles roles, char separator, Map<String, List<String>> cells) {
@@ -174,7 +182,8 @@ public final class RowReader implements TableParser.Meaning {
     }
 
     @Override
-    public ParsedRecord read(TableRow row) throws BadLine {
+    public ParsedRecord read(TableRow given) throws BadLine {
+ TableRow row = features == null ? given : features.addTo(given);
         if (row != bound || row.names().size() != boundColumns) {
             bind(row);
         }
@@ -192,7 +201,9 @@ public final class RowReader implements TableParser.Meaning {
             readPair(row);
         }
         ParsedRecord example = target.exampleOf(requireNonNull(encoder).encode());
-        if (labels != null) {
+        example.row = row;
+ example.spellings = spellings;
+ if (labels != null) {
             example.labels = labels;
             example.label = labels[0];
         }
@@ -262,7 +273,7 @@ public final class RowReader implements TableParser.Meaning {
         }
     }
 
-    static String single(TableRow row, int slot) throws BadLine {
+    public static String single(TableRow row, int slot) throws BadLine {
         if (row.isList(slot)) {
             throw new BadLine("there must be a single value");
         }

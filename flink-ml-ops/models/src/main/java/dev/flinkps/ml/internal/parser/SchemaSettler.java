@@ -1,5 +1,7 @@
 package dev.flinkps.ml.internal.parser;
 
+import dev.flinkps.ml.internal.text.Cells;
+import java.util.stream.Stream;
 import static dev.flinkps.ml.spec.ColumnSettings.CATEGORICAL;
 import static dev.flinkps.ml.spec.ColumnSettings.CROSS;
 import static dev.flinkps.ml.spec.ColumnSettings.DATES;
@@ -54,7 +56,7 @@ public final class SchemaSettler {
         this.sample = sample;
         this.warnings = warnings;
         format = roles.format();
-        names = List.copyOf(sample.cells().keySet());
+        names = Stream.concat(sample.cells().keySet().stream(), new FeatureColumns(roles).names().stream()).distinct().toList();
     }
 
     public static List<Column> featuresOf(Schema schema) {
@@ -64,7 +66,7 @@ public final class SchemaSettler {
     }
 
     public static void requireAnyFeature(Schema schema, Collection<String> names) {
-        List<Column> features = featuresOf(schema);
+        List<Column> features = featuresOf(schema).stream().filter(column -> !column.reading().derived()).toList();
         if (schema.isSampled()
                 && features.stream().anyMatch(column -> !column.rare())
                 && features.stream().noneMatch(column -> names.contains(column.name()))) {
@@ -97,7 +99,8 @@ public final class SchemaSettler {
         }
         List<SharedColumns> shared = SharedColumns.of(roles, names);
         shared.forEach(this::declareShared);
-        roles.crosses(names).forEach(this::declareCross);
+        format.features().forEach(feature -> declared.putIfAbsent(Cells.normalized(feature.name()), feature.length() > 0 ? Kind.LIST : Kind.NUMBER));
+ roles.crosses(names).forEach(this::declareCross);
         if (format.has(FEEDBACK)) {
             declareUserAndItem(new UserItemColumns(roles));
         }
@@ -112,7 +115,7 @@ public final class SchemaSettler {
         for (SharedColumns pair : shared) {
             sampled = pair.applyTo(sampled, roles.schema(), sample, warnings);
         }
-        Schema schema = sampled;
+        Schema schema = new FeatureColumns(roles).markedIn(sampled);
         review(schema);
         for (String name : roles.listed(MISSING, names)) {
             if (schema.isSampled()

@@ -1,5 +1,7 @@
 package dev.flinkps.ml.internal.table;
 
+import dev.flinkps.ml.internal.text.BadLine;
+import java.util.List;
 import dev.flinkps.ml.internal.text.Numbers;
 
 /**
@@ -39,6 +41,29 @@ public record Column(
 
     Column read(Reading other) {
         return new Column(name, kind, spelling, center, spread, rare, usual, other);
+    }
+
+    /** The same column as a feature that is computed from events. No sample shows its values, so the scale of its numbers is given. */
+    public Column derived(double itsCenter, double itsSpread) {
+        boolean scaled = kind == Kind.NUMBER;
+        return new Column(
+                name,
+                kind,
+                kind.isList() ? ListCells.USUAL_SEPARATOR : '.',
+                scaled ? itsCenter : 0,
+                scaled ? itsSpread : 0,
+                false,
+                0,
+                new Reading(false, reading.codes(), List.of(), "", reading.owner(), reading.length(), true));
+    }
+
+    /** The one spelling of a cell, as a name. Empty for a missing one. */
+    public String nameOf(String cell) throws BadLine {
+        if (reading.isMissing(cell)) {
+            return "";
+        }
+        boolean mayHaveOtherSpelling = (kind == Kind.NUMBERED || kind == Kind.WHOLE) && (cell.startsWith("0") || !cell.chars().allMatch(sign -> sign >= '0' && sign <= '9'));
+        return mayHaveOtherSpelling ? Names.ofNumber(cell, '.') : Names.ofText(reading.respelled(cell));
     }
 
     /** Whether a schema of version 1 can hold it. */

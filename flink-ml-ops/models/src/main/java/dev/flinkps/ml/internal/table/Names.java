@@ -38,7 +38,7 @@ public final class Names {
     }
 
     /** 1 or 0 for a truth value, and otherwise -1. */
-    static int truthOf(String text) {
+    public static int truthOf(String text) {
         return switch (text.length() > LONGEST_WORD ? "" : text.toLowerCase(Locale.ROOT)) {
             case "true", "t", "yes", "y", "1", "1.0" -> 1;
             case "false", "f", "no", "n", "0", "0.0" -> 0;

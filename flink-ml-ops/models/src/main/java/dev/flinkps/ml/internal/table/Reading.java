@@ -14,10 +14,11 @@ import java.util.List;
  * @param padding the element that fills its lists up to one length, or the empty text
  * @param owner the column whose keys its names get, or the empty text for its own
  * @param length how many elements of a history count, and otherwise 0
+ * @param derived whether it is a feature that is computed from events, and so is in no file
  */
-public record Reading(boolean single, boolean codes, List<String> flag, String padding, String owner, int length) {
-    Reading(boolean single, boolean codes, List<String> flag, String padding) {
-        this(single, codes, flag, padding, "", 0);
+public record Reading(boolean single, boolean codes, List<String> flag, String padding, String owner, int length, boolean derived) {
+ Reading(boolean single, boolean codes, List<String> flag, String padding) {
+        this(single, codes, flag, padding, "", 0, false);
     }
 
     /** That of every column in a schema of version 1. */
@@ -55,6 +56,7 @@ public record Reading(boolean single, boolean codes, List<String> flag, String p
         if (length > 0) {
             column.put("length", length);
         }
+ if (derived) { column.put("derived", true); }
     }
 
     static Reading of(JsonNode column) {
@@ -69,6 +71,6 @@ public record Reading(boolean single, boolean codes, List<String> flag, String p
                 List.copyOf(flag),
                 column.path("padding").asText(),
                 column.path("owner").asText(),
-                column.path("length").asInt());
+                column.path("length").asInt(), column.path("derived").asBoolean());
     }
 }

@@ -20,7 +20,7 @@ public final class Schema {
     static final int MAX_COLUMNS = 5000;
 
     /** Also the version of the way in which cells become features. See {@link Column#suitsFirstVersion}. */
-    private static final int VERSION = 3;
+    private static final int VERSION = 4;
 
     private static final ObjectMapper JSON = new ObjectMapper();
 
@@ -95,7 +95,8 @@ public final class Schema {
         // A schema that a warm start takes over unchanged keeps its text.
         int version = syntax == Syntax.FIRST && columns.stream().allMatch(Column::suitsFirstVersion)
                 ? 1
-                : columns.stream().allMatch(column -> column.reading().owner().isEmpty()) ? 2 : VERSION;
+                : columns.stream().allMatch(column -> column.reading().owner().isEmpty()) ? 2 : 3;
+ version = columns.stream().anyMatch(column -> column.reading().derived()) ? VERSION : version;
         ObjectNode schema = JSON.createObjectNode().put("version", version).put("sampled", sampled);
         if (syntax == Syntax.SECOND) {
             schema.put("syntax", 2);

@@ -1,5 +1,7 @@
 package dev.flinkps.ml.internal.table;
 
+import dev.flinkps.ml.internal.text.EightBytes;
+import it.unimi.dsi.fastutil.HashCommon;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.flinkps.ml.internal.text.BadLine;
@@ -43,6 +45,7 @@ public final class TableRow {
     boolean dense;
 
     private final BitSet mentioned = new BitSet();
+ private final BitSet emptyLists = new BitSet();
 
     /** The slot of the column with this name, in any case. A name that is new gets the next one. */
     public int slotOf(String name) {
@@ -89,6 +92,7 @@ public final class TableRow {
             ends[filled[i]] = 0;
         }
         mentioned.clear();
+ emptyLists.clear();
         filledCount = 0;
         used = 0;
         bytes = own;
@@ -214,7 +218,8 @@ public final class TableRow {
 
     void setList(int slot, List<String> elements) throws BadLine {
         set(slot, "");
-        for (String element : elements) {
+ emptyLists.set(slot, elements.isEmpty());
+ for (String element : elements) {
             addElement(slot, element.getBytes(UTF_8));
         }
     }
@@ -230,5 +235,27 @@ public final class TableRow {
     /** Whether the cell has been {@link #set} in this record, if only to nothing. */
     public boolean mentions(int slot) {
         return mentioned.get(slot);
+    }
+
+
+    /** Whether the record gives a list here, even an empty one. A null is none. */
+    boolean givesList(int slot) {
+        return isFilled(slot) || dense || emptyLists.get(slot);
+    }
+
+    /** A hash of the names and the values of all cells but one, in whichever order they are. */
+    public long hashWithout(int leftOut) {
+        long sum = 0;
+        for (int i = 0; i < filledCount; i++) {
+            int slot = filled[i];
+            if (slot != leftOut && isFilled(slot)) {
+                long hash = names.get(slot).hashCode();
+                for (int at = starts[slot]; at < ends[slot]; at++) {
+                    hash = (hash ^ bytes[at]) * EightBytes.FNV_PRIME;
+                }
+                sum += HashCommon.murmurHash3(hash);
+            }
+        }
+        return sum;
     }
 }

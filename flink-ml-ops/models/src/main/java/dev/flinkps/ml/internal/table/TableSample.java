@@ -218,6 +218,6 @@ public final class TableSample {
                 // An empty history is common, but a misnamed one must not pass for it.
                 length == 0 && column.rare(),
                 length > 0 ? Math.max(0.5, column.usual()) : column.usual(),
-                new Reading(own.single(), owner.reading().codes(), List.of(), padding, owner.name(), length));
+                new Reading(own.single(), owner.reading().codes(), List.of(), padding, owner.name(), length, false));
     }
 }

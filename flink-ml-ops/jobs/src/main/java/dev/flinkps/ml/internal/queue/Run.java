@@ -1,4 +1,4 @@
-package dev.flinkps.ml.labels;
+package dev.flinkps.ml.internal.queue;
 
 import static java.util.Objects.requireNonNull;
 
@@ -11,49 +11,49 @@ import org.apache.flink.core.memory.DataOutputSerializer;
 import org.jspecify.annotations.Nullable;
 
 /** Sorted entries of one key group, in pages. They are written once, and then taken from the front, which deletes the pages. */
-final class Run {
+public final class Run {
     /** The place of the filter among the pages. */
     private static final int FILTER = Integer.MAX_VALUE;
 
     private final Pages store;
-    final int group;
+    public final int group;
 
     /** A newer run of a group has a higher one. */
-    final int number;
+    public final int number;
 
     /** How often its entries have been merged. */
-    final int level;
+    public final int level;
 
-    int pages;
-    long entries;
+    public int pages;
+    public long entries;
 
     /** No entry that is left has an order outside these. */
-    long first = Long.MAX_VALUE;
+    public long first = Long.MAX_VALUE;
 
-    long last = Long.MIN_VALUE;
+    public long last = Long.MIN_VALUE;
 
     /** Only a run of ids has these two: the time from which none of its entries is needed, and a filter. */
-    long keptUntil = Long.MIN_VALUE;
+    public long keptUntil = Long.MIN_VALUE;
 
     private @Nullable IdFilter filter;
 
     /** Its pages, if they are on the heap too. */
     private @Nullable List<byte[]> cached;
 
-    long cachedBytes;
+    public long cachedBytes;
 
     private int headPage;
     private int headAt;
     private @Nullable Entry head;
 
-    Run(Pages store, int group, int number, int level) {
+    public Run(Pages store, int group, int number, int level) {
         this.store = store;
         this.group = group;
         this.number = number;
         this.level = level;
     }
 
-    static Run read(Pages store, int group, DataInput in) throws IOException {
+    public static Run read(Pages store, int group, DataInput in) throws IOException {
         Run run = new Run(store, group, in.readInt(), in.readInt());
         run.pages = in.readInt();
         run.entries = in.readLong();
@@ -66,7 +66,7 @@ final class Run {
         return run;
     }
 
-    void write(DataOutput out) throws IOException {
+    public void write(DataOutput out) throws IOException {
         out.writeInt(number);
         out.writeInt(level);
         out.writeInt(pages);
@@ -83,23 +83,23 @@ final class Run {
         return (long) number << Integer.SIZE | page;
     }
 
-    byte[] page(int page) throws IOException {
+    public byte[] page(int page) throws IOException {
         byte[] bytes = cached != null ? cached.get(page) : store.get(group, numberOf(page));
         if (bytes == null) {
-            throw new IOException("The join's state lacks page " + page + " of run " + number + ".");
+            throw new IOException("The stored state lacks page " + page + " of run " + number + ".");
         }
         return bytes;
     }
 
     /** Adds an entry to the page that is being written. */
-    void add(Entry entry, DataOutputSerializer page) throws IOException {
+    public void add(Entry entry, DataOutputSerializer page) throws IOException {
         entry.writeTo(page);
         entries++;
         first = Math.min(first, entry.order);
         last = entry.order;
     }
 
-    void endPage(DataOutputSerializer page) throws IOException {
+    public void endPage(DataOutputSerializer page) throws IOException {
         byte[] bytes = page.getCopyOfBuffer();
         page.clear();
         store.put(group, numberOf(pages++), bytes);
@@ -110,31 +110,31 @@ final class Run {
     }
 
     /** Keeps the pages on the heap as they are written. */
-    void startCaching() {
+    public void startCaching() {
         cached = new ArrayList<>();
     }
 
-    void stopCaching() {
+    public void stopCaching() {
         cached = null;
         cachedBytes = 0;
     }
 
-    void keep(IdFilter ofEntries) throws IOException {
+    public void keep(IdFilter ofEntries) throws IOException {
         filter = ofEntries;
         store.put(group, numberOf(FILTER), ofEntries.stored());
     }
 
-    IdFilter filter() {
+    public IdFilter filter() {
         return requireNonNull(filter);
     }
 
     /** The first entry, if its page is in memory. */
     @Nullable
-    Entry head() {
+    public Entry head() {
         return head;
     }
 
-    void loadHead() throws IOException {
+    public void loadHead() throws IOException {
         byte[] page = page(headPage);
         while (page.length == 0) {
             store.remove(group, numberOf(headPage++));
@@ -144,7 +144,7 @@ final class Run {
         first = head.order;
     }
 
-    void dropHead() throws IOException {
+    public void dropHead() throws IOException {
         Entry taken = requireNonNull(head);
         headAt = taken.end();
         if (--entries == 0) {
@@ -159,7 +159,7 @@ final class Run {
         }
     }
 
-    void delete() throws IOException {
+    public void delete() throws IOException {
         while (headPage < pages) {
             store.remove(group, numberOf(headPage++));
         }

@@ -1,4 +1,4 @@
-package dev.flinkps.ml.labels;
+package dev.flinkps.ml.internal.queue;
 
 import java.io.IOException;
 import java.util.PriorityQueue;
@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
  * Entries whose order is the time at which they are due. They come out by their keys, whatever the order of their arrival and wherever
  * checkpoints fell. The newest wait on the heap, and the others in {@link SortedRuns}. It stands in for a timer for each.
  */
-final class TimeQueue {
+public final class TimeQueue {
     /** The heap holds a page of each run that is being read. */
     private static final int MOST_OVERLAPPING_RUNS = 16;
 
@@ -20,14 +20,14 @@ final class TimeQueue {
     private final Arena arena = new Arena();
     private RunMerge stored;
 
-    TimeQueue(Pages pages, Room room) throws IOException {
+    public TimeQueue(Pages pages, Room room) throws IOException {
         this.room = room;
         runs = new SortedRuns(pages, MOST_OVERLAPPING_RUNS);
         stored = new RunMerge(runs.all());
     }
 
     /** It replaces an entry with the same key, which must be of the same group. */
-    void add(int group, Entry entry) throws IOException {
+    public void add(int group, Entry entry) throws IOException {
         buffer.add(arena.copy(entry, group));
         if (arena.bytes() > room.bufferBytes()) {
             flush();
@@ -36,7 +36,7 @@ final class TimeQueue {
 
     /** The first entry, if it is due by this time. */
     @Nullable
-    Entry peek(long time) throws IOException {
+    public Entry peek(long time) throws IOException {
         Entry buffered = buffer.peek();
         if (buffered == null || buffered.order > time) {
             return stored.peek(time);
@@ -47,7 +47,7 @@ final class TimeQueue {
 
     /** Takes what {@link #peek} gives. It is valid until the queue is added to, or saved. */
     @Nullable
-    Entry poll(long time) throws IOException {
+    public Entry poll(long time) throws IOException {
         Entry first = peek(time);
         if (first != null) {
             while (!buffer.isEmpty() && buffer.element().compareKey(first) == 0) {
@@ -76,7 +76,7 @@ final class TimeQueue {
     }
 
     /** Leaves nothing that is only on the heap. */
-    void save() throws IOException {
+    public void save() throws IOException {
         flush();
         runs.save();
     }

@@ -1,10 +1,10 @@
-package dev.flinkps.ml.labels;
+package dev.flinkps.ml.internal.queue;
 
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 
 /** A Bloom filter of the hashes of ids. All bits of a hash are in one word, so that a test reads memory once. */
-final class IdFilter {
+public final class IdFilter {
     private static final int IDS_IN_A_WORD = 4;
 
     /** A power of two of them. */
@@ -14,18 +14,18 @@ final class IdFilter {
         this.words = words;
     }
 
-    static IdFilter forAtMost(long ids, long mostBytes) {
+    public static IdFilter forAtMost(long ids, long mostBytes) {
         long words = Math.min(2 * (ids / IDS_IN_A_WORD) + 1, Math.max(1, mostBytes / Long.BYTES));
         return new IdFilter(new long[Math.toIntExact(Long.highestOneBit(words))]);
     }
 
-    static IdFilter read(byte[] stored) {
+    public static IdFilter read(byte[] stored) {
         long[] words = new long[stored.length / Long.BYTES];
         ByteBuffer.wrap(stored).asLongBuffer().get(words);
         return new IdFilter(words);
     }
 
-    byte[] stored() {
+    public byte[] stored() {
         ByteBuffer bytes = ByteBuffer.allocate(words.length * Long.BYTES);
         bytes.asLongBuffer().put(words);
         return bytes.array();
@@ -40,21 +40,21 @@ final class IdFilter {
                 | 1L << (hash >>> 56);
     }
 
-    void add(long hash) {
+    public void add(long hash) {
         words[(int) hash & (words.length - 1)] |= bitsOf(hash);
     }
 
-    boolean mayHave(long hash) {
+    public boolean mayHave(long hash) {
         long bits = bitsOf(hash);
         return (words[(int) hash & (words.length - 1)] & bits) == bits;
     }
 
-    long bytes() {
+    public long bytes() {
         return (long) words.length * Long.BYTES;
     }
 
     /** It then takes more ids for its own, and still misses none. */
-    void halve() {
+    public void halve() {
         long[] half = Arrays.copyOf(words, words.length / 2);
         for (int at = 0; at < half.length; at++) {
             half[at] |= words[half.length + at];

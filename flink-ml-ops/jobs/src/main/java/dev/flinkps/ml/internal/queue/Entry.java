@@ -1,4 +1,4 @@
-package dev.flinkps.ml.labels;
+package dev.flinkps.ml.internal.queue;
 
 import java.io.IOException;
 import java.lang.invoke.MethodHandles;
@@ -9,35 +9,35 @@ import org.apache.flink.core.memory.DataInputDeserializer;
 import org.apache.flink.core.memory.DataOutputSerializer;
 
 /**
- * One record of the join's state, as a view of its bytes. Its key is a number, an id and a kind, and entries are sorted by
+ * One record of a queue or an index, as a view of its bytes. Its key is a number, an id and a kind, and entries are sorted by
  * these. Of those with one key, the newest counts.
  *
  * <pre>int length, long order, id as by writeUTF, byte kind, value</pre>
  */
-final class Entry {
+public final class Entry {
     private static final int ID_AT = Integer.BYTES + Long.BYTES;
 
     private static final VarHandle CHARS = MethodHandles.byteArrayViewVarHandle(char[].class, ByteOrder.BIG_ENDIAN);
     private static final VarHandle INTS = MethodHandles.byteArrayViewVarHandle(int[].class, ByteOrder.BIG_ENDIAN);
     private static final VarHandle LONGS = MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.BIG_ENDIAN);
 
-    final byte[] bytes;
-    final int start;
-    final long order;
+    public final byte[] bytes;
+    public final int start;
+    public final long order;
 
     /** The key group and the place in the order of arrival, while it waits in a buffer. */
-    int group;
+    public int group;
 
-    long arrival;
+    public long arrival;
 
-    Entry(byte[] bytes, int start) {
+    public Entry(byte[] bytes, int start) {
         this.bytes = bytes;
         this.start = start;
         order = (long) LONGS.get(bytes, start + Integer.BYTES);
     }
 
     /** Writes a key in place of what the stream had. The value is to follow, and then {@link #of}. */
-    static DataOutputSerializer begin(DataOutputSerializer out, long order, String id, int kind) throws IOException {
+    public static DataOutputSerializer begin(DataOutputSerializer out, long order, String id, int kind) throws IOException {
         out.clear();
         out.writeInt(0);
         out.writeLong(order);
@@ -46,58 +46,78 @@ final class Entry {
         return out;
     }
 
+    /** Likewise, with three numbers in place of the id. Entries are sorted by the first with its sign, and then by the others. */
+    public static DataOutputSerializer begin(DataOutputSerializer out, long order, long first, long second, long third, int kind) throws IOException {
+        out.clear();
+        out.writeInt(0);
+        out.writeLong(order);
+        out.writeShort(3 * Long.BYTES);
+        out.writeLong(first ^ Long.MIN_VALUE);
+        out.writeLong(second);
+        out.writeLong(third);
+        out.writeByte(kind);
+        return out;
+    }
+
+    /** One of those three numbers, from 0. */
+    public long number(int place) {
+        return (long) LONGS.get(bytes, start + ID_AT + Short.BYTES + place * Long.BYTES) ^ (place == 0 ? Long.MIN_VALUE : 0);
+    }
+
+    
+
     /** It is valid until the stream is written again. */
-    static Entry of(DataOutputSerializer out) {
+    public static Entry of(DataOutputSerializer out) {
         byte[] bytes = out.getSharedBuffer();
         INTS.set(bytes, 0, out.length());
         return new Entry(bytes, 0);
     }
 
-    int length() {
+    public int length() {
         return (int) INTS.get(bytes, start);
     }
 
-    int end() {
+    public int end() {
         return start + length();
     }
 
-    int valueAt() {
+    public int valueAt() {
         return start + ID_AT + Short.BYTES + (char) CHARS.get(bytes, start + ID_AT) + 1;
     }
 
     /** The number with which its value starts. */
-    long firstLong() {
+    public long firstLong() {
         return (long) LONGS.get(bytes, valueAt());
     }
 
-    int kind() {
+    public int kind() {
         return bytes[valueAt() - 1];
     }
 
-    boolean hasValue() {
+    public boolean hasValue() {
         return valueAt() < end();
     }
 
-    DataInputDeserializer value() {
+    public DataInputDeserializer value() {
         return new DataInputDeserializer(bytes, valueAt(), end() - valueAt());
     }
 
-    String id() throws IOException {
+    public String id() throws IOException {
         return new DataInputDeserializer(bytes, start + ID_AT, length() - ID_AT).readUTF();
     }
 
-    void writeTo(DataOutputSerializer out) throws IOException {
+    public void writeTo(DataOutputSerializer out) throws IOException {
         out.write(bytes, start, length());
     }
 
-    int compareKey(Entry other) {
+    public int compareKey(Entry other) {
         return order != other.order
                 ? Long.compare(order, other.order)
                 : Arrays.compareUnsigned(
                         bytes, start + ID_AT, valueAt(), other.bytes, other.start + ID_AT, other.valueAt());
     }
 
-    static int byKeyNewestFirst(Entry one, Entry other) {
+    public static int byKeyNewestFirst(Entry one, Entry other) {
         int byKey = one.compareKey(other);
         return byKey != 0 ? byKey : Long.compare(other.arrival, one.arrival);
     }

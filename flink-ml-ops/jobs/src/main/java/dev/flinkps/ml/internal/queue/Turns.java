@@ -1,4 +1,4 @@
-package dev.flinkps.ml.labels;
+package dev.flinkps.ml.internal.queue;
 
 import java.io.IOException;
 import java.util.stream.Stream;
@@ -8,13 +8,13 @@ import org.apache.flink.streaming.runtime.tasks.ProcessingTimeService;
 import org.apache.flink.util.function.RunnableWithException;
 
 /** Works off what is due in turns with an operator's input, so that checkpoints get through. */
-final class Turns {
+public final class Turns {
     private static final long TURN_NANOS = 100_000_000;
     private static final long PAUSE_MILLIS = 4;
     private static final int STEPS_BETWEEN_LOOKS_AT_THE_TIME = 16;
 
     /** Does one piece of the work, and says whether there was any. */
-    interface Step {
+    public interface Step {
         boolean take() throws IOException;
     }
 
@@ -24,7 +24,7 @@ final class Turns {
     private final RunnableWithException goOn;
     private boolean paused;
 
-    Turns(AbstractStreamOperator<?> operator, Step step, RunnableWithException goOn) {
+    public Turns(AbstractStreamOperator<?> operator, Step step, RunnableWithException goOn) {
         time = operator.getProcessingTimeService();
         outputs = operator.getContainingTask().getEnvironment().getAllWriters();
         this.step = step;
@@ -32,7 +32,7 @@ final class Turns {
     }
 
     /** Says whether all is done. If not, the operator is soon told to go on. */
-    boolean work() throws IOException {
+    public boolean work() throws IOException {
         long until = System.nanoTime() + TURN_NANOS;
         for (long steps = 1; !paused && step.take(); steps++) {
             if (steps % STEPS_BETWEEN_LOOKS_AT_THE_TIME == 0 && System.nanoTime() - until > 0) {
@@ -56,7 +56,7 @@ final class Turns {
         });
     }
 
-    void finish() throws IOException {
+    public void finish() throws IOException {
         boolean more = true;
         while (more) {
             more = step.take();

@@ -1,10 +1,10 @@
-package dev.flinkps.ml.labels;
+package dev.flinkps.ml.internal.queue;
 
 import java.util.ArrayList;
 import java.util.List;
 
 /** Holds the bytes of buffered entries in arrays that are used again, so that the garbage collector does not copy them while they wait. */
-final class Arena {
+public final class Arena {
     private static final int CHUNK_BYTES = 1 << 16;
 
     /** What the heap needs for a buffered entry besides its bytes. */
@@ -16,7 +16,7 @@ final class Arena {
     private long bytes;
 
     /** The copy is valid until {@link #clear}. */
-    Entry copy(Entry entry, int group) {
+    public Entry copy(Entry entry, int group) {
         int length = entry.length();
         byte[] into;
         int at = 0;
@@ -41,11 +41,11 @@ final class Arena {
         return copy;
     }
 
-    long bytes() {
+    public long bytes() {
         return bytes;
     }
 
-    void clear() {
+    public void clear() {
         chunksInUse = 0;
         usedOfLast = CHUNK_BYTES;
         bytes = 0;

@@ -1,4 +1,4 @@
-package dev.flinkps.ml.labels;
+package dev.flinkps.ml.internal.queue;
 
 import it.unimi.dsi.fastutil.objects.ObjectHeapPriorityQueue;
 import java.io.IOException;
@@ -6,10 +6,10 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Takes the entries of several runs in their order. It reads a run's page only once that may have the next entry. */
-final class RunMerge {
+public final class RunMerge {
     private final ObjectHeapPriorityQueue<Run> runs = new ObjectHeapPriorityQueue<>(RunMerge::byHead);
 
-    RunMerge(List<Run> all) {
+    public RunMerge(List<Run> all) {
         all.forEach(runs::enqueue);
     }
 
@@ -28,7 +28,7 @@ final class RunMerge {
 
     /** The first entry, unless its order is beyond this one. */
     @Nullable
-    Entry peek(long until) throws IOException {
+    public Entry peek(long until) throws IOException {
         while (!runs.isEmpty() && runs.first().first <= until) {
             Entry head = runs.first().head();
             if (head != null) {
@@ -41,7 +41,7 @@ final class RunMerge {
     }
 
     /** Drops the entries with this key, before which there must be none. */
-    void drop(Entry key) throws IOException {
+    public void drop(Entry key) throws IOException {
         for (Entry head = peek(key.order); head != null && head.compareKey(key) == 0; head = peek(key.order)) {
             runs.first().dropHead();
             if (runs.first().entries == 0) {
@@ -54,7 +54,7 @@ final class RunMerge {
 
     /** Takes the newest entry of the first key. */
     @Nullable
-    Entry next() throws IOException {
+    public Entry next() throws IOException {
         Entry next = peek(Long.MAX_VALUE);
         if (next != null) {
             drop(next);

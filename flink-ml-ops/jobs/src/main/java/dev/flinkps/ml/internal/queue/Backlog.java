@@ -1,6 +1,5 @@
-package dev.flinkps.ml.labels;
+package dev.flinkps.ml.internal.queue;
 
-import dev.flinkps.ml.data.Label;
 import java.util.List;
 import java.util.Set;
 import java.util.UUID;
@@ -20,12 +19,12 @@ import org.apache.flink.core.io.SimpleVersionedSerializer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A source without records, which keeps a join's input open until the impressions of bounded feeds have all left. Flink passes no barrier
+ * A source without records, which keeps an operator's input open until the records of bounded feeds have all left. Flink passes no barrier
  * to an operator whose input has ended, so no checkpoint would complete while they are learned.
  *
- * <p>A reader waits for the {@link GapFilter}s in its own process. If it ends too early, the join finishes without checkpoints.
+ * <p>A reader waits for the last operators in its own process, which each take a {@link #hold}. If it ends too early, they finish without checkpoints.
  */
-final class Backlog implements Source<Label, SourceSplit, Boolean> {
+public final class Backlog<T> implements Source<T, SourceSplit, Boolean> {
     private static final long serialVersionUID = 1L;
     private static final long POLL_MILLIS = 20;
 
@@ -33,8 +32,8 @@ final class Backlog implements Source<Label, SourceSplit, Boolean> {
     private static final int MOST_POLLS = 3000;
 
     /** A filter completes the future when all its impressions have left. */
-    record Hold(String token, CompletableFuture<Void> emptied) {
-        void forget() {
+    public record Hold(String token, CompletableFuture<Void> emptied) {
+        public void forget() {
             HOLDS.remove(this);
         }
     }
@@ -44,7 +43,7 @@ final class Backlog implements Source<Label, SourceSplit, Boolean> {
 
     private final String token = UUID.randomUUID().toString();
 
-    Hold hold() {
+    public Hold hold() {
         Hold hold = new Hold(token, new CompletableFuture<>());
         HOLDS.add(hold);
         return hold;
@@ -56,8 +55,8 @@ final class Backlog implements Source<Label, SourceSplit, Boolean> {
     }
 
     @Override
-    public SourceReader<Label, SourceSplit> createReader(SourceReaderContext context) {
-        return new Reader(token);
+    public SourceReader<T, SourceSplit> createReader(SourceReaderContext context) {
+        return new Reader<>(token);
     }
 
     @Override
@@ -81,7 +80,7 @@ final class Backlog implements Source<Label, SourceSplit, Boolean> {
         return new NoBytes<>(true);
     }
 
-    private static final class Reader implements SourceReader<Label, SourceSplit> {
+    private static final class Reader<T> implements SourceReader<T, SourceSplit> {
         private final String token;
         private CompletableFuture<Void> worthALook = CompletableFuture.completedFuture(null);
         private int polls;
@@ -91,11 +90,11 @@ final class Backlog implements Source<Label, SourceSplit, Boolean> {
         }
 
         @Override
-        public InputStatus pollNext(ReaderOutput<Label> output) {
+        public InputStatus pollNext(ReaderOutput<T> output) {
             if (!worthALook.isDone()) {
                 return InputStatus.NOTHING_AVAILABLE;
             }
-            // The labels share their input with this source, which must not hold their watermark back.
+            // Others share their input with this source, which must not hold their watermark back.
             output.markIdle();
             CompletableFuture<?>[] filters = HOLDS.stream()
                     .filter(hold -> hold.token.equals(token))

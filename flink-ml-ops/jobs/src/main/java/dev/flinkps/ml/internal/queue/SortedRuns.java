@@ -1,4 +1,4 @@
-package dev.flinkps.ml.labels;
+package dev.flinkps.ml.internal.queue;
 
 import dev.flinkps.data.BadInputException;
 import java.io.IOException;
@@ -13,8 +13,8 @@ import org.apache.flink.core.memory.DataOutputSerializer;
 import org.jspecify.annotations.Nullable;
 
 /** The {@link Run}s of each key group, oldest first. It merges the newest when they become many, so that a reader has few to look at. */
-final class SortedRuns {
-    /** Formats 1 and 2 had {@linkplain Waiting a value for each id}. */
+public final class SortedRuns {
+    /** Formats 1 and 2 had a value for each id. */
     private static final int FORMAT = 3;
 
     /** The number of the page that lists a group's runs. */
@@ -24,13 +24,13 @@ final class SortedRuns {
     private static final int MOST_IN_A_LEVEL = 64;
 
     /** Gives entries in their order, and then null. */
-    interface Entries {
+    public interface Entries {
         @Nullable
         Entry next() throws IOException;
     }
 
     /** Divides entries into pages. */
-    interface Layout {
+    public interface Layout {
         void fill(Run empty, Entries entries, long atMost) throws IOException;
     }
 
@@ -39,7 +39,7 @@ final class SortedRuns {
     private final List<List<Run>> groups = new ArrayList<>();
     private final byte[][] directories;
 
-    SortedRuns(Pages pages, int mostOverlapping) throws IOException {
+    public SortedRuns(Pages pages, int mostOverlapping) throws IOException {
         this.pages = pages;
         this.mostOverlapping = mostOverlapping;
         directories = new byte[pages.groups()][];
@@ -55,7 +55,7 @@ final class SortedRuns {
         DataInputDeserializer in = new DataInputDeserializer(directories[group]);
         int format = in.available() > 0 ? in.readInt() : FORMAT;
         if (format != FORMAT) {
-            throw new BadInputException("The join's state has format " + format + ", which needs a newer release.");
+            throw new BadInputException("The stored state has format " + format + ", which needs a newer release.");
         }
         while (in.available() > 0) {
             runs.add(Run.read(pages, group, in));
@@ -63,18 +63,18 @@ final class SortedRuns {
         return runs;
     }
 
-    List<Run> of(int group) {
+    public List<Run> of(int group) {
         return groups.get(group);
     }
 
     /** Those that have entries left. */
-    List<Run> all() {
+    public List<Run> all() {
         groups.forEach(runs -> runs.removeIf(run -> run.entries == 0));
         return groups.stream().flatMap(List::stream).toList();
     }
 
     /** Writes a run for each group that has any of these entries. */
-    void add(Collection<Entry> buffered, Layout layout) throws IOException {
+    public void add(Collection<Entry> buffered, Layout layout) throws IOException {
         List<List<Entry>> byGroup = Stream.<List<Entry>>generate(ArrayList::new)
                 .limit(groups.size())
                 .toList();
@@ -139,7 +139,7 @@ final class SortedRuns {
     }
 
     /** Stores which runs there are, and how far each has been read. Only a restore reads that, so it is written only for a checkpoint. */
-    void save() throws IOException {
+    public void save() throws IOException {
         DataOutputSerializer out = new DataOutputSerializer(1024);
         for (int group = 0; group < directories.length; group++) {
             List<Run> runs = of(group);

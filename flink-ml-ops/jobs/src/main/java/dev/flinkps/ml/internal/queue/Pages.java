@@ -1,14 +1,13 @@
-package dev.flinkps.ml.labels;
+package dev.flinkps.ml.internal.queue;
 
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 
 /** Numbered arrays of bytes in each of the key groups that a subtask has. Those are numbered from 0 here. */
-interface Pages {
+public interface Pages {
     int groups();
 
-    /** The group to which Flink sends the records with this id. */
-    int groupOf(String id);
+    
 
     byte @Nullable [] get(int group, long number) throws IOException;
 
