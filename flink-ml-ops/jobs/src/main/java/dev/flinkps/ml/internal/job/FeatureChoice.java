@@ -1,5 +1,6 @@
 package dev.flinkps.ml.internal.job;
 
+import static dev.flinkps.ml.spec.ColumnSettings.SCHEMA;
 import static dev.flinkps.ml.settings.JoinSettings.IDLE_AFTER;
 import static dev.flinkps.ml.settings.JoinSettings.OUT_OF_ORDER;
 import static dev.flinkps.ml.settings.JoinSettings.REMEMBER_IDS;
@@ -80,7 +81,7 @@ final class FeatureChoice {
     /** In a model that can, the last values of a column of names are a history with that column's embeddings. */
     static RecordFormat withSchema(RecordFormat given, ModelKind kind, Sampler sampler, Consumer<String> warnings) throws IOException {
         List<FeatureSpec> lists = given.unwrap().features().stream()
-                .filter(feature -> feature.length() > 0 && given.fieldOf(feature.name()) < 0)
+                .filter(feature -> feature.length() > 0 && (!given.spec().has(SCHEMA) || given.fieldOf(feature.name()) < 0))
                 .toList();
         if (lists.isEmpty() || !(kind.hasNet() || kind.retrieves())) {
             return sampler.withSchema(given, warnings);
