@@ -78,7 +78,7 @@ public final class ModelSettings {
                                                     Locale.ROOT,
                                                     " A million rows of that width would need %.1f GB.",
                                                     rank * 0.004))),
-            "Factors in each row or embedding. The default is 16, and 4 for ffm with more than 8 fields.",
+            "Factors in each row or embedding. The default is 16, 64 for two-tower with a history, and 4 for ffm with more than 8 fields.",
             FIXED);
     public static final Setting<List<Integer>> HIDDEN =
             GROUP.add("hidden", SIZES, List.of(128, 64), "The sizes of the hidden layers of deepfm and dcn.", FIXED);

@@ -1,5 +1,8 @@
 package dev.flinkps.ml.learn;
 
+import it.unimi.dsi.fastutil.longs.Long2ObjectRBTreeMap;
+import it.unimi.dsi.fastutil.longs.Long2ObjectSortedMap;
+import it.unimi.dsi.fastutil.HashCommon;
 import dev.flinkps.data.BadInputException;
 import dev.flinkps.ml.data.SparseExample;
 import dev.flinkps.ml.internal.vectors.ItemVectors;
@@ -17,10 +20,15 @@ import java.util.stream.IntStream;
 
 /**
  * Judges two towers by how high they rank the items that users went on to have, among all items but those that they had in training.
- * Add all test interactions first, and then those of training. It takes the first 10,000 users of the test.
+ * Add all test interactions first, and then those of training. It takes up to 50,000 users, and fewer among many items. They are picked by a hash, since the first users of a file are seldom like the others.
  */
 public final class RankingEvaluation {
-    private static final int MOST_USERS = 10_000;
+    private static final int MOST_USERS = 50_000;
+
+    /** Among many items it takes fewer users, down to so many, to score no more than so many pairs. */
+    private static final int FEWEST_USERS = 10_000;
+
+    private static final long MOST_PAIRS = 5_000_000_000L;
 
     /**
      * Means over users, of the model and of a list of the most popular items.
@@ -29,7 +37,7 @@ public final class RankingEvaluation {
      */
     public record Result(int users, double recall, double ndcg, double popularRecall, double popularNdcg) {}
 
-    private final Long2ObjectMap<Recommender.History> tests = new Long2ObjectLinkedOpenHashMap<>();
+    private final Long2ObjectSortedMap<Recommender.History> tests = new Long2ObjectRBTreeMap<>((one, other) -> Long.compare(HashCommon.murmurHash3(one), HashCommon.murmurHash3(other)));
     private final Recommender recommender;
 
     public RankingEvaluation(Predictor predictor, ModelView model) {
@@ -46,10 +54,13 @@ public final class RankingEvaluation {
         if (item >= 0
                 && interaction.label() > 0
                 && user.isPresent()
-                && (tests.size() < MOST_USERS || tests.containsKey(user.getAsLong()))) {
+                ) {
             tests.computeIfAbsent(user.getAsLong(), key -> new Recommender.History(interaction, new IntArrayList()))
                     .items()
                     .add(item);
+ if (tests.size() > MOST_USERS) {
+ tests.remove(tests.lastLongKey());
+ }
         }
     }
 
@@ -61,7 +72,8 @@ public final class RankingEvaluation {
     public Result at(int k) {
         List<Recommender.History> users = new ArrayList<>();
         List<IntSet> wanted = new ArrayList<>();
-        for (Recommender.History test : tests.values()) {
+        long most = Math.max(FEWEST_USERS, MOST_PAIRS / Math.max(1, recommender.itemCount()));
+ for (Recommender.History test : tests.values().stream().limit(most).toList()) {
             IntArrayList had = recommender.historyOf(test.user()).items();
             IntSet fresh = new IntOpenHashSet(test.items());
             had.forEach(fresh::remove);

@@ -131,7 +131,11 @@ public final class Recommender {
         return items.size() - 1;
     }
 
-    private boolean isOfTowers() {
+    int itemCount() {
+ return items.size();
+ }
+
+ private boolean isOfTowers() {
         return predictor.kind().retrieves();
     }
 

@@ -30,7 +30,7 @@ public final class ScheduleSettings {
     public static final Setting<Integer> EPOCHS = GROUP.add(
             "epochs",
             count(1, 1_000_000),
-            "Passes over the data. The default is 1 for logistic, 5 for pa, 10 for softmax and two-tower, 20 for mf, 30 for linear, and 100 by join. fm, ffm, deepfm and dcn hold examples out, and keep the best of up to 30.",
+            "Passes over the data. The default is 1 for logistic, 5 for pa, 10 for softmax and two-tower (5 with a history), 20 for mf, 30 for linear, and 100 by join. fm, ffm, deepfm and dcn hold examples out, and keep the best of up to 30.",
             KEPT_BY_WARM_START,
             FOR_FILES,
             FIXED);

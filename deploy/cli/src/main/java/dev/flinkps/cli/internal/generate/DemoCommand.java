@@ -23,7 +23,7 @@ final class DemoCommand extends ReportingCommand {
     @Option(
             names = "--live",
             description =
-                    "Learn from impressions and late clicks as they arrive, publish gated versions, and score with them over HTTP.")
+                    "Learn from impressions and late clicks as they arrive, compute features from them, publish gated versions, and score with them over HTTP.")
     private boolean live;
 
     @Option(

@@ -37,7 +37,8 @@ final class LiveDemo {
     private static final int SECONDS_BEFORE = 6;
 
     private static final int GATE_ROWS = 3000;
-    private static final int ADS_ASKED = 1000;
+    private static final int GATE_ROWS_A_SECOND = 200;
+ private static final int ADS_ASKED = 1000;
     private static final Pattern ADDRESS = Pattern.compile("http://\\S+");
 
     private final Path folder;
@@ -55,7 +56,13 @@ final class LiveDemo {
         this.terminal = terminal;
         feeds = new LateClicks(LogFormat.JSON, signal, CLICK_DELAY, 1);
         AdLog log = new AdLog(LogFormat.JSON, signal);
-        log.write(folder.resolve("gate.jsonl"), GATE_ROWS, 2);
+        List<String> judged = new ArrayList<>();
+        SplittableRandom ofGate = new SplittableRandom(2).split();
+        for (int row = 0; row < GATE_ROWS; row++) {
+            // They are spread over some steps, so that they have features too.
+            judged.add(log.drawnAfter("\"label\":" + (log.draw(ofGate) ? 1 : 0) + ",\"time\":" + (second + row / GATE_ROWS_A_SECOND)));
+        }
+        Files.write(folder.resolve("gate.jsonl"), judged);
         SplittableRandom random = new SplittableRandom(3).split();
         for (int ad = 0; ad < ADS_ASKED; ad++) {
             clicked[ad] = log.draw(random);
@@ -67,7 +74,7 @@ final class LiveDemo {
         terminal.err()
                 .printf(
                         Locale.ROOT,
-                        "Showing %,d ads a second. Their clicks come up to %d s later, in another folder.%n",
+                        "Showing %,d ads a second. Their clicks come up to %d s later, in another folder. The job keeps the recent click rates of two ids, and the server looks them up.%n",
                         IMPRESSIONS_A_SECOND,
                         CLICK_DELAY.toMillis() * LateClicks.MOST_DELAYS / 1000);
         writeFeeds();
@@ -88,6 +95,9 @@ final class LiveDemo {
                     "--labels=" + folder.resolve("clicks"),
                     "--id=id",
                     "--time=time",
+ "--features=c1_rate,rate=click,by=c1,half-life=1m",
+ "--features=c2_rate,rate=click,by=c2,half-life=1m",
+ "--step=1s",
                     "--label-window=" + CLICK_DELAY.toMillis() * LateClicks.MOST_DELAYS + "ms",
                     "--publish=" + versions,
                     "--publish-every=2s",

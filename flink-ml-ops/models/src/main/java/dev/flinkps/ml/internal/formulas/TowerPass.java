@@ -19,19 +19,23 @@ import org.jspecify.annotations.Nullable;
 final class TowerPass implements Formula.Pass {
     private static final float TEMPERATURE = 0.2f;
 
+ /** A history tells more about the next item than an id does, so its softmax is sharper. */
+ private static final float TEMPERATURE_WITH_HISTORY = 0.125f;
+
     /** How often a side with further features must do without its id, as it will for a new item or user. */
     private static final double WITHOUT_ID = 0.2;
 
     /** A user's id can learn their items by heart, and would leave their history nothing to learn. */
-    private static final double WITH_HISTORY_ALONE = 0.8;
+    private static final double WITH_HISTORY_ALONE = 0.9;
 
     /** The users whose slopes are in memory at a time. */
     private static final int CHUNK = 64;
 
     private final TowerFormula formula;
+ private final float temperature;
 
-    TowerPass(TowerFormula formula) {
-        this.formula = formula;
+ TowerPass(TowerFormula formula) { this.formula = formula;
+ temperature = formula.hasHistory() ? TEMPERATURE_WITH_HISTORY : TEMPERATURE;
     }
 
     @Override
@@ -61,10 +65,10 @@ final class TowerPass implements Formula.Pass {
         return scores;
     }
 
-    /** e^(cosine / temperature), within a millionth. The library's function would take most of the time, or else differ between CPUs. */
-    private static void exponentiate(float[] cosines) {
+    /** e^(cosine / temperature), to four digits. The library's function would take most of the time, or else differ between CPUs. */
+    private void exponentiate(float[] cosines) {
         for (int i = 0; i < cosines.length; i++) {
-            float x = cosines[i] * (1 / (16 * TEMPERATURE));
+            float x = cosines[i] * (1 / (16 * temperature));
             float root = 1 + x * (1 + x * (1f / 2 + x * (1f / 6 + x * (1f / 24 + x * (1f / 120 + x * (1f / 720))))));
             root *= root;
             root *= root;
@@ -205,11 +209,11 @@ final class TowerPass implements Formula.Pass {
             exponentiate(cosines);
             float sum = Vectors.dot(cosines, shares);
             double loss = -Math.log(cosines[own] * shares[own] / sum);
-            float scale = weight / (TEMPERATURE * sum);
+            float scale = weight / (temperature * sum);
             for (int item = 0; item < cosines.length; item++) {
                 cosines[item] *= shares[item] * scale;
             }
-            cosines[own] -= weight / TEMPERATURE;
+            cosines[own] -= weight / temperature;
             return loss;
         }
 
