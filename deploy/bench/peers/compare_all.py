@@ -34,6 +34,7 @@ def main() -> None:
         histories += ["--kuairand", args.kuairand] if args.kuairand else []
         commands: list[Sequence[object]] = [
             [here / "streams.py", *vw],
+            [here / "features_cost.py"],
             [here / "against_vw.py", *vw, "--parquet"],
             [here / "against_vw.py", *vw, "--rows", 10_000_000, "--train-only"],
             [FLINK_PS, "bench", "pause"],

@@ -52,7 +52,9 @@ public final class LookupTable implements AutoCloseable {
         files.readInto(rows);
         return new LookupTable(
                 rows,
-                follows ? new Poller(folder.location(), () -> look(files, rows), POLL_MILLIS, rows::report)::close : () -> {});
+                follows
+                        ? new Poller(folder.location(), () -> look(files, rows), POLL_MILLIS, rows::report)::close
+                        : () -> {});
     }
 
     private static void look(SegmentFolder files, FollowedRows rows) {

@@ -57,7 +57,8 @@ public final class LookupWriter implements Closeable {
     }
 
     public void flush() throws IOException {
-        log.append(new Segment(generation, number++, whole, time, properties, Arrays.copyOf(rows.array(), rows.position())));
+        log.append(new Segment(
+                generation, number++, whole, time, properties, Arrays.copyOf(rows.array(), rows.position())));
         rows.clear();
     }
 

@@ -1,21 +1,21 @@
 package dev.flinkps.flink;
 
-import java.util.concurrent.ConcurrentHashMap;
-import java.io.UncheckedIOException;
-import dev.flinkps.publish.LookupTable;
 import dev.flinkps.data.BadInputException;
 import dev.flinkps.flink.internal.score.VersionSource;
 import dev.flinkps.internal.access.Access;
 import dev.flinkps.internal.publish.Assembler;
 import dev.flinkps.internal.publish.Poller;
 import dev.flinkps.model.Model;
+import dev.flinkps.publish.LookupTable;
 import dev.flinkps.publish.ModelVersion;
 import dev.flinkps.publish.ModelView;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
 import org.apache.flink.util.IOUtils;
 import org.jspecify.annotations.Nullable;
@@ -63,7 +63,7 @@ public final class LiveModel implements AutoCloseable {
      */
     public static LiveModel at(String folder) throws IOException {
         LiveModel live = new LiveModel(name -> Lookups.following(folder + "/" + name));
- live.openSaved(folder);
+        live.openSaved(folder);
         if (live.saved == null) {
             live.followers.add(new VersionSource.Directory(folder, Assembler.NEWEST).follow(live.assembler));
         }
@@ -74,7 +74,7 @@ public final class LiveModel implements AutoCloseable {
     /** Has no model until it has read the topic's newest version. */
     public static LiveModel of(KafkaTopic topic) {
         LiveModel live = new LiveModel(name -> Lookups.following(topic.named(topic.name() + "-" + name)));
- live.followers.add(new VersionSource.Topic(topic.address(), Assembler.NEWEST).follow(live.assembler));
+        live.followers.add(new VersionSource.Topic(topic.address(), Assembler.NEWEST).follow(live.assembler));
         return live;
     }
 
@@ -137,12 +137,14 @@ public final class LiveModel implements AutoCloseable {
 
     /** How often a model, a version or a lookup table was damaged or could not be read. */
     public long problems() {
-        return assembler.problems() + unreadable.get() + lookups.values().stream().mapToLong(LookupTable::problems).sum();
+        return assembler.problems()
+                + unreadable.get()
+                + lookups.values().stream().mapToLong(LookupTable::problems).sum();
     }
 
     @Override
     public void close() {
         IOUtils.closeAllQuietly(followers);
- IOUtils.closeAllQuietly(lookups.values());
+        IOUtils.closeAllQuietly(lookups.values());
     }
 }

@@ -17,7 +17,9 @@ import org.jspecify.annotations.Nullable;
 record Arrival(
         @Nullable SparseExample example,
         @Nullable Label label,
-        @Nullable DeadLetter deadLetter, byte @Nullable [] entry, long time) {
+        @Nullable DeadLetter deadLetter,
+        byte @Nullable [] entry,
+        long time) {
     static final TypeInformation<Arrival> TYPE = CodecTypes.of(Arrival.class, new ArrivalCodec());
     static final long NO_TIME = Long.MIN_VALUE;
 
@@ -47,7 +49,12 @@ record Arrival(
     private record ArrivalCodec() implements Codec<Arrival> {
         @Override
         public void write(Arrival arrival, DataOutput out) throws IOException {
-            out.writeByte(arrival.example != null ? 1 : arrival.label != null ? 2 : arrival.deadLetter != null ? 3 : arrival.entry != null ? 4 : 0);
+            out.writeByte(
+                    arrival.example != null
+                            ? 1
+                            : arrival.label != null
+                                    ? 2
+                                    : arrival.deadLetter != null ? 3 : arrival.entry != null ? 4 : 0);
             if (arrival.example != null) {
                 SparseExample.CODEC.write(arrival.example, out);
             } else if (arrival.label != null) {
@@ -55,9 +62,9 @@ record Arrival(
             } else if (arrival.deadLetter != null) {
                 new DeadLetter.LetterCodec().write(arrival.deadLetter, out);
             } else if (arrival.entry != null) {
- out.writeInt(arrival.entry.length);
- out.write(arrival.entry);
- }
+                out.writeInt(arrival.entry.length);
+                out.write(arrival.entry);
+            }
             out.writeLong(arrival.time);
         }
 
@@ -65,14 +72,15 @@ record Arrival(
         public Arrival read(DataInput in, int version) throws IOException {
             // It is only ever in flight, so it has today's layout.
             int kind = in.readByte();
- byte[] entry = kind == 4 ? new byte[in.readInt()] : null;
- if (entry != null) {
- in.readFully(entry);
- }
+            byte[] entry = kind == 4 ? new byte[in.readInt()] : null;
+            if (entry != null) {
+                in.readFully(entry);
+            }
             return new Arrival(
                     kind == 1 ? SparseExample.CODEC.read(in, SparseExample.CODEC.version()) : null,
                     kind == 2 ? Label.CODEC.read(in, Label.CODEC.version()) : null,
-                    kind == 3 ? new DeadLetter.LetterCodec().read(in, version) : null, entry,
+                    kind == 3 ? new DeadLetter.LetterCodec().read(in, version) : null,
+                    entry,
                     in.readLong());
         }
     }

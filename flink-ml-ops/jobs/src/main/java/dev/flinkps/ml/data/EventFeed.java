@@ -1,24 +1,23 @@
 package dev.flinkps.ml.data;
 
-import org.apache.flink.util.function.SerializableSupplier;
-import dev.flinkps.ml.internal.reader.Records;
-import dev.flinkps.ml.internal.reader.RecordFile;
-import dev.flinkps.ml.internal.roll.IdRules;
-import dev.flinkps.ml.internal.roll.EventLog;
-import dev.flinkps.flink.CodecTypes;
-import dev.flinkps.data.Codec;
 import static dev.flinkps.ml.spec.ColumnSettings.FEATURES;
 import static dev.flinkps.ml.spec.ColumnSettings.ID;
 import static dev.flinkps.ml.spec.ColumnSettings.SCHEMA;
 import static java.util.Objects.requireNonNull;
 
 import dev.flinkps.data.BadInputException;
+import dev.flinkps.data.Codec;
+import dev.flinkps.flink.CodecTypes;
 import dev.flinkps.flink.KafkaTopic;
 import dev.flinkps.flink.io.Locations;
 import dev.flinkps.ml.internal.parser.Format;
 import dev.flinkps.ml.internal.parser.FormatKind;
 import dev.flinkps.ml.internal.reader.FileSample;
 import dev.flinkps.ml.internal.reader.InputFiles;
+import dev.flinkps.ml.internal.reader.RecordFile;
+import dev.flinkps.ml.internal.reader.Records;
+import dev.flinkps.ml.internal.roll.EventLog;
+import dev.flinkps.ml.internal.roll.IdRules;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
@@ -29,6 +28,7 @@ import org.apache.flink.api.connector.source.Source;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.apache.flink.util.function.SerializableSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -98,7 +98,7 @@ public final class EventFeed {
 
     /** Where a topic starts and ends, and the largest value. The join has the negative rate. */
     public EventFeed withSettings(StreamSettings given) {
- if (given.negativeRate < 1 && !format.has(FEATURES)) {
+        if (given.negativeRate < 1 && !format.has(FEATURES)) {
             throw new BadInputException("Impressions have no labels yet, so give the negative rate to the join.");
         }
         if (topic == null && (given.from != null || given.untilEnd)) {
@@ -182,11 +182,13 @@ public final class EventFeed {
 
     /** Adds operators whose uids start with the name. A label that an impression has of its own does not count. */
     public Events<SparseExample> impressions(StreamExecutionEnvironment env, String name) {
-        return read(env, name, ImpressionIntake.of(format, columns(), settings.largest), SparseExample.class, false); }
+        return read(env, name, ImpressionIntake.of(format, columns(), settings.largest), SparseExample.class, false);
+    }
 
     /** Likewise. The format is that of a table, and a record without the label's column is a click. */
     public Events<Label> labels(StreamExecutionEnvironment env, String name) {
-        return read(env, name, LabelIntake.of(format, columns(), settings.largest, allClicks), Label.class, false); }
+        return read(env, name, LabelIntake.of(format, columns(), settings.largest, allClicks), Label.class, false);
+    }
 
     /** For the library's own features: each record as an entry with its event. */
     public Events<byte[]> eventEntries(StreamExecutionEnvironment env, String name, IdRules rules) {
@@ -199,7 +201,8 @@ public final class EventFeed {
     /** Likewise for the labels of a head. Their dead letters are left to the join. */
     public DataStream<byte[]> labelEntries(StreamExecutionEnvironment env, String name, int head, boolean areNeeded) {
         Intake labels = LabelIntake.of(format, columns(), settings.largest, allClicks);
-        return read(env, name, new EventIntake.OfLabels(labels, head, areNeeded), byte[].class, true).events();
+        return read(env, name, new EventIntake.OfLabels(labels, head, areNeeded), byte[].class, true)
+                .events();
     }
 
     /** For the library's own features: what reads the examples in those entries. */
@@ -223,7 +226,8 @@ public final class EventFeed {
             Intake.Decoder decoder = intake.open();
             try (Records records = RecordFile.of(stored, intake.format()).open(0, 0)) {
                 while (records.next()) {
-                    Arrival arrival = decoder.arrivalOf(RawRecord.at(records, stored)).orElse(Arrival.CAUGHT_UP);
+                    Arrival arrival =
+                            decoder.arrivalOf(RawRecord.at(records, stored)).orElse(Arrival.CAUGHT_UP);
                     Label label = arrival.label();
                     DeadLetter letter = arrival.deadLetter();
                     if (label != null) {
@@ -237,7 +241,8 @@ public final class EventFeed {
     }
 
     /** Features must be fresh, so their time goes on while a live partition pauses. */
- private <T> Events<T> read(StreamExecutionEnvironment env, String name, Intake intake, Class<T> type, boolean forFeatures) {
+    private <T> Events<T> read(
+            StreamExecutionEnvironment env, String name, Intake intake, Class<T> type, boolean forFeatures) {
         Source<Arrival, ?, ?> source = topic != null
                 ? TopicSource.of(topic, intake, settings)
                 : new FolderSource(Locations.flinkPath(path), intake, pollEvery);
@@ -257,7 +262,11 @@ public final class EventFeed {
                         name + " clock",
                         TypeInformation.of(type),
                         new FeedClock<>(
-                                type, pace, outOfOrder.toMillis(), topic == null && isBounded() && !skipsBadLines, forFeatures && !isBounded()))
+                                type,
+                                pace,
+                                outOfOrder.toMillis(),
+                                topic == null && isBounded() && !skipsBadLines,
+                                forFeatures && !isBounded()))
                 .uid(name + "/clock")
                 .setParallelism(parallelism);
         return new Events<>(events, events.getSideOutput(ArrivalSorter.DEAD_LETTERS));
@@ -276,7 +285,8 @@ public final class EventFeed {
         return context -> new PartitionWatermarks(
                 new SteadyWatermarks(millis, System::currentTimeMillis),
                 idleMillis,
-                context.getInputActivityClock()::relativeTimeMillis, followsThePresent);
+                context.getInputActivityClock()::relativeTimeMillis,
+                followsThePresent);
     }
 
     /**

@@ -24,7 +24,12 @@ import org.jspecify.annotations.Nullable;
  *
  * @param ofJoin where an impression has its id, if its labels come later
  */
-record EventIntake(Format format, StreamSettings settings, IdRules rules, @Nullable EventColumns ofJoin, boolean standAlone) implements Intake {
+record EventIntake(
+        Format format,
+        StreamSettings settings,
+        IdRules rules,
+        @Nullable EventColumns ofJoin,
+        boolean standAlone) implements Intake {
     @Override
     public Decoder open() {
         return new Reader();
@@ -48,7 +53,9 @@ record EventIntake(Format format, StreamSettings settings, IdRules rules, @Nulla
                 }
                 Label label = requireNonNull(arrival.label());
                 try {
-                    byte[] entry = areNeeded && label.value() > 0 ? entries.ofLabel(label.id(), head, label.value(), arrival.time()) : new byte[0];
+                    byte[] entry = areNeeded && label.value() > 0
+                            ? entries.ofLabel(label.id(), head, label.value(), arrival.time())
+                            : new byte[0];
                     return new Arrival(null, null, null, entry, arrival.time());
                 } catch (IOException e) {
                     throw new UncheckedIOException(e);
@@ -78,11 +85,13 @@ record EventIntake(Format format, StreamSettings settings, IdRules rules, @Nulla
             Event event = events.read(parsed, ofJoin != null);
             String id = ofJoin == null ? example.id() : ofJoin.idOf(record, example.cells(), example.id());
             // A negative that is left out is an event all the same.
-            boolean isLearned = settings.negativeRate >= 1 || Negatives.keeps(example, Keys.of(record.origin().get()), settings.negativeRate);
+            boolean isLearned = settings.negativeRate >= 1
+                    || Negatives.keeps(example, Keys.of(record.origin().get()), settings.negativeRate);
             try {
                 DataOutput out = entries.begin(event, rules.identityOf(hasIds ? id : "", events, row), isLearned);
                 if (isLearned) {
-                    examples.write(example.withId(id.isEmpty() ? record.key().get().orElseGet(record.origin()) : id), out);
+                    examples.write(
+                            example.withId(id.isEmpty() ? record.key().get().orElseGet(record.origin()) : id), out);
                     crossed.write(row, out);
                 }
             } catch (IOException e) {

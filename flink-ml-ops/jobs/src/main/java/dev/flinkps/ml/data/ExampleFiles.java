@@ -1,9 +1,5 @@
 package dev.flinkps.ml.data;
 
-import dev.flinkps.ml.internal.roll.FileFeatures;
-import dev.flinkps.ml.internal.roll.IdRules;
-import dev.flinkps.ml.internal.roll.EventLog;
-import org.jspecify.annotations.Nullable;
 import static dev.flinkps.ml.spec.ColumnSettings.CLASSES;
 import static dev.flinkps.ml.spec.ColumnSettings.SCHEMA;
 
@@ -24,6 +20,9 @@ import dev.flinkps.ml.internal.reader.RecordFile;
 import dev.flinkps.ml.internal.reader.Records;
 import dev.flinkps.ml.internal.reader.SchemaReview;
 import dev.flinkps.ml.internal.reader.StripePosition;
+import dev.flinkps.ml.internal.roll.EventLog;
+import dev.flinkps.ml.internal.roll.FileFeatures;
+import dev.flinkps.ml.internal.roll.IdRules;
 import dev.flinkps.ml.internal.table.TableSample;
 import dev.flinkps.ml.internal.text.Numbers;
 import java.io.IOException;
@@ -36,6 +35,7 @@ import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.LongStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Examples in files: text, plain or compressed, or Parquet.
@@ -59,10 +59,11 @@ public final class ExampleFiles implements Dataset<SparseExample> {
     private final Reading reading;
 
     /** Null unless its records get features from events. */
- private final @Nullable FileFeatures features;
+    private final @Nullable FileFeatures features;
 
- private ExampleFiles(InputFiles files, String content, Format format, Reading reading, @Nullable FileFeatures features) {
- this.features = features;
+    private ExampleFiles(
+            InputFiles files, String content, Format format, Reading reading, @Nullable FileFeatures features) {
+        this.features = features;
         this.files = files;
         this.content = content;
         this.format = format;
@@ -135,7 +136,8 @@ public final class ExampleFiles implements Dataset<SparseExample> {
 
     /** The same files in another format. */
     public ExampleFiles withFormat(RecordFormat other) {
-        return new ExampleFiles(files, content, other.unwrap(), reading, features); }
+        return new ExampleFiles(files, content, other.unwrap(), reading, features);
+    }
 
     /** For the library's own jobs: these files as events. */
     public EventLog asLog(IdRules rules, List<EventLog.LabelFeed> feeds) {

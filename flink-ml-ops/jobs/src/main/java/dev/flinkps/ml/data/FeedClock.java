@@ -32,7 +32,7 @@ final class FeedClock<T> extends AbstractStreamOperator<T> implements OneInputSt
     private final Pace pace;
     private final long outOfOrderMillis;
     private final boolean failsOnBadLines;
- private final boolean followsThePresent;
+    private final boolean followsThePresent;
     private transient @Nullable SteadyWatermarks times;
     private transient @Nullable ListState<Long> reached;
     private long records;
@@ -40,8 +40,8 @@ final class FeedClock<T> extends AbstractStreamOperator<T> implements OneInputSt
     private long emitted = Long.MIN_VALUE;
 
     FeedClock(Class<T> type, Pace pace, long outOfOrderMillis, boolean failsOnBadLines, boolean followsThePresent) {
- this.followsThePresent = followsThePresent;
- this.type = type;
+        this.followsThePresent = followsThePresent;
+        this.type = type;
         this.pace = pace;
         this.outOfOrderMillis = outOfOrderMillis;
         this.failsOnBadLines = failsOnBadLines;
@@ -82,7 +82,11 @@ final class FeedClock<T> extends AbstractStreamOperator<T> implements OneInputSt
         DeadLetter letter = arrival.deadLetter();
         if (arrival.isEvent()) {
             output.collect(new StreamRecord<>(
-                    type.cast(arrival.example() != null ? arrival.example() : arrival.label() != null ? arrival.label() : arrival.entry()), arrival.time()));
+                    type.cast(
+                            arrival.example() != null
+                                    ? arrival.example()
+                                    : arrival.label() != null ? arrival.label() : arrival.entry()),
+                    arrival.time()));
             clock.add(arrival);
             if (pace == Pace.WHILE_READING && ++records % RECORDS_FOR_A_WATERMARK == 0) {
                 emit(clock.current());
@@ -113,7 +117,8 @@ final class FeedClock<T> extends AbstractStreamOperator<T> implements OneInputSt
     private void followPartitions() {
         if (ofPartitions > emitted) {
             SteadyWatermarks own = requireNonNull(times);
- emit(Math.min(ofPartitions, Math.max(own.furthest(), followsThePresent ? own.whileQuiet() : Long.MIN_VALUE)));
+            emit(Math.min(
+                    ofPartitions, Math.max(own.furthest(), followsThePresent ? own.whileQuiet() : Long.MIN_VALUE)));
         }
     }
 

@@ -1,10 +1,10 @@
 package dev.flinkps.ml.data;
 
-import org.apache.flink.api.common.eventtime.Watermark;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.function.LongSupplier;
 import java.util.stream.IntStream;
+import org.apache.flink.api.common.eventtime.Watermark;
 import org.apache.flink.api.common.eventtime.WatermarkGenerator;
 import org.apache.flink.api.common.eventtime.WatermarkOutput;
 
@@ -15,7 +15,7 @@ import org.apache.flink.api.common.eventtime.WatermarkOutput;
 final class PartitionWatermarks implements WatermarkGenerator<Arrival> {
     private static final long OVERDUE_MILLIS = Duration.ofHours(1).toMillis();
     private static final long PAUSE_MILLIS = 1000;
- private static final int FEWEST_RECORDS = 15;
+    private static final int FEWEST_RECORDS = 15;
 
     /** A flow is steady if none of the latest steps in time was so many times their mean, and their mean is no longer than this. */
     private static final int STEPS_IN_A_HOLE = 40;
@@ -24,7 +24,7 @@ final class PartitionWatermarks implements WatermarkGenerator<Arrival> {
 
     private final SteadyWatermarks times;
     private final long idleMillis;
- private final boolean followsThePresent;
+    private final boolean followsThePresent;
     private final LongSupplier clock;
 
     /** The latest times, in a ring. */
@@ -36,7 +36,7 @@ final class PartitionWatermarks implements WatermarkGenerator<Arrival> {
 
     /** The clock stands still while the reader is held up, since a partition that is not read is not quiet. */
     PartitionWatermarks(SteadyWatermarks times, long idleMillis, LongSupplier clock, boolean followsThePresent) {
- this.followsThePresent = followsThePresent;
+        this.followsThePresent = followsThePresent;
         this.times = times;
         this.idleMillis = idleMillis;
         this.clock = clock;

@@ -193,7 +193,9 @@ final class SteadyWatermarks implements WatermarkGenerator<Arrival> {
     long whileQuiet() {
         long present = now.getAsLong();
         long longest = Math.max(lag, earlierLag);
-        return longest < LIVE_MILLIS && present - lastReadAt >= PAUSE_MILLIS ? behind(present - longest) : Long.MIN_VALUE;
+        return longest < LIVE_MILLIS && present - lastReadAt >= PAUSE_MILLIS
+                ? behind(present - longest)
+                : Long.MIN_VALUE;
     }
 
     private long behind(long time) {

@@ -37,7 +37,13 @@ final class StripeReader implements Dataset.Reader<SparseExample> {
     private long count;
     private long reportedBytes;
 
-    StripeReader(InputFiles files, RecordFile.Numbered opener, StripePosition start, Format format, Reading reading, MetricRecorder metrics)
+    StripeReader(
+            InputFiles files,
+            RecordFile.Numbered opener,
+            StripePosition start,
+            Format format,
+            Reading reading,
+            MetricRecorder metrics)
             throws IOException {
         this.start = start;
         this.reading = reading;

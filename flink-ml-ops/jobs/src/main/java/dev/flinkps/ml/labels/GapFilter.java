@@ -1,17 +1,17 @@
 package dev.flinkps.ml.labels;
 
-import dev.flinkps.ml.internal.queue.Entry;
-import dev.flinkps.ml.internal.queue.Pages;
-import dev.flinkps.ml.internal.queue.Room;
-import dev.flinkps.ml.internal.queue.TimeQueue;
-import dev.flinkps.ml.internal.queue.Turns;
-import dev.flinkps.ml.internal.queue.Backlog;
 import static java.util.Objects.requireNonNull;
 
 import dev.flinkps.data.BadInputException;
 import dev.flinkps.ml.data.DeadLetter;
 import dev.flinkps.ml.data.Negatives;
 import dev.flinkps.ml.data.SparseExample;
+import dev.flinkps.ml.internal.queue.Backlog;
+import dev.flinkps.ml.internal.queue.Entry;
+import dev.flinkps.ml.internal.queue.Pages;
+import dev.flinkps.ml.internal.queue.Room;
+import dev.flinkps.ml.internal.queue.TimeQueue;
+import dev.flinkps.ml.internal.queue.Turns;
 import dev.flinkps.table.Keys;
 import java.io.IOException;
 import java.time.Instant;

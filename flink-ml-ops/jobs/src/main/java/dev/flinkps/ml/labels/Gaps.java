@@ -1,6 +1,5 @@
 package dev.flinkps.ml.labels;
 
-import dev.flinkps.ml.internal.queue.Entry;
 import dev.flinkps.ml.labels.Dips.Dip;
 import dev.flinkps.ml.labels.Timeline.Span;
 import java.time.Duration;

@@ -1,14 +1,14 @@
 package dev.flinkps.ml.labels;
 
-import dev.flinkps.ml.internal.queue.Entry;
-import dev.flinkps.ml.internal.queue.Pages;
-import dev.flinkps.ml.internal.queue.Room;
-import dev.flinkps.ml.internal.queue.TimeQueue;
 import static java.util.Objects.requireNonNull;
 
 import dev.flinkps.ml.data.DeadLetter;
 import dev.flinkps.ml.data.Label;
 import dev.flinkps.ml.data.SparseExample;
+import dev.flinkps.ml.internal.queue.Entry;
+import dev.flinkps.ml.internal.queue.Pages;
+import dev.flinkps.ml.internal.queue.Room;
+import dev.flinkps.ml.internal.queue.TimeQueue;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
@@ -43,7 +43,13 @@ final class IdMatcher {
     private final DataOutputSerializer out = new DataOutputSerializer(256);
 
     IdMatcher(
-            JoinRules rules, JoinProgress progress, Tally tally, IdPages ofIds, Pages ofQueue, Room room, Effects effects)
+            JoinRules rules,
+            JoinProgress progress,
+            Tally tally,
+            IdPages ofIds,
+            Pages ofQueue,
+            Room room,
+            Effects effects)
             throws IOException {
         this.rules = rules;
         this.progress = progress;

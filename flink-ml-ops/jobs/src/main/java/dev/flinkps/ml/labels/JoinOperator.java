@@ -1,14 +1,14 @@
 package dev.flinkps.ml.labels;
 
-import dev.flinkps.ml.internal.queue.Entry;
-import dev.flinkps.ml.internal.queue.Room;
-import dev.flinkps.ml.internal.queue.Turns;
 import static java.util.Objects.requireNonNull;
 
 import dev.flinkps.data.BadInputException;
 import dev.flinkps.ml.data.DeadLetter;
 import dev.flinkps.ml.data.Label;
 import dev.flinkps.ml.data.SparseExample;
+import dev.flinkps.ml.internal.queue.Entry;
+import dev.flinkps.ml.internal.queue.Room;
+import dev.flinkps.ml.internal.queue.Turns;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;

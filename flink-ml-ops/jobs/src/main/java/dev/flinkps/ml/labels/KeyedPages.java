@@ -1,6 +1,5 @@
 package dev.flinkps.ml.labels;
 
-import dev.flinkps.ml.internal.queue.Pages;
 import java.io.IOException;
 import org.apache.flink.api.common.TaskInfo;
 import org.apache.flink.api.common.state.MapState;

@@ -1,8 +1,8 @@
 package dev.flinkps.ml.labels;
 
-import dev.flinkps.ml.internal.queue.TimeQueue;
 import dev.flinkps.ml.data.Label;
 import dev.flinkps.ml.data.SparseExample;
+import dev.flinkps.ml.internal.queue.TimeQueue;
 import java.io.DataInput;
 import java.io.DataOutput;
 import java.io.IOException;

@@ -1,6 +1,5 @@
 package dev.flinkps.ml.labels;
 
-import dev.flinkps.ml.internal.queue.Backlog;
 import dev.flinkps.data.BadInputException;
 import dev.flinkps.flink.CodecTypes;
 import dev.flinkps.ml.data.DeadLetter;
@@ -9,6 +8,7 @@ import dev.flinkps.ml.data.ExampleStream;
 import dev.flinkps.ml.data.Label;
 import dev.flinkps.ml.data.Negatives;
 import dev.flinkps.ml.data.SparseExample;
+import dev.flinkps.ml.internal.queue.Backlog;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -113,7 +113,8 @@ public final class LabelJoin {
     }
 
     /** Likewise, with further dead letters. */
- public JoinedStream join(String name, DataStream<SparseExample> impressions, EventFeed labels, List<DataStream<DeadLetter>> unread) {
+    public JoinedStream join(
+            String name, DataStream<SparseExample> impressions, EventFeed labels, List<DataStream<DeadLetter>> unread) {
         EventFeed.Events<Label> clicked = labels.labels(impressions.getExecutionEnvironment(), name + "/labels");
         clicked.events()
                 .getTransformation()

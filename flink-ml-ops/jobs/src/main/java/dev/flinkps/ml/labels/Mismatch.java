@@ -1,6 +1,5 @@
 package dev.flinkps.ml.labels;
 
-import dev.flinkps.ml.internal.queue.Entry;
 import dev.flinkps.data.BadInputException;
 import java.util.Locale;
 import java.util.Map;

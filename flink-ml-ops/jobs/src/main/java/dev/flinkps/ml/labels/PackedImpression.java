@@ -1,7 +1,7 @@
 package dev.flinkps.ml.labels;
 
-import dev.flinkps.ml.internal.queue.Entry;
 import dev.flinkps.ml.data.SparseExample;
+import dev.flinkps.ml.internal.queue.Entry;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import org.apache.flink.core.memory.DataOutputSerializer;

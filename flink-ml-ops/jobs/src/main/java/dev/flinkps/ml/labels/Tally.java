@@ -1,6 +1,5 @@
 package dev.flinkps.ml.labels;
 
-import dev.flinkps.ml.internal.queue.Entry;
 import dev.flinkps.ml.data.Label;
 import java.nio.LongBuffer;
 import java.util.Arrays;

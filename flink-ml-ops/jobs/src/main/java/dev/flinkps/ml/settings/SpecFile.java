@@ -166,7 +166,8 @@ public final class SpecFile {
                 }
             }
         }
-        spec = spec.withText(setting, own.isEmpty() && setting.equals(ColumnSettings.FEATURES) ? "none" : NamedEntries.print(own));
+        spec = spec.withText(
+                setting, own.isEmpty() && setting.equals(ColumnSettings.FEATURES) ? "none" : NamedEntries.print(own));
         if (!feeds.isEmpty()) {
             Require.that(seen.add(JoinSettings.FEEDS), "the heads' feeds are given twice.");
             spec = spec.with(JoinSettings.FEEDS, feeds);
@@ -246,11 +247,13 @@ public final class SpecFile {
                 for (HeadSpec head : spec.get(ColumnSettings.HEADS)) {
                     Map<String, String> feed =
                             spec.find(JoinSettings.FEEDS).orElse(Map.of()).getOrDefault(head.name(), Map.of());
-                    yaml.append(lineOf(head.name(), Stream.concat(head.entries().entrySet().stream(), feed.entrySet().stream())));
+                    yaml.append(lineOf(
+                            head.name(), Stream.concat(head.entries().entrySet().stream(), feed.entrySet().stream())));
                 }
             } else if (setting.equals(ColumnSettings.FEATURES) && spec.has(setting)) {
                 yaml.append(spec.get(ColumnSettings.FEATURES).isEmpty() ? "features: {}\n" : "features:\n");
-                spec.get(ColumnSettings.FEATURES).forEach(feature -> yaml.append(lineOf(feature.name(), feature.entries().entrySet().stream())));
+                spec.get(ColumnSettings.FEATURES)
+                        .forEach(feature -> yaml.append(lineOf(feature.name(), feature.entries().entrySet().stream())));
             } else if (spec.has(setting)
                     && !setting.is(Setting.Trait.OF_ONE_START)
                     && !(setting.equals(JoinSettings.FEEDS) && spec.has(ColumnSettings.HEADS))) {
@@ -266,7 +269,9 @@ public final class SpecFile {
     }
 
     private static String lineOf(String name, Stream<Map.Entry<String, String>> entries) {
-        return "  " + quoted(name) + ": " + entries.map(entry -> entry.getKey() + ": " + quoted(entry.getValue())).collect(Collectors.joining(", ", "{", "}\n"));
+        return "  " + quoted(name) + ": "
+                + entries.map(entry -> entry.getKey() + ": " + quoted(entry.getValue()))
+                        .collect(Collectors.joining(", ", "{", "}\n"));
     }
 
     private static String quoted(String text) {

@@ -1,10 +1,10 @@
 package dev.flinkps.ml.labels;
 
-import dev.flinkps.ml.internal.queue.Room;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.flinkps.data.Codecs;
 import dev.flinkps.ml.data.SparseExample;
+import dev.flinkps.ml.internal.queue.Room;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;

@@ -1,13 +1,12 @@
 package dev.flinkps.ml.labels;
 
-import dev.flinkps.ml.internal.queue.Entry;
-import dev.flinkps.ml.internal.queue.Pages;
-import dev.flinkps.ml.internal.queue.Room;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.flinkps.ml.data.DeadLetter;
 import dev.flinkps.ml.data.Label;
 import dev.flinkps.ml.data.SparseExample;
+import dev.flinkps.ml.internal.queue.Entry;
+import dev.flinkps.ml.internal.queue.Room;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashMap;

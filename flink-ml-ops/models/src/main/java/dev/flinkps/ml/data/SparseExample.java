@@ -148,7 +148,13 @@ public final class SparseExample {
     public SparseExample withMore(FlatRow more) {
         SparseExample copy = coded == null
                 ? new SparseExample(label, null, flat().with(more), id, weight, heldOut)
-                : new SparseExample(label, new CodedRow(coded.block(), coded.row(), coded.listed().with(more)), null, id, weight, heldOut);
+                : new SparseExample(
+                        label,
+                        new CodedRow(coded.block(), coded.row(), coded.listed().with(more)),
+                        null,
+                        id,
+                        weight,
+                        heldOut);
         copy.labels = labels;
         return copy;
     }

@@ -1,17 +1,15 @@
 package dev.flinkps.ml.learn;
 
-import it.unimi.dsi.fastutil.longs.Long2ObjectRBTreeMap;
-import it.unimi.dsi.fastutil.longs.Long2ObjectSortedMap;
-import it.unimi.dsi.fastutil.HashCommon;
 import dev.flinkps.data.BadInputException;
 import dev.flinkps.ml.data.SparseExample;
 import dev.flinkps.ml.internal.vectors.ItemVectors;
 import dev.flinkps.publish.ModelView;
+import it.unimi.dsi.fastutil.HashCommon;
 import it.unimi.dsi.fastutil.ints.IntArrayList;
 import it.unimi.dsi.fastutil.ints.IntOpenHashSet;
 import it.unimi.dsi.fastutil.ints.IntSet;
-import it.unimi.dsi.fastutil.longs.Long2ObjectLinkedOpenHashMap;
-import it.unimi.dsi.fastutil.longs.Long2ObjectMap;
+import it.unimi.dsi.fastutil.longs.Long2ObjectRBTreeMap;
+import it.unimi.dsi.fastutil.longs.Long2ObjectSortedMap;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -37,7 +35,8 @@ public final class RankingEvaluation {
      */
     public record Result(int users, double recall, double ndcg, double popularRecall, double popularNdcg) {}
 
-    private final Long2ObjectSortedMap<Recommender.History> tests = new Long2ObjectRBTreeMap<>((one, other) -> Long.compare(HashCommon.murmurHash3(one), HashCommon.murmurHash3(other)));
+    private final Long2ObjectSortedMap<Recommender.History> tests = new Long2ObjectRBTreeMap<>(
+            (one, other) -> Long.compare(HashCommon.murmurHash3(one), HashCommon.murmurHash3(other)));
     private final Recommender recommender;
 
     public RankingEvaluation(Predictor predictor, ModelView model) {
@@ -51,16 +50,13 @@ public final class RankingEvaluation {
     public void addTest(SparseExample interaction) {
         int item = recommender.itemOf(interaction);
         OptionalLong user = recommender.userKey(interaction);
-        if (item >= 0
-                && interaction.label() > 0
-                && user.isPresent()
-                ) {
+        if (item >= 0 && interaction.label() > 0 && user.isPresent()) {
             tests.computeIfAbsent(user.getAsLong(), key -> new Recommender.History(interaction, new IntArrayList()))
                     .items()
                     .add(item);
- if (tests.size() > MOST_USERS) {
- tests.remove(tests.lastLongKey());
- }
+            if (tests.size() > MOST_USERS) {
+                tests.remove(tests.lastLongKey());
+            }
         }
     }
 
@@ -73,7 +69,7 @@ public final class RankingEvaluation {
         List<Recommender.History> users = new ArrayList<>();
         List<IntSet> wanted = new ArrayList<>();
         long most = Math.max(FEWEST_USERS, MOST_PAIRS / Math.max(1, recommender.itemCount()));
- for (Recommender.History test : tests.values().stream().limit(most).toList()) {
+        for (Recommender.History test : tests.values().stream().limit(most).toList()) {
             IntArrayList had = recommender.historyOf(test.user()).items();
             IntSet fresh = new IntOpenHashSet(test.items());
             had.forEach(fresh::remove);

@@ -1,10 +1,10 @@
 package dev.flinkps.ml.learn;
 
-import dev.flinkps.ml.internal.cells.FlatRow;
 import dev.flinkps.data.BadInputException;
 import dev.flinkps.ml.data.Ratings;
 import dev.flinkps.ml.data.SparseExample;
 import dev.flinkps.ml.internal.batch.ColumnBatch;
+import dev.flinkps.ml.internal.cells.FlatRow;
 import dev.flinkps.ml.internal.formulas.TowerFormula;
 import dev.flinkps.ml.internal.formulas.ViewedRows;
 import dev.flinkps.ml.internal.vectors.ItemVectors;
@@ -57,7 +57,7 @@ public final class Recommender {
     private final Long2ObjectMap<History> histories = new Long2ObjectLinkedOpenHashMap<>();
     private int[] popularFirst = {};
     private int fewest;
- private boolean historiesAreLookedUp;
+    private boolean historiesAreLookedUp;
 
     /** @param remembers by their {@linkplain #userKey keys}, the users who will be asked for */
     public Recommender(Predictor predictor, ModelView model, LongPredicate remembers) {
@@ -132,10 +132,10 @@ public final class Recommender {
     }
 
     int itemCount() {
- return items.size();
- }
+        return items.size();
+    }
 
- private boolean isOfTowers() {
+    private boolean isOfTowers() {
         return predictor.kind().retrieves();
     }
 
@@ -213,12 +213,17 @@ public final class Recommender {
     /** The newer example, with those of the other's fields that it lacks. */
     private SparseExample withFieldsOf(SparseExample other, SparseExample newer) {
         IntSet own = new IntOpenHashSet(newer.flat().fields());
-        int[] kept = IntStream.range(0, other.size()).filter(i -> !own.contains(other.field(i))).toArray();
+        int[] kept = IntStream.range(0, other.size())
+                .filter(i -> !own.contains(other.field(i)))
+                .toArray();
         float[] values = new float[kept.length];
         for (int i = 0; i < kept.length; i++) {
             values[i] = other.value(kept[i]);
         }
-        return newer.withMore(new FlatRow(Arrays.stream(kept).mapToLong(other::key).toArray(), values, Arrays.stream(kept).map(other::field).toArray()));
+        return newer.withMore(new FlatRow(
+                Arrays.stream(kept).mapToLong(other::key).toArray(),
+                values,
+                Arrays.stream(kept).map(other::field).toArray()));
     }
 
     /** Gives each remembered user's name and best items, in the order in which they were added. It searches on all cores. */

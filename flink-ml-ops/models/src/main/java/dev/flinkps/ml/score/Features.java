@@ -1,6 +1,5 @@
 package dev.flinkps.ml.score;
 
-import java.util.OptionalLong;
 import static dev.flinkps.ml.spec.ColumnSettings.FEATURES;
 import static dev.flinkps.ml.spec.ColumnSettings.FEATURES_ID;
 
@@ -17,6 +16,7 @@ import dev.flinkps.publish.ModelView;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.concurrent.atomic.LongAdder;
 
 /**
@@ -29,13 +29,17 @@ public final class Features {
 
     private final LookupTable table;
     private final boolean goesByRecords;
- private final LongAdder outdated = new LongAdder();
+    private final LongAdder outdated = new LongAdder();
 
-    private Features(LookupTable table, boolean goesByRecords) { this.table = table; this.goesByRecords = goesByRecords; }
+    private Features(LookupTable table, boolean goesByRecords) {
+        this.table = table;
+        this.goesByRecords = goesByRecords;
+    }
 
     /** The table may follow a running job. */
     public static Features in(LookupTable table) {
-        return new Features(table, true); }
+        return new Features(table, true);
+    }
 
     /** The same features, at the table's own time for every record. */
     public Features latest() {
@@ -69,10 +73,13 @@ public final class Features {
     }
 
     private String[] cellsOf(TableRow record, FeaturePlan plan, EventReader reader) throws BadLine {
-        Instant latest = table.time().orElseThrow(() -> new BadLine("the model's features have not been published yet"));
-        long step = plan.stepOf((goesByRecords ? reader.timeOf(record) : OptionalLong.empty()).orElse(latest.toEpochMilli()));
+        Instant latest =
+                table.time().orElseThrow(() -> new BadLine("the model's features have not been published yet"));
+        long step = plan.stepOf(
+                (goesByRecords ? reader.timeOf(record) : OptionalLong.empty()).orElse(latest.toEpochMilli()));
         long[] keys = reader.keysOf(record);
-        double[] rates = FeatureRow.of(plan, plan.groups(), table.row(FeaturePlan.TOTALS)).ratesAt(step);
+        double[] rates = FeatureRow.of(plan, plan.groups(), table.row(FeaturePlan.TOTALS))
+                .ratesAt(step);
         String[] cells = FeatureRow.noCells(plan);
         boolean seesLaterEvents = false;
         for (int group = 0; group < plan.groups(); group++) {

@@ -1,6 +1,5 @@
 package dev.flinkps.ml.score;
 
-import dev.flinkps.publish.LookupTable;
 import static dev.flinkps.ml.spec.ColumnSettings.FORMAT;
 import static java.util.Objects.requireNonNull;
 
@@ -13,6 +12,7 @@ import dev.flinkps.ml.learn.Explanation;
 import dev.flinkps.ml.learn.Predictor;
 import dev.flinkps.ml.spec.ColumnSettings;
 import dev.flinkps.model.Model;
+import dev.flinkps.publish.LookupTable;
 import dev.flinkps.publish.ModelVersion;
 import dev.flinkps.publish.ModelView;
 import dev.flinkps.publish.VersionReader;

@@ -1,11 +1,11 @@
 package dev.flinkps.ml.spec;
 
-import java.time.Duration;
 import static dev.flinkps.ml.spec.Setting.Trait.SETTLED;
 import static dev.flinkps.ml.spec.ValueType.NAMES;
 import static dev.flinkps.ml.spec.ValueType.text;
 import static dev.flinkps.ml.spec.ValueType.word;
 
+import java.time.Duration;
 import java.util.List;
 
 /** The settings that say how records become examples. A column is given by its name, in any case, or by its position from 1. */
@@ -97,10 +97,10 @@ public final class ColumnSettings {
             "feedback", word("implicit"), "Each record says that a user has had an item, as for two-tower.", SETTLED);
     public static final Setting<String> ID_SPELLING =
             GROUP.add("id-spelling", word("any"), "In ratings, 1e+05 and 100000 are one id.", SETTLED);
-    public static final Setting<String> FEATURES_TIME =
-            GROUP.add("features-time", text("COLUMN"), "The column of the times by which the `features` are computed.", SETTLED);
-    public static final Setting<String> FEATURES_ID =
-            GROUP.add("features-id", text("ID"), "Names the folder in which a saved model has its `features`.", SETTLED);
+    public static final Setting<String> FEATURES_TIME = GROUP.add(
+            "features-time", text("COLUMN"), "The column of the times by which the `features` are computed.", SETTLED);
+    public static final Setting<String> FEATURES_ID = GROUP.add(
+            "features-id", text("ID"), "Names the folder in which a saved model has its `features`.", SETTLED);
     public static final Setting<String> SCHEMA = GROUP.add("schema", text("JSON"), "The kind of each column.", SETTLED);
 
     public static final List<Setting<?>> ALL = GROUP.settings();

@@ -44,7 +44,8 @@ public record FeatureSpec(String name, Map<String, String> entries) implements S
      */
     public record Condition(String column, String comparison, String value) {}
 
-    public static final List<String> KEYS = List.of("count", "sum", "rate", "last", "of", "by", "where", "half-life", "within");
+    public static final List<String> KEYS =
+            List.of("count", "sum", "rate", "last", "of", "by", "where", "half-life", "within");
 
     /** The most that a spec may have. */
     public static final int MOST_FEATURES = 64;
@@ -58,8 +59,8 @@ public record FeatureSpec(String name, Map<String, String> entries) implements S
     private static final String NONE = "none";
     private static final Pattern CONDITION = Pattern.compile("([^=!<>]+)(?:(==?|!=|<=?|>=?)([^=!<>].*))?");
 
-    static final ValueType<List<FeatureSpec>> LIST =
-            new ValueType<>("NAME,KEY=VALUE...", ValueType.Form.NAMED, List.of(), FeatureSpec::parse, FeatureSpec::print);
+    static final ValueType<List<FeatureSpec>> LIST = new ValueType<>(
+            "NAME,KEY=VALUE...", ValueType.Form.NAMED, List.of(), FeatureSpec::parse, FeatureSpec::print);
 
     public FeatureSpec {
         entries = Collections.unmodifiableMap(new TreeMap<>(entries));
@@ -70,7 +71,9 @@ public record FeatureSpec(String name, Map<String, String> entries) implements S
     }
 
     private List<Kind> kinds() {
-        return Arrays.stream(Kind.values()).filter(kind -> entries.containsKey(kind.key())).toList();
+        return Arrays.stream(Kind.values())
+                .filter(kind -> entries.containsKey(kind.key()))
+                .toList();
     }
 
     /** The column or the label that it counts, sums or keeps. Empty for a count of all records. */
@@ -81,7 +84,9 @@ public record FeatureSpec(String name, Map<String, String> entries) implements S
 
     /** The columns whose values are its key. */
     public List<String> by() {
-        return Arrays.stream(entries.getOrDefault("by", "").split("[,:]", -1)).map(String::strip).toList();
+        return Arrays.stream(entries.getOrDefault("by", "").split("[,:]", -1))
+                .map(String::strip)
+                .toList();
     }
 
     /** How many last values it keeps, and otherwise 0. */
@@ -95,7 +100,10 @@ public record FeatureSpec(String name, Map<String, String> entries) implements S
             require(parts.matches(), "whose \"where\" must be a column, or a comparison such as tab=1 or price>10.");
             return parts.group(2) == null
                     ? new Condition(text, "", "")
-                    : new Condition(parts.group(1).strip(), parts.group(2).replace("==", "="), parts.group(3).strip().replaceFirst("^(['\"])(.*)\\1$", "$2"));
+                    : new Condition(
+                            parts.group(1).strip(),
+                            parts.group(2).replace("==", "="),
+                            parts.group(3).strip().replaceFirst("^(['\"])(.*)\\1$", "$2"));
         });
     }
 
@@ -124,23 +132,35 @@ public record FeatureSpec(String name, Map<String, String> entries) implements S
         List<FeatureSpec> features = NamedEntries.parse(text, KEYS).entrySet().stream()
                 .map(named -> new FeatureSpec(named.getKey(), named.getValue()).checked())
                 .toList();
-        NamedEntries.require(features.size() <= MOST_FEATURES, "has more than the limit of " + MOST_FEATURES + " features.");
+        NamedEntries.require(
+                features.size() <= MOST_FEATURES, "has more than the limit of " + MOST_FEATURES + " features.");
         features.stream()
                 .collect(Collectors.groupingBy(
-                        feature -> feature.by().stream().map(name -> name.toLowerCase(Locale.ROOT)).sorted().toList(),
+                        feature -> feature.by().stream()
+                                .map(name -> name.toLowerCase(Locale.ROOT))
+                                .sorted()
+                                .toList(),
                         Collectors.summingInt(FeatureSpec::length)))
                 .forEach((by, values) -> NamedEntries.require(
-                        values <= MOST_VALUES, "keeps more than the limit of " + MOST_VALUES + " last values by " + String.join(", ", by) + "."));
+                        values <= MOST_VALUES,
+                        "keeps more than the limit of " + MOST_VALUES + " last values by " + String.join(", ", by)
+                                + "."));
         return features;
     }
 
     private FeatureSpec checked() {
-        require(name.chars().noneMatch(sign -> sign == ',' || sign == ':'), "whose name may have neither a comma nor a colon.");
+        require(
+                name.chars().noneMatch(sign -> sign == ',' || sign == ':'),
+                "whose name may have neither a comma nor a colon.");
         require(kinds().size() == 1, "which needs one of count, sum, rate and last.");
         require(!by().contains(""), "which needs \"by\", with one column or several.");
         boolean isList = length() > 0;
-        require(isList == entries.containsKey("of"), isList ? "which needs \"of\", with the column to keep." : "but \"of\" goes only with \"last\".");
-        require(halfLife().isEmpty() || !isList, "but last values have no half-life. Give \"within\" to drop old ones.");
+        require(
+                isList == entries.containsKey("of"),
+                isList ? "which needs \"of\", with the column to keep." : "but \"of\" goes only with \"last\".");
+        require(
+                halfLife().isEmpty() || !isList,
+                "but last values have no half-life. Give \"within\" to drop old ones.");
         require(within().isEmpty() || isList, "but \"within\" goes only with \"last\". Give a half-life.");
         var unused = where();
         return this;

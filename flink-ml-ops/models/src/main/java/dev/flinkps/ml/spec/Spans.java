@@ -19,7 +19,8 @@ final class Spans {
             Map.entry(Duration.ofSeconds(1), "s|secs?|seconds?"),
             Map.entry(Duration.ofMillis(1), "ms|millis?|milliseconds?"));
 
-    static final ValueType<Duration> TYPE = ValueType.parsed("TIME", ValueType.Form.TEXT, "a time such as 30s, 1h or 7d", Spans::parse)
+    static final ValueType<Duration> TYPE = ValueType.parsed(
+                    "TIME", ValueType.Form.TEXT, "a time such as 30s, 1h or 7d", Spans::parse)
             .printedBy(Spans::print)
             .where(span -> !span.isZero() && span.toDays() <= 36_500, "above 0 and at most 36500d");
 
@@ -39,6 +40,7 @@ final class Spans {
                 .filter(each -> span.toMillis() % each.getKey().toMillis() == 0)
                 .findFirst()
                 .orElseThrow();
-        return span.dividedBy(unit.getKey()) + unit.getValue().substring(0, unit.getValue().indexOf('|'));
+        return span.dividedBy(unit.getKey())
+                + unit.getValue().substring(0, unit.getValue().indexOf('|'));
     }
 }

@@ -1,12 +1,12 @@
 package dev.flinkps.sql.internal;
 
-import dev.flinkps.ml.score.Features;
 import static java.util.Objects.requireNonNull;
 
 import dev.flinkps.data.BadInputException;
 import dev.flinkps.flink.LiveModel;
 import dev.flinkps.ml.data.RecordFormat;
 import dev.flinkps.ml.learn.Predictor;
+import dev.flinkps.ml.score.Features;
 import dev.flinkps.ml.score.RecordScorer;
 import java.io.IOException;
 import java.util.HashMap;
@@ -56,7 +56,11 @@ public final class SharedModel implements AutoCloseable {
         LiveModel.Snapshot newest = current();
         if (scorer == null || scored != newest) {
             RecordScorer plain = RecordScorer.of(newest.properties(), newest.values());
-            scorer = Features.tableOf(plain.format().spec(), newest.values()).map(model::lookups).map(Features::in).map(plain::with).orElse(plain);
+            scorer = Features.tableOf(plain.format().spec(), newest.values())
+                    .map(model::lookups)
+                    .map(Features::in)
+                    .map(plain::with)
+                    .orElse(plain);
             scored = newest;
             checked = List.of();
         }

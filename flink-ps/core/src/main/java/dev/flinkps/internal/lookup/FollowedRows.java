@@ -58,7 +58,8 @@ public final class FollowedRows {
             lock.writeLock().unlock();
         }
         if (lacksOne && state != null) {
-            throw new BadInputException("The segment before number " + segment.number() + " of a lookup table is missing.");
+            throw new BadInputException(
+                    "The segment before number " + segment.number() + " of a lookup table is missing.");
         }
     }
 

@@ -1,6 +1,7 @@
 package dev.flinkps.internal.lookup;
 
 import dev.flinkps.data.BadInputException;
+import it.unimi.dsi.fastutil.HashCommon;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
@@ -10,7 +11,6 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.LongConsumer;
-import it.unimi.dsi.fastutil.HashCommon;
 import org.jspecify.annotations.Nullable;
 
 /** Rows of bytes by their keys. Once they are many, they lie in temporary files that are mapped into memory, and take no heap. */

@@ -1,11 +1,11 @@
 package dev.flinkps.cli.internal.http;
 
-import dev.flinkps.ml.internal.given.Require;
-import dev.flinkps.ml.score.Features;
 import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.flinkps.data.BadInputException;
 import dev.flinkps.flink.LiveModel;
+import dev.flinkps.ml.internal.given.Require;
+import dev.flinkps.ml.score.Features;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.Map;
@@ -36,7 +36,8 @@ public final class ModelRoutes implements Routes {
         this.name = name;
         this.mostInstances = mostInstances;
         this.interactions = interactions;
-        metrics = new ServerMetrics(model, () -> current().flatMap(version -> version.features).flatMap(Features::time));
+        metrics = new ServerMetrics(
+                model, () -> current().flatMap(version -> version.features).flatMap(Features::time));
         String own = "/v1/models/" + name;
         routes = Map.of(
                 "/",
@@ -121,7 +122,10 @@ public final class ModelRoutes implements Routes {
         ServedVersion version;
         try {
             version = current().orElseThrow(() -> new BadInputException("No version has been published yet."));
- Require.that(version.features.stream().allMatch(features -> features.time().isPresent()), "The model's features are missing, or have not been published yet.");
+            Require.that(
+                    version.features.stream()
+                            .allMatch(features -> features.time().isPresent()),
+                    "The model's features are missing, or have not been published yet.");
         } catch (BadInputException e) {
             return Answer.of(503, reply.put("name", name).put("ready", false).put("error", e.getMessage()), "");
         }

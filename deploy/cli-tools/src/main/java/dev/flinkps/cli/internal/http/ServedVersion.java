@@ -1,7 +1,5 @@
 package dev.flinkps.cli.internal.http;
 
-import dev.flinkps.ml.score.Features;
-import java.util.Optional;
 import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.flinkps.cli.internal.score.Interactions;
@@ -13,6 +11,7 @@ import dev.flinkps.ml.internal.given.Require;
 import dev.flinkps.ml.learn.Explanation;
 import dev.flinkps.ml.learn.Predictor;
 import dev.flinkps.ml.learn.Recommender;
+import dev.flinkps.ml.score.Features;
 import dev.flinkps.ml.score.RecordScorer;
 import dev.flinkps.ml.spec.Spec;
 import dev.flinkps.table.ParameterTable;
@@ -20,6 +19,7 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** Answers with one state of the model. */
@@ -49,7 +49,9 @@ final class ServedVersion {
 
     ServedVersion(LiveModel.Snapshot snapshot, LiveModel model) {
         this.snapshot = snapshot;
-        features = Features.tableOf(Spec.ofModel(snapshot.properties()), snapshot.values()).map(model::lookups).map(Features::in);
+        features = Features.tableOf(Spec.ofModel(snapshot.properties()), snapshot.values())
+                .map(model::lookups)
+                .map(Features::in);
         scorer = scorerBy(snapshot.properties());
         fields = scorer.format().fields();
         columns = new InputColumns(scorer);
@@ -58,7 +60,9 @@ final class ServedVersion {
                 : List.of(scorer);
         ofUsers = scorer.predictor().kind().retrieves()
                         && scorer.format().settings().containsKey("feedback")
-                ? scorerBy(Interactions.withoutNeedOf(Spec.ofModel(snapshot.properties()), RecordFormat::itemFields).properties()) : scorer;
+                ? scorerBy(Interactions.withoutNeedOf(Spec.ofModel(snapshot.properties()), RecordFormat::itemFields)
+                        .properties())
+                : scorer;
         bytesPerFeature = BYTES_PER_KEY
                 + (long) Float.BYTES
                         * scorer.predictor().tables().stream()
@@ -261,10 +265,11 @@ final class ServedVersion {
     private synchronized Recommender recommender(@Nullable String interactions) {
         if (recommender == null) {
             Recommender fresh = new Recommender(scorer.predictor(), scorer.values(), user -> true);
- features.ifPresent(present -> fresh.expectLatestHistories());
+            features.ifPresent(present -> fresh.expectLatestHistories());
             try {
                 Interactions.of(interactions, Spec.ofModel(snapshot.properties()))
-                        .with(features).forEach(fresh::add);
+                        .with(features)
+                        .forEach(fresh::add);
             } catch (IOException | BadInputException e) {
                 throw new IllegalStateException(
                         "The items cannot be read, so start serve with --data. " + e.getMessage(), e);

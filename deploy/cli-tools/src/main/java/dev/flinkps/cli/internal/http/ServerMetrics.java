@@ -1,8 +1,5 @@
 package dev.flinkps.cli.internal.http;
 
-import java.time.Instant;
-import java.util.function.Supplier;
-import java.util.Optional;
 import dev.flinkps.flink.LiveModel;
 import dev.flinkps.ml.data.RecordFormat;
 import dev.flinkps.ml.data.SparseExample;
@@ -16,8 +13,11 @@ import io.prometheus.metrics.model.registry.PrometheusRegistry;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.time.Instant;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Supplier;
 
 /** What a model's server counts, for Prometheus. Clients choose no label, so there are only so many series. */
 final class ServerMetrics {
@@ -44,7 +44,10 @@ final class ServerMetrics {
         GaugeWithCallback.builder()
                 .name("flinkps_features_age_seconds")
                 .help("How long ago the time is up to which the features have all events")
-                .callback(gauge -> timeOfFeatures.get().ifPresent(time -> gauge.call((double) Math.max(0, System.currentTimeMillis() - time.toEpochMilli()) / 1000)))
+                .callback(gauge -> timeOfFeatures
+                        .get()
+                        .ifPresent(time -> gauge.call(
+                                (double) Math.max(0, System.currentTimeMillis() - time.toEpochMilli()) / 1000)))
                 .register(registry);
         GaugeWithCallback.builder()
                 .name("flinkps_model_ready")

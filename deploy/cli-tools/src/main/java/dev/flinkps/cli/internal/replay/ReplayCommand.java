@@ -1,7 +1,5 @@
 package dev.flinkps.cli.internal.replay;
 
-import dev.flinkps.ml.internal.job.FileEvents;
-import dev.flinkps.ml.internal.input.FormatChoice;
 import static dev.flinkps.ml.learn.ModelSettings.MODEL;
 import static dev.flinkps.ml.learn.ScheduleSettings.STRATEGY;
 import static dev.flinkps.ml.settings.InputSettings.DATA;
@@ -13,17 +11,17 @@ import dev.flinkps.cli.internal.terminal.ReportingCommand;
 import dev.flinkps.harness.Outcome;
 import dev.flinkps.harness.Replay;
 import dev.flinkps.ml.data.ExampleFiles;
-import dev.flinkps.ml.data.Labels;
 import dev.flinkps.ml.data.RecordFormat;
 import dev.flinkps.ml.data.SparseExample;
 import dev.flinkps.ml.internal.given.Require;
 import dev.flinkps.ml.internal.input.DataFiles;
+import dev.flinkps.ml.internal.input.FormatChoice;
+import dev.flinkps.ml.internal.job.FileEvents;
 import dev.flinkps.ml.internal.job.JobBuilder;
 import dev.flinkps.ml.internal.settling.Settled;
 import dev.flinkps.ml.learn.Learner;
 import dev.flinkps.ml.learn.ModelShape;
 import dev.flinkps.ml.learn.ScoredBatch;
-import dev.flinkps.ml.spec.ColumnSettings;
 import dev.flinkps.ml.spec.Spec;
 import dev.flinkps.model.Model;
 import dev.flinkps.worker.TrainingPlan;
@@ -152,7 +150,10 @@ public final class ReplayCommand extends ReportingCommand {
                 run.with(ON_BAD_LINE, "skip").with(DATA, dataPath == null ? run.get(DATA) : dataPath), warning -> {});
         RecordFormat format = FormatChoice.ofRun(run).withoutFeatureValues();
         ExampleFiles files = Replay.arithmeticOf(trace) == 0 ? data.open(format).splitByRowGroups() : data.open(format);
-        return Replay.of(trace, plan, JobBuilder.datasetOf(FileEvents.forTraining(files, data.spec(), decision -> {}), data, format));
+        return Replay.of(
+                trace,
+                plan,
+                JobBuilder.datasetOf(FileEvents.forTraining(files, data.spec(), decision -> {}), data, format));
     }
 
     /** Whether the worker needs this row for the example, which then has a part in the row's update. */

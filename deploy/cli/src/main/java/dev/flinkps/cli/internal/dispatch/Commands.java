@@ -38,7 +38,7 @@ public final class Commands {
             Map.entry("generate", "generate.GenerateCommand"),
             Map.entry("train", "train.TrainCommand"),
             Map.entry("features", "train.FeaturesCommand"),
- Map.entry("predict", "score.PredictCommand"),
+            Map.entry("predict", "score.PredictCommand"),
             Map.entry("recommend", "score.RecommendCommand"),
             Map.entry("evaluate", "score.EvaluateCommand"),
             Map.entry("explain", "score.ExplainCommand"),

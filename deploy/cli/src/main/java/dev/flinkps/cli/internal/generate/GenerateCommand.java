@@ -55,6 +55,9 @@ final class GenerateCommand extends ReportingCommand {
             description = "To Kafka, in libsvm: give each row one more key, which never comes again.")
     private boolean newKeys;
 
+    @Option(names = "--with-time", description = "To Kafka, in json: give each row a time, as --labels does.")
+    private boolean withTime;
+
     @Option(names = "--rows", paramLabel = "N", description = "Examples to write (default: ${DEFAULT-VALUE}).")
     private long rows = 100_000;
 
@@ -95,6 +98,9 @@ final class GenerateCommand extends ReportingCommand {
         Require.between("--rows", rows, 1, 1_000_000_000_000L);
         Require.between("--features", features(), ClickLog.FIELDS, 1_000_000_000_000L);
         Require.between("--rate", rate, 0, 1_000_000_000);
+        Require.that(
+                !withTime || (format == LogFormat.JSON && KafkaTopic.isNamedBy(location)),
+                "--with-time is for --format json, to a Kafka topic.");
         if (labels != null) {
             writeApart(labels);
             report.put("examples", rows).print(terminal.out());
@@ -149,13 +155,15 @@ final class GenerateCommand extends ReportingCommand {
 
     private void send(LateClicks feeds, LateClicks.Lines impressions, LateClicks.Lines clicks) throws IOException {
         for (long row = 0; row < rows; row++) {
-            long time = rate > 0
-                    ? System.currentTimeMillis()
-                    : FIRST_TIME.toEpochMilli() + row * MILLIS_BETWEEN_IMPRESSIONS;
+            long time = timeOf(row);
             impressions.add(feeds.impressionAt(time));
             feeds.clicksUntil(time, clicks);
         }
         feeds.clicksUntil(Long.MAX_VALUE, clicks);
+    }
+
+    private long timeOf(long row) {
+        return rate > 0 ? System.currentTimeMillis() : FIRST_TIME.toEpochMilli() + row * MILLIS_BETWEEN_IMPRESSIONS;
     }
 
     private long features() {
@@ -176,7 +184,11 @@ final class GenerateCommand extends ReportingCommand {
         SplittableRandom keys = new SplittableRandom(~seed);
         try (PacedWriter writer = new PacedWriter(topic, rate)) {
             for (long row = 0; row < rows; row++) {
-                writer.send(() -> clicks.line(random)
+                long number = row;
+                writer.send(() -> (withTime
+                                ? "{\"time\":" + timeOf(number) + ","
+                                        + clicks.line(random).substring(1)
+                                : clicks.line(random))
                         + (newKeys ? " " + keys.nextLong(features() + 1, Long.MAX_VALUE) + ":1" : ""));
             }
         }

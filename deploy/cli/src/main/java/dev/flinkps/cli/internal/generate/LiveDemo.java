@@ -38,7 +38,7 @@ final class LiveDemo {
 
     private static final int GATE_ROWS = 3000;
     private static final int GATE_ROWS_A_SECOND = 200;
- private static final int ADS_ASKED = 1000;
+    private static final int ADS_ASKED = 1000;
     private static final Pattern ADDRESS = Pattern.compile("http://\\S+");
 
     private final Path folder;
@@ -60,7 +60,8 @@ final class LiveDemo {
         SplittableRandom ofGate = new SplittableRandom(2).split();
         for (int row = 0; row < GATE_ROWS; row++) {
             // They are spread over some steps, so that they have features too.
-            judged.add(log.drawnAfter("\"label\":" + (log.draw(ofGate) ? 1 : 0) + ",\"time\":" + (second + row / GATE_ROWS_A_SECOND)));
+            judged.add(log.drawnAfter(
+                    "\"label\":" + (log.draw(ofGate) ? 1 : 0) + ",\"time\":" + (second + row / GATE_ROWS_A_SECOND)));
         }
         Files.write(folder.resolve("gate.jsonl"), judged);
         SplittableRandom random = new SplittableRandom(3).split();
@@ -95,9 +96,9 @@ final class LiveDemo {
                     "--labels=" + folder.resolve("clicks"),
                     "--id=id",
                     "--time=time",
- "--features=c1_rate,rate=click,by=c1,half-life=1m",
- "--features=c2_rate,rate=click,by=c2,half-life=1m",
- "--step=1s",
+                    "--features=c1_rate,rate=click,by=c1,half-life=1m",
+                    "--features=c2_rate,rate=click,by=c2,half-life=1m",
+                    "--step=1s",
                     "--label-window=" + CLICK_DELAY.toMillis() * LateClicks.MOST_DELAYS + "ms",
                     "--publish=" + versions,
                     "--publish-every=2s",

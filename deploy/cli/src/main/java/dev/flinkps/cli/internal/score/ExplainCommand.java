@@ -1,7 +1,5 @@
 package dev.flinkps.cli.internal.score;
 
-import dev.flinkps.ml.score.Features;
-import java.util.Optional;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
@@ -17,12 +15,14 @@ import dev.flinkps.ml.internal.given.Require;
 import dev.flinkps.ml.internal.input.DataFiles;
 import dev.flinkps.ml.learn.Explanation;
 import dev.flinkps.ml.learn.Predictor;
+import dev.flinkps.ml.score.Features;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
@@ -92,7 +92,8 @@ final class ExplainCommand extends TerminalCommand {
         ServedModel.Loaded model = served.load(terminal.err());
         Predictor predictor = head.of(Predictor.of(model.spec()));
         Optional<Features> features = model.features();
- RecordFormat format = Features.addTo(data.formatFor(model.spec()), features).withNames();
+        RecordFormat format =
+                Features.addTo(data.formatFor(model.spec()), features).withNames();
         ExampleFiles files = data.open(format);
         files.reviewColumns(terminal::warn);
         List<RecordFormat.Field> fields = format.fields();
@@ -146,7 +147,7 @@ final class ExplainCommand extends TerminalCommand {
             }
         });
         ServedModel.reviewTimes(features, terminal::warn);
- return 0;
+        return 0;
     }
 
     private static void describe(ObjectNode into, Explanation explanation, @Nullable String predictedClass) {

@@ -1,7 +1,5 @@
 package dev.flinkps.cli.internal.score;
 
-import dev.flinkps.ml.score.Features;
-import java.util.Optional;
 import static dev.flinkps.ml.settings.InputSettings.DATA;
 import static dev.flinkps.ml.settings.InputSettings.ON_BAD_LINE;
 
@@ -14,9 +12,11 @@ import dev.flinkps.ml.data.SparseExample;
 import dev.flinkps.ml.internal.given.Require;
 import dev.flinkps.ml.internal.input.DataFiles;
 import dev.flinkps.ml.internal.input.FormatChoice;
+import dev.flinkps.ml.score.Features;
 import dev.flinkps.ml.spec.Spec;
 import java.io.IOException;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -30,11 +30,13 @@ public record Interactions(String path, ExampleFiles files) {
                 !KafkaTopic.isNamedBy(path),
                 "A model holds only keys, and " + path + " is a stream. Name files that have the users and the items.");
         DataFiles data = new DataFiles(model.only(List.of(ON_BAD_LINE)).with(DATA, path), warning -> {});
-        return new Interactions(path, data.open(data.formatFor(model).withoutFeatureValues())); }
+        return new Interactions(path, data.open(data.formatFor(model).withoutFeatureValues()));
+    }
 
     /** The same, whose records have the latest features of their users and items, whatever their own times. */
     public Interactions with(Optional<Features> features) throws IOException {
-        return new Interactions(path, files.withFormat(Features.addTo(files.resolvedFormat(), features.map(Features::latest))));
+        return new Interactions(
+                path, files.withFormat(Features.addTo(files.resolvedFormat(), features.map(Features::latest))));
     }
 
     /** A model's spec, by which data need not have the columns of these fields. */

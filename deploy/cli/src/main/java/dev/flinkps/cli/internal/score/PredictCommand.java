@@ -1,7 +1,5 @@
 package dev.flinkps.cli.internal.score;
 
-import dev.flinkps.ml.score.Features;
-import java.util.Optional;
 import dev.flinkps.cli.internal.report.UnknownValues;
 import dev.flinkps.cli.internal.terminal.SettingFlags;
 import dev.flinkps.cli.internal.terminal.Terminal;
@@ -13,11 +11,13 @@ import dev.flinkps.ml.internal.given.Require;
 import dev.flinkps.ml.internal.input.DataFiles;
 import dev.flinkps.ml.learn.ModelKind;
 import dev.flinkps.ml.learn.Predictor;
+import dev.flinkps.ml.score.Features;
 import dev.flinkps.publish.ModelView;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.stream.Collectors;
 import picocli.CommandLine.Command;
@@ -56,14 +56,14 @@ final class PredictCommand extends TerminalCommand {
         ServedModel.Loaded model = served.load(terminal.err());
         Predictor predictor = head.of(Predictor.of(model.spec()));
         Optional<Features> features = model.features();
- RecordFormat format = Features.addTo(data.formatFor(model.spec()), features);
+        RecordFormat format = Features.addTo(data.formatFor(model.spec()), features);
         ExampleFiles examples = data.open(format);
         examples.reviewColumns(terminal::warn);
         Require.that(
                 !withId || DataFiles.anyMatch(examples, example -> !example.id().isEmpty()),
                 "--with-id finds no id in " + data.path() + (format.isTable() ? ". Name its column with --id." : "."));
         SpooledOutput.print(terminal.out(), lines -> scoreAll(examples, predictor, model, lines));
- ServedModel.reviewTimes(features, terminal::warn);
+        ServedModel.reviewTimes(features, terminal::warn);
         return 0;
     }
 

@@ -1,7 +1,5 @@
 package dev.flinkps.cli.internal.score;
 
-import dev.flinkps.ml.score.Features;
-import java.util.Optional;
 import static dev.flinkps.ml.settings.InputSettings.DATA;
 import static dev.flinkps.ml.spec.ColumnSettings.MISSING;
 
@@ -16,12 +14,14 @@ import dev.flinkps.ml.internal.input.DataFiles;
 import dev.flinkps.ml.internal.input.FormatChoice;
 import dev.flinkps.ml.learn.Predictor;
 import dev.flinkps.ml.learn.Recommender;
+import dev.flinkps.ml.score.Features;
 import dev.flinkps.ml.spec.Spec;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.stream.IntStream;
@@ -106,7 +106,7 @@ final class RecommendCommand extends TerminalCommand {
         Require.that(missing.isEmpty() || predictor.kind().retrieves(), "--missing is for two-tower.");
         Require.that(items == null || predictor.kind().retrieves(), "--items is for two-tower.");
         Optional<Features> features = loaded.features();
- RecordFormat trained = Features.addTo(RecordFormat.of(loaded.spec()).withLabels(Labels.OPTIONAL), features);
+        RecordFormat trained = Features.addTo(RecordFormat.of(loaded.spec()).withLabels(Labels.OPTIONAL), features);
         List<Integer> ofHistories = trained.sharing().stream()
                 .filter(shared -> shared.length() > 0
                         && shared.owner() == trained.itemFields().get(0))
@@ -123,7 +123,7 @@ final class RecommendCommand extends TerminalCommand {
         Set<Long> asked = new HashSet<>();
         Recommender recommender = new Recommender(predictor, loaded.values(), key -> allUsers || asked.contains(key));
         features.ifPresent(present -> recommender.expectLatestHistories());
- for (String user : users) {
+        for (String user : users) {
             recommender.userKey(Interactions.named(trained, "user", user)).ifPresent(asked::add);
         }
         if (items != null) {
@@ -176,7 +176,8 @@ final class RecommendCommand extends TerminalCommand {
         return missing.isEmpty() ? List.of() : MISSING.parse(missing);
     }
 
-    private void offer(String path, ServedModel.Loaded loaded, Optional<Features> features, Recommender recommender) throws IOException {
+    private void offer(String path, ServedModel.Loaded loaded, Optional<Features> features, Recommender recommender)
+            throws IOException {
         DataFiles data = new DataFiles(Spec.EMPTY.with(DATA, path), terminal::warn);
         RecordFormat format = data.formatFor(Interactions.withoutNeedOf(
                 FormatChoice.withMissing(loaded.spec(), missingColumns()), RecordFormat::userFields));

@@ -1,14 +1,12 @@
 package dev.flinkps.cli.internal.score;
 
+import dev.flinkps.cli.internal.files.UserJars;
+import dev.flinkps.flink.Lookups;
+import dev.flinkps.flink.Models;
+import dev.flinkps.ml.data.ExampleFiles;
 import dev.flinkps.ml.internal.given.Require;
 import dev.flinkps.ml.internal.job.FileEvents;
-import dev.flinkps.ml.data.ExampleFiles;
 import dev.flinkps.ml.score.Features;
-import dev.flinkps.flink.Lookups;
-import java.util.function.Consumer;
-import java.util.Optional;
-import dev.flinkps.cli.internal.files.UserJars;
-import dev.flinkps.flink.Models;
 import dev.flinkps.ml.spec.Spec;
 import dev.flinkps.model.Model;
 import dev.flinkps.publish.ModelVersion;
@@ -18,6 +16,8 @@ import java.io.PrintWriter;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
@@ -37,7 +37,9 @@ public final class ServedModel {
                 return Optional.empty();
             }
             Features features = Features.in(Lookups.open(table().get()));
-            Require.that(features.time().isPresent(), table().get() + " must hold the model's features, but they are missing or not whole.");
+            Require.that(
+                    features.time().isPresent(),
+                    table().get() + " must hold the model's features, but they are missing or not whole.");
             return Optional.of(features);
         }
 
@@ -94,10 +96,11 @@ public final class ServedModel {
         return new Loaded(Spec.ofModel(saved.properties()), saved.fittingView(), saved, directory);
     }
 
-
     /** For scores that rest on events after their records. */
     static void reviewTimes(Optional<Features> features, Consumer<String> warnings) {
-        features.filter(used -> used.outdatedRecords() > 0).ifPresent(used -> warnings.accept(
-                "Some records are older than the latest events of their keys. They have got the features as they are now, which may hold their own labels. To judge a model on the past, use evaluate."));
+        features.filter(used -> used.outdatedRecords() > 0)
+                .ifPresent(
+                        used -> warnings.accept(
+                                "Some records are older than the latest events of their keys. They have got the features as they are now, which may hold their own labels. To judge a model on the past, use evaluate."));
     }
 }

@@ -48,7 +48,8 @@ final class Verdict {
     }
 
     private RecordFormat formatOf(DataFiles data, boolean weighs) throws IOException {
-        RecordFormat format = data.formatFor(model.spec()).withoutFeatureValues()
+        RecordFormat format = data.formatFor(model.spec())
+                .withoutFeatureValues()
                 .withLabels(predictor.kind().isBinary() && predictor.heads().isEmpty() ? Labels.BINARY : Labels.NUMBER);
         return weighs ? format : format.withOptionalWeights();
     }
@@ -83,12 +84,13 @@ final class Verdict {
         Require.that(user == null || predictor.kind().isBinary(), "--auc-per needs labels that are 1 and 0.");
         boolean ofRatings = predictor.kind().takesRatings();
         Require.that(!ofRatings || by == null || by.matches("user|item"), "For mf, --by takes user or item.");
-        ExampleFiles plain = data.open(ofRatings
+        ExampleFiles plain = data.open(
+                ofRatings
                         ? format
                         : format.withCells(
                                 Stream.of(by, user).filter(Objects::nonNull).toList()));
         plain.reviewColumns(data.warnings());
- ExampleFiles files = model.rolledForward(plain, data.warnings());
+        ExampleFiles files = model.rolledForward(plain, data.warnings());
         UnknownValues unknown = new UnknownValues(predictor, model.values(), model.spec());
         long badLines = files.mapBatches(batch -> new Judged(batch, predictor.judge(batch, model.values())), judged -> {
             for (int at = 0; at < judged.examples.size(); at++) {

@@ -6,9 +6,9 @@ import static dev.flinkps.ml.settings.OutputSettings.OVERWRITE;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
+import dev.flinkps.cli.internal.terminal.Report;
 import dev.flinkps.cli.internal.terminal.SettingFlags;
 import dev.flinkps.cli.internal.terminal.Terminal;
-import dev.flinkps.cli.internal.terminal.Report;
 import dev.flinkps.data.PendingFile;
 import dev.flinkps.ml.internal.given.Require;
 import dev.flinkps.ml.internal.input.DataFiles;
@@ -39,7 +39,9 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
-@Command(name = "features", description = "Write each record of some files with its features from events, as training sees them.")
+@Command(
+        name = "features",
+        description = "Write each record of some files with its features from events, as training sees them.")
 final class FeaturesCommand implements Callable<Integer> {
     private static final ObjectMapper JSON = new ObjectMapper();
     private static final Pattern NUMBER = Pattern.compile("-?(0|[1-9][0-9]{0,30})(\\.[0-9]{1,30})?(E-?[0-9]{1,2})?");
@@ -51,7 +53,12 @@ final class FeaturesCommand implements Callable<Integer> {
     @Option(names = "--config", paramLabel = "FILE", description = "The spec of train. Flags overrule it.")
     private @Nullable String config;
 
-    @Option(names = "--output", required = true, paramLabel = "FILE", description = "JSON lines if its name ends in .jsonl or .json, and otherwise CSV, with | between the elements of a list.")
+    @Option(
+            names = "--output",
+            required = true,
+            paramLabel = "FILE",
+            description =
+                    "JSON lines if its name ends in .jsonl or .json, and otherwise CSV, with | between the elements of a list.")
     private Path output = Path.of("");
 
     @Option(names = "--overwrite", description = "Replace the file if it is there.")
@@ -59,7 +66,10 @@ final class FeaturesCommand implements Callable<Integer> {
 
     /** No value depends on the number of workers. */
     @Mixin
-    private SettingFlags flags = new SettingFlags(DataFiles.SETTINGS, JoinSettings.ALL, List.of(ModelSettings.MODEL, ServerSettings.WORKERS, CommandSettings.JSON));
+    private SettingFlags flags = new SettingFlags(
+            DataFiles.SETTINGS,
+            JoinSettings.ALL,
+            List.of(ModelSettings.MODEL, ServerSettings.WORKERS, CommandSettings.JSON));
 
     @Mixin
     private Terminal terminal = new Terminal();
@@ -68,13 +78,16 @@ final class FeaturesCommand implements Callable<Integer> {
 
     @Override
     public Integer call() throws IOException {
-        Spec given = flags.over(config == null ? Spec.EMPTY : SpecFile.read(config)).without(List.of(OUTPUT, OVERWRITE));
+        Spec given =
+                flags.over(config == null ? Spec.EMPTY : SpecFile.read(config)).without(List.of(OUTPUT, OVERWRITE));
         Require.that(given.has(DATA), DATA + " is missing. See: flink-ps features --help");
         Places.requireWritableFile("--output", output);
         Places.requireOutside(OUTPUT, output.toString(), DATA, given);
         Require.that(overwrite || !Files.exists(output), output + " exists. Choose another file, or pass --overwrite.");
         String name = output.toString().toLowerCase(Locale.ROOT);
-        Require.that(!name.matches(".*\\.(parquet|gz|zst|tsv)"), "--output is written as plain CSV or JSON lines. Give it a name such as features.csv.");
+        Require.that(
+                !name.matches(".*\\.(parquet|gz|zst|tsv)"),
+                "--output is written as plain CSV or JSON lines. Give it a name such as features.csv.");
         FeatureRecords all = new FeatureRecords(given, new Notes(terminal::say, terminal::warn));
         try (PendingFile file = new PendingFile(output).deletedOnExit()) {
             try (Writer out = new BufferedWriter(new OutputStreamWriter(file.out(), UTF_8))) {
@@ -83,7 +96,11 @@ final class FeaturesCommand implements Callable<Integer> {
                 } else {
                     List<String> columns = all.columns();
                     out.write(csvOf(List.copyOf(columns)) + "\n");
-                    all.forEach(record -> write(csvOf(columns.stream().map(column -> record.getOrDefault(column, "")).toList()), out));
+                    all.forEach(record -> write(
+                            csvOf(columns.stream()
+                                    .map(column -> record.getOrDefault(column, ""))
+                                    .toList()),
+                            out));
                 }
             }
             file.commit();
@@ -99,13 +116,19 @@ final class FeaturesCommand implements Callable<Integer> {
     }
 
     private static String jsonOf(Map<String, Object> record) throws IOException {
-        record.replaceAll((column, value) -> value instanceof String text && NUMBER.matcher(text).matches() && (text.contains(".") || !text.contains("E")) ? new BigDecimal(text) : value);
+        record.replaceAll((column, value) -> value instanceof String text
+                        && NUMBER.matcher(text).matches()
+                        && (text.contains(".") || !text.contains("E"))
+                ? new BigDecimal(text)
+                : value);
         return JSON.writeValueAsString(record);
     }
 
     private static String csvOf(List<Object> values) {
         return values.stream()
-                .map(value -> value instanceof List<?> list ? list.stream().map(String::valueOf).collect(Collectors.joining("|")) : value.toString())
+                .map(value -> value instanceof List<?> list
+                        ? list.stream().map(String::valueOf).collect(Collectors.joining("|"))
+                        : value.toString())
                 .map(text -> FORMULA.matcher(text).lookingAt() ? "'" + text : text)
                 .map(text -> NEEDS_QUOTES.matcher(text).find() ? '"' + text.replace("\"", "\"\"") + '"' : text)
                 .collect(Collectors.joining(","));

@@ -111,7 +111,11 @@ final class RunIdentity {
                     .without(List.of(SCHEMA, MISSING, ColumnSettings.HEADS))
                     .without(ColumnSettings.SIDES);
             // A resume may add features and drop them, and has their step and their histories from its checkpoint.
-            columns = columns.without(List.of(ColumnSettings.FEATURES, ColumnSettings.STEP, ColumnSettings.FEATURES_TIME, ColumnSettings.FEATURES_ID));
+            columns = columns.without(List.of(
+                    ColumnSettings.FEATURES,
+                    ColumnSettings.STEP,
+                    ColumnSettings.FEATURES_TIME,
+                    ColumnSettings.FEATURES_ID));
             identity.put("--data", ofSource(spec.get(DATA), spec) + ", read as " + columns.texts());
         }
         return identity;

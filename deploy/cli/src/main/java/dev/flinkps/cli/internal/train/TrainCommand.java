@@ -1,9 +1,5 @@
 package dev.flinkps.cli.internal.train;
 
-import dev.flinkps.ml.score.Features;
-import dev.flinkps.ml.internal.job.FileEvents;
-import dev.flinkps.ml.internal.job.FeatureTables;
-import static dev.flinkps.ml.spec.ColumnSettings.FEATURES;
 import static dev.flinkps.ml.learn.ModelSettings.MODEL;
 import static dev.flinkps.ml.settings.CommandSettings.FLINK_SETTING;
 import static dev.flinkps.ml.settings.CommandSettings.JSON;
@@ -13,6 +9,7 @@ import static dev.flinkps.ml.settings.InputSettings.DATA;
 import static dev.flinkps.ml.settings.InputSettings.KAFKA_PROPERTY;
 import static dev.flinkps.ml.settings.OutputSettings.OUTPUT;
 import static dev.flinkps.ml.settings.OutputSettings.RECORD;
+import static dev.flinkps.ml.spec.ColumnSettings.FEATURES;
 
 import dev.flinkps.cli.internal.report.ModelSummary;
 import dev.flinkps.cli.internal.terminal.Report;
@@ -23,8 +20,11 @@ import dev.flinkps.flink.Models;
 import dev.flinkps.flink.Traces;
 import dev.flinkps.ml.data.ExampleFiles;
 import dev.flinkps.ml.internal.given.Require;
+import dev.flinkps.ml.internal.job.FeatureTables;
+import dev.flinkps.ml.internal.job.FileEvents;
 import dev.flinkps.ml.internal.job.Recipe;
 import dev.flinkps.ml.learn.ModelShape;
+import dev.flinkps.ml.score.Features;
 import dev.flinkps.ml.settings.AllSettings;
 import dev.flinkps.ml.settings.SpecFile;
 import dev.flinkps.ml.spec.Spec;
@@ -71,9 +71,9 @@ final class TrainCommand implements Callable<Integer> {
             Recipe recipe = run.settle();
             Optional<String> testPath = given.find(TEST);
             ExampleFiles test = testPath.isEmpty() ? null : recipe.data().openWhole(testPath.get(), recipe.format());
- if (test != null) {
- FileEvents.verify(test, recipe.spec());
- }
+            if (test != null) {
+                FileEvents.verify(test, recipe.spec());
+            }
             if (run.complete(recipe)) {
                 describe(recipe, test, report, run);
             }
@@ -88,13 +88,15 @@ final class TrainCommand implements Callable<Integer> {
         return 0;
     }
 
-    private void describe(Recipe recipe, @Nullable ExampleFiles plainTest, Report report, TrainingRun run) throws IOException {
+    private void describe(Recipe recipe, @Nullable ExampleFiles plainTest, Report report, TrainingRun run)
+            throws IOException {
         Spec spec = recipe.spec();
         FeatureTables.tidy(spec);
         Spec saved = Spec.ofModel(Models.open(spec.get(OUTPUT)).properties());
         ExampleFiles test = plainTest == null || !saved.has(FEATURES)
                 ? plainTest
-                : FileEvents.rolledForward(plainTest, saved, spec.get(OUTPUT) + "/" + Features.savedAs(saved), terminal::warn);
+                : FileEvents.rolledForward(
+                        plainTest, saved, spec.get(OUTPUT) + "/" + Features.savedAs(saved), terminal::warn);
         ExampleFiles files = recipe.files();
         ModelSummary summary = new ModelSummary(Models.open(spec.get(OUTPUT)), new ModelShape(spec), report);
         summary.describeTraining(files != null && recipe.data().skipsBadLines());

@@ -1,6 +1,5 @@
 package dev.flinkps.cli.internal.train;
 
-import dev.flinkps.ml.internal.features.FeatureStream;
 import static dev.flinkps.ml.learn.ModelSettings.MODEL;
 import static dev.flinkps.ml.learn.ScheduleSettings.EPOCHS;
 import static dev.flinkps.ml.learn.ScheduleSettings.STRATEGY;
@@ -38,6 +37,7 @@ import dev.flinkps.data.BadInputException;
 import dev.flinkps.flink.Models;
 import dev.flinkps.flink.Recovery;
 import dev.flinkps.metric.Progress;
+import dev.flinkps.ml.internal.features.FeatureStream;
 import dev.flinkps.ml.internal.given.Require;
 import dev.flinkps.ml.internal.input.Places;
 import dev.flinkps.ml.internal.job.ArrivingRecords;
@@ -66,9 +66,9 @@ import org.jspecify.annotations.Nullable;
 /** One start of {@code train}: it finds the checkpoint to go on from, submits the job, and follows it to its end. */
 final class TrainingRun {
     /** One late event for so many examples does no harm. */
- private static final int LATE_ONE_IN = 100;
+    private static final int LATE_ONE_IN = 100;
 
- private final Spec given;
+    private final Spec given;
     private final String output;
     private final FlinkTarget flink;
     private final Checkpoints checkpoints;
@@ -284,7 +284,10 @@ final class TrainingRun {
             last.features().forEach(report::put);
             long late = last.features().getOrDefault(FeatureStream.LATE, 0L);
             if (late > last.progress().examples() / LATE_ONE_IN) {
-                terminal.warn(String.format(Locale.ROOT, "%,d events came after their step had closed, so some examples had other features than the definition gives, or none. Raise --out-of-order.", late));
+                terminal.warn(String.format(
+                        Locale.ROOT,
+                        "%,d events came after their step had closed, so some examples had other features than the definition gives, or none. Raise --out-of-order.",
+                        late));
             }
             if (last.heads().isEmpty()) {
                 JoinSummary.describe(last.join(), report, terminal::warn);

@@ -21,7 +21,8 @@ final class CachedRows<R> {
         byte[] encode(R row) throws IOException;
 
         /** Null for one that is of no use any more. */
-        @Nullable R decode(byte[] stored) throws IOException;
+        @Nullable
+        R decode(byte[] stored) throws IOException;
 
         int heapBytes(R row);
     }
@@ -73,7 +74,8 @@ final class CachedRows<R> {
     }
 
     /** After changing the row, {@link #put} it. */
-    @Nullable R get(long key) throws IOException {
+    @Nullable
+    R get(long key) throws IOException {
         Slot<R> slot = oldestFirst.getAndMoveToLast(key);
         if (slot != null || hasAll) {
             return slot == null ? null : slot.row;
@@ -156,7 +158,9 @@ final class CachedRows<R> {
 
     /** Goes on for about so long, and says whether a sweep has ended with that. */
     boolean sweep(long nanos, Visitor<R> visitor) throws IOException {
-        for (long start = System.nanoTime(); sweeping >= 0 && sweeping < dirty.length && System.nanoTime() - start < nanos; sweeping++) {
+        for (long start = System.nanoTime();
+                sweeping >= 0 && sweeping < dirty.length && System.nanoTime() - start < nanos;
+                sweeping++) {
             save(sweeping);
             store.sift(sweeping, (key, stored) -> sift(key, stored, visitor));
         }

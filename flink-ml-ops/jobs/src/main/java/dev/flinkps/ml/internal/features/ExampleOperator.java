@@ -16,7 +16,8 @@ import org.apache.flink.util.function.SerializableSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** Runs an {@link ExampleStage}. The examples have their times as timestamps, and also go to a side output with a type that suits workers. */
-final class ExampleOperator extends StageOperator<ExampleStage, SparseExample> implements OneInputStreamOperator<Block, SparseExample> {
+final class ExampleOperator extends StageOperator<ExampleStage, SparseExample>
+        implements OneInputStreamOperator<Block, SparseExample> {
     private static final long serialVersionUID = 1L;
 
     /** The features' clock goes on while a live feed pauses. A join that followed it for long would take the pause for lost labels. */
@@ -29,7 +30,11 @@ final class ExampleOperator extends StageOperator<ExampleStage, SparseExample> i
     private transient Backlog.@Nullable Hold keepsOpen;
     private long emitted = Long.MIN_VALUE;
 
-    ExampleOperator(Format format, SerializableSupplier<Codec<SparseExample>> codecs, OutputTag<SparseExample> forWorkers, Backlog<?> backlog) {
+    ExampleOperator(
+            Format format,
+            SerializableSupplier<Codec<SparseExample>> codecs,
+            OutputTag<SparseExample> forWorkers,
+            Backlog<?> backlog) {
         this.format = format;
         this.codecs = codecs;
         this.forWorkers = forWorkers;
@@ -53,7 +58,9 @@ final class ExampleOperator extends StageOperator<ExampleStage, SparseExample> i
     @Override
     void emit(long time) {
         long highest = stage().highest;
-        long passed = time == Long.MAX_VALUE || highest == Long.MIN_VALUE ? time : Math.min(time, highest + MOST_MILLIS_PAST_EXAMPLES);
+        long passed = time == Long.MAX_VALUE || highest == Long.MIN_VALUE
+                ? time
+                : Math.min(time, highest + MOST_MILLIS_PAST_EXAMPLES);
         if (passed > emitted) {
             emitted = passed;
             super.emit(passed);

@@ -38,7 +38,13 @@ final class ExampleStage extends Stage {
     /** The latest time of an example that has left. */
     long highest = Long.MIN_VALUE;
 
-    ExampleStage(Format format, Codec<SparseExample> examples, ShardStore waiting, Room room, ObjLongConsumer<SparseExample> output) throws IOException {
+    ExampleStage(
+            Format format,
+            Codec<SparseExample> examples,
+            ShardStore waiting,
+            Room room,
+            ObjLongConsumer<SparseExample> output)
+            throws IOException {
         super(waiting, room);
         this.examples = examples;
         this.output = output;
@@ -56,7 +62,9 @@ final class ExampleStage extends Stage {
         String[] others = crossed.read(in);
         String[] cells = FeatureRow.noCells(plan);
         boolean isRepeat = false;
-        for (Entry next = queue.peek(entry.order); next != null && next.kind() != EXAMPLE; next = queue.peek(entry.order)) {
+        for (Entry next = queue.peek(entry.order);
+                next != null && next.kind() != EXAMPLE;
+                next = queue.peek(entry.order)) {
             isRepeat |= next.kind() == REPEAT;
             if (next.kind() != REPEAT) {
                 CellsCodec.read(plan, next.value(), cells);
@@ -78,8 +86,11 @@ final class ExampleStage extends Stage {
             FlatRow all = requireNonNull(reader.read(row).coded).flatten();
             return others.length == 0 ? all : withoutKnown(all);
         } catch (BadLine e) {
-            // Its reader has taken the record, so only a cross that has grown past its limit is left. A restart would meet it again.
-            return others.length == 0 ? new FlatRow(new long[0], new float[0], new int[0]) : featuresOf(cells, new String[0]);
+            // Its reader has taken the record, so only a cross that has grown past its limit is left. A restart would
+            // meet it again.
+            return others.length == 0
+                    ? new FlatRow(new long[0], new float[0], new int[0])
+                    : featuresOf(cells, new String[0]);
         }
     }
 
@@ -92,7 +103,8 @@ final class ExampleStage extends Stage {
                 all.fields()[kept++] = all.fields()[at];
             }
         }
-        return new FlatRow(Arrays.copyOf(all.keys(), kept), Arrays.copyOf(all.values(), kept), Arrays.copyOf(all.fields(), kept));
+        return new FlatRow(
+                Arrays.copyOf(all.keys(), kept), Arrays.copyOf(all.values(), kept), Arrays.copyOf(all.fields(), kept));
     }
 
     @Override

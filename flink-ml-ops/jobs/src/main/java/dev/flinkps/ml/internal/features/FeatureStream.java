@@ -26,7 +26,8 @@ import org.jspecify.annotations.Nullable;
  * @param examples with their times as timestamps
  * @param forWorkers the same, with a type that is quicker on the way into a loop
  */
-public record FeatureStream(DataStream<SparseExample> examples, DataStream<SparseExample> forWorkers, DataStream<DeadLetter> deadLetters) {
+public record FeatureStream(
+        DataStream<SparseExample> examples, DataStream<SparseExample> forWorkers, DataStream<DeadLetter> deadLetters) {
     /** The names of two accumulators and metrics: the events that came after their step had closed, and the records that repeated another. */
     public static final String LATE = "late_events";
 
@@ -44,7 +45,10 @@ public record FeatureStream(DataStream<SparseExample> examples, DataStream<Spars
      *
      * @param seed the folder of one that a new job starts from
      */
-    public record Tables(@Nullable String seed, List<Place> published, @Nullable Place saved) implements Serializable {}
+    public record Tables(
+            @Nullable String seed,
+            List<Place> published,
+            @Nullable Place saved) implements Serializable {}
 
     /**
      * Adds the operators.
@@ -52,39 +56,57 @@ public record FeatureStream(DataStream<SparseExample> examples, DataStream<Spars
      * @param name starts the uids of the records' source
      * @param labels the feed of each head that has a window among the rules. They are read apart from those of a join, which has another clock
      */
-    public static FeatureStream of(StreamExecutionEnvironment env, String name, EventFeed records, List<EventFeed> labels, IdRules rules, Tables tables) {
+    public static FeatureStream of(
+            StreamExecutionEnvironment env,
+            String name,
+            EventFeed records,
+            List<EventFeed> labels,
+            IdRules rules,
+            Tables tables) {
         Format format = records.format().unwrap();
         EventFeed.Events<byte[]> shown = records.eventEntries(env, name, rules);
         DataStream<Block> arrivals = gathered(shown.events(), NAME + "/records");
         for (int head = 0; head < labels.size(); head++) {
-            // Their operators are there for every head, so that a resume may add a feature that needs one, or drop the last.
+            // Their operators are there for every head, so that a resume may add a feature that needs one, or drop the
+            // last.
             String ofHead = NAME + "/labels/" + head;
-            arrivals = arrivals.union(gathered(labels.get(head).labelEntries(env, ofHead, head, new FeaturePlan(format).needsLabel(head)), ofHead));
+            arrivals = arrivals.union(gathered(
+                    labels.get(head).labelEntries(env, ofHead, head, new FeaturePlan(format).needsLabel(head)),
+                    ofHead));
         }
         Backlog<Block> backlog = new Backlog<>();
         if (records.isBounded()) {
-            arrivals = arrivals.union(env.fromSource(backlog, WatermarkStrategy.noWatermarks(), "backlog of the features", Block.TYPE).uid(NAME + "/backlog"));
+            arrivals = arrivals.union(
+                    env.fromSource(backlog, WatermarkStrategy.noWatermarks(), "backlog of the features", Block.TYPE)
+                            .uid(NAME + "/backlog"));
         }
         SingleOutputStreamOperator<Block> events = arrivals.keyBy(Block::number, Types.INT)
                 .transform("count each id once", Block.TYPE, new IdOperator(format, rules))
                 .uid(NAME + "/ids");
         SingleOutputStreamOperator<Block> values = events.keyBy(Block::number, Types.INT)
                 .connect(events.getSideOutput(IdOperator.TOTALS).broadcast())
-                .transform("keep features", Block.TYPE, new RowOperator(format, tables.seed, !tables.published.isEmpty()))
+                .transform(
+                        "keep features", Block.TYPE, new RowOperator(format, tables.seed, !tables.published.isEmpty()))
                 .uid(NAME + "/rows");
         var unused = values.getSideOutput(RowOperator.ROWS)
                 .transform("write features", Types.VOID, new TableOperator(tables))
                 .uid(NAME + "/tables")
                 .forceNonParallel();
-        OutputTag<SparseExample> forWorkers = new OutputTag<>("examples with features for workers", records.typeForWorkers());
+        OutputTag<SparseExample> forWorkers =
+                new OutputTag<>("examples with features for workers", records.typeForWorkers());
         SingleOutputStreamOperator<SparseExample> examples = values.union(events.getSideOutput(IdOperator.EXAMPLES))
                 .keyBy(Block::number, Types.INT)
-                .transform("add features", TypeInformation.of(SparseExample.class), new ExampleOperator(format, records.exampleCodecs(), forWorkers, backlog))
+                .transform(
+                        "add features",
+                        TypeInformation.of(SparseExample.class),
+                        new ExampleOperator(format, records.exampleCodecs(), forWorkers, backlog))
                 .uid(NAME + "/examples");
         return new FeatureStream(examples, examples.getSideOutput(forWorkers), shown.deadLetters());
     }
 
     private static DataStream<Block> gathered(DataStream<byte[]> entries, String name) {
-        return entries.transform("gather events", Block.TYPE, new Gatherer()).uid(name + "/gather").setParallelism(entries.getParallelism());
+        return entries.transform("gather events", Block.TYPE, new Gatherer())
+                .uid(name + "/gather")
+                .setParallelism(entries.getParallelism());
     }
 }

@@ -27,7 +27,7 @@ final class Gatherer extends AbstractStreamOperator<Block> implements OneInputSt
         // An empty one stands for a label that only moves its feed's time.
         if (record.getValue().length > 0) {
             Entry entry = new Entry(record.getValue(), 0);
-        requireNonNull(outbox).send(IdStage.shardOf(entry), entry);
+            requireNonNull(outbox).send(IdStage.shardOf(entry), entry);
         }
     }
 

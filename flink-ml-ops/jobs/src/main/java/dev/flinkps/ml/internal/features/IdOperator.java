@@ -47,9 +47,11 @@ final class IdOperator extends StageOperator<IdStage, Block> implements OneInput
                 new KeyedShards(this, "ids"),
                 room(),
                 !context.isRestored(),
-                new IdStage.Outputs(block -> output.collect(new StreamRecord<>(block)), toSide(EXAMPLES), toSide(TOTALS)));
+                new IdStage.Outputs(
+                        block -> output.collect(new StreamRecord<>(block)), toSide(EXAMPLES), toSide(TOTALS)));
         drive(stage);
-        counts = context.getOperatorStateStore().getListState(new ListStateDescriptor<>("counts", TypeInformation.of(long[].class)));
+        counts = context.getOperatorStateStore()
+                .getListState(new ListStateDescriptor<>("counts", TypeInformation.of(long[].class)));
         for (long[] stored : counts.get()) {
             stage.late += stored[0];
             stage.repeats += stored[1];

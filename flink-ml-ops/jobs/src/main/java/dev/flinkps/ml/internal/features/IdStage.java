@@ -36,7 +36,15 @@ final class IdStage extends Stage {
     long late;
     long repeats;
 
-    IdStage(FeaturePlan plan, IdRules rules, ShardStore waiting, ShardStore known, Room room, boolean isNew, Outputs outputs) throws IOException {
+    IdStage(
+            FeaturePlan plan,
+            IdRules rules,
+            ShardStore waiting,
+            ShardStore known,
+            Room room,
+            boolean isNew,
+            Outputs outputs)
+            throws IOException {
         super(waiting, room);
         this.plan = plan;
         this.rules = rules;
@@ -101,7 +109,12 @@ final class IdStage extends Stage {
         long identity = in.readLong();
         KnownId known = Objects.requireNonNullElseGet(ids.get(identity), KnownId::new);
         if (entry.kind() == EventEntry.LABEL) {
-            known.label(in.readInt(), in.readFloat(), entry.number(0), rules, event -> count(event, entry.order, entry, false));
+            known.label(
+                    in.readInt(),
+                    in.readFloat(),
+                    entry.number(0),
+                    rules,
+                    event -> count(event, entry.order, entry, false));
         } else {
             show(known, Event.read(plan, in), entry);
         }
@@ -112,14 +125,24 @@ final class IdStage extends Stage {
         // The labels that have come first each need an entry of their own.
         int[] labels = {0};
         boolean isFirst = known.show(event, rules, label -> {
-            Entry.begin(out, entry.order, entry.number(0), entry.number(1), entry.number(2) + ++labels[0], EventEntry.LABEL);
+            Entry.begin(
+                    out,
+                    entry.order,
+                    entry.number(0),
+                    entry.number(1),
+                    entry.number(2) + ++labels[0],
+                    EventEntry.LABEL);
             count(label, entry.order, Entry.of(out), false);
         });
         boolean asks = entry.kind() == EventEntry.EXAMPLE;
         repeats += isFirst ? 0 : 1;
         if (isFirst || rules.hasFeeds()) {
             // A join gets the repeats too, and counts them.
-            count(!isFirst ? event.emptied() : rules.hasFeeds() ? event.withoutLabels() : event, entry.order, entry, asks);
+            count(
+                    !isFirst ? event.emptied() : rules.hasFeeds() ? event.withoutLabels() : event,
+                    entry.order,
+                    entry,
+                    asks);
         } else if (asks) {
             toExamples.begin(entry.order, entry, ExampleStage.REPEAT);
             toExamples.send(shardOf(entry));

@@ -24,11 +24,13 @@ final class KeyedShards implements ShardStore {
     KeyedShards(AbstractStreamOperator<?> operator, String name) {
         this.operator = operator;
         state = operator.getKeyedStateStore()
-                .getMapState(new MapStateDescriptor<>(name, Types.LONG, PrimitiveArrayTypeInfo.BYTE_PRIMITIVE_ARRAY_TYPE_INFO));
+                .getMapState(new MapStateDescriptor<>(
+                        name, Types.LONG, PrimitiveArrayTypeInfo.BYTE_PRIMITIVE_ARRAY_TYPE_INFO));
         TaskInfo task = operator.getRuntimeContext().getTaskInfo();
         shards = IntStream.range(0, Block.SHARDS)
                 .filter(shard -> task.getIndexOfThisSubtask()
-                        == KeyGroupRangeAssignment.assignKeyToParallelOperator(shard, task.getMaxNumberOfParallelSubtasks(), task.getNumberOfParallelSubtasks()))
+                        == KeyGroupRangeAssignment.assignKeyToParallelOperator(
+                                shard, task.getMaxNumberOfParallelSubtasks(), task.getNumberOfParallelSubtasks()))
                 .toArray();
     }
 
@@ -42,7 +44,8 @@ final class KeyedShards implements ShardStore {
         return Math.max(-1, Arrays.binarySearch(shards, shard));
     }
 
-    private <T extends @Nullable Object> T in(int group, SupplierWithException<T, Exception> access) throws IOException {
+    private <T extends @Nullable Object> T in(int group, SupplierWithException<T, Exception> access)
+            throws IOException {
         operator.setCurrentKey(shards[group]);
         try {
             return access.get();

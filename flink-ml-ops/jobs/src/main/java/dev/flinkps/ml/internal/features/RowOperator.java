@@ -44,7 +44,8 @@ final class RowOperator extends StageOperator<RowStage, Block> implements TwoInp
     public void initializeState(StateInitializationContext context) throws Exception {
         FeaturePlan plan = new FeaturePlan(format);
         storedTotals = context.getOperatorStateStore()
-                .getUnionListState(new ListStateDescriptor<>("totals", PrimitiveArrayTypeInfo.BYTE_PRIMITIVE_ARRAY_TYPE_INFO));
+                .getUnionListState(
+                        new ListStateDescriptor<>("totals", PrimitiveArrayTypeInfo.BYTE_PRIMITIVE_ARRAY_TYPE_INFO));
         List<byte[]> restored = new ArrayList<>();
         storedTotals.get().forEach(restored::add);
         ShardStore rows = new KeyedShards(this, "rows");
@@ -60,7 +61,8 @@ final class RowOperator extends StageOperator<RowStage, Block> implements TwoInp
                 room(),
                 restored.isEmpty() && seed == null,
                 block -> output.collect(new StreamRecord<>(block)),
-                new RowFeed(task.getIndexOfThisSubtask(), task.getNumberOfParallelSubtasks(), publishes, toSide(ROWS))));
+                new RowFeed(
+                        task.getIndexOfThisSubtask(), task.getNumberOfParallelSubtasks(), publishes, toSide(ROWS))));
     }
 
     private static Totals load(LookupTable table, FeaturePlan plan, ShardStore rows) {
@@ -74,7 +76,10 @@ final class RowOperator extends StageOperator<RowStage, Block> implements TwoInp
                 throw new UncheckedIOException(e);
             }
         });
-        return new Totals(plan, table.row(FeaturePlan.TOTALS), plan.stepOf(table.time().map(Instant::toEpochMilli).orElse(1L) - 1));
+        return new Totals(
+                plan,
+                table.row(FeaturePlan.TOTALS),
+                plan.stepOf(table.time().map(Instant::toEpochMilli).orElse(1L) - 1));
     }
 
     @Override

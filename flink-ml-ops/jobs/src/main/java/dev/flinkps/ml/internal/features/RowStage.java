@@ -28,7 +28,15 @@ final class RowStage extends Stage {
     /** Once the input has ended: the last step whose events count. */
     private long lastStep = Long.MAX_VALUE;
 
-    RowStage(FeaturePlan plan, Totals totals, ShardStore waiting, ShardStore stored, Room room, boolean isNew, Consumer<Block> examples, RowFeed feed)
+    RowStage(
+            FeaturePlan plan,
+            Totals totals,
+            ShardStore waiting,
+            ShardStore stored,
+            Room room,
+            boolean isNew,
+            Consumer<Block> examples,
+            RowFeed feed)
             throws IOException {
         super(waiting, room);
         this.plan = plan;
@@ -96,7 +104,9 @@ final class RowStage extends Stage {
 
     /** The time before which the rows have all events, or 0 if that is not known yet. */
     private long timeAt(long done) {
-        return done == Long.MIN_VALUE ? plan.startOf(totals.step()) : Math.min(done, lastStep == Long.MAX_VALUE ? done : plan.startOf(lastStep + 1) - 1) + 1;
+        return done == Long.MIN_VALUE
+                ? plan.startOf(totals.step())
+                : Math.min(done, lastStep == Long.MAX_VALUE ? done : plan.startOf(lastStep + 1) - 1) + 1;
     }
 
     @Override

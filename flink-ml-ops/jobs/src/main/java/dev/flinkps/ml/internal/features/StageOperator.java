@@ -45,7 +45,8 @@ abstract class StageOperator<S extends Stage, O> extends AbstractStreamOperator<
     @Override
     public void open() throws Exception {
         turns = new Turns(this, stage()::step, this::goOn);
-        var unused = getProcessingTimeService().scheduleWithFixedDelay(time -> stage().tick(done), TICK_MILLIS, TICK_MILLIS);
+        var unused =
+                getProcessingTimeService().scheduleWithFixedDelay(time -> stage().tick(done), TICK_MILLIS, TICK_MILLIS);
     }
 
     @Override
@@ -65,7 +66,10 @@ abstract class StageOperator<S extends Stage, O> extends AbstractStreamOperator<
     private void goOn() throws IOException {
         long before = stage().reached;
         if (!hasFinished) {
-            pass(requireNonNull(turns).work() ? stage().clock : Math.max(done, before == Long.MIN_VALUE ? before : before - 1));
+            pass(
+                    requireNonNull(turns).work()
+                            ? stage().clock
+                            : Math.max(done, before == Long.MIN_VALUE ? before : before - 1));
         }
     }
 

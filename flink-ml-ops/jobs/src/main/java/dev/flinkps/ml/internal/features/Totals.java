@@ -41,7 +41,8 @@ final class Totals {
                 .orElseThrow());
         int format = in.readInt();
         if (format != FORMAT) {
-            throw new BadInputException("The state of the features has format " + format + ", which needs a newer release.");
+            throw new BadInputException(
+                    "The state of the features has format " + format + ", which needs a newer release.");
         }
         long step = in.readLong();
         byte[] row = new byte[in.readInt()];

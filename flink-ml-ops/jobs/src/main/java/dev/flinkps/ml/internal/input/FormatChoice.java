@@ -1,7 +1,5 @@
 package dev.flinkps.ml.internal.input;
 
-import static dev.flinkps.ml.spec.ColumnSettings.STEP;
-import static dev.flinkps.ml.spec.ColumnSettings.FEATURES;
 import static dev.flinkps.ml.learn.ModelSettings.MODEL;
 import static dev.flinkps.ml.settings.InputSettings.DATA;
 import static dev.flinkps.ml.spec.ColumnSettings.CLASSES;
@@ -9,6 +7,7 @@ import static dev.flinkps.ml.spec.ColumnSettings.COLUMNS;
 import static dev.flinkps.ml.spec.ColumnSettings.CROSS;
 import static dev.flinkps.ml.spec.ColumnSettings.DATES;
 import static dev.flinkps.ml.spec.ColumnSettings.DECIMAL;
+import static dev.flinkps.ml.spec.ColumnSettings.FEATURES;
 import static dev.flinkps.ml.spec.ColumnSettings.FEEDBACK;
 import static dev.flinkps.ml.spec.ColumnSettings.FORMAT;
 import static dev.flinkps.ml.spec.ColumnSettings.HEADS;
@@ -22,6 +21,7 @@ import static dev.flinkps.ml.spec.ColumnSettings.SCHEMA;
 import static dev.flinkps.ml.spec.ColumnSettings.SEPARATOR;
 import static dev.flinkps.ml.spec.ColumnSettings.SEQUENCE;
 import static dev.flinkps.ml.spec.ColumnSettings.SHARE;
+import static dev.flinkps.ml.spec.ColumnSettings.STEP;
 import static dev.flinkps.ml.spec.ColumnSettings.WEIGHT;
 
 import dev.flinkps.flink.KafkaTopic;
@@ -121,8 +121,8 @@ public final class FormatChoice {
             Require.that(
                     given.only(ColumnSettings.SIDES).isEmpty() && !given.has(FEEDBACK),
                     "`user`, `item`, `user-columns` and `item-columns` are for two-tower.");
- }
- return labelledFor(spec, kind);
+        }
+        return labelledFor(spec, kind);
     }
 
     /** That of the model's training, except for what is given or plain from the name. */

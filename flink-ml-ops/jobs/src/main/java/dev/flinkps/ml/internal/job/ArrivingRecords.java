@@ -1,8 +1,5 @@
 package dev.flinkps.ml.internal.job;
 
-import dev.flinkps.ml.data.EventFeed;
-import static dev.flinkps.ml.spec.ColumnSettings.FEATURES;
-import dev.flinkps.ml.internal.features.FeatureStream;
 import static dev.flinkps.ml.learn.ModelSettings.MODEL;
 import static dev.flinkps.ml.learn.ModelSettings.SCALE;
 import static dev.flinkps.ml.learn.ModelSettings.UPDATE_FUNCTION;
@@ -13,14 +10,17 @@ import static dev.flinkps.ml.settings.InputSettings.LINGER;
 import static dev.flinkps.ml.settings.InputSettings.UNTIL_END;
 import static dev.flinkps.ml.settings.InputSettings.WATCH;
 import static dev.flinkps.ml.settings.OutputSettings.OUTPUT;
+import static dev.flinkps.ml.spec.ColumnSettings.FEATURES;
 
 import dev.flinkps.data.BadInputException;
 import dev.flinkps.flink.KafkaTopic;
 import dev.flinkps.flink.io.Locations;
+import dev.flinkps.ml.data.EventFeed;
 import dev.flinkps.ml.data.ExampleStream;
 import dev.flinkps.ml.data.RecordFormat;
 import dev.flinkps.ml.data.SparseExample;
 import dev.flinkps.ml.data.StreamSettings;
+import dev.flinkps.ml.internal.features.FeatureStream;
 import dev.flinkps.ml.internal.given.Require;
 import dev.flinkps.ml.internal.input.Places;
 import dev.flinkps.ml.spec.Spec;
@@ -122,14 +122,19 @@ public record ArrivingRecords(Spec spec) implements StreamInput {
     }
 
     @Override
-    public Opened open(StreamExecutionEnvironment env, RecordFormat format, Spec settled, FeatureStream.Tables tables) throws IOException {
+    public Opened open(StreamExecutionEnvironment env, RecordFormat format, Spec settled, FeatureStream.Tables tables)
+            throws IOException {
         StreamSettings settings = ofTopic(settled).keepingNegatives(settled.get(NEGATIVE_RATE));
         // Flink's 100 ms would be most of the time from a record to its update.
         env.setBufferTimeout(Math.min(100, Math.max(1, linger(settled).toMillis() / 4)));
         if (settled.has(FEATURES)) {
-            EventFeed records = spec.is(WATCH) ? EventFeed.ofFolder(spec.get(DATA), labelOptional(format), POLL_FOLDER) : EventFeed.ofTopic(topic(), labelOptional(format));
+            EventFeed records = spec.is(WATCH)
+                    ? EventFeed.ofFolder(spec.get(DATA), labelOptional(format), POLL_FOLDER)
+                    : EventFeed.ofTopic(topic(), labelOptional(format));
             FeatureStream featured = FeatureFeeds.open(env, "input", records.withSettings(settings), settled, tables);
-            return new Opened(ExampleStream.of("input", featured.examples(), featured.forWorkers(), featured.deadLetters()), Map.of());
+            return new Opened(
+                    ExampleStream.of("input", featured.examples(), featured.forWorkers(), featured.deadLetters()),
+                    Map.of());
         }
         return new Opened(
                 spec.is(WATCH)

@@ -1,6 +1,5 @@
 package dev.flinkps.ml.internal.job;
 
-import static dev.flinkps.ml.spec.ColumnSettings.SCHEMA;
 import static dev.flinkps.ml.settings.JoinSettings.IDLE_AFTER;
 import static dev.flinkps.ml.settings.JoinSettings.OUT_OF_ORDER;
 import static dev.flinkps.ml.settings.JoinSettings.REMEMBER_IDS;
@@ -10,6 +9,7 @@ import static dev.flinkps.ml.spec.ColumnSettings.FEATURES_ID;
 import static dev.flinkps.ml.spec.ColumnSettings.FEATURES_TIME;
 import static dev.flinkps.ml.spec.ColumnSettings.IGNORE;
 import static dev.flinkps.ml.spec.ColumnSettings.MULTI;
+import static dev.flinkps.ml.spec.ColumnSettings.SCHEMA;
 import static dev.flinkps.ml.spec.ColumnSettings.SEQUENCE;
 import static dev.flinkps.ml.spec.ColumnSettings.SHARE;
 import static dev.flinkps.ml.spec.ColumnSettings.STEP;
@@ -46,17 +46,26 @@ final class FeatureChoice {
         Spec earlier = origin.spec();
         boolean hasFeatures = given.has(FEATURES) || earlier.has(FEATURES);
         Require.that(
-                Feeds.areIn(given) || given.only(JoinSettings.ALL).without(hasFeatures ? List.of(TIME, OUT_OF_ORDER, IDLE_AFTER, REMEMBER_IDS) : List.of()).isEmpty(),
-                "`time`, `label-window` and the other options of a join need `labels`" + (given.has(TIME) && !hasFeatures ? ", or for `time` `features`." : "."));
+                Feeds.areIn(given)
+                        || given.only(JoinSettings.ALL)
+                                .without(
+                                        hasFeatures ? List.of(TIME, OUT_OF_ORDER, IDLE_AFTER, REMEMBER_IDS) : List.of())
+                                .isEmpty(),
+                "`time`, `label-window` and the other options of a join need `labels`"
+                        + (given.has(TIME) && !hasFeatures ? ", or for `time` `features`." : "."));
         if (!hasFeatures) {
             Require.that(!given.has(STEP), "`step` needs `features`.");
             return given;
         }
-        Spec spec = earlier.find(FEATURES_TIME).map(time -> given.withDefault(TIME, time)).orElse(given);
+        Spec spec = earlier.find(FEATURES_TIME)
+                .map(time -> given.withDefault(TIME, time))
+                .orElse(given);
         Require.that(spec.has(TIME), "`features` need `time`, the column that says when each record happened.");
         spec = spec.with(FEATURES_TIME, spec.get(TIME)).withDefault(STEP, earlier.get(STEP));
         if (origin.isRestore()) {
-            Require.that(!earlier.has(STEP) || earlier.get(STEP).equals(spec.get(STEP)), "`step` cannot change in a resume. Warm-start a new run for another.");
+            Require.that(
+                    !earlier.has(STEP) || earlier.get(STEP).equals(spec.get(STEP)),
+                    "`step` cannot change in a resume. Warm-start a new run for another.");
             // The schema has the histories already.
             spec = earlier.only(List.of(SEQUENCE)).over(spec);
         }
@@ -73,15 +82,16 @@ final class FeatureChoice {
                 .forEach(feature -> decisions.accept("The feature \"" + feature.name() + "\" is dropped."));
         now.stream()
                 .filter(feature -> !before.contains(feature))
-                .forEach(feature -> decisions.accept("The feature \"" + feature.name() + "\" is new, and starts empty."));
+                .forEach(feature ->
+                        decisions.accept("The feature \"" + feature.name() + "\" is new, and starts empty."));
     }
 
-    
-
     /** In a model that can, the last values of a column of names are a history with that column's embeddings. */
-    static RecordFormat withSchema(RecordFormat given, ModelKind kind, Sampler sampler, Consumer<String> warnings) throws IOException {
+    static RecordFormat withSchema(RecordFormat given, ModelKind kind, Sampler sampler, Consumer<String> warnings)
+            throws IOException {
         List<FeatureSpec> lists = given.unwrap().features().stream()
-                .filter(feature -> feature.length() > 0 && (!given.spec().has(SCHEMA) || given.fieldOf(feature.name()) < 0))
+                .filter(feature ->
+                        feature.length() > 0 && (!given.spec().has(SCHEMA) || given.fieldOf(feature.name()) < 0))
                 .toList();
         if (lists.isEmpty() || !(kind.hasNet() || kind.retrieves())) {
             return sampler.withSchema(given, warnings);
@@ -94,13 +104,19 @@ final class FeatureChoice {
             boolean hasRole = Stream.of(SEQUENCE, SHARE, MULTI, IGNORE)
                     .flatMap(setting -> given.unwrap().names(setting).stream())
                     .anyMatch(listed -> nameIn(listed).equals(name));
-            if (!hasRole && owner >= 0 && (plain.fields().get(owner).hasNames() || plain.fields().get(owner).kind().equals("words or numbers"))
+            if (!hasRole
+                    && owner >= 0
+                    && (plain.fields().get(owner).hasNames()
+                            || plain.fields().get(owner).kind().equals("words or numbers"))
                     && (!kind.retrieves() || plain.itemFields().contains(owner))) {
                 histories.add(name + ":" + Cells.normalized(feature.column().orElseThrow()));
             }
-            histories.replaceAll(pair -> nameIn(pair).equals(name) && pair.split(":", -1).length == 2 ? pair + ":" + feature.length() : pair);
+            histories.replaceAll(pair -> nameIn(pair).equals(name) && pair.split(":", -1).length == 2
+                    ? pair + ":" + feature.length()
+                    : pair);
         }
-        return sampler.withSchema(histories.isEmpty() ? given : given.with(SEQUENCE.name(), String.join(",", histories)), warnings);
+        return sampler.withSchema(
+                histories.isEmpty() ? given : given.with(SEQUENCE.name(), String.join(",", histories)), warnings);
     }
 
     private static String nameIn(String pair) {

@@ -29,24 +29,35 @@ final class FeatureFeeds {
     static IdRules rulesOf(Spec spec) {
         List<Long> windows = (!Feeds.areIn(spec)
                         ? List.<Spec>of()
-                        : spec.has(HEADS) ? spec.get(HEADS).stream().map(head -> Feeds.ofHead(spec, head.name())).toList() : List.of(spec))
+                        : spec.has(HEADS)
+                                ? spec.get(HEADS).stream()
+                                        .map(head -> Feeds.ofHead(spec, head.name()))
+                                        .toList()
+                                : List.of(spec))
                 .stream().map(feed -> feed.get(LABEL_WINDOW).toMillis()).toList();
         long longest = windows.isEmpty() ? spec.get(LABEL_WINDOW).toMillis() : Collections.max(windows);
-        return new IdRules(windows, spec.find(REMEMBER_IDS).map(Duration::toMillis).orElse(WINDOWS_REMEMBERED * longest));
+        return new IdRules(
+                windows, spec.find(REMEMBER_IDS).map(Duration::toMillis).orElse(WINDOWS_REMEMBERED * longest));
     }
 
     /** That of each head, or none. */
     static List<EventFeed> labelsOf(Spec spec, RecordFormat format) throws IOException {
-        return !Feeds.areIn(spec) ? List.of() : spec.has(HEADS) ? new HeadFeeds(spec).labels(format) : List.of(new JoinedFeeds(spec).labels(format));
+        return !Feeds.areIn(spec)
+                ? List.of()
+                : spec.has(HEADS) ? new HeadFeeds(spec).labels(format) : List.of(new JoinedFeeds(spec).labels(format));
     }
 
     /** The name starts the uids of the records' source. */
-    static FeatureStream open(StreamExecutionEnvironment env, String name, EventFeed records, Spec spec, FeatureStream.Tables tables) throws IOException {
+    static FeatureStream open(
+            StreamExecutionEnvironment env, String name, EventFeed records, Spec spec, FeatureStream.Tables tables)
+            throws IOException {
         return FeatureStream.of(
                 env,
                 name,
                 timed(records, spec),
-                labelsOf(spec, records.format()).stream().map(feed -> timed(feed, spec)).toList(),
+                labelsOf(spec, records.format()).stream()
+                        .map(feed -> timed(feed, spec))
+                        .toList(),
                 rulesOf(spec),
                 tables);
     }
@@ -56,6 +67,7 @@ final class FeatureFeeds {
         EventFeed patient = feed.withIdleAfter(spec.get(IDLE_AFTER));
         return spec.find(OUT_OF_ORDER)
                 .map(lag -> patient.withOutOfOrder(lag).inOrder())
-                .orElseGet(() -> patient.withOutOfOrder(Collections.max(List.of(LEAST_DISORDER, spec.get(STEP).dividedBy(4)))));
+                .orElseGet(() -> patient.withOutOfOrder(
+                        Collections.max(List.of(LEAST_DISORDER, spec.get(STEP).dividedBy(4)))));
     }
 }

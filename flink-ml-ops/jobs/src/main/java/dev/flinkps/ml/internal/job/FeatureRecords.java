@@ -41,16 +41,22 @@ public final class FeatureRecords {
     public FeatureRecords(Spec given, Notes notes) throws IOException {
         Require.that(given.has(FEATURES), "`features` is missing.");
         Require.that(
-                !KafkaTopic.isNamedBy(given.get(DATA)) && Feeds.in(given).stream().noneMatch(feed -> KafkaTopic.isNamedBy(feed.get(LABELS))),
+                !KafkaTopic.isNamedBy(given.get(DATA))
+                        && Feeds.in(given).stream().noneMatch(feed -> KafkaTopic.isNamedBy(feed.get(LABELS))),
                 "This command reads files. Save the topic's records as JSON lines, and name those as `data`.");
-        Spec spec = FeatureChoice.settle(HeadChoice.settle(given.without(List.of(WATCH)), Origin.NOTHING), Origin.NOTHING, notes.decisions());
+        Spec spec = FeatureChoice.settle(
+                HeadChoice.settle(given.without(List.of(WATCH)), Origin.NOTHING), Origin.NOTHING, notes.decisions());
         RecordFormat open = Recipe.givenFormat(spec, Origin.NOTHING, notes);
         FeaturePlan plan = new FeaturePlan(open.unwrap());
-        boolean needsLabels = !Feeds.areIn(spec) && IntStream.range(0, HeadSpec.MOST_HEADS).anyMatch(plan::needsLabel);
+        boolean needsLabels =
+                !Feeds.areIn(spec) && IntStream.range(0, HeadSpec.MOST_HEADS).anyMatch(plan::needsLabel);
         DataFiles data = new DataFiles(spec, notes.warnings());
-        ExampleFiles listed = data.list(data.path(), needsLabels ? open : RecordFormat.wrap(open.unwrap().withLabelsComingLater()));
+        ExampleFiles listed = data.list(
+                data.path(),
+                needsLabels ? open : RecordFormat.wrap(open.unwrap().withLabelsComingLater()));
         RecordFormat format = listed.withSchema(notes.warnings()).resolvedFormat();
-        ExampleFiles files = data.checked(data.path(), listed.withFormat(FeatureChoice.checked(format, spec, Origin.NOTHING, "")));
+        ExampleFiles files =
+                data.checked(data.path(), listed.withFormat(FeatureChoice.checked(format, spec, Origin.NOTHING, "")));
         features = plan.names();
         computed = new FileFeatures(FileEvents.logOf(files, spec), null, null, false);
         var unused = computed.rolled();
@@ -76,7 +82,8 @@ public final class FeatureRecords {
         for (int slot = 0; slot < row.names().size(); slot++) {
             String cell = row.text(slot);
             if (!cell.isEmpty()) {
-                values.put(row.names().get(slot), row.isList(slot) ? requireNonNull(FeatureCells.elementsOf(cell)) : cell);
+                values.put(
+                        row.names().get(slot), row.isList(slot) ? requireNonNull(FeatureCells.elementsOf(cell)) : cell);
             }
         }
         return values;

@@ -1,9 +1,8 @@
 package dev.flinkps.ml.internal.job;
 
-import dev.flinkps.ml.data.ExampleFiles;
-import static dev.flinkps.ml.settings.InputSettings.WARM_START_VERSION;
-import static dev.flinkps.ml.settings.InputSettings.WARM_START;
 import static dev.flinkps.ml.settings.InputSettings.FROM;
+import static dev.flinkps.ml.settings.InputSettings.WARM_START;
+import static dev.flinkps.ml.settings.InputSettings.WARM_START_VERSION;
 import static dev.flinkps.ml.settings.JoinSettings.TIME;
 import static dev.flinkps.ml.settings.OutputSettings.OUTPUT;
 import static dev.flinkps.ml.settings.PublishSettings.PUBLISH;
@@ -15,6 +14,7 @@ import dev.flinkps.flink.KafkaTopic;
 import dev.flinkps.flink.Lookups;
 import dev.flinkps.flink.Models;
 import dev.flinkps.flink.io.Locations;
+import dev.flinkps.ml.data.ExampleFiles;
 import dev.flinkps.ml.data.SparseExample;
 import dev.flinkps.ml.internal.events.FeaturePlan;
 import dev.flinkps.ml.internal.features.FeatureStream;
@@ -41,7 +41,8 @@ public final class FeatureTables {
     /** The property of a table that has the events of some files and no others. It is their fingerprint. */
     static final String MADE_OF = "made-of";
 
-    static final String STARTING_EMPTY = "The data has records from before the end of the warm start's features, so those start empty.";
+    static final String STARTING_EMPTY =
+            "The data has records from before the end of the warm start's features, so those start empty.";
 
     private FeatureTables() {}
 
@@ -54,7 +55,8 @@ public final class FeatureTables {
         return Inheritance.modelOf(spec)
                 .map(Spec::ofModel)
                 .filter(model -> model.has(FEATURES))
-                .map(model -> location + "/" + (spec.has(WARM_START_VERSION) ? Features.PUBLISHED : Features.savedAs(model)))
+                .map(model ->
+                        location + "/" + (spec.has(WARM_START_VERSION) ? Features.PUBLISHED : Features.savedAs(model)))
                 .orElse(null);
     }
 
@@ -68,14 +70,17 @@ public final class FeatureTables {
             recipe.notes().decisions().accept(STARTING_EMPTY);
             seed = null;
         }
-        Map<String, String> properties = propertiesOf(spec, spec.has(WARM_START) && (seed != null || recipe.isRestore()));
-        return new FeatureStream.Tables(seed, published(spec, properties), saved(spec, properties).orElse(null));
+        Map<String, String> properties =
+                propertiesOf(spec, spec.has(WARM_START) && (seed != null || recipe.isRestore()));
+        return new FeatureStream.Tables(
+                seed, published(spec, properties), saved(spec, properties).orElse(null));
     }
 
     /** Most of the first records decide, so that a stray one does not. */
     private static boolean startsBefore(String seed, Recipe recipe) throws IOException {
         FeaturePlan plan = new FeaturePlan(recipe.format().unwrap());
-        long last = plan.stepOf(Lookups.open(seed).time().map(Instant::toEpochMilli).orElse(0L) - 1);
+        long last =
+                plan.stepOf(Lookups.open(seed).time().map(Instant::toEpochMilli).orElse(0L) - 1);
         Spec spec = recipe.spec();
         List<SparseExample> first = spec.get(FROM).equalsIgnoreCase("earliest")
                 ? requireNonNull(recipe.stream()).firstExamples(recipe.format().withCells(List.of(spec.get(TIME))))
@@ -83,7 +88,11 @@ public final class FeatureTables {
         int older = 0;
         for (SparseExample example : first) {
             try {
-                older += plan.stepOf(Instants.millisOf(example.cells().get(example.cells().size() - 1))) < last ? 1 : 0;
+                older += plan.stepOf(Instants.millisOf(
+                                        example.cells().get(example.cells().size() - 1)))
+                                < last
+                        ? 1
+                        : 0;
             } catch (BadLine e) {
                 // It will be a dead letter.
             }
@@ -92,10 +101,15 @@ public final class FeatureTables {
     }
 
     private static Map<String, String> propertiesOf(Spec spec, boolean isSeeded) throws IOException {
-        return isSeeded ? Map.of() : FileEvents.fingerprintOf(spec).map(files -> Map.of(MADE_OF, files)).orElse(Map.of());
+        return isSeeded
+                ? Map.of()
+                : FileEvents.fingerprintOf(spec)
+                        .map(files -> Map.of(MADE_OF, files))
+                        .orElse(Map.of());
     }
 
-    private static List<FeatureStream.Place> published(Spec spec, Map<String, String> properties) throws InterruptedException {
+    private static List<FeatureStream.Place> published(Spec spec, Map<String, String> properties)
+            throws InterruptedException {
         List<FeatureStream.Place> places = new ArrayList<>();
         for (String place : spec.get(PUBLISH)) {
             if (KafkaTopic.isNamedBy(place)) {
@@ -120,7 +134,9 @@ public final class FeatureTables {
     /** To be called once the places are known to be this run's. The features of files are written now, so no model is ever without them. */
     static void prepare(Recipe recipe) throws IOException, InterruptedException {
         Spec spec = recipe.spec();
-        FileFeatures features = Optional.ofNullable(recipe.files()).flatMap(ExampleFiles::features).orElse(null);
+        FileFeatures features = Optional.ofNullable(recipe.files())
+                .flatMap(ExampleFiles::features)
+                .orElse(null);
         if (spec.has(FEATURES)) {
             tidy(spec);
         }
@@ -128,7 +144,9 @@ public final class FeatureTables {
             return;
         }
         Map<String, String> properties = propertiesOf(spec, features.seed() != null);
-        for (FeatureStream.Place place : Stream.concat(saved(spec, properties).stream(), published(spec, properties).stream()).toList()) {
+        for (FeatureStream.Place place : Stream.concat(
+                        saved(spec, properties).stream(), published(spec, properties).stream())
+                .toList()) {
             try (LookupWriter table = place.open()) {
                 features.rolled().writeRowsTo(table);
             }
@@ -141,11 +159,13 @@ public final class FeatureTables {
         if (output == null || !Models.exists(spec.get(OUTPUT))) {
             return;
         }
-        List<String> needed = Stream.of(spec, Spec.ofModel(Models.open(spec.get(OUTPUT)).properties()))
+        List<String> needed = Stream.of(
+                        spec, Spec.ofModel(Models.open(spec.get(OUTPUT)).properties()))
                 .filter(run -> run.has(FEATURES_ID))
                 .map(Features::savedAs)
                 .toList();
-        for (FileStatus entry : needed.isEmpty() ? new FileStatus[0] : output.getFileSystem().listStatus(output)) {
+        for (FileStatus entry :
+                needed.isEmpty() ? new FileStatus[0] : output.getFileSystem().listStatus(output)) {
             String name = entry.getPath().getName();
             if (name.matches(Features.PUBLISHED + "-[0-9a-f]{16}") && !needed.contains(name)) {
                 output.getFileSystem().delete(entry.getPath(), true);

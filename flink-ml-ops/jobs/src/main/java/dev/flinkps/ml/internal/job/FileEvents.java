@@ -32,7 +32,8 @@ public final class FileEvents {
     private FileEvents() {}
 
     /** For a run's data. They go on from the features of its warm start, unless the data is older than those. */
-    public static ExampleFiles forTraining(ExampleFiles files, Spec spec, Consumer<String> decisions) throws IOException {
+    public static ExampleFiles forTraining(ExampleFiles files, Spec spec, Consumer<String> decisions)
+            throws IOException {
         if (!spec.has(FEATURES)) {
             return files;
         }
@@ -42,7 +43,10 @@ public final class FileEvents {
             features = new FileFeatures(logOf(files, spec), null, null, true);
         }
         if (features.rolled().repeats() > 0) {
-            decisions.accept(String.format(Locale.ROOT, "%,d records repeat another with their id, and are left out.", features.rolled().repeats()));
+            decisions.accept(String.format(
+                    Locale.ROOT,
+                    "%,d records repeat another with their id, and are left out.",
+                    features.rolled().repeats()));
         }
         return files.withFeatures(features);
     }
@@ -68,7 +72,8 @@ public final class FileEvents {
         List<String> fingerprints = new ArrayList<>();
         for (String location : locations) {
             try {
-                fingerprints.add(ExampleFiles.at(location, RecordFormat.libSvm()).fingerprint());
+                fingerprints.add(
+                        ExampleFiles.at(location, RecordFormat.libSvm()).fingerprint());
             } catch (BadInputException e) {
                 return Optional.empty();
             }
@@ -89,19 +94,24 @@ public final class FileEvents {
     }
 
     /** For a run's other data, such as that for validation. Its records also see the earlier events of the run's files, which are null for a stream. */
-    public static ExampleFiles beside(ExampleFiles other, Spec spec, @Nullable ExampleFiles training) throws IOException {
+    public static ExampleFiles beside(ExampleFiles other, Spec spec, @Nullable ExampleFiles training)
+            throws IOException {
         if (!spec.has(FEATURES)) {
             return other;
         }
-        String seed = training == null ? null : training.features().map(FileFeatures::seed).orElse(null);
-        return other.withFeatures(new FileFeatures(withOwnLabels(other, spec), fingerprintOf(spec).isPresent() ? trainingLogOf(spec) : null, seed, false));
+        String seed = training == null
+                ? null
+                : training.features().map(FileFeatures::seed).orElse(null);
+        return other.withFeatures(new FileFeatures(
+                withOwnLabels(other, spec), fingerprintOf(spec).isPresent() ? trainingLogOf(spec) : null, seed, false));
     }
 
     /**
      * For data that a model is judged on, as serving would have seen it. That goes on from the model's table of features. Where the data is older
      * than the end of the table, the events of training are taken from its files instead, since the table would show the future.
      */
-    public static ExampleFiles rolledForward(ExampleFiles files, Spec model, String table, Consumer<String> warnings) throws IOException {
+    public static ExampleFiles rolledForward(ExampleFiles files, Spec model, String table, Consumer<String> warnings)
+            throws IOException {
         LookupTable saved = Lookups.open(table);
         if (saved.time().isEmpty()) {
             throw new BadInputException(table + " must hold the model's features, but they are missing or not whole.");
@@ -110,11 +120,15 @@ public final class FileEvents {
         if (!features.rolled().isBeforeSeed()) {
             return files.withFeatures(features);
         }
-        if (fingerprintOf(model).filter(now -> now.equals(saved.properties().get(FeatureTables.MADE_OF))).isPresent()) {
+        if (fingerprintOf(model)
+                .filter(now -> now.equals(saved.properties().get(FeatureTables.MADE_OF)))
+                .isPresent()) {
             return beside(files, model, null);
         }
-        warnings.accept("Some records are older than the end of the model's features, at " + saved.time().get()
-                + ", and the files that those were made of are not at hand. Such a record has no features where they would show it the future.");
+        warnings.accept(
+                "Some records are older than the end of the model's features, at "
+                        + saved.time().get()
+                        + ", and the files that those were made of are not at hand. Such a record has no features where they would show it the future.");
         return files.withFeatures(features);
     }
 }

@@ -139,7 +139,9 @@ final class GateRules {
         Places.requireOutside(GATE_DATA, spec.get(GATE_DATA), DATA, spec);
         try {
             // It scores as readers do, who know the model only by its spec.
-            Gate gate = Gate.of(HeldOutJudge.of(Predictor.of(spec), FileEvents.beside(data.openWhole(spec.get(GATE_DATA), format), spec, null)))
+            Gate gate = Gate.of(HeldOutJudge.of(
+                            Predictor.of(spec),
+                            FileEvents.beside(data.openWhole(spec.get(GATE_DATA), format), spec, null)))
                     .withTolerance(spec.get(GATE_TOLERANCE));
             return limited.withGate(limited(
                     limited(gate, Judge.LOSS, spec.find(GATE_LOSS)), HeldOutJudge.MEAN_SCORE, spec.find(GATE_SCORE)));

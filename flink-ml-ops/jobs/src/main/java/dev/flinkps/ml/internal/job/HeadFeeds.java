@@ -1,6 +1,5 @@
 package dev.flinkps.ml.internal.job;
 
-import dev.flinkps.ml.internal.features.FeatureStream;
 import static dev.flinkps.ml.settings.JoinSettings.LABELS;
 import static dev.flinkps.ml.settings.JoinSettings.LABEL_WINDOW;
 import static dev.flinkps.ml.spec.ColumnSettings.FORMAT;
@@ -17,8 +16,8 @@ import dev.flinkps.ml.data.ExampleStream;
 import dev.flinkps.ml.data.Labels;
 import dev.flinkps.ml.data.RecordFormat;
 import dev.flinkps.ml.data.SparseExample;
+import dev.flinkps.ml.internal.features.FeatureStream;
 import dev.flinkps.ml.labels.JoinedStream;
-import dev.flinkps.ml.labels.LabelJoin;
 import dev.flinkps.ml.settings.Feeds;
 import dev.flinkps.ml.spec.HeadSpec;
 import dev.flinkps.ml.spec.Spec;
@@ -103,7 +102,8 @@ record HeadFeeds(Spec spec) implements StreamInput {
     }
 
     @Override
-    public Opened open(StreamExecutionEnvironment env, RecordFormat format, Spec settled, FeatureStream.Tables tables) throws IOException {
+    public Opened open(StreamExecutionEnvironment env, RecordFormat format, Spec settled, FeatureStream.Tables tables)
+            throws IOException {
         HeadFeeds feeds = new HeadFeeds(settled);
         EventFeed.Events<SparseExample> shown = new JoinedFeeds(settled).shown(env, feeds.impressions(format), tables);
         Map<String, JoinedStream> joins = new LinkedHashMap<>();

@@ -103,15 +103,17 @@ public final class JobBuilder {
     public static JobView addTo(StreamExecutionEnvironment env, Recipe recipe, Learner learner, Submission submission)
             throws IOException, InterruptedException {
         Spec spec = recipe.spec();
-        StreamInput.Opened input =
-                recipe.stream() == null ? null : recipe.stream().open(env, recipe.format(), spec, FeatureTables.ofStream(recipe));
+        StreamInput.Opened input = recipe.stream() == null
+                ? null
+                : recipe.stream().open(env, recipe.format(), spec, FeatureTables.ofStream(recipe));
         ParameterServer<SparseExample> server = input == null
                 ? ParameterServer.on(env, datasetOf(requireNonNull(recipe.files()), recipe.data(), recipe.format()))
                 : ParameterServer.on(input.stream().forWorkers());
         configure(sized(server, spec), recipe);
         submission.runId.ifPresent(server::runId);
         if (spec.get(STRATEGY) != ScheduleSettings.Strategy.PS) {
-            Training<Void> byJoin = server.run(learner.joinPlan(spec.get(EPOCHS), spec.get(STRATEGY) == ScheduleSettings.Strategy.BROADCAST));
+            Training<Void> byJoin = server.run(
+                    learner.joinPlan(spec.get(EPOCHS), spec.get(STRATEGY) == ScheduleSettings.Strategy.BROADCAST));
             FeatureTables.prepare(recipe);
             return new JobView(byJoin);
         }
@@ -119,7 +121,7 @@ public final class JobBuilder {
         Training<ScoredBatch> training =
                 server.saveOnlyWith(Learner.LOSS).run(recipe.settled().plan(learner.withScores(scored)));
         Versioning.addDestinations(training, spec);
- FeatureTables.prepare(recipe);
+        FeatureTables.prepare(recipe);
         if (input != null) {
             StreamOutputs.add(spec, training.outputs(), input.stream(), submission.name, submission.wording);
         }

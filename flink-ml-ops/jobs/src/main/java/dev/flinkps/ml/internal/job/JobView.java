@@ -1,11 +1,8 @@
 package dev.flinkps.ml.internal.job;
 
-import java.util.stream.Stream;
-import java.util.stream.Collectors;
-import java.util.TreeMap;
-import dev.flinkps.ml.internal.features.FeatureStream;
 import dev.flinkps.flink.Training;
 import dev.flinkps.metric.Progress;
+import dev.flinkps.ml.internal.features.FeatureStream;
 import dev.flinkps.ml.labels.JoinCount;
 import dev.flinkps.ml.labels.JoinStatus;
 import dev.flinkps.ml.labels.JoinedStream;
@@ -20,6 +17,9 @@ import java.util.EnumMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.jspecify.annotations.Nullable;
 
@@ -43,7 +43,7 @@ public record JobView(
      *
      * @param join with several, their sums
      * @param heads with several, each one's own scores and join. The scores here are then empty
- * @param features the counts of the features from events, by their names
+     * @param features the counts of the features from events, by their names
      */
     public record Status(
             Progress progress,
@@ -53,7 +53,9 @@ public record JobView(
             List<RateWindow> calibration,
             JoinStatus join,
             long deadLetters,
-            VersionTally versions, Map<String, Status> heads, Map<String, Long> features) {}
+            VersionTally versions,
+            Map<String, Status> heads,
+            Map<String, Long> features) {}
 
     public boolean isStream() {
         return input != null;
@@ -77,8 +79,15 @@ public record JobView(
                 history == null ? List.of() : history.calibration(accumulators),
                 joinOf(accumulators, head),
                 input == null ? 0 : input.stream().deadLetterCount(accumulators),
-                training.versionTally(accumulators), ofHeads,
-            Stream.of(FeatureStream.LATE, FeatureStream.REPEATS).filter(accumulators::containsKey).collect(Collectors.toMap(name -> name, name -> (Long) accumulators.getOrDefault(name, 0L), Long::sum, TreeMap::new)));
+                training.versionTally(accumulators),
+                ofHeads,
+                Stream.of(FeatureStream.LATE, FeatureStream.REPEATS)
+                        .filter(accumulators::containsKey)
+                        .collect(Collectors.toMap(
+                                name -> name,
+                                name -> (Long) accumulators.getOrDefault(name, 0L),
+                                Long::sum,
+                                TreeMap::new)));
     }
 
     private JoinStatus joinOf(Map<String, Object> accumulators, String head) {

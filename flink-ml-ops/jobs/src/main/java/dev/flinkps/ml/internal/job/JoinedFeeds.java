@@ -1,7 +1,5 @@
 package dev.flinkps.ml.internal.job;
 
-import static dev.flinkps.ml.spec.ColumnSettings.FEATURES;
-import dev.flinkps.ml.internal.features.FeatureStream;
 import static dev.flinkps.ml.learn.ModelSettings.MODEL;
 import static dev.flinkps.ml.learn.ScheduleSettings.NEGATIVE_RATE;
 import static dev.flinkps.ml.settings.InputSettings.DATA;
@@ -23,6 +21,7 @@ import static dev.flinkps.ml.settings.OutputSettings.DEAD_LETTERS;
 import static dev.flinkps.ml.spec.ColumnSettings.CATEGORICAL;
 import static dev.flinkps.ml.spec.ColumnSettings.COLUMNS;
 import static dev.flinkps.ml.spec.ColumnSettings.DATES;
+import static dev.flinkps.ml.spec.ColumnSettings.FEATURES;
 import static dev.flinkps.ml.spec.ColumnSettings.FORMAT;
 import static dev.flinkps.ml.spec.ColumnSettings.ID;
 import static dev.flinkps.ml.spec.ColumnSettings.IGNORE;
@@ -34,6 +33,7 @@ import dev.flinkps.flink.KafkaTopic;
 import dev.flinkps.ml.data.EventFeed;
 import dev.flinkps.ml.data.RecordFormat;
 import dev.flinkps.ml.data.SparseExample;
+import dev.flinkps.ml.internal.features.FeatureStream;
 import dev.flinkps.ml.internal.given.Require;
 import dev.flinkps.ml.internal.input.FormatChoice;
 import dev.flinkps.ml.internal.input.Places;
@@ -41,7 +41,6 @@ import dev.flinkps.ml.labels.JoinedStream;
 import dev.flinkps.ml.labels.LabelJoin;
 import dev.flinkps.ml.learn.ModelKind;
 import dev.flinkps.ml.settings.Feeds;
-import dev.flinkps.ml.settings.JoinSettings;
 import dev.flinkps.ml.spec.Spec;
 import java.io.IOException;
 import java.util.List;
@@ -55,13 +54,13 @@ import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 record JoinedFeeds(Spec spec) implements StreamInput {
     static final String NAME = "join";
 
- private static final int CLICKS_TO_DOUBT = 100;
+    private static final int CLICKS_TO_DOUBT = 100;
     private static final Map<String, String> KEYS_AS_TEXT =
             Map.of("key.deserializer", "org.apache.kafka.common.serialization.StringDeserializer");
 
     static void check(Spec spec) throws IOException, InterruptedException {
         if (!Feeds.areIn(spec)) {
-            
+
             return;
         }
         Require.that(!Feeds.in(spec).isEmpty(), "A head with a window needs its labels.");
@@ -124,15 +123,18 @@ record JoinedFeeds(Spec spec) implements StreamInput {
     }
 
     @Override
-    public Opened open(StreamExecutionEnvironment env, RecordFormat format, Spec settled, FeatureStream.Tables tables) throws IOException {
+    public Opened open(StreamExecutionEnvironment env, RecordFormat format, Spec settled, FeatureStream.Tables tables)
+            throws IOException {
         JoinedFeeds feeds = new JoinedFeeds(settled);
         EventFeed.Events<SparseExample> shown = feeds.shown(env, feeds.impressions(format), tables);
-        JoinedStream joined = join().keepingNegatives(settled.get(NEGATIVE_RATE)).join(NAME, shown.events(), feeds.labels(format), List.of(shown.deadLetters()));
+        JoinedStream joined = join().keepingNegatives(settled.get(NEGATIVE_RATE))
+                .join(NAME, shown.events(), feeds.labels(format), List.of(shown.deadLetters()));
         return new Opened(joined.stream(), Map.of("", joined));
     }
 
     /** The impressions as joins take them, with any features from events. */
-    EventFeed.Events<SparseExample> shown(StreamExecutionEnvironment env, EventFeed impressions, FeatureStream.Tables tables) throws IOException {
+    EventFeed.Events<SparseExample> shown(
+            StreamExecutionEnvironment env, EventFeed impressions, FeatureStream.Tables tables) throws IOException {
         if (!spec.has(FEATURES)) {
             return LabelJoin.impressionsOf(env, NAME, impressions);
         }

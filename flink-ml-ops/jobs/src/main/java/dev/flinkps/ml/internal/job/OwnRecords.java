@@ -1,6 +1,5 @@
 package dev.flinkps.ml.internal.job;
 
-import dev.flinkps.ml.internal.features.FeatureStream;
 import static dev.flinkps.ml.learn.ScheduleSettings.NEGATIVE_RATE;
 import static dev.flinkps.ml.spec.ColumnSettings.COLUMNS;
 import static dev.flinkps.ml.spec.ColumnSettings.FORMAT;
@@ -10,6 +9,7 @@ import dev.flinkps.flink.io.Locations;
 import dev.flinkps.ml.data.ExampleStream;
 import dev.flinkps.ml.data.RecordFormat;
 import dev.flinkps.ml.data.SparseExample;
+import dev.flinkps.ml.internal.features.FeatureStream;
 import dev.flinkps.ml.internal.given.Require;
 import dev.flinkps.ml.spec.Spec;
 import java.io.BufferedWriter;

@@ -1,7 +1,5 @@
 package dev.flinkps.ml.internal.job;
 
-import static dev.flinkps.ml.spec.ColumnSettings.FEATURES_TIME;
-import java.util.UUID;
 import static dev.flinkps.ml.learn.ModelSettings.MODEL;
 import static dev.flinkps.ml.learn.ScheduleSettings.STRATEGY;
 import static dev.flinkps.ml.learn.ScheduleSettings.VALIDATION;
@@ -17,6 +15,7 @@ import static dev.flinkps.ml.settings.PublishSettings.GATE_DATA;
 import static dev.flinkps.ml.settings.ServerSettings.ADMIT_AFTER;
 import static dev.flinkps.ml.settings.ServerSettings.EVICT_AFTER;
 import static dev.flinkps.ml.settings.ServerSettings.WORKERS;
+import static dev.flinkps.ml.spec.ColumnSettings.FEATURES_TIME;
 import static dev.flinkps.ml.spec.ColumnSettings.FORMAT;
 
 import dev.flinkps.flink.Models;
@@ -46,6 +45,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -61,8 +61,10 @@ public record Recipe(
         Settled settled,
         RecordFormat format,
         @Nullable ExampleFiles files,
-        @Nullable StreamInput stream, boolean isRestore, Notes notes) {
- private static final List<Setting<String>> LOCATIONS = List.of(DATA, LABELS, VALIDATION, GATE_DATA, WARM_START);
+        @Nullable StreamInput stream,
+        boolean isRestore,
+        Notes notes) {
+    private static final List<Setting<String>> LOCATIONS = List.of(DATA, LABELS, VALIDATION, GATE_DATA, WARM_START);
 
     /** Whether the spec's data is read once, as it arrives. */
     public static boolean isStream(Spec spec) {
@@ -112,7 +114,9 @@ public record Recipe(
                         || (spec.get(ADMIT_AFTER) == 1 && !spec.has(EVICT_AFTER)),
                 "Training by join makes one update from all examples. It takes no `admit-after` or `evict-after`.");
         spec = FeatureChoice.settle(HeadChoice.settle(spec, origin), origin, notes.decisions());
-        Require.that(own == null || !spec.has(FEATURES_TIME), "`features` need files, a topic or a bounded stream, since an unbounded stream of your own has no clock that they know.");
+        Require.that(
+                own == null || !spec.has(FEATURES_TIME),
+                "`features` need files, a topic or a bounded stream, since an unbounded stream of your own has no clock that they know.");
         RecordFormat format = givenFormat(spec, origin, notes);
         return isStream
                 ? ofStream(given, spec, format, own != null ? own : inputOf(spec), origin, notes)
@@ -143,8 +147,12 @@ public record Recipe(
                 !spec.get(MODEL).hasManyClasses() || !open.classes().isEmpty(),
                 "On a stream, softmax needs `classes`.");
         RecordFormat format = FeatureChoice.checked(
-                origin.settlesColumns() ? FeatureChoice.withSchema(open, spec.get(MODEL), stream::withSchema, notes.warnings()) : open,
-                spec, origin, UUID.randomUUID().toString());
+                origin.settlesColumns()
+                        ? FeatureChoice.withSchema(open, spec.get(MODEL), stream::withSchema, notes.warnings())
+                        : open,
+                spec,
+                origin,
+                UUID.randomUUID().toString());
         ColumnSummary.of(format).forEach(notes.decisions());
         List<SparseExample> sample = origin.isRestore() ? List.of() : stream.firstExamples(format);
         LabelReview.review(null, sample, format, spec.get(MODEL), notes.warnings());
@@ -163,15 +171,24 @@ public record Recipe(
         DataFiles data = new DataFiles(inherited, notes.warnings());
         ExampleFiles listed = data.list(data.path(), open);
         RecordFormat format = origin.settlesColumns() && open.isTable()
-                ? FeatureChoice.withSchema(open, inherited.get(MODEL), (as, warnings) -> listed.withFormat(as).withSchema(warnings).resolvedFormat(), notes.warnings())
+                ? FeatureChoice.withSchema(
+                        open,
+                        inherited.get(MODEL),
+                        (as, warnings) ->
+                                listed.withFormat(as).withSchema(warnings).resolvedFormat(),
+                        notes.warnings())
                 : open;
         if (inherited.get(MODEL).hasManyClasses()
                 && format.classes().isEmpty()
                 && format.heads().isEmpty()) {
             format = listed.withFormat(format).formatWithClasses();
         }
-        format = FeatureChoice.checked(format, inherited, origin, listed.withFormat(format).fingerprint());
-        ExampleFiles checked = FileEvents.forTraining(data.checked(data.path(), listed.withFormat(format)), format.spec().over(inherited), notes.decisions());
+        format = FeatureChoice.checked(
+                format, inherited, origin, listed.withFormat(format).fingerprint());
+        ExampleFiles checked = FileEvents.forTraining(
+                data.checked(data.path(), listed.withFormat(format)),
+                format.spec().over(inherited),
+                notes.decisions());
         Spec spec = origin.isRestore() ? inherited : FileOrder.settle(inherited, given, checked, notes.decisions());
         ExampleFiles files = spec.get(SPLIT) == InputSettings.Split.EVENLY ? checked.sharedEvenly() : checked;
         ColumnSummary.of(format).forEach(notes.decisions());

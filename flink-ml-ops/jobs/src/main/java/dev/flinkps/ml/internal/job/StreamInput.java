@@ -1,9 +1,9 @@
 package dev.flinkps.ml.internal.job;
 
-import dev.flinkps.ml.internal.features.FeatureStream;
 import dev.flinkps.ml.data.ExampleStream;
 import dev.flinkps.ml.data.RecordFormat;
 import dev.flinkps.ml.data.SparseExample;
+import dev.flinkps.ml.internal.features.FeatureStream;
 import dev.flinkps.ml.labels.JoinedStream;
 import dev.flinkps.ml.spec.Spec;
 import java.io.IOException;
@@ -22,5 +22,6 @@ public interface StreamInput {
 
     List<SparseExample> firstExamples(RecordFormat format) throws IOException;
 
-    Opened open(StreamExecutionEnvironment env, RecordFormat format, Spec settled, FeatureStream.Tables tables) throws IOException;
+    Opened open(StreamExecutionEnvironment env, RecordFormat format, Spec settled, FeatureStream.Tables tables)
+            throws IOException;
 }

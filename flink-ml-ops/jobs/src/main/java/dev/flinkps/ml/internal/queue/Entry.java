@@ -37,7 +37,8 @@ public final class Entry {
     }
 
     /** Writes a key in place of what the stream had. The value is to follow, and then {@link #of}. */
-    public static DataOutputSerializer begin(DataOutputSerializer out, long order, String id, int kind) throws IOException {
+    public static DataOutputSerializer begin(DataOutputSerializer out, long order, String id, int kind)
+            throws IOException {
         out.clear();
         out.writeInt(0);
         out.writeLong(order);
@@ -47,7 +48,8 @@ public final class Entry {
     }
 
     /** Likewise, with three numbers in place of the id. Entries are sorted by the first with its sign, and then by the others. */
-    public static DataOutputSerializer begin(DataOutputSerializer out, long order, long first, long second, long third, int kind) throws IOException {
+    public static DataOutputSerializer begin(
+            DataOutputSerializer out, long order, long first, long second, long third, int kind) throws IOException {
         out.clear();
         out.writeInt(0);
         out.writeLong(order);
@@ -61,10 +63,9 @@ public final class Entry {
 
     /** One of those three numbers, from 0. */
     public long number(int place) {
-        return (long) LONGS.get(bytes, start + ID_AT + Short.BYTES + place * Long.BYTES) ^ (place == 0 ? Long.MIN_VALUE : 0);
+        return (long) LONGS.get(bytes, start + ID_AT + Short.BYTES + place * Long.BYTES)
+                ^ (place == 0 ? Long.MIN_VALUE : 0);
     }
-
-    
 
     /** It is valid until the stream is written again. */
     public static Entry of(DataOutputSerializer out) {

@@ -7,8 +7,6 @@ import org.jspecify.annotations.Nullable;
 public interface Pages {
     int groups();
 
-    
-
     byte @Nullable [] get(int group, long number) throws IOException;
 
     void put(int group, long number, byte[] page) throws IOException;

@@ -32,7 +32,10 @@ public final class CrossedCells {
     }
 
     private static boolean isDerived(Roles roles, String name) {
-        return roles.schema().column(name).filter(column -> column.reading().derived()).isPresent();
+        return roles.schema()
+                .column(name)
+                .filter(column -> column.reading().derived())
+                .isPresent();
     }
 
     public List<String> columns() {

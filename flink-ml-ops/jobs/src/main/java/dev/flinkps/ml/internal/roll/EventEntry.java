@@ -26,7 +26,14 @@ public final class EventEntry {
 
     /** An example is to follow if it has one, and then {@link #finish}. */
     public DataOutputSerializer begin(Event event, long identity, boolean hasExample) throws IOException {
-        Entry.begin(out, event.time(), event.time(), event.content(), serials.nextLong(), hasExample ? EXAMPLE : ONLY_EVENT).writeLong(identity);
+        Entry.begin(
+                        out,
+                        event.time(),
+                        event.time(),
+                        event.content(),
+                        serials.nextLong(),
+                        hasExample ? EXAMPLE : ONLY_EVENT)
+                .writeLong(identity);
         event.write(out);
         return out;
     }
@@ -37,7 +44,8 @@ public final class EventEntry {
 
     /** Of two labels of one time, the higher comes first. */
     public byte[] ofLabel(String id, int head, float value, long time) throws IOException {
-        Entry.begin(out, time, time, ~Float.floatToIntBits(value), serials.nextLong(), LABEL).writeLong(IdRules.identityOf(id));
+        Entry.begin(out, time, time, ~Float.floatToIntBits(value), serials.nextLong(), LABEL)
+                .writeLong(IdRules.identityOf(id));
         out.writeInt(head);
         out.writeFloat(value);
         return finish();

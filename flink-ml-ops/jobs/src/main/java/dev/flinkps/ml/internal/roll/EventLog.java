@@ -11,7 +11,8 @@ import java.util.List;
  *
  * @param feeds the labels of each head that has a window among the rules
  */
-public record EventLog(InputFiles files, Format format, boolean skipsBadLines, IdRules rules, List<LabelFeed> feeds) implements Serializable {
+public record EventLog(InputFiles files, Format format, boolean skipsBadLines, IdRules rules, List<LabelFeed> feeds)
+        implements Serializable {
     /** Labels that have an end. */
     public interface LabelFeed {
         void forEach(LabelVisitor visitor) throws IOException;

@@ -1,6 +1,7 @@
 package dev.flinkps.ml.internal.roll;
 
 import static java.util.Objects.requireNonNull;
+
 import dev.flinkps.flink.Lookups;
 import dev.flinkps.ml.internal.parser.Format;
 import dev.flinkps.ml.internal.parser.ParsedRecord;
@@ -90,7 +91,8 @@ public final class FileFeatures implements Serializable {
         return new RecordFile() {
             @Override
             public Records open(long offset, long lines) throws IOException {
-                return new WithFeatures(own.files().stored(number), format, rolled().cursorIn(number), offset, lines, withRepeats);
+                return new WithFeatures(
+                        own.files().stored(number), format, rolled().cursorIn(number), offset, lines, withRepeats);
             }
 
             @Override
@@ -111,10 +113,18 @@ public final class FileFeatures implements Serializable {
         private final boolean withRepeats;
         private boolean hasFeatures;
 
-        WithFeatures(RecordFile.Stored file, Format format, Rolled.Cursor cursor, long offset, long lines, boolean withRepeats) throws IOException {
+        WithFeatures(
+                RecordFile.Stored file,
+                Format format,
+                Rolled.Cursor cursor,
+                long offset,
+                long lines,
+                boolean withRepeats)
+                throws IOException {
             this.cursor = cursor;
             this.withRepeats = withRepeats;
-            records = RecordFile.of(file, format.withFeaturesFrom(() -> row -> cursor.cells)).open(offset, lines);
+            records = RecordFile.of(file, format.withFeaturesFrom(() -> row -> cursor.cells))
+                    .open(offset, lines);
         }
 
         @Override

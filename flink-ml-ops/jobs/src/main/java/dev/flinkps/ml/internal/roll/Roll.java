@@ -113,7 +113,13 @@ final class Roll implements Closeable {
             int number = head;
             log.feeds().get(head).forEach((id, value, time) -> {
                 if (value > 0) {
-                    byId.begin(IdRules.identityOf(id), time, ~Float.floatToIntBits(value), Long.MIN_VALUE + number, LABEL).writeFloat(value);
+                    byId.begin(
+                                    IdRules.identityOf(id),
+                                    time,
+                                    ~Float.floatToIntBits(value),
+                                    Long.MIN_VALUE + number,
+                                    LABEL)
+                            .writeFloat(value);
                     byId.add();
                 }
             });
@@ -160,7 +166,10 @@ final class Roll implements Closeable {
                 IdRules rules = entry.kind() == ASKS ? own.rules() : ofLabels;
                 Event event = Event.read(plan, entry.value());
                 boolean isFirst = known.show(event, rules, ofLabel);
-                count(!isFirst ? event.emptied() : rules.hasFeeds() ? event.withoutLabels() : event, entry.number(2), entry.kind());
+                count(
+                        !isFirst ? event.emptied() : rules.hasFeeds() ? event.withoutLabels() : event,
+                        entry.number(2),
+                        entry.kind());
                 if (!isFirst && entry.kind() == ASKS) {
                     byRecord.begin(entry.number(2), 0, 0, 0, REPEAT);
                     byRecord.add();
@@ -182,7 +191,9 @@ final class Roll implements Closeable {
     }
 
     private void addUpTotals() throws IOException {
-        long seeded = seed == null ? 0 : plan.stepOf(seed.time().map(Instant::toEpochMilli).orElse(0L) - 1);
+        long seeded = seed == null
+                ? 0
+                : plan.stepOf(seed.time().map(Instant::toEpochMilli).orElse(0L) - 1);
         lastStep = Math.max(seeded, totals.lastTrueStep(System.currentTimeMillis(), 0));
         result.isBeforeSeed = seed != null && result.firstStep < seeded;
         FeatureRow row = FeatureRow.of(plan, plan.groups(), seed == null ? null : seed.row(FeaturePlan.TOTALS));

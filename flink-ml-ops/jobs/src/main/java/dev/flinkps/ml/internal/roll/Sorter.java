@@ -20,8 +20,9 @@ final class Sorter implements Closeable {
 
     private final TemporaryFile file = new TemporaryFile();
     private final DataOutputSerializer out = new DataOutputSerializer(256);
-    private final TimeQueue queue =
-            new TimeQueue(new FilePages(), new Room(Math.min(MOST_BUFFER_BYTES, Runtime.getRuntime().maxMemory() / 32), 0, 0, PAGE_BYTES));
+    private final TimeQueue queue = new TimeQueue(
+            new FilePages(),
+            new Room(Math.min(MOST_BUFFER_BYTES, Runtime.getRuntime().maxMemory() / 32), 0, 0, PAGE_BYTES));
 
     Sorter() throws IOException {}
 
@@ -66,11 +67,13 @@ final class Sorter implements Closeable {
     }
 
     /** The next entry, unless its order is beyond this one. */
-    @Nullable Entry poll(long order) throws IOException {
+    @Nullable
+    Entry poll(long order) throws IOException {
         return queue.poll(order);
     }
 
-    @Nullable Entry peek() throws IOException {
+    @Nullable
+    Entry peek() throws IOException {
         return queue.peek(Long.MAX_VALUE);
     }
 

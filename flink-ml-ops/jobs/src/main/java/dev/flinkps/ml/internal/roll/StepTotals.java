@@ -54,7 +54,9 @@ public final class StepTotals {
 
     /** Removes the first step unless it is later than this one, and returns its totals. */
     public @Nullable Event poll(long latest) {
-        return steps.isEmpty() || steps.firstKey() > latest ? null : steps.pollFirstEntry().getValue().totals;
+        return steps.isEmpty() || steps.firstKey() > latest
+                ? null
+                : steps.pollFirstEntry().getValue().totals;
     }
 
     /**
@@ -62,14 +64,24 @@ public final class StepTotals {
      * features decay away.
      */
     public long lastTrueStep(long now, long otherwise) {
-        List<Map.Entry<Long, Step>> all = List.copyOf(steps.headMap(plan.stepOf(now + DAY_MILLIS), true).entrySet());
+        List<Map.Entry<Long, Step>> all =
+                List.copyOf(steps.headMap(plan.stepOf(now + DAY_MILLIS), true).entrySet());
         if (all.size() < 2) {
             return all.isEmpty() ? otherwise : all.get(0).getKey();
         }
         long[] gaps = new long[Math.min(all.size() - 1, 4 * EVENTS_FOR_A_LEAP)];
-        Arrays.setAll(gaps, back -> all.get(all.size() - 1 - back).getKey() - all.get(all.size() - 2 - back).getKey());
-        long usual = Arrays.stream(gaps).sorted().skip((gaps.length - 1) / 2).findFirst().orElseThrow();
-        long few = Math.min(EVENTS_FOR_A_LEAP, all.stream().mapToLong(step -> step.getValue().events).sum() / SHARE_FOR_A_LEAP);
+        Arrays.setAll(
+                gaps,
+                back -> all.get(all.size() - 1 - back).getKey()
+                        - all.get(all.size() - 2 - back).getKey());
+        long usual = Arrays.stream(gaps)
+                .sorted()
+                .skip((gaps.length - 1) / 2)
+                .findFirst()
+                .orElseThrow();
+        long few = Math.min(
+                EVENTS_FOR_A_LEAP,
+                all.stream().mapToLong(step -> step.getValue().events).sum() / SHARE_FOR_A_LEAP);
         int last = all.size() - 1;
         long after = 0;
         for (int back = 0; back < gaps.length && after <= few; back++) {

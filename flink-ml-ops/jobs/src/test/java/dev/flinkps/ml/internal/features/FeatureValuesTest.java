@@ -65,24 +65,35 @@ class FeatureValuesTest {
         EventReader reader = new EventReader(new FeaturePlan(format));
         ParsedRecord record = parser.parse(line.getBytes(UTF_8), 0, line.length());
         EventEntry entry = new EventEntry();
-        SparseExample.CODEC.write(SparseExample.of(record), entry.begin(reader.read(record, rules.hasFeeds()), rules.identityOf(record.id, reader, record.row), true));
+        SparseExample.CODEC.write(
+                SparseExample.of(record),
+                entry.begin(
+                        reader.read(record, rules.hasFeeds()), rules.identityOf(record.id, reader, record.row), true));
         return entry.finish();
     }
 
     private static double numberIn(SparseExample example, String name) {
-        return IntStream.range(0, example.size()).filter(at -> example.key(at) == Keys.of(name)).mapToDouble(example::value).sum();
+        return IntStream.range(0, example.size())
+                .filter(at -> example.key(at) == Keys.of(name))
+                .mapToDouble(example::value)
+                .sum();
     }
 
     private static void hasFeatures(SparseExample example, Map<String, Object> expected, RecordFormat format) {
         for (String name : NUMBERS) {
             double value = (Double) expected.getOrDefault(name, 0.0);
-            assertThat(numberIn(example, name)).as("%s of %s", name, example.id()).isCloseTo(value, within(1e-5 + 1e-6 * value));
+            assertThat(numberIn(example, name))
+                    .as("%s of %s", name, example.id())
+                    .isCloseTo(value, within(1e-5 + 1e-6 * value));
         }
         for (String name : LISTS) {
             int field = format.fieldOf(name);
-            assertThat(IntStream.range(0, example.size()).filter(at -> example.field(at) == field).mapToObj(example::key))
+            assertThat(IntStream.range(0, example.size())
+                            .filter(at -> example.field(at) == field)
+                            .mapToObj(example::key))
                     .as("%s of %s", name, example.id())
-                    .isEqualTo(((List<?>) expected.getOrDefault(name, List.of())).stream().map(item -> Keys.of(name + "=" + item)).toList());
+                    .isEqualTo(((List<?>) expected.getOrDefault(name, List.of()))
+                            .stream().map(item -> Keys.of(name + "=" + item)).toList());
         }
     }
 
@@ -96,10 +107,16 @@ class FeatureValuesTest {
         long disorder = random.nextBoolean() ? 1 + random.nextInt(200_000) : 100 * PlainLog.STEP;
         List<Arriving> input = new ArrayList<>();
         for (PlainLog.Shown shown : log.records) {
-            input.add(new Arriving(shown.time(), shown.time() + random.nextLong(disorder), entryOf(shown.line(), format.unwrap(), rules)));
+            input.add(new Arriving(
+                    shown.time(),
+                    shown.time() + random.nextLong(disorder),
+                    entryOf(shown.line(), format.unwrap(), rules)));
         }
         for (PlainLog.Click click : log.labelsComeLater ? log.clicks : List.<PlainLog.Click>of()) {
-            input.add(new Arriving(click.time(), click.time() + random.nextLong(disorder), new EventEntry().ofLabel("i" + click.id(), 0, 1, click.time())));
+            input.add(new Arriving(
+                    click.time(),
+                    click.time() + random.nextLong(disorder),
+                    new EventEntry().ofLabel("i" + click.id(), 0, 1, click.time())));
         }
         input.sort(Comparator.comparingLong(Arriving::arrival));
 
@@ -108,7 +125,12 @@ class FeatureValuesTest {
             if (next < input.size()) {
                 job.add(input.get(next).entry);
             }
-            job.advanceTo(input.stream().skip(next + 1L).mapToLong(Arriving::time).min().orElse(log.end()) - 1);
+            job.advanceTo(input.stream()
+                            .skip(next + 1L)
+                            .mapToLong(Arriving::time)
+                            .min()
+                            .orElse(log.end())
+                    - 1);
             job.workALittle();
             if (random.nextInt(25) == 0) {
                 job.checkpoint();
@@ -123,9 +145,13 @@ class FeatureValuesTest {
 
         assertThat(job.late()).isZero();
         assertThat(job.learned.stream().map(one -> one.example().id() + " " + one.time()))
-                .containsExactlyInAnyOrderElementsOf((log.labelsComeLater ? log.records : log.distinct).stream().map(shown -> "i" + shown.id() + " " + shown.time()).toList());
+                .containsExactlyInAnyOrderElementsOf((log.labelsComeLater ? log.records : log.distinct)
+                        .stream()
+                                .map(shown -> "i" + shown.id() + " " + shown.time())
+                                .toList());
         for (SimulatedFeatures.Learned one : job.learned) {
-            PlainLog.Shown shown = log.distinct.get(Integer.parseInt(one.example().id().substring(1)));
+            PlainLog.Shown shown =
+                    log.distinct.get(Integer.parseInt(one.example().id().substring(1)));
             hasFeatures(one.example(), log.featuresOf(shown, one.time()), format);
         }
         RecordFormat served = Features.in(LookupTable.open(folder)).addTo(format.withLabels(Labels.OPTIONAL));
@@ -144,25 +170,39 @@ class FeatureValuesTest {
         Collections.shuffle(log.records, random);
         Collections.shuffle(log.clicks, random);
         Path data = Files.createDirectory(folder.resolve("data"));
-        for (List<PlainLog.Shown> part : List.of(log.records.subList(0, 9), log.records.subList(9, log.records.size()))) {
-            Files.write(data.resolve(part.size() == 9 ? "a.csv" : "b.csv"), Stream.concat(Stream.of(PlainLog.HEADER), part.stream().map(PlainLog.Shown::line)).toList());
+        for (List<PlainLog.Shown> part :
+                List.of(log.records.subList(0, 9), log.records.subList(9, log.records.size()))) {
+            Files.write(
+                    data.resolve(part.size() == 9 ? "a.csv" : "b.csv"),
+                    Stream.concat(Stream.of(PlainLog.HEADER), part.stream().map(PlainLog.Shown::line))
+                            .toList());
         }
-        Path clicks = Files.write(folder.resolve("clicks.csv"), Stream.concat(Stream.of("id,time"), log.clicks.stream().map(click -> "i" + click.id() + "," + click.time())).toList());
-        String spec = PlainLog.SPEC + "data: " + data + (log.labelsComeLater ? "\nlabel-window: 5m\nlabels: " + clicks : "");
+        Path clicks = Files.write(
+                folder.resolve("clicks.csv"),
+                Stream.concat(
+                                Stream.of("id,time"),
+                                log.clicks.stream().map(click -> "i" + click.id() + "," + click.time()))
+                        .toList());
+        String spec =
+                PlainLog.SPEC + "data: " + data + (log.labelsComeLater ? "\nlabel-window: 5m\nlabels: " + clicks : "");
 
         List<Map<String, Object>> written = new ArrayList<>();
         new FeatureRecords(SpecFile.parse(spec), new Notes(note -> {}, warning -> {})).forEach(written::add);
 
         assertThat(written).hasSameSizeAs(log.records);
         for (int at = 0; at < written.size(); at++) {
-            Map<String, Object> expected = log.featuresOf(log.records.get(at), log.records.get(at).time());
+            Map<String, Object> expected =
+                    log.featuresOf(log.records.get(at), log.records.get(at).time());
             for (String name : NUMBERS) {
                 assertThat(written.get(at).containsKey(name)).isEqualTo(expected.containsKey(name));
                 double value = (Double) expected.getOrDefault(name, 0.0);
-                assertThat(Double.valueOf((String) written.get(at).getOrDefault(name, "0"))).as(name).isCloseTo(value, within(1e-5 + 1e-6 * value));
+                assertThat(Double.valueOf((String) written.get(at).getOrDefault(name, "0")))
+                        .as(name)
+                        .isCloseTo(value, within(1e-5 + 1e-6 * value));
             }
             for (String name : LISTS) {
-                assertThat(written.get(at).getOrDefault(name, List.of())).isEqualTo(expected.getOrDefault(name, List.of()));
+                assertThat(written.get(at).getOrDefault(name, List.of()))
+                        .isEqualTo(expected.getOrDefault(name, List.of()));
             }
         }
     }
@@ -182,7 +222,8 @@ class FeatureValuesTest {
     }
 
     private static Format withFeatures(String features) {
-        return formatOf("{format: csv, id: id, numbers: raw, features: {" + features + "}}").unwrap();
+        return formatOf("{format: csv, id: id, numbers: raw, features: {" + features + "}}")
+                .unwrap();
     }
 
     @Test
@@ -202,8 +243,8 @@ class FeatureValuesTest {
         SimulatedFeatures job = counting("n: {count: rows, by: user, half-life: 1m}");
         show(job, "a", 0, "u1");
         show(job, "b", 10, "u2");
- job.finish();
- assertThat(job.storedRows()).isEqualTo(2);
+        job.finish();
+        assertThat(job.storedRows()).isEqualTo(2);
         show(job, "c", 21, "u3");
         job.finish();
 

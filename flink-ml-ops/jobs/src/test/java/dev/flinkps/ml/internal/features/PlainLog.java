@@ -59,11 +59,26 @@ final class PlainLog {
             long time = START + random.nextLong(span) / grain * grain;
             long clickTime = time + (random.nextLong(WINDOW + 2 * STEP) - STEP) / grain * grain;
             Shown shown = new Shown(
-                    id, time, random.nextInt(12) == 0 ? "" : "u" + random.nextInt(5), "v" + random.nextInt(12), random.nextInt(2), random.nextInt(10), random.nextInt(3) / 2, clickTime);
+                    id,
+                    time,
+                    random.nextInt(12) == 0 ? "" : "u" + random.nextInt(5),
+                    "v" + random.nextInt(12),
+                    random.nextInt(2),
+                    random.nextInt(10),
+                    random.nextInt(3) / 2,
+                    clickTime);
             distinct.add(shown);
             records.add(shown);
             if (random.nextInt(8) == 0) {
-                records.add(new Shown(id, time + random.nextInt(3) * STEP, shown.user, shown.item, shown.tab, shown.price, shown.click, clickTime));
+                records.add(new Shown(
+                        id,
+                        time + random.nextInt(3) * STEP,
+                        shown.user,
+                        shown.item,
+                        shown.tab,
+                        shown.price,
+                        shown.click,
+                        clickTime));
             }
             for (int copy = 0; labelsComeLater && shown.click == 1 && copy < 1 + id % 2; copy++) {
                 clicks.add(new Click(id, clickTime + copy * STEP));
@@ -84,10 +99,16 @@ final class PlainLog {
         return labelsComeLater ? Math.max(event.time, event.clickTime) : event.time;
     }
 
-    private double sum(long now, Predicate<Shown> counts, ToLongFunction<Shown> time, ToDoubleFunction<Shown> amount, double halfLife) {
+    private double sum(
+            long now,
+            Predicate<Shown> counts,
+            ToLongFunction<Shown> time,
+            ToDoubleFunction<Shown> amount,
+            double halfLife) {
         return distinct.stream()
                 .filter(event -> counts.test(event) && time.applyAsLong(event) / STEP < now / STEP)
-                .mapToDouble(event -> amount.applyAsDouble(event) * Math.pow(2, -(double) (now / STEP - time.applyAsLong(event) / STEP) * STEP / halfLife))
+                .mapToDouble(event -> amount.applyAsDouble(event)
+                        * Math.pow(2, -(double) (now / STEP - time.applyAsLong(event) / STEP) * STEP / halfLife))
                 .sum();
     }
 
@@ -101,7 +122,9 @@ final class PlainLog {
 
     /** What has decayed below a millionth is gone. */
     private double rate(long now, Predicate<Shown> own, Predicate<Shown> all, double halfLife) {
-        double overAll = rows(now, all, halfLife) < 1e-6 || hits(now, all, halfLife) < 1e-6 ? 0 : hits(now, all, halfLife) / rows(now, all, halfLife);
+        double overAll = rows(now, all, halfLife) < 1e-6 || hits(now, all, halfLife) < 1e-6
+                ? 0
+                : hits(now, all, halfLife) / rows(now, all, halfLife);
         return (hits(now, own.and(all), halfLife) + 5 * overAll) / (rows(now, own.and(all), halfLife) + 5);
     }
 
@@ -125,7 +148,14 @@ final class PlainLog {
         if (!asked.user.isEmpty()) {
             features.put("shown", rows(now, ofUser, 3 * STEP));
             features.put("in_tab", rate(now, ofUser, event -> event.tab == 1 && !event.user.isEmpty(), STEP));
-            features.put("paid", sum(now, ofUser.and(event -> event.tab == asked.tab).and(this::isClicked), this::timeOfClick, Shown::price, Double.POSITIVE_INFINITY));
+            features.put(
+                    "paid",
+                    sum(
+                            now,
+                            ofUser.and(event -> event.tab == asked.tab).and(this::isClicked),
+                            this::timeOfClick,
+                            Shown::price,
+                            Double.POSITIVE_INFINITY));
             features.put("liked", last(3, now, ofUser.and(this::isClicked), this::timeOfClick));
             features.put("seen", last(2, now, ofUser.and(event -> now / STEP - event.time / STEP <= 4), Shown::time));
         }

@@ -73,11 +73,34 @@ final class SimulatedFeatures {
                     ((RowStage) rows).totals.add(block);
                 }
             }));
-            stages.get(0).add(new IdStage(plan, rules, new Share("events", subtask, subtasks), new Share("ids", subtask, subtasks), room, isNew, outputs));
+            stages.get(0)
+                    .add(new IdStage(
+                            plan,
+                            rules,
+                            new Share("events", subtask, subtasks),
+                            new Share("ids", subtask, subtasks),
+                            room,
+                            isNew,
+                            outputs));
             Totals totals = isNew ? new Totals(plan, null, 0) : Totals.restore(plan, checkpoint.totals);
             RowFeed feed = new RowFeed(subtask, subtasks, true, unchecked(writer::add));
-            stages.get(1).add(new RowStage(plan, totals, new Share("asked", subtask, subtasks), new Share("rows", subtask, subtasks), room, isNew, to(2), feed));
-            stages.get(2).add(new ExampleStage(format, SparseExample.CODEC, new Share("examples", subtask, subtasks), room, (example, time) -> learned.add(new Learned(example, time))));
+            stages.get(1)
+                    .add(new RowStage(
+                            plan,
+                            totals,
+                            new Share("asked", subtask, subtasks),
+                            new Share("rows", subtask, subtasks),
+                            room,
+                            isNew,
+                            to(2),
+                            feed));
+            stages.get(2)
+                    .add(new ExampleStage(
+                            format,
+                            SparseExample.CODEC,
+                            new Share("examples", subtask, subtasks),
+                            room,
+                            (example, time) -> learned.add(new Learned(example, time))));
         }
     }
 
@@ -96,7 +119,8 @@ final class SimulatedFeatures {
     }
 
     private Consumer<Block> to(int stage) {
-        return unchecked(block -> stages.get(stage).get(block.number() % stages.get(stage).size()).accept(block));
+        return unchecked(block ->
+                stages.get(stage).get(block.number() % stages.get(stage).size()).accept(block));
     }
 
     void add(byte[] entry) {
@@ -112,7 +136,13 @@ final class SimulatedFeatures {
     }
 
     private void work(int level, Stage stage, int steps) throws IOException {
-        stage.advanceTo(level == 0 ? watermark : stages.get(level - 1).stream().mapToLong(this::doneOf).min().orElseThrow());
+        stage.advanceTo(
+                level == 0
+                        ? watermark
+                        : stages.get(level - 1).stream()
+                                .mapToLong(this::doneOf)
+                                .min()
+                                .orElseThrow());
         for (int left = steps; left > 0; left--) {
             if (!stage.step()) {
                 stage.flush();
@@ -161,7 +191,10 @@ final class SimulatedFeatures {
     }
 
     long storedRows() {
-        return state.entrySet().stream().filter(shard -> shard.getKey().startsWith("rows")).mapToLong(shard -> shard.getValue().size()).sum();
+        return state.entrySet().stream()
+                .filter(shard -> shard.getKey().startsWith("rows"))
+                .mapToLong(shard -> shard.getValue().size())
+                .sum();
     }
 
     long late() {
@@ -208,7 +241,9 @@ final class SimulatedFeatures {
 
         @Override
         public void sift(int group, Sieve sieve) throws IOException {
-            for (Iterator<Map.Entry<Long, byte[]>> pages = groups.get(group).entrySet().iterator(); pages.hasNext(); ) {
+            for (Iterator<Map.Entry<Long, byte[]>> pages =
+                            groups.get(group).entrySet().iterator();
+                    pages.hasNext(); ) {
                 Map.Entry<Long, byte[]> page = pages.next();
                 if (!sieve.keeps(page.getKey(), page.getValue())) {
                     pages.remove();

@@ -52,7 +52,6 @@ public record FlatRow(long[] keys, float[] values, int[] fields) {
         return sorted;
     }
 
-
     /** The features of both, by their fields. Both must have those. */
     public FlatRow with(FlatRow other) {
         if (keys.length == 0) {

@@ -55,15 +55,16 @@ final class EmbeddingAssembly {
             throw cannotGrow();
         }
         // In a sum over a history, the random starts of rare items would drown what the others have learned.
- boolean hasHistory = shape.sharing().stream().anyMatch(shared -> shared.length() > 0);
- double spread = hasHistory ? SPREAD : TOWER_SPREAD;
- // The sides need other random values, where a user and an item have the same key.
+        boolean hasHistory = shape.sharing().stream().anyMatch(shared -> shared.length() > 0);
+        double spread = hasHistory ? SPREAD : TOWER_SPREAD;
+        // The sides need other random values, where a user and an item have the same key.
         List<ParameterTable> tables = new ArrayList<>(List.of(
                 embeddings("users", 0, rank, spread, seed),
                 embeddings("items", 0, rank, spread, ~seed),
                 parts.tableSettings().apply(ParameterTable.sparse("counts", 1)),
                 ParameterTable.sparse("total", 1)));
-        if (hasHistory) { tables.add(ParameterTable.sparse("places", 1).updatedBy(update(1, false)));
+        if (hasHistory) {
+            tables.add(ParameterTable.sparse("places", 1).updatedBy(update(1, false)));
         }
         for (RecordFormat.Sharing shared : shape.sharing()) {
             if (shared.length() > 0

@@ -13,7 +13,12 @@ import dev.flinkps.ml.spec.FeatureSpec;
 record Condition(String column, int label, String comparison, String value, double number) {
     static Condition of(FeatureSpec.Condition given, int label) {
         double number = Numbers.plain(given.value());
-        return new Condition(given.column(), label, given.comparison(), given.value(), Double.isNaN(number) ? truthOf(given.value()) : number);
+        return new Condition(
+                given.column(),
+                label,
+                given.comparison(),
+                given.value(),
+                Double.isNaN(number) ? truthOf(given.value()) : number);
     }
 
     /** 1 or 0 for a word such as yes or false, and otherwise NaN. */

@@ -96,7 +96,9 @@ public final class Event {
 
     /** Events of one time are added in the order of this number, since a sum of floats depends on its order. */
     public long content() {
-        return HashCommon.murmurHash3(((long) Arrays.hashCode(amounts) << Integer.SIZE) + 31L * Arrays.hashCode(keys) + Arrays.hashCode(texts));
+        return HashCommon.murmurHash3(((long) Arrays.hashCode(amounts) << Integer.SIZE)
+                + 31L * Arrays.hashCode(keys)
+                + Arrays.hashCode(texts));
     }
 
     public void write(DataOutput out) throws IOException {

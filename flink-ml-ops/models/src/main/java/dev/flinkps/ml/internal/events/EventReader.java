@@ -51,7 +51,8 @@ public final class EventReader {
         if (known == null) {
             int slot = plan.columns.placeOf(given, row.names());
             String name = slot < 0 ? given : row.names().get(slot);
-            known = new Place(slot, plan.columns.roles().schema().column(name).orElseGet(() -> Column.of(name, Kind.OPEN)));
+            known = new Place(
+                    slot, plan.columns.roles().schema().column(name).orElseGet(() -> Column.of(name, Kind.OPEN)));
             places.put(given, known);
         }
         return known;
@@ -81,7 +82,8 @@ public final class EventReader {
         for (FeaturePlan.Feature feature : plan.features) {
             int slot = placeOf(feature.name(), row).slot;
             if (slot >= 0 && !row.text(slot).isEmpty()) {
-                throw new BadLine("the record has a column with the name of the feature " + BadLine.quoted(feature.name()));
+                throw new BadLine(
+                        "the record has a column with the name of the feature " + BadLine.quoted(feature.name()));
             }
         }
     }
@@ -132,7 +134,8 @@ public final class EventReader {
     private String valueOf(String column, TableRow row) throws BadLine {
         String value = nameOf(column, row);
         if (value.length() > MOST_VALUE_BYTES / 3 && value.getBytes(UTF_8).length > MOST_VALUE_BYTES) {
-            throw new BadLine("the value is longer than the limit of " + MOST_VALUE_BYTES + " bytes for a last value").inColumn(column);
+            throw new BadLine("the value is longer than the limit of " + MOST_VALUE_BYTES + " bytes for a last value")
+                    .inColumn(column);
         }
         return value;
     }
@@ -160,7 +163,8 @@ public final class EventReader {
         }
         // A comparison is with the cell as it is written, and not with the number of its class.
         boolean isBare = condition.comparison().isEmpty();
-        return condition.holdsFor(numberOf(condition.column(), isBare ? condition.label() : -1, record, isBare || condition.comparesSizes()));
+        return condition.holdsFor(numberOf(
+                condition.column(), isBare ? condition.label() : -1, record, isBare || condition.comparesSizes()));
     }
 
     /** NaN for a missing cell, and for a word unless a number is needed. */
@@ -175,9 +179,12 @@ public final class EventReader {
         }
         String name = placeOf(column, row).column.name();
         int truth = Names.truthOf(cell);
-        double number = truth >= 0 ? truth : Numbers.parse(cell, requireNonNull(record.spellings).of(Column.of(name, Kind.NUMBER)));
+        double number = truth >= 0
+                ? truth
+                : Numbers.parse(cell, requireNonNull(record.spellings).of(Column.of(name, Kind.NUMBER)));
         if (Double.isNaN(number) && needed) {
-            throw new BadLine(BadLine.quoted(cell) + " is neither a number nor true or false, as a feature needs it").inColumn(name);
+            throw new BadLine(BadLine.quoted(cell) + " is neither a number nor true or false, as a feature needs it")
+                    .inColumn(name);
         }
         return number;
     }

@@ -78,18 +78,31 @@ public final class FeaturePlan {
                 spec.kind().name(),
                 spec.column().map(Cells::normalized).orElse(""),
                 String.join(",", by),
-                spec.where().map(where -> Cells.normalized(where.column()) + where.comparison() + where.value()).orElse(""),
-                spec.length() + " " + spec.halfLife().or(spec::within).map(Duration::toMillis).orElse(0L));
-        features.add(new Feature(Cells.normalized(spec.name()), tagOf(definition, features.size()), spec.kind(), group, tallies.size()));
+                spec.where()
+                        .map(where -> Cells.normalized(where.column()) + where.comparison() + where.value())
+                        .orElse(""),
+                spec.length() + " "
+                        + spec.halfLife()
+                                .or(spec::within)
+                                .map(Duration::toMillis)
+                                .orElse(0L));
+        features.add(new Feature(
+                Cells.normalized(spec.name()), tagOf(definition, features.size()), spec.kind(), group, tallies.size()));
         boolean counts = spec.kind() == FeatureSpec.Kind.COUNT || spec.kind() == FeatureSpec.Kind.RATE;
-        Optional<FeatureSpec.Condition> isTrue = spec.column().filter(unused -> counts).map(column -> new FeatureSpec.Condition(column, "", ""));
+        Optional<FeatureSpec.Condition> isTrue =
+                spec.column().filter(unused -> counts).map(column -> new FeatureSpec.Condition(column, "", ""));
         addTally(spec, definition + " own", group, isTrue, spec.column().filter(unused -> !counts));
         if (spec.kind() == FeatureSpec.Kind.RATE) {
             addTally(spec, definition + " rows", group, Optional.empty(), Optional.empty());
         }
     }
 
-    private void addTally(FeatureSpec spec, String definition, int group, Optional<FeatureSpec.Condition> isTrue, Optional<String> column) {
+    private void addTally(
+            FeatureSpec spec,
+            String definition,
+            int group,
+            Optional<FeatureSpec.Condition> isTrue,
+            Optional<String> column) {
         groups.get(group).tallies.add(tallies.size());
         tallies.add(new Tally(
                 tagOf(definition, tallies.size()),
@@ -99,26 +112,41 @@ public final class FeaturePlan {
                         .toList(),
                 column.orElse(null),
                 column.map(columns::labelOf).orElse(-1),
-                spec.halfLife().map(life -> (double) stepMillis / (double) life.toMillis()).orElse(0.0),
+                spec.halfLife()
+                        .map(life -> (double) stepMillis / (double) life.toMillis())
+                        .orElse(0.0),
                 spec.length(),
-                spec.within().map(span -> Math.max(1, span.toMillis() / stepMillis)).orElse(Long.MAX_VALUE)));
+                spec.within()
+                        .map(span -> Math.max(1, span.toMillis() / stepMillis))
+                        .orElse(Long.MAX_VALUE)));
     }
 
     /** Refuses what cannot be computed, or would give a label away. */
     public void check(boolean labelsComeLater) {
         for (Feature feature : features) {
             Tally tally = tallies.get(feature.tally);
-            List<Condition> ofLabels = tally.conditions().stream().filter(condition -> condition.label() >= 0).toList();
-            require(feature, groups.get(feature.group).by.stream().allMatch(by -> columns.labelOf(by) < 0), "goes by a label, which would give that away.");
-            require(feature, tally.conditions().stream().noneMatch(condition -> condition.comparesSizes() && condition.comparesTexts()), "must compare its column with a number.");
+            List<Condition> ofLabels = tally.conditions().stream()
+                    .filter(condition -> condition.label() >= 0)
+                    .toList();
+            require(
+                    feature,
+                    groups.get(feature.group).by.stream().allMatch(by -> columns.labelOf(by) < 0),
+                    "goes by a label, which would give that away.");
+            require(
+                    feature,
+                    tally.conditions().stream()
+                            .noneMatch(condition -> condition.comparesSizes() && condition.comparesTexts()),
+                    "must compare its column with a number.");
             if (labelsComeLater) {
                 require(
                         feature,
-                        ofLabels.stream().allMatch(condition -> condition.label() == tally.label()) && (tally.columnLabel() < 0 || tally.columnLabel() == tally.label()),
+                        ofLabels.stream().allMatch(condition -> condition.label() == tally.label())
+                                && (tally.columnLabel() < 0 || tally.columnLabel() == tally.label()),
                         "needs the labels of two feeds, but an event comes from one.");
                 require(
                         feature,
-                        ofLabels.stream().noneMatch(condition -> condition.comparesTexts() || condition.holdsFor(0)) && (tally.length() == 0 || tally.columnLabel() < 0),
+                        ofLabels.stream().noneMatch(condition -> condition.comparesTexts() || condition.holdsFor(0))
+                                && (tally.length() == 0 || tally.columnLabel() < 0),
                         "depends on a label that does not come, but only the labels above 0 in a feed are events.");
             }
         }

@@ -22,7 +22,8 @@ import org.jspecify.annotations.Nullable;
  */
 public final class FeatureRow {
     private static final long NO_STEP = Long.MIN_VALUE;
-    private static final Comparator<Value> OLDEST_FIRST = Comparator.comparingLong(Value::time).thenComparing(Value::text);
+    private static final Comparator<Value> OLDEST_FIRST =
+            Comparator.comparingLong(Value::time).thenComparing(Value::text);
 
     /** What the heap needs for a row, for each of its tallies, and for a last value beside its text. */
     private static final int ROW_BYTES = 120;
@@ -136,7 +137,9 @@ public final class FeatureRow {
     /** Whether this step and all later ones would see nothing of it. */
     public boolean hasDecayedBy(long other) {
         for (int member = 0; member < lists.length; member++) {
-            if (other <= step || sumAt(member, other) != 0 || !lastAt(member, other).isEmpty()) {
+            if (other <= step
+                    || sumAt(member, other) != 0
+                    || !lastAt(member, other).isEmpty()) {
                 return false;
             }
         }
@@ -172,7 +175,8 @@ public final class FeatureRow {
             } else if (feature.kind() != FeatureSpec.Kind.RATE) {
                 cells[at] = cellOf(sumAt(member, other));
             } else if (rates != null) {
-                cells[at] = cellOf((sumAt(member, other) + FeaturePlan.PRIOR_RECORDS * rates[at]) / (sumAt(member + 1, other) + FeaturePlan.PRIOR_RECORDS));
+                cells[at] = cellOf((sumAt(member, other) + FeaturePlan.PRIOR_RECORDS * rates[at])
+                        / (sumAt(member + 1, other) + FeaturePlan.PRIOR_RECORDS));
             }
             member += feature.kind() == FeatureSpec.Kind.RATE ? 2 : 1;
         }
@@ -201,7 +205,9 @@ public final class FeatureRow {
     }
 
     public byte[] encode() {
-        ByteBuffer out = ByteBuffer.allocate(3 * heapBytes()).putInt(plan.groups.get(group).tag()).putLong(step);
+        ByteBuffer out = ByteBuffer.allocate(3 * heapBytes())
+                .putInt(plan.groups.get(group).tag())
+                .putLong(step);
         for (int member = 0; member < lists.length; member++) {
             int start = out.putInt(tallyAt(member).tag()).putInt(0).position();
             List<Value> list = lists[member];

@@ -16,7 +16,14 @@ import org.jspecify.annotations.Nullable;
  * @param steps for how many a list keeps a value
  */
 record Tally(
-        int tag, int group, List<Condition> conditions, @Nullable String column, int columnLabel, double halvings, int length, long steps) {
+        int tag,
+        int group,
+        List<Condition> conditions,
+        @Nullable String column,
+        int columnLabel,
+        double halvings,
+        int length,
+        long steps) {
     /** Below these a sum has decayed away, and is 0. Amounts may be in any unit. */
     private static final double LEAST_COUNT = 1e-6;
 

@@ -19,8 +19,8 @@ import org.jspecify.annotations.Nullable;
 final class TowerPass implements Formula.Pass {
     private static final float TEMPERATURE = 0.2f;
 
- /** A history tells more about the next item than an id does, so its softmax is sharper. */
- private static final float TEMPERATURE_WITH_HISTORY = 0.125f;
+    /** A history tells more about the next item than an id does, so its softmax is sharper. */
+    private static final float TEMPERATURE_WITH_HISTORY = 0.125f;
 
     /** How often a side with further features must do without its id, as it will for a new item or user. */
     private static final double WITHOUT_ID = 0.2;
@@ -32,10 +32,11 @@ final class TowerPass implements Formula.Pass {
     private static final int CHUNK = 64;
 
     private final TowerFormula formula;
- private final float temperature;
+    private final float temperature;
 
- TowerPass(TowerFormula formula) { this.formula = formula;
- temperature = formula.hasHistory() ? TEMPERATURE_WITH_HISTORY : TEMPERATURE;
+    TowerPass(TowerFormula formula) {
+        this.formula = formula;
+        temperature = formula.hasHistory() ? TEMPERATURE_WITH_HISTORY : TEMPERATURE;
     }
 
     @Override

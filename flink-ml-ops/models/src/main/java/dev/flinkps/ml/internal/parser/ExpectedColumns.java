@@ -41,10 +41,14 @@ public final class ExpectedColumns {
         excused.addAll(ignored);
         excused.addAll(roles.listed(MISSING, List.of()));
         FeatureColumns features = new FeatureColumns(roles);
-        roles.schema().columns().stream().filter(column -> column.reading().derived()).map(Column::name).forEach(excused::add);
+        roles.schema().columns().stream()
+                .filter(column -> column.reading().derived())
+                .map(Column::name)
+                .forEach(excused::add);
         known.addAll(features.names());
         expected = Stream.concat(
-                        SchemaSettler.featuresOf(roles.schema()).stream().filter(column -> !column.rare() && !mayLack(column.name())),
+                        SchemaSettler.featuresOf(roles.schema()).stream()
+                                .filter(column -> !column.rare() && !mayLack(column.name())),
                         features.keysThatAreNoFeatures())
                 .toList();
         roles.schema().columns().forEach(column -> withParents(column.name()).forEach(known::add));

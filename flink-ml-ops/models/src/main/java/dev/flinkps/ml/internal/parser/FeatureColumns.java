@@ -36,7 +36,9 @@ public record FeatureColumns(Roles roles) {
 
     /** As the features' columns are called. */
     public List<String> names() {
-        return roles.format().features().stream().map(feature -> Cells.normalized(feature.name())).toList();
+        return roles.format().features().stream()
+                .map(feature -> Cells.normalized(feature.name()))
+                .toList();
     }
 
     /** The number of the head that a name stands for, which is 0 for a single label, or -1 if it is no label. */
@@ -50,7 +52,9 @@ public record FeatureColumns(Roles roles) {
             return isLabel ? 0 : -1;
         }
         return IntStream.range(0, heads.size())
-                .filter(at -> Stream.of(heads.get(at).name(), heads.get(at).label()).map(Cells::normalized).anyMatch(name::equals))
+                .filter(at -> Stream.of(heads.get(at).name(), heads.get(at).label())
+                        .map(Cells::normalized)
+                        .anyMatch(name::equals))
                 .findFirst()
                 .orElse(-1);
     }
@@ -60,26 +64,36 @@ public record FeatureColumns(Roles roles) {
         int label = labelOf(given);
         return label < 0
                 ? names.indexOf(roles.nameOf(Cells.normalized(given), names))
-                : roles.format().heads().isEmpty() ? roles.label(names) : names.indexOf(roles.labelNames(names).get(label));
+                : roles.format().heads().isEmpty()
+                        ? roles.label(names)
+                        : names.indexOf(roles.labelNames(names).get(label));
     }
 
     /** Refuses a feature that names no column of a sample, or that has the name of one. */
     void requireIn(TableSample sample) {
         List<String> columns = List.copyOf(sample.cells().keySet());
-        for (FeatureSpec feature : sample.rows() == 0 ? List.<FeatureSpec>of() : roles.format().features()) {
+        for (FeatureSpec feature :
+                sample.rows() == 0 ? List.<FeatureSpec>of() : roles.format().features()) {
             String about = "The feature " + BadLine.quoted(feature.name());
             if (columns.contains(Cells.normalized(feature.name()))) {
                 throw new BadInputException(about + " has the name of a column of the data. Give it another.");
             }
-            List<String> ofEvents = Stream.concat(feature.column().stream(), feature.where().stream().map(FeatureSpec.Condition::column))
+            List<String> ofEvents = Stream.concat(
+                            feature.column().stream(), feature.where().stream().map(FeatureSpec.Condition::column))
                     .filter(name -> labelOf(name) < 0)
                     .toList();
-            Stream.of(feature.by(), ofEvents, roles.format().names(FEATURES_TIME)).flatMap(List::stream).forEach(name -> {
-                if (placeOf(name, columns) < 0 && !roles.listed(MISSING, columns).contains(Cells.normalized(name))) {
-                    throw new BadInputException(about + " needs the column " + BadLine.quoted(name) + ", but the data has only " + BadLine.quoted(columns) + "."
-                            + (roles.format().isTyped() ? " If only later records have it, name it with the setting `missing`." : ""));
-                }
-            });
+            Stream.of(feature.by(), ofEvents, roles.format().names(FEATURES_TIME))
+                    .flatMap(List::stream)
+                    .forEach(name -> {
+                        if (placeOf(name, columns) < 0
+                                && !roles.listed(MISSING, columns).contains(Cells.normalized(name))) {
+                            throw new BadInputException(about + " needs the column " + BadLine.quoted(name)
+                                    + ", but the data has only " + BadLine.quoted(columns) + "."
+                                    + (roles.format().isTyped()
+                                            ? " If only later records have it, name it with the setting `missing`."
+                                            : ""));
+                        }
+                    });
         }
     }
 
@@ -90,9 +104,12 @@ public record FeatureColumns(Roles roles) {
             Column column = settled.column(Cells.normalized(feature.name())).orElseThrow();
             Optional<Column> earlier = roles.schema().column(column.name());
             if (earlier.isEmpty()) {
-                schema = schema.with(column.derived(0, feature.kind() == FeatureSpec.Kind.RATE ? SPREAD_OF_RATES : SPREAD_OF_COUNTS));
-            } else if (!earlier.get().reading().derived() || (earlier.get().kind().isFeature() && earlier.get().kind().isList() != feature.length() > 0)) {
-                throw new BadInputException("The model has learned column " + BadLine.quoted(column.name()) + " in another way. Give the feature a new name.");
+                schema = schema.with(column.derived(
+                        0, feature.kind() == FeatureSpec.Kind.RATE ? SPREAD_OF_RATES : SPREAD_OF_COUNTS));
+            } else if (!earlier.get().reading().derived()
+                    || (earlier.get().kind().isFeature() && earlier.get().kind().isList() != feature.length() > 0)) {
+                throw new BadInputException("The model has learned column " + BadLine.quoted(column.name())
+                        + " in another way. Give the feature a new name.");
             }
         }
         return schema;
@@ -117,17 +134,29 @@ public record FeatureColumns(Roles roles) {
             String name = Cells.normalized(feature.name());
             if (Stream.of(IGNORE, USER_COLUMNS, ITEM_COLUMNS, SEQUENCE)
                     .flatMap(setting -> roles.format().names(setting).stream())
-                    .anyMatch(listed -> Cells.normalized(listed.replaceFirst(":.*", "")).equals(name))) {
+                    .anyMatch(listed ->
+                            Cells.normalized(listed.replaceFirst(":.*", "")).equals(name))) {
                 continue;
             }
             Optional<Setting<List<String>>> side = UserItemColumns.BOTH.stream()
-                    .filter(owner -> feature.by().stream().map(Cells::normalized).toList().equals(roles.format().names(owner)))
+                    .filter(owner -> feature.by().stream()
+                            .map(Cells::normalized)
+                            .toList()
+                            .equals(roles.format().names(owner)))
                     .map(UserItemColumns::furtherColumns)
                     .findAny();
             if (side.isPresent()) {
-                format = format.with(side.get(), format.spec().text(side.get()).map(others -> others + ",").orElse("") + name);
+                format = format.with(
+                        side.get(),
+                        format.spec()
+                                        .text(side.get())
+                                        .map(others -> others + ",")
+                                        .orElse("")
+                                + name);
             } else {
-                warnings.accept("The feature " + BadLine.quoted(name) + " is neither by the user nor by the item, so it is left out. Name it with the setting `user-columns` or the setting `item-columns`.");
+                warnings.accept(
+                        "The feature " + BadLine.quoted(name)
+                                + " is neither by the user nor by the item, so it is left out. Name it with the setting `user-columns` or the setting `item-columns`.");
             }
         }
         return format;

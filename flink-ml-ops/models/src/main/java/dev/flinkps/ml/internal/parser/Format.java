@@ -1,13 +1,10 @@
 package dev.flinkps.ml.internal.parser;
 
-import java.util.function.Supplier;
-import dev.flinkps.ml.internal.table.FeatureCells;
-import dev.flinkps.ml.spec.FeatureSpec;
-import static dev.flinkps.ml.spec.ColumnSettings.FEATURES;
 import static dev.flinkps.ml.spec.ColumnSettings.CLASSES;
 import static dev.flinkps.ml.spec.ColumnSettings.CROSS;
 import static dev.flinkps.ml.spec.ColumnSettings.DATES;
 import static dev.flinkps.ml.spec.ColumnSettings.DECIMAL;
+import static dev.flinkps.ml.spec.ColumnSettings.FEATURES;
 import static dev.flinkps.ml.spec.ColumnSettings.FEEDBACK;
 import static dev.flinkps.ml.spec.ColumnSettings.FORMAT;
 import static dev.flinkps.ml.spec.ColumnSettings.HEADS;
@@ -22,12 +19,14 @@ import static dev.flinkps.ml.spec.ColumnSettings.SHARE;
 import static dev.flinkps.ml.spec.ColumnSettings.WEIGHT;
 
 import dev.flinkps.data.BadInputException;
+import dev.flinkps.ml.internal.table.FeatureCells;
 import dev.flinkps.ml.internal.table.Schema;
 import dev.flinkps.ml.internal.table.Syntax;
 import dev.flinkps.ml.internal.table.TableSample;
 import dev.flinkps.ml.internal.text.BadLine;
 import dev.flinkps.ml.internal.text.Cells;
 import dev.flinkps.ml.spec.ColumnSettings;
+import dev.flinkps.ml.spec.FeatureSpec;
 import dev.flinkps.ml.spec.HeadSpec;
 import dev.flinkps.ml.spec.Setting;
 import dev.flinkps.ml.spec.Spec;
@@ -40,6 +39,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** What is behind a {@code RecordFormat}: its {@link ColumnSettings}, and what a reader wants of each record. Immutable. */
@@ -58,16 +58,16 @@ public final class Format implements Serializable {
     private boolean weightsOptional;
     private boolean names;
     private boolean labelsComeLater;
- private boolean featuresComeLater;
+    private boolean featuresComeLater;
     private List<String> cells = List.of();
 
     /** While classes are being found, it hears each label. */
     transient @Nullable Consumer<String> labelListener;
 
     /** Gives each reader the values of the features. */
- private transient @Nullable Supplier<FeatureCells.Source> featureValues;
+    private transient @Nullable Supplier<FeatureCells.Source> featureValues;
 
- private transient @Nullable Schema schema;
+    private transient @Nullable Schema schema;
     private transient @Nullable LabelCheck labelCheck;
 
     private Format(Spec spec, LabelRule labels) {
@@ -91,8 +91,8 @@ public final class Format implements Serializable {
         copy.names = names;
         copy.labelsComeLater = labelsComeLater;
         copy.featuresComeLater = featuresComeLater;
- copy.featureValues = featureValues;
- copy.cells = cells;
+        copy.featureValues = featureValues;
+        copy.cells = cells;
         copy.labelListener = labelListener;
         change.accept(copy);
         return copy;
@@ -165,7 +165,8 @@ public final class Format implements Serializable {
     }
 
     /** Null if a reader has none to add. */
-    @Nullable FeatureCells featureCells() {
+    @Nullable
+    FeatureCells featureCells() {
         List<FeatureSpec> features = features();
         return features.isEmpty() || featuresComeLater
                 ? null
@@ -188,11 +189,11 @@ public final class Format implements Serializable {
     public Format settledOn(TableSample sample, Consumer<String> warnings) {
         Schema earlier = has(SCHEMA) ? schema().orElseThrow() : Schema.EMPTY;
         new FeatureColumns(new Roles(this, earlier)).requireIn(sample);
- Format named = has(FEEDBACK)
+        Format named = has(FEEDBACK)
                 ? new UserItemColumns(new Roles(this, earlier)).settledOn(sample, warnings)
                 : HeadKinds.settle(new Roles(this, earlier), sample);
         named = has(FEEDBACK) ? new FeatureColumns(new Roles(named, earlier)).withOwners(warnings) : named;
- return named.with(
+        return named.with(
                 SCHEMA, SchemaSettler.settle(named, earlier, sample, warnings).toJson());
     }
 

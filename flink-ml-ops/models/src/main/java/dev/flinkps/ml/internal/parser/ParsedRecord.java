@@ -1,9 +1,9 @@
 package dev.flinkps.ml.internal.parser;
 
-import dev.flinkps.ml.internal.table.Spellings;
-import dev.flinkps.ml.internal.table.TableRow;
 import dev.flinkps.ml.internal.cells.CodedRow;
 import dev.flinkps.ml.internal.cells.FlatRow;
+import dev.flinkps.ml.internal.table.Spellings;
+import dev.flinkps.ml.internal.table.TableRow;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -28,10 +28,10 @@ public final class ParsedRecord {
     public List<String> names = List.of();
     public List<String> cells = List.of();
 
- /** The cells that it was made of, and how their file spells numbers. They are there only with a schema, and until the reader goes on. */
- public @Nullable TableRow row;
+    /** The cells that it was made of, and how their file spells numbers. They are there only with a schema, and until the reader goes on. */
+    public @Nullable TableRow row;
 
- public @Nullable Spellings spellings;
+    public @Nullable Spellings spellings;
 
     ParsedRecord set(float label, long[] keys, float[] values, int[] fields, float weight, String id) {
         return set(label, new FlatRow(keys, values, fields), null, weight, id);

@@ -54,7 +54,12 @@ public record Roles(Format format, Schema schema) {
 
     /** Empty if no record was seen when the schema was settled. */
     public List<String> namesInOrder() {
-        return schema.isSampled() ? schema.columns().stream().filter(column -> !column.reading().derived()).map(Column::name).toList() : List.of();
+        return schema.isSampled()
+                ? schema.columns().stream()
+                        .filter(column -> !column.reading().derived())
+                        .map(Column::name)
+                        .toList()
+                : List.of();
     }
 
     /** Whether the schema is that of a file whose columns are known only by their positions. */

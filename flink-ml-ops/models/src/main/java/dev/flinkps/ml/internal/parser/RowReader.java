@@ -1,6 +1,5 @@
 package dev.flinkps.ml.internal.parser;
 
-import dev.flinkps.ml.internal.table.FeatureCells;
 import static dev.flinkps.ml.spec.ColumnSettings.CATEGORICAL;
 import static dev.flinkps.ml.spec.ColumnSettings.DATE_ORDER;
 import static dev.flinkps.ml.spec.ColumnSettings.FEEDBACK;
@@ -15,6 +14,7 @@ import static java.util.Objects.requireNonNull;
 import dev.flinkps.data.BadInputException;
 import dev.flinkps.ml.internal.cells.Words;
 import dev.flinkps.ml.internal.table.Column;
+import dev.flinkps.ml.internal.table.FeatureCells;
 import dev.flinkps.ml.internal.table.Kind;
 import dev.flinkps.ml.internal.table.Names;
 import dev.flinkps.ml.internal.table.PlainNumber;
@@ -53,7 +53,7 @@ public final class RowReader implements TableParser.Meaning {
     private final boolean mayMeetClicks;
 
     private final @Nullable FeatureCells features;
- private final PlainNumber plain = new PlainNumber();
+    private final PlainNumber plain = new PlainNumber();
 
     private @Nullable TableRow bound;
     private @Nullable RowEncoder encoder;
@@ -81,7 +81,7 @@ public final class RowReader implements TableParser.Meaning {
         target = new Target(format, Names::isMissing);
         heads = format.heads().isEmpty() ? null : new HeadLabels(roles, spellings);
         mayMeetClicks = mayMeetClicks(format);
- features = format.featureCells();
+        features = format.featureCells();
         userIsHistory = format.has(FEEDBACK)
                 && roles.schema()
                         .column(new UserItemColumns(roles).idOf(USER, List.of()))
@@ -103,7 +103,10 @@ public final class RowReader implements TableParser.Meaning {
 
     /** For some cells of a record, apart from its label and from its file. */
     public static RowReader ofLooseCells(Format format) {
-        return new RowReader(format.withFeaturesComingLater().withLabels(LabelRule.OPTIONAL), format.isTyped() ? TYPED : '\t', Map.of());
+        return new RowReader(
+                format.withFeaturesComingLater().withLabels(LabelRule.OPTIONAL),
+                format.isTyped() ? TYPED : '\t',
+                Map.of());
     }
 
     static Spellings spellingsOf(Roles roles, char separator, Map<String, List<String>> cells) {
@@ -183,7 +186,7 @@ public final class RowReader implements TableParser.Meaning {
 
     @Override
     public ParsedRecord read(TableRow given) throws BadLine {
- TableRow row = features == null ? given : features.addTo(given);
+        TableRow row = features == null ? given : features.addTo(given);
         if (row != bound || row.names().size() != boundColumns) {
             bind(row);
         }
@@ -202,8 +205,8 @@ public final class RowReader implements TableParser.Meaning {
         }
         ParsedRecord example = target.exampleOf(requireNonNull(encoder).encode());
         example.row = row;
- example.spellings = spellings;
- if (labels != null) {
+        example.spellings = spellings;
+        if (labels != null) {
             example.labels = labels;
             example.label = labels[0];
         }

@@ -1,7 +1,5 @@
 package dev.flinkps.ml.internal.parser;
 
-import dev.flinkps.ml.internal.text.Cells;
-import java.util.stream.Stream;
 import static dev.flinkps.ml.spec.ColumnSettings.CATEGORICAL;
 import static dev.flinkps.ml.spec.ColumnSettings.CROSS;
 import static dev.flinkps.ml.spec.ColumnSettings.DATES;
@@ -22,12 +20,14 @@ import dev.flinkps.ml.internal.table.Names;
 import dev.flinkps.ml.internal.table.Schema;
 import dev.flinkps.ml.internal.table.TableSample;
 import dev.flinkps.ml.internal.text.BadLine;
+import dev.flinkps.ml.internal.text.Cells;
 import dev.flinkps.ml.spec.Setting;
 import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 
 /** Gives a format its schema: from what the user has said of the columns, and from a sample of the data. */
 public final class SchemaSettler {
@@ -56,7 +56,9 @@ public final class SchemaSettler {
         this.sample = sample;
         this.warnings = warnings;
         format = roles.format();
-        names = Stream.concat(sample.cells().keySet().stream(), new FeatureColumns(roles).names().stream()).distinct().toList();
+        names = Stream.concat(sample.cells().keySet().stream(), new FeatureColumns(roles).names().stream())
+                .distinct()
+                .toList();
     }
 
     public static List<Column> featuresOf(Schema schema) {
@@ -66,7 +68,9 @@ public final class SchemaSettler {
     }
 
     public static void requireAnyFeature(Schema schema, Collection<String> names) {
-        List<Column> features = featuresOf(schema).stream().filter(column -> !column.reading().derived()).toList();
+        List<Column> features = featuresOf(schema).stream()
+                .filter(column -> !column.reading().derived())
+                .toList();
         if (schema.isSampled()
                 && features.stream().anyMatch(column -> !column.rare())
                 && features.stream().noneMatch(column -> names.contains(column.name()))) {
@@ -99,8 +103,10 @@ public final class SchemaSettler {
         }
         List<SharedColumns> shared = SharedColumns.of(roles, names);
         shared.forEach(this::declareShared);
-        format.features().forEach(feature -> declared.putIfAbsent(Cells.normalized(feature.name()), feature.length() > 0 ? Kind.LIST : Kind.NUMBER));
- roles.crosses(names).forEach(this::declareCross);
+        format.features()
+                .forEach(feature -> declared.putIfAbsent(
+                        Cells.normalized(feature.name()), feature.length() > 0 ? Kind.LIST : Kind.NUMBER));
+        roles.crosses(names).forEach(this::declareCross);
         if (format.has(FEEDBACK)) {
             declareUserAndItem(new UserItemColumns(roles));
         }

@@ -55,10 +55,10 @@ public final class Settling {
 
     private static final int JOIN_ITERATIONS = 100;
 
- /** Two towers with a history tell many more users apart, and each example moves many embeddings. */
- private static final int RANK_BY_HISTORY = 64;
+    /** Two towers with a history tell many more users apart, and each example moves many embeddings. */
+    private static final int RANK_BY_HISTORY = 64;
 
- private static final int EPOCHS_BY_HISTORY = 5;
+    private static final int EPOCHS_BY_HISTORY = 5;
     private static final int MOST_EPOCHS_WITH_HOLD_OUT = 30;
     private static final int FEWEST_TO_HOLD_OUT = 100;
 
@@ -181,7 +181,10 @@ public final class Settling {
     }
 
     private void settleRank() {
-        spec = kind.hasRank() ? spec.withDefault(RANK, retrievesByHistory() ? RANK_BY_HISTORY : ranksInRow() > 8 ? 4 : 16) : spec; }
+        spec = kind.hasRank()
+                ? spec.withDefault(RANK, retrievesByHistory() ? RANK_BY_HISTORY : ranksInRow() > 8 ? 4 : 16)
+                : spec;
+    }
 
     private boolean retrievesByHistory() {
         return kind.retrieves() && format.sharing().stream().anyMatch(shared -> shared.length() > 0);
@@ -220,11 +223,16 @@ public final class Settling {
             // Small factors need some rounds before they show in the loss, and short epochs cost little.
             spec = spec.withDefault(PATIENCE, examples < 50_000 ? 5 : 2).with(EPOCHS, MOST_EPOCHS_WITH_HOLD_OUT);
         } else {
-            spec = spec.withDefault(EPOCHS, retrievesByHistory() ? EPOCHS_BY_HISTORY : inRounds ? kind.defaultEpochs() : JOIN_ITERATIONS);
+            spec = spec.withDefault(
+                    EPOCHS,
+                    retrievesByHistory() ? EPOCHS_BY_HISTORY : inRounds ? kind.defaultEpochs() : JOIN_ITERATIONS);
         }
         Require.that(!spec.has(PATIENCE) || validates(spec), "`patience` needs `validation` or `hold-out`.");
+
+        // With features from events, shuffled passes look better on held-out rows than they are on later ones.
+        boolean keepsOrder = spec.has(ColumnSettings.FEATURES) && !kind.retrieves();
         // In a file that is sorted by user, two towers would get a user's own items as the negatives.
-        if (inRounds && (spec.get(EPOCHS) > 1 || (counted.isPresent() && kind.retrieves()))) {
+        if (inRounds && !keepsOrder && (spec.get(EPOCHS) > 1 || (counted.isPresent() && kind.retrieves()))) {
             spec = spec.withDefault(SHUFFLE, true);
         }
     }

@@ -1,8 +1,8 @@
 package dev.flinkps.ml.internal.table;
 
 import dev.flinkps.ml.internal.text.BadLine;
-import java.util.List;
 import dev.flinkps.ml.internal.text.Numbers;
+import java.util.List;
 
 /**
  * What was settled about a column.
@@ -62,7 +62,8 @@ public record Column(
         if (reading.isMissing(cell)) {
             return "";
         }
-        boolean mayHaveOtherSpelling = (kind == Kind.NUMBERED || kind == Kind.WHOLE) && (cell.startsWith("0") || !cell.chars().allMatch(sign -> sign >= '0' && sign <= '9'));
+        boolean mayHaveOtherSpelling = (kind == Kind.NUMBERED || kind == Kind.WHOLE)
+                && (cell.startsWith("0") || !cell.chars().allMatch(sign -> sign >= '0' && sign <= '9'));
         return mayHaveOtherSpelling ? Names.ofNumber(cell, '.') : Names.ofText(reading.respelled(cell));
     }
 

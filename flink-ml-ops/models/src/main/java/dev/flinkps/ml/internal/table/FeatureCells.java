@@ -63,8 +63,9 @@ public final class FeatureCells {
                 cells = cells == null ? source.cellsOf(row) : cells;
                 whole.set(whole.slotOf(features.get(feature)), cells[feature]);
             } else if (slot < 0 || !row.namedSlots().get(slot)) {
-                throw new BadLine("it lacks the feature " + BadLine.quoted(features.get(feature))
-                        + ", and this reader has no table of features to look it up in. Give its value, or score with predict, serve, SQL or RecordScorer.open");
+                throw new BadLine(
+                        "it lacks the feature " + BadLine.quoted(features.get(feature))
+                                + ", and this reader has no table of features to look it up in. Give its value, or score with predict, serve, SQL or RecordScorer.open");
             }
         }
         return whole;

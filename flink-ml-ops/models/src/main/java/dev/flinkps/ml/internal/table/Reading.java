@@ -16,8 +16,9 @@ import java.util.List;
  * @param length how many elements of a history count, and otherwise 0
  * @param derived whether it is a feature that is computed from events, and so is in no file
  */
-public record Reading(boolean single, boolean codes, List<String> flag, String padding, String owner, int length, boolean derived) {
- Reading(boolean single, boolean codes, List<String> flag, String padding) {
+public record Reading(
+        boolean single, boolean codes, List<String> flag, String padding, String owner, int length, boolean derived) {
+    Reading(boolean single, boolean codes, List<String> flag, String padding) {
         this(single, codes, flag, padding, "", 0, false);
     }
 
@@ -56,7 +57,9 @@ public record Reading(boolean single, boolean codes, List<String> flag, String p
         if (length > 0) {
             column.put("length", length);
         }
- if (derived) { column.put("derived", true); }
+        if (derived) {
+            column.put("derived", true);
+        }
     }
 
     static Reading of(JsonNode column) {
@@ -71,6 +74,7 @@ public record Reading(boolean single, boolean codes, List<String> flag, String p
                 List.copyOf(flag),
                 column.path("padding").asText(),
                 column.path("owner").asText(),
-                column.path("length").asInt(), column.path("derived").asBoolean());
+                column.path("length").asInt(),
+                column.path("derived").asBoolean());
     }
 }

@@ -96,7 +96,7 @@ public final class Schema {
         int version = syntax == Syntax.FIRST && columns.stream().allMatch(Column::suitsFirstVersion)
                 ? 1
                 : columns.stream().allMatch(column -> column.reading().owner().isEmpty()) ? 2 : 3;
- version = columns.stream().anyMatch(column -> column.reading().derived()) ? VERSION : version;
+        version = columns.stream().anyMatch(column -> column.reading().derived()) ? VERSION : version;
         ObjectNode schema = JSON.createObjectNode().put("version", version).put("sampled", sampled);
         if (syntax == Syntax.SECOND) {
             schema.put("syntax", 2);

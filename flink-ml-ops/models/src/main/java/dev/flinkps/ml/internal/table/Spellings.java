@@ -72,9 +72,9 @@ public final class Spellings {
 
     /** As {@link Column#spelling}, for this file. */
     public char of(Column column) {
- if (column.reading().derived()) {
- return column.spelling();
- }
+        if (column.reading().derived()) {
+            return column.spelling();
+        }
         return switch (column.kind()) {
             case LIST, WEIGHTED -> column.spelling();
             case TIME -> firstKnown(givenOrder, orders.getOrDefault(column.name(), '\0'), fileOrder, column.spelling());

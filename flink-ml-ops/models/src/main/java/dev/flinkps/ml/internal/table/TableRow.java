@@ -1,11 +1,11 @@
 package dev.flinkps.ml.internal.table;
 
-import dev.flinkps.ml.internal.text.EightBytes;
-import it.unimi.dsi.fastutil.HashCommon;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.flinkps.ml.internal.text.BadLine;
 import dev.flinkps.ml.internal.text.Cells;
+import dev.flinkps.ml.internal.text.EightBytes;
+import it.unimi.dsi.fastutil.HashCommon;
 import it.unimi.dsi.fastutil.bytes.ByteArrays;
 import it.unimi.dsi.fastutil.ints.IntArrays;
 import it.unimi.dsi.fastutil.objects.Object2IntOpenHashMap;
@@ -45,7 +45,7 @@ public final class TableRow {
     boolean dense;
 
     private final BitSet mentioned = new BitSet();
- private final BitSet emptyLists = new BitSet();
+    private final BitSet emptyLists = new BitSet();
 
     /** The slot of the column with this name, in any case. A name that is new gets the next one. */
     public int slotOf(String name) {
@@ -92,7 +92,7 @@ public final class TableRow {
             ends[filled[i]] = 0;
         }
         mentioned.clear();
- emptyLists.clear();
+        emptyLists.clear();
         filledCount = 0;
         used = 0;
         bytes = own;
@@ -218,8 +218,8 @@ public final class TableRow {
 
     void setList(int slot, List<String> elements) throws BadLine {
         set(slot, "");
- emptyLists.set(slot, elements.isEmpty());
- for (String element : elements) {
+        emptyLists.set(slot, elements.isEmpty());
+        for (String element : elements) {
             addElement(slot, element.getBytes(UTF_8));
         }
     }
@@ -236,7 +236,6 @@ public final class TableRow {
     public boolean mentions(int slot) {
         return mentioned.get(slot);
     }
-
 
     /** Whether the record gives a list here, even an empty one. A null is none. */
     boolean givesList(int slot) {

@@ -31,7 +31,8 @@ public final class SegmentTopic implements SegmentLog {
 
     public SegmentTopic(TopicAddress topic) {
         this.topic = topic;
-        producer = new KafkaProducer<>(topic.properties(Map.of()), new ByteArraySerializer(), new ByteArraySerializer());
+        producer =
+                new KafkaProducer<>(topic.properties(Map.of()), new ByteArraySerializer(), new ByteArraySerializer());
         admin = Admin.create(topic.properties(Map.of()));
     }
 
@@ -43,7 +44,9 @@ public final class SegmentTopic implements SegmentLog {
     @Override
     public void append(Segment segment) throws IOException {
         try {
-            long offset = producer.send(new ProducerRecord<>(topic.name(), 0, null, segment.encode())).get().offset();
+            long offset = producer.send(new ProducerRecord<>(topic.name(), 0, null, segment.encode()))
+                    .get()
+                    .offset();
             start = segment.number() == 0 ? offset : start;
         } catch (ExecutionException e) {
             throw new IOException("Kafka refused a record for " + topic + ".", e.getCause());
