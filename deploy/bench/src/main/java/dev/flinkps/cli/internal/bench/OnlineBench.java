@@ -1,5 +1,6 @@
 package dev.flinkps.cli.internal.bench;
 
+import dev.flinkps.ml.internal.features.FeatureStream;
 import static dev.flinkps.ml.settings.InputSettings.DATA;
 
 import dev.flinkps.cli.internal.files.ScratchDirectory;
@@ -120,7 +121,7 @@ final class OnlineBench extends FlinkCommand {
                         flink().jarsFor(OnlineBench.class));
         Spec spec = Spec.EMPTY.with(DATA, location);
         flink().size(ParameterServer.on(new ArrivingRecords(spec)
-                        .open(env, RecordFormat.libSvm(), spec).stream().examples()))
+                        .open(env, RecordFormat.libSvm(), spec, FeatureStream.Tables.NONE).stream().examples()))
                 .linger(ArrivingRecords.linger(spec))
                 .saveTo(model)
                 .run(Learner.of(ModelKind.LOGISTIC)

@@ -48,7 +48,9 @@ public record FeatureStream(
     public record Tables(
             @Nullable String seed,
             List<Place> published,
-            @Nullable Place saved) implements Serializable {}
+            @Nullable Place saved) implements Serializable {
+ public static final Tables NONE = new Tables(null, List.of(), null);
+ }
 
     /**
      * Adds the operators.

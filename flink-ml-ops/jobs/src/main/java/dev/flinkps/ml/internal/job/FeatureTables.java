@@ -63,7 +63,7 @@ public final class FeatureTables {
     static FeatureStream.Tables ofStream(Recipe recipe) throws IOException, InterruptedException {
         Spec spec = recipe.spec();
         if (!spec.has(FEATURES)) {
-            return new FeatureStream.Tables(null, List.of(), null);
+            return FeatureStream.Tables.NONE;
         }
         String seed = recipe.isRestore() ? null : seedOf(spec);
         if (seed != null && startsBefore(seed, recipe)) {
