@@ -2,7 +2,7 @@
 """Times training from Kafka with eight features by two keys, in turns with the same run without them.
 
 `plain` has the labels in the records, and `labels` the clicks in a topic of their own. Both take checkpoints every
-10 s, and are whole processes. `keys` joins files in which each record has a new key, in a heap of 1 GB, and scores
+10 s, and are whole processes. `keys` joins files in which each record has four new keys, in a heap of 1 GB, and scores
 with the result in that heap.
 """
 
@@ -44,22 +44,22 @@ def compare(programs: Programs, title: str, rows: int, repeats: int, without: li
 def many_keys(work: Path, keys: int) -> None:
     """The model ignores the keys, so that only the features grow."""
     with open(work / "shown.csv", "w") as shown, open(work / "clicks.csv", "w") as clicks:
-        shown.write("id,time,shop,user\n")
+        shown.write("id,time,shop,a,b,c,d\n")
         clicks.write("id,time\n")
-        for key in range(keys):
-            shown.write(f"{key},{1_767_225_600_000 + key},s{key % 7},u{key}\n")
+        for key in range(keys // 4):
+            shown.write(f"{key},{1_767_225_600_000 + key},s{key % 7}" + f",u{key}" * 4 + "\n")
             if key % 10 == 0:
                 clicks.write(f"{key},{1_767_225_600_000 + key}\n")
-    (work / "asked.csv").write_text("shop,user\ns0,u0\ns0,new\n")
+    (work / "asked.csv").write_text("shop,a,b,c,d\ns0,u0,u0,u0,u0\ns0,x,x,x,x\n")
     seconds, done = timed(
         [
             *SMALL_HEAP,
             *("train", "--data", work / "shown.csv", "--labels", work / "clicks.csv", "--output", work / "keys"),
-            *("--id=id", "--time=time", "--label-window=10s", "--out-of-order=1s", "--ignore=user", "--json"),
-            "--features=n,count=rows,by=user,half-life=7d,r,rate=click,by=user,half-life=7d",
+            *("--id=id", "--time=time", "--label-window=10s", "--out-of-order=1s", "--ignore=a,b,c,d", "--json"),
+            *(f"--features={key}_n,count=rows,by={key},half-life=7d" for key in "abcd"),
         ]
     )
-    print(f"{json.loads(done.stdout)['examples']:,} examples with a new key each, in a heap of 1 GB: {seconds:.0f} s")
+    print(f"{json.loads(done.stdout)['examples']:,} examples with four new keys each, in 1 GB: {seconds:.0f} s")
     seconds, done = timed([*SMALL_HEAP, "predict", "--model-dir", work / "keys", "--data", work / "asked.csv"])
     print(f"  A known and a new key score {done.stdout.split()} in that heap, after {seconds:.0f} s.")
 

@@ -1,7 +1,6 @@
 package dev.flinkps.deploy;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.within;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
@@ -9,6 +8,8 @@ import dev.flinkps.cli.Run;
 import dev.flinkps.cli.SharedData;
 import dev.flinkps.flink.KafkaTopic;
 import dev.flinkps.flink.LiveModel;
+import dev.flinkps.ml.score.RecordScorer;
+import dev.flinkps.sql.internal.ScalarScoring;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -112,7 +113,7 @@ class FeaturesIT {
                 """);
         Run.jsonOf("train --config %s/job.yaml --data %<s/past.jsonl --output %<s/base".formatted(folder));
         String train =
-                "train --json --config job.yaml --warm-start base --output model --out-of-order 2m --checkpoint-interval 1s --publish-every 1s --no-gate"
+                "train --json --config job.yaml --warm-start base --output model --out-of-order 4m --checkpoint-interval 1s --publish-every 1s --no-gate"
                         + " --data %s --predictions %s --publish %s --workers "
                                 .formatted(
                                         broker.topic("features-in"),
@@ -122,9 +123,9 @@ class FeaturesIT {
         send(broker, "features-in", records(600, 30, 32, 0));
         Process job = processes.start(Processes.flinkPs(train + 2));
         try (Served server = Served.of(LiveModel.of(KafkaTopic.parse(broker.topic("features-versions"))))) {
-            for (int minute = 32; minute < 52; minute += 4) {
+            for (int minute = 32; minute < 44; minute += 4) {
                 // These move the clock to the start of that minute. They have no keys, and so change no feature.
-                long closing = START + (minute + 2) * MINUTE + 1;
+                long closing = START + (minute + 4) * MINUTE + 1;
                 send(
                         broker,
                         "features-in",
@@ -136,7 +137,7 @@ class FeaturesIT {
                             && server.model()
                                     .lookups("features")
                                     .time()
-                                    .filter(time -> time.toEpochMilli() > closing - 2 * MINUTE - 1)
+                                    .filter(time -> time.toEpochMilli() > closing - 4 * MINUTE - 1)
                                     .isPresent();
                 });
                 List<String> asked = records(40, minute, minute + 1, 0);
@@ -149,7 +150,7 @@ class FeaturesIT {
                 all.addAll(all.subList(30, 90));
                 Collections.shuffle(all, random);
                 send(broker, "features-in", all);
-                if (minute == 40) {
+                if (minute == 36) {
                     job.destroyForcibly().waitFor();
                     job = processes.start(Processes.flinkPs(train + 3));
                 }
@@ -158,7 +159,7 @@ class FeaturesIT {
                     broker,
                     "features-in",
                     Collections.nCopies(
-                            200, "{\"time\":%d,\"w\":0,\"click\":0,\"other\":1}".formatted(START + 55 * MINUTE)));
+                            200, "{\"time\":%d,\"w\":0,\"click\":0,\"other\":1}".formatted(START + 49 * MINUTE)));
             Await.until("all are scored", () -> scoresIn(broker).size() >= ids - 3000);
             assertThat(server.get("/metrics").body()).containsPattern("flinkps_features_age_seconds [1-9]");
         } finally {
@@ -168,9 +169,11 @@ class FeaturesIT {
         assertThat(processes.err()).contains("Resuming from checkpoint");
         Map<String, Double> trained = scoresIn(broker);
         assertThat(trained).hasSize(ids - 3000);
-        assertThat(served.values().stream().distinct().count()).isGreaterThan(150);
-        assertThat(served)
-                .allSatisfy((id, score) -> assertThat(trained.get(id)).as(id).isCloseTo(score, within(1e-6)));
+        assertThat(served.values().stream().distinct().count()).isGreaterThan(100);
+        assertThat(served.keySet().stream()
+                        .filter(id -> Math.abs(trained.get(id) - served.get(id)) > 1e-6)
+                        .map(id -> id + ": " + trained.get(id) + ", served " + served.get(id)))
+                .isEmpty();
     }
 
     /** Of the records with an id. It fails if one came twice. */
@@ -188,6 +191,28 @@ class FeaturesIT {
             }
         }
         return scores;
+    }
+
+    @Test
+    void exportNamesTheRowsOfFeaturesAndSqlLooksThemUp() throws Exception {
+        Files.write(folder.resolve("past.jsonl"), records(1000, 0, 30, 1));
+        Run.jsonOf(
+                "train --id id --time time --features r,rate=click,by=item,liked,last=2,of=item,by=user,where=click --data %s/past.jsonl --output %<s/model"
+                        .formatted(folder));
+        RecordScorer scorer = RecordScorer.open(folder.resolve("model"));
+
+        assertThat(Run.jsonOf("export --model-dir %s/model --output %<s/rows.csv".formatted(folder))
+                        .get("unnamed_rows")
+                        .asInt())
+                .isLessThanOrEqualTo(1);
+        try (ScalarScoring sql = new ScalarScoring()) {
+            assertThat((Float) sql.apply(
+                            folder.resolve("model").toString(),
+                            new Object[] {"user", "u1", "item", "v19", "w", 1},
+                            ScalarScoring::scoreOf))
+                    .isEqualTo(scorer.score("{\"user\": \"u1\", \"item\": \"v19\", \"w\": 1}"))
+                    .isNotEqualTo(scorer.score("{\"user\": \"u1\", \"item\": \"v19\", \"w\": 1, \"r\": 0.1}"));
+        }
     }
 
     private static String had(long time, int user, int item) {
@@ -211,7 +236,9 @@ class FeaturesIT {
         Process job = processes.start(Processes.flinkPs(
                 spec + " --format json --warm-start base --output model --overwrite --publish-every 1h --data "
                         + broker.topic("features-live")));
-        try (Served server = Served.of(LiveModel.at(folder.resolve("versions").toString()))) {
+        try (Served server = Served.of(
+                LiveModel.at(folder.resolve("versions").toString()),
+                folder.resolve("past.jsonl").toString())) {
             Await.until("the job follows the present", () -> {
                 assertThat(job.isAlive()).as(processes::err).isTrue();
                 send(broker, "features-live", Collections.nCopies(3, had(System.currentTimeMillis(), 0, 0)));

@@ -37,9 +37,14 @@ record Served(LiveModel model, HttpServer server, HttpClient client) implements 
     }
 
     static Served of(LiveModel model) throws IOException {
+        return of(model, null);
+    }
+
+    /** The interactions name the items to recommend. */
+    static Served of(LiveModel model, String interactions) throws IOException {
         return new Served(
                 model,
-                new HttpServer(settings(Duration.ofMinutes(5), 16), new ModelRoutes(model, "model", 500, null)),
+                new HttpServer(settings(Duration.ofMinutes(5), 16), new ModelRoutes(model, "model", 500, interactions)),
                 newClient());
     }
 

@@ -191,6 +191,7 @@ class FeaturesTest {
                 "--time time --features n,count=rows,by=usr; needs the column \"usr\"",
                 "--time time --features n,sum=price,by=user; needs the column \"price\"",
                 "--time time --features n,count=rows,by=user,where=tab=1; needs the column \"tab\"",
+                "--time time --features n,count=rows,by=user,where=item=v1&user=u1; one comparison",
                 "--time time --features n,count=rows; needs \"by\"",
                 "--time time --features n,last=3,by=user; needs \"of\"",
                 "--time time --features n,count=rows,sum=click,by=user; one of count",

@@ -59,6 +59,9 @@ public record FeatureSpec(String name, Map<String, String> entries) implements S
     private static final String NONE = "none";
     private static final Pattern CONDITION = Pattern.compile("([^=!<>]+)(?:(==?|!=|<=?|>=?)([^=!<>].*))?");
 
+    /** It would otherwise be taken for a text that no cell has. */
+    private static final Pattern COMPOUND = Pattern.compile("(?i)\\s(and|or)\\s|[|&,]|[=<>][^=<>]+[=<>]");
+
     static final ValueType<List<FeatureSpec>> LIST = new ValueType<>(
             "NAME,KEY=VALUE...", ValueType.Form.NAMED, List.of(), FeatureSpec::parse, FeatureSpec::print);
 
@@ -97,7 +100,11 @@ public record FeatureSpec(String name, Map<String, String> entries) implements S
     public Optional<Condition> where() {
         return Optional.ofNullable(entries.get("where")).map(text -> {
             Matcher parts = CONDITION.matcher(text);
-            require(parts.matches(), "whose \"where\" must be a column, or a comparison such as tab=1 or price>10.");
+            require(
+                    parts.matches()
+                            && !COMPOUND.matcher(text.replaceFirst("(['\"]).*\\1$", ""))
+                                    .find(),
+                    "whose \"where\" must be one column, or one comparison such as tab=1 or price>10. Put a value with such signs or words between quotes.");
             return parts.group(2) == null
                     ? new Condition(text, "", "")
                     : new Condition(

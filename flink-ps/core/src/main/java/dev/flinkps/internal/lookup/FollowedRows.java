@@ -26,7 +26,10 @@ public final class FollowedRows {
     private boolean hasGap;
     private volatile @Nullable State state;
 
-    /** @throws BadInputException after it has taken a segment that does not follow the one before */
+    /**
+     * Takes the next segment.
+     *
+     * @throws BadInputException after it has taken a segment that does not follow the one before */
     public void add(Segment segment) throws IOException {
         if (segment.generation() < generation) {
             // A writer that has been replaced may not have noticed yet.

@@ -35,7 +35,10 @@ public record Segment(
                 .array();
     }
 
-    /** @throws BadInputException if it is damaged, or of a later release */
+    /**
+     * Reads what {@link #encode} has written.
+     *
+     * @throws BadInputException if it is damaged, or of a later release */
     public static Segment decode(byte[] sealed) {
         ByteBuffer head = ByteBuffer.wrap(sealed);
         if (sealed.length < HEAD_BYTES

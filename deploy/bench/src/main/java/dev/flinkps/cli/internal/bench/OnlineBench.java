@@ -1,6 +1,5 @@
 package dev.flinkps.cli.internal.bench;
 
-import dev.flinkps.ml.internal.features.FeatureStream;
 import static dev.flinkps.ml.settings.InputSettings.DATA;
 
 import dev.flinkps.cli.internal.files.ScratchDirectory;
@@ -12,6 +11,7 @@ import dev.flinkps.flink.Models;
 import dev.flinkps.flink.ParameterServer;
 import dev.flinkps.flink.io.Locations;
 import dev.flinkps.ml.data.RecordFormat;
+import dev.flinkps.ml.internal.features.FeatureStream;
 import dev.flinkps.ml.internal.given.Require;
 import dev.flinkps.ml.internal.job.ArrivingRecords;
 import dev.flinkps.ml.learn.Learner;
@@ -121,7 +121,8 @@ final class OnlineBench extends FlinkCommand {
                         flink().jarsFor(OnlineBench.class));
         Spec spec = Spec.EMPTY.with(DATA, location);
         flink().size(ParameterServer.on(new ArrivingRecords(spec)
-                        .open(env, RecordFormat.libSvm(), spec, FeatureStream.Tables.NONE).stream().examples()))
+                        .open(env, RecordFormat.libSvm(), spec, FeatureStream.Tables.NONE).stream()
+                                .examples()))
                 .linger(ArrivingRecords.linger(spec))
                 .saveTo(model)
                 .run(Learner.of(ModelKind.LOGISTIC)

@@ -9,6 +9,7 @@ import dev.flinkps.ml.data.ExampleFiles;
 import dev.flinkps.ml.data.RecordFormat;
 import dev.flinkps.ml.internal.given.Require;
 import dev.flinkps.ml.internal.input.Places;
+import dev.flinkps.ml.internal.job.FileEvents;
 import dev.flinkps.ml.learn.ModelKind;
 import dev.flinkps.ml.learn.Predictor;
 import dev.flinkps.table.ParameterTable;
@@ -138,8 +139,12 @@ final class ExportCommand extends ReportingCommand {
         ExampleFiles files;
         try {
             // Files with only some of the columns still give their names.
-            files = Interactions.of(data, Interactions.withoutNeedOf(model.spec(), RecordFormat::featureFields))
-                    .files();
+            Interactions found =
+                    Interactions.of(data, Interactions.withoutNeedOf(model.spec(), RecordFormat::featureFields));
+            // Training's own records have had every value of the features from events that the model has learned.
+            files = data == null
+                    ? FileEvents.forTraining(found.files(), model.spec(), decision -> {})
+                    : found.with(model.features()).files();
         } catch (BadInputException e) {
             throw new BadInputException(e.getMessage() + " Give --data for the names, or --no-names.", e);
         }

@@ -126,11 +126,16 @@ final class FeaturesCommand implements Callable<Integer> {
 
     private static String csvOf(List<Object> values) {
         return values.stream()
-                .map(value -> value instanceof List<?> list
-                        ? list.stream().map(String::valueOf).collect(Collectors.joining("|"))
-                        : value.toString())
+                .map(value -> value instanceof List<?> list ? cellOf(list) : value.toString())
                 .map(text -> FORMULA.matcher(text).lookingAt() ? "'" + text : text)
                 .map(text -> NEEDS_QUOTES.matcher(text).find() ? '"' + text.replace("\"", "\"\"") + '"' : text)
                 .collect(Collectors.joining(","));
+    }
+
+    /** Bars would be ambiguous beside an element that has one. */
+    private static String cellOf(List<?> list) {
+        return list.stream().anyMatch(element -> element.toString().contains("|"))
+                ? JSON.valueToTree(list).toString()
+                : list.stream().map(String::valueOf).collect(Collectors.joining("|"));
     }
 }

@@ -14,6 +14,7 @@ import java.util.List;
 import org.apache.flink.api.common.eventtime.WatermarkStrategy;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.api.common.typeinfo.Types;
+import org.apache.flink.api.java.functions.KeySelector;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
@@ -49,8 +50,8 @@ public record FeatureStream(
             @Nullable String seed,
             List<Place> published,
             @Nullable Place saved) implements Serializable {
- public static final Tables NONE = new Tables(null, List.of(), null);
- }
+        public static final Tables NONE = new Tables(null, List.of(), null);
+    }
 
     /**
      * Adds the operators.
@@ -82,10 +83,10 @@ public record FeatureStream(
                     env.fromSource(backlog, WatermarkStrategy.noWatermarks(), "backlog of the features", Block.TYPE)
                             .uid(NAME + "/backlog"));
         }
-        SingleOutputStreamOperator<Block> events = arrivals.keyBy(Block::number, Types.INT)
+        SingleOutputStreamOperator<Block> events = arrivals.keyBy(new ByShard(), Types.INT)
                 .transform("count each id once", Block.TYPE, new IdOperator(format, rules))
                 .uid(NAME + "/ids");
-        SingleOutputStreamOperator<Block> values = events.keyBy(Block::number, Types.INT)
+        SingleOutputStreamOperator<Block> values = events.keyBy(new ByShard(), Types.INT)
                 .connect(events.getSideOutput(IdOperator.TOTALS).broadcast())
                 .transform(
                         "keep features", Block.TYPE, new RowOperator(format, tables.seed, !tables.published.isEmpty()))
@@ -97,7 +98,7 @@ public record FeatureStream(
         OutputTag<SparseExample> forWorkers =
                 new OutputTag<>("examples with features for workers", records.typeForWorkers());
         SingleOutputStreamOperator<SparseExample> examples = values.union(events.getSideOutput(IdOperator.EXAMPLES))
-                .keyBy(Block::number, Types.INT)
+                .keyBy(new ByShard(), Types.INT)
                 .transform(
                         "add features",
                         TypeInformation.of(SparseExample.class),
@@ -110,5 +111,12 @@ public record FeatureStream(
         return entries.transform("gather events", Block.TYPE, new Gatherer())
                 .uid(name + "/gather")
                 .setParallelism(entries.getParallelism());
+    }
+
+    private record ByShard() implements KeySelector<Block, Integer> {
+        @Override
+        public Integer getKey(Block block) {
+            return block.number();
+        }
     }
 }

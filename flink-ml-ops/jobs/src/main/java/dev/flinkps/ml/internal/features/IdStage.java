@@ -139,7 +139,7 @@ final class IdStage extends Stage {
         if (isFirst || rules.hasFeeds()) {
             // A join gets the repeats too, and counts them.
             count(
-                    !isFirst ? event.emptied() : rules.hasFeeds() ? event.withoutLabels() : event,
+                    !isFirst ? event.emptiedAt(event.time()) : rules.hasFeeds() ? event.withoutLabels() : event,
                     entry.order,
                     entry,
                     asks);

@@ -1,7 +1,6 @@
 package dev.flinkps.ml.internal.queue;
 
 import java.io.IOException;
-import java.util.PriorityQueue;
 import org.apache.flink.core.memory.DataOutputSerializer;
 import org.jspecify.annotations.Nullable;
 
@@ -15,7 +14,7 @@ public final class TimeQueue {
 
     private final Room room;
     private final SortedRuns runs;
-    private final PriorityQueue<Entry> buffer = new PriorityQueue<>(Entry::byKeyNewestFirst);
+    private final EntryHeap buffer = new EntryHeap();
     private final DataOutputSerializer page = new DataOutputSerializer(1024);
     private final Arena arena = new Arena();
     private RunMerge stored;
@@ -50,8 +49,8 @@ public final class TimeQueue {
     public Entry poll(long time) throws IOException {
         Entry first = peek(time);
         if (first != null) {
-            while (!buffer.isEmpty() && buffer.element().compareKey(first) == 0) {
-                buffer.remove();
+            for (Entry next = buffer.peek(); next != null && next.compareKey(first) == 0; next = buffer.peek()) {
+                buffer.removeFirst();
             }
             stored.drop(first);
         }
@@ -59,8 +58,8 @@ public final class TimeQueue {
     }
 
     private void flush() throws IOException {
-        runs.add(buffer, (run, entries, atMost) -> fill(run, entries));
-        buffer.clear();
+        runs.add(buffer.takeAll(), (run, entries, atMost) -> fill(run, entries));
+
         arena.clear();
         stored = new RunMerge(runs.all());
     }

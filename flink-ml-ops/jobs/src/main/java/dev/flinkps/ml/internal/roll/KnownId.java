@@ -73,6 +73,11 @@ public final class KnownId {
         }
     }
 
+    /** The time of the record that has counted. */
+    public long shownAt() {
+        return shownAt;
+    }
+
     public boolean isForgottenBy(long time) {
         return time > keptUntil;
     }

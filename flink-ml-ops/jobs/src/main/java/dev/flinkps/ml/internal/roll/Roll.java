@@ -166,8 +166,9 @@ final class Roll implements Closeable {
                 IdRules rules = entry.kind() == ASKS ? own.rules() : ofLabels;
                 Event event = Event.read(plan, entry.value());
                 boolean isFirst = known.show(event, rules, ofLabel);
+                // At its own time, a repeat would see the label of the record that it repeats.
                 count(
-                        !isFirst ? event.emptied() : rules.hasFeeds() ? event.withoutLabels() : event,
+                        !isFirst ? event.emptiedAt(known.shownAt()) : rules.hasFeeds() ? event.withoutLabels() : event,
                         entry.number(2),
                         entry.kind());
                 if (!isFirst && entry.kind() == ASKS) {

@@ -100,7 +100,7 @@ class FeatureValuesTest {
     @ParameterizedTest
     @MethodSource("seeds")
     void inAStreamThroughCrashesAndRescaling(int seed) throws Exception {
-        Random random = new Random(31L * seed << 20);
+        Random random = new Random((31L * seed) << 20);
         PlainLog log = new PlainLog(random);
         RecordFormat format = formatOf(PlainLog.SPEC);
         IdRules rules = log.labelsComeLater ? new IdRules(List.of(PlainLog.WINDOW), 10 * PlainLog.WINDOW) : NO_FEEDS;
@@ -165,7 +165,7 @@ class FeatureValuesTest {
     @ParameterizedTest
     @MethodSource("seeds")
     void inFilesOfAnyOrder(int seed) throws Exception {
-        Random random = new Random(31L * seed << 20);
+        Random random = new Random((31L * seed) << 20);
         PlainLog log = new PlainLog(random);
         Collections.shuffle(log.records, random);
         Collections.shuffle(log.clicks, random);
@@ -191,8 +191,9 @@ class FeatureValuesTest {
 
         assertThat(written).hasSameSizeAs(log.records);
         for (int at = 0; at < written.size(); at++) {
-            Map<String, Object> expected =
-                    log.featuresOf(log.records.get(at), log.records.get(at).time());
+            Map<String, Object> expected = log.featuresOf(
+                    log.records.get(at),
+                    log.distinct.get(log.records.get(at).id()).time());
             for (String name : NUMBERS) {
                 assertThat(written.get(at).containsKey(name)).isEqualTo(expected.containsKey(name));
                 double value = (Double) expected.getOrDefault(name, 0.0);

@@ -24,7 +24,7 @@ import java.util.stream.IntStream;
 final class SimulatedFeatures {
     record Learned(SparseExample example, long time) {}
 
-    private record Checkpoint(Map<String, TreeMap<Long, byte[]>> state, List<byte[]> totals, int learned) {}
+    private record Checkpoint(Map<String, Map<Long, byte[]>> state, List<byte[]> totals, int learned) {}
 
     private final IdRules rules;
     private final Path table;
@@ -35,7 +35,7 @@ final class SimulatedFeatures {
     private final List<List<Stage>> stages = List.of(new ArrayList<>(), new ArrayList<>(), new ArrayList<>());
 
     private final Map<Stage, Long> done = new HashMap<>();
-    private Map<String, TreeMap<Long, byte[]>> state = new HashMap<>();
+    private Map<String, Map<Long, byte[]>> state = new HashMap<>();
     private Checkpoint checkpoint = new Checkpoint(Map.of(), List.of(), 0);
     private TableWriter writer;
     private long watermark;
@@ -52,8 +52,8 @@ final class SimulatedFeatures {
         restart();
     }
 
-    private static Map<String, TreeMap<Long, byte[]>> copyOf(Map<String, TreeMap<Long, byte[]>> state) {
-        Map<String, TreeMap<Long, byte[]>> copy = new HashMap<>();
+    private static Map<String, Map<Long, byte[]>> copyOf(Map<String, Map<Long, byte[]>> state) {
+        Map<String, Map<Long, byte[]>> copy = new HashMap<>();
         state.forEach((name, pages) -> copy.put(name, new TreeMap<>(pages)));
         return copy;
     }
@@ -204,7 +204,7 @@ final class SimulatedFeatures {
     private final class Share implements ShardStore {
         private final int subtask;
         private final int subtasks;
-        private final List<TreeMap<Long, byte[]>> groups;
+        private final List<Map<Long, byte[]>> groups;
 
         Share(String name, int subtask, int subtasks) {
             this.subtask = subtask;

@@ -67,9 +67,9 @@ public final class Event {
         return false;
     }
 
-    /** The same keys and time, with nothing to add. */
-    public Event emptied() {
-        return new Event(plan, time, keys);
+    /** The same keys at this time, with nothing to add. */
+    public Event emptiedAt(long when) {
+        return new Event(plan, when, keys);
     }
 
     /** Of an impression whose labels come later, the part that needs none of them. */

@@ -11,10 +11,12 @@ import static dev.flinkps.ml.spec.ColumnSettings.USER_COLUMNS;
 import dev.flinkps.data.BadInputException;
 import dev.flinkps.ml.internal.table.Column;
 import dev.flinkps.ml.internal.table.Kind;
+import dev.flinkps.ml.internal.table.Names;
 import dev.flinkps.ml.internal.table.Schema;
 import dev.flinkps.ml.internal.table.TableSample;
 import dev.flinkps.ml.internal.text.BadLine;
 import dev.flinkps.ml.internal.text.Cells;
+import dev.flinkps.ml.internal.text.Numbers;
 import dev.flinkps.ml.spec.FeatureSpec;
 import dev.flinkps.ml.spec.HeadSpec;
 import dev.flinkps.ml.spec.Setting;
@@ -70,7 +72,7 @@ public record FeatureColumns(Roles roles) {
     }
 
     /** Refuses a feature that names no column of a sample, or that has the name of one. */
-    void requireIn(TableSample sample) {
+    void requireIn(TableSample sample, Consumer<String> warnings) {
         List<String> columns = List.copyOf(sample.cells().keySet());
         for (FeatureSpec feature :
                 sample.rows() == 0 ? List.<FeatureSpec>of() : roles.format().features()) {
@@ -78,6 +80,16 @@ public record FeatureColumns(Roles roles) {
             if (columns.contains(Cells.normalized(feature.name()))) {
                 throw new BadInputException(about + " has the name of a column of the data. Give it another.");
             }
+            feature.where()
+                    .filter(where -> where.comparison().equals("=")
+                            && Double.isNaN(Numbers.plain(where.value()))
+                            && Names.truthOf(where.value()) < 0)
+                    .filter(where -> placeOf(where.column(), columns) >= 0
+                            && !sample.cells()
+                                    .getOrDefault(columns.get(placeOf(where.column(), columns)), List.of())
+                                    .contains(where.value()))
+                    .ifPresent(where -> warnings.accept(about + " counts the value " + BadLine.quoted(where.value())
+                            + ", which none of the first records has."));
             List<String> ofEvents = Stream.concat(
                             feature.column().stream(), feature.where().stream().map(FeatureSpec.Condition::column))
                     .filter(name -> labelOf(name) < 0)

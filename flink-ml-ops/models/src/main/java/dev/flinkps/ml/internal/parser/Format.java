@@ -188,7 +188,7 @@ public final class Format implements Serializable {
 
     public Format settledOn(TableSample sample, Consumer<String> warnings) {
         Schema earlier = has(SCHEMA) ? schema().orElseThrow() : Schema.EMPTY;
-        new FeatureColumns(new Roles(this, earlier)).requireIn(sample);
+        new FeatureColumns(new Roles(this, earlier)).requireIn(sample, warnings);
         Format named = has(FEEDBACK)
                 ? new UserItemColumns(new Roles(this, earlier)).settledOn(sample, warnings)
                 : HeadKinds.settle(new Roles(this, earlier), sample);

@@ -1,6 +1,7 @@
 package dev.flinkps.ml.internal.parser;
 
 import static dev.flinkps.ml.spec.ColumnSettings.CROSS;
+import static dev.flinkps.ml.spec.ColumnSettings.FEATURES;
 import static dev.flinkps.ml.spec.ColumnSettings.FEEDBACK;
 import static dev.flinkps.ml.spec.ColumnSettings.ID;
 import static dev.flinkps.ml.spec.ColumnSettings.IGNORE;
@@ -94,7 +95,7 @@ public record UserItemColumns(Roles roles) {
     public Format settledOn(TableSample sample, Consumer<String> warnings) {
         Format format = roles.format();
         List<String> names = List.copyOf(sample.cells().keySet());
-        if (Stream.of(CROSS, ID).anyMatch(format::has)) {
+        if (format.has(CROSS) || (format.has(ID) && !format.has(FEATURES))) {
             throw new BadInputException("Implicit feedback takes neither the setting `cross` nor the setting `id`.");
         }
         if (names.isEmpty()) {
@@ -103,7 +104,7 @@ public record UserItemColumns(Roles roles) {
         List<String> free = new ArrayList<>(names);
         int label = roles.label(names);
         free.removeIf(name -> names.indexOf(name) == label || Names.isRowIndex(name));
-        Stream.of(IGNORE, WEIGHT, USER, ITEM, USER_COLUMNS, ITEM_COLUMNS)
+        Stream.of(IGNORE, ID, WEIGHT, USER, ITEM, USER_COLUMNS, ITEM_COLUMNS)
                 .flatMap(setting -> roles.listed(setting, names).stream())
                 .forEach(given -> free.removeIf(name -> Names.isOrHolds(given, name)));
         free.removeAll(histories(names));
@@ -120,7 +121,8 @@ public record UserItemColumns(Roles roles) {
         }
         Optional<String> namedUser = given(USER, names).or(() -> take(free, RatingsColumns::namesUser));
         Optional<String> namedItem = given(ITEM, names)
-                .or(() -> take(free, name -> RatingsColumns.namesItem(name) || name.matches("film[ _.-]?(id)?")));
+                .or(() ->
+                        take(free, name -> RatingsColumns.namesItem(name) || name.matches("(film|video)[ _.-]?(id)?")));
         List<String> candidates = sequences(names).map(SharedColumns::owner).toList();
         namedItem = namedItem.or(() -> candidates.stream().findFirst());
         free.removeAll(candidates);
