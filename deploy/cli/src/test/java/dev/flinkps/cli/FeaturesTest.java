@@ -163,6 +163,30 @@ class FeaturesTest {
     }
 
     @Test
+    void aJoinOfFilesSavesTheFeaturesThatTheCommandWrites() throws IOException {
+        List<String> shown = new ArrayList<>();
+        List<String> clicks = new ArrayList<>();
+        for (int row = ROWS - 1; row >= 0; row--) {
+            shown.add("i" + row + "," + log.get(row).replaceFirst(",.$", ""));
+            if (log.get(row).endsWith("1")) {
+                clicks.add("i" + row + "," + (START + 7L * row + row % 100));
+            }
+        }
+        write("shown.csv", "id,time,user,item", shown);
+        write("clicks.csv", "id,time", clicks);
+        String join = " --json --config ~job.yaml --data ~shown.csv --labels ~clicks.csv --id id --label-window 2m";
+        run("train --output ~joined" + join).json();
+        shown.add("asked," + (START + 7L * ROWS + 600) + ",u1,v29");
+        write("shown.csv", "id,time,user,item", shown);
+        run("features --output ~joined.jsonl" + join).json();
+        RecordScorer scorer = RecordScorer.open(folder.resolve("joined"));
+        String written = Files.readAllLines(folder.resolve("joined.jsonl")).get(ROWS);
+
+        assertThat(written).contains("item_rate", "liked");
+        assertThat(scorer.exampleOf(shown.get(ROWS))).isEqualTo(scorer.exampleOf(written));
+    }
+
+    @Test
     void aWatchedFolderResumesWithAFeatureMoreAndOneLess() throws IOException {
         Files.createDirectory(folder.resolve("in"));
         write("in/1.csv", HEADER, log.subList(0, 3000));

@@ -50,7 +50,7 @@ public final class FollowedRows {
             newestFirst.getFirst().addAll(segment.rows());
             boolean isWhole = segment.whole() && !hasGap;
             while (isWhole && newestFirst.size() > 1) {
-                newestFirst.removeLast();
+                newestFirst.removeLast().release();
             }
             if (isWhole || state != null) {
                 // A writer that has just started may not know its time yet.

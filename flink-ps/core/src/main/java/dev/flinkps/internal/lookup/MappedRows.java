@@ -9,6 +9,7 @@ import java.nio.file.Files;
 import java.nio.file.StandardOpenOption;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
@@ -29,22 +30,39 @@ final class MappedRows {
     private final List<ByteBuffer> pages = new ArrayList<>(List.of(ByteBuffer.allocate(1 << 12)));
     private final ByteBuffer[] index = new ByteBuffer[PARTS];
     private final int[] sizes = new int[PARTS];
+    private final IdentityHashMap<ByteBuffer, FileChannel> files = new IdentityHashMap<>();
 
     MappedRows() {
         Arrays.setAll(index, part -> ByteBuffer.allocate(16 * SLOT_BYTES));
     }
 
-    private static ByteBuffer buffer(int bytes, int mostOnHeap) throws IOException {
+    private ByteBuffer buffer(int bytes, int mostOnHeap) throws IOException {
         if (bytes <= mostOnHeap) {
             return ByteBuffer.allocate(bytes);
         }
-        // The mapping outlives the file's name.
-        try (FileChannel file = FileChannel.open(
+        FileChannel file = FileChannel.open(
                 Files.createTempFile("flink-ps-lookups-", null),
                 StandardOpenOption.READ,
                 StandardOpenOption.WRITE,
-                StandardOpenOption.DELETE_ON_CLOSE)) {
-            return file.map(FileChannel.MapMode.READ_WRITE, 0, bytes);
+                StandardOpenOption.DELETE_ON_CLOSE);
+        ByteBuffer mapped = file.map(FileChannel.MapMode.READ_WRITE, 0, bytes);
+        files.put(mapped, file);
+        return mapped;
+    }
+
+    /** A mapping ends only when it is collected, which may take a quiet server weeks. Emptying its file frees the disk now. */
+    private void release(ByteBuffer buffer) throws IOException {
+        try (FileChannel file = files.remove(buffer)) {
+            if (file != null) {
+                file.truncate(0);
+            }
+        }
+    }
+
+    /** No row may be read afterwards. */
+    void release() throws IOException {
+        for (ByteBuffer buffer : List.copyOf(files.keySet())) {
+            release(buffer);
         }
     }
 
@@ -102,6 +120,7 @@ final class MappedRows {
             }
         }
         index[part] = larger;
+        release(old);
     }
 
     byte @Nullable [] get(long key) {

@@ -91,10 +91,12 @@ public record FeatureStream(
                 .transform(
                         "keep features", Block.TYPE, new RowOperator(format, tables.seed, !tables.published.isEmpty()))
                 .uid(NAME + "/rows");
+        // Chained to a lone keeper of rows, it would take on its maximum parallelism, and savepoints would not rescale.
         var unused = values.getSideOutput(RowOperator.ROWS)
                 .transform("write features", Types.VOID, new TableOperator(tables))
                 .uid(NAME + "/tables")
-                .forceNonParallel();
+                .forceNonParallel()
+                .disableChaining();
         OutputTag<SparseExample> forWorkers =
                 new OutputTag<>("examples with features for workers", records.typeForWorkers());
         SingleOutputStreamOperator<SparseExample> examples = values.union(events.getSideOutput(IdOperator.EXAMPLES))
