@@ -27,13 +27,16 @@ class NothingLearnedTest {
         return Run.of(arguments.replace("@", folder + "/"));
     }
 
-    /** A run stops after a second, wherever that is, so it goes on until it has read something. */
+    /** A run stops after a second, wherever that is, so it is repeated until it has read all three records. */
     private Run watchUntilRead(String records, String options) throws IOException {
         Files.setLastModifiedTime(Files.writeString(folder.resolve("in/a.jsonl"), records), FileTime.fromMillis(0));
-        while (true) {
+        for (int attempt = 1; ; attempt++) {
             Run run = run("train --json --watch --overwrite --stop-after 1s --data @in --output @model" + options);
             assertThat(run("inspect --json @model").sha256()).isEqualTo(good);
-            if (run.code() != 0 || run.json().get("examples").asInt() > 0) {
+            boolean stoppedEarly = run.code() == 0
+                    ? run.json().get("examples").asInt() < 3
+                    : run.err().matches("(?s).*\\b[12] (record|example).*");
+            if (!stoppedEarly || attempt == 10) {
                 return run;
             }
         }
