@@ -14,7 +14,7 @@ import org.apache.flink.api.common.eventtime.WatermarkOutput;
  */
 final class PartitionWatermarks implements WatermarkGenerator<Arrival> {
     private static final long OVERDUE_MILLIS = Duration.ofHours(1).toMillis();
-    private static final long PAUSE_MILLIS = 1000;
+
     private static final int FEWEST_RECORDS = 15;
 
     /** A flow is steady if none of the latest steps in time was so many times their mean, and their mean is no longer than this. */
@@ -59,7 +59,7 @@ final class PartitionWatermarks implements WatermarkGenerator<Arrival> {
             quietSince = clock.getAsLong();
         }
         long quiet = clock.getAsLong() - quietSince;
-        if (followsThePresent && quiet >= PAUSE_MILLIS && times.whileQuiet() > Long.MIN_VALUE) {
+        if (followsThePresent && quiet >= SteadyWatermarks.PAUSE_MILLIS && times.whileQuiet() > Long.MIN_VALUE) {
             output.emitWatermark(new Watermark(times.whileQuiet()));
         } else if (quiet > idleMillis && (quiet > OVERDUE_MILLIS || records < FEWEST_RECORDS || !isSteady())) {
             output.markIdle();

@@ -29,7 +29,7 @@ final class SteadyWatermarks implements WatermarkGenerator<Arrival> {
     /** A feed is live if its records are read within this time. */
     private static final long LIVE_MILLIS = 60_000;
 
-    private static final long PAUSE_MILLIS = 1000;
+    static final long PAUSE_MILLIS = 1000;
 
     private final long outOfOrder;
     private final LongSupplier now;

@@ -253,11 +253,7 @@ public final class RecordFormat implements Serializable {
 
     /** Whether a column of the schema is a feature that is computed from events. */
     public boolean isDerived(String column) {
-        return Roles.of(format)
-                .schema()
-                .column(column)
-                .filter(found -> found.reading().derived())
-                .isPresent();
+        return Roles.of(format).schema().isDerived(column);
     }
 
     /** The field of the column with this name or position, or -1. */

@@ -1,6 +1,5 @@
 package dev.flinkps.ml.spec;
 
-import dev.flinkps.data.BadInputException;
 import java.io.Serializable;
 import java.time.Duration;
 import java.util.Arrays;
@@ -125,11 +124,11 @@ public record FeatureSpec(String name, Map<String, String> entries) implements S
     }
 
     private <T> Optional<T> value(String key, ValueType<T> type) {
-        try {
-            return Optional.ofNullable(entries.get(key)).map(type.parser());
-        } catch (BadInputException e) {
-            throw new BadInputException("has \"" + name + "\", whose " + key + " " + e.getMessage(), e);
-        }
+        return NamedEntries.valueOf(key, entries, type, startOfRefusal());
+    }
+
+    private String startOfRefusal() {
+        return "has \"" + name + "\", ";
     }
 
     private static List<FeatureSpec> parse(String text) {
@@ -174,7 +173,7 @@ public record FeatureSpec(String name, Map<String, String> entries) implements S
     }
 
     private void require(boolean holds, String problem) {
-        NamedEntries.require(holds, "has \"" + name + "\", " + problem);
+        NamedEntries.require(holds, startOfRefusal() + problem);
     }
 
     private static String print(List<FeatureSpec> features) {

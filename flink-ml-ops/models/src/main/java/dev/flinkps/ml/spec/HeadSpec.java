@@ -1,6 +1,5 @@
 package dev.flinkps.ml.spec;
 
-import dev.flinkps.data.BadInputException;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -106,11 +105,11 @@ public record HeadSpec(String name, Map<String, String> entries) implements Seri
     }
 
     private <T> Optional<T> value(String key, ValueType<T> type) {
-        try {
-            return Optional.ofNullable(entries.get(key)).map(type.parser());
-        } catch (BadInputException e) {
-            throw new BadInputException("has the head \"" + name + "\", whose " + key + " " + e.getMessage(), e);
-        }
+        return NamedEntries.valueOf(key, entries, type, startOfRefusal());
+    }
+
+    private String startOfRefusal() {
+        return "has the head \"" + name + "\", ";
     }
 
     private static List<HeadSpec> parse(String text) {
@@ -144,7 +143,7 @@ public record HeadSpec(String name, Map<String, String> entries) implements Seri
     }
 
     private void require(boolean holds, String problem) {
-        NamedEntries.require(holds, "has the head \"" + name + "\", " + problem);
+        NamedEntries.require(holds, startOfRefusal() + problem);
     }
 
     private static String print(List<HeadSpec> heads) {

@@ -5,6 +5,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 
 /**
  * The text of a setting that has keys and values under each of some names, such as {@code click,spend,kind=amount}. A part without an equals sign
@@ -45,6 +46,15 @@ public final class NamedEntries {
     static void require(boolean holds, String refusal) {
         if (!holds) {
             throw new BadInputException(refusal);
+        }
+    }
+
+    /** What a key has among the entries of one name. A refusal starts with the given words. */
+    static <T> Optional<T> valueOf(String key, Map<String, String> entries, ValueType<T> type, String owner) {
+        try {
+            return Optional.ofNullable(entries.get(key)).map(type.parser());
+        } catch (BadInputException e) {
+            throw new BadInputException(owner + "whose " + key + " " + e.getMessage(), e);
         }
     }
 

@@ -1,10 +1,9 @@
 package dev.flinkps.cli.internal.score;
 
 import dev.flinkps.cli.internal.files.UserJars;
-import dev.flinkps.flink.Lookups;
 import dev.flinkps.flink.Models;
 import dev.flinkps.ml.data.ExampleFiles;
-import dev.flinkps.ml.internal.given.Require;
+import dev.flinkps.ml.internal.job.FeatureTables;
 import dev.flinkps.ml.internal.job.FileEvents;
 import dev.flinkps.ml.score.Features;
 import dev.flinkps.ml.spec.Spec;
@@ -33,14 +32,9 @@ public final class ServedModel {
 
         /** Those features as they are now. */
         public Optional<Features> features() throws IOException {
-            if (table().isEmpty()) {
-                return Optional.empty();
-            }
-            Features features = Features.in(Lookups.open(table().get()));
-            Require.that(
-                    features.time().isPresent(),
-                    table().get() + " must hold the model's features, but they are missing or not whole.");
-            return Optional.of(features);
+            return table().isEmpty()
+                    ? Optional.empty()
+                    : Optional.of(Features.in(FeatureTables.openWhole(table().get())));
         }
 
         /** The same files, whose records get the features as serving would have seen them, one step after the other. */

@@ -18,12 +18,14 @@ import dev.flinkps.ml.data.ExampleFiles;
 import dev.flinkps.ml.data.SparseExample;
 import dev.flinkps.ml.internal.events.FeaturePlan;
 import dev.flinkps.ml.internal.features.FeatureStream;
+import dev.flinkps.ml.internal.given.Require;
 import dev.flinkps.ml.internal.input.Places;
 import dev.flinkps.ml.internal.roll.FileFeatures;
 import dev.flinkps.ml.internal.table.Instants;
 import dev.flinkps.ml.internal.text.BadLine;
 import dev.flinkps.ml.score.Features;
 import dev.flinkps.ml.spec.Spec;
+import dev.flinkps.publish.LookupTable;
 import dev.flinkps.publish.LookupWriter;
 import java.io.IOException;
 import java.time.Instant;
@@ -45,6 +47,15 @@ public final class FeatureTables {
             "The data has records from before the end of the warm start's features, so those start empty.";
 
     private FeatureTables() {}
+
+    /** Reads a model's table, and refuses one that is missing or not whole. */
+    public static LookupTable openWhole(String folder) throws IOException {
+        LookupTable table = Lookups.open(folder);
+        Require.that(
+                table.time().isPresent(),
+                folder + " must hold the model's features, but they are missing or not whole.");
+        return table;
+    }
 
     /** The folder with the features of the spec's warm start, if that has any. */
     static @Nullable String seedOf(Spec spec) throws IOException {

@@ -8,7 +8,6 @@ import static dev.flinkps.ml.spec.ColumnSettings.FEATURES;
 
 import dev.flinkps.data.BadInputException;
 import dev.flinkps.flink.KafkaTopic;
-import dev.flinkps.flink.Lookups;
 import dev.flinkps.ml.data.ExampleFiles;
 import dev.flinkps.ml.data.RecordFormat;
 import dev.flinkps.ml.internal.input.DataFiles;
@@ -112,10 +111,7 @@ public final class FileEvents {
      */
     public static ExampleFiles rolledForward(ExampleFiles files, Spec model, String table, Consumer<String> warnings)
             throws IOException {
-        LookupTable saved = Lookups.open(table);
-        if (saved.time().isEmpty()) {
-            throw new BadInputException(table + " must hold the model's features, but they are missing or not whole.");
-        }
+        LookupTable saved = FeatureTables.openWhole(table);
         FileFeatures features = new FileFeatures(withOwnLabels(files, model), null, table, false);
         if (!features.rolled().isBeforeSeed()) {
             return files.withFeatures(features);

@@ -20,22 +20,15 @@ public final class CrossedCells {
         Roles roles = Roles.of(format);
         List<List<String>> crosses = roles.crosses(List.of());
         columns = crosses.stream()
-                .filter(cross -> cross.stream().anyMatch(name -> isDerived(roles, name)))
+                .filter(cross -> cross.stream().anyMatch(roles.schema()::isDerived))
                 .flatMap(List::stream)
-                .filter(name -> !isDerived(roles, name))
+                .filter(name -> !roles.schema().isDerived(name))
                 .distinct()
                 .toList();
         columns.forEach(name -> known.set(roles.schema().placeOf(name)));
         for (int cross = 0; cross < crosses.size(); cross++) {
             known.set(roles.schema().columns().size() + cross, columns.containsAll(crosses.get(cross)));
         }
-    }
-
-    private static boolean isDerived(Roles roles, String name) {
-        return roles.schema()
-                .column(name)
-                .filter(column -> column.reading().derived())
-                .isPresent();
     }
 
     public List<String> columns() {

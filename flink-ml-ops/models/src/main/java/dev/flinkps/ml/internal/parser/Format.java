@@ -269,7 +269,7 @@ public final class Format implements Serializable {
         return labelCheck;
     }
 
-    public boolean labelsComeLater() {
+    boolean labelsComeLater() {
         return labelsComeLater;
     }
 

@@ -72,6 +72,10 @@ public final class Schema {
         return places.getOrDefault(name, -1);
     }
 
+    public boolean isDerived(String name) {
+        return column(name).filter(column -> column.reading().derived()).isPresent();
+    }
+
     public Optional<Column> column(String name) {
         return Optional.ofNullable(places.get(name)).map(columns::get);
     }
