@@ -105,7 +105,11 @@ class FeaturesTest {
         write("early-given.csv", withFeatures.get(0), withFeatures.subList(101, 401));
 
         assertThat(lossOn("early.csv")).isEqualTo(lossOn("early-given.csv"), within(1e-9));
-        assertThat(run("predict --model-dir ~model --data ~early.csv").err()).contains("older than the latest events");
+        for (String command : List.of("predict", "explain")) {
+            Run refused = run(command + " --model-dir ~model --data ~early.csv");
+            refused.isRefused("older than the latest events");
+            assertThat(refused.out()).isEmpty();
+        }
     }
 
     @Test

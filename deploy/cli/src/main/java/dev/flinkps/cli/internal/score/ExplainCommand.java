@@ -145,8 +145,8 @@ final class ExplainCommand extends TerminalCommand {
                 print("column", ranking.columns, lines);
                 print("feature", ranking.features, lines);
             }
+            ServedModel.requireNoFuture(features);
         });
-        ServedModel.reviewTimes(features, terminal::warn);
         return 0;
     }
 

@@ -62,8 +62,10 @@ final class PredictCommand extends TerminalCommand {
         Require.that(
                 !withId || DataFiles.anyMatch(examples, example -> !example.id().isEmpty()),
                 "--with-id finds no id in " + data.path() + (format.isTable() ? ". Name its column with --id." : "."));
-        SpooledOutput.print(terminal.out(), lines -> scoreAll(examples, predictor, model, lines));
-        ServedModel.reviewTimes(features, terminal::warn);
+        SpooledOutput.print(terminal.out(), lines -> {
+            scoreAll(examples, predictor, model, lines);
+            ServedModel.requireNoFuture(features);
+        });
         return 0;
     }
 

@@ -3,6 +3,7 @@ package dev.flinkps.cli.internal.score;
 import dev.flinkps.cli.internal.files.UserJars;
 import dev.flinkps.flink.Models;
 import dev.flinkps.ml.data.ExampleFiles;
+import dev.flinkps.ml.internal.given.Require;
 import dev.flinkps.ml.internal.job.FeatureTables;
 import dev.flinkps.ml.internal.job.FileEvents;
 import dev.flinkps.ml.score.Features;
@@ -90,11 +91,10 @@ public final class ServedModel {
         return new Loaded(Spec.ofModel(saved.properties()), saved.fittingView(), saved, directory);
     }
 
-    /** For scores that rest on events after their records. */
-    static void reviewTimes(Optional<Features> features, Consumer<String> warnings) {
-        features.filter(used -> used.outdatedRecords() > 0)
-                .ifPresent(
-                        used -> warnings.accept(
-                                "Some records are older than the latest events of their keys. They have got the features as they are now, which may hold their own labels. To judge a model on the past, use evaluate."));
+    /** Refuses scores that rest on events after their records. */
+    static void requireNoFuture(Optional<Features> features) {
+        Require.that(
+                features.stream().allMatch(used -> used.outdatedRecords() == 0),
+                "Some records are older than the latest events of their keys, so their features may hold their own labels. To judge a model on the past, use evaluate. To score as of now, remove the column of times from the file.");
     }
 }
