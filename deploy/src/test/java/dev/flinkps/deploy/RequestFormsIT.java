@@ -54,7 +54,7 @@ class RequestFormsIT {
     private static RecordScorer scorer;
 
     @BeforeAll
-    static void serve() throws IOException {
+    static void serve() throws Exception {
         Path data = Files.writeString(
                 folder.resolve("ads.csv"),
                 "label,user,ad,tags,price,note,cart.0.sku,likes\n"
@@ -324,7 +324,7 @@ class RequestFormsIT {
                 1000,
                 Duration.ofMinutes(5),
                 4);
-        try (HttpServer server = new HttpServer(settings, new ModelRoutes(served.model(), "model", 1, null))) {
+        try (HttpServer server = new HttpServer(settings, new ModelRoutes(served.models(), 1))) {
             assertThat(exchange(tls.getSocketFactory(), server.port(), "GET /health/ready HTTP/1.1"))
                     .startsWith("HTTP/1.1 200")
                     .contains("\"ready\":true");

@@ -7,6 +7,7 @@ import dev.flinkps.cli.Run;
 import dev.flinkps.cli.Shop;
 import dev.flinkps.cli.internal.http.HttpServer;
 import dev.flinkps.cli.internal.http.ModelRoutes;
+import dev.flinkps.cli.internal.served.ServedModels;
 import dev.flinkps.flink.LiveModel;
 import dev.flinkps.ml.learn.ModelKind;
 import dev.flinkps.ml.score.RecordScorer;
@@ -52,8 +53,8 @@ class RequestLimitsIT {
                 4 << 20,
                 Duration.ofMinutes(5),
                 128);
-        return new Served(
-                model, new HttpServer(defaults, new ModelRoutes(model, "model", 10_000, null)), Served.newClient());
+        ServedModels models = ServedModels.of(model, ServedModels.Settings.NONE);
+        return new Served(model, models, new HttpServer(defaults, new ModelRoutes(models, 10_000)), Served.newClient());
     }
 
     @Test

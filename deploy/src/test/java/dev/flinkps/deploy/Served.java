@@ -6,6 +6,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.flinkps.cli.internal.http.HttpServer;
 import dev.flinkps.cli.internal.http.ModelRoutes;
+import dev.flinkps.cli.internal.served.ServedModels;
 import dev.flinkps.flink.LiveModel;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -18,7 +19,7 @@ import java.time.Duration;
 import java.util.List;
 
 /** A model's HTTP server in this process, and a client of it. */
-record Served(LiveModel model, HttpServer server, HttpClient client) implements AutoCloseable {
+record Served(LiveModel model, ServedModels models, HttpServer server, HttpClient client) implements AutoCloseable {
     record Reply(int status, String body) {
         JsonNode json() throws IOException {
             assertThat(status).as(body).isEqualTo(200);
@@ -36,15 +37,20 @@ record Served(LiveModel model, HttpServer server, HttpClient client) implements 
                 new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), null, null, 100_000, idle, busy);
     }
 
-    static Served of(LiveModel model) throws IOException {
+    static Served of(LiveModel model) throws Exception {
         return of(model, null);
     }
 
-    /** The interactions name the items to recommend. */
-    static Served of(LiveModel model, String interactions) throws IOException {
+    /** The interactions say who has had which item. */
+    static Served of(LiveModel model, String interactions) throws Exception {
+        return with(model, ServedModels.of(model, new ServedModels.Settings(null, interactions, List.of(), "")));
+    }
+
+    static Served with(LiveModel model, ServedModels models) {
         return new Served(
                 model,
-                new HttpServer(settings(Duration.ofMinutes(5), 16), new ModelRoutes(model, "model", 500, interactions)),
+                models,
+                new HttpServer(settings(Duration.ofMinutes(5), 16), new ModelRoutes(models, 500)),
                 newClient());
     }
 
@@ -75,6 +81,7 @@ record Served(LiveModel model, HttpServer server, HttpClient client) implements 
     @Override
     public void close() {
         server.close();
+        models.close();
         model.close();
     }
 }

@@ -88,6 +88,11 @@ public final class LookupTable implements AutoCloseable {
         rows.forEachKey(action);
     }
 
+    /** A number that rises whenever rows may have changed. */
+    public long changes() {
+        return rows.changes();
+    }
+
     /** How often a part of the table was damaged or could not be read. */
     public long problems() {
         return rows.problems();

@@ -5,7 +5,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
-/** A published version in memory: a consistent cut across all shards. It never changes, so threads may share it. */
+/** A published version, which may be larger than the heap: a consistent cut across all shards. It never changes, so threads may share it. */
 public interface ModelVersion extends ModelView {
     /** From 1, and rising. A restore may skip numbers, but never uses one again that a reader has seen. */
     long number();

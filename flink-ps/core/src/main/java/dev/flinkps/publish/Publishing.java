@@ -6,6 +6,7 @@ import dev.flinkps.internal.settings.Limits;
 import java.io.Serializable;
 import java.time.Duration;
 import java.util.Optional;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -27,7 +28,7 @@ public final class Publishing implements Serializable {
     }
 
     private Publishing(long rounds, int epochs, long millis) {
-        this(new CutRule(rounds, epochs, millis, 0, CutRule.Checks.DEFAULT), null);
+        this(new CutRule(rounds, epochs, millis, 0, Set.of(), CutRule.Checks.DEFAULT), null);
     }
 
     /** A version holds exactly the rounds before a multiple of {@code rounds}. Workers wait for each other there. */
@@ -49,7 +50,21 @@ public final class Publishing implements Serializable {
     /** Makes every n-th version a full snapshot, from which a late or damaged reader of a topic can start. */
     public Publishing withFullEvery(int versions) {
         Check.between("the versions between full ones", versions, 1, Integer.MAX_VALUE);
-        return new Publishing(new CutRule(rule.rounds(), rule.epochs(), rule.millis(), versions, rule.checks()), gate);
+        return new Publishing(
+                new CutRule(rule.rounds(), rule.epochs(), rule.millis(), versions, rule.halved(), rule.checks()), gate);
+    }
+
+    /** Rounds the values of these tables to 16 bits in versions, as bfloat16. Training and the saved model keep 32. */
+    public Publishing withHalfPrecision(Set<String> tables) {
+        return new Publishing(
+                new CutRule(
+                        rule.rounds(),
+                        rule.epochs(),
+                        rule.millis(),
+                        rule.fullEvery(),
+                        Set.copyOf(tables),
+                        rule.checks()),
+                gate);
     }
 
     /** Holds a version back if the metric's mean, since the version before, is above {@code most}. Readers then keep what they have. */

@@ -14,7 +14,7 @@ import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Keeps the newest published version in memory, without Flink. Any number of threads may call {@link #current}, which
+ * Follows the newest published version, without Flink. Any number of threads may call {@link #current}, which
  * never blocks. A damaged or incomplete version leaves the one before it serving, and is logged and counted.
  */
 public final class VersionReader implements AutoCloseable {

@@ -24,7 +24,7 @@ import org.slf4j.LoggerFactory;
 
 /**
  * The newest model at a location, for a service: a saved model, which is opened again when it is replaced, or the versions that a job
- * publishes to a folder or a topic. A saved model may be larger than the heap. Any number of threads may call {@link #current}, which
+ * publishes to a folder or a topic. The model may be larger than the heap. Any number of threads may call {@link #current}, which
  * never blocks. What cannot be read leaves the model before it serving, and is logged and counted.
  */
 public final class LiveModel implements AutoCloseable {

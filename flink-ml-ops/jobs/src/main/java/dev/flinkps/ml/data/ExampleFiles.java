@@ -139,6 +139,11 @@ public final class ExampleFiles implements Dataset<SparseExample> {
         return new ExampleFiles(files, content, other.unwrap(), reading, features);
     }
 
+    /** Differs whenever one of the files that were listed is another, or has been written. */
+    public String stamp() throws IOException {
+        return files.stamp();
+    }
+
     /** For the library's own jobs: these files as events. */
     public EventLog asLog(IdRules rules, List<EventLog.LabelFeed> feeds) {
         return new EventLog(files, format, reading.skipsBadLines(), rules, feeds);

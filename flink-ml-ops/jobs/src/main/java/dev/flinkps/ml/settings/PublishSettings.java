@@ -36,6 +36,10 @@ public final class PublishSettings {
             "full-every",
             count(1, Integer.MAX_VALUE),
             "Make one version in so many a full snapshot. The default is 100 with Kafka, and otherwise only the first.");
+    public static final Setting<Boolean> HALF_PRECISION = GROUP.add(
+            "half-precision",
+            FLAG,
+            "Round the embeddings in versions to 16 bits, which nearly halves them. The saved model keeps 32.");
     public static final Setting<Range> GATE = GROUP.add(
             "gate",
             Range.TYPE,

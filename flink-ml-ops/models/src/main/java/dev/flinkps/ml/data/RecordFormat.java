@@ -29,6 +29,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.function.IntPredicate;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -254,6 +255,12 @@ public final class RecordFormat implements Serializable {
     /** Whether a column of the schema is a feature that is computed from events. */
     public boolean isDerived(String column) {
         return Roles.of(format).schema().isDerived(column);
+    }
+
+    /** Tells the fields of those features. */
+    public IntPredicate derivedFields() {
+        List<Column> columns = Roles.of(format).schema().columns();
+        return field -> field < columns.size() && columns.get(field).reading().derived();
     }
 
     /** The field of the column with this name or position, or -1. */

@@ -133,6 +133,11 @@ public final class Predictor implements Scorer<SparseExample, Float> {
         return formula.heads().isEmpty() ? formula : formula.heads().get(head);
     }
 
+    /** For the library's own search. The result is internal, and may change with any release. */
+    public Formula formula() {
+        return formula;
+    }
+
     /** The model's tables, as {@link #pulling} wants them. */
     public List<ParameterTable> tables() {
         return formula.tables();

@@ -2,14 +2,16 @@ package dev.flinkps.ml.learn;
 
 import dev.flinkps.data.BadInputException;
 import dev.flinkps.ml.data.SparseExample;
-import dev.flinkps.ml.internal.vectors.ItemVectors;
+import dev.flinkps.ml.internal.formulas.KnownUsers;
+import dev.flinkps.ml.internal.vectors.Best;
 import dev.flinkps.publish.ModelView;
 import it.unimi.dsi.fastutil.HashCommon;
-import it.unimi.dsi.fastutil.ints.IntArrayList;
-import it.unimi.dsi.fastutil.ints.IntOpenHashSet;
-import it.unimi.dsi.fastutil.ints.IntSet;
 import it.unimi.dsi.fastutil.longs.Long2ObjectRBTreeMap;
 import it.unimi.dsi.fastutil.longs.Long2ObjectSortedMap;
+import it.unimi.dsi.fastutil.longs.LongArrayList;
+import it.unimi.dsi.fastutil.longs.LongList;
+import it.unimi.dsi.fastutil.longs.LongOpenHashSet;
+import it.unimi.dsi.fastutil.longs.LongSet;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -35,7 +37,7 @@ public final class RankingEvaluation {
      */
     public record Result(int users, double recall, double ndcg, double popularRecall, double popularNdcg) {}
 
-    private final Long2ObjectSortedMap<Recommender.History> tests = new Long2ObjectRBTreeMap<>(
+    private final Long2ObjectSortedMap<KnownUsers.User> tests = new Long2ObjectRBTreeMap<>(
             (one, other) -> Long.compare(HashCommon.murmurHash3(one), HashCommon.murmurHash3(other)));
     private final Recommender recommender;
 
@@ -48,12 +50,12 @@ public final class RankingEvaluation {
     }
 
     public void addTest(SparseExample interaction) {
-        int item = recommender.itemOf(interaction);
+        Recommender.Item item = recommender.itemOf(interaction);
         OptionalLong user = recommender.userKey(interaction);
-        if (item >= 0 && interaction.label() > 0 && user.isPresent()) {
-            tests.computeIfAbsent(user.getAsLong(), key -> new Recommender.History(interaction, new IntArrayList()))
+        if (item != null && interaction.label() > 0 && user.isPresent()) {
+            tests.computeIfAbsent(user.getAsLong(), key -> new KnownUsers.User(interaction, new LongArrayList()))
                     .items()
-                    .add(item);
+                    .add(item.key);
             if (tests.size() > MOST_USERS) {
                 tests.remove(tests.lastLongKey());
             }
@@ -66,15 +68,15 @@ public final class RankingEvaluation {
 
     /** Recall is the share of a user's test items among the first {@code k}. NDCG also weighs each by 1 / log₂(1 + its place). */
     public Result at(int k) {
-        List<Recommender.History> users = new ArrayList<>();
-        List<IntSet> wanted = new ArrayList<>();
+        List<KnownUsers.User> users = new ArrayList<>();
+        List<LongSet> wanted = new ArrayList<>();
         long most = Math.max(FEWEST_USERS, MOST_PAIRS / Math.max(1, recommender.itemCount()));
-        for (Recommender.History test : tests.values().stream().limit(most).toList()) {
-            IntArrayList had = recommender.historyOf(test.user()).items();
-            IntSet fresh = new IntOpenHashSet(test.items());
+        for (KnownUsers.User test : tests.values().stream().limit(most).toList()) {
+            LongList had = recommender.users.find(test.example()).items();
+            LongSet fresh = new LongOpenHashSet(test.items());
             had.forEach(fresh::remove);
             if (!fresh.isEmpty()) {
-                users.add(new Recommender.History(test.user(), had));
+                users.add(new KnownUsers.User(test.example(), had));
                 wanted.add(fresh);
             }
         }
@@ -88,9 +90,9 @@ public final class RankingEvaluation {
         return new Result(count, ofModel[0] / count, ofModel[1] / count, ofPopular[0] / count, ofPopular[1] / count);
     }
 
-    private static void add(List<ItemVectors.Hit> hits, IntSet wanted, int k, double[] recallAndNdcg) {
+    private static void add(List<Best.Hit<Recommender.Item>> hits, LongSet wanted, int k, double[] recallAndNdcg) {
         int[] places = IntStream.range(0, hits.size())
-                .filter(place -> wanted.contains(hits.get(place).item()))
+                .filter(place -> wanted.contains(hits.get(place).item().key))
                 .toArray();
         recallAndNdcg[0] += (double) places.length / wanted.size();
         recallAndNdcg[1] += gainOf(Arrays.stream(places)) / gainOf(IntStream.range(0, Math.min(k, wanted.size())));

@@ -3,61 +3,67 @@ package dev.flinkps.ml.learn;
 import dev.flinkps.data.BadInputException;
 import dev.flinkps.ml.data.Ratings;
 import dev.flinkps.ml.data.SparseExample;
-import dev.flinkps.ml.internal.batch.ColumnBatch;
-import dev.flinkps.ml.internal.cells.FlatRow;
-import dev.flinkps.ml.internal.formulas.TowerFormula;
-import dev.flinkps.ml.internal.formulas.ViewedRows;
-import dev.flinkps.ml.internal.vectors.ItemVectors;
+import dev.flinkps.ml.internal.formulas.KnownUsers;
+import dev.flinkps.ml.internal.formulas.Towers;
+import dev.flinkps.ml.internal.vectors.Best;
+import dev.flinkps.ml.internal.vectors.Member;
+import dev.flinkps.ml.internal.vectors.VectorIndex;
 import dev.flinkps.ml.internal.vectors.Vectors;
 import dev.flinkps.publish.ModelView;
-import dev.flinkps.table.ParameterTable;
-import it.unimi.dsi.fastutil.floats.FloatArrayList;
-import it.unimi.dsi.fastutil.ints.IntArrayList;
-import it.unimi.dsi.fastutil.ints.IntArrays;
-import it.unimi.dsi.fastutil.ints.IntOpenHashSet;
-import it.unimi.dsi.fastutil.ints.IntSet;
-import it.unimi.dsi.fastutil.longs.Long2IntOpenHashMap;
 import it.unimi.dsi.fastutil.longs.Long2ObjectLinkedOpenHashMap;
 import it.unimi.dsi.fastutil.longs.Long2ObjectMap;
-import java.util.Arrays;
-import java.util.BitSet;
+import it.unimi.dsi.fastutil.longs.LongArrayList;
+import it.unimi.dsi.fastutil.longs.LongList;
+import it.unimi.dsi.fastutil.longs.LongOpenHashSet;
+import it.unimi.dsi.fastutil.longs.LongSet;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.function.BiConsumer;
 import java.util.function.IntPredicate;
 import java.util.function.LongPredicate;
+import java.util.function.Predicate;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Finds the best items for users, with two towers or a matrix factorization. A model holds only keys, so first show it the items and
- * who has had which, as examples whose ids are the user's and the item's names with a tab between. It keeps a vector and a name for each
- * item, an example for each user, and four bytes for each interaction. Use it from one thread.
+ * Finds the best items for users, with two towers or a matrix factorization. Its search is exact. First show it the items and who has had
+ * which, as examples whose ids are the user's and the item's names with a tab between. It keeps a vector and a name for each item, the features of
+ * each user, and eight bytes for each interaction. Use it from one thread.
  */
 public final class Recommender {
-    private static final int USER = TowerFormula.USERS;
-    private static final int ITEM = TowerFormula.ITEMS;
-
     /** So many users share one pass over the items. */
     private static final int GROUP = 64;
 
-    /** A user as the first example showed them, or with a history as the last one has left them, and the items that they have had. */
-    record History(SparseExample user, IntArrayList items) {}
+    static final class Item extends Member {
+        final long key;
+        private final String name;
+        private final float popularity;
+        private int interactions;
+        private boolean isOffered;
 
+        private Item(long key, String name, float popularity) {
+            this.key = key;
+            this.name = name;
+            this.popularity = popularity;
+        }
+
+        @Override
+        public String name() {
+            return name;
+        }
+    }
+
+    final KnownUsers users;
     private final Predictor predictor;
-    private final ModelView model;
-    private final LongPredicate remembers;
-    private final ItemVectors items;
-    private final Long2IntOpenHashMap placeOfItem = new Long2IntOpenHashMap();
-    private final IntArrayList interactions = new IntArrayList();
-    /** For two towers: how often training has met each item. */
-    private final FloatArrayList popularity = new FloatArrayList();
-
-    private final BitSet offered = new BitSet();
-    private final Long2ObjectMap<History> histories = new Long2ObjectLinkedOpenHashMap<>();
-    private int[] popularFirst = {};
+    private final Towers towers;
+    private final VectorIndex<Item> vectors;
+    private final Long2ObjectMap<Item> items = new Long2ObjectLinkedOpenHashMap<>();
+    private List<Item> popularFirst = List.of();
+    private boolean hasOffers;
     private int fewest;
-    private boolean historiesAreLookedUp;
+    private IntPredicate isComputed = field -> false;
 
     /** @param remembers by their {@linkplain #userKey keys}, the users who will be asked for */
     public Recommender(Predictor predictor, ModelView model, LongPredicate remembers) {
@@ -66,118 +72,65 @@ public final class Recommender {
                     + predictor.kind().id() + ".");
         }
         this.predictor = predictor;
-        this.model = model;
-        this.remembers = remembers;
-        items = new ItemVectors(predictor.tables().get(ITEM).width());
-        placeOfItem.defaultReturnValue(-1);
+        towers = new Towers(predictor.formula, model);
+        users = new KnownUsers(predictor.formula, remembers, field -> isComputed.test(field));
+        vectors = new VectorIndex<>(towers.width());
     }
 
     /** Empty if the example names no user. */
     public OptionalLong userKey(SparseExample example) {
-        return keyOf(example, USER);
+        return towers.keyOf(example, Towers.USER);
     }
 
-    private OptionalLong keyOf(SparseExample example, int side) {
-        if (!(predictor.formula instanceof TowerFormula towers)) {
-            return OptionalLong.of(example.key(side));
-        }
-        ColumnBatch alone = ColumnBatch.of(List.of(example));
-        if (side == USER && towers.usersAreHistories()) {
-            return OptionalLong.of(historyIn(example)
-                    .mapToLong(example::key)
-                    .reduce(0, (hash, key) -> Long.rotateLeft(hash, 23) * 31 + key));
-        }
-        int feature = towers.idOf(alone, 0, side);
-        return feature < 0 ? OptionalLong.empty() : OptionalLong.of(alone.key(feature));
-    }
-
-    /** The example's features that are elements of a history. */
-    private IntStream historyIn(SparseExample example) {
-        return predictor.formula instanceof TowerFormula towers
-                ? IntStream.range(0, example.size()).filter(i -> towers.isHistory(example.field(i)))
-                : IntStream.empty();
-    }
-
-    /** A matrix factorization's vectors start with the item's bias, and a 1 for the user. */
-    private float[] vectorOf(SparseExample example, int side) {
-        if (predictor.formula instanceof TowerFormula towers) {
-            ColumnBatch batch = ColumnBatch.of(List.of(example));
-            return towers.towerOf(batch, 0, side, ViewedRows.of(towers, batch, model));
-        }
-        ParameterTable table = predictor.tables().get(side);
-        float[] row = new float[table.width()];
-        model.read(table.name(), new long[] {example.key(side)}, row.length, row);
-        row[0] = side == USER ? 1 : row[0];
-        return row;
-    }
-
-    /** Adds the example's item if it is new. Returns its number, or -1 if the example has none. */
-    int itemOf(SparseExample example) {
-        OptionalLong key = keyOf(example, ITEM);
-        if (key.isEmpty()) {
-            return -1;
-        }
-        int item = placeOfItem.putIfAbsent(key.getAsLong(), items.size());
-        if (item >= 0) {
-            return item;
-        }
-        items.add(Ratings.itemOf(example), vectorOf(example, ITEM));
-        interactions.add(0);
-        popularity.add(
-                isOfTowers()
-                        ? model.value(
-                                predictor.tables().get(TowerFormula.COUNTS).name(), key.getAsLong(), 0)
-                        : 0);
-        return items.size() - 1;
+    /** Adds the example's item if it is new. Null if the example has none. */
+    @Nullable
+    Item itemOf(SparseExample example) {
+        OptionalLong key = towers.keyOf(example, Towers.ITEM);
+        return key.isEmpty()
+                ? null
+                : items.computeIfAbsent(key.getAsLong(), own -> {
+                    Item item = new Item(own, Ratings.itemOf(example), towers.popularityOf(own));
+                    vectors.add(item, towers.vectorOf(example, Towers.ITEM));
+                    return item;
+                });
     }
 
     int itemCount() {
         return items.size();
     }
 
-    private boolean isOfTowers() {
-        return predictor.kind().retrieves();
-    }
-
     /** Notes the item, and that the user has had it. For two towers, a label of 0 or less says that they have not. */
     public void add(SparseExample interaction) {
-        int item = itemOf(interaction);
-        OptionalLong user = userKey(interaction);
-        boolean had = item >= 0 && !(isOfTowers() && interaction.label() <= 0);
-        // A user who is only a history never comes again.
-        boolean returns = !(predictor.formula instanceof TowerFormula formula && formula.usersAreHistories());
-        History history = null;
-        if (returns && user.isPresent() && remembers.test(user.getAsLong())) {
-            history = histories.computeIfAbsent(user.getAsLong(), key -> new History(interaction, new IntArrayList(1)));
-            if (predictor.formula instanceof TowerFormula towers && towers.hasHistory() && !historiesAreLookedUp) {
-                histories.put(
-                        user.getAsLong(),
-                        new History(had ? towers.afterInteraction(interaction) : interaction, history.items));
-            }
+        Item item = itemOf(interaction);
+        users.add(interaction);
+        if (item != null && users.isInteraction(interaction)) {
+            item.interactions++;
         }
-        if (had) {
-            interactions.set(item, interactions.getInt(item) + 1);
-            if (history != null) {
-                history.items.add(item);
-            }
+    }
+
+    /** Notes the example's item, as an interaction would, unless the model knows nothing of it. */
+    public void addItem(SparseExample item) {
+        if (!Towers.isZero(towers.vectorOf(item, Towers.ITEM))) {
+            var unused = itemOf(item);
         }
     }
 
     /**
-     * Makes the example's item a candidate, even one that training never saw. Once any is offered, only those are recommended. An
-     * item keeps the features of its first example, so offer items before adding interactions.
+     * Makes the example's item a candidate, even one that training never saw. Once any is offered, only those are recommended. An item keeps the features
+     * of its first example, so offer items before adding interactions.
      */
     public void offer(SparseExample item) {
-        int number = itemOf(item);
-        if (number < 0) {
+        Item offered = itemOf(item);
+        if (offered == null) {
             throw new BadInputException("An item to recommend has no id.");
         }
-        offered.set(number);
+        offered.isOffered = true;
+        hasOffers = true;
     }
 
-    /** Says that each added interaction has its user's latest history, and not the one before its item. So it is with features from events. */
-    public void expectLatestHistories() {
-        historiesAreLookedUp = true;
+    /** Says that in these fields each added interaction has its user's latest history, and not the one before its item. So it is with features from events. */
+    public void expectLatestHistories(IntPredicate fields) {
+        isComputed = fields;
     }
 
     /** Leaves out the items that fewer of the added interactions have. */
@@ -187,144 +140,105 @@ public final class Recommender {
 
     /** Whether an added interaction had this example's user. */
     public boolean hasUser(SparseExample example) {
-        return userKey(example).stream().anyMatch(histories::containsKey);
+        return users.has(example);
     }
 
     /** The best items that the example's user has not had, best first. A user of whom the model knows nothing gets those that are best for all. */
     public List<Predictor.Recommendation> forUser(SparseExample example, int count) {
-        History history = historyOf(example);
-        return described(history, best(List.of(history), count).get(0));
-    }
-
-    History historyOf(SparseExample example) {
-        OptionalLong key = userKey(example);
-        History unknown = new History(example, new IntArrayList());
-        History known = key.isEmpty() ? unknown : histories.getOrDefault(key.getAsLong(), unknown);
-        // A history that the example brings is newer than one that was added.
-        SparseExample user = historyIn(example).findAny().isPresent() ? withFieldsOf(known.user, example) : known.user;
-        IntArrayList had = new IntArrayList(known.items);
-        historyIn(user)
-                .map(i -> placeOfItem.get(user.key(i)))
-                .filter(item -> item >= 0)
-                .forEach(had::add);
-        return new History(user, had);
-    }
-
-    /** The newer example, with those of the other's fields that it lacks. */
-    private SparseExample withFieldsOf(SparseExample other, SparseExample newer) {
-        IntSet own = new IntOpenHashSet(newer.flat().fields());
-        int[] kept = IntStream.range(0, other.size())
-                .filter(i -> !own.contains(other.field(i)))
-                .toArray();
-        float[] values = new float[kept.length];
-        for (int i = 0; i < kept.length; i++) {
-            values[i] = other.value(kept[i]);
-        }
-        return newer.withMore(new FlatRow(
-                Arrays.stream(kept).mapToLong(other::key).toArray(),
-                values,
-                Arrays.stream(kept).map(other::field).toArray()));
+        KnownUsers.User user = users.find(example);
+        return described(user, best(List.of(user), count).get(0));
     }
 
     /** Gives each remembered user's name and best items, in the order in which they were added. It searches on all cores. */
     public void forAllUsers(int count, BiConsumer<String, List<Predictor.Recommendation>> results) {
-        List<History> all =
-                histories.values().stream().map(known -> historyOf(known.user)).toList();
-        forEach(all, count, (user, hits) -> results.accept(userName(all.get(user)), described(all.get(user), hits)));
+        List<KnownUsers.User> all = users.all();
+        forEach(all, count, (user, hits) -> results.accept(nameOf(all.get(user)), described(all.get(user), hits)));
     }
 
     /** Holds the hits of only so many users at a time that they take a few tens of megabytes. */
-    void forEach(List<History> users, int count, BiConsumer<Integer, List<ItemVectors.Hit>> results) {
+    void forEach(List<KnownUsers.User> asking, int count, BiConsumer<Integer, List<Best.Hit<Item>>> results) {
         int step = Math.max(1, Math.min(16 * GROUP, 1_000_000 / Math.max(1, Math.min(count, items.size()))));
-        for (int from = 0; from < users.size(); from += step) {
-            List<List<ItemVectors.Hit>> hits = best(users.subList(from, Math.min(users.size(), from + step)), count);
+        for (int from = 0; from < asking.size(); from += step) {
+            List<List<Best.Hit<Item>>> hits = best(asking.subList(from, Math.min(asking.size(), from + step)), count);
             for (int user = 0; user < hits.size(); user++) {
                 results.accept(from + user, hits.get(user));
             }
         }
     }
 
-    private static String userName(History history) {
-        return history.user.id().substring(0, Math.max(0, history.user.id().indexOf('\t')));
+    private static String nameOf(KnownUsers.User user) {
+        String pair = user.example().id();
+        return pair.substring(0, Math.max(0, pair.indexOf('\t')));
     }
 
-    private IntPredicate allowing(IntSet leftOut) {
-        return item -> (offered.isEmpty() || offered.get(item))
-                && interactions.getInt(item) >= fewest
-                && !leftOut.contains(item);
+    private Predicate<Item> allowing(LongList had) {
+        LongSet leftOut = new LongOpenHashSet(had);
+        return item -> (item.isOffered || !hasOffers) && item.interactions >= fewest && !leftOut.contains(item.key);
     }
 
-    private List<List<ItemVectors.Hit>> best(List<History> users, int count) {
-        List<ItemVectors.Query> queries = users.stream()
-                .map(user -> new ItemVectors.Query(vectorOf(user.user, USER), allowing(new IntOpenHashSet(user.items))))
+    private List<List<Best.Hit<Item>>> best(List<KnownUsers.User> asking, int count) {
+        List<float[]> queries = List.of(
+                towers.vectorsOf(asking.stream().map(KnownUsers.User::example).toList(), Towers.USER));
+        List<Best<Item>> found = asking.stream()
+                .map(user -> new Best<Item>(count, allowing(user.items())))
                 .toList();
-        List<List<ItemVectors.Hit>> found = IntStream.range(0, (queries.size() + GROUP - 1) / GROUP)
-                .parallel()
-                .mapToObj(group -> items.best(
-                        queries.subList(group * GROUP, Math.min(queries.size(), (group + 1) * GROUP)),
-                        count,
-                        new float[0]))
-                .flatMap(List::stream)
-                .toList();
+        IntStream.range(0, (queries.size() + GROUP - 1) / GROUP).parallel().forEach(group -> {
+            int end = Math.min(queries.size(), (group + 1) * GROUP);
+            vectors.scan(queries.subList(group * GROUP, end), found.subList(group * GROUP, end));
+        });
         return IntStream.range(0, found.size())
-                .mapToObj(user -> Vectors.dot(
-                                        queries.get(user).vector(),
-                                        queries.get(user).vector())
-                                == 0
-                        ? mostPopular(users.get(user), count)
-                        : found.get(user))
+                .mapToObj(user -> Towers.isZero(queries.get(user))
+                        ? mostPopular(asking.get(user), count)
+                        : found.get(user).sorted())
                 .toList();
     }
 
-    List<ItemVectors.Hit> mostPopular(History user, int count) {
-        if (popularFirst.length != items.size()) {
-            popularFirst = IntStream.range(0, items.size()).toArray();
-            IntArrays.stableSort(
-                    popularFirst, (one, other) -> Float.compare(popularity.getFloat(other), popularity.getFloat(one)));
+    List<Best.Hit<Item>> mostPopular(KnownUsers.User user, int count) {
+        if (popularFirst.size() != items.size()) {
+            popularFirst = items.values().stream()
+                    .sorted(Comparator.<Item>comparingDouble(item -> -item.popularity)
+                            .thenComparing(Item::name))
+                    .toList();
         }
-        return Arrays.stream(popularFirst)
-                .filter(allowing(new IntOpenHashSet(user.items)))
+        return popularFirst.stream()
+                .filter(allowing(user.items()))
                 .limit(count)
-                .mapToObj(item -> new ItemVectors.Hit(item, 0))
+                .map(item -> new Best.Hit<>(item, 0))
                 .toList();
     }
 
-    private List<Predictor.Recommendation> described(History user, List<ItemVectors.Hit> hits) {
+    private List<Predictor.Recommendation> described(KnownUsers.User user, List<Best.Hit<Item>> hits) {
         return hits.stream()
                 .map(hit -> new Predictor.Recommendation(
-                        items.name(hit.item()),
-                        isOfTowers()
-                                ? hit.score()
-                                : predictor.score(
-                                        Ratings.of(userName(user), items.name(hit.item()), Float.NaN), model)))
+                        hit.item().name,
+                        towers.areFactors()
+                                ? predictor.score(Ratings.of(nameOf(user), hit.item().name, Float.NaN), towers.model())
+                                : hit.score()))
                 .toList();
     }
 
     /** The items whose factors have the highest cosine with those of the example's item. Empty if the model knows nothing of that. */
     public Optional<List<Predictor.Recommendation>> similarTo(SparseExample example, int count) {
-        int own = keyOf(example, ITEM).stream()
-                .mapToInt(placeOfItem::get)
-                .findAny()
-                .orElse(-1);
-        float[] vector = factorsIn(own < 0 ? vectorOf(example, ITEM) : items.vector(own));
-        if (Vectors.normalize(vector) == 0) {
+        LongList own = LongArrayList.toList(towers.keyOf(example, Towers.ITEM).stream());
+        Item known = own.isEmpty() ? null : items.get(own.getLong(0));
+        float[] vector = directionOf(known == null ? towers.vectorOf(example, Towers.ITEM) : vectors.vectorOf(known));
+        if (Towers.isZero(vector)) {
             return Optional.empty();
         }
-        float[] lengths = new float[isOfTowers() ? 0 : items.size()];
-        for (int item = 0; item < lengths.length; item++) {
-            lengths[item] = Vectors.normalize(factorsIn(items.vector(item)));
+        Best<Item> best = new Best<>(count, allowing(own));
+        if (towers.areFactors()) {
+            items.values().forEach(item -> best.offer(item, Vectors.dot(vector, directionOf(vectors.vectorOf(item)))));
+        } else {
+            vectors.scan(List.of(vector), List.of(best));
         }
-        return Optional.of(
-                items
-                        .best(List.of(new ItemVectors.Query(vector, allowing(IntSet.of(own)))), count, lengths)
-                        .get(0)
-                        .stream()
-                        .map(hit -> new Predictor.Recommendation(items.name(hit.item()), hit.score()))
-                        .toList());
+        return Optional.of(best.sorted().stream()
+                .map(hit -> new Predictor.Recommendation(hit.item().name, hit.score()))
+                .toList());
     }
 
-    private float[] factorsIn(float[] vector) {
-        vector[0] = isOfTowers() ? vector[0] : 0;
+    private float[] directionOf(float[] vector) {
+        vector[0] = towers.areFactors() ? 0 : vector[0];
+        Vectors.normalize(vector);
         return vector;
     }
 }

@@ -14,10 +14,13 @@ import dev.flinkps.publish.LookupTable;
 import dev.flinkps.publish.ModelVersion;
 import dev.flinkps.publish.ModelView;
 import java.time.Instant;
+import java.util.Arrays;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.concurrent.atomic.LongAdder;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Looks up the features that a job has computed from events, decayed to a record's time. A record without a time gets them as they are at the
@@ -68,11 +71,16 @@ public final class Features {
         FeaturePlan plan = new FeaturePlan(format.unwrap());
         return RecordFormat.wrap(format.unwrap().withFeaturesFrom(() -> {
             EventReader reader = new EventReader(plan);
-            return row -> cellsOf(row, plan, reader);
+            Recent[] recent = new Recent[plan.groups()];
+            return row -> cellsOf(row, plan, reader, recent);
         }));
     }
 
-    private String[] cellsOf(TableRow record, FeaturePlan plan, EventReader reader) throws BadLine {
+    /** The cells that a group's last row gave. All candidates of a user have the same, and its history takes long to spell. */
+    private record Recent(byte @Nullable [] row, long step, double[] rates, String[] cells, boolean isAfter) {}
+
+    private String[] cellsOf(TableRow record, FeaturePlan plan, EventReader reader, @Nullable Recent[] recent)
+            throws BadLine {
         Instant latest =
                 table.time().orElseThrow(() -> new BadLine("the model's features have not been published yet"));
         long step = plan.stepOf(
@@ -84,9 +92,21 @@ public final class Features {
         boolean seesLaterEvents = false;
         for (int group = 0; group < plan.groups(); group++) {
             if (keys[group] != 0) {
-                FeatureRow row = FeatureRow.of(plan, group, table.row(keys[group]));
-                row.fill(step, rates, cells);
-                seesLaterEvents |= row.isAfter(step);
+                byte[] stored = table.row(keys[group]);
+                Recent known = recent[group];
+                if (known == null
+                        || known.step != step
+                        || !Arrays.equals(known.row, stored)
+                        || !Arrays.equals(known.rates, rates)) {
+                    FeatureRow row = FeatureRow.of(plan, group, stored);
+                    known = new Recent(stored, step, rates, new String[cells.length], row.isAfter(step));
+                    row.fill(step, rates, known.cells);
+                    recent[group] = known;
+                }
+                for (int feature = 0; feature < cells.length; feature++) {
+                    cells[feature] = Objects.requireNonNullElse(known.cells[feature], cells[feature]);
+                }
+                seesLaterEvents |= known.isAfter;
             }
         }
         outdated.add(seesLaterEvents ? 1 : 0);

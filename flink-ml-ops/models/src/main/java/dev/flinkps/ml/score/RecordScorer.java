@@ -3,11 +3,16 @@ package dev.flinkps.ml.score;
 import static dev.flinkps.ml.spec.ColumnSettings.FORMAT;
 import static java.util.Objects.requireNonNull;
 
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.flinkps.data.BadInputException;
 import dev.flinkps.ml.data.Labels;
 import dev.flinkps.ml.data.RecordFormat;
 import dev.flinkps.ml.data.RecordReader;
 import dev.flinkps.ml.data.SparseExample;
+import dev.flinkps.ml.internal.parser.PartsReader;
+import dev.flinkps.ml.internal.table.RowCells;
+import dev.flinkps.ml.internal.text.BadLine;
 import dev.flinkps.ml.learn.Explanation;
 import dev.flinkps.ml.learn.Predictor;
 import dev.flinkps.ml.spec.ColumnSettings;
@@ -52,6 +57,10 @@ public final class RecordScorer {
     private final Queue<RecordReader> ofTrained = new ConcurrentLinkedQueue<>();
 
     private final Queue<RecordReader> ofJson = new ConcurrentLinkedQueue<>();
+    private final Queue<PartsReader> ofParts;
+
+    /** The columns that each record has without naming them, or null. */
+    private final @Nullable RowCells context;
 
     private RecordScorer(Map<String, String> properties, ModelView values) {
         this.values = values;
@@ -66,9 +75,13 @@ public final class RecordScorer {
         }
         trained = json != null && format.spec().get(FORMAT).equals("parquet") ? json : format;
         fields = trained.fields();
+        ofParts = new ConcurrentLinkedQueue<>();
+        context = null;
     }
 
-    private RecordScorer(RecordScorer whole, Predictor head) {
+    private RecordScorer(RecordScorer whole, Predictor head, @Nullable RowCells context) {
+        this.context = context;
+        ofParts = whole.ofParts;
         values = whole.values;
         predictor = head;
         trained = whole.trained;
@@ -82,6 +95,8 @@ public final class RecordScorer {
         trained = features.addTo(plain.trained);
         json = features.addTo(requireNonNull(plain.json));
         fields = plain.fields;
+        ofParts = new ConcurrentLinkedQueue<>();
+        context = plain.context;
     }
 
     /** Looks up the features from events in these. Without them, each record must give those that the model has. */
@@ -140,11 +155,86 @@ public final class RecordScorer {
 
     /** Scores and explains by one head alone. */
     public RecordScorer head(String name) {
-        return new RecordScorer(this, predictor.head(name));
+        return new RecordScorer(this, predictor.head(name), context);
+    }
+
+    /**
+     * Scores JSON objects that all have the columns of this one too, such as the candidates for one user. It is read only once.
+     *
+     * @throws BadInputException if it is no JSON object, or if the model has no columns
+     */
+    public RecordScorer withContext(String object) {
+        return new RecordScorer(this, predictor, cellsOf(object));
+    }
+
+    /** For the library's own server: the cells of a JSON object. */
+    public RowCells cellsOf(String object) {
+        if (!JSON_OBJECT.matcher(object).lookingAt()) {
+            throw new BadInputException("With a context, a record must be a JSON object.");
+        }
+        return byParts(reader -> reader.cellsOf(object));
+    }
+
+    /** For the library's own server: the example that has the cells of all these parts. */
+    public SparseExample exampleOf(List<RowCells> parts) {
+        return checked(
+                predictor.kind().takesRatings()
+                        ? ratingOf(parts)
+                        : Optional.of(SparseExample.of(byParts(reader -> reader.read(parts)))));
+    }
+
+    private Optional<SparseExample> ratingOf(List<RowCells> parts) {
+        ObjectNode pair = JsonNodeFactory.instance.objectNode();
+        for (RowCells part : parts) {
+            for (String name : part.names()) {
+                if (pair.replace(name, pair.textNode(part.text(name))) != null) {
+                    throw new BadInputException(
+                            "The record is bad: column " + BadLine.quoted(name) + " is given twice.");
+                }
+            }
+        }
+        return trained.parse(pair.toString());
+    }
+
+    private interface PartsAction<T> {
+        T apply(PartsReader reader) throws BadLine;
+    }
+
+    private <T> T byParts(PartsAction<T> action) {
+        if (!predictor.kind().takesRatings() && fields.isEmpty()) {
+            throw new BadInputException("The model has no schema of columns, so each record must be given whole.");
+        }
+        PartsReader reader = Objects.requireNonNullElseGet(
+                ofParts.poll(), () -> new PartsReader((json != null ? json : RecordFormat.jsonLines()).unwrap()));
+        try {
+            return action.apply(reader);
+        } catch (BadLine e) {
+            throw refusal(e);
+        } finally {
+            if (!reader.isWorn()) {
+                ofParts.add(reader);
+            }
+        }
+    }
+
+    private static BadInputException refusal(BadLine cause) {
+        return new BadInputException("The record is bad: " + cause.getMessage() + ".", cause);
     }
 
     /** What each feature of a record adds to its margin. It fails as {@link #score} does. */
     public Explanation explain(String record) {
+        if (context != null && json != null) {
+            try {
+                return predictor.explain(
+                        SparseExample.of(
+                                new PartsReader(json.withNames().unwrap()).read(List.of(context, cellsOf(record)))),
+                        values);
+            } catch (BadLine e) {
+                throw refusal(e);
+            }
+        } else if (context != null) {
+            return predictor.explain(exampleOf(record), values);
+        }
         requireOneLine(record);
         return predictor.explain(checked(formatOf(record).withNames().parse(record)), values);
     }
@@ -168,6 +258,9 @@ public final class RecordScorer {
 
     /** The example that {@link #score} scores. With a net, {@link Predictor#scoreAll} is faster for many. */
     public SparseExample exampleOf(String record) {
+        if (context != null) {
+            return exampleOf(List.of(context, cellsOf(record)));
+        }
         requireOneLine(record);
         Queue<RecordReader> idle = isJson(record) ? ofJson : ofTrained;
         RecordReader reader = Objects.requireNonNullElseGet(

@@ -1,6 +1,10 @@
 package dev.flinkps.sql.internal;
 
 import dev.flinkps.data.BadInputException;
+import dev.flinkps.ml.data.RecordFormat;
+import dev.flinkps.ml.internal.formulas.Towers;
+import dev.flinkps.ml.internal.retrieve.Sides;
+import dev.flinkps.ml.internal.table.RowCells;
 import dev.flinkps.ml.score.RecordScorer;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -8,6 +12,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.BiFunction;
+import java.util.function.Function;
 import org.apache.flink.runtime.execution.SuppressRestartsException;
 import org.jspecify.annotations.Nullable;
 
@@ -20,6 +25,35 @@ public final class ScalarScoring implements AutoCloseable {
     /** Takes either one string with a whole record, or each column's name and then its value. Null for a null record. */
     public <T> @Nullable T apply(
             @Nullable String path, @Nullable Object[] arguments, BiFunction<RecordScorer, String, T> result)
+            throws IOException {
+        return applyTo(path, arguments, (model, names, record) -> {
+            RecordScorer scorer = model.scorerFor(names);
+            return result.apply(scorer, record.apply(scorer.format()));
+        });
+    }
+
+    /** Likewise for a user, of whom one string may also be the id. */
+    public float @Nullable [] userVector(@Nullable String path, @Nullable Object[] arguments) throws IOException {
+        return applyTo(path, arguments, (model, names, record) -> {
+            Sides sides = model.sides();
+            model.requireKnown(names, sides.scorer());
+            String user = record.apply(sides.scorer().format());
+            return sides.towers()
+                    .vectorOf(
+                            sides.userOf(List.of(
+                                    user.startsWith("{")
+                                            ? sides.scorer().cellsOf(user)
+                                            : RowCells.of(sides.userColumn(), user))),
+                            Towers.USER);
+        });
+    }
+
+    private interface Call<T> {
+        /** There are no names for a whole record. */
+        T result(SharedModel model, List<String> names, Function<RecordFormat, String> record);
+    }
+
+    private <T> @Nullable T applyTo(@Nullable String path, @Nullable Object[] arguments, Call<T> call)
             throws IOException {
         try {
             boolean whole = arguments.length == 1;
@@ -35,10 +69,10 @@ public final class ScalarScoring implements AutoCloseable {
                 throw new BadInputException(
                         "Give the model's path, and then either one string with a record, or each column's name and value.");
             }
-            RecordScorer scorer = modelAt(path).scorerFor(whole ? List.of() : names);
-            return result.apply(
-                    scorer,
-                    whole ? names.get(0) : JsonCells.recordOf(scorer.format(), names, i -> arguments[2 * i + 1]));
+            return call.result(
+                    modelAt(path),
+                    whole ? List.of() : names,
+                    format -> whole ? names.get(0) : JsonCells.recordOf(format, names, i -> arguments[2 * i + 1]));
         } catch (BadInputException e) {
             // A restart would only meet the same row again.
             throw new SuppressRestartsException(e);

@@ -1,2 +1,2 @@
-/** The model provider and the lookup table, which Flink finds by their names. It may use the core's API, {@code flink}, {@code ml.data}, {@code ml.learn}, {@code ml.score}, {@code ml.spec}, Flink and Jackson. */
+/** The model provider and the tables of rows and of items, which Flink finds by their names. It may use the core's API, {@code ml.internal.vectors}, {@code ml.internal.table}, {@code ml.internal.retrieve}, {@code ml.internal.given}, {@code ml.internal.formulas}, {@code flink}, {@code ml.data}, {@code ml.learn}, {@code ml.score}, {@code ml.spec}, Flink and Jackson. */
 package dev.flinkps.sql.internal;

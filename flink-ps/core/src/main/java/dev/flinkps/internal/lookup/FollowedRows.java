@@ -25,6 +25,7 @@ public final class FollowedRows {
     private int nextNumber;
     private boolean hasGap;
     private volatile @Nullable State state;
+    private final AtomicLong changes = new AtomicLong();
 
     /**
      * Takes the next segment.
@@ -57,6 +58,7 @@ public final class FollowedRows {
                 long time = segment.time() == 0 && state != null ? state.time : segment.time();
                 state = new State(time, Map.copyOf(segment.properties()));
             }
+            changes.incrementAndGet();
         } finally {
             lock.writeLock().unlock();
         }
@@ -103,5 +105,9 @@ public final class FollowedRows {
 
     public long problems() {
         return problems.get();
+    }
+
+    public long changes() {
+        return changes.get();
     }
 }

@@ -39,12 +39,17 @@ public record ServerPlan(
         if (program && rule.epochs() == 0) {
             throw new BadInputException("A program publishes at its barriers. Use Publishing.everyEpochs.");
         }
+        for (String name : rule.halved()) {
+            if (tables.stream().noneMatch(table -> table.name().equals(name))) {
+                throw new BadInputException("There is no table " + name + " to publish in 16 bits.");
+            }
+        }
         if (!streaming || rule.epochs() == 0) {
             return rule;
         }
         if (roundsPerEpoch == 0) {
             throw new BadInputException("This stream has no epochs to publish at. Publish by rounds or by time.");
         }
-        return new CutRule((long) rule.epochs() * roundsPerEpoch, 0, 0, rule.fullEvery(), rule.checks());
+        return new CutRule((long) rule.epochs() * roundsPerEpoch, 0, 0, rule.fullEvery(), rule.halved(), rule.checks());
     }
 }

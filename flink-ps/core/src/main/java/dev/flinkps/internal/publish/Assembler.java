@@ -155,14 +155,14 @@ public final class Assembler<V> {
             LayeredVersion parent = head;
             boolean follows =
                     parent != null && parent.commit().id().equals(new VersionId(commit.life(), commit.parent()));
-            if (layer.chunks().size() != commit.chunks() || (commit.parent() != 0 && !follows)) {
+            if (layer.chunks() != commit.chunks() || (commit.parent() != 0 && !follows)) {
                 continue;
             }
             long received = bytes.get() - bytesAtLastVersion;
             bytesAtLastVersion += received;
             head = parent == null || commit.parent() == 0
-                    ? new LayeredVersion(commit, List.of(layer), received)
-                    : parent.then(commit, layer, received);
+                    ? new LayeredVersion(commit, List.of(layer.sealed()), received)
+                    : parent.then(commit, layer.sealed(), received);
             boolean newer = ready == null || commit.number() > ready.number();
             if (pinned == NEWEST ? newer && !commit.heldBack() : commit.number() == pinned) {
                 ready = head;

@@ -10,7 +10,6 @@ import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
-import java.util.Objects;
 import java.util.function.LongPredicate;
 import java.util.zip.CRC32C;
 
@@ -20,12 +19,14 @@ import java.util.zip.CRC32C;
  * length, padding to four bytes, and then each key with its values. Keys with a width of 0 were evicted.
  *
  * <p>Format 2 also has each row's slots, after its values. Before the rows it has their count, and the name of their update function in
- * the way of the table's. Only a warm start needs them.
+ * the way of the table's. Only a warm start needs them. Format 3 is format 2 with values of 16 bits, and may have no slots.
  */
 public record Chunk(byte[] bytes) {
     static final int MAGIC = 0x43535046;
     static final int VERSION = 1;
     static final int VERSION_WITH_SLOTS = 2;
+    static final int VERSION_WITH_HALVES = 3;
+    static final float[] NO_VALUES = {};
     static final int CHECKED_FROM = 8;
     static final int NAME_AT = 44;
 
@@ -48,15 +49,15 @@ public record Chunk(byte[] bytes) {
         if (bytes.length < NAME_AT || chunk.intAt(0) != MAGIC || chunk.intAt(4) != checksum(bytes)) {
             throw new BadInputException("A chunk is damaged: its checksum is wrong.");
         }
-        if (chunk.intAt(8) != VERSION && !chunk.hasSlots()) {
+        if (chunk.intAt(8) < VERSION || chunk.intAt(8) > VERSION_WITH_HALVES) {
             throw new BadInputException("A chunk has format version " + chunk.intAt(8)
-                    + ", but this release reads versions up to " + VERSION_WITH_SLOTS + ".");
+                    + ", but this release reads versions up to " + VERSION_WITH_HALVES + ".");
         }
         if (chunk.width() < 0
                 || chunk.width() > ParameterTable.MAX_WIDTH
                 || chunk.intAt(40) < 0
                 || chunk.intAt(40) > 100
-                || (chunk.hasSlots() && !chunk.describesSlots())
+                || (chunk.countsSlots() && !chunk.describesSlots())
                 || chunk.firstRow() > bytes.length
                 || (bytes.length - chunk.firstRow()) % chunk.rowBytes() != 0) {
             throw new BadInputException("A chunk is damaged: its size does not fit its rows.");
@@ -66,7 +67,7 @@ public record Chunk(byte[] bytes) {
 
     private boolean describesSlots() {
         return afterName() + 2 * Integer.BYTES <= bytes.length
-                && slotCount() > 0
+                && slotCount() >= (hasHalves() ? 0 : 1)
                 && slotCount() < bytes.length
                 && optimizerLength() >= 0
                 && optimizerLength() < bytes.length;
@@ -103,8 +104,31 @@ public record Chunk(byte[] bytes) {
         return new String(bytes, NAME_AT, intAt(40), UTF_8);
     }
 
-    private boolean hasSlots() {
-        return intAt(8) == VERSION_WITH_SLOTS;
+    private boolean countsSlots() {
+        return intAt(8) != VERSION;
+    }
+
+    /** Whether a value is the upper half of its float. */
+    public boolean hasHalves() {
+        return intAt(8) == VERSION_WITH_HALVES;
+    }
+
+    /** The nearest half, and of two the even one. The largest floats stay finite. */
+    static short halfOf(float value) {
+        int bits = Float.floatToRawIntBits(value);
+        int rounded = bits + 0x7fff + (bits >>> Short.SIZE & 1);
+        return (short) ((Float.isFinite(Float.intBitsToFloat(rounded)) ? rounded : bits) >>> Short.SIZE);
+    }
+
+    /** Copies some values of the row at this offset, from a little-endian buffer. */
+    static void readValues(ByteBuffer chunk, int row, boolean halves, int from, int count, float[] into, int offset) {
+        int first = row + Long.BYTES;
+        for (int i = 0; halves && i < count; i++) {
+            into[offset + i] = Float.intBitsToFloat(chunk.getShort(first + (from + i) * Short.BYTES) << Short.SIZE);
+        }
+        for (int i = 0; !halves && i < count; i++) {
+            into[offset + i] = chunk.getFloat(first + (from + i) * Float.BYTES);
+        }
     }
 
     private int afterName() {
@@ -112,7 +136,7 @@ public record Chunk(byte[] bytes) {
     }
 
     private int slotCount() {
-        return hasSlots() ? intAt(afterName()) : 0;
+        return countsSlots() ? intAt(afterName()) : 0;
     }
 
     private int optimizerLength() {
@@ -120,33 +144,22 @@ public record Chunk(byte[] bytes) {
     }
 
     public Slots slots() {
-        return hasSlots()
+        return slotCount() > 0
                 ? new Slots(slotCount(), new String(bytes, afterName() + 2 * Integer.BYTES, optimizerLength(), UTF_8))
                 : Slots.NONE;
     }
 
     /** Rows are known by where they start. */
     public int firstRow() {
-        return afterName() + (hasSlots() ? 2 * Integer.BYTES + padded(optimizerLength()) : 0);
+        return afterName() + (countsSlots() ? 2 * Integer.BYTES + padded(optimizerLength()) : 0);
     }
 
     public int rowBytes() {
-        return Long.BYTES + (width() + slotCount()) * Float.BYTES;
+        return Long.BYTES + width() * (hasHalves() ? Short.BYTES : Float.BYTES) + slotCount() * Float.BYTES;
     }
 
     public long key(int row) {
         return (long) LONG.get(bytes, row);
-    }
-
-    float value(int row, int column) {
-        return Float.intBitsToFloat(intAt(row + Long.BYTES + Objects.checkIndex(column, width()) * Float.BYTES));
-    }
-
-    void read(int row, int columns, float[] into, int offset) {
-        Objects.checkIndex(columns - 1, width());
-        for (int column = 0; column < columns; column++) {
-            into[offset + column] = Float.intBitsToFloat(intAt(row + Long.BYTES + column * Float.BYTES));
-        }
     }
 
     /** Empty for an evicted key. */
@@ -156,10 +169,13 @@ public record Chunk(byte[] bytes) {
 
     private float[] cells(int row, int count) {
         float[] values = new float[count];
-        ByteBuffer.wrap(bytes, row + Long.BYTES, values.length * Float.BYTES)
-                .order(ByteOrder.LITTLE_ENDIAN)
-                .asFloatBuffer()
-                .get(values);
+        ByteBuffer chunk = ByteBuffer.wrap(bytes).order(ByteOrder.LITTLE_ENDIAN);
+        readValues(chunk, row, hasHalves(), 0, width(), values, 0);
+        for (int cell = width(), at = row + rowBytes() - slotCount() * Float.BYTES;
+                cell < count;
+                cell++, at += Float.BYTES) {
+            values[cell] = chunk.getFloat(at);
+        }
         return values;
     }
 
@@ -177,17 +193,19 @@ public record Chunk(byte[] bytes) {
 
     /** The chunk as readers need it. */
     public Chunk withoutSlots() {
-        if (!hasSlots()) {
+        if (slotCount() == 0) {
             return this;
         }
         int step = rowBytes();
-        int kept = Long.BYTES + width() * Float.BYTES;
-        byte[] smaller = new byte[afterName() + (bytes.length - firstRow()) / step * kept];
+        int kept = step - slotCount() * Float.BYTES;
+        // With halves, the count of slots and the length of their function's name stay, as zeros.
+        int header = afterName() + (hasHalves() ? 2 * Integer.BYTES : 0);
+        byte[] smaller = new byte[header + (bytes.length - firstRow()) / step * kept];
         System.arraycopy(bytes, 0, smaller, 0, afterName());
-        for (int from = firstRow(), to = afterName(); from < bytes.length; from += step, to += kept) {
+        for (int from = firstRow(), to = header; from < bytes.length; from += step, to += kept) {
             System.arraycopy(bytes, from, smaller, to, kept);
         }
-        INT.set(smaller, CHECKED_FROM, VERSION);
+        INT.set(smaller, CHECKED_FROM, hasHalves() ? VERSION_WITH_HALVES : VERSION);
         return sealed(smaller);
     }
 

@@ -30,13 +30,15 @@ public final class ChunkWriter {
         private final byte[] table;
         private final int width;
         private final int slots;
+        private final boolean halves;
         private final byte[] optimizer;
         private ByteBuffer buffer = ByteBuffer.allocate(0);
         private boolean hasRows;
         /** Small at first, since most versions of most tables are. */
         private int size = 1 << 12;
 
-        Open(String table, int width, Chunk.Slots slots) {
+        Open(String table, int width, Chunk.Slots slots, boolean halves) {
+            this.halves = halves;
             this.slots = slots.count();
             optimizer = slots.optimizer().getBytes(UTF_8);
             this.table = table.getBytes(UTF_8);
@@ -46,12 +48,15 @@ public final class ChunkWriter {
         @Override
         public void visit(long key, float[] cells) {
             int count = width + slots;
-            if (buffer.remaining() < Long.BYTES + count * Float.BYTES) {
+            if (buffer.remaining() < rowBytes()) {
                 makeRoom();
             }
             buffer.putLong(key);
-            if (count <= FEW_CELLS) {
-                for (int c = 0; c < count; c++) {
+            if (halves || count <= FEW_CELLS) {
+                for (int c = 0; halves && c < width; c++) {
+                    buffer.putShort(Chunk.halfOf(cells[c]));
+                }
+                for (int c = halves ? width : 0; c < count; c++) {
                     buffer.putFloat(cells[c]);
                 }
             } else {
@@ -61,10 +66,16 @@ public final class ChunkWriter {
             hasRows = true;
         }
 
+        private int rowBytes() {
+            return Long.BYTES + width * (halves ? Short.BYTES : Float.BYTES) + slots * Float.BYTES;
+        }
+
         private void makeRoom() {
+            int version = halves ? Chunk.VERSION_WITH_HALVES : slots > 0 ? Chunk.VERSION_WITH_SLOTS : Chunk.VERSION;
             int afterName = Chunk.NAME_AT + Chunk.padded(table.length);
-            int header = afterName + (slots > 0 ? 2 * Integer.BYTES + Chunk.padded(optimizer.length) : 0);
-            int row = Long.BYTES + (width + slots) * Float.BYTES;
+            int header =
+                    afterName + (version != Chunk.VERSION ? 2 * Integer.BYTES + Chunk.padded(optimizer.length) : 0);
+            int row = rowBytes();
             if (hasRows && size < CHUNK_BYTES) {
                 size = CHUNK_BYTES;
                 buffer = ByteBuffer.allocate(header + Math.max(1, size / row) * row)
@@ -77,7 +88,7 @@ public final class ChunkWriter {
                         .order(ByteOrder.LITTLE_ENDIAN);
                 buffer.putInt(Chunk.MAGIC)
                         .putInt(0)
-                        .putInt(slots > 0 ? Chunk.VERSION_WITH_SLOTS : Chunk.VERSION)
+                        .putInt(version)
                         .putLong(id.life())
                         .putLong(id.number());
                 buffer.putInt(server)
@@ -86,7 +97,7 @@ public final class ChunkWriter {
                         .putInt(table.length)
                         .put(table)
                         .position(afterName);
-                if (slots > 0) {
+                if (version != Chunk.VERSION) {
                     buffer.putInt(slots).putInt(optimizer.length).put(optimizer).position(header);
                 }
             }
@@ -112,12 +123,14 @@ public final class ChunkWriter {
 
     /** Takes the first {@code width} cells of each row. With a width of 0 it takes evicted keys. */
     public RowVisitor rows(String table, int width) {
-        return rows(table, width, Chunk.Slots.NONE);
+        return rows(table, width, Chunk.Slots.NONE, false);
     }
 
-    /** Also takes the slots that follow the values. */
-    public RowVisitor rows(String table, int width, Chunk.Slots slots) {
-        return open.computeIfAbsent(table + " " + width + " " + slots.count(), unused -> new Open(table, width, slots));
+    /** Also takes the slots that follow the values. With {@code halves} it rounds the values to 16 bits. */
+    public RowVisitor rows(String table, int width, Chunk.Slots slots, boolean halves) {
+        return open.computeIfAbsent(
+                table + " " + width + " " + slots.count() + " " + halves,
+                unused -> new Open(table, width, slots.count() > 0 ? slots : Chunk.Slots.NONE, halves));
     }
 
     public void finish() {

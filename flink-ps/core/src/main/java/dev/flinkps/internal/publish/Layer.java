@@ -1,67 +1,76 @@
 package dev.flinkps.internal.publish;
 
-import it.unimi.dsi.fastutil.longs.Long2LongOpenHashMap;
 import it.unimi.dsi.fastutil.longs.LongOpenHashSet;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
-/** The chunks of one version, or of several that were merged, with an index. Nothing is added once a reader can see it. */
+/**
+ * The chunks of one version, or of several that were merged. A small layer stays on the heap, and a large one lies in mapped files.
+ * Nothing is added once it is sealed.
+ */
 final class Layer {
-    static final long ABSENT = -1;
+    private static final long MOST_HEAP_BYTES =
+            Math.min(32 << 20, Runtime.getRuntime().maxMemory() / 64);
 
-    private final List<Chunk> chunks = new ArrayList<>();
+    private final Map<String, TableRows> tables = new HashMap<>();
     private final LongOpenHashSet places = new LongOpenHashSet();
-    /** For each table and key: the chunk in the high half, and the row in the low. */
-    private final Map<String, Long2LongOpenHashMap> index = new HashMap<>();
-
+    private final List<byte[]> onHeap = new ArrayList<>();
+    private final List<TableRows.Page> pagesOnHeap = new ArrayList<>();
+    private long heapBytes;
     private long bytes;
 
     void add(Chunk chunk) {
         if (places.add(chunk.place())) {
-            Long2LongOpenHashMap rows = index.computeIfAbsent(chunk.table(), unused -> new Long2LongOpenHashMap());
-            for (int row = chunk.firstRow(), step = chunk.rowBytes(); row < chunk.bytes().length; row += step) {
-                rows.put(chunk.key(row), (long) chunks.size() << Integer.SIZE | row);
-            }
-            chunks.add(chunk);
+            pagesOnHeap.add(tables.computeIfAbsent(chunk.table(), unused -> new TableRows())
+                    .add(chunk));
+            onHeap.add(chunk.bytes());
             bytes += chunk.bytes().length;
+            heapBytes += chunk.bytes().length;
+            if (heapBytes > MOST_HEAP_BYTES) {
+                spill();
+            }
         }
     }
 
-    long find(String table, long key) {
-        Long2LongOpenHashMap rows = index.get(table);
-        return rows == null ? ABSENT : rows.getOrDefault(key, ABSENT);
-    }
-
-    float value(long found, int column) {
-        Chunk chunk = chunks.get((int) (found >>> Integer.SIZE));
-        return chunk.width() == 0 ? 0 : chunk.value((int) found, column);
-    }
-
-    /** Leaves the array as it is for an evicted row. */
-    void read(long found, int columns, float[] into, int offset) {
-        Chunk chunk = chunks.get((int) (found >>> Integer.SIZE));
-        if (chunk.width() > 0) {
-            chunk.read((int) found, columns, into, offset);
+    private void spill() {
+        ByteBuffer file = Spill.of(onHeap);
+        int at = 0;
+        for (TableRows.Page page : pagesOnHeap) {
+            page.bytes = file.slice(at, page.bytes.limit()).order(ByteOrder.LITTLE_ENDIAN);
+            at += page.bytes.limit();
         }
+        onHeap.clear();
+        pagesOnHeap.clear();
+        heapBytes = 0;
     }
 
-    float[] values(long found) {
-        return chunks.get((int) (found >>> Integer.SIZE)).values((int) found);
+    /** Indexes the rows, which can be read from then on. */
+    Layer sealed() {
+        boolean isLarge = bytes > MOST_HEAP_BYTES;
+        if (isLarge && heapBytes > 0) {
+            spill();
+        }
+        tables.values().forEach(table -> table.index(isLarge));
+        return this;
+    }
+
+    @Nullable
+    TableRows table(String name) {
+        return tables.get(name);
     }
 
     Set<String> tables() {
-        return index.keySet();
+        return tables.keySet();
     }
 
-    boolean isEvicted(long found) {
-        return chunks.get((int) (found >>> Integer.SIZE)).width() == 0;
-    }
-
-    List<Chunk> chunks() {
-        return chunks;
+    int chunks() {
+        return places.size();
     }
 
     long bytes() {

@@ -264,7 +264,7 @@ public final class VersionDirectory {
     /** Writes a version's rows as a full snapshot for the given commit, and returns that with its new content. */
     Commit snapshot(Commit version, Commit as, Writer files) throws IOException {
         ChunkWriter writer = new ChunkWriter(as.id(), 0, files);
-        forEachRow(version, chunk -> writer.rows(chunk.table(), chunk.width(), chunk.slots()));
+        forEachRow(version, chunk -> writer.rows(chunk.table(), chunk.width(), chunk.slots(), chunk.hasHalves()));
         writer.finish();
         return as.withContent(0, writer.chunks(), writer.bytes(), files.finish());
     }

@@ -1,9 +1,11 @@
 package dev.flinkps.internal.settings;
 
 import java.io.Serializable;
+import java.util.Set;
 
 /** The settings that {@link dev.flinkps.publish.Publishing} documents. Zero or empty means not set. */
-public record CutRule(long rounds, int epochs, long millis, int fullEvery, Checks checks) implements Serializable {
+public record CutRule(long rounds, int epochs, long millis, int fullEvery, Set<String> halved, Checks checks)
+        implements Serializable {
     /**
      * What server 0 checks of each version by itself.
      *
@@ -38,6 +40,6 @@ public record CutRule(long rounds, int epochs, long millis, int fullEvery, Check
     }
 
     public CutRule with(Checks others) {
-        return new CutRule(rounds, epochs, millis, fullEvery, others);
+        return new CutRule(rounds, epochs, millis, fullEvery, halved, others);
     }
 }

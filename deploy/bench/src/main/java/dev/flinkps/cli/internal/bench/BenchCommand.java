@@ -13,6 +13,7 @@ import picocli.CommandLine.Command;
             LargeBench.class,
             PauseBench.class,
             ScaleBench.class,
-            ServeBench.class
+            ServeBench.class,
+            RetrieveBench.class
         })
 final class BenchCommand {}

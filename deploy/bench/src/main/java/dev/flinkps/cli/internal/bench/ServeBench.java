@@ -7,6 +7,7 @@ import dev.flinkps.cli.internal.files.ScratchDirectory;
 import dev.flinkps.cli.internal.http.Answer;
 import dev.flinkps.cli.internal.http.HttpServer;
 import dev.flinkps.cli.internal.http.ModelRoutes;
+import dev.flinkps.cli.internal.served.ServedModels;
 import dev.flinkps.cli.internal.terminal.ReportingCommand;
 import dev.flinkps.flink.LiveModel;
 import dev.flinkps.ml.internal.given.Require;
@@ -74,7 +75,8 @@ final class ServeBench extends ReportingCommand {
                     200, "application/json", "{\"predictions\":[0.25],\"model_version\":\"1\"}".getBytes(UTF_8), "1");
             try (LiveModel live = LiveModel.at(
                             model == null ? scratch.path().resolve("model").toString() : model);
-                    HttpServer scoring = new HttpServer(settings, new ModelRoutes(live, "model", 1, null));
+                    HttpServer scoring = new HttpServer(
+                            settings, new ModelRoutes(ServedModels.of(live, ServedModels.Settings.NONE), 1));
                     HttpServer idle = new HttpServer(settings, (method, path, body) -> constant)) {
                 compare(new HttpLoad(scoring.port(), sent, clients), new HttpLoad(idle.port(), sent, clients));
             }

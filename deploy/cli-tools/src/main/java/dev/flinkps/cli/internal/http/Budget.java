@@ -1,5 +1,6 @@
 package dev.flinkps.cli.internal.http;
 
+import dev.flinkps.cli.internal.served.NotReady;
 import dev.flinkps.data.BadInputException;
 import dev.flinkps.ml.internal.given.Require;
 import java.time.Duration;
@@ -11,15 +12,6 @@ import java.util.concurrent.TimeUnit;
  * recommendation makes thousands of values from a few bytes. Small requests run at once. Large ones take turns, and each has limits.
  */
 final class Budget {
-    /** The server cannot answer now, though the request is in order. */
-    static final class Overload extends RuntimeException {
-        private static final long serialVersionUID = 1L;
-
-        Overload(String message) {
-            super(message, null, false, false);
-        }
-    }
-
     private static final int SMALL_BODY_BYTES = 32 << 10;
     private static final int SMALL_ROW_BYTES = 512 << 10;
     private static final int SMALL_FEATURES = 50_000;
@@ -70,7 +62,7 @@ final class Budget {
         void takeTurn() {
             if (hasTurn) {
                 if (System.nanoTime() - turnStart > LONGEST_TURN.toNanos()) {
-                    throw new Overload("The request was given up after " + LONGEST_TURN.toSeconds()
+                    throw new NotReady("The request was given up after " + LONGEST_TURN.toSeconds()
                             + " seconds. Send fewer instances.");
                 }
                 return;
@@ -81,7 +73,7 @@ final class Budget {
                 Thread.currentThread().interrupt();
             }
             if (!hasTurn) {
-                throw new Overload("The server is busy with other large requests. Try again.");
+                throw new NotReady("The server is busy with other large requests. Try again.");
             }
             turnStart = System.nanoTime();
         }

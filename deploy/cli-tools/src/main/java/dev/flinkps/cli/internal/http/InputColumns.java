@@ -103,6 +103,20 @@ final class InputColumns {
         }
     }
 
+    /** Adds each column as an input of the V2 protocol. */
+    void describe(ArrayNode inputs) {
+        for (String name : names) {
+            ArrayNode shape = inputs.addObject()
+                    .put("name", name)
+                    .put("datatype", OF_NUMBERS.contains(kinds.getOrDefault(name, "")) ? "FP64" : "BYTES")
+                    .putArray("shape")
+                    .add(-1);
+            if (shapeOf(name) == Shape.LIST) {
+                shape.add(-1);
+            }
+        }
+    }
+
     static void addTensor(ObjectNode tensors, String name, String type, int rank) {
         ArrayNode sizes = tensors.putObject(name)
                 .put("name", name)

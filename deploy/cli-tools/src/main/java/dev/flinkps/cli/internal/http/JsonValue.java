@@ -1,12 +1,18 @@
 package dev.flinkps.cli.internal.http;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.core.io.JsonStringEncoder;
 import com.fasterxml.jackson.core.json.JsonReadFeature;
+import dev.flinkps.data.BadInputException;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.nio.ByteBuffer;
+import java.nio.charset.CharacterCodingException;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 
@@ -49,6 +55,28 @@ final class JsonValue {
         }
         json.skipChildren().finishToken();
         return new JsonValue(source, from, (int) json.currentLocation().getCharOffset(), starts);
+    }
+
+    /** Makes something of a body's text. */
+    interface Reader<T> {
+        T read(String text) throws IOException;
+    }
+
+    /** Refuses a body that is no JSON. */
+    static <T> T parsing(byte[] body, Reader<T> reader) {
+        try {
+            String text = UTF_8.newDecoder().decode(ByteBuffer.wrap(body)).toString();
+            return reader.read(text.startsWith("\uFEFF") ? text.substring(1) : text);
+        } catch (CharacterCodingException e) {
+            throw new BadInputException("The body is not UTF-8, as JSON must be.", e);
+        } catch (JsonProcessingException e) {
+            throw new BadInputException(
+                    "The body is not valid JSON: " + e.getOriginalMessage().replaceFirst("(?s) \\(start marker.*", "")
+                            + ".",
+                    e);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
     }
 
     static int startOf(JsonParser json) {

@@ -46,7 +46,7 @@ final class RequestRecords {
             requireRoom(1);
             if (token == JsonToken.START_OBJECT) {
                 addObject(json);
-            } else if (token == JsonToken.VALUE_STRING) {
+            } else if (token == JsonToken.VALUE_STRING || (ofUsers && token == JsonToken.VALUE_NUMBER_INT)) {
                 records.add(json.getText());
             } else if (ofUsers || columns.names().isEmpty() || token == JsonToken.VALUE_NULL) {
                 throw refusal(" is neither an object, whose fields name the columns, nor a string with a record.");

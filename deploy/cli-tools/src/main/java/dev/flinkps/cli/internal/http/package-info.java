@@ -1,6 +1,2 @@
-/**
- * Answers KServe's V1 protocol with a model. It may use the core's API, {@code cli.internal.score}, {@code cli.internal.terminal},
- * {@code flink}, {@code ml.data}, {@code ml.internal.given}, {@code ml.learn}, {@code ml.score}, {@code ml.spec},
- * {@code statefun.http}, Jackson, Jetty and Prometheus.
- */
+/** Answers KServe's V1 and V2 protocols with a server's models. It may use the core's API, {@code cli.internal.served}, {@code cli.internal.terminal}, {@code ml.data}, {@code ml.internal.given}, {@code ml.internal.retrieve}, {@code ml.internal.table}, {@code ml.internal.text}, {@code ml.learn}, {@code ml.score}, {@code statefun.http}, Jackson, Jetty and Prometheus. */
 package dev.flinkps.cli.internal.http;

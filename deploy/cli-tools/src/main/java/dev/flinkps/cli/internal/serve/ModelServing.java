@@ -1,17 +1,23 @@
 package dev.flinkps.cli.internal.serve;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
 
 import dev.flinkps.cli.internal.files.UserJars;
 import dev.flinkps.cli.internal.http.HttpServer;
 import dev.flinkps.cli.internal.http.ModelRoutes;
+import dev.flinkps.cli.internal.served.Challenger;
+import dev.flinkps.cli.internal.served.Problems;
+import dev.flinkps.cli.internal.served.ServedModels;
 import dev.flinkps.cli.internal.terminal.Terminal;
 import dev.flinkps.flink.KafkaTopic;
 import dev.flinkps.flink.LiveModel;
 import dev.flinkps.flink.io.Locations;
 import dev.flinkps.ml.internal.given.Require;
 import dev.flinkps.ml.internal.input.Places;
+import dev.flinkps.ml.internal.items.CatalogueFiles;
+import dev.flinkps.ml.internal.items.CatalogueSource;
+import dev.flinkps.ml.internal.items.CatalogueTopic;
+import dev.flinkps.ml.internal.text.Cells;
 import dev.flinkps.ml.spec.Spec;
 import java.io.IOException;
 import java.net.InetSocketAddress;
@@ -19,8 +25,11 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
+import java.util.function.Function;
 import org.apache.flink.configuration.MemorySize;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
@@ -34,15 +43,41 @@ final class ModelServing {
             names = "--model-dir",
             paramLabel = "DIR|TOPIC",
             description =
-                    "A saved model, or a folder or kafka://HOST:PORT/TOPIC of published versions. It is followed while the server runs.")
-    @Nullable
-    String location;
+                    "A saved model, or a folder or kafka://HOST:PORT/TOPIC of published versions. It is followed while the server runs. May be repeated, with a --name for each.")
+    List<String> locations = new ArrayList<>();
 
     @Option(
             names = "--name",
             paramLabel = "NAME",
-            description = "The model's name in its paths (default: ${DEFAULT-VALUE}).")
-    private String name = "model";
+            description =
+                    "The model's name in its paths (default: model). May be repeated, in the order of --model-dir.")
+    private List<String> names = new ArrayList<>();
+
+    @Option(
+            names = "--items",
+            paramLabel = "PATH|TOPIC",
+            description =
+                    "The catalogue of the items to recommend: a table or a compacted topic, which is followed (default: the items that the model has met).")
+    private @Nullable String items;
+
+    @Option(
+            names = "--items-id",
+            paramLabel = "COLUMN",
+            description = "The catalogue's column of ids (default: the model's, or else item_id, item or id).")
+    private @Nullable String itemsId;
+
+    @Option(
+            names = "--challenger",
+            paramLabel = "OLD:NEW:SHARE",
+            description =
+                    "Let model NEW answer for this share of the users of model OLD, such as 0.1. May be repeated.")
+    private List<String> challengers = new ArrayList<>();
+
+    @Option(
+            names = "--split-by",
+            paramLabel = "COLUMN",
+            description = "With --challenger, the column that names the user.")
+    private @Nullable String splitBy;
 
     @Option(
             names = "--token-file",
@@ -60,7 +95,8 @@ final class ModelServing {
     @Option(
             names = "--data",
             paramLabel = "PATH",
-            description = "For :recommend, the interactions that name the items (default: those of training).")
+            description =
+                    "For :recommend, the interactions that say who has had which item (default: those of training).")
     private @Nullable String interactions;
 
     @Option(names = "--jar", paramLabel = "FILE", description = "The jar with the model's own net. May be repeated.")
@@ -95,9 +131,16 @@ final class ModelServing {
     }
 
     private HttpServer.Settings settings(InetSocketAddress address) throws IOException {
+        Require.between("The number of models", locations.size(), 1, ServedModels.MOST_MODELS);
+        names = names.isEmpty() && locations.size() == 1 ? List.of("model") : names;
         Require.that(
+                names.size() == locations.size() && Set.copyOf(names).size() == names.size(),
+                "Each --model-dir needs a --name of its own.");
+        names.forEach(name -> Require.that(
                 name.matches("[A-Za-z0-9][\\w.-]{0,99}"),
-                "--name takes up to 100 letters, digits, dots, hyphens and underscores.");
+                "--name takes up to 100 letters, digits, dots, hyphens and underscores."));
+        Require.that(challengers.isEmpty() == (splitBy == null), "--challenger and --split-by go together.");
+        Require.that(itemsId == null || items != null, "--items-id needs --items.");
         Require.between("--max-body", body.getBytes(), 1, 1 << 30);
         Require.between("--max-instances", instances, 1, 10_000_000);
         Require.between("--max-requests", requests, 1, 10_000);
@@ -139,26 +182,58 @@ final class ModelServing {
         if (!address.getAddress().isLoopbackAddress() && (tokenFile == null || keyStore == null)) {
             terminal.warn("Other machines can reach this server. Consider --token-file and --tls-keystore.");
         }
-        try (LiveModel model = open(requireNonNull(location), kafka);
-                HttpServer server = new HttpServer(settings, new ModelRoutes(model, name, instances, interactions))) {
-            Runtime.getRuntime().addShutdownHook(new Thread(server::close));
-            terminal.err()
-                    .println("Serving at " + (keyStore == null ? "http://" : "https://") + address.getHostString() + ":"
-                            + server.port() + "/v1/models/" + name + " until Ctrl-C.");
-            watch(model, terminal);
+        Problems problems = new Problems(problem -> terminal.say("Warning: " + problem));
+        ServedModels.Settings beside = new ServedModels.Settings(
+                catalogueOf(kafka, problems),
+                interactions,
+                challengers.stream().map(Challenger::parse).toList(),
+                splitBy == null ? "" : Cells.normalized(splitBy));
+        Map<String, LiveModel> live = new LinkedHashMap<>();
+        try {
+            for (int at = 0; at < names.size(); at++) {
+                live.put(names.get(at), open(locations.get(at), kafka));
+            }
+            try (ServedModels models = new ServedModels(live, beside, problems);
+                    HttpServer server = new HttpServer(settings, new ModelRoutes(models, instances))) {
+                Runtime.getRuntime().addShutdownHook(new Thread(server::close));
+                names.forEach(name -> terminal.err()
+                        .println("Serving at " + (keyStore == null ? "http://" : "https://") + address.getHostString()
+                                + ":" + server.port() + "/v1/models/" + name + " until Ctrl-C."));
+                watch(List.copyOf(live.values()), terminal);
+            }
+        } finally {
+            live.values().forEach(LiveModel::close);
         }
     }
 
+    private @Nullable Function<String, CatalogueSource> catalogueOf(Spec kafka, Problems problems)
+            throws InterruptedException {
+        String place = items;
+        if (place == null) {
+            return null;
+        }
+        if (!KafkaTopic.isNamedBy(place)) {
+            Locations.local(place)
+                    .ifPresent(path -> Require.that(Files.exists(path), "--items: there is no " + place + "."));
+            return column -> new CatalogueFiles(place, CatalogueSource.Ids.of(itemsId, column));
+        }
+        KafkaTopic topic = Places.topic(kafka, place);
+        topic.requireExists();
+        return column -> new CatalogueTopic(topic, CatalogueSource.Ids.of(itemsId, column), problems::report);
+    }
+
     /** The log is off by default, and a server that has gone stale must say so. */
-    private void watch(LiveModel model, Terminal terminal) throws InterruptedException {
-        if (model.current().isEmpty()) {
-            terminal.err()
-                    .println("Not ready yet: waiting for a model in " + Terminal.printable(String.valueOf(location))
-                            + ".");
+    private void watch(List<LiveModel> models, Terminal terminal) throws InterruptedException {
+        for (int at = 0; at < models.size(); at++) {
+            if (models.get(at).current().isEmpty()) {
+                terminal.err()
+                        .println(
+                                "Not ready yet: waiting for a model in " + Terminal.printable(locations.get(at)) + ".");
+            }
         }
         while (true) {
             Thread.sleep(1000);
-            if (model.problems() > 0) {
+            if (models.stream().anyMatch(model -> model.problems() > 0)) {
                 terminal.warn(
                         "A new model or version could not be read. The one before it goes on serving. flink-ps inspect says why.");
             }

@@ -58,7 +58,7 @@ import picocli.CommandLine.Option;
 @Command(
         name = "serve",
         description =
-                "With --model-dir, score records over HTTP in KServe's V1 protocol. Without it, run the function server for Stateful Functions, which the options from --kafka on are for.")
+                "With --model-dir, score records and recommend items over HTTP, in KServe's V1 and V2 protocols. Without it, run the function server for Stateful Functions, which the options from --kafka on are for.")
 final class ServeCommand extends TerminalCommand {
     private static final Pattern TABLE = Pattern.compile("([\\w.-]{1,100}):([1-9][0-9]{0,3})");
     private static final List<String> TOPICS = List.of("store", "predict", "versions", "replies");
@@ -112,13 +112,13 @@ final class ServeCommand extends TerminalCommand {
             String name = option.longestName();
             Require.that(
                     name.matches("--port|--bind|--kafka-.*")
-                            || ModelServing.options().contains(name) == (http.location != null),
+                            || ModelServing.options().contains(name) == !http.locations.isEmpty(),
                     name
-                            + (http.location == null
+                            + (http.locations.isEmpty()
                                     ? " needs --model-dir."
                                     : " does not go with --model-dir: a model says itself what it is."));
         }
-        if (http.location == null) {
+        if (http.locations.isEmpty()) {
             serveFunctions(address);
         } else {
             http.run(address, flags.spec(), terminal);

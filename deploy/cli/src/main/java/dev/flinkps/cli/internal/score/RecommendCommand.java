@@ -12,10 +12,14 @@ import dev.flinkps.ml.data.SparseExample;
 import dev.flinkps.ml.internal.given.Require;
 import dev.flinkps.ml.internal.input.DataFiles;
 import dev.flinkps.ml.internal.input.FormatChoice;
+import dev.flinkps.ml.internal.retrieve.NamedItem;
+import dev.flinkps.ml.internal.retrieve.Sides;
+import dev.flinkps.ml.internal.table.RowCells;
 import dev.flinkps.ml.learn.Predictor;
 import dev.flinkps.ml.learn.Recommender;
 import dev.flinkps.ml.score.Features;
 import dev.flinkps.ml.spec.Spec;
+import dev.flinkps.publish.LookupTable;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -73,7 +77,7 @@ final class RecommendCommand extends TerminalCommand {
             names = "--data",
             paramLabel = "PATH",
             description =
-                    "Ratings or interactions that name the items, and say who has had which (default: those that the model was trained on).")
+                    "Ratings or interactions that say who has had which item (default: those that the model was trained on).")
     private @Nullable String interactions;
 
     @Option(
@@ -122,33 +126,43 @@ final class RecommendCommand extends TerminalCommand {
                 "The model's users have no ids. Give their items with --history.");
         Set<Long> asked = new HashSet<>();
         Recommender recommender = new Recommender(predictor, loaded.values(), key -> allUsers || asked.contains(key));
-        features.ifPresent(present -> recommender.expectLatestHistories());
+        features.ifPresent(present -> recommender.expectLatestHistories(trained.derivedFields()));
         for (String user : users) {
             recommender.userKey(Interactions.named(trained, "user", user)).ifPresent(asked::add);
         }
+        Optional<LookupTable> named = loaded.items();
         if (items != null) {
             offer(items, loaded, features, recommender);
+        } else if (named.isPresent()) {
+            Sides sides = new Sides("", loaded.spec(), loaded.values(), features);
+            NamedItem.forEachIn(
+                    named.get(), item -> recommender.addItem(item.addTo(sides.itemOf(item.name(), RowCells.NONE))));
         }
         Spec spec = FormatChoice.withMissing(loaded.spec(), missingColumns());
         // Offered items bring their own columns, so the interactions need only their ids.
-        Interactions had = Interactions.of(
-                interactions,
-                items == null
-                        ? spec
-                        : Interactions.withoutNeedOf(
-                                spec,
-                                format -> format.itemFields().stream().skip(1).toList()));
-        had.with(features).forEach(recommender::add);
+        spec = items == null
+                ? spec
+                : Interactions.withoutNeedOf(
+                        spec, format -> format.itemFields().stream().skip(1).toList());
+        boolean needsFiles = interactions != null || allUsers || minRatings > 0 || (named.isEmpty() && items == null);
+        Optional<Interactions> had =
+                needsFiles ? Optional.of(Interactions.of(interactions, spec)) : Interactions.ofTraining(spec);
+        if (had.isPresent()) {
+            had.get().with(features).forEach(recommender::add);
+        } else if (!users.isEmpty()) {
+            terminal.warn(Interactions.UNKNOWN);
+        }
         recommender.requireInteractions(minRatings);
         if (allUsers) {
             recommender.forAllUsers(top, this::print);
         }
         for (String user : users) {
             SparseExample example = Interactions.named(trained, "user", user);
-            if (!recommender.hasUser(example)) {
+            if (had.isPresent() && !recommender.hasUser(example)) {
                 terminal.err()
                         .println("User " + Terminal.printable(user)
-                                + (trained.isTable() ? " has no rows in " : " has no ratings in ") + had.path() + ".");
+                                + (trained.isTable() ? " has no rows in " : " has no ratings in ")
+                                + had.get().path() + ".");
             }
             print(user, recommender.forUser(example, top));
         }

@@ -1,14 +1,17 @@
 package dev.flinkps.cli.internal.score;
 
 import dev.flinkps.cli.internal.files.UserJars;
+import dev.flinkps.flink.Lookups;
 import dev.flinkps.flink.Models;
 import dev.flinkps.ml.data.ExampleFiles;
 import dev.flinkps.ml.internal.given.Require;
 import dev.flinkps.ml.internal.job.FeatureTables;
 import dev.flinkps.ml.internal.job.FileEvents;
+import dev.flinkps.ml.internal.retrieve.NamedItem;
 import dev.flinkps.ml.score.Features;
 import dev.flinkps.ml.spec.Spec;
 import dev.flinkps.model.Model;
+import dev.flinkps.publish.LookupTable;
 import dev.flinkps.publish.ModelVersion;
 import dev.flinkps.publish.ModelView;
 import java.io.IOException;
@@ -36,6 +39,15 @@ public final class ServedModel {
             return table().isEmpty()
                     ? Optional.empty()
                     : Optional.of(Features.in(FeatureTables.openWhole(table().get())));
+        }
+
+        /** The table with the names of its items, if it has one. */
+        Optional<LookupTable> items() throws IOException {
+            Optional<String> name = NamedItem.tableOf(spec, values);
+            return name.isEmpty()
+                    ? Optional.empty()
+                    : Optional.of(Lookups.open(directory + "/" + name.get()))
+                            .filter(items -> items.time().isPresent());
         }
 
         /** The same files, whose records get the features as serving would have seen them, one step after the other. */

@@ -5,12 +5,9 @@ import static dev.flinkps.ml.settings.InputSettings.WARM_START;
 import static dev.flinkps.ml.settings.InputSettings.WARM_START_VERSION;
 import static dev.flinkps.ml.settings.JoinSettings.TIME;
 import static dev.flinkps.ml.settings.OutputSettings.OUTPUT;
-import static dev.flinkps.ml.settings.PublishSettings.PUBLISH;
 import static dev.flinkps.ml.spec.ColumnSettings.FEATURES;
-import static dev.flinkps.ml.spec.ColumnSettings.FEATURES_ID;
 import static java.util.Objects.requireNonNull;
 
-import dev.flinkps.flink.KafkaTopic;
 import dev.flinkps.flink.Lookups;
 import dev.flinkps.flink.Models;
 import dev.flinkps.flink.io.Locations;
@@ -19,7 +16,7 @@ import dev.flinkps.ml.data.SparseExample;
 import dev.flinkps.ml.internal.events.FeaturePlan;
 import dev.flinkps.ml.internal.features.FeatureStream;
 import dev.flinkps.ml.internal.given.Require;
-import dev.flinkps.ml.internal.input.Places;
+import dev.flinkps.ml.internal.retrieve.NamedItem;
 import dev.flinkps.ml.internal.roll.FileFeatures;
 import dev.flinkps.ml.internal.table.Instants;
 import dev.flinkps.ml.internal.text.BadLine;
@@ -29,7 +26,6 @@ import dev.flinkps.publish.LookupTable;
 import dev.flinkps.publish.LookupWriter;
 import java.io.IOException;
 import java.time.Instant;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -84,7 +80,9 @@ public final class FeatureTables {
         Map<String, String> properties =
                 propertiesOf(spec, spec.has(WARM_START) && (seed != null || recipe.isRestore()));
         return new FeatureStream.Tables(
-                seed, published(spec, properties), saved(spec, properties).orElse(null));
+                seed,
+                SideTables.published(spec, Features.PUBLISHED, properties),
+                SideTables.saved(spec, Features.savedAs(spec), properties).orElse(null));
     }
 
     /** Most of the first records decide, so that a stray one does not. */
@@ -119,36 +117,13 @@ public final class FeatureTables {
                         .orElse(Map.of());
     }
 
-    private static List<FeatureStream.Place> published(Spec spec, Map<String, String> properties)
-            throws InterruptedException {
-        List<FeatureStream.Place> places = new ArrayList<>();
-        for (String place : spec.get(PUBLISH)) {
-            if (KafkaTopic.isNamedBy(place)) {
-                KafkaTopic topic = Places.topic(spec, place + "-" + Features.PUBLISHED);
-                topic.createIfMissing();
-                places.add(() -> Lookups.writer(topic, properties));
-            } else {
-                String folder = Locations.absolute(place) + "/" + Features.PUBLISHED;
-                places.add(() -> Lookups.writer(folder, properties));
-            }
-        }
-        return places;
-    }
-
-    private static Optional<FeatureStream.Place> saved(Spec spec, Map<String, String> properties) {
-        return spec.find(OUTPUT).map(output -> {
-            String folder = Locations.absolute(output) + "/" + Features.savedAs(spec);
-            return () -> Lookups.writer(folder, properties);
-        });
-    }
-
     /** To be called once the places are known to be this run's. The features of files are written now, so no model is ever without them. */
     static void prepare(Recipe recipe) throws IOException, InterruptedException {
         Spec spec = recipe.spec();
         FileFeatures features = Optional.ofNullable(recipe.files())
                 .flatMap(ExampleFiles::features)
                 .orElse(null);
-        if (spec.has(FEATURES)) {
+        if (SideTables.namesOf(spec).findAny().isPresent()) {
             tidy(spec);
         }
         if (features == null) {
@@ -156,7 +131,8 @@ public final class FeatureTables {
         }
         Map<String, String> properties = propertiesOf(spec, features.seed() != null);
         for (FeatureStream.Place place : Stream.concat(
-                        saved(spec, properties).stream(), published(spec, properties).stream())
+                        SideTables.saved(spec, Features.savedAs(spec), properties).stream(),
+                        SideTables.published(spec, Features.PUBLISHED, properties).stream())
                 .toList()) {
             try (LookupWriter table = place.open()) {
                 features.rolled().writeRowsTo(table);
@@ -172,13 +148,13 @@ public final class FeatureTables {
         }
         List<String> needed = Stream.of(
                         spec, Spec.ofModel(Models.open(spec.get(OUTPUT)).properties()))
-                .filter(run -> run.has(FEATURES_ID))
-                .map(Features::savedAs)
+                .flatMap(SideTables::namesOf)
                 .toList();
         for (FileStatus entry :
                 needed.isEmpty() ? new FileStatus[0] : output.getFileSystem().listStatus(output)) {
             String name = entry.getPath().getName();
-            if (name.matches(Features.PUBLISHED + "-[0-9a-f]{16}") && !needed.contains(name)) {
+            if (name.matches("(" + Features.PUBLISHED + "|" + NamedItem.PUBLISHED + ")-[0-9a-f]{16}")
+                    && !needed.contains(name)) {
                 output.getFileSystem().delete(entry.getPath(), true);
             }
         }

@@ -122,6 +122,7 @@ public final class JobBuilder {
                 server.saveOnlyWith(Learner.LOSS).run(recipe.settled().plan(learner.withScores(scored)));
         Versioning.addDestinations(training, spec);
         FeatureTables.prepare(recipe);
+        ItemTables.addTo(recipe, input);
         if (input != null) {
             StreamOutputs.add(spec, training.outputs(), input.stream(), submission.name, submission.wording);
         }

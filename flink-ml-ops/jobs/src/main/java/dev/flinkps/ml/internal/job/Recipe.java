@@ -157,7 +157,7 @@ public record Recipe(
         List<SparseExample> sample = origin.isRestore() ? List.of() : stream.firstExamples(format);
         LabelReview.review(null, sample, format, spec.get(MODEL), notes.warnings());
         Settled settled = Settling.settle(
-                HeadChoice.withAmounts(spec, sample, origin, notes.decisions()),
+                HeadChoice.withAmounts(ItemTables.withId(spec, "stream"), sample, origin, notes.decisions()),
                 format,
                 TrainingData.ofStream(sample),
                 spec.get(WORKERS),
@@ -195,8 +195,13 @@ public record Recipe(
         if (!origin.isRestore()) {
             LabelReview.review(files, List.of(), format, spec.get(MODEL), notes.warnings());
         }
-        Settled settled =
-                Settling.settle(spec, format, new InFiles(files), spec.get(WORKERS), origin, notes.decisions());
+        Settled settled = Settling.settle(
+                ItemTables.withId(spec, spec.get(MODEL).recommends() ? files.fingerprint() : ""),
+                format,
+                new InFiles(files),
+                spec.get(WORKERS),
+                origin,
+                notes.decisions());
         return new Recipe(given, settled, format, files, null, origin.isRestore(), notes);
     }
 

@@ -1,7 +1,9 @@
 package dev.flinkps.ml.internal.job;
 
+import static dev.flinkps.ml.learn.ModelSettings.MODEL;
 import static dev.flinkps.ml.settings.InputSettings.DATA;
 import static dev.flinkps.ml.settings.PublishSettings.FULL_EVERY;
+import static dev.flinkps.ml.settings.PublishSettings.HALF_PRECISION;
 import static dev.flinkps.ml.settings.PublishSettings.KEEP;
 import static dev.flinkps.ml.settings.PublishSettings.KEEP_FOR;
 import static dev.flinkps.ml.settings.PublishSettings.NO_GATE;
@@ -14,16 +16,20 @@ import dev.flinkps.flink.Models;
 import dev.flinkps.flink.Training;
 import dev.flinkps.ml.internal.given.Require;
 import dev.flinkps.ml.internal.input.Places;
+import dev.flinkps.ml.learn.Predictor;
 import dev.flinkps.ml.settings.PublishSettings;
 import dev.flinkps.ml.spec.Spec;
 import dev.flinkps.publish.Publishing;
 import dev.flinkps.publish.VersionInfo;
+import dev.flinkps.table.ParameterTable;
 import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Consumer;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import org.apache.flink.util.TimeUtils;
 
 /** Where and when a job publishes versions. */
@@ -62,7 +68,7 @@ public final class Versioning {
                         || spec.only(PublishSettings.ALL)
                                 .without(List.of(KEEP, KEEP_FOR))
                                 .isEmpty(),
-                "`publish-every`, `full-every` and the gate's options need `publish`.");
+                "`publish-every`, `full-every`, `half-precision` and the gate's options need `publish`.");
         Require.that(
                 folders(spec).size() <= 1 && places.size() - folders(spec).size() <= 1,
                 "`publish` takes one topic and one directory at most.");
@@ -86,12 +92,22 @@ public final class Versioning {
         boolean toTopic = folders(spec).size() < spec.get(PUBLISH).size();
         try {
             Publishing when = parse(spec.find(PUBLISH_EVERY).orElse(stream ? "10s" : "1epoch"));
+            when = spec.is(HALF_PRECISION) ? when.withHalfPrecision(embeddingTablesOf(spec)) : when;
             return spec.has(FULL_EVERY) || toTopic
                     ? when.withFullEvery(spec.find(FULL_EVERY).orElse(FULL_IN_A_TOPIC))
                     : when;
         } catch (IllegalArgumentException e) {
             throw new BadInputException("Cannot publish like that: " + e.getMessage(), e);
         }
+    }
+
+    /** The other tables are small, or hold counts and moments, which need all their digits. */
+    private static Set<String> embeddingTablesOf(Spec spec) {
+        Require.that(spec.get(MODEL).hasRank(), "`half-precision` is for models with factors or embeddings.");
+        return Predictor.of(spec).tables().stream()
+                .map(ParameterTable::name)
+                .filter(name -> name.matches("weights.*|users|items"))
+                .collect(Collectors.toSet());
     }
 
     private static Publishing parse(String text) {

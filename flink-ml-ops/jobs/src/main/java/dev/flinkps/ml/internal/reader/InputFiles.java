@@ -110,6 +110,16 @@ public record InputFiles(String location, List<Entry> entries) implements Serial
                 crc.getValue());
     }
 
+    /** Differs whenever a file has been added, removed or written. */
+    public String stamp() throws IOException {
+        StringBuilder stamp = new StringBuilder();
+        for (Entry entry : entries) {
+            stamp.append(entry)
+                    .append(entry.path.getFileSystem().getFileStatus(entry.path).getModificationTime());
+        }
+        return stamp.toString();
+    }
+
     private boolean hasContent() throws IOException {
         for (int file = 0; file < count(); file++) {
             if (isParquet(file)) {

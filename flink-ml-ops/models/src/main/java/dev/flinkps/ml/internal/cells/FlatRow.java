@@ -1,7 +1,11 @@
 package dev.flinkps.ml.internal.cells;
 
 import dev.flinkps.data.BadInputException;
+import it.unimi.dsi.fastutil.ints.IntOpenHashSet;
+import it.unimi.dsi.fastutil.ints.IntSet;
 import java.util.Arrays;
+import java.util.function.IntPredicate;
+import java.util.stream.IntStream;
 
 /**
  * An example's features, one after the other. The arrays never change.
@@ -63,5 +67,25 @@ public record FlatRow(long[] keys, float[] values, int[] fields) {
         System.arraycopy(other.values, 0, both.values, keys.length, other.keys.length);
         System.arraycopy(other.fields, 0, both.fields, keys.length, other.fields.length);
         return both.byField();
+    }
+
+    /** The features of some fields. */
+    public FlatRow only(IntPredicate wanted) {
+        int[] kept = IntStream.range(0, keys.length)
+                .filter(i -> wanted.test(field(i)))
+                .toArray();
+        FlatRow fewer = new FlatRow(new long[kept.length], new float[kept.length], new int[kept.length]);
+        for (int i = 0; i < kept.length; i++) {
+            fewer.keys[i] = keys[kept[i]];
+            fewer.values[i] = values[kept[i]];
+            fewer.fields[i] = field(kept[i]);
+        }
+        return fewer;
+    }
+
+    /** Its features, and the other's in the fields that it lacks. */
+    public FlatRow over(FlatRow other) {
+        IntSet own = new IntOpenHashSet(fields);
+        return fields.length == 0 && keys.length > 0 ? this : with(other.only(field -> !own.contains(field)));
     }
 }

@@ -15,6 +15,7 @@ import it.unimi.dsi.fastutil.longs.LongArrayList;
 import it.unimi.dsi.fastutil.longs.LongLinkedOpenHashSet;
 import it.unimi.dsi.fastutil.longs.LongSet;
 import java.util.List;
+import java.util.function.IntPredicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -68,15 +69,15 @@ public record TowerFormula(
         return shared != null && shared.length() > 0;
     }
 
-    /** The same example, whose item has become the newest element of each history. */
-    public SparseExample afterInteraction(SparseExample example) {
+    /** The same example, whose item has become the newest element of each history, except those of some fields. */
+    SparseExample afterInteraction(SparseExample example, IntPredicate staying) {
         FlatRow row = example.flat();
         LongArrayList keys = new LongArrayList(row.keys());
         FloatArrayList values = new FloatArrayList(row.values());
         IntArrayList fields = new IntArrayList(row.fields());
         for (int i = 0; i < example.size(); i++) {
             for (RecordFormat.Sharing shared : sharing) {
-                if (shared.length() > 0 && shared.owner() == example.field(i)) {
+                if (shared.length() > 0 && shared.owner() == example.field(i) && !staying.test(shared.field())) {
                     keys.add(example.key(i));
                     values.add(1f);
                     fields.add(shared.field());

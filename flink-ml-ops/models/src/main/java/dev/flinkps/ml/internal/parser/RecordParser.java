@@ -1,6 +1,7 @@
 package dev.flinkps.ml.internal.parser;
 
 import dev.flinkps.ml.internal.cells.Words;
+import dev.flinkps.ml.internal.table.Spellings;
 import dev.flinkps.ml.internal.table.TableRow;
 import dev.flinkps.ml.internal.text.BadLine;
 import dev.flinkps.ml.internal.text.Blanks;
@@ -29,6 +30,11 @@ public interface RecordParser {
 
     /** What the short cells in its examples' blocks mean, in all of the schema's columns. Null if only its examples can tell. */
     default @Nullable Words words() {
+        return null;
+    }
+
+    /** How its file spells numbers and dates. Null without a schema. */
+    default @Nullable Spellings spellings() {
         return null;
     }
 

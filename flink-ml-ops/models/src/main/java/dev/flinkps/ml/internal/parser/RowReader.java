@@ -185,6 +185,11 @@ public final class RowReader implements TableParser.Meaning {
     }
 
     @Override
+    public Spellings spellings() {
+        return spellings;
+    }
+
+    @Override
     public ParsedRecord read(TableRow given) throws BadLine {
         TableRow row = features == null ? given : features.addTo(given);
         if (row != bound || row.names().size() != boundColumns) {
@@ -316,6 +321,9 @@ public final class RowReader implements TableParser.Meaning {
                             || ignored.stream().anyMatch(name -> Names.isOrHolds(name, names.get(slot))));
             if (format.hasNames()) {
                 encoder.giveNames();
+            }
+            if (format.isOnlyScored()) {
+                encoder.expectRepeats();
             }
         }
         bound = row;

@@ -8,6 +8,7 @@ import dev.flinkps.ml.internal.table.CsvSplitter;
 import dev.flinkps.ml.internal.table.JsonSplitter;
 import dev.flinkps.ml.internal.table.Partitions;
 import dev.flinkps.ml.internal.table.RowSplitter;
+import dev.flinkps.ml.internal.table.Spellings;
 import dev.flinkps.ml.internal.table.TableRow;
 import dev.flinkps.ml.internal.text.BadLine;
 import dev.flinkps.ml.internal.text.Blanks;
@@ -32,6 +33,10 @@ public class TableParser implements RecordParser {
         ParsedRecord read(TableRow row) throws BadLine;
 
         default @Nullable Words words() {
+            return null;
+        }
+
+        default @Nullable Spellings spellings() {
             return null;
         }
     }
@@ -123,6 +128,11 @@ public class TableParser implements RecordParser {
     @Override
     public @Nullable Words words() {
         return reader.words();
+    }
+
+    @Override
+    public @Nullable Spellings spellings() {
+        return reader.spellings();
     }
 
     @Override

@@ -66,6 +66,8 @@ public final class RowEncoder {
     private int ordered;
     private int orderedInSchema;
 
+    private @Nullable RepeatedCells repeats;
+
     private CellBlock block;
 
     /** That of the record at hand. */
@@ -131,6 +133,11 @@ public final class RowEncoder {
     /** From now on, features also get their names. */
     public void giveNames() {
         features.named = true;
+    }
+
+    /** For records that are only scored, which often share a long cell with the one before. */
+    public void expectRepeats() {
+        repeats = new RepeatedCells();
     }
 
     /** Those of the last record's features. Empty unless features get names. */
@@ -207,7 +214,12 @@ public final class RowEncoder {
 
     private void read(ColumnEncoder encoder, int slot) throws BadLine {
         try {
-            encoder.add(features, row.bytes, row.starts[slot], row.ends[slot]);
+            // The columns that the schema lacks share a field.
+            if (repeats != null && encoder.field < crossed.length) {
+                repeats.add(encoder, features, row.bytes, row.starts[slot], row.ends[slot]);
+            } else {
+                encoder.add(features, row.bytes, row.starts[slot], row.ends[slot]);
+            }
         } catch (BadLine e) {
             throw e.inColumn(encoder.column.name());
         }

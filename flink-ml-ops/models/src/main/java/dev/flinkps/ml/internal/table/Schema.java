@@ -40,6 +40,12 @@ public final class Schema {
         }
     }
 
+    /** One that knows these names, and no features. */
+    public static Schema ofIgnored(List<String> names) {
+        return new Schema(
+                names.stream().map(name -> Column.of(name, Kind.IGNORED)).toList(), true, Syntax.SECOND);
+    }
+
     public List<Column> columns() {
         return columns;
     }

@@ -157,7 +157,13 @@ public final class TableRow {
         }
         own = ByteArrays.grow(own, used + length);
         bytes = own;
-        for (int at = offset, end = offset + length; at < end; at++) {
+        int kept = 0;
+        while (kept < length && text[offset + kept] != '\r') {
+            kept++;
+        }
+        System.arraycopy(text, offset, own, used, kept);
+        used += kept;
+        for (int at = offset + kept, end = offset + length; at < end; at++) {
             // A line break in a cell is LF, as it is in CSV.
             if (text[at] != '\r' || at + 1 == end || text[at + 1] != '\n') {
                 own[used++] = text[at];

@@ -43,6 +43,27 @@ public final class Vectors {
         return total;
     }
 
+    /** Adds to each of the first sums the product of the factors with its vector, in the order of {@link #dot}. */
+    static void addColumns(float[] sums, int count, float[] factors, float[][] columns) {
+        int c = 0;
+        for (; c + 4 <= columns.length; c += 4) {
+            addFour(
+                    sums,
+                    count,
+                    factors[c],
+                    columns[c],
+                    factors[c + 1],
+                    columns[c + 1],
+                    factors[c + 2],
+                    columns[c + 2],
+                    factors[c + 3],
+                    columns[c + 3]);
+        }
+        for (; c < columns.length; c++) {
+            add(sums, count, factors[c], columns[c]);
+        }
+    }
+
     /** The JIT makes vector instructions of a loop up to about this size. */
     public static void addFour(
             float[] sum,

@@ -12,6 +12,7 @@ import dev.flinkps.internal.settings.CutRule;
 import dev.flinkps.internal.shards.RunTotals;
 import dev.flinkps.internal.shards.ServerTables;
 import dev.flinkps.internal.store.TableShard;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** One server's part in publishing: writes its rows of each cut, and on server 0 also keeps the schedule. */
@@ -52,11 +53,13 @@ public final class Publisher {
     private final ServerTables tables;
     private final RunTotals totals;
     private final Out out;
+    private final Set<String> halved;
 
     public Publisher(Setup setup, ServerPlan plan, ServerTables tables, RunTotals totals, long closed) {
         this.tables = tables;
         this.totals = totals;
         out = setup.out;
+        halved = setup.rule.halved();
         totals.lastVersion = Math.max(totals.lastVersion, setup.usedNumbers);
         schedule = tables.server() == 0
                 ? new CutSchedule(
@@ -84,7 +87,11 @@ public final class Publisher {
         for (TableShard table : tables.all()) {
             table.publish(
                     cut.parent() == 0,
-                    writer.rows(table.shape().name(), table.shape().width(), slotsOf(table)),
+                    writer.rows(
+                            table.shape().name(),
+                            table.shape().width(),
+                            slotsOf(table),
+                            halved.contains(table.shape().name())),
                     writer.rows(table.shape().name(), 0));
         }
         writer.finish();

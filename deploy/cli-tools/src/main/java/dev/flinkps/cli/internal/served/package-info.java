@@ -1,0 +1,2 @@
+/** The models that a server holds, with the catalogue, and how they recommend and rank. It may use the core's API, {@code cli.internal.score}, flink, {@code ml.data}, {@code ml.internal.formulas}, {@code ml.internal.given}, {@code ml.internal.input}, {@code ml.internal.items}, {@code ml.internal.retrieve}, {@code ml.internal.table}, {@code ml.internal.text}, {@code ml.internal.vectors}, {@code ml.learn}, {@code ml.score}, {@code ml.settings} and {@code ml.spec}. */
+package dev.flinkps.cli.internal.served;

@@ -1,0 +1,2 @@
+/** Collects the names of a stream's items, and follows the file or the topic that is a catalogue. It may use the core's API, flink, {@code flink.io}, {@code ml.data}, {@code ml.internal.features}, {@code ml.internal.given}, {@code ml.internal.parser}, {@code ml.internal.reader}, {@code ml.internal.retrieve}, {@code ml.internal.table}, {@code ml.internal.text}, {@code ml.internal.topic}, {@code ml.spec}, Flink and Kafka. */
+package dev.flinkps.ml.internal.items;

@@ -1,0 +1,2 @@
+/** Finds the best items of a catalogue for a user, while the catalogue and the model change. It may use the core's API, {@code ml.data}, {@code ml.internal.cells}, {@code ml.internal.formulas}, {@code ml.internal.given}, {@code ml.internal.parser}, {@code ml.internal.table}, {@code ml.internal.text}, {@code ml.internal.vectors}, {@code ml.learn}, {@code ml.score}, {@code ml.spec} and Jackson. */
+package dev.flinkps.ml.internal.retrieve;
