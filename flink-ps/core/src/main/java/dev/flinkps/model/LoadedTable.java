@@ -3,6 +3,7 @@ package dev.flinkps.model;
 import dev.flinkps.data.BadInputException;
 import it.unimi.dsi.fastutil.floats.FloatArrayList;
 import it.unimi.dsi.fastutil.longs.LongArrayList;
+import java.util.Arrays;
 import java.util.Objects;
 
 /**
@@ -97,8 +98,10 @@ final class LoadedTable {
         for (int i = 0; i < keys.length; i++) {
             long found = slots[slotOf(keys[i]) + 1];
             into[i * columns] = Float.intBitsToFloat((int) found);
-            for (int column = 1, first = ((int) (found >>> Integer.SIZE) - 1) * width; column < columns; column++) {
-                into[i * columns + column] = found == 0 ? 0 : values[first + column];
+            if (columns > 1 && found != 0) {
+                System.arraycopy(values, ((int) (found >>> Integer.SIZE) - 1) * width, into, i * columns, columns);
+            } else if (columns > 1) {
+                Arrays.fill(into, i * columns, (i + 1) * columns, 0);
             }
         }
     }

@@ -27,6 +27,7 @@ public record Chunk(byte[] bytes) {
     static final int VERSION_WITH_SLOTS = 2;
     static final int VERSION_WITH_HALVES = 3;
     static final float[] NO_VALUES = {};
+    private static final int MOST_READ_SINGLY = 32;
     static final int CHECKED_FROM = 8;
     static final int NAME_AT = 44;
 
@@ -123,6 +124,13 @@ public record Chunk(byte[] bytes) {
     /** Copies some values of the row at this offset, from a little-endian buffer. */
     static void readValues(ByteBuffer chunk, int row, boolean halves, int from, int count, float[] into, int offset) {
         int first = row + Long.BYTES;
+        if (!halves && count > MOST_READ_SINGLY) {
+            chunk.slice(first + from * Float.BYTES, count * Float.BYTES)
+                    .order(ByteOrder.LITTLE_ENDIAN)
+                    .asFloatBuffer()
+                    .get(into, offset, count);
+            return;
+        }
         for (int i = 0; halves && i < count; i++) {
             into[offset + i] = Float.intBitsToFloat(chunk.getShort(first + (from + i) * Short.BYTES) << Short.SIZE);
         }

@@ -24,6 +24,9 @@ final class Histories implements RowInputs {
     /** So many values of elements stay near the CPU. */
     private static final int VALUES_IN_CHUNK = 1 << 18;
 
+    /** With fewer rows, the loops over them are too short to pay. */
+    private static final int FEWEST_TO_SHARE = 16;
+
     /** Hears what one of a batch's features adds to one value of the net's input. */
     interface TermVisitor {
         void visit(int feature, int input, float term);
@@ -54,6 +57,7 @@ final class Histories implements RowInputs {
         final int candidateAt;
         final int firstTensor;
         final @Nullable Attention attention;
+        boolean isShared;
         int[] starts = {};
         int[] features = {};
         float[][] embeddings = {};
@@ -69,7 +73,7 @@ final class Histories implements RowInputs {
         }
 
         Attention.Elements elements(Chunk chunk) {
-            return new Attention.Elements(chunk.rows(), starts, embeddings);
+            return new Attention.Elements(chunk.rows(), starts, embeddings, isShared);
         }
 
         /** Where an element lies in the net's input, without pooling. */
@@ -126,7 +130,7 @@ final class Histories implements RowInputs {
         slopes = new float[chunk.rows()];
         surplus = new int[chunk.rows()];
         for (History history : all) {
-            gather(chunk, history);
+            gather(chunk, history, learns);
             if (history.attention != null) {
                 history.attention.forward(history.elements(chunk), inputs, history.candidateAt, history.at, learns);
             }
@@ -143,7 +147,7 @@ final class Histories implements RowInputs {
         }
     }
 
-    private void gather(Chunk chunk, History history) {
+    private void gather(Chunk chunk, History history, boolean learns) {
         history.starts = IntArrays.grow(history.starts, chunk.rows() + 1);
         int count = 0;
         for (int row = 0; row < chunk.rows(); row++) {
@@ -161,6 +165,12 @@ final class Histories implements RowInputs {
             }
             history.starts[row + 1] = count;
         }
+        history.isShared = !learns
+                && history.attention != null
+                && chunk.rows() >= FEWEST_TO_SHARE
+                && chunk.inputStart(history.place + 1) - chunk.inputStart(history.place) == 1
+                && count == chunk.rows() * history.starts[1];
+        count = history.isShared ? history.starts[1] : count;
         history.embeddings = Vectors.atLeast(history.embeddings, count, width);
         for (int element = 0; element < count; element++) {
             requireNonNull(table).read(history.features[element], read);

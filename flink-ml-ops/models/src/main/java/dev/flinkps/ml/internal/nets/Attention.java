@@ -15,18 +15,25 @@ import org.jspecify.annotations.Nullable;
 public final class Attention {
     private static final int UNITS = 16;
 
+    /** So many make loops that are long, and stay in the CPU's cache. */
+    private static final int PAIRS_AT_A_TIME = 2048;
+
     /** Adam moves a weight by about its rate in each round, which would be too slow for a logit. */
     private static final float PLACE_GAIN = 4;
 
-    /** The elements of all rows, row after row and oldest first. Those of a row lie from its start to that of the next. */
-    public record Elements(int rows, int[] starts, float[][] embeddings) {
+    /** The elements of all rows, row after row and oldest first. Those of a row lie from its start to that of the next.
+     *
+     * @param areShared whether all rows have the same history, of which only the first row's embeddings are given
+     */
+    public record Elements(int rows, int[] starts, float[][] embeddings, boolean areShared) {
         int count() {
             return starts[rows];
         }
     }
 
     private final int width;
-    private final Net.@Nullable Pass perceptron;
+    private final @Nullable UnitPass perceptron;
+    private final UnitValues byCandidates;
     private final float[] candidate;
     private final float[] sum;
     private final float[] byCandidate;
@@ -41,7 +48,10 @@ public final class Attention {
 
     public Attention(int width, Pooling pooling) {
         this.width = width;
-        perceptron = pooling == Pooling.ATTENTION ? perceptron("").open(3, width) : null;
+        perceptron = pooling == Pooling.ATTENTION
+                ? new UnitPass(3 * width, 1, perceptron("").layers(3 * width))
+                : null;
+        byCandidates = new UnitValues(3 * width);
         candidate = new float[width];
         sum = new float[width];
         byCandidate = new float[width];
@@ -79,7 +89,9 @@ public final class Attention {
     public void forward(Elements all, float[][] inputs, int candidateAt, int at, boolean learns) {
         weights = FloatArrays.grow(weights, all.count());
         Arrays.fill(weights, 0);
-        if (perceptron != null && all.count() > 0) {
+        if (perceptron != null && all.areShared) {
+            attendByElement(all, inputs, candidateAt, perceptron);
+        } else if (perceptron != null && all.count() > 0) {
             attend(all, inputs, candidateAt, perceptron, learns);
         }
         for (int row = 0; row < all.rows; row++) {
@@ -93,7 +105,7 @@ public final class Attention {
             float total = totalOf(to - from);
             for (int element = from; element < to; element++) {
                 weights[element] *= total;
-                Vectors.add(sum, weights[element], all.embeddings[element]);
+                Vectors.add(sum, weights[element], all.embeddings[all.areShared ? element - from : element]);
             }
             for (int c = 0; c < width; c++) {
                 inputs[row][at + c] = sum[c];
@@ -122,6 +134,53 @@ public final class Attention {
         }
         net.forward(pairs, all.count(), byLogits, learns);
         Vectors.add(weights, all.count(), 1, byLogits);
+    }
+
+    /** The same values for a shared history. It pairs a few elements with all candidates at a time, and so has nothing to transpose. */
+    private void attendByElement(Elements all, float[][] inputs, int candidateAt, UnitPass net) {
+        int rows = all.rows;
+        int length = all.starts[1];
+        int step = Math.min(length, Math.max(1, PAIRS_AT_A_TIME / rows));
+        byCandidates.sized(step * rows);
+        for (int c = 0; c < width; c++) {
+            float[] values = byCandidates.unit(width + c);
+            for (int row = 0; row < rows; row++) {
+                values[row] = inputs[row][candidateAt + c];
+            }
+            for (int copy = 1; copy < step; copy++) {
+                System.arraycopy(values, 0, values, copy * rows, rows);
+            }
+        }
+        byLogits = FloatArrays.grow(byLogits, step * rows);
+        for (int first = 0; first < length; first += step) {
+            int count = Math.min(step, length - first) * rows;
+            Arrays.fill(byLogits, 0, count, 0);
+            for (int c = 0; c < width; c++) {
+                for (int at = 0; at < count; at += rows) {
+                    Arrays.fill(byCandidates.unit(c), at, at + rows, all.embeddings[first + at / rows][c]);
+                }
+                multiply(
+                        byCandidates.unit(c),
+                        byCandidates.unit(width + c),
+                        byCandidates.unit(2 * width + c),
+                        byLogits,
+                        count);
+            }
+            float[] learned = net.forward(byCandidates.sized(count)).unit(0);
+            for (int element = first, at = 0; at < count; element++) {
+                for (int row = 0; row < rows; row++, at++) {
+                    weights[row * length + element] = byLogits[at] + learned[at];
+                }
+            }
+        }
+    }
+
+    private static void multiply(float[] one, float[] other, float[] products, float[] sums, int count) {
+        for (int i = 0; i < count; i++) {
+            float product = one[i] * other[i];
+            products[i] = product;
+            sums[i] += product;
+        }
     }
 
     /** Sets the gradient by each element, and adds to those by the candidates and by the tensors. */

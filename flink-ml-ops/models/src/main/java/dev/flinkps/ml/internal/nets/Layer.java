@@ -36,10 +36,16 @@ final class Layer {
 
     UnitValues forward(UnitValues in) {
         out.sized(in.count());
+        // Each sum goes through the inputs in their order, so only its start can be shared without changing its bits.
+        int shared = in.sharedUnits();
         for (int output = 0; output < outputs; output++) {
-            Arrays.fill(out.unit(output), 0, in.count(), tensor[output * (inputs + 1) + inputs]);
+            float start = tensor[output * (inputs + 1) + inputs];
+            for (int input = 0; input < shared; input++) {
+                start = Math.fma(tensor[output * (inputs + 1) + input], in.unit(input)[0], start);
+            }
+            Arrays.fill(out.unit(output), 0, in.count(), start);
         }
-        out.addProduct(tensor, 0, inputs + 1, 1, in);
+        out.addProduct(tensor, 0, inputs + 1, 1, in, shared);
         for (int output = 0; rectifies && output < outputs; output++) {
             Vectors.rectify(out.unit(output), in.count());
         }

@@ -56,4 +56,9 @@ final class UnitPass implements Net.Pass {
         net.backward(examples, byOutputs, byInputs.cleared(inputs.count()), byTensors);
         byInputs.addTo(byRows);
     }
+
+    /** For scoring, with inputs that are held unit by unit already. */
+    UnitValues forward(UnitValues byUnit) {
+        return net.forward(byUnit);
+    }
 }

@@ -90,7 +90,12 @@ final class UnitValues {
 
     /** Adds a matrix times the other values. The weight from its unit i to our unit o is at {@code start + o * ownStep + i * otherStep}. */
     void addProduct(float[] weights, int start, int ownStep, int otherStep, UnitValues other) {
-        int[] live = other.liveUnits();
+        addProduct(weights, start, ownStep, otherStep, other, 0);
+    }
+
+    /** The same, without the other's first units. */
+    void addProduct(float[] weights, int start, int ownStep, int otherStep, UnitValues other, int leftOut) {
+        int[] live = other.liveUnits(leftOut);
         float[][] rows = other.byUnit;
         for (int first = 0; first < units; first += TILE) {
             int end = Math.min(units, first + TILE);
@@ -110,11 +115,21 @@ final class UnitValues {
         }
     }
 
+    /** How many of its first units are the same for all examples, as a user's are for the candidates. */
+    int sharedUnits() {
+        int unit = 0;
+        // Comparing a range with itself, shifted by one, is a single call that uses vector instructions.
+        while (count > 1 && unit < units && Arrays.equals(byUnit[unit], 0, count - 1, byUnit[unit], 1, count)) {
+            unit++;
+        }
+        return unit;
+    }
+
     /** Those that are not 0 for all examples. Many units of a trained net never get past their ReLU. */
-    private int[] liveUnits() {
+    private int[] liveUnits(int first) {
         int[] live = new int[units];
         int found = 0;
-        for (int unit = 0; unit < units; unit++) {
+        for (int unit = first; unit < units; unit++) {
             int example = 0;
             while (example < count && byUnit[unit][example] == 0) {
                 example++;
