@@ -64,7 +64,7 @@ def reveal(work: Path, name: str, number: int) -> Path:
     live = work / "live" / name
     (live / "versions").mkdir(parents=True, exist_ok=True)
     for part in ("chunks", "items", f"versions/{number}.json"):
-        if not (live / part).exists():
+        if not (live / part).is_symlink():
             (live / part).symlink_to(work / name / part)
     return live
 

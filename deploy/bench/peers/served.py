@@ -42,7 +42,13 @@ def serving(*options: object, launcher: Path = FLINK_PS, heap: str = "") -> Iter
         command, stderr=subprocess.PIPE, text=True, env=os.environ | {"FLINK_PS_JAVA_OPTS": java}
     ) as server:
         try:
-            line = next(line for line in server.stderr or [] if line.startswith("Serving at"))
+            said = ""
+            for line in server.stderr or []:
+                said += line
+                if line.startswith("Serving at"):
+                    break
+            else:
+                sys.exit(f"serve failed:\n{said}")
             client = Client(int(line.split(":")[2].split("/")[0]))
             while client.send("/health/ready")[0] != 200:
                 time.sleep(0.2)

@@ -54,7 +54,8 @@ class RequestLimitsIT {
                 Duration.ofMinutes(5),
                 128);
         ServedModels models = ServedModels.of(model, ServedModels.Settings.NONE);
-        return new Served(model, models, new HttpServer(defaults, new ModelRoutes(models, 10_000)), Served.newClient());
+        return new Served(
+                List.of(model), models, new HttpServer(defaults, new ModelRoutes(models, 10_000)), Served.newClient());
     }
 
     @Test

@@ -16,10 +16,12 @@ import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.time.Duration;
+import java.util.Collection;
 import java.util.List;
 
 /** A model's HTTP server in this process, and a client of it. */
-record Served(LiveModel model, ServedModels models, HttpServer server, HttpClient client) implements AutoCloseable {
+record Served(Collection<LiveModel> live, ServedModels models, HttpServer server, HttpClient client)
+        implements AutoCloseable {
     record Reply(int status, String body) {
         JsonNode json() throws IOException {
             assertThat(status).as(body).isEqualTo(200);
@@ -43,12 +45,17 @@ record Served(LiveModel model, ServedModels models, HttpServer server, HttpClien
 
     /** The interactions say who has had which item. */
     static Served of(LiveModel model, String interactions) throws Exception {
-        return with(model, ServedModels.of(model, new ServedModels.Settings(null, interactions, List.of(), "")));
+        return with(
+                List.of(model), ServedModels.of(model, new ServedModels.Settings(null, interactions, List.of(), "")));
     }
 
-    static Served with(LiveModel model, ServedModels models) {
+    LiveModel model() {
+        return live.iterator().next();
+    }
+
+    static Served with(Collection<LiveModel> live, ServedModels models) {
         return new Served(
-                model,
+                live,
                 models,
                 new HttpServer(settings(Duration.ofMinutes(5), 16), new ModelRoutes(models, 500)),
                 newClient());
@@ -74,6 +81,10 @@ record Served(LiveModel model, ServedModels models, HttpServer server, HttpClien
         return send(client, server.port(), "/v1/models/model:" + verb, body);
     }
 
+    Reply postTo(String path, String body) throws Exception {
+        return send(client, server.port(), path, body);
+    }
+
     Reply ask(String verb, List<String> instances) throws Exception {
         return post(verb, "{\"instances\": " + instances + "}");
     }
@@ -82,6 +93,6 @@ record Served(LiveModel model, ServedModels models, HttpServer server, HttpClien
     public void close() {
         server.close();
         models.close();
-        model.close();
+        live.forEach(LiveModel::close);
     }
 }

@@ -244,4 +244,53 @@ class VersionsTest {
     private static String withoutBlanks(byte[] json) {
         return new String(json, StandardCharsets.ISO_8859_1).replaceAll("[ \\t\\r\\n]", "");
     }
+
+    /** The snapshot takes 40 MB, and the changes outgrow a quarter of it. */
+    @Test
+    void aVersionInMappedFilesTakesChangesAndStaysReadableAfterThem() {
+        VersionReader reader = VersionReader.ofRecords();
+        version(1, 0, false, LongStream.range(0, 10_000)).records().forEach(reader::accept);
+        ModelVersion first = reader.current().orElseThrow();
+        Map<Long, Float> expected = rows(first);
+        for (long number = 2; number < 8; number++) {
+            long from = 400 * number;
+            version(
+                            number,
+                            number - 1,
+                            false,
+                            LongStream.concat(LongStream.range(from, from + 600), LongStream.of(-number)))
+                    .records()
+                    .forEach(reader::accept);
+            for (long key = from; key < from + 600; key++) {
+                expected.put(key, (float) number);
+            }
+            expected.remove(number);
+
+            ModelVersion newest = reader.current().orElseThrow();
+            assertThat(rows(newest)).isEqualTo(expected);
+            assertThat(newest.has("w", number)).isFalse();
+            assertThat(newest.value("w", from, 7)).isEqualTo((float) number);
+        }
+        assertThat(rows(first).values()).hasSize(10_000).containsOnly(1f);
+    }
+
+    @Test
+    void halvesAreRoundedToTheNearestAndKeepTheirSlotsWhole() {
+        List<Chunk> chunks = new ArrayList<>();
+        ChunkWriter writer = new ChunkWriter(new VersionId(1, 1), 0, chunks::add);
+        writer.rows("w", 3, new Chunk.Slots(1, "adagrad"), true)
+                .visit(7, new float[] {1.005f, -1.003f, Float.MAX_VALUE, 1.005f});
+        writer.finish();
+        Chunk stored = Chunk.verified(chunks.get(0).bytes());
+        float[] rounded = {1.0078125f, -1, Float.intBitsToFloat(0x7f7f0000)};
+        List<float[]> cells = new ArrayList<>();
+        stored.forEachRowWithSlots((key, row) -> cells.add(row));
+        VersionReader reader = VersionReader.ofRecords();
+        new Version(chunks, Commit.of(new VersionId(1, 1), 0, false, Progress.NONE, writer))
+                .records()
+                .forEach(reader::accept);
+
+        assertThat(cells).containsExactly(new float[] {rounded[0], rounded[1], rounded[2], 1.005f});
+        assertThat(reader.current().orElseThrow().row("w", 7)).contains(rounded);
+    }
 }

@@ -29,7 +29,7 @@ public final class Retriever implements AutoCloseable {
     private static final long NANOS_FOR_LIVE_FEATURES = 10_000_000_000L;
 
     /** Work that can wait is followed by a pause so many times as long. */
-    private static final int PAUSE_FOR_UPKEEP = 10;
+    private static final int PAUSE_FOR_UPKEEP = 20;
 
     private static final int RECENT_QUERIES = 128;
 

@@ -25,8 +25,10 @@ import java.util.stream.Stream;
  * the clusters by their promise, and stops when that is below all that it has found. So it goes further for a hard query or a strict filter.
  */
 public final class VectorIndex<T extends Member> {
-    /** The reach is made for lists of this length, and suits longer ones. */
-    private static final int CALIBRATED_COUNT = 20;
+    /** A reach is made for lists of each of these lengths, and suits longer ones. */
+    private static final int SHORT_LIST = 20;
+
+    private static final int LONG_LIST = 200;
 
     private static final double WANTED_RECALL = 0.97;
 
@@ -48,7 +50,8 @@ public final class VectorIndex<T extends Member> {
 
     private final int width;
     private volatile Layout layout;
-    private volatile float reach = Float.POSITIVE_INFINITY;
+    private volatile float shortReach = Float.POSITIVE_INFINITY;
+    private volatile float longReach = Float.POSITIVE_INFINITY;
     private int size;
     private int sizeWhenGrouped;
     private double movesSinceGrouped;
@@ -164,7 +167,8 @@ public final class VectorIndex<T extends Member> {
                 .toList();
         room = new float[count];
         // Until the clusters are full, their spreads are not known.
-        reach = Float.POSITIVE_INFINITY;
+        shortReach = Float.POSITIVE_INFINITY;
+        longReach = Float.POSITIVE_INFINITY;
         layout = new Layout(all(layout), fresh, centres, new float[count]);
         for (Cluster cluster : layout.loose) {
             for (Member member : cluster.members()) {
@@ -195,8 +199,8 @@ public final class VectorIndex<T extends Member> {
         usualSpread = (float) Math.sqrt(squares / Math.max(1, size));
         // A cluster of a few members may get others before it is measured again.
         for (int at = 0; at < means.length; at++) {
-            spreads[at] = Math.max(
-                    spreads[at], now.grouped.get(at).size() < CALIBRATED_COUNT ? usualSpread : usualSpread / 100);
+            spreads[at] =
+                    Math.max(spreads[at], now.grouped.get(at).size() < SHORT_LIST ? usualSpread : usualSpread / 100);
         }
         layout = new Layout(now.loose, now.grouped, new Centres(means, width), spreads);
     }
@@ -207,24 +211,37 @@ public final class VectorIndex<T extends Member> {
         Map<Cluster, Integer> numbers = new IdentityHashMap<>();
         now.grouped.forEach(cluster -> numbers.put(cluster, numbers.size()));
         List<Best<T>> exact = queries.stream()
-                .map(query -> new Best<T>(CALIBRATED_COUNT, any -> true))
+                .map(query -> new Best<T>(LONG_LIST, any -> true))
                 .toList();
         scan(queries, exact);
-        FloatArrayList needed = new FloatArrayList();
+        FloatArrayList forShort = new FloatArrayList();
+        FloatArrayList forLong = new FloatArrayList();
         for (int query = 0; query < queries.size(); query++) {
             List<Best.Hit<T>> hits = exact.get(query).sorted();
             float[] products = now.centres.productsWith(queries.get(query));
-            for (Best.Hit<T> hit : hits) {
-                int cluster = requireNonNull(numbers.get(hit.item().cluster));
-                needed.add((exact.get(query).least() - products[cluster])
-                        / (now.spreads[cluster] * lengthOf(queries.get(query))));
+            for (int place = 0; place < hits.size(); place++) {
+                int cluster = requireNonNull(numbers.get(hits.get(place).item().cluster));
+                float deviation = now.spreads[cluster] * lengthOf(queries.get(query));
+                // The member is found if its cluster promises as much as the last of the list has.
+                forLong.add((hits.get(hits.size() - 1).score() - products[cluster]) / deviation);
+                if (place < SHORT_LIST) {
+                    forShort.add((hits.get(Math.min(SHORT_LIST, hits.size()) - 1)
+                                            .score()
+                                    - products[cluster])
+                            / deviation);
+                }
             }
         }
+        shortReach = reachFor(forShort, queries.size());
+        longReach = reachFor(forLong, queries.size());
+    }
+
+    private static float reachFor(FloatArrayList needed, int queries) {
         needed.sort(null);
         // A few queries may all have been easy ones.
-        reach = needed.isEmpty()
+        return needed.isEmpty()
                 ? Float.POSITIVE_INFINITY
-                : Math.max(0, needed.getFloat((int) (WANTED_RECALL * needed.size()))) * (1 + 2f / queries.size());
+                : Math.max(0, needed.getFloat((int) (WANTED_RECALL * needed.size()))) * (1 + 2f / queries);
     }
 
     private static float lengthOf(float[] vector) {
@@ -248,8 +265,8 @@ public final class VectorIndex<T extends Member> {
     /** The best members that are allowed, best first. There are fewer only if no more are allowed. */
     public List<Best.Hit<T>> search(float[] query, int count, Predicate<? super T> allows) {
         Layout now = layout;
-        float deviations = reach * lengthOf(query);
-        Best<T> best = new Best<>(Math.max(count, CALIBRATED_COUNT), allows);
+        float deviations = (count < LONG_LIST ? shortReach : longReach) * lengthOf(query);
+        Best<T> best = new Best<>(Math.max(count, SHORT_LIST), allows);
         if (!Float.isFinite(deviations) || !now.loose.isEmpty()) {
             scan(List.of(query), List.of(best));
         } else {
