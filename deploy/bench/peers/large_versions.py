@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Follows the versions of 20 million embeddings with a server in a small heap, and asks it all the while.
 
-It needs 10 GB of memory and 15 GB of disk.
+It needs 16 GB of memory and 15 GB of disk.
 """
 
 import argparse
@@ -31,7 +31,7 @@ def main() -> None:
     parser.add_argument("--heap", default="512m")
     args = parser.parse_args()
     chance = random.Random(1)
-    os.environ["FLINK_PS_JAVA_OPTS"] = "-Xmx9g"
+    os.environ["FLINK_PS_JAVA_OPTS"] = "-Xmx14g"
     with tempfile.TemporaryDirectory(prefix="flink-ps-bench-") as folder:
         work = Path(folder)
         with open(work / "all.svm", "w") as out:
