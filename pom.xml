@@ -287,6 +287,14 @@
                 <pattern>it.unimi.dsi.fastutil</pattern>
                 <shadedPattern>dev.flinkps.shaded.fastutil</shadedPattern>
               </relocation>
+              <relocation>
+                <pattern>org.apache.avro</pattern>
+                <shadedPattern>dev.flinkps.shaded.avro</shadedPattern>
+              </relocation>
+              <relocation>
+                <pattern>com.google.protobuf</pattern>
+                <shadedPattern>dev.flinkps.shaded.protobuf</shadedPattern>
+              </relocation>
             </relocations>
             <filters>
               <filter>
@@ -306,6 +314,7 @@
                   <exclude>META-INF/MANIFEST.MF</exclude>
                   <exclude>META-INF/DEPENDENCIES</exclude>
                   <exclude>META-INF/versions/**</exclude>
+                  <exclude>google/protobuf/**</exclude>
                 </excludes>
               </filter>
             </filters>

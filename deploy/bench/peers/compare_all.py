@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Runs the comparisons with peers, one after the other.
 
-It takes about an hour, and needs a machine on which nothing else runs.
+It takes about two hours, and needs a machine on which nothing else runs.
 """
 
 import argparse
@@ -47,6 +47,8 @@ def main() -> None:
             [here / "unit_costs.py"],
             *([[here / "against_torch_deepfm.py", args.clicks, "--repeats", 5]] if args.clicks else []),
             [here / "histories_and_heads.py", *histories],
+            [here / "recommender.py"],
+            [here / "large_versions.py"],
             *([[here / "against_spark.py"]] if args.spark else []),
         ]
         failed = 0

@@ -79,7 +79,9 @@ def follow(work: Path, lines: list[str], heap: str, job: "subprocess.Popen[bytes
                 feed(len(versions))
                 compacted |= snapshots_in(work / "versions")
             time.sleep(0.005)
-        problems = [line for line in client.send("/metrics")[1].decode().splitlines() if "model_problems_total " in line]
+        problems = [
+            line for line in client.send("/metrics")[1].decode().splitlines() if "model_problems_total " in line
+        ]
     print(
         f"{len(millis):,} requests, none failed, p99 {statistics.quantiles(millis, n=100)[98]:.1f} ms,"
         f" longest {max(millis):.0f} ms. The server had {len(versions)} of the versions up to {max(versions)}."

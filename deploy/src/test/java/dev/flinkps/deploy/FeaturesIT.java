@@ -246,7 +246,8 @@ class FeaturesIT {
                         .lookups("features")
                         .time()
                         .orElseThrow()
-                        .isAfter(Instant.now().minusSeconds(3));
+                        // While records trickle in, a partition's time moves only with every 15th.
+                        .isAfter(Instant.now().minusSeconds(10));
             });
             for (int shelf = 0; shelf < 2; shelf++) {
                 List<String> user = List.of("\"u" + (1000 + shelf) + "\"");

@@ -71,17 +71,22 @@ class LauncherIT {
     }
 
     @Test
-    void aModelThatIsLargerThanTheHeapIsScoredAndSuchAVersionGetsOneLine() throws Exception {
+    void aModelAndAVersionThatAreLargerThanTheHeapAreScoredAndSuchARecordGetsOneLine() throws Exception {
         Processes processes = new Processes(folder);
         processes.json("generate --rows 20000 --features 1000000 --output clicks");
         processes.json("train --model fm --rank 64 --epochs 1 --data clicks --output model --publish versions");
         List<String> predict = new ArrayList<>(List.of("env", "FLINK_PS_JAVA_OPTS=-Xmx48m -Xms48m -Xmn8m"));
         predict.addAll(Processes.flinkPs("predict --model-dir model --data clicks"));
-        assertThat(processes.run(predict))
+        String scores = processes.run(predict);
+        assertThat(scores)
                 .hasLineCount(20_000)
                 .isEqualTo(Run.of("predict --model-dir", folder.resolve("model"), "--data", folder.resolve("clicks"))
                         .out());
         predict.set(predict.indexOf("model"), "versions");
+        assertThat(processes.run(predict)).isEqualTo(scores);
+
+        Files.writeString(folder.resolve("clicks"), "1" + " 7:1".repeat(4_000_000));
+        predict.set(predict.indexOf("versions"), "model");
         assertThat(processes.start(predict).waitFor()).isEqualTo(1);
         assertThat(processes.err().lines()).singleElement().asString().startsWith("Out of memory.");
     }

@@ -35,6 +35,8 @@ record PackageNote(String uses) {
             entry("FastCSV", "de.siegmar.."),
             entry("RocksDB", "org.rocksdb"),
             entry("Parquet", "org.apache.parquet.."),
+            entry("Avro", "org.apache.avro.."),
+            entry("Protobuf", "com.google.protobuf"),
             entry("Jetty", "org.eclipse.jetty.."),
             entry("Prometheus", "io.prometheus.."),
             entry(

@@ -163,6 +163,10 @@ class RecommenderIT {
                     .containsExactlyInAnyOrderElementsOf(all(item -> item % 4 > 1 && (item % 7 == 2 || item % 7 == 3)));
             served.post("recommend", "{\"instances\": [\"u1\"], \"filter\": {\"shelve\": \"s1\"}}")
                     .isError(400, "\"shelve\"", "\"shelf\"");
+            served.post("recommend", "{\"instances\": [{\"user\": \"u1\", \"exclude\": [5]}]}")
+                    .isError(400, "exclude");
+            served.post("recommend", "{\"instances\": [\"u1\"], \"filter\": {\"price\": {\"min\": 3, \"max\": 2}}}")
+                    .isError(400, "min");
             served.post("recommend", "{\"instances\": [\"u1\"], \"rank\": \"rank\", \"candidates\": 2001}")
                     .isError(400, "to 2000");
         }
@@ -301,8 +305,12 @@ class RecommenderIT {
 
             Files.writeString(file, "3\n4\n");
             Await.until(
-                    "plain ids are read",
-                    () -> Set.copyOf(itemsFor(served, "\"exclude\": []")).equals(Set.of(3, 4)));
+                    "a file without the prices is refused",
+                    () -> warnings.toString().contains("\"price\""));
+            assertThat(itemsFor(served, "\"exclude\": []")).containsExactlyInAnyOrder(2, 999);
+        }
+        try (Served served = serve("live.csv")) {
+            assertThat(itemsFor(served, "\"exclude\": []")).containsExactlyInAnyOrder(3, 4);
         }
     }
 

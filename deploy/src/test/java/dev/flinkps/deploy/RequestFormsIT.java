@@ -82,7 +82,7 @@ class RequestFormsIT {
     }
 
     private static void assertScores(Served.Reply reply, String key, String... records) throws IOException {
-        assertThat(reply.json().fieldNames()).toIterable().containsExactly(key, "model_version");
+        assertThat(reply.json().fieldNames()).toIterable().containsExactly(key, "model_name", "model_version");
         assertThat(reply.json().get(key))
                 .map(JsonNode::floatValue)
                 .isEqualTo(Stream.of(records)

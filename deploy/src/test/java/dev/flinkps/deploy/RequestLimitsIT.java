@@ -104,7 +104,7 @@ class RequestLimitsIT {
     void unknownKeysAndMisspelledColumnsAreRefused() throws Exception {
         String start = "{\"instances\": [{\"a\": [1]}], ";
         try (Served served = serve("crossed")) {
-            served.post("predict", start + "\"context\": {\"b\": [3]}}").isError(400, "\"context\"");
+            served.post("predict", start + "\"shared\": {\"b\": [3]}}").isError(400, "\"shared\"");
             served.post("predict", start + "\"top\": 3}").isError(400, "\"top\"");
             served.post("predict", start + "\"parameters\": {\"exclude\": [3]}}")
                     .isError(400, "\"parameters\"");

@@ -158,7 +158,7 @@ class ServingIT {
     @Test
     void itSpeaksKServesProtocolAndNamesWhatIsWrong() throws Exception {
         try (Served served = Served.of(LiveModel.at(folder.resolve("model").toString()))) {
-            assertThat(served.get("/").body()).isEqualTo("{\"status\":\"alive\"}");
+            assertThat(served.get("/").body()).isEqualTo("{\"status\":\"alive\",\"live\":true}");
             assertThat(served.get("/v1/models").body()).isEqualTo("{\"models\":[\"model\"]}");
             assertThat(served.get("/v1/models/model").body()).startsWith("{\"name\":\"model\",\"ready\":true,");
             assertThat(served.ask("predict", List.of()).json().get("predictions"))

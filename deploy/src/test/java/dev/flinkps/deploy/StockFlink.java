@@ -69,8 +69,12 @@ final class StockFlink implements AutoCloseable {
 
     /** Turns on a plugin from the distribution's folder {@code opt}. */
     void enable(String plugin) throws IOException {
-        File[] jars = new File(home, "opt").listFiles((unused, name) -> name.startsWith(plugin));
-        assertThat(jars).as("%s in %s/opt", plugin, home).hasSize(1);
+        enable("opt", plugin);
+    }
+
+    void enable(String from, String plugin) throws IOException {
+        File[] jars = new File(home, from).listFiles((unused, name) -> name.startsWith(plugin));
+        assertThat(jars).as("%s in %s/%s", plugin, home, from).hasSize(1);
         Files.copy(
                 jars[0].toPath(),
                 Files.createDirectories(folder.resolve("plugins/" + plugin)).resolve(jars[0].getName()));

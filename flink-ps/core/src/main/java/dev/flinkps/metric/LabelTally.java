@@ -5,6 +5,9 @@ package dev.flinkps.metric;
  * batch, adds each example with the loss that it had before it was learned, and calls {@link #recordTo}.
  */
 public final class LabelTally {
+    /** A head that records this has no more labels, and so can hold no version back. */
+    public static final String DROPPED = "labels.dropped";
+
     /** The metric that sums the losses, and counts the examples. */
     public static final String LOSS = "labels.loss";
 

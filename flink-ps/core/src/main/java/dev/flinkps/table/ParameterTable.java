@@ -8,6 +8,7 @@ import java.io.Serializable;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.function.Consumer;
 import java.util.stream.LongStream;
@@ -39,7 +40,7 @@ public final class ParameterTable implements Serializable {
     private int sightingsToAdmit = 1;
     private int idleSeconds;
     private boolean savesZeroRows = true;
-    private @Nullable ParameterTable smaller;
+    private @Nullable Growth growth;
 
     private ParameterTable(String name, int width, long rows, int[] shape) {
         Check.that(
@@ -60,7 +61,7 @@ public final class ParameterTable implements Serializable {
         copy.sightingsToAdmit = sightingsToAdmit;
         copy.idleSeconds = idleSeconds;
         copy.savesZeroRows = savesZeroRows;
-        copy.smaller = smaller;
+        copy.growth = growth;
         change.accept(copy);
         return copy;
     }
@@ -148,24 +149,29 @@ public final class ParameterTable implements Serializable {
         return with(table -> table.savesZeroRows = false);
     }
 
+    /** How a table has {@linkplain #grownFrom grown}. */
+    public record Growth(ParameterTable smaller, int at, int count) implements Serializable {}
+
     /**
-     * Says that the model of a warm start has this table in the size of {@code smaller}. Its rows gain zeros at their end. A tensor
-     * must be a layer's matrix, whose last column is the bias: its rows gain zeros before that column, further rows get their initial
-     * values, and its slots start anew.
+     * Says that a checkpoint, or the model of a warm start, may have this table with the narrower rows of {@code smaller}. They gain {@code count} zeros
+     * before the column {@code at}, and any others at their end. Their slots are kept if they are {@code count} more, with zeros in the same place,
+     * and otherwise start anew. A restore drops the pushes to it that wait for their round.
      */
-    public ParameterTable grownFrom(ParameterTable smaller) {
-        int[] from = smaller.shape;
+    public ParameterTable grownFrom(ParameterTable smaller, int at, int count) {
         Check.that(
                 shape.length == 0
-                        ? from.length == 0 && smaller.width <= width
-                        : shape.length == 2 && from.length == 2 && from[0] <= shape[0] && from[1] <= shape[1],
-                "table " + name + " can only grow from narrower rows, or from a smaller matrix");
-        return with(table -> table.smaller = smaller);
+                        && smaller.shape.length == 0
+                        && at >= 0
+                        && at <= smaller.width
+                        && count >= 0
+                        && smaller.width + count <= width,
+                "table " + name + " can only grow from narrower rows");
+        return with(table -> table.growth = new Growth(smaller, at, count));
     }
 
-    /** The table in the size in which a warm start expects it: this one, unless it has {@linkplain #grownFrom grown}. */
-    public ParameterTable asStored() {
-        return smaller == null ? this : smaller;
+    /** How stored rows of this width become its own. Empty if they are not those that it has {@linkplain #grownFrom grown from}. */
+    public Optional<Growth> growthFrom(int storedWidth) {
+        return Optional.ofNullable(growth).filter(known -> storedWidth < width && storedWidth == known.smaller.width);
     }
 
     /** These rows, in this order. A key may be given many times, and travels once. */

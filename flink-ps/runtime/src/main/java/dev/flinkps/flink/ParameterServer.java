@@ -170,6 +170,15 @@ public final class ParameterServer<I> {
         return this;
     }
 
+    /**
+     * Adds to the values of a table's row 0 when the job is restored, and gives that row fresh slots. The numbers are the sum for all restores so far, so
+     * each part of them is added exactly once, however often the job starts. A new job only remembers them.
+     */
+    public ParameterServer<I> shiftOnRestore(String table, float[] total) {
+        settings.shifts.put(table, total.clone());
+        return this;
+    }
+
     /** Puts all of the loop's operators in this slot sharing group of Flink's. */
     public ParameterServer<I> slotSharingGroup(String group) {
         Check.that(!group.isBlank(), "the slot sharing group must not be blank");

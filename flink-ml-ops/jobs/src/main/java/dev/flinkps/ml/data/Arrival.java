@@ -5,6 +5,8 @@ import dev.flinkps.flink.CodecTypes;
 import java.io.DataInput;
 import java.io.DataOutput;
 import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.jspecify.annotations.Nullable;
 
@@ -13,13 +15,17 @@ import org.jspecify.annotations.Nullable;
  *
  * @param entry a record or a label as the features from events take it
  * @param time of an impression or a label, in milliseconds since 1970
+ * @param counts the names of the {@link InputCounts} that the record adds to
+ * @param isHistory whether it is from the files of a {@link Backfill}, whose times come in any order
  */
 record Arrival(
         @Nullable SparseExample example,
         @Nullable Label label,
         @Nullable DeadLetter deadLetter,
         byte @Nullable [] entry,
-        long time) {
+        long time,
+        List<String> counts,
+        boolean isHistory) {
     static final TypeInformation<Arrival> TYPE = CodecTypes.of(Arrival.class, new ArrivalCodec());
     static final long NO_TIME = Long.MIN_VALUE;
 
@@ -31,6 +37,40 @@ record Arrival(
 
     Arrival(@Nullable SparseExample example, @Nullable Label label, @Nullable DeadLetter deadLetter, long time) {
         this(example, label, deadLetter, null, time);
+    }
+
+    Arrival(
+            @Nullable SparseExample example,
+            @Nullable Label label,
+            @Nullable DeadLetter deadLetter,
+            byte @Nullable [] entry,
+            long time) {
+        this(example, label, deadLetter, entry, time, List.of(), false);
+    }
+
+    /** For a record that is only counted. */
+    static Arrival counted(String name) {
+        return new Arrival(null, null, null, null, NO_TIME, List.of(name), false);
+    }
+
+    /** Signals that the files of a backfill have been read, and that the topic has no records before this time. */
+    static Arrival seamAt(long time) {
+        return new Arrival(null, null, null, null, time, List.of(), true);
+    }
+
+    boolean isSeam() {
+        return isHistory && !isEvent();
+    }
+
+    Arrival counting(List<String> names) {
+        return names.isEmpty() ? this : new Arrival(example, label, deadLetter, entry, time, names, isHistory);
+    }
+
+    /** A file may spell its numbers in a way of its own, so no cell of it may stay unread. */
+    Arrival asHistory() {
+        return isEvent()
+                ? new Arrival(example == null ? null : example.writtenOut(), label, null, entry, time, counts, true)
+                : this;
     }
 
     static Arrival of(DeadLetter letter) {
@@ -66,6 +106,11 @@ record Arrival(
                 out.write(arrival.entry);
             }
             out.writeLong(arrival.time);
+            out.writeBoolean(arrival.isHistory);
+            out.writeInt(arrival.counts.size());
+            for (String name : arrival.counts) {
+                out.writeUTF(name);
+            }
         }
 
         @Override
@@ -76,12 +121,16 @@ record Arrival(
             if (entry != null) {
                 in.readFully(entry);
             }
-            return new Arrival(
-                    kind == 1 ? SparseExample.CODEC.read(in, SparseExample.CODEC.version()) : null,
-                    kind == 2 ? Label.CODEC.read(in, Label.CODEC.version()) : null,
-                    kind == 3 ? new DeadLetter.LetterCodec().read(in, version) : null,
-                    entry,
-                    in.readLong());
+            SparseExample example = kind == 1 ? SparseExample.CODEC.read(in, SparseExample.CODEC.version()) : null;
+            Label label = kind == 2 ? Label.CODEC.read(in, Label.CODEC.version()) : null;
+            DeadLetter letter = kind == 3 ? new DeadLetter.LetterCodec().read(in, version) : null;
+            long time = in.readLong();
+            boolean isHistory = in.readBoolean();
+            List<String> counts = new ArrayList<>();
+            for (int left = in.readInt(); left > 0; left--) {
+                counts.add(in.readUTF());
+            }
+            return new Arrival(example, label, letter, entry, time, counts, isHistory);
         }
     }
 }

@@ -68,7 +68,7 @@ final class ArrivalSample {
             features += example.size();
         } else if (label != null) {
             events.add(new Arrival(null, new Label(label.id(), label.value(), "", ""), null, arrival.time()));
-        } else if (letters++ == 0) {
+        } else if (arrival.deadLetter() != null && letters++ == 0) {
             firstLetter = arrival.deadLetter();
         }
     }

@@ -2,7 +2,9 @@ package dev.flinkps.ml.data;
 
 import static java.util.Objects.requireNonNull;
 
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import org.apache.flink.api.common.accumulators.LongCounter;
 import org.apache.flink.api.common.state.ListState;
 import org.apache.flink.api.common.state.ListStateDescriptor;
@@ -27,13 +29,16 @@ final class ArrivalSorter extends ProcessFunction<Arrival, SparseExample> implem
             new OutputTag<>("dead letters", TypeInformation.of(DeadLetter.class));
 
     private final String accumulator;
+    private final HashSet<String> columns;
     private final OutputTag<SparseExample> forWorkers;
     private final LongCounter total = new LongCounter();
     private transient @Nullable ListState<Long> state;
+    private transient @Nullable InputCounts counts;
     private transient int logged;
 
     /** The examples also go to the given side output, which may have a quicker form for them. */
-    ArrivalSorter(String accumulator, OutputTag<SparseExample> forWorkers) {
+    ArrivalSorter(String accumulator, OutputTag<SparseExample> forWorkers, Set<String> columns) {
+        this.columns = new HashSet<>(columns);
         this.forWorkers = forWorkers;
         this.accumulator = accumulator;
     }
@@ -42,6 +47,7 @@ final class ArrivalSorter extends ProcessFunction<Arrival, SparseExample> implem
     public void initializeState(FunctionInitializationContext context) throws Exception {
         state = context.getOperatorStateStore().getListState(new ListStateDescriptor<>("dead letters", Types.LONG));
         state.get().forEach(total::add);
+        counts = new InputCounts(context.getOperatorStateStore(), getRuntimeContext(), columns);
         getRuntimeContext().addAccumulator(accumulator, total);
         getRuntimeContext().getMetricGroup().addGroup("ps").gauge("deadLetters", total::getLocalValue);
     }
@@ -52,9 +58,12 @@ final class ArrivalSorter extends ProcessFunction<Arrival, SparseExample> implem
             ProcessFunction<Arrival, SparseExample>.Context context,
             org.apache.flink.util.Collector<SparseExample> out) {
         DeadLetter letter = arrival.deadLetter();
-        if (letter == null) {
+        requireNonNull(counts).add(arrival);
+        if (arrival.example() != null) {
             out.collect(arrival.example());
             context.output(forWorkers, arrival.example());
+        }
+        if (letter == null) {
             return;
         }
         total.add(1L);
@@ -68,5 +77,6 @@ final class ArrivalSorter extends ProcessFunction<Arrival, SparseExample> implem
     @Override
     public void snapshotState(FunctionSnapshotContext context) throws Exception {
         requireNonNull(state).update(List.of(total.getLocalValue()));
+        requireNonNull(counts).save();
     }
 }

@@ -101,7 +101,7 @@ public final class EventFeed {
         if (given.negativeRate < 1 && !format.has(FEATURES)) {
             throw new BadInputException("Impressions have no labels yet, so give the negative rate to the join.");
         }
-        if (topic == null && (given.from != null || given.untilEnd)) {
+        if (topic == null && (given.from != null || given.untilEnd || given.backfill != null)) {
             throw new BadInputException("Only a topic can be read from a given point, or until its end.");
         }
         return with(format, copy -> copy.settings = given);
@@ -209,12 +209,14 @@ public final class EventFeed {
     public SerializableSupplier<Codec<SparseExample>> exampleCodecs() {
         Format plain = format.withFeaturesComingLater();
         boolean standAlone = topic != null;
-        return () -> new ExampleLink(plain, standAlone);
+        return () -> ExampleLink.forState(plain, standAlone);
     }
 
     /** For the library's own features: the type for those examples on an edge into a loop's workers. */
     public TypeInformation<SparseExample> typeForWorkers() {
-        return CodecTypes.ofLink(TypeInformation.of(SparseExample.class), exampleCodecs());
+        Format plain = format.withFeaturesComingLater();
+        boolean standAlone = topic != null;
+        return CodecTypes.ofLink(TypeInformation.of(SparseExample.class), () -> new ExampleLink(plain, standAlone));
     }
 
     /** For the library's own features: reads the labels of plain files, in this thread. */
@@ -251,7 +253,7 @@ public final class EventFeed {
                 : inOrder ? FeedClock.Pace.WHILE_READING : FeedClock.Pace.WHEN_CAUGHT_UP;
         // Readers of different files would not know each other's times.
         int parallelism = pace == FeedClock.Pace.NEVER ? env.getParallelism() : 1;
-        if (forFeatures && topic != null) {
+        if (topic != null && (forFeatures || !isBounded())) {
             // A reader without a partition would hold the time back until it counts as idle.
             parallelism = Math.min(parallelism, KafkaSample.partitionsOf(topic));
         }
@@ -266,7 +268,9 @@ public final class EventFeed {
                                 pace,
                                 outOfOrder.toMillis(),
                                 topic == null && isBounded() && !skipsBadLines,
-                                forFeatures && !isBounded()))
+                                forFeatures && !isBounded(),
+                                settings.backfill == null ? 0 : idleAfter.toMillis(),
+                                InputCounts.columnsOf(format)))
                 .uid(name + "/clock")
                 .setParallelism(parallelism);
         return new Events<>(events, events.getSideOutput(ArrivalSorter.DEAD_LETTERS));
@@ -308,10 +312,14 @@ public final class EventFeed {
     }
 
     private List<Arrival> first(Intake intake) throws IOException {
-        ArrivalSample sample = topic != null
-                ? KafkaSample.arrivals(topic, intake)
-                : ArrivalSample.of(
-                        FileSample.chosenFrom(isBounded() ? InputFiles.list(path) : InputFiles.listAny(path)), intake);
+        Backfill history = settings.backfill;
+        ArrivalSample sample = history != null
+                ? history.firstArrivals(intake)
+                : topic != null
+                        ? KafkaSample.arrivals(topic, intake)
+                        : ArrivalSample.of(
+                                FileSample.chosenFrom(isBounded() ? InputFiles.list(path) : InputFiles.listAny(path)),
+                                intake);
         if (sample.letters > 3 * sample.events.size()
                 && sample.letters >= (isBounded() && sample.events.isEmpty() ? 1 : BAD_RECORDS_TO_REFUSE)) {
             throw FeedClock.refusal(

@@ -1,5 +1,6 @@
 package dev.flinkps.ml.data;
 
+import static dev.flinkps.ml.spec.ColumnSettings.FORMAT;
 import static dev.flinkps.ml.spec.ColumnSettings.ID;
 import static java.util.Objects.requireNonNull;
 
@@ -7,6 +8,7 @@ import dev.flinkps.ml.internal.events.Event;
 import dev.flinkps.ml.internal.events.EventReader;
 import dev.flinkps.ml.internal.events.FeaturePlan;
 import dev.flinkps.ml.internal.parser.Format;
+import dev.flinkps.ml.internal.parser.NewColumns;
 import dev.flinkps.ml.internal.parser.ParsedRecord;
 import dev.flinkps.ml.internal.roll.CrossedCells;
 import dev.flinkps.ml.internal.roll.EventEntry;
@@ -35,11 +37,21 @@ record EventIntake(
         return new Reader();
     }
 
+    @Override
+    public Intake as(String formatName) {
+        return new EventIntake(format.with(FORMAT, formatName), settings, rules, ofJoin, false);
+    }
+
     /** Takes the labels above 0 of one head's feed, or if no feature needs them only follows their time. */
     record OfLabels(Intake labels, int head, boolean areNeeded) implements Intake {
         @Override
         public Format format() {
             return labels.format();
+        }
+
+        @Override
+        public Intake as(String formatName) {
+            return new OfLabels(labels.as(formatName), head, areNeeded);
         }
 
         @Override
@@ -49,7 +61,8 @@ record EventIntake(
             return record -> {
                 Arrival arrival = decoder.read(record);
                 if (arrival == null) {
-                    return null;
+                    // The join reads the same feed, and counts what is left out.
+                    return new Arrival(null, null, null, Arrival.NO_TIME);
                 }
                 Label label = requireNonNull(arrival.label());
                 try {
@@ -68,8 +81,9 @@ record EventIntake(
         private final FeaturePlan plan = new FeaturePlan(format);
         private final EventReader events = new EventReader(plan);
         private final CrossedCells crossed = new CrossedCells(format);
-        private final ExampleLink examples = new ExampleLink(format, standAlone);
+        private final ExampleLink examples = ExampleLink.forState(format, standAlone);
         private final EventEntry entries = new EventEntry();
+        private final NewColumns news = new NewColumns(format);
         private final boolean hasIds = ofJoin != null || format.has(ID);
 
         @Override
@@ -97,7 +111,7 @@ record EventIntake(
             } catch (IOException e) {
                 throw new UncheckedIOException(e);
             }
-            return new Arrival(null, null, null, entries.finish(), event.time());
+            return new Arrival(null, null, null, entries.finish(), event.time()).counting(news.in(parsed));
         }
     }
 }

@@ -1,9 +1,12 @@
 package dev.flinkps.ml.data;
 
+import static dev.flinkps.ml.spec.ColumnSettings.FORMAT;
+
 import dev.flinkps.ml.internal.cells.CellBlock;
 import dev.flinkps.ml.internal.cells.CodedRow;
 import dev.flinkps.ml.internal.cells.FlatRow;
 import dev.flinkps.ml.internal.parser.Format;
+import dev.flinkps.ml.internal.parser.NewColumns;
 import dev.flinkps.ml.internal.parser.ParsedRecord;
 import dev.flinkps.ml.internal.text.BadLine;
 import dev.flinkps.table.Keys;
@@ -16,7 +19,8 @@ record ExampleIntake(@Override Format format, StreamSettings settings) implement
 
     @Override
     public Decoder open() {
-        return this::read;
+        NewColumns news = new NewColumns(format);
+        return record -> read(record, news);
     }
 
     @Override
@@ -24,7 +28,7 @@ record ExampleIntake(@Override Format format, StreamSettings settings) implement
         return false;
     }
 
-    private @Nullable Arrival read(RawRecord record) throws BadLine {
+    private @Nullable Arrival read(RawRecord record, NewColumns news) throws BadLine {
         ParsedRecord parsed = record.content().parse();
         if (parsed == null) {
             return null;
@@ -36,8 +40,11 @@ record ExampleIntake(@Override Format format, StreamSettings settings) implement
             return null;
         }
         return Arrival.of(
-                example.id().isEmpty() ? example.withId(record.key().get().orElseGet(record.origin())) : example,
-                Arrival.NO_TIME);
+                        example.id().isEmpty()
+                                ? example.withId(record.key().get().orElseGet(record.origin()))
+                                : example,
+                        Arrival.NO_TIME)
+                .counting(news.in(parsed));
     }
 
     static void requireModest(SparseExample example, float largest) throws BadLine {
@@ -58,5 +65,10 @@ record ExampleIntake(@Override Format format, StreamSettings settings) implement
             throw new BadLine("the " + what + " " + number + " is beyond the limit of "
                     + String.format(Locale.ROOT, "%.0e", limit).replaceFirst("\\+0?", "") + " for a stream");
         }
+    }
+
+    @Override
+    public Intake as(String formatName) {
+        return new ExampleIntake(format.with(FORMAT, formatName), settings);
     }
 }

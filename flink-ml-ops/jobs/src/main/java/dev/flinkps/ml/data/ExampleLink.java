@@ -15,6 +15,8 @@ import java.io.DataOutput;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.util.Arrays;
+import java.util.BitSet;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.jspecify.annotations.Nullable;
 
@@ -27,6 +29,9 @@ import org.jspecify.annotations.Nullable;
 final class ExampleLink implements Codec<SparseExample> {
     /** In place of the number of listed features. */
     private static final int WRITTEN_OUT = -1;
+
+    /** Likewise: the number of heads and the fields of the block follow, and then the example. */
+    private static final int DESCRIBED = -2;
 
     /** A block stays in the CPU's cache while it is filled, and its rows are no power of two. */
     private static final int CELLS_IN_A_BLOCK = 20_000;
@@ -41,6 +46,8 @@ final class ExampleLink implements Codec<SparseExample> {
     private final ParsedRecord received = new ParsedRecord();
     private @Nullable CellBlock block;
     private int rowsInBlock;
+    /** What follows {@link #DESCRIBED}, if it writes that. */
+    private byte @Nullable [] description;
 
     /** Each file may have its own spelling of numbers, so only the cells of records that stand alone may stay unread. */
     ExampleLink(Format format, boolean standAlone) {
@@ -49,6 +56,19 @@ final class ExampleLink implements Codec<SparseExample> {
         columns = words == null ? 0 : words.fields().length;
         bytes = ByteBuffer.allocate(2 * Float.BYTES + columns * (Long.BYTES + 1))
                 .order(ByteOrder.LITTLE_ENDIAN);
+    }
+
+    /** For examples that may wait in a checkpoint, from which a job with other columns or heads may go on. */
+    static ExampleLink forState(Format format, boolean standAlone) {
+        ExampleLink link = new ExampleLink(format, standAlone);
+        BitSet fields = new BitSet();
+        Arrays.stream(link.words == null ? new int[0] : link.words.fields()).forEach(fields::set);
+        byte[] bits = fields.toByteArray();
+        link.description = ByteBuffer.allocate(1 + bits.length)
+                .put((byte) link.heads)
+                .put(bits)
+                .array();
+        return link;
     }
 
     static TypeInformation<SparseExample> typeFor(Format format) {
@@ -62,6 +82,11 @@ final class ExampleLink implements Codec<SparseExample> {
             out.writeInt(WRITTEN_OUT);
             SparseExample.CODEC.write(example, out);
             return;
+        }
+        if (description != null) {
+            out.writeInt(DESCRIBED);
+            out.writeShort(description.length);
+            out.write(description);
         }
         writeListed(row.listed(), out);
         CellBlock from = row.block();
@@ -91,22 +116,50 @@ final class ExampleLink implements Codec<SparseExample> {
         if (size == WRITTEN_OUT) {
             return SparseExample.CODEC.read(in, SparseExample.CODEC.version());
         }
+        byte[] stored = size == DESCRIBED ? new byte[in.readUnsignedShort()] : null;
+        if (stored != null) {
+            in.readFully(stored);
+            size = in.readInt();
+        }
         FlatRow listed = size == 0 ? NOTHING : readListed(size, in);
-        in.readFully(bytes.clear().array());
-        received.label = bytes.getFloat();
-        received.weight = bytes.getFloat();
         CellBlock into = blockWithRoom();
-        for (int place = rowsInBlock; place < into.numbers().length; place += into.rows()) {
-            into.numbers()[place] = bytes.getLong();
-            into.areKeys()[place] = bytes.get() != 0;
+        if (stored == null || Arrays.equals(stored, description)) {
+            in.readFully(bytes.clear().array());
+            received.label = bytes.getFloat();
+            received.weight = bytes.getFloat();
+            for (int place = rowsInBlock; place < into.numbers().length; place += into.rows()) {
+                into.numbers()[place] = bytes.getLong();
+                into.areKeys()[place] = bytes.get() != 0;
+            }
+        } else {
+            readOtherCells(BitSet.valueOf(Arrays.copyOfRange(stored, 1, stored.length)), in, into);
         }
         received.coded = new CodedRow(into, rowsInBlock++, listed);
         received.id = in.readUTF();
-        received.labels = heads == 0 ? received.labels : new float[heads];
-        for (int head = 0; head < heads; head++) {
+        int labels = stored == null ? heads : stored[0];
+        received.labels = labels == 0 ? received.labels : new float[labels];
+        for (int head = 0; head < labels; head++) {
             received.labels[head] = in.readFloat();
         }
         return SparseExample.of(received);
+    }
+
+    /** A column that has been dropped since is left out, and one that has been added stays empty. */
+    private void readOtherCells(BitSet fields, DataInput in, CellBlock into) throws IOException {
+        ByteBuffer cells = ByteBuffer.allocate(2 * Float.BYTES + fields.cardinality() * (Long.BYTES + 1))
+                .order(ByteOrder.LITTLE_ENDIAN);
+        in.readFully(cells.array());
+        received.label = cells.getFloat();
+        received.weight = cells.getFloat();
+        fields.stream().forEach(field -> {
+            int column = Arrays.binarySearch(into.words().fields(), field);
+            long number = cells.getLong();
+            boolean isKey = cells.get() != 0;
+            if (column >= 0) {
+                into.numbers()[column * into.rows() + rowsInBlock] = number;
+                into.areKeys()[column * into.rows() + rowsInBlock] = isKey;
+            }
+        });
     }
 
     private static FlatRow readListed(int size, DataInput in) throws IOException {

@@ -4,13 +4,18 @@ import dev.flinkps.data.BadInputException;
 import dev.flinkps.flink.KafkaTopic;
 import dev.flinkps.flink.io.Locations;
 import dev.flinkps.ml.internal.parser.Format;
+import dev.flinkps.ml.internal.parser.FormatKind;
 import dev.flinkps.ml.internal.reader.FileSample;
 import dev.flinkps.ml.internal.reader.InputFiles;
 import dev.flinkps.ml.internal.reader.RecordFile;
+import dev.flinkps.ml.internal.table.TableSample;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
 import java.util.function.Consumer;
 import org.apache.flink.api.common.eventtime.WatermarkStrategy;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
@@ -19,6 +24,7 @@ import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.util.OutputTag;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Examples that keep arriving, and beside them the records that could not be read. An example without an id of its own
@@ -47,15 +53,13 @@ public final class ExampleStream {
                 .uid(name + "/source");
     }
 
-    private static ExampleStream sort(String name, DataStream<Arrival> arrivals) {
-        return sort(name, arrivals, TypeInformation.of(SparseExample.class));
-    }
-
     private static ExampleStream sort(
-            String name, DataStream<Arrival> arrivals, TypeInformation<SparseExample> toWorkers) {
+            String name, DataStream<Arrival> arrivals, @Nullable Format format, boolean standAlone) {
+        TypeInformation<SparseExample> toWorkers =
+                format != null && standAlone ? ExampleLink.typeFor(format) : TypeInformation.of(SparseExample.class);
         OutputTag<SparseExample> forWorkers = new OutputTag<>("examples for workers", toWorkers);
-        SingleOutputStreamOperator<SparseExample> sorted = arrivals.process(
-                        new ArrivalSorter(accumulator(name), forWorkers))
+        SingleOutputStreamOperator<SparseExample> sorted = arrivals.process(new ArrivalSorter(
+                        accumulator(name), forWorkers, format == null ? Set.of() : InputCounts.columnsOf(format)))
                 .name("sort out dead letters")
                 .uid(name + "/dead-letters");
         return new ExampleStream(
@@ -70,7 +74,8 @@ public final class ExampleStream {
                 records.flatMap(new TextArrivals(name, new ExampleIntake(format.unwrap(), settings)), Arrival.TYPE)
                         .name(name)
                         .uid(name + "/records"),
-                ExampleLink.typeFor(format.unwrap()));
+                format.unwrap(),
+                true);
     }
 
     /** Examples and dead letters from elsewhere, such as from a join. The letters are counted, and the first are logged. */
@@ -89,7 +94,7 @@ public final class ExampleStream {
                 .map(letter -> Arrival.of(letter), Arrival.TYPE)
                 .name("gather dead letters")
                 .uid(name + "/gather-dead-letters");
-        return new ExampleStream(name, examples, forWorkers, sort(name, letters).deadLetters);
+        return new ExampleStream(name, examples, forWorkers, sort(name, letters, null, false).deadLetters);
     }
 
     /**
@@ -106,7 +111,8 @@ public final class ExampleStream {
         return sort(
                 name,
                 read(env, name, TopicSource.of(topic, new ExampleIntake(format.unwrap(), settings), settings)),
-                ExampleLink.typeFor(format.unwrap()));
+                format.unwrap(),
+                true);
     }
 
     /**
@@ -126,7 +132,7 @@ public final class ExampleStream {
             RecordFormat format,
             Duration pollEvery,
             StreamSettings settings) {
-        if (settings.from != null || settings.untilEnd) {
+        if (settings.from != null || settings.untilEnd || settings.backfill != null) {
             throw new BadInputException("Only a topic can be read from a given point, or until its end.");
         }
         return sort(
@@ -135,7 +141,9 @@ public final class ExampleStream {
                         env,
                         name,
                         new FolderSource(
-                                Locations.flinkPath(folder), new ExampleIntake(format.unwrap(), settings), pollEvery)));
+                                Locations.flinkPath(folder), new ExampleIntake(format.unwrap(), settings), pollEvery)),
+                format.unwrap(),
+                false);
     }
 
     /**
@@ -144,8 +152,9 @@ public final class ExampleStream {
      */
     public static RecordFormat withSchema(KafkaTopic topic, RecordFormat format, Consumer<String> warnings) {
         Format given = format.unwrap();
-        Format settled =
-                given.isTable() ? given.settledOn(KafkaSample.cells(topic, given.forSampling()), warnings) : given;
+        Format settled = given.isTable()
+                ? given.settledOn(KafkaSample.cells(topic, given.forSampling(), false), warnings)
+                : given;
         Intake intake = new ExampleIntake(settled.withLabels(settled.labels().orNone()), StreamSettings.DEFAULT);
         KafkaSample.arrivals(topic, intake, ArrivalSample.untilFirstExample()).warnIfUnreadable(warnings);
         return RecordFormat.wrap(settled);
@@ -161,6 +170,26 @@ public final class ExampleStream {
         // The others become dead letters.
         Format given = format.unwrap();
         return RecordFormat.wrap(given.settledOn(FileSample.of(files, given.forSampling(), failure -> {}), warnings));
+    }
+
+    /** For the library's own jobs: the name of the format that a topic's first record shows, if it shows one. */
+    public static Optional<String> formatOf(KafkaTopic topic) {
+        return KafkaSample.formatOf(topic).map(FormatKind::toString);
+    }
+
+    /** For the library's own jobs: the last examples that a job with these settings has read, as far as its consumer group shows that. */
+    public static List<SparseExample> lastRead(KafkaTopic topic, RecordFormat format, StreamSettings settings) {
+        return KafkaSample.lastRead(
+                        topic,
+                        new ExampleIntake(format.unwrap(), StreamSettings.DEFAULT),
+                        topic.properties(Map.of())
+                                .getProperty("group.id", Objects.requireNonNullElse(settings.group, "flink-ps")))
+                .examples();
+    }
+
+    /** For the library's own jobs: the cells of the last records that a topic has now. */
+    public static TableSample latestCells(KafkaTopic topic, RecordFormat format) {
+        return KafkaSample.cells(topic, format.unwrap().forSampling(), true);
     }
 
     /** Up to 50,000 of the first examples that a topic has now, such as to try learning rates on. Dead letters are left out. */

@@ -3,6 +3,8 @@ package dev.flinkps.ml.data;
 import static java.util.Objects.requireNonNull;
 
 import dev.flinkps.data.BadInputException;
+import java.util.HashSet;
+import java.util.Set;
 import org.apache.flink.api.common.state.ListState;
 import org.apache.flink.api.common.state.ListStateDescriptor;
 import org.apache.flink.api.common.typeinfo.Types;
@@ -13,6 +15,7 @@ import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
 import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
 import org.apache.flink.streaming.api.watermark.Watermark;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
+import org.apache.flink.streaming.runtime.watermarkstatus.WatermarkStatus;
 import org.jspecify.annotations.Nullable;
 
 /** Follows the source of an {@link EventFeed}. It sends dead letters aside, and turns the source's signals into watermarks. */
@@ -30,16 +33,34 @@ final class FeedClock<T> extends AbstractStreamOperator<T> implements OneInputSt
 
     private final Class<T> type;
     private final Pace pace;
+    private final HashSet<String> columns;
     private final long outOfOrderMillis;
     private final boolean failsOnBadLines;
     private final boolean followsThePresent;
+    private final long idleAfterSeamMillis;
     private transient @Nullable SteadyWatermarks times;
     private transient @Nullable ListState<Long> reached;
+    private transient @Nullable InputCounts counts;
+    /** Until this time the feed does not count as idle. Readers that have run out of files are quiet, but will have records of the topic. */
+    private long awakeUntil;
+
+    private boolean isIdle;
     private long records;
     private long ofPartitions = Long.MIN_VALUE;
     private long emitted = Long.MIN_VALUE;
 
-    FeedClock(Class<T> type, Pace pace, long outOfOrderMillis, boolean failsOnBadLines, boolean followsThePresent) {
+    /** @param idleAfterSeamMillis 0 for a feed without a backfill */
+    FeedClock(
+            Class<T> type,
+            Pace pace,
+            long outOfOrderMillis,
+            boolean failsOnBadLines,
+            boolean followsThePresent,
+            long idleAfterSeamMillis,
+            Set<String> columns) {
+        this.columns = new HashSet<>(columns);
+        this.idleAfterSeamMillis = idleAfterSeamMillis;
+        awakeUntil = idleAfterSeamMillis > 0 ? Long.MAX_VALUE : 0;
         this.followsThePresent = followsThePresent;
         this.type = type;
         this.pace = pace;
@@ -61,18 +82,35 @@ final class FeedClock<T> extends AbstractStreamOperator<T> implements OneInputSt
         reached = context.getOperatorStateStore().getListState(new ListStateDescriptor<>("time", Types.LONG));
         times = new SteadyWatermarks(outOfOrderMillis, System::currentTimeMillis);
         reached.get().forEach(times::expectNear);
+        counts = new InputCounts(context.getOperatorStateStore(), getRuntimeContext(), columns);
     }
 
     @Override
     public void snapshotState(StateSnapshotContext context) throws Exception {
+        requireNonNull(counts).save();
         requireNonNull(reached)
                 .update(requireNonNull(times).lastTime().stream().boxed().toList());
     }
 
     @Override
     public void open() {
-        var unused =
-                getProcessingTimeService().scheduleWithFixedDelay(time -> followPartitions(), TICK_MILLIS, TICK_MILLIS);
+        var unused = getProcessingTimeService().scheduleWithFixedDelay(this::tick, TICK_MILLIS, TICK_MILLIS);
+    }
+
+    private void tick(long now) throws Exception {
+        if (awakeUntil > 0 && now > awakeUntil) {
+            awakeUntil = 0;
+            processWatermarkStatus(isIdle ? WatermarkStatus.IDLE : WatermarkStatus.ACTIVE);
+        }
+        followPartitions();
+    }
+
+    @Override
+    public void processWatermarkStatus(WatermarkStatus status) throws Exception {
+        isIdle = status.isIdle();
+        if (awakeUntil == 0) {
+            super.processWatermarkStatus(status);
+        }
     }
 
     @Override
@@ -80,6 +118,7 @@ final class FeedClock<T> extends AbstractStreamOperator<T> implements OneInputSt
         Arrival arrival = record.getValue();
         SteadyWatermarks clock = requireNonNull(times);
         DeadLetter letter = arrival.deadLetter();
+        requireNonNull(counts).add(arrival);
         if (arrival.isEvent()) {
             output.collect(new StreamRecord<>(
                     type.cast(
@@ -98,7 +137,11 @@ final class FeedClock<T> extends AbstractStreamOperator<T> implements OneInputSt
             output.collect(ArrivalSorter.DEAD_LETTERS, new StreamRecord<>(letter));
         } else if (arrival.equals(Arrival.END)) {
             emit(Long.MAX_VALUE);
-        } else if (pace != Pace.NEVER) {
+        } else if (arrival.isSeam()) {
+            awakeUntil = getProcessingTimeService().getCurrentProcessingTime() + idleAfterSeamMillis;
+            clock.expectNear(arrival.time());
+            emit(arrival.time() - outOfOrderMillis - 1);
+        } else if (pace != Pace.NEVER && arrival.equals(Arrival.CAUGHT_UP)) {
             clock.trustLast();
             emit(clock.current());
         }

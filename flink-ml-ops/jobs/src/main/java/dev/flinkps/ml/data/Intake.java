@@ -17,7 +17,10 @@ interface Intake extends Serializable {
         /** A record that cannot be read becomes a dead letter. */
         default Optional<Arrival> arrivalOf(RawRecord record) {
             try {
-                return Optional.ofNullable(read(record));
+                Arrival arrival = read(record);
+                return arrival != null
+                        ? Optional.of(arrival)
+                        : Optional.ofNullable(record.content().leftOutAs()).map(Arrival::counted);
             } catch (BadLine e) {
                 return Optional.of(Arrival.of(new DeadLetter(
                         record.origin().get(),
@@ -30,6 +33,9 @@ interface Intake extends Serializable {
     Format format();
 
     Decoder open();
+
+    /** The same for records in another table format, which has this name. */
+    Intake as(String formatName);
 
     /** Whether its records have times, so that the source must also send the signals among the {@link Arrival}s. */
     default boolean isTimed() {

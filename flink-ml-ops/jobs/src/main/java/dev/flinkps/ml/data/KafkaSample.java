@@ -2,23 +2,38 @@ package dev.flinkps.ml.data;
 
 import dev.flinkps.flink.KafkaTopic;
 import dev.flinkps.ml.internal.parser.Format;
-import dev.flinkps.ml.internal.parser.RecordParser;
+import dev.flinkps.ml.internal.parser.FormatKind;
+import dev.flinkps.ml.internal.registry.RegistryClient;
+import dev.flinkps.ml.internal.registry.RegistryRecords;
 import dev.flinkps.ml.internal.table.TableSample;
 import dev.flinkps.ml.internal.text.BadLine;
-import dev.flinkps.ml.internal.topic.TopicKeys;
+import dev.flinkps.ml.internal.text.Cells;
+import dev.flinkps.ml.internal.text.JsonRecords;
+import dev.flinkps.ml.internal.topic.TopicDecoder;
 import dev.flinkps.ml.internal.topic.TopicValue;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Properties;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
 import java.util.function.Consumer;
 import java.util.function.DoublePredicate;
+import java.util.function.ToLongBiFunction;
+import java.util.stream.Stream;
+import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.consumer.ConsumerRecords;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
+import org.jspecify.annotations.Nullable;
 
 /** Takes the first records that a topic has, one partition after the other, so that the same topic gives the same sample. */
 final class KafkaSample {
@@ -31,7 +46,10 @@ final class KafkaSample {
     /** Whether the sample is filled to a share, from 0 to 1. */
     private final DoublePredicate hasReached;
 
-    private final long deadline = System.nanoTime() + LONGEST.toNanos();
+    /** Null for the first records. Otherwise it gives the offset before which a partition's are taken, from that of its end. */
+    private @Nullable ToLongBiFunction<TopicPartition, Long> before;
+
+    private long deadline = System.nanoTime() + LONGEST.toNanos();
 
     private KafkaSample(Consumer<ConsumerRecord<byte[], byte[]>> taker, DoublePredicate hasReached) {
 
@@ -39,12 +57,36 @@ final class KafkaSample {
         this.hasReached = hasReached;
     }
 
-    static TableSample cells(KafkaTopic topic, Format format) {
-        RecordParser parser = format.parser();
+    /** With {@code latest}, it takes the last records in place of the first. */
+    static TableSample cells(KafkaTopic topic, Format format, boolean latest) {
+        TopicDecoder decoder = new TopicDecoder(topic, format, TopicDecoder.PATIENCE);
         TableSample sample = new TableSample();
-        new KafkaSample(record -> add(new TopicValue(record.value(), format, parser), sample), sample::hasReached)
-                .read(topic);
+        KafkaSample reader =
+                new KafkaSample(record -> add(decoder.valueOf(record.value()), sample), sample::hasReached);
+        reader.before = latest ? (partition, end) -> end : null;
+        reader.read(topic);
         return sample;
+    }
+
+    /** As its first record shows it. Empty unless that is JSON, or has a schema in the topic's registry. */
+    static Optional<FormatKind> formatOf(KafkaTopic topic) {
+        if (topic.properties(Map.of()).containsKey(RegistryClient.URL)) {
+            return Optional.of(FormatKind.AVRO);
+        }
+        List<String> first = new ArrayList<>();
+        new KafkaSample(
+                        record -> Optional.ofNullable(record.value())
+                                .filter(value -> value.length > 0)
+                                .ifPresent(value ->
+                                        first.add(Cells.decode(value, RegistryRecords.headerOf(value), value.length))),
+                        share -> !first.isEmpty())
+                .read(topic);
+        return first.stream()
+                .findFirst()
+                .filter(JsonRecords::looksLikeJson)
+                .map(json -> Stream.of("op", "after", "source").allMatch(key -> json.contains('"' + key + "\":"))
+                        ? FormatKind.DEBEZIUM_JSON
+                        : FormatKind.JSON);
     }
 
     static ArrivalSample arrivals(KafkaTopic topic, Intake intake) {
@@ -52,7 +94,7 @@ final class KafkaSample {
     }
 
     static ArrivalSample arrivals(KafkaTopic topic, Intake intake, ArrivalSample sample) {
-        KafkaRecords records = new KafkaRecords(intake, TopicKeys.of(topic));
+        KafkaRecords records = new KafkaRecords(topic, intake, null);
 
         new KafkaSample(
                         record -> records.read(record)
@@ -66,13 +108,37 @@ final class KafkaSample {
         return sample;
     }
 
+    /** Those before the offsets that a group has, or else the last. */
+    static ArrivalSample lastRead(KafkaTopic topic, Intake intake, String group) {
+        Map<TopicPartition, OffsetAndMetadata> committed = new HashMap<>();
+        try (Admin admin = Admin.create(topic.properties(Map.of()))) {
+            committed.putAll(admin.listConsumerGroupOffsets(group)
+                    .partitionsToOffsetAndMetadata()
+                    .get(LONGEST.toSeconds(), TimeUnit.SECONDS));
+        } catch (ExecutionException | TimeoutException e) {
+            // Kafka may refuse groups, as it may when the job commits.
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+        ArrivalSample sample = new ArrivalSample();
+        KafkaRecords records = new KafkaRecords(topic, intake, null);
+        KafkaSample reader = new KafkaSample(record -> records.read(record).ifPresent(sample::add), sample::hasReached);
+        reader.before = (partition, end) -> Math.min(
+                end,
+                Optional.ofNullable(committed.get(partition))
+                        .map(OffsetAndMetadata::offset)
+                        .orElse(end));
+        reader.read(topic);
+        return sample;
+    }
+
     static int partitionsOf(KafkaTopic topic) {
         try (KafkaConsumer<byte[], byte[]> consumer = consumerOf(topic)) {
             return Math.max(1, consumer.partitionsFor(topic.name(), LONGEST).size());
         }
     }
 
-    private static KafkaConsumer<byte[], byte[]> consumerOf(KafkaTopic topic) {
+    static KafkaConsumer<byte[], byte[]> consumerOf(KafkaTopic topic) {
         Properties settings = topic.properties(Map.of("isolation.level", "read_committed", "fetch.max.wait.ms", "20"));
         // The job's own consumers may belong to a group, whose offsets this must not move.
         settings.remove("group.id");
@@ -92,24 +158,35 @@ final class KafkaSample {
                 read(
                         consumer,
                         partitions.get(i),
-                        ends.getOrDefault(partitions.get(i), 0L),
-                        (i + 1.0) / partitions.size());
+                        before == null
+                                ? ends.getOrDefault(partitions.get(i), 0L)
+                                : before.applyAsLong(partitions.get(i), ends.getOrDefault(partitions.get(i), 0L)),
+                        (i + 1.0) / partitions.size(),
+                        TableSample.MOST_ROWS / partitions.size());
             }
         }
     }
 
-    private void read(KafkaConsumer<byte[], byte[]> consumer, TopicPartition partition, long end, double share) {
+    private void read(
+            KafkaConsumer<byte[], byte[]> consumer, TopicPartition partition, long end, double share, int most) {
         consumer.assign(List.of(partition));
         consumer.seekToBeginning(List.of(partition));
+        if (before != null) {
+            consumer.seek(partition, Math.max(consumer.position(partition, LONGEST), end - most));
+        }
         long last = Math.min(end, consumer.position(partition, LONGEST) + MOST_OFFSETS);
         while (!hasReached.test(share)
                 && consumer.position(partition, LONGEST) < last
                 && System.nanoTime() - deadline < 0) {
-            for (ConsumerRecord<byte[], byte[]> record : consumer.poll(POLL)) {
-                if (!hasReached.test(share)) {
+            ConsumerRecords<byte[], byte[]> records = consumer.poll(POLL);
+            long start = System.nanoTime();
+            for (ConsumerRecord<byte[], byte[]> record : records) {
+                if (!hasReached.test(share) && (before == null || record.offset() < end)) {
                     taker.accept(record);
                 }
             }
+            // Waiting for a schema registry must not make the sample smaller.
+            deadline += System.nanoTime() - start;
         }
     }
 

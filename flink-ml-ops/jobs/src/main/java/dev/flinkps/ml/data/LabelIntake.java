@@ -1,12 +1,12 @@
 package dev.flinkps.ml.data;
 
 import static dev.flinkps.ml.spec.ColumnSettings.COLUMNS;
+import static dev.flinkps.ml.spec.ColumnSettings.FORMAT;
 import static dev.flinkps.ml.spec.ColumnSettings.LABEL;
 import static dev.flinkps.ml.spec.ColumnSettings.POSITIVE;
 
 import dev.flinkps.data.BadInputException;
 import dev.flinkps.ml.internal.parser.Format;
-import dev.flinkps.ml.internal.parser.FormatKind;
 import dev.flinkps.ml.internal.parser.LabelRule;
 import dev.flinkps.ml.internal.parser.Roles;
 import dev.flinkps.ml.internal.parser.Target;
@@ -117,7 +117,7 @@ record LabelIntake(@Override Format format, EventColumns columns, float largest,
             ExampleIntake.requireWithin("label", value, largest);
             return value;
         }
-        requireClick(slot >= 0 && (!format.is(FormatKind.JSON) || row.mentions(slot)));
+        requireClick(slot >= 0 && (!format.isJson() || row.mentions(slot)));
         return 1;
     }
 
@@ -130,5 +130,10 @@ record LabelIntake(@Override Format format, EventColumns columns, float largest,
             throw new BadLine("the record has no label"
                     + format.find(LABEL).map(name -> " " + BadLine.quoted(name)).orElse(""));
         }
+    }
+
+    @Override
+    public Intake as(String formatName) {
+        return new LabelIntake(format.with(FORMAT, formatName), columns, largest, allClicks);
     }
 }

@@ -26,7 +26,7 @@ final class LabelProbe {
     /** Scanning costs little beside parsing, but text that is compressed can only be scanned from its start. */
     private static final int TEXT_BYTES = 32 << 20;
 
-    private static final int PARQUET_ROWS = 1 << 16;
+    private static final int BINARY_ROWS = 1 << 16;
     /** Of the last records, so many are all parsed, since rare labels that were appended lie there. */
     private static final int TAIL = 32;
 
@@ -42,17 +42,19 @@ final class LabelProbe {
     /** A part of a file. */
     private record Place(RecordFile file, int part, int parts) {}
 
-    private final boolean parquet;
+    /** Whether offsets count rows, and not bytes. */
+    private final boolean byRows;
+
     private final FloatArrayList labels = new FloatArrayList();
     private boolean sawEnd;
 
-    private LabelProbe(boolean parquet) {
-        this.parquet = parquet;
+    private LabelProbe(boolean byRows) {
+        this.byRows = byRows;
     }
 
     /** With {@code numbers}, the labels are taken as those above the median and the others. */
     static LabelOrder of(InputFiles files, Format format, boolean numbers) throws IOException {
-        LabelProbe probe = new LabelProbe(format.is(FormatKind.PARQUET));
+        LabelProbe probe = new LabelProbe(format.is(FormatKind.PARQUET) || format.is(FormatKind.AVRO));
         try {
             List<Place> places = placesIn(files, format);
             for (int i = 0; i < places.size(); i++) {
@@ -83,7 +85,7 @@ final class LabelProbe {
     /** Scans the place once to count its records, and once more to parse some at even steps. */
     private void sample(Place place, int places, boolean isLast) throws IOException {
         long reach =
-                (parquet ? PARQUET_ROWS : TEXT_BYTES) / (isLast ? Math.min(places, 3) : places == 1 ? 1 : 4 * places);
+                (byRows ? BINARY_ROWS : TEXT_BYTES) / (isLast ? Math.min(places, 3) : places == 1 ? 1 : 4 * places);
         long count = 0;
         try (Records records = open(place)) {
             long start = records.offset();

@@ -47,7 +47,7 @@ final class PartitionWatermarks implements WatermarkGenerator<Arrival> {
     public void onEvent(Arrival arrival, long unused, WatermarkOutput output) {
         hasNews = true;
         times.add(arrival);
-        if (arrival.isEvent()) {
+        if (arrival.isEvent() && !arrival.isHistory()) {
             recent[(int) (records++ % recent.length)] = arrival.time();
         }
     }

@@ -86,7 +86,7 @@ final class SteadyWatermarks implements WatermarkGenerator<Arrival> {
     }
 
     void add(Arrival arrival) {
-        if (!arrival.isEvent()) {
+        if (!arrival.isEvent() || arrival.isHistory()) {
             return;
         }
         hasNews = true;

@@ -111,6 +111,10 @@ final class StripeReader implements Dataset.Reader<SparseExample> {
     private @Nullable SparseExample parse() throws IOException {
         try {
             ParsedRecord record = records.parse();
+            String count = record == null ? records.leftOutAs() : null;
+            if (count != null) {
+                metrics.record(count, 1, 1);
+            }
             return record == null ? null : SparseExample.of(record);
         } catch (BadLine e) {
             if (!reading.skipsBadLines()) {

@@ -35,7 +35,7 @@ final class TextArrivals extends RichFlatMapFunction<String, Arrival> {
     public void flatMap(String text, Collector<Arrival> out) {
         TopicValue value = new TopicValue(text.getBytes(UTF_8), intake.format(), requireNonNull(parser));
         String origin = name + "-" + getRuntimeContext().getTaskInfo().getIndexOfThisSubtask() + "@" + count++;
-        if (!value.isComment()) {
+        if (!value.isPassedOver()) {
             requireNonNull(decoder).arrivalOf(new RawRecord(value, origin)).ifPresent(out::collect);
         }
     }

@@ -17,10 +17,16 @@ import org.jspecify.annotations.Nullable;
 @SuppressWarnings("try") // Flink declares close.
 final class TopicReader extends ForwardingReader<KafkaPartitionSplit> {
     private final @Nullable TopicGroup group;
+    private @Nullable Arrival first;
 
-    TopicReader(SourceReader<Arrival, KafkaPartitionSplit> kafka, boolean signalsEnd, @Nullable TopicGroup group) {
+    TopicReader(
+            SourceReader<Arrival, KafkaPartitionSplit> kafka,
+            boolean signalsEnd,
+            @Nullable TopicGroup group,
+            @Nullable Arrival first) {
         super(kafka, signalsEnd);
         this.group = group;
+        this.first = first;
     }
 
     @Override
@@ -57,6 +63,10 @@ final class TopicReader extends ForwardingReader<KafkaPartitionSplit> {
 
     @Override
     public InputStatus pollNext(ReaderOutput<Arrival> output) throws Exception {
+        if (first != null) {
+            output.collect(first);
+            first = null;
+        }
         try {
             return super.pollNext(output);
         } catch (RuntimeException e) {

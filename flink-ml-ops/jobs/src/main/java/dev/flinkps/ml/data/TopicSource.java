@@ -13,12 +13,14 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Properties;
 import java.util.Set;
+import java.util.stream.Collectors;
 import org.apache.flink.api.connector.source.Boundedness;
 import org.apache.flink.api.connector.source.Source;
 import org.apache.flink.api.connector.source.SourceReader;
 import org.apache.flink.api.connector.source.SourceReaderContext;
 import org.apache.flink.api.connector.source.SplitEnumerator;
 import org.apache.flink.api.connector.source.SplitEnumeratorContext;
+import org.apache.flink.connector.base.source.hybrid.HybridSource;
 import org.apache.flink.connector.kafka.source.KafkaSource;
 import org.apache.flink.connector.kafka.source.KafkaSourceBuilder;
 import org.apache.flink.connector.kafka.source.enumerator.KafkaSourceEnumState;
@@ -28,12 +30,14 @@ import org.apache.flink.core.io.SimpleVersionedSerializer;
 import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 
-/** Flink's Kafka source, made so that it neither skips deleted records unasked nor hangs after a restore. */
+/** Flink's Kafka source, made so that it neither skips deleted records unasked nor hangs after a restore. After a backfill, each reader first signals the time of the seam. */
 record TopicSource(
         KafkaSource<Arrival> kafka,
         boolean signalsEnd,
         KafkaTopic topic,
-        @Nullable String group) implements Source<Arrival, KafkaPartitionSplit, KafkaSourceEnumState> {
+        @Nullable String group,
+        @Nullable Long seamTime)
+        implements Source<Arrival, KafkaPartitionSplit, KafkaSourceEnumState> {
     private static final KafkaSourceEnumState DAMAGED = new KafkaSourceEnumState(Set.of(), false);
 
     static Source<Arrival, ?, ?> of(KafkaTopic topic, Intake intake, StreamSettings settings) {
@@ -55,16 +59,41 @@ record TopicSource(
             // The connector has no group to commit to, so the setting is for TopicGroup.
             client.remove("commit.offsets.on.checkpoint");
         }
+        Backfill history = settings.backfill;
         KafkaSourceBuilder<Arrival> source = KafkaSource.<Arrival>builder()
                 .setProperties(client)
                 .setTopics(topic.name())
-                .setStartingOffsets(new Start(offsetsFrom(settings.from), reset))
-                .setDeserializer(new KafkaRecords(intake, TopicKeys.of(topic)));
-        return new TopicSource(
+                .setStartingOffsets(
+                        new Start(history == null ? offsetsFrom(settings.from) : new AfterSeam(history.seam()), reset))
+                .setDeserializer(new KafkaRecords(topic, intake, history == null ? null : history.seam()));
+        TopicSource records = new TopicSource(
                 (settings.untilEnd ? source.setBounded(OffsetsInitializer.latest()) : source).build(),
                 intake.isTimed(),
                 topic,
-                settings.group);
+                settings.group,
+                history == null || settings.untilEnd ? null : history.seam().time());
+        return history == null
+                ? records
+                : HybridSource.builder(history.sourceFor(intake))
+                        .addSource(records)
+                        .build();
+    }
+
+    /** A partition that has been added since the backfill began is read whole. */
+    private record AfterSeam(Seam seam) implements OffsetsInitializer {
+        @Override
+        public Map<TopicPartition, Long> getPartitionOffsets(
+                Collection<TopicPartition> partitions, PartitionOffsetsRetriever retriever) {
+            return partitions.stream()
+                    .collect(
+                            Collectors.toMap(partition -> partition, partition -> seam.startOf(partition.partition())));
+        }
+
+        @Override
+        @SuppressWarnings("deprecation") // The connector's signature.
+        public org.apache.kafka.clients.consumer.OffsetResetStrategy getAutoOffsetResetStrategy() {
+            return org.apache.kafka.clients.consumer.OffsetResetStrategy.NONE;
+        }
     }
 
     private static OffsetsInitializer offsetsFrom(@Nullable Instant time) {
@@ -98,7 +127,11 @@ record TopicSource(
 
     @Override
     public SourceReader<Arrival, KafkaPartitionSplit> createReader(SourceReaderContext context) throws Exception {
-        return new TopicReader(kafka.createReader(context), signalsEnd, groupFor(context));
+        return new TopicReader(
+                kafka.createReader(context),
+                signalsEnd,
+                groupFor(context),
+                seamTime == null ? null : Arrival.seamAt(seamTime));
     }
 
     /** Null if the user has turned commits off, or has named a group, to which the connector commits. */

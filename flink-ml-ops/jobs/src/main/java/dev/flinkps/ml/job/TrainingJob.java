@@ -31,6 +31,7 @@ import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.UUID;
 import org.apache.flink.api.common.JobExecutionResult;
 import org.apache.flink.configuration.CheckpointingOptions;
@@ -87,7 +88,9 @@ public final class TrainingJob {
                 !spec.has(DATA) && !Recipe.isStream(spec),
                 "A stream of records takes the place of `data`, `watch` and `labels`.");
         Require.that(
-                !spec.find(FORMAT).orElse("").equals("parquet"), "Records are text, so `format` cannot be parquet.");
+                !Set.of("parquet", "avro", "protobuf")
+                        .contains(spec.find(FORMAT).orElse("")),
+                "Records are text, so `format` cannot be " + spec.find(FORMAT).orElse("") + ".");
         StreamExecutionEnvironment env = records.getExecutionEnvironment();
         boolean bounded = ParameterServer.isBounded(records);
         Require.that(

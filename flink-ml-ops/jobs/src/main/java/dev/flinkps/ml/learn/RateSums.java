@@ -26,8 +26,8 @@ final class RateSums {
         return sums.toDoubleArray();
     }
 
-    /** All its examples must have labels. The last window fills up to the size of the first, so that all are equally smooth. */
-    void addWindow(ScoredBatch batch) {
+    /** All its examples must have labels. The last window fills up to the size of the first, so that all are equally smooth. It returns the means of these examples alone. */
+    RateWindow addWindow(ScoredBatch batch, double negativeRate) {
         int first = BANDS * FIELDS;
         if (sums.size() <= first + FIELDS || sums.getDouble(sums.size() - FIELDS) >= sums.getDouble(first)) {
             if (sums.size() == first + MOST_WINDOWS * FIELDS) {
@@ -35,12 +35,22 @@ final class RateSums {
             }
             sums.size(sums.size() + FIELDS);
         }
+        double[] own = new double[FIELDS];
         for (int i = 0; i < batch.size(); i++) {
-            add(sums.size() - FIELDS, batch, i);
+            // A negative that was kept stands for those that were left out.
+            double weight = batch.label(i) > 0 ? 1 : 1 / negativeRate;
+            add(own, 0, weight, batch, i);
+            add(sums.elements(), sums.size() - FIELDS, weight, batch, i);
             if (!Float.isNaN(batch.margin(i))) {
-                add(FIELDS * (int) Math.max(0, Math.min(BANDS - 1, 2 * batch.margin(i) + BANDS / 2f)), batch, i);
+                add(
+                        sums.elements(),
+                        FIELDS * (int) Math.max(0, Math.min(BANDS - 1, 2 * batch.margin(i) + BANDS / 2f)),
+                        weight,
+                        batch,
+                        i);
             }
         }
+        return new RateWindow(batch.size(), batch.size(), own[1] / own[0], own[2] / own[0]);
     }
 
     private void halve(int first) {
@@ -51,11 +61,10 @@ final class RateSums {
         sums.size(first + MOST_WINDOWS / 2 * FIELDS);
     }
 
-    private void add(int at, ScoredBatch batch, int example) {
-        double[] all = sums.elements();
-        all[at]++;
-        all[at + 1] += batch.prediction(example);
-        all[at + 2] += batch.label(example);
+    private static void add(double[] all, int at, double weight, ScoredBatch batch, int example) {
+        all[at] += weight;
+        all[at + 1] += weight * batch.prediction(example);
+        all[at + 2] += weight * batch.label(example);
     }
 
     List<RateWindow> bands() {

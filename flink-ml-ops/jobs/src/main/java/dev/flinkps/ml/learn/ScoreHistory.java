@@ -21,6 +21,11 @@ public final class ScoreHistory {
 
     /** Adds a task that judges each {@code window} labelled examples, from 10 to a million. Its uids start with the name. */
     public static ScoreHistory of(DataStream<ScoredBatch> scores, String name, int window) {
+        return of(scores, name, window, 1);
+    }
+
+    /** Likewise where only this share of the negatives is learned. Predicted and actual rates are then those of all examples. */
+    public static ScoreHistory of(DataStream<ScoredBatch> scores, String name, int window, double negativeRate) {
         if (window < 10 || window > 1_000_000) {
             throw new BadInputException("The window must be from 10 to 1000000 examples, but is " + window + ".");
         }
@@ -28,7 +33,7 @@ public final class ScoreHistory {
                 .name("drop ids")
                 .uid(name + "/drop-ids")
                 .setParallelism(scores.getParallelism())
-                .transform(name, Types.VOID, new ScoreWindowOperator(name, window))
+                .transform(name, Types.VOID, new ScoreWindowOperator(name, window, negativeRate))
                 .uid(name + "/windows")
                 .setParallelism(1)
                 .setMaxParallelism(1)

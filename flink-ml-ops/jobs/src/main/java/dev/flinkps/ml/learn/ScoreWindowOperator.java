@@ -70,8 +70,11 @@ final class ScoreWindowOperator extends AbstractStreamOperator<Void>
     private transient @Nullable ListState<double[]> rateState;
     private transient @Nullable ListState<ScoredBatch> openState;
     private transient volatile @Nullable ScoreWindow latest;
+    private volatile RateWindow latestRate = new RateWindow(0, 0, Double.NaN, Double.NaN);
+    private final double negativeRate;
 
-    ScoreWindowOperator(String name, int window) {
+    ScoreWindowOperator(String name, int window, double negativeRate) {
+        this.negativeRate = negativeRate;
         this.name = name;
         this.window = window;
     }
@@ -95,6 +98,12 @@ final class ScoreWindowOperator extends AbstractStreamOperator<Void>
         gauge("loss", ScoreWindow::loss);
         gauge("auc", ScoreWindow::auc);
         gauge("accuracy", ScoreWindow::accuracy);
+        getMetricGroup().addGroup("ps").gauge("meanPrediction", () -> latestRate.predicted());
+        getMetricGroup().addGroup("ps").gauge("meanLabel", () -> latestRate.actual());
+        getMetricGroup().addGroup("ps").gauge("predictedOverActual", () -> {
+            RateWindow rate = latestRate;
+            return rate.predicted() / rate.actual();
+        });
     }
 
     private void gauge(String metric, ToDoubleFunction<ScoreWindow> field) {
@@ -126,7 +135,7 @@ final class ScoreWindowOperator extends AbstractStreamOperator<Void>
     private void closeWindow() {
         ScoredBatch batch = open.build();
         RateSums rates = new RateSums(shownRates.getLocalValue());
-        rates.addWindow(batch);
+        latestRate = rates.addWindow(batch, negativeRate);
         shownRates.add(rates.stored());
         Quality scores = new Quality();
         for (int i = 0; i < batch.size(); i++) {

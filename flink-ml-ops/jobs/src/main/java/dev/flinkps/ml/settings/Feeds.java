@@ -11,8 +11,15 @@ import java.util.stream.Stream;
 
 /** The feeds of labels that a spec names: one in {@code labels}, or one for each head. */
 public final class Feeds {
-    static final List<String> KEYS =
-            List.of("labels", "window", "label-format", "label-columns", "label-id", "label-time", "all-clicks");
+    static final List<String> KEYS = List.of(
+            "labels",
+            "backfill-labels",
+            "window",
+            "label-format",
+            "label-columns",
+            "label-id",
+            "label-time",
+            "all-clicks");
 
     static final ValueType<Map<String, Map<String, String>>> TYPE = new ValueType<>(
             "HEAD,KEY=VALUE...",

@@ -12,6 +12,7 @@ import static dev.flinkps.ml.spec.ValueType.word;
 
 import dev.flinkps.ml.spec.Setting;
 import dev.flinkps.ml.spec.SettingGroup;
+import dev.flinkps.ml.spec.ValueType;
 import java.time.Duration;
 import java.util.List;
 
@@ -47,6 +48,21 @@ public final class InputSettings {
             text("WHEN"),
             "earliest",
             "Where a new run starts in the Kafka topic: earliest, latest, or a time such as 2026-03-01T12:00:00Z.");
+    public static final Setting<String> BACKFILL = GROUP.add(
+            "backfill",
+            text("PATH"),
+            "Learn these files first, and then the topic from where they end. The two may overlap. It needs `time`.");
+    public static final Setting<Duration> BACKFILL_GAP = GROUP.add(
+            "backfill-gap",
+            FlinkValues.DURATION,
+            "The longest time between the end of `backfill` and the start of its topic. The default is three times the longest pause near the files' end.");
+    public static final Setting<List<String>> SEAMS = GROUP.add(
+            "seams",
+            ENTRIES,
+            List.of(),
+            "For each topic with a backfill: its files, and the records that those have.",
+            KEPT_BY_RESTORE,
+            SETTLED);
     public static final Setting<Duration> LINGER = GROUP.add(
             "linger",
             FlinkValues.DURATION.where(time -> time.toMillis() >= 2, "at least 2ms"),
@@ -57,6 +73,23 @@ public final class InputSettings {
             List.of(),
             "A setting for Kafka's clients, such as for SASL. It is never stored.",
             OF_ONE_START);
+    public static final Setting<String> SCHEMA_REGISTRY = GROUP.add(
+            "schema-registry",
+            text("URL"),
+            "Has the schemas of the topics' Avro and Protobuf records. Give its credentials as `kafka-property` basic.auth.user.info=USER:PASSWORD.",
+            KEPT_BY_RESTORE);
+    public static final Setting<List<String>> DIRECTORIES = GROUP.add(
+            "directories",
+            ValueType.repeated("DIR"),
+            List.of(),
+            "Where a run that publishes or learns from a stream has its model and its versions, so that forget finds both.",
+            SETTLED);
+    public static final Setting<List<String>> BIAS_SHIFT = GROUP.add(
+            "bias-shift",
+            ValueType.NAMES,
+            "For each margin, what the bias has taken over from the columns that resumes have dropped.",
+            KEPT_BY_RESTORE,
+            SETTLED);
     public static final Setting<Boolean> TEXT_KEYS = GROUP.add(
             "text-keys",
             FLAG,

@@ -20,10 +20,14 @@ public final class JoinSettings {
             "labels",
             text("PATH|TOPIC"),
             "Join the impressions in `data` with these clicks, by `id` and in event time.");
+    public static final Setting<String> BACKFILL_LABELS = GROUP.add(
+            "backfill-labels",
+            text("PATH"),
+            "The clicks that belong to `backfill`, which come before the topic `labels`.");
     public static final Setting<Map<String, Map<String, String>>> FEEDS = GROUP.add(
             "feeds",
             Feeds.TYPE,
-            "For each of the `heads`, its own labels and window, and any of label-format, label-columns, label-id, label-time and all-clicks. A file gives them under the head.");
+            "For each of the `heads`, its own labels and window, and any of backfill-labels, label-format, label-columns, label-id, label-time and all-clicks. A file gives them under the head.");
     public static final Setting<String> TIME = GROUP.add(
             "time",
             text("COLUMN"),
@@ -37,8 +41,8 @@ public final class JoinSettings {
             FIXED);
     public static final Setting<String> LABEL_FORMAT = GROUP.add(
             "label-format",
-            word("json", "csv", "parquet"),
-            "By default the first file's name decides. Otherwise it is csv with `label-columns`, and else json.");
+            word("json", "csv", "parquet", "avro", "protobuf", "debezium-json"),
+            "By default the first file's name decides. Otherwise it is csv with `label-columns`, and else json. A topic has the `format` of the impressions if that is avro, protobuf or debezium-json.");
     public static final Setting<List<String>> LABEL_COLUMNS =
             GROUP.add("label-columns", NAMES, "The names of the columns of `labels`, for CSV without a header.");
     public static final Setting<String> LABEL_ID = GROUP.add(

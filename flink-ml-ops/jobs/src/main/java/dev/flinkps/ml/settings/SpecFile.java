@@ -142,6 +142,8 @@ public final class SpecFile {
         }
         if (!key.equals(setting.name())) {
             spec = Boolean.TRUE.equals(setting.parse(text)) ? spec.withText(setting, "false") : spec;
+        } else if (text.isEmpty() && value instanceof SequenceNode && setting.equals(ColumnSettings.CROSS)) {
+            spec = spec.withText(setting, ColumnSettings.NO_CROSS);
         } else if (!text.isEmpty() || value instanceof ScalarNode) {
             spec = spec.withText(setting, text);
         }

@@ -46,7 +46,7 @@ class TopicRecordsTest {
     }
 
     private static Arrival read(Intake intake, byte[] key, byte[] value) {
-        return new KafkaRecords(intake, TopicKeys.BY_CONTENT)
+        return new KafkaRecords(KafkaTopic.parse("kafka://localhost:1/t"), intake, null)
                 .read(new ConsumerRecord<>(
                         "t",
                         0,

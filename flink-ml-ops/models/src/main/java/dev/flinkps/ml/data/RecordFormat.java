@@ -28,8 +28,10 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.IntPredicate;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -212,13 +214,21 @@ public final class RecordFormat implements Serializable {
     /** By their {@link SparseExample#field numbers}. Columns that the schema lacks share the next number. None without a schema. */
     public List<Field> fields() {
         Roles roles = Roles.of(format);
+        List<List<String>> crosses = roles.crosses(List.of());
+        Set<String> reserved = crosses.stream().map(Schema::reservedFor).collect(Collectors.toSet());
         return Stream.concat(
                         roles.schema().columns().stream()
-                                .map(column -> new Field(
-                                        column.name(),
-                                        column.kind().description(),
-                                        column.kind().hasNames())),
-                        roles.crosses(List.of()).stream()
+                                .map(column -> column.kind() == Kind.RESERVED
+                                        ? new Field(
+                                                column.name().strip(),
+                                                reserved.contains(column.name()) ? "cross" : "unused",
+                                                false)
+                                        : new Field(
+                                                column.name(),
+                                                column.kind().description(),
+                                                column.kind().hasNames())),
+                        crosses.stream()
+                                .filter(cross -> roles.schema().placeOf(Schema.reservedFor(cross)) < 0)
                                 .map(cross -> new Field(String.join(":", cross), "cross", false)))
                 .toList();
     }
@@ -226,9 +236,10 @@ public final class RecordFormat implements Serializable {
     /** The fields that give features, for {@code Learner.withFields}. None without a schema. */
     public List<Integer> featureFields() {
         List<Column> columns = Roles.of(format).schema().columns();
-        return IntStream.range(0, fields().size())
-                .filter(field ->
-                        field >= columns.size() || columns.get(field).kind().isFeature())
+        List<Field> fields = fields();
+        return IntStream.range(0, fields.size())
+                .filter(field -> fields.get(field).kind().equals("cross")
+                        || columns.get(field).kind().isFeature())
                 .boxed()
                 .toList();
     }

@@ -5,7 +5,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.flinkps.data.BadInputException;
 import dev.flinkps.ml.internal.parser.ExpectedColumns;
 import dev.flinkps.ml.internal.parser.Format;
-import dev.flinkps.ml.internal.parser.FormatKind;
 import dev.flinkps.ml.internal.parser.RecordParser;
 import dev.flinkps.ml.internal.parser.Roles;
 import dev.flinkps.ml.internal.text.BadLine;
@@ -29,7 +28,7 @@ public final class RecordReader {
 
     private static RecordParser newParser(Format format) {
         RecordParser parser = format.parser();
-        if (format.isOnlyScored() && format.is(FormatKind.JSON)) {
+        if (format.isOnlyScored() && format.isJson()) {
             parser.expect(new ExpectedColumns(Roles.of(format)));
         }
         return parser;

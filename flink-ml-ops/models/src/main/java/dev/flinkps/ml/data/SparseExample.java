@@ -102,7 +102,7 @@ public final class SparseExample {
     }
 
     /** The same example, holding nothing of its reader. */
-    SparseExample writtenOut() {
+    public SparseExample writtenOut() {
         SparseExample copy = new SparseExample(label, null, flat(), id, weight, heldOut);
         copy.labels = labels;
         copy.names = names;

@@ -2,7 +2,6 @@ package dev.flinkps.ml.learn;
 
 import static dev.flinkps.ml.learn.ModelSettings.CROSS_LAYERS;
 import static dev.flinkps.ml.learn.ModelSettings.DAMPING;
-import static dev.flinkps.ml.learn.ModelSettings.EARLIER_FIELDS;
 import static dev.flinkps.ml.learn.ModelSettings.FACTOR_LR;
 import static dev.flinkps.ml.learn.ModelSettings.FACTOR_STEP;
 import static dev.flinkps.ml.learn.ModelSettings.FIELDS;
@@ -537,7 +536,6 @@ public final class Learner implements Serializable {
                                 l1,
                                 l2()),
                         shape().architecture(parts.net),
-                        spec.find(EARLIER_FIELDS).orElse(0),
                         rank(),
                         spec.find(CLASSES).map(List::size).orElse(2),
                         isScaled(),

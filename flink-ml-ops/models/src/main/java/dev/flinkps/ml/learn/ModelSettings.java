@@ -118,10 +118,10 @@ public final class ModelSettings {
             SETTLED);
     public static final Setting<List<Integer>> ITEM_FIELDS =
             GROUP.add("item-fields", SIZES, List.of(1), "Likewise for the item's tower.", SETTLED);
-    public static final Setting<Integer> EARLIER_FIELDS = GROUP.add(
-            "earlier-fields",
-            count(1, Integer.MAX_VALUE),
-            "How many of the fields the model of the warm start has, if not all.",
+    public static final Setting<List<Integer>> GROWTH = GROUP.add(
+            "growth",
+            SIZES,
+            "For each earlier shape of a model that has grown, oldest first: how many fields and how many heads it had.",
             SETTLED);
     public static final Setting<List<Integer>> SHARING = GROUP.add(
             "sharing",

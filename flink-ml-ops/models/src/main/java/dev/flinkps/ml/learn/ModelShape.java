@@ -65,11 +65,17 @@ public record ModelShape(Spec spec) implements Serializable {
             FIELD_RANKS,
             POOLING,
             EXPERTS,
-            NET);
+            NET,
+            ModelSettings.GROWTH);
 
     /** None unless they have names. */
     public List<HeadSpec> heads() {
         return spec.find(HEADS).orElse(List.of());
+    }
+
+    /** Those of them that have not been dropped. */
+    public List<HeadSpec> liveHeads() {
+        return heads().stream().filter(head -> !head.isDropped()).toList();
     }
 
     /** Whether the heads are other than the one that the model's kind names. */
@@ -203,7 +209,8 @@ public record ModelShape(Spec spec) implements Serializable {
                 ranks(),
                 spec.find(EXPERTS).orElse(0),
                 outputs,
-                net);
+                net,
+                spec.find(ModelSettings.GROWTH).orElse(List.of()));
     }
 
     /** Null unless the spec names one. A class with other constructors may have been trained in another shape than it would be given here. */

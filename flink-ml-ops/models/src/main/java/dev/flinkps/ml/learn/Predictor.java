@@ -11,6 +11,7 @@ import dev.flinkps.ml.internal.formulas.HeadOutput;
 import dev.flinkps.ml.internal.formulas.Readout;
 import dev.flinkps.ml.internal.formulas.ViewedRows;
 import dev.flinkps.ml.internal.given.Require;
+import dev.flinkps.ml.internal.training.ShiftedRows;
 import dev.flinkps.ml.spec.HeadSpec;
 import dev.flinkps.ml.spec.Spec;
 import dev.flinkps.model.Model;
@@ -18,6 +19,7 @@ import dev.flinkps.publish.ModelView;
 import dev.flinkps.publish.Scorer;
 import dev.flinkps.table.ParameterTable;
 import dev.flinkps.worker.Request;
+import dev.flinkps.worker.Rows;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.LinkedHashMap;
@@ -92,7 +94,9 @@ public final class Predictor implements Scorer<SparseExample, Float> {
     /** The names of the heads that it scores, in their order. None for a model whose only head has no name. */
     public List<String> heads() {
         List<String> all = shape.heads().stream().map(HeadSpec::name).toList();
-        return head < 0 || all.isEmpty() ? all : List.of(all.get(head));
+        return head < 0 || all.isEmpty()
+                ? shape.liveHeads().stream().map(HeadSpec::name).toList()
+                : List.of(all.get(head));
     }
 
     public boolean hasSeveralHeads() {
@@ -103,11 +107,17 @@ public final class Predictor implements Scorer<SparseExample, Float> {
     public Predictor head(String name) {
         List<String> all = shape.heads().stream().map(HeadSpec::name).toList();
         return IntStream.range(0, all.size())
-                .filter(number -> all.get(number).equalsIgnoreCase(name))
+                .filter(number -> all.get(number).equalsIgnoreCase(name)
+                        && !shape.heads().get(number).isDropped())
                 .mapToObj(number -> new Predictor(shape, formula, number))
                 .findAny()
                 .orElseThrow(() -> new BadInputException("The model has no head \"" + name + "\""
-                        + (all.isEmpty() ? ", since its only one has no name." : ", only " + all + ".")));
+                        + (all.isEmpty()
+                                ? ", since its only one has no name."
+                                : ", only "
+                                        + shape.liveHeads().stream()
+                                                .map(HeadSpec::name)
+                                                .toList() + ".")));
     }
 
     /** One predictor for each of several heads, and otherwise this one. */
@@ -252,6 +262,22 @@ public final class Predictor implements Scorer<SparseExample, Float> {
     public boolean knows(SparseExample example, int feature, ModelView model) {
         int table = formula.tableOf(example, feature);
         return table < 0 || model.has(tables().get(table).name(), example.key(feature));
+    }
+
+    /** For the library's own jobs: the mean of each margin's score over some examples, if the bias were higher by so much. */
+    public double[] meanScores(List<SparseExample> examples, ModelView model, float[] shift) {
+        ColumnBatch batch = ColumnBatch.of(examples);
+        Rows[] rows = Arrays.stream(ViewedRows.of(formula, batch, model)).toArray(Rows[]::new);
+        rows[rows.length - 1] = new ShiftedRows(rows[rows.length - 1], shift);
+        try (Formula.Pass pass = formula.open()) {
+            double[][] scores = pass.score(batch, rows);
+            return IntStream.range(0, Math.min(shift.length, scores[0].length))
+                    .mapToDouble(margin -> Arrays.stream(scores)
+                            .mapToDouble(own -> own[margin])
+                            .average()
+                            .orElseThrow())
+                    .toArray();
+        }
     }
 
     double[] scores(SparseExample example, ModelView model) {

@@ -3,6 +3,7 @@ package dev.flinkps.ml.learn;
 import dev.flinkps.data.BadInputException;
 import dev.flinkps.data.Codec;
 import dev.flinkps.flink.CodecTypes;
+import dev.flinkps.ml.internal.training.ColumnCounts;
 import dev.flinkps.ml.internal.training.ScoreCollector;
 import it.unimi.dsi.fastutil.floats.FloatArrayList;
 import java.io.DataInput;
@@ -17,6 +18,7 @@ import java.util.Map;
 import org.apache.flink.api.common.typeinfo.TypeInfo;
 import org.apache.flink.api.common.typeinfo.TypeInfoFactory;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
+import org.jspecify.annotations.Nullable;
 
 /** A batch's examples, as they were scored just before they were learned. With several heads, its figures are the first {@link #head}'s. Immutable. */
 @TypeInfo(ScoredBatch.FlinkType.class)
@@ -34,7 +36,10 @@ public final class ScoredBatch {
     /** By name, in their order. None unless there are several. */
     private final Map<String, float[]> heads;
 
-    private ScoredBatch(List<String> ids, float[] fields, Map<String, float[]> heads) {
+    private final ColumnCounts columns;
+
+    private ScoredBatch(List<String> ids, float[] fields, Map<String, float[]> heads, ColumnCounts columns) {
+        this.columns = columns;
         this.heads = heads;
         this.ids = ids;
         this.fields = fields;
@@ -47,6 +52,14 @@ public final class ScoredBatch {
         private final ArrayList<String> ids = new ArrayList<>();
         private final FloatArrayList fields = new FloatArrayList();
         private final LinkedHashMap<String, Builder> heads = new LinkedHashMap<>();
+
+        private transient @Nullable ColumnCounts columns;
+
+        /** For the library's own worker. */
+        @Override
+        public void setColumns(ColumnCounts counts) {
+            columns = counts;
+        }
 
         /** Gathers the scores of one of several heads. Each must get the same examples, and the first is this builder itself. */
         @Override
@@ -76,11 +89,13 @@ public final class ScoredBatch {
         public ScoredBatch build() {
             Map<String, float[]> byHead = new LinkedHashMap<>();
             heads.forEach((name, head) -> byHead.put(name, head.fields.toFloatArray()));
-            return new ScoredBatch(List.copyOf(ids), fields.toFloatArray(), byHead);
+            return new ScoredBatch(
+                    List.copyOf(ids), fields.toFloatArray(), byHead, columns == null ? ColumnCounts.NONE : columns);
         }
 
         public void clear() {
             heads.clear();
+            columns = null;
             ids.clear();
             fields.clear();
         }
@@ -101,7 +116,7 @@ public final class ScoredBatch {
         if (own == null) {
             throw new BadInputException("The scores have no head \"" + name + "\", only " + heads() + ".");
         }
-        return new ScoredBatch(ids, own, Map.of());
+        return new ScoredBatch(ids, own, Map.of(), ColumnCounts.NONE);
     }
 
     /** Empty for an example that has none. */
@@ -136,7 +151,7 @@ public final class ScoredBatch {
 
     /** A smaller batch, for a task that needs only the numbers. */
     public ScoredBatch withoutIds() {
-        return new ScoredBatch(List.of(), fields, heads);
+        return new ScoredBatch(List.of(), fields, heads, ColumnCounts.NONE);
     }
 
     private record BatchCodec() implements Codec<ScoredBatch> {
@@ -171,7 +186,7 @@ public final class ScoredBatch {
             for (int left = version < 2 ? 0 : in.readInt(); left > 0; left--) {
                 heads.put(in.readUTF(), Codec.floats().read(in, 1));
             }
-            return new ScoredBatch(ids, fields, heads);
+            return new ScoredBatch(ids, fields, heads, ColumnCounts.NONE);
         }
     }
 
@@ -183,5 +198,10 @@ public final class ScoredBatch {
         public TypeInformation<ScoredBatch> createTypeInfo(Type type, Map<String, TypeInformation<?>> parameters) {
             return CodecTypes.of(ScoredBatch.class, new BatchCodec());
         }
+    }
+
+    /** For the library's own jobs: those of the examples' columns, which only some batches have. */
+    public ColumnCounts columns() {
+        return columns;
     }
 }

@@ -73,7 +73,7 @@ public final class RecordScorer {
         } else {
             json = null;
         }
-        trained = json != null && format.spec().get(FORMAT).equals("parquet") ? json : format;
+        trained = json != null && format.unwrap().isTyped() ? json : format;
         fields = trained.fields();
         ofParts = new ConcurrentLinkedQueue<>();
         context = null;

@@ -15,8 +15,19 @@ public final class ColumnSettings {
 
     public static final Setting<String> FORMAT = GROUP.add(
             "format",
-            word("csv", "json", "parquet", "criteo", "libsvm", "vw", "libffm", "ratings"),
-            "By default the first file's name or its header decides. Otherwise it is csv if a column is named, and else libsvm.");
+            word(
+                    "csv",
+                    "json",
+                    "parquet",
+                    "avro",
+                    "protobuf",
+                    "debezium-json",
+                    "criteo",
+                    "libsvm",
+                    "vw",
+                    "libffm",
+                    "ratings"),
+            "By default the first file's name or its header decides, and a topic's first record if that is JSON. With `schema-registry` it is avro, which reads any of its records. Otherwise it is csv if a column is named, and else libsvm.");
     public static final Setting<String> LABEL = GROUP.add(
             "label",
             text("COLUMN"),
@@ -58,8 +69,10 @@ public final class ColumnSettings {
             GROUP.add("dates", NAMES, "Columns of dates or times, which give their hour and weekday.");
     public static final Setting<String> DATE_ORDER = GROUP.add(
             "date-order", word("dmy", "mdy"), "For dates such as 01/02/2024, where the others do not show it.");
-    public static final Setting<List<String>> CROSS =
-            GROUP.add("cross", NAMES, "Two to four columns whose combinations are features too, such as city:hour.");
+    public static final Setting<List<String>> CROSS = GROUP.add(
+            "cross",
+            NAMES,
+            "Two to four columns whose combinations are features too, such as city:hour. In a resume, none drops them all.");
     public static final Setting<List<String>> IGNORE = GROUP.add("ignore", NAMES, "Columns to leave out.");
     public static final Setting<List<String>> MISSING = GROUP.add(
             "missing",
@@ -103,6 +116,9 @@ public final class ColumnSettings {
             "features-id", text("ID"), "Names the folder in which a saved model has its `features`.", SETTLED);
     public static final Setting<String> SCHEMA = GROUP.add("schema", text("JSON"), "The kind of each column.", SETTLED);
 
+    /** The value of {@link #CROSS} that names none. */
+    public static final String NO_CROSS = "none";
+
     public static final List<Setting<?>> ALL = GROUP.settings();
 
     /** How one file is spelled, which says nothing about the next. */
@@ -110,6 +126,10 @@ public final class ColumnSettings {
 
     /** Which columns describe the user, and which the item. */
     public static final List<Setting<?>> SIDES = List.of(USER, ITEM, USER_COLUMNS, ITEM_COLUMNS);
+
+    /** Those that a stream may change when it is resumed, beside its heads and its features. */
+    public static final List<Setting<List<String>>> CHANGEABLE =
+            List.of(CATEGORICAL, NUMERIC, MULTI, DATES, SEQUENCE, SHARE, IGNORE, CROSS);
 
     private ColumnSettings() {}
 }

@@ -32,7 +32,8 @@ public record HeadSpec(String name, Map<String, String> entries) implements Seri
         }
     }
 
-    public static final List<String> KEYS = List.of("label", "kind", "weight", "given", "positive", "classes");
+    public static final List<String> KEYS =
+            List.of("label", "kind", "weight", "given", "positive", "classes", "dropped");
 
     /** The most that a model may have. */
     public static final int MOST_HEADS = 16;
@@ -83,6 +84,11 @@ public record HeadSpec(String name, Map<String, String> entries) implements Seri
                 .orElse(1.0);
     }
 
+    /** Whether a resume has dropped it. It then keeps its place in the model's rows, but neither learns nor predicts. */
+    public boolean isDropped() {
+        return value("dropped", ValueType.FLAG).orElse(false);
+    }
+
     /** The binary head without whose label 1 this one's is 0. */
     public Optional<String> given() {
         return Optional.ofNullable(entries.get("given"));
@@ -121,7 +127,7 @@ public record HeadSpec(String name, Map<String, String> entries) implements Seri
     }
 
     private HeadSpec checkedAfter(List<HeadSpec> earlier) {
-        var unused = weight();
+        var unused = weight() > 0 && isDropped();
         Kind kind = kind().orElse(null);
         require(positive().isEmpty() || kind == Kind.BINARY, "which has \"positive\" but is not binary.");
         require(classes().isEmpty() || kind == Kind.CLASS, "which has \"classes\" but is of another kind.");

@@ -3,7 +3,7 @@ package dev.flinkps.sql.internal;
 import dev.flinkps.data.BadInputException;
 import dev.flinkps.ml.data.RecordFormat;
 import dev.flinkps.ml.internal.formulas.Towers;
-import dev.flinkps.ml.internal.retrieve.Sides;
+import dev.flinkps.ml.internal.retrieve.TowerInputs;
 import dev.flinkps.ml.internal.table.RowCells;
 import dev.flinkps.ml.score.RecordScorer;
 import java.io.IOException;
@@ -35,7 +35,7 @@ public final class ScalarScoring implements AutoCloseable {
     /** Likewise for a user, of whom one string may also be the id. */
     public float @Nullable [] userVector(@Nullable String path, @Nullable Object[] arguments) throws IOException {
         return applyTo(path, arguments, (model, names, record) -> {
-            Sides sides = model.sides();
+            TowerInputs sides = model.sides();
             model.requireKnown(names, sides.scorer());
             String user = record.apply(sides.scorer().format());
             return sides.towers()

@@ -9,7 +9,7 @@ import dev.flinkps.ml.internal.given.Require;
 import dev.flinkps.ml.internal.retrieve.NamedItem;
 import dev.flinkps.ml.internal.retrieve.OwnItems;
 import dev.flinkps.ml.internal.retrieve.Retriever;
-import dev.flinkps.ml.internal.retrieve.Sides;
+import dev.flinkps.ml.internal.retrieve.TowerInputs;
 import dev.flinkps.ml.learn.Predictor;
 import dev.flinkps.ml.score.Features;
 import dev.flinkps.ml.score.RecordScorer;
@@ -37,7 +37,7 @@ public final class SharedModel implements AutoCloseable {
     private LiveModel.@Nullable Snapshot scored;
     private @Nullable RecordScorer scorer;
     private List<String> checked = List.of();
-    private final Supplier<Optional<Sides>> sides;
+    private final Supplier<Optional<TowerInputs>> sides;
 
     /** @throws BadInputException if there is no model yet */
     public SharedModel(String path) throws IOException {
@@ -66,9 +66,9 @@ public final class SharedModel implements AutoCloseable {
     }
 
     /** Gives the same object for as long as the model is the same. */
-    private static final class NewestSides implements Supplier<Optional<Sides>> {
+    private static final class NewestSides implements Supplier<Optional<TowerInputs>> {
         private final LiveModel model;
-        private @Nullable Sides sides;
+        private @Nullable TowerInputs sides;
 
         NewestSides(LiveModel model) {
             this.model = model;
@@ -76,10 +76,10 @@ public final class SharedModel implements AutoCloseable {
 
         @Override
         @SuppressWarnings("ReferenceEquality") // A state keeps its values.
-        public synchronized Optional<Sides> get() {
+        public synchronized Optional<TowerInputs> get() {
             LiveModel.Snapshot newest = model.current().orElseThrow();
             if (sides == null || sides.towers().model() != newest.values()) {
-                sides = new Sides(
+                sides = new TowerInputs(
                         newest.version(),
                         Spec.ofModel(newest.properties()),
                         newest.values(),
@@ -90,7 +90,7 @@ public final class SharedModel implements AutoCloseable {
     }
 
     /** The newest version of a model that recommends. */
-    public Sides sides() {
+    public TowerInputs sides() {
         return sides.get().orElseThrow();
     }
 

@@ -2,6 +2,7 @@ package dev.flinkps.internal.labels;
 
 import dev.flinkps.internal.wire.WireReader;
 import dev.flinkps.internal.wire.WireWriter;
+import dev.flinkps.metric.LabelTally;
 import dev.flinkps.metric.Metrics;
 import java.util.ArrayList;
 import java.util.List;
@@ -45,6 +46,11 @@ public final class LabelGates {
         }
         byHead.forEach((head, metrics) -> heads.computeIfAbsent(head, unused -> new LabelGate(trained, succeeds))
                 .add(metrics));
+        byHead.forEach((head, metrics) -> {
+            if (metrics.count(LabelTally.DROPPED) > 0) {
+                heads.remove(head);
+            }
+        });
         if (byHead.isEmpty()) {
             single.add(ofPush);
         }

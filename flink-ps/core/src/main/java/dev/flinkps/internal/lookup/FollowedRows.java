@@ -1,6 +1,7 @@
 package dev.flinkps.internal.lookup;
 
 import dev.flinkps.data.BadInputException;
+import it.unimi.dsi.fastutil.longs.LongSet;
 import java.io.IOException;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -25,6 +26,7 @@ public final class FollowedRows {
     private int nextNumber;
     private boolean hasGap;
     private volatile @Nullable State state;
+    private volatile LongSet hidden = LongSet.of();
     private final AtomicLong changes = new AtomicLong();
 
     /**
@@ -73,7 +75,19 @@ public final class FollowedRows {
         return state;
     }
 
+    /** From now on it lacks these keys, whatever the segments have brought. */
+    @SuppressWarnings("ReferenceEquality") // The set stays the same object until it grows.
+    void hide(LongSet keys) {
+        if (keys != hidden && !keys.isEmpty()) {
+            hidden = keys;
+            changes.incrementAndGet();
+        }
+    }
+
     public byte @Nullable [] get(long key) {
+        if (hidden.contains(key)) {
+            return null;
+        }
         lock.readLock().lock();
         try {
             for (MappedRows rows : newestFirst) {
@@ -92,7 +106,11 @@ public final class FollowedRows {
     public void forEachKey(LongConsumer action) {
         lock.readLock().lock();
         try {
-            newestFirst.forEach(rows -> rows.forEachKey(action));
+            newestFirst.forEach(rows -> rows.forEachKey(key -> {
+                if (!hidden.contains(key)) {
+                    action.accept(key);
+                }
+            }));
         } finally {
             lock.readLock().unlock();
         }

@@ -4,6 +4,7 @@ import dev.flinkps.data.BadInputException;
 import dev.flinkps.internal.wire.Seal;
 import dev.flinkps.internal.wire.WireReader;
 import dev.flinkps.internal.wire.WireWriter;
+import it.unimi.dsi.fastutil.longs.LongSet;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.Map;
@@ -21,6 +22,23 @@ public record Segment(
         long generation, int number, boolean whole, long time, Map<String, String> properties, byte[] rows) {
     private static final int VERSION = 1;
     private static final int HEAD_BYTES = 2 * Integer.BYTES;
+
+    /** The same without the rows of these keys. */
+    Segment without(LongSet keys) {
+        ByteBuffer kept = ByteBuffer.allocate(keys.isEmpty() ? 0 : rows.length);
+        for (ByteBuffer in = ByteBuffer.wrap(rows); !keys.isEmpty() && in.hasRemaining(); ) {
+            int start = in.position();
+            long key = in.getLong();
+            in.position(in.getInt() + in.position());
+            if (!keys.contains(key)) {
+                kept.put(rows, start, in.position() - start);
+            }
+        }
+        return keys.isEmpty()
+                ? this
+                : new Segment(
+                        generation, number, whole, time, properties, Arrays.copyOf(kept.array(), kept.position()));
+    }
 
     public byte[] encode() {
         WireWriter out =

@@ -2,6 +2,8 @@ package dev.flinkps.internal.lookup;
 
 import dev.flinkps.data.BadInputException;
 import dev.flinkps.internal.folder.Folder;
+import dev.flinkps.internal.folder.Forgotten;
+import it.unimi.dsi.fastutil.longs.LongSet;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.List;
@@ -16,7 +18,11 @@ public final class SegmentFolder implements SegmentLog {
     /** Listing a folder of many files must not take most of a reader's time. */
     private static final int PAUSE_FOR_A_LISTING = 20;
 
+    private static final long NANOS_FOR_FORGOTTEN = 500_000_000;
+
     private final Folder folder;
+    private final Forgotten forgotten;
+    private long forgottenAtNanos = System.nanoTime();
 
     /** The file that a reader has taken last, and the one that would follow it. */
     private String last = "";
@@ -26,6 +32,37 @@ public final class SegmentFolder implements SegmentLog {
 
     public SegmentFolder(Folder folder) {
         this.folder = folder;
+        forgotten = new Forgotten(List.of(folder));
+    }
+
+    private LongSet forgottenKeys() throws IOException {
+        if (System.nanoTime() - forgottenAtNanos >= 0) {
+            var unused = forgotten.refresh();
+            forgottenAtNanos = System.nanoTime() + NANOS_FOR_FORGOTTEN;
+        }
+        return forgotten.keysOf(Forgotten.LOOKUPS);
+    }
+
+    /** Erases the {@link Forgotten} rows from its files, while a writer may be adding more. Returns how many files had any. */
+    public int erase() throws IOException {
+        int changed = 0;
+        for (String name : names()) {
+            Segment segment;
+            try (InputStream in = folder.open(name)) {
+                segment = Segment.decode(in.readAllBytes());
+            } catch (IOException e) {
+                if (folder.exists(name)) {
+                    throw e;
+                }
+                continue;
+            }
+            Segment kept = segment.without(forgottenKeys());
+            if (kept.rows().length < segment.rows().length) {
+                folder.replace(name, kept.encode());
+                changed++;
+            }
+        }
+        return changed;
     }
 
     private static String nameOf(long generation, int number) {
@@ -46,7 +83,9 @@ public final class SegmentFolder implements SegmentLog {
 
     @Override
     public void append(Segment segment) throws IOException {
-        folder.replace(nameOf(segment.generation(), segment.number()), segment.encode());
+        folder.replace(
+                nameOf(segment.generation(), segment.number()),
+                segment.without(forgottenKeys()).encode());
     }
 
     @Override
@@ -60,6 +99,7 @@ public final class SegmentFolder implements SegmentLog {
 
     /** Hands over the segments that have come since the last call. */
     public void readInto(FollowedRows rows) throws IOException {
+        rows.hide(forgottenKeys());
         while (!expected.isEmpty() && folder.exists(expected)) {
             read(expected, rows);
         }

@@ -66,6 +66,8 @@ public record ModelCommit(@Nullable String replaces, Map<String, String> propert
         for (String file : outdated) {
             folder.delete(file);
         }
+        // Keys may have been forgotten since the servers wrote their parts.
+        var unused = ModelErasure.from(folder);
     }
 
     private static Manifest.Table join(Manifest.Table a, Manifest.Table b) {

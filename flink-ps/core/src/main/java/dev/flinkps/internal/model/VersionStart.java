@@ -7,6 +7,7 @@ import dev.flinkps.internal.publish.VersionDirectory;
 import dev.flinkps.internal.shards.ServerTables;
 import dev.flinkps.internal.store.RowVisitor;
 import dev.flinkps.internal.store.TableShard;
+import dev.flinkps.internal.tables.Widening;
 import dev.flinkps.table.ParameterTable;
 import java.io.IOException;
 import java.util.Arrays;
@@ -47,19 +48,20 @@ final class VersionStart {
 
     /** Reads all rows, since only they tell a version's tables. Returns how many each has. */
     Map<String, Long> requireFitting(List<ParameterTable> tables) throws IOException {
-        Map<String, Integer> widths = tables.stream()
-                .collect(Collectors.toMap(
-                        ParameterTable::name, table -> table.asStored().width()));
+        Map<String, ParameterTable> byName =
+                tables.stream().collect(Collectors.toMap(ParameterTable::name, table -> table));
         Map<String, Long> rows = new HashMap<>();
         directory.forEachRow(directory.commit(number), chunk -> {
-            Integer width = widths.get(chunk.table());
-            if (width == null) {
+            ParameterTable table = byName.get(chunk.table());
+            if (table == null) {
                 throw new BadInputException("Version " + number + " in " + folder.location() + " has table "
                         + chunk.table() + ", which this job does not have.");
             }
-            if (chunk.width() > 0 && chunk.width() != width) {
+            if (chunk.width() > 0
+                    && chunk.width() != table.width()
+                    && table.growthFrom(chunk.width()).isEmpty()) {
                 throw new BadInputException("Table " + chunk.table() + " has width " + chunk.width() + " in "
-                        + folder.location() + ", but " + width + " in this job.");
+                        + folder.location() + ", but " + table.width() + " in this job.");
             }
             // A changed row is counted again, which is near enough for sharing out the cache.
             rows.merge(chunk.table(), (long) (chunk.bytes().length - chunk.firstRow()) / chunk.rowBytes(), Long::sum);
@@ -74,13 +76,11 @@ final class VersionStart {
                 requireFitting(server.all().stream().map(TableShard::table).toList());
         for (TableShard table : server.inFillingOrder(name -> rows.getOrDefault(name, 0L))) {
 
-            if (rows.containsKey(table.shape().name()) && Growth.appliesTo(table)) {
-                grow(table, new Growth(table, server.server()));
-            } else if (rows.containsKey(table.shape().name())) {
+            if (rows.containsKey(table.shape().name())) {
                 directory.forEachRow(
                         directory.commit(number),
                         chunk -> chunk.table().equals(table.shape().name())
-                                ? loaderOf(chunk.slots(), table, server.server())
+                                ? loaderOf(chunk, table, server.server())
                                 : null);
             }
             table.endFilling();
@@ -88,24 +88,19 @@ final class VersionStart {
         return directory.commit(number).rounds();
     }
 
-    private void grow(TableShard table, Growth growth) throws IOException {
-        directory.forEachRow(directory.commit(number), chunk -> {
-            Chunk.Slots slots = chunk.slots();
-            int kept = chunk.width() + (growth.keeps(slots.count(), slots.optimizer()) ? slots.count() : 0);
-            return chunk.table().equals(table.shape().name())
-                    ? (key, cells) -> growth.visit(key, Arrays.copyOf(cells, kept))
-                    : null;
-        });
-        growth.finish();
-    }
-
-    private static RowVisitor loaderOf(Chunk.Slots slots, TableShard table, int server) {
+    private static RowVisitor loaderOf(Chunk chunk, TableShard table, int server) {
+        Chunk.Slots slots = chunk.slots();
+        int width = chunk.width();
         int kept = SavedRows.fits(table, slots.count(), slots.optimizer())
                 ? table.shape().stride()
                 : table.shape().width();
         return (key, cells) -> {
             if (table.sharding().serverOf(key) == server) {
-                table.load(key, Arrays.copyOf(cells, kept));
+                table.load(
+                        key,
+                        width == table.shape().width()
+                                ? Arrays.copyOf(cells, kept)
+                                : Widening.of(table.table(), cells, width, slots.optimizer()));
             }
         };
     }

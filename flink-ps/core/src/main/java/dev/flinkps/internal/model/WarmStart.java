@@ -6,6 +6,7 @@ import dev.flinkps.internal.publish.DirectoryFollower;
 import dev.flinkps.internal.publish.VersionDirectory;
 import dev.flinkps.internal.shards.ServerTables;
 import dev.flinkps.internal.store.TableShard;
+import dev.flinkps.internal.tables.Widening;
 import dev.flinkps.table.ParameterTable;
 import java.io.IOException;
 import java.io.Serializable;
@@ -56,14 +57,14 @@ public record WarmStart(
             ParameterTable table = tables.stream()
                     .filter(candidate -> candidate.name().equals(saved.name()))
                     .findAny()
-                    .map(ParameterTable::asStored)
                     .orElseThrow(() -> new BadInputException("The model in " + folder.location() + " has table "
                             + saved.name() + ", which this job does not have."));
             if (!table.shape().equals(saved.tensorShape())) {
                 throw new BadInputException("Table " + saved.name() + " has tensor shape " + saved.tensorShape()
                         + " in " + folder.location() + ", but " + table.shape() + " in this job.");
             }
-            if (table.width() != saved.width()) {
+            if (table.width() != saved.width()
+                    && table.growthFrom(saved.width()).isEmpty()) {
                 throw new BadInputException("Table " + saved.name() + " has width " + saved.width() + " in "
                         + folder.location() + ", but " + table.width() + " in this job.");
             }
@@ -88,9 +89,7 @@ public record WarmStart(
         for (TableShard table : server.inFillingOrder(name ->
                 Optional.ofNullable(saved.get(name)).map(Manifest.Table::rows).orElse(0L))) {
             Manifest.Table rows = saved.get(table.shape().name());
-            if (rows != null && Growth.appliesTo(table)) {
-                grow(folder, rows, new Growth(table, server.server()));
-            } else if (rows != null) {
+            if (rows != null) {
                 load(folder, rows, table, server.server());
             }
             table.endFilling();
@@ -104,18 +103,9 @@ public record WarmStart(
         }
     }
 
-    private static void grow(Folder folder, Manifest.Table saved, Growth growth) throws IOException {
-        boolean withSlots = growth.keeps(saved.slots(), saved.optimizer());
-        for (Manifest.Part part : saved.parts()) {
-            for (PartReader rows = new PartReader(folder, saved.shape(), part, withSlots); rows.advance(); ) {
-                growth.visit(rows.key(), rows.cells());
-            }
-        }
-        growth.finish();
-    }
-
     private static void load(Folder folder, Manifest.Table saved, TableShard table, int server) throws IOException {
-        boolean withSlots = SavedRows.fits(table, saved.slots(), saved.optimizer());
+        boolean grows = saved.width() != table.shape().width();
+        boolean withSlots = grows || SavedRows.fits(table, saved.slots(), saved.optimizer());
         int stride = table.shape().stride();
         for (Manifest.Part part : saved.parts()) {
             if (!table.sharding().mayOwn(server, part.lowestHash(), part.highestHash())) {
@@ -125,7 +115,11 @@ public record WarmStart(
                 if (table.sharding().serverOf(rows.key()) == server) {
                     float[] cells = rows.cells();
                     // Given fewer slots than it has, the table would derive them all anew.
-                    table.load(rows.key(), withSlots && cells.length < stride ? Arrays.copyOf(cells, stride) : cells);
+                    table.load(
+                            rows.key(),
+                            grows
+                                    ? Widening.of(table.table(), cells, saved.width(), saved.optimizer())
+                                    : withSlots && cells.length < stride ? Arrays.copyOf(cells, stride) : cells);
                 }
             }
         }

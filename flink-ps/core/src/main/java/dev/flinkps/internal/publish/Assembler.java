@@ -35,6 +35,7 @@ public final class Assembler<V> {
 
     private volatile boolean pinnedIsGone;
     private long bytesAtLastVersion;
+    private boolean readsAgain;
     /** The newest that is built, which a gate may have held back. */
     private @Nullable LayeredVersion head;
 
@@ -163,9 +164,10 @@ public final class Assembler<V> {
             head = parent == null || commit.parent() == 0
                     ? new LayeredVersion(commit, List.of(layer.sealed()), received)
                     : parent.then(commit, layer.sealed(), received);
-            boolean newer = ready == null || commit.number() > ready.number();
+            boolean newer = ready == null || commit.number() > ready.number() - (readsAgain ? 1 : 0);
             if (pinned == NEWEST ? newer && !commit.heldBack() : commit.number() == pinned) {
                 ready = head;
+                readsAgain = false;
             }
             forgetUpTo(commit.number());
         }
@@ -190,6 +192,16 @@ public final class Assembler<V> {
     /** Lets a full version with a lower number in, to build a later one on. Readers still only move forward. */
     synchronized void startOver() {
         head = null;
+    }
+
+    /** Lets the current version in once more, in the place of itself. */
+    synchronized void readAgain() {
+        head = null;
+        readsAgain = true;
+    }
+
+    synchronized boolean readsAgain() {
+        return readsAgain;
     }
 
     synchronized void discard(VersionId id) {

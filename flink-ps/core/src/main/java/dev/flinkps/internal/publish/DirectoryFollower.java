@@ -19,6 +19,7 @@ public final class DirectoryFollower implements Runnable {
     private final Assembler<?> assembler;
     private long failedAt = -1;
     private int looks;
+    private int requestsAtLoad;
 
     public DirectoryFollower(Folder folder, Assembler<?> assembler) {
         directory = new VersionDirectory(folder);
@@ -61,7 +62,15 @@ public final class DirectoryFollower implements Runnable {
     public void run() {
         long newest = 0;
         try {
-            newest = newestServed(directory, served()).orElse(0);
+            var unused = directory.forgotten.refresh();
+            if (directory.forgotten.requests() > requestsAtLoad) {
+                // The version that is served has lost rows, and a newer one may be long in coming.
+                requestsAtLoad = directory.forgotten.requests();
+                assembler.readAgain();
+                failedAt = -1;
+            }
+            newest = newestServed(directory, assembler.readsAgain() ? served() - 1 : served())
+                    .orElse(0);
             if (newest > 0 && (newest != failedAt || ++looks % LOOKS_PER_RETRY == 0)) {
                 failedAt = newest;
                 advanceUnlessDropped(newest);

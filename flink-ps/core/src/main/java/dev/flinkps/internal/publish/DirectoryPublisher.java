@@ -13,12 +13,16 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Queue;
 import java.util.Set;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.regex.Matcher;
 
 /** What the holder of a {@link VersionDirectory}'s claim does to it. One thread may commit while another tidies. */
 public final class DirectoryPublisher {
     private static final int LONGEST_CHAIN = 32;
+    /** Servers look each second, but have clocks of their own. */
+    private static final long MILLIS_FOR_SERVERS_TO_FORGET = 300_000;
 
     private final Folder folder;
     private final VersionDirectory directory;
@@ -26,6 +30,12 @@ public final class DirectoryPublisher {
     private final Retention retention;
     /** The files that no version needs, with the time at which each was first found so. */
     private final Map<String, Long> unusedSinceNanos = new HashMap<>();
+
+    /** The files of versions that may have been cut before all servers had heard of the latest forgotten keys. */
+    private final Queue<String> toErase = new ConcurrentLinkedQueue<>();
+
+    private int requestsSeen;
+    private long suspectUntilMillis;
 
     public DirectoryPublisher(Folder folder, Claim claim, Retention retention) {
         this.folder = folder;
@@ -42,6 +52,14 @@ public final class DirectoryPublisher {
             stored.add(Rollbacks.in(folder).applyTo(commit));
             directory.add(stored.get(stored.size() - 1));
         }
+        var unused = directory.forgotten.refresh();
+        if (directory.forgotten.requests() > requestsSeen) {
+            requestsSeen = directory.forgotten.requests();
+            suspectUntilMillis = System.currentTimeMillis() + MILLIS_FOR_SERVERS_TO_FORGET;
+        }
+        commits.stream()
+                .filter(commit -> commit.cutMillis() < suspectUntilMillis)
+                .forEach(commit -> toErase.addAll(commit.files()));
         return stored;
     }
 
@@ -52,6 +70,9 @@ public final class DirectoryPublisher {
      * @throws BadInputException if the newest version is damaged
      */
     public void tidy(Duration grace) throws IOException {
+        for (String file = toErase.peek(); file != null; toErase.remove(), file = toErase.peek()) {
+            var unused = new Erasure(folder, directory.forgotten).from(List.of(file));
+        }
         List<Long> numbers = directory.numbersOfJobs();
         if (numbers.isEmpty()) {
             return;

@@ -2,6 +2,7 @@ package dev.flinkps.internal.publish;
 
 import dev.flinkps.data.BadInputException;
 import dev.flinkps.internal.folder.Folder;
+import dev.flinkps.internal.folder.Forgotten;
 import dev.flinkps.internal.store.RowVisitor;
 import it.unimi.dsi.fastutil.longs.LongOpenHashSet;
 import java.io.ByteArrayOutputStream;
@@ -30,8 +31,11 @@ public final class VersionDirectory {
     private static final int FILE_BYTES = 16 << 20;
 
     private final Folder folder;
+    /** No reader gets these rows, even before they have been erased from the files. */
+    final Forgotten forgotten;
 
     public VersionDirectory(Folder folder) {
+        forgotten = new Forgotten(List.of(folder));
         this.folder = folder;
     }
 
@@ -216,6 +220,7 @@ public final class VersionDirectory {
     }
 
     void read(Commit commit, Consumer<byte[]> chunks) throws IOException {
+        var unused = forgotten.refresh();
         for (String file : commit.files()) {
             if (!folder.exists(file)) {
                 throw new BadInputException(
@@ -264,14 +269,19 @@ public final class VersionDirectory {
     /** Writes a version's rows as a full snapshot for the given commit, and returns that with its new content. */
     Commit snapshot(Commit version, Commit as, Writer files) throws IOException {
         ChunkWriter writer = new ChunkWriter(as.id(), 0, files);
+        int requests = forgotten.requests();
         forEachRow(version, chunk -> writer.rows(chunk.table(), chunk.width(), chunk.slots(), chunk.hasHalves()));
         writer.finish();
-        return as.withContent(0, writer.chunks(), writer.bytes(), files.finish());
+        Commit full = as.withContent(0, writer.chunks(), writer.bytes(), files.finish());
+        if (forgotten.refresh() || forgotten.requests() > requests) {
+            new Erasure(folder, forgotten).from(full.files());
+        }
+        return full;
     }
 
     private byte[] verified(byte[] chunk, String file) {
         try {
-            return Chunk.verified(chunk).bytes();
+            return Erasure.from(Chunk.verified(chunk), forgotten).bytes();
         } catch (BadInputException e) {
             throw new BadInputException(folder.location() + "/" + file + ": " + e.getMessage(), e);
         }

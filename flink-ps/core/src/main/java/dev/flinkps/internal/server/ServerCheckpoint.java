@@ -47,7 +47,8 @@ record ServerCheckpoint(long closed, int seconds, List<Contribution> unapplied, 
     /** Joins the pieces of the shards that a server has taken over, and readies its tables. */
     static ServerCheckpoint restore(List<byte[]> pieces, ServerTables tables, boolean resetsSlots) {
         List<ShardSnapshot> shards = pieces.stream()
-                .map(bytes -> ShardSnapshot.decode(bytes, tables.shapes(), resetsSlots))
+                .map(bytes -> ShardSnapshot.decode(
+                        bytes, tables.all().stream().map(TableShard::table).toList(), resetsSlots))
                 .toList();
         int seconds = shards.stream().mapToInt(ShardSnapshot::seconds).max().orElse(0);
         preload(shards, tables, seconds);

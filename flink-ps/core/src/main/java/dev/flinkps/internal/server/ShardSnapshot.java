@@ -9,6 +9,7 @@ import dev.flinkps.internal.tables.TableShape;
 import dev.flinkps.internal.wire.RowBatch;
 import dev.flinkps.internal.wire.WireReader;
 import dev.flinkps.internal.wire.WireWriter;
+import dev.flinkps.table.ParameterTable;
 import java.util.List;
 import java.util.function.Function;
 import java.util.stream.IntStream;
@@ -58,11 +59,21 @@ record ShardSnapshot(
      *
      * @param resetsSlots whether their update functions may be others
      */
-    static ShardSnapshot decode(byte[] bytes, List<TableShape> tables, boolean resetsSlots) {
+    static ShardSnapshot decode(byte[] bytes, List<ParameterTable> planned, boolean resetsSlots) {
+        List<TableShape> tables = planned.stream().map(TableShape::of).toList();
         WireReader in = new WireReader(bytes);
         int version = in.version("A shard's state", 1, VERSION);
         List<TableShape> stored = in.list(() -> TableShape.read(in));
-        stored.forEach(table -> requireAmong(table, tables, resetsSlots));
+        for (TableShape table : stored) {
+            requireAmong(
+                    table,
+                    planned.stream()
+                            .map(now -> TableShape.of(now.growthFrom(table.width())
+                                    .map(ParameterTable.Growth::smaller)
+                                    .orElse(now)))
+                            .toList(),
+                    resetsSlots);
+        }
         List<TableShape> shapes = arrange(stored, stored, tables, table -> table);
         long closed = in.number();
         int seconds = in.integer();
@@ -87,7 +98,10 @@ record ShardSnapshot(
         return IntStream.range(0, pushes.size())
                 .mapToObj(i -> to.get(i).continues(from.get(i))
                         ? to.get(i).widened(pushes.get(i), from.get(i))
-                        : from.get(i).pushWidth() == to.get(i).pushWidth() ? pushes.get(i) : RowBatch.EMPTY)
+                        : from.get(i).pushWidth() == to.get(i).pushWidth()
+                                        && from.get(i).width() == to.get(i).width()
+                                ? pushes.get(i)
+                                : RowBatch.EMPTY)
                 .map(TableShard.Pushed::new)
                 .toList();
     }

@@ -62,6 +62,8 @@ final class RowCache {
     private int size;
     private int hand;
     private boolean evicting;
+    /** Whether the log may hold a row that has been erased. */
+    private boolean logIsOutdated;
     /** While every stored row is also cached, a miss needs no read. */
     private boolean complete = true;
 
@@ -223,6 +225,23 @@ final class RowCache {
         hand = hand < size ? hand : 0;
     }
 
+    /** Takes a key's row out of the model and out of the store. */
+    void erase(long key) {
+        int place = findOrLoad(key);
+        int flags = rows.flags(place);
+        if ((flags & STORED) != 0) {
+            store.delete(sharding.shardOf(key), key);
+        }
+        newRow.initialize(place, key);
+        rows.setFlags(place, 0);
+        order.onChange(place);
+        if ((flags & EXISTS) != 0) {
+            rowCount--;
+            logIsOutdated = true;
+            changes.onExpired(key);
+        }
+    }
+
     /** Deletes those rows of the server's n-th shard which have expired and are not cached. */
     void removeStored(int nth, BiPredicate<Long, float[]> expired) {
         if (complete) {
@@ -317,12 +336,13 @@ final class RowCache {
         if (evicting || !complete) {
             writeBack(0, size, DIRTY);
             log.clear();
-        } else if (log.isWorthRewriting(size)) {
+        } else if (logIsOutdated || log.isWorthRewriting(size)) {
             log.clear();
             appendToLog(DIRTY);
         } else {
             appendToLog(UNLOGGED);
         }
+        logIsOutdated = false;
     }
 
     private void appendToLog(int flag) {
@@ -398,7 +418,9 @@ final class RowCache {
 
     private float @Nullable [] peek(long key) {
         int place = index.find(key);
-        return place >= 0 ? rows.copy(place) : complete ? null : store.read(sharding.shardOf(key), key);
+        return place >= 0
+                ? (exists(place) ? rows.copy(place) : null)
+                : complete ? null : store.read(sharding.shardOf(key), key);
     }
 
     /** Visits every row of the model on this server, in no particular order. */

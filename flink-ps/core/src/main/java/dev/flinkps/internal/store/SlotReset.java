@@ -1,24 +1,25 @@
 package dev.flinkps.internal.store;
 
 import dev.flinkps.internal.tables.TableShape;
+import dev.flinkps.internal.tables.Widening;
 import dev.flinkps.internal.wire.RowBatch;
-import dev.flinkps.update.UpdateFunction;
+import dev.flinkps.table.ParameterTable;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.Map;
 
-/** Rewrites stored rows for another update function. They keep their values, and what admission and eviction know of them. */
+/** Rewrites stored rows for another update function, or for a table that has grown. They keep their values, and what admission and eviction know of them. */
 final class SlotReset {
     private final TableShape from;
     private final TableShape to;
-    private final UpdateFunction update;
+    private final ParameterTable table;
     private final RowArray scratch;
     private final RowCursor cursor;
 
-    SlotReset(TableShape from, TableShape to, UpdateFunction update) {
+    SlotReset(TableShape from, TableShape to, ParameterTable table) {
         this.from = from;
         this.to = to;
-        this.update = update;
+        this.table = table;
         scratch = new RowArray(to.storedCells());
         cursor = new RowCursor(scratch, to).over(new float[to.pushWidth()], 0);
     }
@@ -47,10 +48,19 @@ final class SlotReset {
     }
 
     private float[] convert(long key, float[] stored, int start) {
-        float[] cells = Arrays.copyOf(Arrays.copyOfRange(stored, start, start + to.width()), to.storedCells());
+        float[] kept = from.width() == to.width()
+                ? Arrays.copyOfRange(stored, start, start + to.width())
+                : Widening.of(
+                        table,
+                        Arrays.copyOfRange(stored, start, start + from.stride()),
+                        from.width(),
+                        from.optimizer());
+        float[] cells = Arrays.copyOf(kept, to.storedCells());
         System.arraycopy(stored, start + from.stride(), cells, to.stride(), cells.length - to.stride());
         scratch.set(0, key, cells);
-        update.initializeSlots(cursor.at(0, 0));
+        if (kept.length == to.width()) {
+            table.update().initializeSlots(cursor.at(0, 0));
+        }
         return scratch.copy(0);
     }
 }

@@ -9,6 +9,8 @@ import dev.flinkps.internal.tables.TableShape;
 import dev.flinkps.internal.wire.RowBatch;
 import dev.flinkps.table.ParameterTable;
 import dev.flinkps.update.UpdateFunction;
+import it.unimi.dsi.fastutil.longs.LongSet;
+import it.unimi.dsi.fastutil.longs.LongSets;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.Predicate;
@@ -44,6 +46,7 @@ public final class TableShard {
     private final float[] initialCells;
     private final @Nullable Lifetimes lifetimes;
     private long lookups;
+    private LongSet forgotten = LongSets.EMPTY_SET;
 
     public TableShard(
             ParameterTable table, long seed, RowStore store, Sharding sharding, int server, CacheBudget budget) {
@@ -168,7 +171,10 @@ public final class TableShard {
         for (int start = from, end; start < to; start = end) {
             hints[start] = find(keys[start], hints[start]);
             end = start + 1;
-            while (end < to && isAt(keys[end], hints[end])) {
+            if (!forgotten.isEmpty() && forgotten.contains(keys[start])) {
+                continue;
+            }
+            while (end < to && isAt(keys[end], hints[end]) && (forgotten.isEmpty() || !forgotten.contains(keys[end]))) {
                 end++;
             }
             updatePlaced(push, start, end, round);
@@ -227,14 +233,24 @@ public final class TableShard {
         }
     }
 
+    /** Erases this server's rows of these keys, and from now on drops the pushes to them. They must include those of the last call. */
+    public void forget(LongSet keys) {
+        keys.forEach(key -> {
+            if (!forgotten.contains(key) && sharding().serverOf(key) == server) {
+                cache.erase(key);
+            }
+        });
+        forgotten = keys;
+    }
+
     /** Leaves the rest of the cache to the tables that are filled after this one. */
     public void endFilling() {
         budget.nextSharer();
     }
 
-    /** Gives the rows of a restored store, which another update function has written, fresh slots. It precedes {@link #preload}. */
+    /** Gives the rows of a restored store, which another update function or a narrower table has written, their new form. It precedes {@link #preload}. */
     public void resetSlots(TableShape stored) {
-        SlotReset reset = new SlotReset(stored, shape, table.update());
+        SlotReset reset = new SlotReset(stored, shape, table);
         for (int shard = sharding().firstShard(server); shard < sharding().firstShard(server + 1); shard++) {
             reset.rewrite(store, shard);
         }

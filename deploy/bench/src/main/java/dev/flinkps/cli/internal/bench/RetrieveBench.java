@@ -13,7 +13,7 @@ import dev.flinkps.ml.internal.retrieve.Catalogue;
 import dev.flinkps.ml.internal.retrieve.ItemFilter;
 import dev.flinkps.ml.internal.retrieve.OwnItems;
 import dev.flinkps.ml.internal.retrieve.Retriever;
-import dev.flinkps.ml.internal.retrieve.Sides;
+import dev.flinkps.ml.internal.retrieve.TowerInputs;
 import dev.flinkps.ml.internal.table.RowCells;
 import dev.flinkps.ml.internal.vectors.Best;
 import dev.flinkps.ml.spec.Spec;
@@ -80,7 +80,7 @@ final class RetrieveBench extends ReportingCommand {
     @Override
     public Integer call() throws Exception {
         List<String> names = Files.readAllLines(users);
-        AtomicReference<Optional<Sides>> model = new AtomicReference<>(Optional.empty());
+        AtomicReference<Optional<TowerInputs>> model = new AtomicReference<>(Optional.empty());
         Catalogue catalogue = new Catalogue();
         List<Figures> all = new ArrayList<>();
         try (ScratchDirectory scratch = new ScratchDirectory();
@@ -91,7 +91,7 @@ final class RetrieveBench extends ReportingCommand {
                     scratch.path().resolve("chunks"), versions.resolve("chunks").toAbsolutePath());
             List<float[]> queries = List.of();
             for (long number : Models.versions(versions.toString())) {
-                Sides sides = reveal(number, scratch.path(), reader);
+                TowerInputs sides = reveal(number, scratch.path(), reader);
                 if (!catalogue.isWhole()) {
                     new CatalogueFiles(items, CatalogueSource.Ids.of(null, sides.itemColumn())).update(catalogue);
                 }
@@ -134,7 +134,8 @@ final class RetrieveBench extends ReportingCommand {
     }
 
     /** Lets the reader see one more version. */
-    private Sides reveal(long number, Path followed, VersionReader reader) throws IOException, InterruptedException {
+    private TowerInputs reveal(long number, Path followed, VersionReader reader)
+            throws IOException, InterruptedException {
         Path commit = Path.of("versions", number + ".json");
         Files.createDirectories(followed.resolve("versions"));
         Files.createSymbolicLink(
@@ -144,7 +145,7 @@ final class RetrieveBench extends ReportingCommand {
             Thread.sleep(10);
         }
         ModelVersion version = reader.current().orElseThrow();
-        return new Sides(String.valueOf(number), Spec.ofModel(version.properties()), version, Optional.empty());
+        return new TowerInputs(String.valueOf(number), Spec.ofModel(version.properties()), version, Optional.empty());
     }
 
     private static Figures measure(Retriever.View view, List<float[]> queries, Predicate<RowCells> condition) {

@@ -197,7 +197,9 @@ final class ServeCommand extends TerminalCommand {
     private static void requireSameFeatures(Spec own, Spec trained) {
         String format = trained.get(FORMAT);
         Require.that(
-                format.equals(own.get(FORMAT)) || Set.of("csv", "json").containsAll(List.of(format, own.get(FORMAT))),
+                format.equals(own.get(FORMAT))
+                        || Set.of("csv", "json", "avro", "protobuf", "debezium-json")
+                                .containsAll(List.of(format, own.get(FORMAT))),
                 "A version was trained on " + format
                         + " records. Serve with that --format, and publish a full version.");
         Stream.of(NUMBERS, CATEGORICAL, IGNORE, ID, WEIGHT)

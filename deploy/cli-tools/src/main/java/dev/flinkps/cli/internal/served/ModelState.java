@@ -5,7 +5,7 @@ import static dev.flinkps.ml.spec.ColumnSettings.SCHEMA;
 
 import dev.flinkps.flink.LiveModel;
 import dev.flinkps.ml.data.RecordFormat;
-import dev.flinkps.ml.internal.retrieve.Sides;
+import dev.flinkps.ml.internal.retrieve.TowerInputs;
 import dev.flinkps.ml.internal.table.Column;
 import dev.flinkps.ml.internal.table.Schema;
 import dev.flinkps.ml.learn.ModelKind;
@@ -33,7 +33,7 @@ public final class ModelState {
     /** Its columns, and with a dot at their end the objects that they are nested in. */
     private final Set<String> known = new HashSet<>();
 
-    private final @Nullable Sides sides;
+    private final @Nullable TowerInputs sides;
 
     ModelState(String name, LiveModel.Snapshot snapshot, LiveModel model) {
         this.name = name;
@@ -52,7 +52,7 @@ public final class ModelState {
             known.add(outerOf(column));
         }
         sides = kind.takesRatings() || (kind.retrieves() && spec.has(FEEDBACK))
-                ? new Sides(snapshot.version(), spec, snapshot.values(), features)
+                ? new TowerInputs(snapshot.version(), spec, snapshot.values(), features)
                 : null;
     }
 
@@ -91,7 +91,7 @@ public final class ModelState {
     }
 
     /** Empty unless it recommends. */
-    Optional<Sides> sides() {
+    Optional<TowerInputs> sides() {
         return Optional.ofNullable(sides);
     }
 

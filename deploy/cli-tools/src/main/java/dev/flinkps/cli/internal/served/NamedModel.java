@@ -42,7 +42,7 @@ public final class NamedModel {
         return Optional.ofNullable(state);
     }
 
-    /** @throws NotReady unless it can score */
+    /** Throws {@link NotReady} unless it can score. */
     public ModelState ready() {
         try {
             ModelState now = current().orElseThrow(() -> new BadInputException("No version has been published yet."));

@@ -102,7 +102,10 @@ final class Ranker {
         } catch (BadInputException e) {
             throw new BadInputException(
                     "Model " + model.name() + " ranks by the columns of the request and of the catalogue. "
-                            + e.getMessage(),
+                            + String.valueOf(e.getMessage()).replace("NULL", "null") + " The request has "
+                            + BadLine.quoted(user.stream()
+                                    .flatMap(part -> part.names().stream())
+                                    .toList()) + ".",
                     e);
         }
     }

@@ -8,7 +8,7 @@ import dev.flinkps.ml.internal.formulas.Towers;
 import dev.flinkps.ml.internal.given.Require;
 import dev.flinkps.ml.internal.retrieve.Candidate;
 import dev.flinkps.ml.internal.retrieve.Catalogue;
-import dev.flinkps.ml.internal.retrieve.Sides;
+import dev.flinkps.ml.internal.retrieve.TowerInputs;
 import dev.flinkps.ml.internal.table.Column;
 import dev.flinkps.ml.internal.table.RowCells;
 import dev.flinkps.ml.internal.text.BadLine;
@@ -20,6 +20,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.SplittableRandom;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.BiConsumer;
@@ -31,6 +32,7 @@ import org.jspecify.annotations.Nullable;
 /** Answers the users of one request for recommendations. Each model that takes part does so in one state. */
 public final class Recommendation {
     private static final Duration LONGEST_WAIT = Duration.ofSeconds(30);
+    private static final Set<String> WISHES = Set.of("top", "filter", "exclude", "explore", "candidates", "heads");
 
     /** A user's list, and who has made it. */
     public record Result(List<Pick> picks, String model, String version, Optional<ModelState> ranker) {}
@@ -38,7 +40,7 @@ public final class Recommendation {
     /** One model's part in the request. */
     private record Finder(
             ModelState state, Retrieval.Ready ready, Catalogue items, LongSet excluded, Predicate<RowCells> filter) {
-        Sides sides() {
+        TowerInputs sides() {
             return ready.view().model();
         }
     }
@@ -90,7 +92,9 @@ public final class Recommendation {
     private Finder finderOf(NamedModel model) {
         return finders.computeIfAbsent(model, unused -> {
             ModelState state = model.ready();
-            Require.that(state.sides().isPresent(), "Only mf and two-tower models recommend.");
+            Require.that(
+                    state.sides().isPresent(),
+                    "Only mf and two-tower models recommend, and model " + model.name() + " is neither.");
             Retrieval retrieval = models.retrievalOf(model);
             Retrieval.Ready ready = retrieval.await(LONGEST_WAIT);
             LongSet excluded = new LongOpenHashSet();
@@ -139,6 +143,7 @@ public final class Recommendation {
                 user.startsWith("{")
                         ? cellsOf(user)
                         : RowCells.of(finderOf(asked).sides().userColumn(), user));
+        parts.forEach(this::requireNoWishIn);
         NamedModel model = answering(asked, parts);
         Finder finder = finderOf(model);
         Ranker ranker =
@@ -170,6 +175,19 @@ public final class Recommendation {
                 Optional.ofNullable(ranker).map(used -> used.model));
     }
 
+    /** As an unknown column, it would count for nothing. */
+    private void requireNoWishIn(RowCells user) {
+        for (String name : user.names()) {
+            String key = name.indexOf('.') < 0 ? name : name.substring(0, name.indexOf('.'));
+            Require.that(
+                    !WISHES.contains(key)
+                            || models.all().stream()
+                                    .flatMap(model -> model.current().stream())
+                                    .anyMatch(model -> model.knows(name)),
+                    BadLine.quoted(key) + " belongs beside \"instances\", and holds for all of them.");
+        }
+    }
+
     /** Leaves out the columns that are meant for another model. One that no model knows stays, so that a misspelling is refused. */
     private List<RowCells> partsFor(ModelState model, List<RowCells> parts) {
         Predicate<String> isForOthers = column -> column.equals(models.splitBy())
@@ -182,7 +200,7 @@ public final class Recommendation {
     }
 
     /** A factorization's score is the rating that it predicts. */
-    private static List<Pick> picksOf(List<Best.Hit<Candidate>> found, SparseExample user, Sides sides) {
+    private static List<Pick> picksOf(List<Best.Hit<Candidate>> found, SparseExample user, TowerInputs sides) {
         float[] ratings = sides.towers().areFactors()
                 ? sides.scorer()
                         .predictor()

@@ -11,7 +11,7 @@ import dev.flinkps.ml.internal.retrieve.Catalogue;
 import dev.flinkps.ml.internal.retrieve.NamedItem;
 import dev.flinkps.ml.internal.retrieve.OwnItems;
 import dev.flinkps.ml.internal.retrieve.Retriever;
-import dev.flinkps.ml.internal.retrieve.Sides;
+import dev.flinkps.ml.internal.retrieve.TowerInputs;
 import it.unimi.dsi.fastutil.longs.Long2ObjectMap;
 import it.unimi.dsi.fastutil.longs.Long2ObjectOpenHashMap;
 import java.io.IOException;
@@ -44,7 +44,7 @@ final class Retrieval implements AutoCloseable {
     private final Retriever retriever;
     private final Thread reader = new Thread(this::readFiles, "flink-ps interactions");
     private volatile @Nullable Read read;
-    private volatile @Nullable Sides suited;
+    private volatile @Nullable TowerInputs suited;
     private volatile @Nullable String failure;
 
     Retrieval(NamedModel model, @Nullable Catalogue catalogue, @Nullable String given, Problems problems) {
@@ -58,16 +58,16 @@ final class Retrieval implements AutoCloseable {
         reader.start();
     }
 
-    private static Map<String, String> sourceOf(Sides sides) {
+    private static Map<String, String> sourceOf(TowerInputs sides) {
         return sides.spec().only(List.of(DATA, SCHEMA, NamedItem.ITEMS_ID)).texts();
     }
 
     /** Another run's model must wait until its files have been read. */
     @SuppressWarnings("ReferenceEquality") // A state stays the same object.
-    private Optional<Sides> newestSuited() {
+    private Optional<TowerInputs> newestSuited() {
         Read known = read;
         ModelState state = model.current().orElse(null);
-        Sides newest = state == null ? null : state.sides().orElse(null);
+        TowerInputs newest = state == null ? null : state.sides().orElse(null);
         if (known != null
                 && newest != null
                 && newest != suited
@@ -81,9 +81,9 @@ final class Retrieval implements AutoCloseable {
 
     private void readFiles() {
         try {
-            for (Sides last = null; ; ) {
+            for (TowerInputs last = null; ; ) {
                 long start = System.nanoTime();
-                Sides sides = model.current().flatMap(ModelState::sides).orElse(null);
+                TowerInputs sides = model.current().flatMap(ModelState::sides).orElse(null);
                 try {
                     if (sides != null && !sides.equals(last)) {
                         readFor(sides);
@@ -102,7 +102,7 @@ final class Retrieval implements AutoCloseable {
         }
     }
 
-    private void readFor(Sides sides) throws IOException {
+    private void readFor(TowerInputs sides) throws IOException {
         Optional<Interactions> files = given != null
                 ? Optional.of(Interactions.of(given, sides.spec()))
                 : Interactions.ofTraining(sides.spec());

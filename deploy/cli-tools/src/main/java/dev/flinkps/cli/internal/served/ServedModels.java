@@ -7,7 +7,7 @@ import dev.flinkps.flink.LiveModel;
 import dev.flinkps.ml.internal.given.Require;
 import dev.flinkps.ml.internal.items.CatalogueSource;
 import dev.flinkps.ml.internal.retrieve.Catalogue;
-import dev.flinkps.ml.internal.retrieve.Sides;
+import dev.flinkps.ml.internal.retrieve.TowerInputs;
 import dev.flinkps.ml.internal.table.RowCells;
 import dev.flinkps.ml.internal.text.BadLine;
 import java.io.IOException;
@@ -65,6 +65,15 @@ public final class ServedModels implements AutoCloseable {
                     .forEach(name -> Require.that(
                             models.containsKey(name),
                             "--challenger names " + name + ", but the models are " + models.keySet() + "."));
+            Require.that(
+                    Stream.of(challenger.champion(), challenger.name())
+                                    .flatMap(name -> named(name).flatMap(NamedModel::current).stream())
+                                    .map(state -> state.sides().isPresent())
+                                    .distinct()
+                                    .count()
+                            < 2,
+                    "--challenger names " + challenger.champion() + " and " + challenger.name()
+                            + ", but only one of them can retrieve items.");
         }
         Require.that(
                 settings.challengers.stream()
@@ -95,7 +104,7 @@ public final class ServedModels implements AutoCloseable {
     /** Its column of ids may be named after a model's, so it waits for the first that recommends. */
     private boolean updateCatalogue(Catalogue items) throws IOException, InterruptedException {
         for (NamedModel model : models.values()) {
-            Sides sides = model.current().flatMap(ModelState::sides).orElse(null);
+            TowerInputs sides = model.current().flatMap(ModelState::sides).orElse(null);
             if (sides != null) {
                 source = source == null ? requireNonNull(settings.items).apply(sides.itemColumn()) : source;
                 var unused = retrievalOf(model);
@@ -148,7 +157,7 @@ public final class ServedModels implements AutoCloseable {
                 model.name(), name -> new Retrieval(model, catalogue, settings.interactions, problems));
     }
 
-    /** @throws NotReady unless the model can answer all that it is there for */
+    /** Throws {@link NotReady} unless the model can answer all that it is there for. */
     public ModelState ready(NamedModel model) {
         ModelState state = model.ready();
         if (catalogue != null && state.sides().isPresent()) {

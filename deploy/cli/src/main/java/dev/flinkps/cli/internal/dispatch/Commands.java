@@ -45,6 +45,7 @@ public final class Commands {
             Map.entry("export", "export.ExportCommand"),
             Map.entry("inspect", "score.InspectCommand"),
             Map.entry("rollback", "score.RollbackCommand"),
+            Map.entry("forget", "train.ForgetCommand"),
             Map.entry("embed", "train.EmbedCommand"),
             Map.entry("simulate", "replay.SimulateCommand"),
             Map.entry("replay", "replay.ReplayCommand"),

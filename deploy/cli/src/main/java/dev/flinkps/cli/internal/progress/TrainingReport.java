@@ -116,12 +116,12 @@ public final class TrainingReport {
                         .collect(Collectors.joining("", "<table>", "</table>\n"));
     }
 
-    private String html(JobView.Status status) {
+    private String html(JobView.Status status) throws IOException {
         Metrics metrics = status.progress().metrics();
         ModelShape shape = new ModelShape(spec);
         String plots = status.heads().isEmpty()
                 ? plots("", shape.kind(), status)
-                : shape.heads().stream()
+                : shape.liveHeads().stream()
                         .map(head -> "<h1>Head " + HtmlPage.escaped(head.name()) + "</h1>\n"
                                 + plots(
                                         head.name(),
@@ -133,7 +133,8 @@ public final class TrainingReport {
                 + figure("Progressive loss", "%.4f", metrics.mean(Learner.LOSS))
                 + figure("Progressive accuracy", "%.4f", metrics.mean(Learner.ACCURACY))
                 + (status.deadLetters() == 0 ? "" : figure("Dead letters", "%,.0f", (double) status.deadLetters()))
-                + "</dl>\n" + plots + unknownValues() + versions(status.versions()) + "<p><code>"
+                + "</dl>\n" + HealthSection.html(status, shape, versionFolders) + plots + unknownValues()
+                + versions(status.versions()) + "<p><code>"
                 + HtmlPage.escaped(
                         spec.only(ModelSettings.ALL).over(spec.only(ScheduleSettings.ALL)).texts().entrySet().stream()
                                 .map(option -> "--" + option.getKey() + " " + option.getValue())

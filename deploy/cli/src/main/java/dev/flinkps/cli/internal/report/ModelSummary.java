@@ -9,6 +9,7 @@ import dev.flinkps.metric.Epoch;
 import dev.flinkps.metric.Metrics;
 import dev.flinkps.metric.Progress;
 import dev.flinkps.ml.data.ExampleFiles;
+import dev.flinkps.ml.internal.parser.DebeziumParser;
 import dev.flinkps.ml.learn.Learner;
 import dev.flinkps.ml.learn.ModelKind;
 import dev.flinkps.ml.learn.ModelShape;
@@ -49,7 +50,7 @@ public record ModelSummary(Model model, ModelShape shape, Report report) {
             return;
         }
         report.put(prefix + "_loss", metrics.mean(metric));
-        shape.heads()
+        shape.liveHeads()
                 .forEach(head -> putLoss(
                         report.head(head.name()),
                         shape.kindOf(head),
@@ -93,7 +94,7 @@ public record ModelSummary(Model model, ModelShape shape, Report report) {
                 .put("model_sha256", model.sha256())
                 .put("bytes_moved", (long) metrics.sum(Metrics.BYTES_MOVED));
         if (shape.heads().size() > 1) {
-            shape.heads()
+            shape.liveHeads()
                     .forEach(head -> report.head(head.name())
                             .put(
                                     "examples",
@@ -112,6 +113,9 @@ public record ModelSummary(Model model, ModelShape shape, Report report) {
         if (metrics.count(Learner.OUTLIERS) > 0) {
             report.put("outliers", metrics.count(Learner.OUTLIERS));
         }
+        DebeziumParser.COUNTS.stream()
+                .filter(name -> metrics.count(name) > 0)
+                .forEach(name -> report.put(name, metrics.count(name) / Math.max(1, progress.epochs())));
         if (countsBadLines) {
             report.put("bad_lines", metrics.count(ExampleFiles.BAD_LINES) / progress.epochs());
         }
@@ -128,7 +132,7 @@ public record ModelSummary(Model model, ModelShape shape, Report report) {
             reviewLoss(shape.kind(), last, Learner.LOSS, warnings);
             return;
         }
-        for (HeadSpec head : shape.heads()) {
+        for (HeadSpec head : shape.liveHeads()) {
             String metric = Learner.metricOf(head.name(), Learner.LOSS);
             Consumer<String> ofHead = warning -> warnings.accept("Head " + head.name() + ": " + warning);
             reviewLoss(shape.kindOf(head), last, metric, ofHead);

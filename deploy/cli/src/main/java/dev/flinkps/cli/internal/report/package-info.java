@@ -1,5 +1,5 @@
 /**
- * Sums up a model, and draws reports. It may use the core's API, {@code cli.internal.files}, {@code cli.internal.terminal},
+ * Sums up a model, and draws reports. It may use {@code ml.internal.parser}, the core's API, {@code cli.internal.files}, {@code cli.internal.terminal},
  * {@code ml.data}, {@code ml.internal.given}, {@code ml.internal.input}, {@code ml.internal.quality},
  * {@code ml.learn} and {@code ml.spec}.
  */

@@ -7,6 +7,7 @@ import static dev.flinkps.ml.settings.CommandSettings.RESUME;
 import static dev.flinkps.ml.settings.ServerSettings.RESET_SLOTS;
 
 import dev.flinkps.cli.internal.flink.FlinkTarget;
+import dev.flinkps.data.BadInputException;
 import dev.flinkps.flink.Models;
 import dev.flinkps.flink.io.Locations;
 import dev.flinkps.ml.internal.given.Require;
@@ -74,6 +75,27 @@ public final class Checkpoints {
             return Optional.of(Models.open(output).properties());
         }
         return start.map(unused -> kept);
+    }
+
+    /** The properties of the latest checkpoint in a directory, or without one in that which a stream has beside its output. */
+    public static Optional<Map<String, String>> latestProperties(@Nullable String directory, String output)
+            throws IOException {
+        String place = directory != null ? directory : DefaultDirectory.beside(output);
+        while (true) {
+            Optional<String> latest = latestIn(place);
+            try {
+                return latest.isEmpty() ? Optional.empty() : Optional.of(Recipe.propertiesIn(latest.get()));
+            } catch (IOException | BadInputException e) {
+                // A running job deletes a checkpoint once it has the next.
+                if (latest.equals(latestIn(place))) {
+                    throw e;
+                }
+            }
+        }
+    }
+
+    private static Optional<String> latestIn(String directory) throws IOException {
+        return RunDirectory.peek(directory).flatMap(RunDirectory.Earlier::latestCheckpoint);
     }
 
     /**

@@ -57,7 +57,7 @@ record DefaultDirectory(String location, Start start, Map<String, String> identi
     }
 
     /** Beside a mounted volume there may be no place that lasts, or none that can be written. The directory then lies in the output. */
-    private static String beside(String output) throws IOException {
+    static String beside(String output) throws IOException {
         Optional<Path> local = Locations.local(output);
         if (local.isEmpty()) {
             String folder = output.replaceFirst("/+$", "");

@@ -5,6 +5,7 @@ import dev.flinkps.data.BadInputException;
 import dev.flinkps.flink.SmallFiles;
 import dev.flinkps.flink.io.Locations;
 import dev.flinkps.ml.internal.given.Require;
+import dev.flinkps.ml.spec.ColumnSettings;
 import java.io.Closeable;
 import java.io.FileNotFoundException;
 import java.io.IOException;
@@ -193,11 +194,24 @@ public final class RunDirectory implements AutoCloseable {
             if (content.isPresent()) {
                 String file = new Path(folder, name).toString();
                 Run run = JsonFiles.read(content.get(), file, Run.class, VERSION);
+                run.identity.computeIfPresent("--data", (option, text) -> withoutChangeableColumns(text));
                 Require.that(run.id.matches("[0-9a-f-]{36}"), file + " is damaged: it has no run id.");
                 return Optional.of(run);
             }
         }
         return Optional.empty();
+    }
+
+    /** Release 0.3 has stored all settings of a stream's columns, as "topic clicks, read as {cross=a:b, format=json}". */
+    private static String withoutChangeableColumns(String data) {
+        Matcher stream = Pattern.compile("(?s)((?![0-9]+ bytes in ).*, read as \\{)(.*)}")
+                .matcher(data);
+        return !stream.matches()
+                ? data
+                : Arrays.stream(stream.group(2).split(", (?=[a-z-]+=)", -1))
+                        .filter(entry -> ColumnSettings.CHANGEABLE.stream()
+                                .noneMatch(setting -> entry.startsWith(setting.name() + "=")))
+                        .collect(Collectors.joining(", ", stream.group(1), "}"));
     }
 
     private void requireIdentity(String location, Map<String, String> identity, String advice) {
@@ -210,7 +224,9 @@ public final class RunDirectory implements AutoCloseable {
                 differences.isEmpty(),
                 "Cannot resume the run in " + location + ": " + differences + "."
                         + (differences.startsWith("--optimizer ") ? " To change it, pass --reset-slots." : "")
-                        + advice);
+                        + (advice.isEmpty() && !differences.startsWith("--optimizer ")
+                                ? " Leave that as it was, or start a new run in another directory."
+                                : advice));
     }
 
     /** With a damaged id, the run would seem to have no checkpoint, and start afresh. */

@@ -5,6 +5,7 @@ import static dev.flinkps.ml.settings.InputSettings.ON_BAD_LINE;
 import static dev.flinkps.ml.settings.InputSettings.WATCH;
 
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import dev.flinkps.data.BadInputException;
 import dev.flinkps.flink.KafkaTopic;
 import dev.flinkps.flink.io.Locations;
 import dev.flinkps.ml.data.ExampleFiles;
@@ -47,7 +48,15 @@ public record Interactions(String path, ExampleFiles files) {
         boolean isGone = path.isEmpty()
                 || KafkaTopic.isNamedBy(path)
                 || Locations.local(path).filter(file -> !Files.exists(file)).isPresent();
-        return isGone ? Optional.empty() : Optional.of(of(null, model));
+        try {
+            return isGone ? Optional.empty() : Optional.of(of(null, model));
+        } catch (BadInputException e) {
+            // People clear a watched folder of the files that have been learned.
+            if (model.is(WATCH)) {
+                return Optional.empty();
+            }
+            throw e;
+        }
     }
 
     /** The same, whose records have the latest features of their users and items, whatever their own times. */

@@ -13,7 +13,7 @@ import dev.flinkps.ml.internal.given.Require;
 import dev.flinkps.ml.internal.input.DataFiles;
 import dev.flinkps.ml.internal.input.FormatChoice;
 import dev.flinkps.ml.internal.retrieve.NamedItem;
-import dev.flinkps.ml.internal.retrieve.Sides;
+import dev.flinkps.ml.internal.retrieve.TowerInputs;
 import dev.flinkps.ml.internal.table.RowCells;
 import dev.flinkps.ml.learn.Predictor;
 import dev.flinkps.ml.learn.Recommender;
@@ -134,7 +134,7 @@ final class RecommendCommand extends TerminalCommand {
         if (items != null) {
             offer(items, loaded, features, recommender);
         } else if (named.isPresent()) {
-            Sides sides = new Sides("", loaded.spec(), loaded.values(), features);
+            TowerInputs sides = new TowerInputs("", loaded.spec(), loaded.values(), features);
             NamedItem.forEachIn(
                     named.get(), item -> recommender.addItem(item.addTo(sides.itemOf(item.name(), RowCells.NONE))));
         }

@@ -10,7 +10,7 @@ public final class Secrets {
             Pattern.compile("(?s)(^|=)([a-zA-Z][\\w+.-]+://)[^/:@]*:(?![0-9]+[/,]).*@");
 
     private static final Pattern IN_SETTING =
-            Pattern.compile("(?i)((?:password|secret|token|jaas\\.config)[\\w.-]*[=:]).+");
+            Pattern.compile("(?i)((?:password|secret|token|jaas\\.config|user\\.info)[\\w.-]*[=:]).+");
 
     private Secrets() {}
 

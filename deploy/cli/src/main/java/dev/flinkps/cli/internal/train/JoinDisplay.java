@@ -5,23 +5,20 @@ import static dev.flinkps.ml.settings.JoinSettings.LABEL_WAIT;
 
 import dev.flinkps.cli.internal.progress.JobDisplay;
 import dev.flinkps.cli.internal.terminal.Terminal;
-import dev.flinkps.metric.Progress;
 import dev.flinkps.ml.internal.job.JobView;
 import dev.flinkps.ml.labels.JoinStatus;
 import dev.flinkps.ml.settings.Feeds;
 import dev.flinkps.ml.spec.Spec;
-import dev.flinkps.publish.VersionTally;
 import java.time.Duration;
 import java.util.Locale;
 import org.apache.flink.util.TimeUtils;
 
 /** Adds to a job's display why a join is giving it nothing to learn. */
-final class JoinDisplay implements JobDisplay {
+final class JoinDisplay extends AddingDisplay {
     private static final Duration SILENCE_TO_TELL = Duration.ofSeconds(5);
     private static final Duration TELL_EVERY = Duration.ofSeconds(10);
     private static final Duration TELL_SILENCE_EVERY = Duration.ofMinutes(1);
 
-    private final JobDisplay display;
     private final Spec spec;
     private long quietUntil = System.nanoTime() + TELL_EVERY.toNanos();
     private long silenceQuietUntil = System.nanoTime();
@@ -29,7 +26,7 @@ final class JoinDisplay implements JobDisplay {
     private long waiting;
 
     JoinDisplay(JobDisplay display, Spec spec) {
-        this.display = display;
+        super(display);
         this.spec = spec;
     }
 
@@ -65,25 +62,5 @@ final class JoinDisplay implements JobDisplay {
                     join.waiting(),
                     TimeUtils.formatWithHighestUnit(feed.get(LABEL_WAIT))));
         }
-    }
-
-    @Override
-    public void showEpochs(Progress progress) {
-        display.showEpochs(progress);
-    }
-
-    @Override
-    public void showLastVersions(VersionTally versions) {
-        display.showLastVersions(versions);
-    }
-
-    @Override
-    public void say(String message) {
-        display.say(message);
-    }
-
-    @Override
-    public void clear() {
-        display.clear();
     }
 }

@@ -109,7 +109,8 @@ final class RunIdentity {
             Spec columns = recipe.format()
                     .spec()
                     .without(List.of(SCHEMA, MISSING, ColumnSettings.HEADS))
-                    .without(ColumnSettings.SIDES);
+                    .without(ColumnSettings.SIDES)
+                    .without(ColumnSettings.CHANGEABLE);
             // A resume may add features and drop them, and has their step and their histories from its checkpoint.
             columns = columns.without(List.of(
                     ColumnSettings.FEATURES,

@@ -47,8 +47,10 @@ import dev.flinkps.ml.internal.job.Notes;
 import dev.flinkps.ml.internal.job.Recipe;
 import dev.flinkps.ml.internal.job.StreamOutputs;
 import dev.flinkps.ml.internal.job.Versioning;
+import dev.flinkps.ml.learn.ColumnHealth;
 import dev.flinkps.ml.learn.Learner;
 import dev.flinkps.ml.learn.ScheduleSettings;
+import dev.flinkps.ml.settings.CommandSettings;
 import dev.flinkps.ml.settings.Feeds;
 import dev.flinkps.ml.spec.Spec;
 import dev.flinkps.publish.VersionTally;
@@ -115,6 +117,12 @@ final class TrainingRun {
         }
         UserJars.load(jars());
         Recipe recipe = settleWhileFlinkLoads(notes);
+        Require.that(
+                !recipe.changesInputs()
+                        || given.is(CommandSettings.RESUME)
+                        || given.has(CommandSettings.FROM_SAVEPOINT),
+                "That would change the run in " + checkpoints.directory
+                        + ". Pass --resume to go on with the changes, or --overwrite to start a new run in its place.");
         Require.that(inRounds(recipe) || !given.has(REPORT), "--report is for --strategy ps.");
         if (recipe.spec().get(MODEL).hasEmbeddings()) {
             requireHeap(recipe.settled().heapBytes(flink.workers()));
@@ -235,13 +243,10 @@ final class TrainingRun {
                 .map(file -> new TrainingReport(file, given.get(DATA), stored, Versioning.gatedFolders(given)))
                 .orElse(null);
         JobDisplay line = new ProgressLine(terminal.err(), view.isStream() ? 0 : stored.get(EPOCHS));
-        RunningJob job = new RunningJob(
-                client,
-                flink,
-                run.failures()::explain,
-                view,
-                Feeds.areIn(given) ? new JoinDisplay(line, stored.over(given)) : line,
-                page);
+        HealthDisplay health =
+                new HealthDisplay(Feeds.areIn(given) ? new JoinDisplay(line, stored.over(given)) : line, stored);
+        RunningJob job =
+                new RunningJob(client, flink, run.failures()::explain, view, view.isStream() ? health : line, page);
         RunningJob.End end = view.isStream()
                 ? job.followStream(
                         given.find(STOP_AFTER).orElse(null),
@@ -250,6 +255,9 @@ final class TrainingRun {
                 : job.follow(
                         !flink.isEmbedded(),
                         () -> run.saved().isPresent() ? RunningJob.End.FINISHED : RunningJob.End.STOPPED);
+        if (view.isStream()) {
+            health.warnOf(job.last().health());
+        }
         describe(job.last(), view.isStream());
         return review(end, job, run, inRounds(recipe));
     }
@@ -282,6 +290,17 @@ final class TrainingRun {
         if (stream) {
             report.put("dead_letters", last.deadLetters());
             last.features().forEach(report::put);
+            last.health().leftOut().forEach(report::put);
+            if (!last.health().newColumns().isEmpty()) {
+                report.put("new_columns", List.copyOf(last.health().newColumns().keySet()));
+            }
+            List<String> vanished = last.health().columns().stream()
+                    .filter(ColumnHealth.Shares::hasVanished)
+                    .map(ColumnHealth.Shares::column)
+                    .toList();
+            if (!vanished.isEmpty()) {
+                report.put("vanished_columns", vanished);
+            }
             long late = last.features().getOrDefault(FeatureStream.LATE, 0L);
             if (late > last.progress().examples() / LATE_ONE_IN) {
                 terminal.warn(String.format(

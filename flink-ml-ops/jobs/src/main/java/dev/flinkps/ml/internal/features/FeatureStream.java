@@ -1,5 +1,7 @@
 package dev.flinkps.ml.internal.features;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.flinkps.ml.data.DeadLetter;
 import dev.flinkps.ml.data.EventFeed;
 import dev.flinkps.ml.data.SparseExample;
@@ -11,6 +13,7 @@ import dev.flinkps.publish.LookupWriter;
 import java.io.IOException;
 import java.io.Serializable;
 import java.util.List;
+import java.util.Map;
 import org.apache.flink.api.common.eventtime.WatermarkStrategy;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.api.common.typeinfo.Types;
@@ -45,36 +48,39 @@ public record FeatureStream(
      * The lookup tables of a job.
      *
      * @param seed the folder of one that a new job starts from
+     * @param directories those in which keys may be forgotten
      */
     public record Tables(
             @Nullable String seed,
             List<Place> published,
-            @Nullable Place saved) implements Serializable {
-        public static final Tables NONE = new Tables(null, List.of(), null);
+            @Nullable Place saved,
+            List<String> directories) implements Serializable {
+        public static final Tables NONE = new Tables(null, List.of(), null, List.of());
     }
 
     /**
      * Adds the operators.
      *
      * @param name starts the uids of the records' source
-     * @param labels the feed of each head that has a window among the rules. They are read apart from those of a join, which has another clock
+     * @param labels the feeds, by the numbers of their heads. They are read apart from those of a join, which has another clock
      */
     public static FeatureStream of(
             StreamExecutionEnvironment env,
             String name,
             EventFeed records,
-            List<EventFeed> labels,
+            Map<Integer, EventFeed> labels,
             IdRules rules,
             Tables tables) {
         Format format = records.format().unwrap();
         EventFeed.Events<byte[]> shown = records.eventEntries(env, name, rules);
         DataStream<Block> arrivals = gathered(shown.events(), NAME + "/records");
-        for (int head = 0; head < labels.size(); head++) {
+        for (int head : labels.keySet()) {
             // Their operators are there for every head, so that a resume may add a feature that needs one, or drop the
             // last.
             String ofHead = NAME + "/labels/" + head;
             arrivals = arrivals.union(gathered(
-                    labels.get(head).labelEntries(env, ofHead, head, new FeaturePlan(format).needsLabel(head)),
+                    requireNonNull(labels.get(head))
+                            .labelEntries(env, ofHead, head, new FeaturePlan(format).needsLabel(head)),
                     ofHead));
         }
         Backlog<Block> backlog = new Backlog<>();
@@ -89,7 +95,9 @@ public record FeatureStream(
         SingleOutputStreamOperator<Block> values = events.keyBy(new ByShard(), Types.INT)
                 .connect(events.getSideOutput(IdOperator.TOTALS).broadcast())
                 .transform(
-                        "keep features", Block.TYPE, new RowOperator(format, tables.seed, !tables.published.isEmpty()))
+                        "keep features",
+                        Block.TYPE,
+                        new RowOperator(format, tables.seed, !tables.published.isEmpty(), tables.directories))
                 .uid(NAME + "/rows");
         // Chained to a lone keeper of rows, it would take on its maximum parallelism, and savepoints would not rescale.
         var unused = values.getSideOutput(RowOperator.ROWS)

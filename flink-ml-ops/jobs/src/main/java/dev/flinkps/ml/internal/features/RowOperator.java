@@ -2,6 +2,7 @@ package dev.flinkps.ml.internal.features;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.flinkps.flink.Forgetting;
 import dev.flinkps.flink.Lookups;
 import dev.flinkps.ml.internal.events.FeaturePlan;
 import dev.flinkps.ml.internal.parser.Format;
@@ -31,10 +32,13 @@ final class RowOperator extends StageOperator<RowStage, Block> implements TwoInp
     private final Format format;
     private final @Nullable String seed;
     private final boolean publishes;
+    private final ArrayList<String> directories;
+    private transient Forgetting.@Nullable Watch forgotten;
     private transient @Nullable ListState<byte[]> storedTotals;
 
     /** @param seed the folder of a table that a new job starts from */
-    RowOperator(Format format, @Nullable String seed, boolean publishes) {
+    RowOperator(Format format, @Nullable String seed, boolean publishes, List<String> directories) {
+        this.directories = new ArrayList<>(directories);
         this.format = format;
         this.seed = seed;
         this.publishes = publishes;
@@ -63,6 +67,8 @@ final class RowOperator extends StageOperator<RowStage, Block> implements TwoInp
                 block -> output.collect(new StreamRecord<>(block)),
                 new RowFeed(
                         task.getIndexOfThisSubtask(), task.getNumberOfParallelSubtasks(), publishes, toSide(ROWS))));
+        forgotten = new Forgetting.Watch(directories);
+        stage().heed(forgotten::has, forgotten::hasNews);
     }
 
     private static Totals load(LookupTable table, FeaturePlan plan, ShardStore rows) {
@@ -102,5 +108,13 @@ final class RowOperator extends StageOperator<RowStage, Block> implements TwoInp
     public void finish() throws Exception {
         super.finish();
         stage().finish(done);
+    }
+
+    @Override
+    public void close() throws Exception {
+        if (forgotten != null) {
+            forgotten.close();
+        }
+        super.close();
     }
 }

@@ -8,7 +8,9 @@ import dev.flinkps.ml.internal.queue.Room;
 import dev.flinkps.ml.internal.roll.CellsCodec;
 import java.io.DataInput;
 import java.io.IOException;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
+import java.util.function.LongPredicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -27,6 +29,9 @@ final class RowStage extends Stage {
 
     /** Once the input has ended: the last step whose events count. */
     private long lastStep = Long.MAX_VALUE;
+
+    private LongPredicate isForgotten = key -> false;
+    private BooleanSupplier hasForgottenMore = () -> false;
 
     RowStage(
             FeaturePlan plan,
@@ -63,6 +68,12 @@ final class RowStage extends Stage {
         }
     }
 
+    /** A forgotten key has the features of one that has never come, and a sweep erases its row. */
+    void heed(LongPredicate forgotten, BooleanSupplier news) {
+        isForgotten = forgotten;
+        hasForgottenMore = news;
+    }
+
     @Override
     void advanceTo(long time) {
         if (time == Long.MAX_VALUE && clock < time) {
@@ -81,7 +92,8 @@ final class RowStage extends Stage {
             if (key == 0) {
                 continue;
             }
-            FeatureRow known = rows.get(key);
+            boolean isKept = !isForgotten.test(key);
+            FeatureRow known = isKept ? rows.get(key) : null;
             FeatureRow row = known == null ? new FeatureRow(plan, group) : known;
             totals.advanceTo(Math.min(lastStep, event.step()));
             if (shard != NO_REPLY && !row.isAfter(event.step())) {
@@ -90,7 +102,7 @@ final class RowStage extends Stage {
                 CellsCodec.write(plan, cells, toExamples.begin(entry.order, entry, entry.kind()));
                 toExamples.send(shard);
             }
-            if (event.step() <= lastStep && row.add(event)) {
+            if (isKept && event.step() <= lastStep && row.add(event)) {
                 rows.put(key, row);
                 feed.noteChange(key, row);
             }
@@ -111,7 +123,7 @@ final class RowStage extends Stage {
 
     @Override
     void tick(long done) throws IOException {
-        if (rows.isSweepDue()) {
+        if (hasForgottenMore.getAsBoolean() || rows.isSweepDue()) {
             rows.startSweep();
             feed.beginSweep(false);
         }
@@ -132,7 +144,7 @@ final class RowStage extends Stage {
         }
         boolean ended = rows.sweep(sweepNanos, (key, row, stored) -> {
             // A restore may have brought entries that are yet to be taken.
-            boolean stays = done == Long.MIN_VALUE || !row.hasDecayedBy(plan.stepOf(time));
+            boolean stays = !isForgotten.test(key) && (done == Long.MIN_VALUE || !row.hasDecayedBy(plan.stepOf(time)));
             if (stays) {
                 feed.add(key, stored);
             }

@@ -44,6 +44,8 @@ import java.util.stream.Stream;
 
 /** Chooses the format of some data from what is given, from the names of its files, and from the model that it goes with. */
 public final class FormatChoice {
+    private static final Set<String> BINARY = Set.of("parquet", "avro", "protobuf");
+
     private final Spec given;
 
     public FormatChoice(Spec spec) {
@@ -62,8 +64,7 @@ public final class FormatChoice {
                 ? labelled(inherited(path, earlier), kind)
                 : forNewModel(given.has(FORMAT) || path.isEmpty() ? Optional.empty() : byName(path.get()), kind);
         Stream.of(COLUMNS, SEPARATOR, DECIMAL)
-                .filter(setting ->
-                        given.has(setting) && Set.of("json", "parquet").contains(nameOf(format)))
+                .filter(setting -> given.has(setting) && format.unwrap().isTyped())
                 .forEach(setting ->
                         warnings.accept(setting + " is for CSV, and does nothing for " + nameOf(format) + "."));
         if (!kind.hasManyClasses()) {
@@ -89,7 +90,7 @@ public final class FormatChoice {
         String name = given.find(FORMAT).or(() -> byName).orElse(namesColumns ? "csv" : "libsvm");
         if (kind.takesRatings()) {
             Require.that(
-                    given.has(FORMAT) ? Set.of("csv", "json", "ratings").contains(name) : !name.equals("parquet"),
+                    given.has(FORMAT) ? Set.of("csv", "json", "ratings").contains(name) : !BINARY.contains(name),
                     "mf reads ratings as CSV or JSON lines: user, item, rating.");
             return labelled(given.with(FORMAT, "ratings"), kind);
         }
@@ -178,9 +179,19 @@ public final class FormatChoice {
                     given.text(CROSS).orElseThrow().toLowerCase(Locale.ROOT).split("\\s*[,:]\\s*", -1));
             trained.fields()
                     .forEach(field -> Require.that(
-                            !field.kind().equals("ignored") || !crossed.contains(field.name()),
+                            !field.kind().equals("ignored")
+                                    || !crossed.contains(field.name())
+                                    || isGivenAKind(field.name()),
                             "`cross` needs features, but column \"" + field.name() + "\" is ignored."));
         }
+    }
+
+    private boolean isGivenAKind(String column) {
+        return Stream.of(ColumnSettings.CATEGORICAL, NUMERIC, MULTI, DATES)
+                        .flatMap(setting -> given.find(setting).orElse(List.of()).stream())
+                        .anyMatch(name -> name.strip().equalsIgnoreCase(column))
+                && given.find(ColumnSettings.IGNORE).orElse(List.of()).stream()
+                        .noneMatch(name -> name.strip().equalsIgnoreCase(column));
     }
 
     /** A model's spec, by which data may also lack these columns. */
@@ -220,7 +231,11 @@ public final class FormatChoice {
         String name = nameOf(trained);
         return byName(path)
                 .filter(named -> !(name.equals("criteo") && named.equals("csv")))
-                .orElse(name.equals("parquet") ? "csv" : name);
+                .filter(named -> !(name.equals("debezium-json") && named.equals("json")))
+                .orElse(
+                        name.equals("parquet") || (BINARY.contains(name) && !KafkaTopic.isNamedBy(path))
+                                ? "csv"
+                                : name);
     }
 
     private static void requireSameKeys(RecordFormat trained, String name, String path) {
@@ -231,8 +246,10 @@ public final class FormatChoice {
                 "The model was trained on " + nameOf(trained) + " data, whose keys mean nothing in " + name
                         + " data such as " + path + ".");
         Require.that(
-                !name.equals("parquet") || trained.spec().has(SCHEMA),
-                "The model has no schema, so it reads only CSV and JSON, and " + path + " is Parquet.");
+                !(BINARY.contains(name) || name.equals("debezium-json"))
+                        || trained.spec().has(SCHEMA),
+                "The model has no schema, so it reads only CSV and JSON, and " + path
+                        + (name.equals("parquet") ? " is Parquet." : " is neither."));
     }
 
     public static Optional<String> byName(String location) throws IOException {

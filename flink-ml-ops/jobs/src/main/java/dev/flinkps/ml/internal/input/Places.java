@@ -5,13 +5,16 @@ import static dev.flinkps.ml.settings.InputSettings.KAFKA_PROPERTY;
 import dev.flinkps.flink.KafkaTopic;
 import dev.flinkps.flink.io.Locations;
 import dev.flinkps.ml.internal.given.Require;
+import dev.flinkps.ml.internal.registry.RegistryClient;
 import dev.flinkps.ml.settings.AllSettings;
+import dev.flinkps.ml.settings.InputSettings;
 import dev.flinkps.ml.spec.Setting;
 import dev.flinkps.ml.spec.Spec;
 import java.io.File;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.Path;
+import java.util.Map;
 
 /** Checks the locations that a job will use. A job that met a wrong one would retry for ever. */
 public final class Places {
@@ -19,7 +22,11 @@ public final class Places {
 
     /** With the spec's settings for Kafka's clients. */
     public static KafkaTopic topic(Spec spec, String location) {
-        return KafkaTopic.parse(location).with(AllSettings.entries(spec, KAFKA_PROPERTY));
+        return KafkaTopic.parse(location)
+                .with(AllSettings.entries(spec, KAFKA_PROPERTY))
+                .with(spec.find(InputSettings.SCHEMA_REGISTRY)
+                        .map(url -> Map.of(RegistryClient.URL, url))
+                        .orElse(Map.of()));
     }
 
     /** As it is named from any directory. */

@@ -16,8 +16,11 @@ import dev.flinkps.ml.internal.table.Schema;
 import dev.flinkps.ml.internal.table.Spellings;
 import dev.flinkps.ml.internal.table.TableRow;
 import dev.flinkps.ml.internal.text.BadLine;
+import it.unimi.dsi.fastutil.objects.Object2IntOpenHashMap;
 import java.io.IOException;
+import java.util.Collection;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.regex.Pattern;
 
@@ -33,6 +36,8 @@ public final class CatalogueFiles implements CatalogueSource {
     private final Ids ids;
     private String seen = "";
     private String read = "";
+    /** Those that most items of the catalogue have. */
+    private List<String> usualColumns = List.of();
 
     public CatalogueFiles(String location, Ids ids) {
         this.location = location;
@@ -57,10 +62,29 @@ public final class CatalogueFiles implements CatalogueSource {
         }
         // What was read of a file that is being written would delete the rest.
         if (InputFiles.list(location).stamp().equals(seen)) {
+            requireUsualColumns(items.values());
             catalogue.retain(items.keySet());
             items.forEach(catalogue::put);
             catalogue.complete();
         }
+    }
+
+    /** Without a column, a filter against a value would pass every item, and a ranker would score them all wrongly. */
+    private void requireUsualColumns(Collection<RowCells> items) {
+        Object2IntOpenHashMap<String> counts = new Object2IntOpenHashMap<>();
+        items.forEach(cells -> cells.names().forEach(name -> counts.addTo(name, 1)));
+        List<String> lost =
+                usualColumns.stream().filter(name -> !counts.containsKey(name)).toList();
+        Require.that(
+                lost.isEmpty() || items.isEmpty(),
+                location + " no longer has " + BadLine.quoted(lost)
+                        + ". To go on without that, start the server again.");
+        usualColumns = items.isEmpty()
+                ? usualColumns
+                : counts.keySet().stream()
+                        .filter(name -> 2 * counts.getInt(name) > items.size())
+                        .sorted()
+                        .toList();
     }
 
     /** A schema of the ids' names alone lets the reader find a header, and asks nothing else of the columns. */

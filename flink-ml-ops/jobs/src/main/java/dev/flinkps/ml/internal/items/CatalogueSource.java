@@ -29,7 +29,7 @@ public interface CatalogueSource extends AutoCloseable {
      * @param names those that it may have, best first
      */
     record Ids(List<String> names) {
-        /** @param given by the user, or null */
+        /** The first name is the one that the user has given, or null. */
         public static Ids of(@Nullable String given, String ofModel) {
             return new Ids(
                     given != null
@@ -44,8 +44,8 @@ public interface CatalogueSource extends AutoCloseable {
         }
 
         String lackIn(List<String> columns) {
-            return "no column has the items' ids, which " + BadLine.quoted(names.get(0)) + " would. There are only "
-                    + BadLine.quoted(columns) + ". Name it with --items-id";
+            return "there is no column " + BadLine.quoted(names.get(0)) + " for the items' ids, only "
+                    + BadLine.quoted(columns) + ". Name one of those as the column of the ids";
         }
 
         /** As an item is called in answers. */

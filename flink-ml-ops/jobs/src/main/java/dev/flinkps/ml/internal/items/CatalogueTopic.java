@@ -1,21 +1,21 @@
 package dev.flinkps.ml.internal.items;
 
-import static java.util.Objects.requireNonNull;
+import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.flinkps.data.BadInputException;
 import dev.flinkps.flink.KafkaTopic;
 import dev.flinkps.ml.data.Labels;
 import dev.flinkps.ml.data.RecordFormat;
 import dev.flinkps.ml.internal.given.Require;
-import dev.flinkps.ml.internal.parser.Format;
-import dev.flinkps.ml.internal.parser.RecordParser;
 import dev.flinkps.ml.internal.retrieve.Catalogue;
 import dev.flinkps.ml.internal.table.RowCells;
+import dev.flinkps.ml.internal.table.TableRow;
 import dev.flinkps.ml.internal.text.BadLine;
-import dev.flinkps.ml.internal.topic.TopicKeys;
+import dev.flinkps.ml.internal.topic.TopicDecoder;
 import dev.flinkps.ml.internal.topic.TopicValue;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -33,14 +33,13 @@ public final class CatalogueTopic implements CatalogueSource {
     private static final Duration POLL = Duration.ofMillis(200);
     private static final long NANOS_FOR_PARTITIONS = 2_000_000_000L;
 
+    private static final byte[] JSON_NULL = "null".getBytes(UTF_8);
+
     private final KafkaTopic topic;
     private final Ids ids;
     private final Consumer<String> problems;
     private final KafkaConsumer<byte[], byte[]> consumer;
-    private final Format format =
-            RecordFormat.jsonLines().withLabels(Labels.OPTIONAL).unwrap().forSampling();
-    private final RecordParser parser = format.parser();
-    private final TopicKeys keys;
+    private final TopicDecoder decoder;
 
     /** The items whose keys are not their ids, by those keys. */
     private final Map<String, String> namesOfKeys = new HashMap<>();
@@ -53,7 +52,10 @@ public final class CatalogueTopic implements CatalogueSource {
         this.topic = topic;
         this.ids = ids;
         this.problems = problems;
-        keys = TopicKeys.of(topic);
+        decoder = new TopicDecoder(
+                topic,
+                RecordFormat.jsonLines().withLabels(Labels.OPTIONAL).unwrap().forSampling(),
+                null);
         Properties settings = topic.properties(Map.of(
                 "isolation.level",
                 "read_committed",
@@ -100,23 +102,33 @@ public final class CatalogueTopic implements CatalogueSource {
     }
 
     private void take(ConsumerRecord<byte[], byte[]> record, Catalogue catalogue) throws BadLine {
-        String key = record.key() == null ? "" : RowCells.spelled(keys.idOf(record.key()));
+        String key = decoder.idOf(record.key())
+                .map(text -> RowCells.spelled(text.replaceFirst("^\"([^\"\\\\]+)\"$", "$1")))
+                .orElse("");
         String before = namesOfKeys.getOrDefault(key, key);
-        if (record.value() == null) {
+        // A console producer can send a null only as its text.
+        if (record.value() == null || Arrays.equals(record.value(), JSON_NULL)) {
             namesOfKeys.remove(key);
             catalogue.remove(Ids.nameOf(before));
             return;
         }
-        TopicValue value = new TopicValue(record.value(), format, parser);
+        TopicValue value = decoder.valueOf(record.value());
         String text = RowCells.spelled(value.excerpt());
         boolean isOnlyId = value.isAbsent() || text.equals(key);
-        RowCells cells = isOnlyId ? RowCells.NONE : RowCells.of(requireNonNull(value.cells()), null);
+        TableRow row = isOnlyId ? null : value.cells();
+        if (!isOnlyId && row == null) {
+            throw new BadLine("it is a change event, and no row. Unwrap such events in Kafka Connect");
+        }
+        RowCells cells = row == null ? RowCells.NONE : RowCells.of(row, null);
         String id = ids.among(cells.names()).map(cells::text).orElse(key);
         if (id.isEmpty() && key.isEmpty()) {
             throw new BadLine("it has no key, and " + ids.lackIn(cells.names()));
         }
         String name = Ids.nameOf(id);
-        catalogue.put(name, cells);
+        // Every item has its id under one name, for the filters.
+        String column = ids.names().get(0);
+        String own = ids.among(cells.names()).orElse(column);
+        catalogue.put(name, cells.only(other -> !other.equals(own)).plus(column, name));
         if (!key.isEmpty() && !name.equals(before)) {
             // A key that only now gets an item may be the id of another.
             Optional.ofNullable(namesOfKeys.put(key, name)).ifPresent(catalogue::remove);

@@ -2,6 +2,7 @@ package dev.flinkps.ml.internal.items;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.flinkps.flink.Forgetting;
 import dev.flinkps.flink.Lookups;
 import dev.flinkps.ml.data.RecordFormat;
 import dev.flinkps.ml.data.SparseExample;
@@ -47,6 +48,7 @@ public final class ItemNames extends AbstractStreamOperator<Void> implements One
     private final FeatureStream.Tables tables;
     private transient @Nullable MapState<Long, byte[]> rows;
     private transient @Nullable List<LookupWriter> published;
+    private transient Forgetting.@Nullable Watch forgotten;
     private transient boolean startsEmpty;
     private transient boolean hasNewRows;
     private transient long generationStart;
@@ -118,12 +120,24 @@ public final class ItemNames extends AbstractStreamOperator<Void> implements One
                 requireNonNull(rows).put(key, seed.row(key));
             }
         }
+        forgotten = new Forgetting.Watch(tables.directories());
+        var unused = eraseForgotten();
         published = new ArrayList<>();
         for (FeatureStream.Place place : tables.published()) {
             published.add(place.open());
         }
         writeAll(published);
         flushLater();
+    }
+
+    /** Says whether there were new ones. */
+    private boolean eraseForgotten() throws Exception {
+        boolean hasNews = requireNonNull(forgotten).hasNews();
+        setCurrentKey(0);
+        for (long key : hasNews ? forgotten.keys() : new long[0]) {
+            requireNonNull(rows).remove(key);
+        }
+        return hasNews;
     }
 
     private void writeAll(List<LookupWriter> writers) throws Exception {
@@ -142,7 +156,7 @@ public final class ItemNames extends AbstractStreamOperator<Void> implements One
         getProcessingTimeService()
                 .registerTimer(getProcessingTimeService().getCurrentProcessingTime() + MILLIS_FOR_ROWS, now -> {
                     flush();
-                    if (now - generationStart > MILLIS_FOR_A_GENERATION) {
+                    if (eraseForgotten() || now - generationStart > MILLIS_FOR_A_GENERATION) {
                         for (LookupWriter writer : requireNonNull(published)) {
                             writer.restart();
                         }
@@ -163,7 +177,8 @@ public final class ItemNames extends AbstractStreamOperator<Void> implements One
     public void processElement(StreamRecord<byte[]> record) throws Exception {
         long key = ByteBuffer.wrap(record.getValue()).getLong();
         byte[] row = Arrays.copyOfRange(record.getValue(), Long.BYTES, record.getValue().length);
-        if (!Arrays.equals(row, requireNonNull(rows).get(key))) {
+        if (!requireNonNull(forgotten).has(key)
+                && !Arrays.equals(row, requireNonNull(rows).get(key))) {
             rows.put(key, row);
             for (LookupWriter writer : requireNonNull(published)) {
                 writer.put(key, row);
@@ -191,6 +206,7 @@ public final class ItemNames extends AbstractStreamOperator<Void> implements One
     @Override
     public void close() throws Exception {
         IOUtils.closeAll(published);
+        IOUtils.closeAll(forgotten);
         super.close();
     }
 }

@@ -15,6 +15,7 @@ import static dev.flinkps.ml.spec.ColumnSettings.FEATURES;
 import dev.flinkps.data.BadInputException;
 import dev.flinkps.flink.KafkaTopic;
 import dev.flinkps.flink.io.Locations;
+import dev.flinkps.ml.data.Backfill;
 import dev.flinkps.ml.data.EventFeed;
 import dev.flinkps.ml.data.ExampleStream;
 import dev.flinkps.ml.data.RecordFormat;
@@ -32,6 +33,7 @@ import java.time.format.DateTimeParseException;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
@@ -77,8 +79,10 @@ public record ArrivingRecords(Spec spec) implements StreamInput {
     }
 
     /** The consumer group is named after the output, so that it stays the same when a run goes on. */
-    static StreamSettings ofTopic(Spec spec) {
-        StreamSettings settings = bounds(spec)
+    static StreamSettings ofTopic(Spec spec, String location) {
+        StreamSettings settings = Backfills.of(spec, location)
+                .map(bounds(spec)::after)
+                .orElse(bounds(spec))
                 .untilEnd(end(spec))
                 .reportingTo("flink-ps"
                         + spec.find(OUTPUT)
@@ -116,6 +120,12 @@ public record ArrivingRecords(Spec spec) implements StreamInput {
 
     @Override
     public List<SparseExample> firstExamples(RecordFormat format) throws IOException {
+        Optional<Backfill> history = Backfills.of(spec, spec.get(DATA));
+        if (history.isPresent()) {
+            return ExampleStream.firstExamples(
+                    history.get().path(),
+                    labelOptional(format).with("format", history.get().formatName()));
+        }
         return spec.is(WATCH)
                 ? ExampleStream.firstExamples(spec.get(DATA), labelOptional(format))
                 : ExampleStream.firstExamples(topic(), labelOptional(format));
@@ -124,7 +134,7 @@ public record ArrivingRecords(Spec spec) implements StreamInput {
     @Override
     public Opened open(StreamExecutionEnvironment env, RecordFormat format, Spec settled, FeatureStream.Tables tables)
             throws IOException {
-        StreamSettings settings = ofTopic(settled).keepingNegatives(settled.get(NEGATIVE_RATE));
+        StreamSettings settings = ofTopic(settled, settled.get(DATA)).keepingNegatives(settled.get(NEGATIVE_RATE));
         // Flink's 100 ms would be most of the time from a record to its update.
         env.setBufferTimeout(Math.min(100, Math.max(1, linger(settled).toMillis() / 4)));
         if (settled.has(FEATURES)) {

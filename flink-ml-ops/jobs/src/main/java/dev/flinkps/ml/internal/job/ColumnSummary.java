@@ -19,6 +19,7 @@ final class ColumnSummary {
         List<RecordFormat.Field> fields = format.fields();
         List<String> lines = new ArrayList<>(fields.isEmpty() ? List.of() : List.of("Columns:"));
         fields.stream()
+                .filter(field -> !field.kind().equals("unused"))
                 .collect(Collectors.groupingBy(
                         RecordFormat.Field::kind,
                         LinkedHashMap::new,
@@ -33,6 +34,7 @@ final class ColumnSummary {
                         + (shared.length() > 0 ? ", and keeps its newest " + shared.length() : "")));
         if (!format.heads().isEmpty()) {
             lines.add(format.heads().stream()
+                    .filter(head -> !head.isDropped())
                     .map(head -> head.name()
                             + head.kind()
                                     .map(kind -> " (" + kind.name().toLowerCase(Locale.ROOT) + ")")

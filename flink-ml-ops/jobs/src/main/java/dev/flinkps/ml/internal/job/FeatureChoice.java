@@ -21,6 +21,7 @@ import dev.flinkps.ml.internal.settling.Origin;
 import dev.flinkps.ml.internal.text.Cells;
 import dev.flinkps.ml.learn.ModelKind;
 import dev.flinkps.ml.settings.Feeds;
+import dev.flinkps.ml.settings.InputSettings;
 import dev.flinkps.ml.settings.JoinSettings;
 import dev.flinkps.ml.spec.FeatureSpec;
 import dev.flinkps.ml.spec.Spec;
@@ -49,10 +50,14 @@ final class FeatureChoice {
                 Feeds.areIn(given)
                         || given.only(JoinSettings.ALL)
                                 .without(
-                                        hasFeatures ? List.of(TIME, OUT_OF_ORDER, IDLE_AFTER, REMEMBER_IDS) : List.of())
+                                        hasFeatures
+                                                ? List.of(TIME, OUT_OF_ORDER, IDLE_AFTER, REMEMBER_IDS)
+                                                : given.has(InputSettings.BACKFILL) || given.has(InputSettings.SEAMS)
+                                                        ? List.of(TIME, OUT_OF_ORDER)
+                                                        : List.of())
                                 .isEmpty(),
                 "`time`, `label-window` and the other options of a join need `labels`"
-                        + (given.has(TIME) && !hasFeatures ? ", or for `time` `features`." : "."));
+                        + (given.has(TIME) && !hasFeatures ? ", or for `time` `features` or `backfill`." : "."));
         if (!hasFeatures) {
             Require.that(!given.has(STEP), "`step` needs `features`.");
             return given;
@@ -66,8 +71,10 @@ final class FeatureChoice {
             Require.that(
                     !earlier.has(STEP) || earlier.get(STEP).equals(spec.get(STEP)),
                     "`step` cannot change in a resume. Warm-start a new run for another.");
-            // The schema has the histories already.
-            spec = earlier.only(List.of(SEQUENCE)).over(spec);
+            // A run on files has the histories in its schema already.
+            spec = ArrivingRecords.areIn(spec) || Feeds.areIn(spec)
+                    ? spec
+                    : earlier.only(List.of(SEQUENCE)).over(spec);
         }
         if (origin.kind() != Origin.Kind.NOTHING && given.has(FEATURES)) {
             tellChanges(earlier.find(FEATURES).orElse(List.of()), given.get(FEATURES), decisions);

@@ -17,6 +17,8 @@ import java.io.IOException;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 
 /** The feeds from which a spec's features are computed. */
@@ -40,26 +42,22 @@ final class FeatureFeeds {
                 windows, spec.find(REMEMBER_IDS).map(Duration::toMillis).orElse(WINDOWS_REMEMBERED * longest));
     }
 
-    /** That of each head, or none. */
-    static List<EventFeed> labelsOf(Spec spec, RecordFormat format) throws IOException {
+    /** By the number of each head that has one. */
+    static Map<Integer, EventFeed> labelsOf(Spec spec, RecordFormat format) throws IOException {
         return !Feeds.areIn(spec)
-                ? List.of()
-                : spec.has(HEADS) ? new HeadFeeds(spec).labels(format) : List.of(new JoinedFeeds(spec).labels(format));
+                ? Map.of()
+                : spec.has(HEADS)
+                        ? new HeadFeeds(spec).labels(format)
+                        : Map.of(0, new JoinedFeeds(spec).labels(format));
     }
 
     /** The name starts the uids of the records' source. */
     static FeatureStream open(
             StreamExecutionEnvironment env, String name, EventFeed records, Spec spec, FeatureStream.Tables tables)
             throws IOException {
-        return FeatureStream.of(
-                env,
-                name,
-                timed(records, spec),
-                labelsOf(spec, records.format()).stream()
-                        .map(feed -> timed(feed, spec))
-                        .toList(),
-                rulesOf(spec),
-                tables);
+        Map<Integer, EventFeed> labels = new TreeMap<>(labelsOf(spec, records.format()));
+        labels.replaceAll((head, feed) -> timed(feed, spec));
+        return FeatureStream.of(env, name, timed(records, spec), labels, rulesOf(spec), tables);
     }
 
     /** Features wait for stragglers by their step, and not by a window of labels, which may be days long. */

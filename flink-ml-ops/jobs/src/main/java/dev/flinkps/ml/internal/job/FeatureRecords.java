@@ -45,7 +45,9 @@ public final class FeatureRecords {
                         && Feeds.in(given).stream().noneMatch(feed -> KafkaTopic.isNamedBy(feed.get(LABELS))),
                 "This command reads files. Save the topic's records as JSON lines, and name those as `data`.");
         Spec spec = FeatureChoice.settle(
-                HeadChoice.settle(given.without(List.of(WATCH)), Origin.NOTHING), Origin.NOTHING, notes.decisions());
+                HeadChoice.settle(given.without(List.of(WATCH)), Origin.NOTHING, false),
+                Origin.NOTHING,
+                notes.decisions());
         RecordFormat open = Recipe.givenFormat(spec, Origin.NOTHING, notes);
         FeaturePlan plan = new FeaturePlan(open.unwrap());
         boolean needsLabels =

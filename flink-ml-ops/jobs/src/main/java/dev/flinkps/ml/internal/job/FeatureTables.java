@@ -82,7 +82,8 @@ public final class FeatureTables {
         return new FeatureStream.Tables(
                 seed,
                 SideTables.published(spec, Features.PUBLISHED, properties),
-                SideTables.saved(spec, Features.savedAs(spec), properties).orElse(null));
+                SideTables.saved(spec, Features.savedAs(spec), properties).orElse(null),
+                Directories.of(spec));
     }
 
     /** Most of the first records decide, so that a stray one does not. */

@@ -53,7 +53,13 @@ public final class FileEvents {
     /** With the labels of the spec's feeds. */
     static EventLog logOf(ExampleFiles files, Spec spec) throws IOException {
         List<EventLog.LabelFeed> feeds = new ArrayList<>();
-        FeatureFeeds.labelsOf(spec, files.resolvedFormat()).forEach(feed -> feeds.add(feed::forEachLabel));
+        FeatureFeeds.labelsOf(spec, files.resolvedFormat()).forEach((head, feed) -> {
+            // A head that has been dropped keeps its number.
+            while (feeds.size() < head) {
+                feeds.add(visitor -> {});
+            }
+            feeds.add(feed::forEachLabel);
+        });
         return (spec.has(DEAD_LETTERS) ? files.skippingBadLines() : files).asLog(FeatureFeeds.rulesOf(spec), feeds);
     }
 

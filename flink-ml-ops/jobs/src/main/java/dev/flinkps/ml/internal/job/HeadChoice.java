@@ -16,28 +16,27 @@ import dev.flinkps.ml.learn.ModelShape;
 import dev.flinkps.ml.settings.Feeds;
 import dev.flinkps.ml.spec.HeadSpec;
 import dev.flinkps.ml.spec.Spec;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
 import java.util.function.Consumer;
-import java.util.stream.IntStream;
 
 /** Settles which heads a job has, as far as that needs no data. */
 final class HeadChoice {
     private HeadChoice() {}
 
     /** Turns several labels into heads, and takes over those of the run that it goes on from. */
-    static Spec settle(Spec given, Origin origin) {
-        List<HeadSpec> heads = headsIn(given);
+    static Spec settle(Spec given, Origin origin, boolean isStream) {
         List<HeadSpec> earlier = origin.spec().find(HEADS).orElse(List.of());
-        if (origin.spec().has(MODEL) && !(heads.isEmpty() && !given.has(LABEL))) {
+        // A single label that is one of the heads says that the others are dropped.
+        List<HeadSpec> heads = !earlier.isEmpty() && given.has(LABEL) ? HEADS.parse(given.get(LABEL)) : headsIn(given);
+        if (origin.spec().has(MODEL) && !heads.isEmpty()) {
             Require.that(
-                    heads.size() == earlier.size()
-                            && IntStream.range(0, heads.size()).allMatch(at -> agree(heads.get(at), earlier.get(at))),
-                    "The model has "
-                            + origin.spec()
-                                    .text(HEADS)
-                                    .map(text -> "the `heads` " + text)
-                                    .orElse("no `heads`") + ". Only their weights and their feeds can change.");
+                    !earlier.isEmpty(),
+                    "The model has no `heads`, and its rows have no room for any. Train a new one beside it, with `backfill` to give it the history. One that starts with `heads`, even with a single one, can gain more.");
+            requireAgreeing(heads, earlier, isStream && origin.isRestore());
         }
         if (heads.isEmpty() && earlier.isEmpty()) {
             Require.that(!given.has(FEEDS), "`feeds` needs `heads`.");
@@ -46,19 +45,32 @@ final class HeadChoice {
         Require.that(
                 !given.has(POSITIVE) && !given.has(CLASSES),
                 "With several labels, give `positive` and `classes` under each of the `heads`.");
-        List<HeadSpec> settled = earlier.isEmpty()
-                ? heads.stream().map(head -> withKind(head, given)).toList()
-                : IntStream.range(0, earlier.size())
-                        .mapToObj(at -> heads.isEmpty()
-                                        || !heads.get(at).entries().containsKey("weight")
-                                ? earlier.get(at)
-                                : earlier.get(at)
-                                        .with(
-                                                "weight",
-                                                String.valueOf(heads.get(at).weight())))
-                        .toList();
+        List<HeadSpec> settled = new ArrayList<>();
+        for (HeadSpec head : earlier) {
+            Optional<HeadSpec> now = named(head.name(), heads);
+            settled.add(
+                    heads.isEmpty()
+                            ? head
+                            : now.isEmpty() || now.get().isDropped()
+                                    ? head.with("dropped", "true")
+                                    : now.get().entries().containsKey("weight")
+                                            ? head.with(
+                                                    "weight",
+                                                    String.valueOf(now.get().weight()))
+                                            : head);
+        }
+        heads.stream()
+                .filter(head -> named(head.name(), earlier).isEmpty())
+                .forEach(head -> settled.add(withKind(head, given)));
+        List<HeadSpec> live = settled.stream().filter(head -> !head.isDropped()).toList();
+        Require.that(!live.isEmpty(), "All `heads` are dropped.");
+        live.forEach(head -> head.given()
+                .ifPresent(parent -> Require.that(
+                        named(parent, live).isPresent(),
+                        "Head \"" + head.name() + "\" is given \"" + parent
+                                + "\", which therefore cannot be dropped alone.")));
         if (Feeds.areIn(given)) {
-            requireFeeds(settled, given);
+            requireFeeds(live, given);
         }
         return given.without(List.of(LABEL)).with(HEADS, settled);
     }
@@ -72,10 +84,36 @@ final class HeadChoice {
                 .orElse(List.of());
     }
 
+    private static Optional<HeadSpec> named(String name, List<HeadSpec> heads) {
+        return heads.stream().filter(head -> head.name().equals(name)).findAny();
+    }
+
+    private static void requireAgreeing(List<HeadSpec> heads, List<HeadSpec> earlier, boolean mayChange) {
+        String has = "The model has the `heads` " + HEADS.type().printer().apply(earlier) + ". ";
+        Require.that(
+                mayChange
+                        || heads.stream()
+                                .filter(head -> !head.isDropped())
+                                .map(HeadSpec::name)
+                                .toList()
+                                .equals(earlier.stream()
+                                        .filter(head -> !head.isDropped())
+                                        .map(HeadSpec::name)
+                                        .toList()),
+                has + "Only their weights and their feeds can change, except in a stream with `resume`.");
+        for (HeadSpec head : heads) {
+            named(head.name(), earlier)
+                    .ifPresent(before -> Require.that(
+                            agree(head, before) && (head.isDropped() || !before.isDropped()),
+                            has + "Only their weights and their feeds can change. Give head \"" + head.name()
+                                    + "\" a new name, so that it starts afresh."));
+        }
+    }
+
     private static boolean agree(HeadSpec given, HeadSpec earlier) {
         return given.name().equals(earlier.name())
                 && given.entries().entrySet().stream()
-                        .allMatch(entry -> entry.getKey().equals("weight")
+                        .allMatch(entry -> Set.of("weight", "dropped").contains(entry.getKey())
                                 || entry.getValue()
                                         .equalsIgnoreCase(
                                                 entry.getKey().equals("label")

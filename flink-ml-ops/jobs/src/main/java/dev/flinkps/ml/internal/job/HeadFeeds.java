@@ -18,6 +18,7 @@ import dev.flinkps.ml.data.RecordFormat;
 import dev.flinkps.ml.data.SparseExample;
 import dev.flinkps.ml.internal.features.FeatureStream;
 import dev.flinkps.ml.labels.JoinedStream;
+import dev.flinkps.ml.learn.ModelShape;
 import dev.flinkps.ml.settings.Feeds;
 import dev.flinkps.ml.spec.HeadSpec;
 import dev.flinkps.ml.spec.Spec;
@@ -29,6 +30,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
 import java.util.function.Consumer;
 import org.apache.flink.api.common.functions.MapFunction;
 import org.apache.flink.streaming.api.datastream.DataStream;
@@ -45,23 +47,28 @@ record HeadFeeds(Spec spec) implements StreamInput {
         return spec.get(HEADS);
     }
 
+    private List<HeadSpec> live() {
+        return new ModelShape(spec).liveHeads();
+    }
+
     private JoinedFeeds feedsOf(HeadSpec head) {
         return new JoinedFeeds(Feeds.ofHead(spec, head.name()));
     }
 
     /** The shortest window says how far the impressions may be out of order. */
     private EventFeed impressions(RecordFormat format) {
-        return heads().stream()
+        return live().stream()
                 .map(this::feedsOf)
                 .min(Comparator.comparing(feeds -> feeds.spec().get(LABEL_WINDOW)))
                 .orElseThrow()
                 .impressions(format);
     }
 
-    List<EventFeed> labels(RecordFormat impressions) throws IOException {
-        List<EventFeed> feeds = new ArrayList<>();
-        for (HeadSpec head : heads()) {
-            feeds.add(feedsOf(head).labels(formatOf(head, impressions)));
+    /** By the heads' numbers. */
+    Map<Integer, EventFeed> labels(RecordFormat impressions) throws IOException {
+        Map<Integer, EventFeed> feeds = new TreeMap<>();
+        for (HeadSpec head : live()) {
+            feeds.put(heads().indexOf(head), feedsOf(head).labels(formatOf(head, impressions)));
         }
         return feeds;
     }
@@ -69,7 +76,7 @@ record HeadFeeds(Spec spec) implements StreamInput {
     /** What a head's feed is read by. Each record of a feed that has only a binary head may be a click, without any column for it. */
     private RecordFormat formatOf(HeadSpec head, RecordFormat impressions) {
         String location = feedsOf(head).spec().get(LABELS);
-        boolean shared = heads().stream()
+        boolean shared = live().stream()
                         .filter(other -> feedsOf(other).spec().get(LABELS).equals(location))
                         .count()
                 > 1;
@@ -88,8 +95,8 @@ record HeadFeeds(Spec spec) implements StreamInput {
     @Override
     public List<SparseExample> firstExamples(RecordFormat format) throws IOException {
         List<SparseExample> all = new ArrayList<>();
-        for (int number = 0; number < heads().size(); number++) {
-            HeadSpec head = heads().get(number);
+        for (HeadSpec head : live()) {
+            int number = heads().indexOf(head);
             try {
                 feedsOf(head).firstExamples(format, formatOf(head, format)).stream()
                         .map(new Masking(number, heads().size())::map)
@@ -109,13 +116,13 @@ record HeadFeeds(Spec spec) implements StreamInput {
         Map<String, JoinedStream> joins = new LinkedHashMap<>();
         DataStream<SparseExample> examples = null;
         DataStream<DeadLetter> letters = shown.deadLetters();
-        for (HeadSpec head : heads()) {
+        for (HeadSpec head : live()) {
             String name = NAME + "/head/" + head.name();
             JoinedFeeds own = feeds.feedsOf(head);
             JoinedStream joined = own.join().join(name, shown.events(), own.labels(formatOf(head, format)));
             DataStream<SparseExample> masked = joined.stream()
                     .examples()
-                    .map(new Masking(joins.size(), heads().size()))
+                    .map(new Masking(heads().indexOf(head), heads().size()))
                     .name("mask all but " + head.name())
                     .uid(name + "/mask");
             examples = examples == null ? masked : examples.union(masked);

@@ -58,7 +58,8 @@ final class ItemTables {
         FeatureStream.Tables tables = new FeatureStream.Tables(
                 seedOf(spec),
                 SideTables.published(spec, NamedItem.PUBLISHED, Map.of()),
-                SideTables.saved(spec, NamedItem.savedAs(spec), Map.of()).orElse(null));
+                SideTables.saved(spec, NamedItem.savedAs(spec), Map.of()).orElse(null),
+                Directories.of(spec));
         if (input != null) {
             ItemNames.addTo(input.stream().examples(), recipe.format(), tables);
             return;

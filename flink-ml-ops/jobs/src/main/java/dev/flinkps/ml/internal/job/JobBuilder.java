@@ -32,12 +32,14 @@ import dev.flinkps.ml.data.ExampleFiles;
 import dev.flinkps.ml.data.RecordFormat;
 import dev.flinkps.ml.data.SparseExample;
 import dev.flinkps.ml.internal.input.DataFiles;
+import dev.flinkps.ml.learn.ColumnHealth;
 import dev.flinkps.ml.learn.Learner;
 import dev.flinkps.ml.learn.ModelShape;
 import dev.flinkps.ml.learn.ScheduleSettings;
 import dev.flinkps.ml.learn.ScoreHistory;
 import dev.flinkps.ml.learn.ScoredBatch;
 import dev.flinkps.ml.settings.Feeds;
+import dev.flinkps.ml.settings.InputSettings;
 import dev.flinkps.ml.spec.HeadSpec;
 import dev.flinkps.ml.spec.Spec;
 import java.io.IOException;
@@ -46,6 +48,8 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import org.apache.flink.configuration.Configuration;
+import org.apache.flink.configuration.StateRecoveryOptions;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.util.function.SerializableFunction;
@@ -103,6 +107,11 @@ public final class JobBuilder {
     public static JobView addTo(StreamExecutionEnvironment env, Recipe recipe, Learner learner, Submission submission)
             throws IOException, InterruptedException {
         Spec spec = recipe.spec();
+        if (recipe.changesHeads()) {
+            // The join and the scores of a head have operators of their own, which go with it.
+            env.configure(new Configuration().set(StateRecoveryOptions.SAVEPOINT_IGNORE_UNCLAIMED_STATE, true));
+        }
+        Directories.carryOverForgotten(recipe);
         StreamInput.Opened input = recipe.stream() == null
                 ? null
                 : recipe.stream().open(env, recipe.format(), spec, FeatureTables.ofStream(recipe));
@@ -128,20 +137,29 @@ public final class JobBuilder {
         }
         return new JobView(
                 training,
-                new ModelShape(spec).heads().stream().map(HeadSpec::name).toList(),
+                severalHeadsOf(spec),
                 scored ? historiesOf(training.outputs(), spec) : Map.of(),
                 input,
-                scored ? training.outputs() : null);
+                scored ? training.outputs() : null,
+                scored ? ColumnHealth.of(training.outputs(), recipe.format(), spec.get(WINDOW)) : null);
+    }
+
+    /** None for a model that has never had more than one. */
+    private static List<String> severalHeadsOf(Spec spec) {
+        ModelShape shape = new ModelShape(spec);
+        return shape.heads().size() < 2
+                ? List.of()
+                : shape.liveHeads().stream().map(HeadSpec::name).toList();
     }
 
     /** By the name of each of several heads. That of a model's only head is empty. */
     private static Map<String, ScoreHistory> historiesOf(DataStream<ScoredBatch> scores, Spec spec) {
-        List<HeadSpec> heads = new ModelShape(spec).heads();
-        if (heads.size() < 2) {
-            return Map.of("", ScoreHistory.of(scores, "scores", spec.get(WINDOW)));
+        List<String> heads = severalHeadsOf(spec);
+        if (heads.isEmpty()) {
+            return Map.of("", ScoreHistory.of(scores, "scores", spec.get(WINDOW), spec.get(NEGATIVE_RATE)));
         }
         Map<String, ScoreHistory> histories = new HashMap<>();
-        for (String head : heads.stream().map(HeadSpec::name).toList()) {
+        for (String head : heads) {
             DataStream<ScoredBatch> own = scores.map(batch -> batch.head(head))
                     .name("pick " + head)
                     .uid("scores/head/" + head)
@@ -158,6 +176,9 @@ public final class JobBuilder {
             server.linger(ArrivingRecords.linger(spec));
         }
         server.overwrite(spec.is(OVERWRITE)).properties(recipe.stored().properties());
+        if (spec.has(InputSettings.BIAS_SHIFT)) {
+            server.shiftOnRestore("bias", BiasShift.totalIn(spec));
+        }
         spec.find(OUTPUT).ifPresent(server::saveTo);
         spec.find(RECORD).ifPresent(server::recordTo);
         spec.find(RECORD_LIMIT).ifPresent(server::recordLimit);

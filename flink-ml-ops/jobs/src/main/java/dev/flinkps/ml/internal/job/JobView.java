@@ -2,10 +2,13 @@ package dev.flinkps.ml.internal.job;
 
 import dev.flinkps.flink.Training;
 import dev.flinkps.metric.Progress;
+import dev.flinkps.ml.data.InputCounts;
 import dev.flinkps.ml.internal.features.FeatureStream;
+import dev.flinkps.ml.internal.parser.NewColumns;
 import dev.flinkps.ml.labels.JoinCount;
 import dev.flinkps.ml.labels.JoinStatus;
 import dev.flinkps.ml.labels.JoinedStream;
+import dev.flinkps.ml.learn.ColumnHealth;
 import dev.flinkps.ml.learn.RateWindow;
 import dev.flinkps.ml.learn.ScoreHistory;
 import dev.flinkps.ml.learn.ScoreWindow;
@@ -33,9 +36,10 @@ public record JobView(
         List<String> heads,
         Map<String, ScoreHistory> histories,
         StreamInput.@Nullable Opened input,
-        @Nullable DataStream<ScoredBatch> scores) {
+        @Nullable DataStream<ScoredBatch> scores,
+        @Nullable ColumnHealth health) {
     public JobView(Training<?> training) {
-        this(training, List.of(), Map.of(), null, null);
+        this(training, List.of(), Map.of(), null, null, null);
     }
 
     /**
@@ -55,7 +59,27 @@ public record JobView(
             long deadLetters,
             VersionTally versions,
             Map<String, Status> heads,
-            Map<String, Long> features) {}
+            Map<String, Long> features,
+            Health health) {}
+
+    /**
+     * How the input compares with what the model was settled on.
+     *
+     * @param newColumns how many records have had each
+     * @param leftOut how many records are no examples, by the names of those counts
+     */
+    public record Health(List<ColumnHealth.Shares> columns, Map<String, Long> newColumns, Map<String, Long> leftOut) {
+        public static final Health UNKNOWN = new Health(List.of(), Map.of(), Map.of());
+    }
+
+    private Health healthIn(Map<String, Object> accumulators) {
+        Map<String, Long> newColumns = new TreeMap<>();
+        Map<String, Long> leftOut = new TreeMap<>();
+        InputCounts.in(accumulators)
+                .forEach((name, count) -> NewColumns.columnOf(name)
+                        .ifPresentOrElse(column -> newColumns.put(column, count), () -> leftOut.put(name, count)));
+        return new Health(health == null ? List.of() : health.read(accumulators), newColumns, leftOut);
+    }
 
     public boolean isStream() {
         return input != null;
@@ -63,9 +87,7 @@ public record JobView(
 
     public Status read(Map<String, Object> accumulators) {
         Map<String, Status> ofHeads = new LinkedHashMap<>();
-        if (heads.size() > 1) {
-            heads.forEach(head -> ofHeads.put(head, read(accumulators, head, Map.of())));
-        }
+        heads.forEach(head -> ofHeads.put(head, read(accumulators, head, Map.of())));
         return read(accumulators, "", ofHeads);
     }
 
@@ -87,7 +109,8 @@ public record JobView(
                                 name -> name,
                                 name -> (Long) accumulators.getOrDefault(name, 0L),
                                 Long::sum,
-                                TreeMap::new)));
+                                TreeMap::new)),
+                head.isEmpty() ? healthIn(accumulators) : Health.UNKNOWN);
     }
 
     private JoinStatus joinOf(Map<String, Object> accumulators, String head) {

@@ -156,12 +156,18 @@ record JoinedFeeds(Spec spec) implements StreamInput {
         boolean likeCsv = spec.has(LABEL_COLUMNS)
                 || (!KafkaTopic.isNamedBy(location)
                         && impressions.spec().get(FORMAT).equals("csv"));
+        boolean likeImpressions =
+                KafkaTopic.isNamedBy(location) && impressions.unwrap().isJson();
         String name = spec.has(LABEL_FORMAT)
                 ? spec.get(LABEL_FORMAT)
-                : FormatChoice.byName(location).orElse(likeCsv ? "csv" : "json");
+                : FormatChoice.byName(location)
+                        .orElse(
+                                likeCsv
+                                        ? "csv"
+                                        : likeImpressions ? impressions.spec().get(FORMAT) : "json");
         Require.that(
                 LABEL_FORMAT.type().choices().contains(name),
-                "`labels` must be json, csv or parquet. Say which with `label-format`.");
+                "`labels` must be a table, such as json, csv or parquet. Say which with `label-format`.");
         Spec columns = impressions.spec().only(List.of(ID, LABEL, POSITIVE)).with(FORMAT, name);
         columns = spec.has(LABEL_ID) ? columns.with(ID, spec.get(LABEL_ID)) : columns;
         columns = spec.has(LABEL_COLUMNS) ? columns.with(COLUMNS, spec.get(LABEL_COLUMNS)) : columns;
@@ -176,7 +182,7 @@ record JoinedFeeds(Spec spec) implements StreamInput {
         if (KafkaTopic.isNamedBy(location)) {
             KafkaTopic topic = Places.topic(spec, location);
             return EventFeed.ofTopic(spec.is(TEXT_KEYS) ? topic.with(KEYS_AS_TEXT) : topic, format)
-                    .withSettings(ArrivingRecords.ofTopic(spec));
+                    .withSettings(ArrivingRecords.ofTopic(spec, location));
         }
         EventFeed files = (ArrivingRecords.end(spec)
                         ? EventFeed.ofFiles(location, format)

@@ -39,6 +39,7 @@ final class JsonLines {
         List<HeadFields> heads = shape.heads().size() < 2
                 ? List.of(new HeadFields("", shape.kind(), shape.classesOf(0)))
                 : IntStream.range(0, shape.heads().size())
+                        .filter(at -> !shape.heads().get(at).isDropped())
                         .mapToObj(at -> new HeadFields(
                                 shape.heads().get(at).name(),
                                 shape.kindOf(shape.heads().get(at)),

@@ -49,7 +49,9 @@ final class LabelReview {
             return;
         }
         for (int head = 0; head < format.heads().size(); head++) {
-            reviewHead(files, streamSample, format, head, warnings);
+            if (!format.heads().get(head).isDropped()) {
+                reviewHead(files, streamSample, format, head, warnings);
+            }
         }
         if (!format.heads().isEmpty()) {
             return;

@@ -34,7 +34,7 @@ public record OwnRecords(DataStream<String> records, Spec spec, String file) imp
     /** Runs a job that fills the file. */
     public void collect() throws IOException {
         Path path = Locations.flinkPath(file);
-        boolean json = spec.get(FORMAT).equals("json");
+        boolean json = spec.get(FORMAT).endsWith("json");
         try (Writer out = new BufferedWriter(
                 new OutputStreamWriter(path.getFileSystem().create(path, FileSystem.WriteMode.NO_OVERWRITE), UTF_8))) {
             SideJob.read(records, all -> all, record -> {

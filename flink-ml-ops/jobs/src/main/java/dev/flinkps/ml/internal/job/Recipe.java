@@ -18,8 +18,10 @@ import static dev.flinkps.ml.settings.ServerSettings.WORKERS;
 import static dev.flinkps.ml.spec.ColumnSettings.FEATURES_TIME;
 import static dev.flinkps.ml.spec.ColumnSettings.FORMAT;
 
+import dev.flinkps.flink.KafkaTopic;
 import dev.flinkps.flink.Models;
 import dev.flinkps.ml.data.ExampleFiles;
+import dev.flinkps.ml.data.ExampleStream;
 import dev.flinkps.ml.data.RecordFormat;
 import dev.flinkps.ml.data.SparseExample;
 import dev.flinkps.ml.internal.given.Require;
@@ -31,12 +33,16 @@ import dev.flinkps.ml.internal.settling.Origin;
 import dev.flinkps.ml.internal.settling.Settled;
 import dev.flinkps.ml.internal.settling.Settling;
 import dev.flinkps.ml.internal.settling.TrainingData;
+import dev.flinkps.ml.internal.table.Schema;
 import dev.flinkps.ml.learn.ModelKind;
+import dev.flinkps.ml.learn.ModelShape;
 import dev.flinkps.ml.learn.ScheduleSettings;
 import dev.flinkps.ml.settings.AllSettings;
 import dev.flinkps.ml.settings.Feeds;
 import dev.flinkps.ml.settings.InputSettings;
+import dev.flinkps.ml.settings.JoinSettings;
 import dev.flinkps.ml.spec.ColumnSettings;
+import dev.flinkps.ml.spec.HeadSpec;
 import dev.flinkps.ml.spec.Setting;
 import dev.flinkps.ml.spec.Spec;
 import java.io.IOException;
@@ -62,9 +68,10 @@ public record Recipe(
         RecordFormat format,
         @Nullable ExampleFiles files,
         @Nullable StreamInput stream,
-        boolean isRestore,
+        Origin origin,
         Notes notes) {
-    private static final List<Setting<String>> LOCATIONS = List.of(DATA, LABELS, VALIDATION, GATE_DATA, WARM_START);
+    private static final List<Setting<String>> LOCATIONS = List.of(
+            DATA, LABELS, InputSettings.BACKFILL, JoinSettings.BACKFILL_LABELS, VALIDATION, GATE_DATA, WARM_START);
 
     /** Whether the spec's data is read once, as it arrives. */
     public static boolean isStream(Spec spec) {
@@ -90,6 +97,7 @@ public record Recipe(
         Require.that(given.has(RECORD) || !given.has(RECORD_LIMIT), "`record-limit` needs `record`.");
         JoinedFeeds.check(given);
         ArrivingRecords.check(given);
+        Backfills.check(given);
         StreamOutputs.check(given, stream, checkpointInterval);
         Versioning.check(given, notes.warnings());
     }
@@ -113,13 +121,20 @@ public record Recipe(
                 spec.get(STRATEGY) == ScheduleSettings.Strategy.PS
                         || (spec.get(ADMIT_AFTER) == 1 && !spec.has(EVICT_AFTER)),
                 "Training by join makes one update from all examples. It takes no `admit-after` or `evict-after`.");
-        spec = FeatureChoice.settle(HeadChoice.settle(spec, origin), origin, notes.decisions());
+        spec = isStream && origin.isRestore() ? ColumnChanges.merged(spec, origin.spec()) : spec;
+        spec = FeatureChoice.settle(HeadChoice.settle(spec, origin, isStream), origin, notes.decisions());
         Require.that(
                 own == null || !spec.has(FEATURES_TIME),
                 "`features` need files, a topic or a bounded stream, since an unbounded stream of your own has no clock that they know.");
-        RecordFormat format = givenFormat(spec, origin, notes);
+        // A stream that is resumed has the whole list by now, which may be empty.
+        RecordFormat format = givenFormat(
+                spec,
+                isStream && origin.isRestore()
+                        ? new Origin(origin.kind(), origin.spec().without(List.of(ColumnSettings.IGNORE)))
+                        : origin,
+                notes);
         return isStream
-                ? ofStream(given, spec, format, own != null ? own : inputOf(spec), origin, notes)
+                ? ofStream(given, spec, format, own, origin, notes)
                 : ofFiles(given, spec, format, origin, notes);
     }
 
@@ -131,7 +146,16 @@ public record Recipe(
 
     static RecordFormat givenFormat(Spec spec, Origin origin, Notes notes) throws IOException {
         ModelKind kind = spec.get(MODEL);
-        FormatChoice choice = new FormatChoice(spec);
+        boolean asksTopic = !spec.has(FORMAT)
+                && !origin.spec().has(FORMAT)
+                && !origin.isRestore()
+                && !spec.has(ColumnSettings.COLUMNS)
+                && !kind.takesRatings()
+                && spec.find(DATA).filter(KafkaTopic::isNamedBy).isPresent();
+        Optional<String> shown =
+                asksTopic ? ExampleStream.formatOf(Places.topic(spec, spec.get(DATA))) : Optional.empty();
+        FormatChoice choice =
+                new FormatChoice(shown.map(name -> spec.with(FORMAT, name)).orElse(spec));
         Require.that(
                 !spec.is(WATCH) || kind.recommends() || origin.spec().has(FORMAT) || choice.isKnown(spec.get(DATA)),
                 "Give `format`: no file's name in " + spec.find(DATA).orElse("") + " shows it yet.");
@@ -141,19 +165,27 @@ public record Recipe(
     }
 
     private static Recipe ofStream(
-            Spec given, Spec spec, RecordFormat open, StreamInput stream, Origin origin, Notes notes)
+            Spec given, Spec inherited, RecordFormat open, @Nullable StreamInput own, Origin origin, Notes notes)
             throws IOException {
         Require.that(
-                !spec.get(MODEL).hasManyClasses() || !open.classes().isEmpty(),
+                !inherited.get(MODEL).hasManyClasses() || !open.classes().isEmpty(),
                 "On a stream, softmax needs `classes`.");
+        StreamInput unplanned = own != null ? own : inputOf(inherited);
         RecordFormat format = FeatureChoice.checked(
                 origin.settlesColumns()
-                        ? FeatureChoice.withSchema(open, spec.get(MODEL), stream::withSchema, notes.warnings())
-                        : open,
-                spec,
+                        ? closed(FeatureChoice.withSchema(
+                                open,
+                                inherited.get(MODEL),
+                                (as, warnings) -> Backfills.withSchema(inherited, unplanned, as, warnings),
+                                notes.warnings()))
+                        : ColumnChanges.applyTo(open, inherited, origin, notes),
+                inherited,
                 origin,
                 UUID.randomUUID().toString());
         ColumnSummary.of(format).forEach(notes.decisions());
+        Spec spec =
+                Backfills.plan(BiasShift.addTo(inherited, format, origin, notes), format, origin, notes.decisions());
+        StreamInput stream = own != null ? own : inputOf(spec);
         List<SparseExample> sample = origin.isRestore() ? List.of() : stream.firstExamples(format);
         LabelReview.review(null, sample, format, spec.get(MODEL), notes.warnings());
         Settled settled = Settling.settle(
@@ -163,7 +195,16 @@ public record Recipe(
                 spec.get(WORKERS),
                 origin,
                 notes.decisions());
-        return new Recipe(given, settled, format, null, stream, origin.isRestore(), notes);
+        return new Recipe(given, settled, format, null, stream, origin, notes);
+    }
+
+    /** A column that turns up in a stream may be anything, such as its label under another name. */
+    private static RecordFormat closed(RecordFormat format) {
+        return format.unwrap()
+                .schema()
+                .filter(Schema::isSampled)
+                .map(schema -> format.with("schema", schema.closed().toJson()))
+                .orElse(format);
     }
 
     private static Recipe ofFiles(Spec given, Spec inherited, RecordFormat open, Origin origin, Notes notes)
@@ -202,7 +243,7 @@ public record Recipe(
                 spec.get(WORKERS),
                 origin,
                 notes.decisions());
-        return new Recipe(given, settled, format, files, null, origin.isRestore(), notes);
+        return new Recipe(given, settled, format, files, null, origin, notes);
     }
 
     private record InFiles(ExampleFiles files) implements TrainingData {
@@ -223,6 +264,27 @@ public record Recipe(
         }
     }
 
+    public boolean isRestore() {
+        return origin.isRestore();
+    }
+
+    /** Whether it is restored with other columns, crosses or heads. */
+    public boolean changesInputs() {
+        return isRestore() && ColumnChanges.areIn(format.spec(), origin.spec());
+    }
+
+    boolean changesHeads() {
+        return changesInputs()
+                && !new ModelShape(spec())
+                        .liveHeads().stream()
+                                .map(HeadSpec::name)
+                                .toList()
+                                .equals(new ModelShape(origin.spec())
+                                        .liveHeads().stream()
+                                                .map(HeadSpec::name)
+                                                .toList());
+    }
+
     public Spec spec() {
         return settled.spec();
     }
@@ -238,6 +300,12 @@ public record Recipe(
         for (Setting<String> location : LOCATIONS) {
             stored = stored.has(location) ? stored.with(location, Places.absolute(stored.get(location))) : stored;
         }
-        return Feeds.relocated(stored, Places::absolute);
+        stored = stored.without(List.of(InputSettings.DIRECTORIES));
+        List<String> directories = Directories.of(spec());
+        return Feeds.relocated(
+                directories.size() > 1 || (stream != null && !directories.isEmpty())
+                        ? stored.with(InputSettings.DIRECTORIES, directories)
+                        : stored,
+                Places::absolute);
     }
 }

@@ -6,6 +6,7 @@ import com.fasterxml.jackson.core.io.NumberOutput;
 import dev.flinkps.ml.internal.table.Syntax;
 import dev.flinkps.ml.internal.text.BadLine;
 import dev.flinkps.ml.internal.text.Cells;
+import dev.flinkps.ml.internal.text.TypedValues;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.nio.ByteBuffer;
@@ -139,20 +140,10 @@ final class Spellings {
         }
         return values -> {
             byte[] bytes = bytesOf(values);
-            return syntax != Syntax.FIRST && isText(bytes)
+            return syntax != Syntax.FIRST && TypedValues.isText(bytes)
                     ? bytes
                     : utf8(HexFormat.of().formatHex(bytes));
         };
-    }
-
-    /** Impala and older Hive do not mark their strings. Control characters show a binary id, whose zeros would be trimmed as blanks. */
-    private static boolean isText(byte[] bytes) {
-        for (byte next : bytes) {
-            if (next >= 0 && next < ' ' && next != '\t' && next != '\n' && next != '\r') {
-                return false;
-            }
-        }
-        return Cells.isUtf8(bytes, 0, bytes.length);
     }
 
     /** Java has this conversion only from version 20. */

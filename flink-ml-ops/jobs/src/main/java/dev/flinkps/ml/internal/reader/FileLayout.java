@@ -45,7 +45,10 @@ public record FileLayout(RecordParser parser, long headLines, Format resolved) {
         return switch (format.kind()) {
             case RATINGS -> RatingsLayout.of(file, format);
             case CSV -> ofCsv(file, format);
-            case JSON -> ofJson(file, format);
+            case JSON, DEBEZIUM_JSON -> ofJson(file, format);
+            case PROTOBUF ->
+                throw new BadInputException(
+                        file.name() + " is a file, but Protobuf is read only from a topic with a schema registry.");
             default -> new FileLayout(format.parser(), 0, format);
         };
     }

@@ -19,15 +19,12 @@ public final class FormatNames {
 
     private FormatNames() {}
 
-    /** Parquet shows by its content, as Hive's files have no extension. */
+    /** Parquet and Avro show by their content, as Hive's files have no extension. */
     public static Optional<FormatKind> of(InputFiles files) throws IOException {
         if (files.count() == 0) {
             return Optional.empty();
         }
-        if (files.isParquet(0)) {
-            return Optional.of(FormatKind.PARQUET);
-        }
-        Optional<FormatKind> named = byName(files.name(0));
+        Optional<FormatKind> named = files.binaryFormatOf(0).or(() -> byName(files.name(0)));
         return named.isPresent() ? named : byFirstLine(files);
     }
 

@@ -6,6 +6,7 @@ import dev.flinkps.ml.internal.file.LineScanner;
 import dev.flinkps.ml.internal.file.TextFile;
 import dev.flinkps.ml.internal.folder.FolderWalk;
 import dev.flinkps.ml.internal.parquet.ParquetRows;
+import dev.flinkps.ml.internal.parser.FormatKind;
 import dev.flinkps.ml.internal.table.Partitions;
 import java.io.File;
 import java.io.FileNotFoundException;
@@ -15,6 +16,7 @@ import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
 import java.util.zip.CRC32C;
 import org.apache.flink.core.fs.FSDataInputStream;
 import org.apache.flink.core.fs.FileSystem;
@@ -122,7 +124,7 @@ public record InputFiles(String location, List<Entry> entries) implements Serial
 
     private boolean hasContent() throws IOException {
         for (int file = 0; file < count(); file++) {
-            if (isParquet(file)) {
+            if (binaryFormatOf(file).isPresent()) {
                 return true;
             }
             try (TextFile text = open(file, 0)) {
@@ -146,9 +148,13 @@ public record InputFiles(String location, List<Entry> entries) implements Serial
         return entries.stream().mapToLong(Entry::bytes).sum();
     }
 
-    boolean isParquet(int file) throws IOException {
+    /** As the file's first bytes show it. */
+    Optional<FormatKind> binaryFormatOf(int file) throws IOException {
         try (FSDataInputStream in = openStored(entries.get(file))) {
-            return ParquetRows.isParquet(in.readNBytes(4));
+            byte[] head = in.readNBytes(4);
+            return ParquetRows.isParquet(head)
+                    ? Optional.of(FormatKind.PARQUET)
+                    : Optional.of(FormatKind.AVRO).filter(unused -> AvroRecords.isAvro(head));
         }
     }
 

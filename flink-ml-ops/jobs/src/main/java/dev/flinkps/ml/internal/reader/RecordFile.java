@@ -37,7 +37,7 @@ public interface RecordFile {
     static RecordFile of(Stored file, Format format) throws IOException {
         return format.is(FormatKind.PARQUET)
                 ? new ParquetRecords.File(file, format)
-                : new TextRecords.File(file, format);
+                : format.is(FormatKind.AVRO) ? new AvroRecords.File(file, format) : new TextRecords.File(file, format);
     }
 
     /** Goes on at a place from {@link Records}, or starts at 0 and 0. */

@@ -47,8 +47,9 @@ public final class SchemaReview {
         ExpectedColumns expected = new ExpectedColumns(roles);
         try {
             SchemaSettler.requireAnyFeature(roles.schema(), names);
-            // Other files are checked whenever they are opened, but only its rows show the entries of Parquet's maps.
-            if (roles.format().is(FormatKind.PARQUET)) {
+            // Other files are checked whenever they are opened, but only its rows show the entries of a binary format's
+            // maps.
+            if (roles.format().is(FormatKind.PARQUET) || roles.format().is(FormatKind.AVRO)) {
                 expected.requireInRecords(names, sample.rows());
             }
         } catch (BadInputException e) {
@@ -57,7 +58,7 @@ public final class SchemaReview {
 
         return SchemaSettler.featuresOf(roles.schema()).stream()
                 .filter(column -> !names.contains(column.name()) && (column.kind() != Kind.OPEN || !column.rare()))
-                .filter(column -> !(column.rare() && roles.format().is(FormatKind.JSON)))
+                .filter(column -> !(column.rare() && roles.format().isJson()))
                 .filter(column -> !(roles.format().isTyped() && isThereAsNested(column, sample, roles)))
                 .map(Column::name)
                 .filter(name -> !expected.mayLack(name))

@@ -135,6 +135,11 @@ public final class TextRecords implements Records {
     }
 
     @Override
+    public @Nullable String leftOutAs() {
+        return parser.leftOutAs();
+    }
+
+    @Override
     public Detached detach() throws BadLine {
         lines.checkLength();
         byte[] record = Arrays.copyOfRange(lines.buffer(), lines.start(), lines.end());

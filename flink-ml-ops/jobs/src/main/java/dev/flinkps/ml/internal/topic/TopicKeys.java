@@ -3,6 +3,7 @@ package dev.flinkps.ml.internal.topic;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.flinkps.flink.KafkaTopic;
+import dev.flinkps.ml.internal.registry.RegistryRecords;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.HexFormat;
@@ -48,7 +49,7 @@ public enum TopicKeys {
             return isUtf8 || key.length >= UUID_BYTES ? text : ofBinary(key);
         }
         // A small long starts with a zero too, just as a schema registry's header does.
-        int header = key.length == Long.BYTES ? 0 : TopicValue.registryHeaderOf(key);
+        int header = key.length == Long.BYTES ? 0 : RegistryRecords.headerOf(key);
         if (header > 0) {
             Matcher string = JSON_STRING.matcher(new String(key, header, key.length - header, UTF_8));
             if (string.matches()) {

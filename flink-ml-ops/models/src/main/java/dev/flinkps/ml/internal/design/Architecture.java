@@ -18,6 +18,8 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -28,6 +30,7 @@ import org.jspecify.annotations.Nullable;
  * @param ranks by field, those that are not the usual one
  * @param experts 0 for a body that all heads share
  * @param own a net in place of the built-in one
+ * @param growth for each earlier shape, oldest first: how many fields and how many heads it had
  */
 public record Architecture(
         List<Integer> fields,
@@ -39,7 +42,8 @@ public record Architecture(
         Map<Integer, Integer> ranks,
         int experts,
         Outputs outputs,
-        @Nullable Net own)
+        @Nullable Net own,
+        List<Integer> growth)
         implements Serializable {
     private static final int MOST_LAYERS = 8;
     private static final int WIDEST_EMBEDDING = 4096;
@@ -66,8 +70,20 @@ public record Architecture(
         }
     }
 
-    /** The same with only the first fields. */
-    Architecture upTo(int count) {
+    /** The shapes that it has had, oldest first, and then itself. */
+    List<Architecture> stages() {
+        return Stream.concat(
+                        IntStream.range(0, growth.size() / 2)
+                                .mapToObj(at -> upTo(growth.get(2 * at), growth.get(2 * at + 1))),
+                        Stream.of(this))
+                .toList();
+    }
+
+    private Architecture upTo(int count, int heads) {
+        if (own != null || count > fields.size() || heads > outputs.heads().size()) {
+            throw new BadInputException(
+                    "Only the built-in models can have grown, and only from fewer fields and heads than they have now.");
+        }
         List<Integer> first = fields.subList(0, count);
         return new Architecture(
                 first,
@@ -80,8 +96,9 @@ public record Architecture(
                 pooling,
                 ranks,
                 experts,
-                outputs,
-                own);
+                outputs.upTo(heads),
+                own,
+                List.of());
     }
 
     /** A field that shares embeddings has the rank of its owner. */

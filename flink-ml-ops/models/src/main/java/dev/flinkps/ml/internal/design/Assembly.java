@@ -26,7 +26,7 @@ public record Assembly(
         Head head,
         Steps steps,
         Architecture shape,
-        int earlierFields,
+
         int rank,
         int classes,
         boolean scaled,

@@ -1,12 +1,11 @@
 package dev.flinkps.ml.internal.design;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.flinkps.data.BadInputException;
 import dev.flinkps.ml.data.RecordFormat;
 import dev.flinkps.ml.internal.formulas.EmbeddingFormula;
 import dev.flinkps.ml.internal.formulas.Fields;
 import dev.flinkps.ml.internal.formulas.Formula;
+import dev.flinkps.ml.internal.formulas.GrownTensor;
 import dev.flinkps.ml.internal.formulas.Inputs;
 import dev.flinkps.ml.internal.formulas.Outputs;
 import dev.flinkps.ml.internal.formulas.TowerFormula;
@@ -22,9 +21,6 @@ import dev.flinkps.table.ParameterTable;
 import dev.flinkps.update.UpdateFunction;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
-import java.util.function.UnaryOperator;
-import java.util.stream.Collectors;
 
 /** Makes the tables and the formula of a body with embeddings. */
 final class EmbeddingAssembly {
@@ -51,9 +47,7 @@ final class EmbeddingAssembly {
     Formula towers() {
         Architecture shape = parts.shape();
         shape.check(body, rank);
-        if (parts.earlierFields() > 0) {
-            throw cannotGrow();
-        }
+
         // In a sum over a history, the random starts of rare items would drown what the others have learned.
         boolean hasHistory = shape.sharing().stream().anyMatch(shared -> shared.length() > 0);
         double spread = hasHistory ? SPREAD : TOWER_SPREAD;
@@ -86,66 +80,80 @@ final class EmbeddingAssembly {
                 steps.l2());
     }
 
-    /** With earlier fields, a warm start fills its tables from a model that has only those. */
+    /** A model that has grown has wider rows than it had, and its tensors in {@linkplain GrownTensor pieces}. */
     Formula formula() {
         Architecture shape = parts.shape();
-        int fields = parts.earlierFields();
-        if (fields == 0) {
-            return formula(shape, parts::revertible);
-        }
-        if (shape.own() != null || fields > shape.fields().size()) {
-            throw cannotGrow();
-        }
-        Map<String, ParameterTable> smaller = formula(shape.upTo(fields), parts::revertible).tables().stream()
-                .collect(Collectors.toMap(ParameterTable::name, table -> table));
-        return formula(
-                shape,
-                table -> smaller.containsKey(table.name())
-                        ? parts.revertible(table).grownFrom(requireNonNull(smaller.get(table.name())))
-                        : parts.revertible(table));
-    }
-
-    private static BadInputException cannotGrow() {
-        return new BadInputException(
-                "Only FFM and the built-in nets can have earlier fields, and no more than they have now.");
-    }
-
-    /** The last step applies to every table. */
-    private Formula formula(Architecture shape, UnaryOperator<ParameterTable> last) {
         shape.check(body, rank);
+        List<Architecture> stages = shape.stages();
         Net net = shape.net(body);
         Inputs inputs = shape.inputs(body, rank);
         Outputs outputs = shape.outputs();
-        int margins = outputs.margins();
-        List<ParameterTable> tables = new ArrayList<>();
-        inputs.widths()
-                .forEach(width -> tables.add(embeddings(
-                        Formula.WEIGHTS + (tables.isEmpty() ? "" : "." + width), margins, width, SPREAD, seed)));
-        int netOutputs = net == null ? 0 : outputsOf(net, inputs, margins);
-        List<ParameterTable> tensors =
-                new ArrayList<>(net == null ? List.of() : net.tensors(inputs.slots(), inputs.width()));
-        int netTensors = tensors.size();
-        tensors.addAll(inputs.tensors());
-        if (EmbeddingFormula.hasGains(outputs, inputs)) {
-            tensors.add(
-                    ParameterTable.dense(EmbeddingFormula.GAINS, 1, margins).initializedBy(Initializer.constant(1)));
+        List<ParameterTable> rows = rowTablesOf(shape);
+        if (stages.size() > 1) {
+            Architecture before = stages.get(stages.size() - 2);
+            List<ParameterTable> smaller = rowTablesOf(before);
+            int margins = before.outputs().margins();
+            for (int at = 0; at < rows.size(); at++) {
+                rows.set(at, rows.get(at).grownFrom(smaller.get(at), margins, outputs.margins() - margins));
+            }
         }
-        tensors.forEach(
-                tensor -> tables.add(tensor.updatedBy(new NetAdam((float) netRateOf(tensor), parts.isDamped()))));
+        List<List<ParameterTable>> tensorsOfStages =
+                stages.stream().map(this::tensorsOf).toList();
+        List<GrownTensor> tensors = tensorsOf(shape).stream()
+                .map(tensor -> GrownTensor.of(
+                        tensorsOfStages.stream()
+                                .flatMap(List::stream)
+                                .filter(earlier -> earlier.name().equals(tensor.name()))
+                                .toList(),
+                        !tensor.name().equals(EmbeddingFormula.GAINS),
+                        piece -> parts.revertible(
+                                piece.updatedBy(new NetAdam((float) netRateOf(tensor), parts.isDamped())))))
+                .toList();
+        List<ParameterTable> tables = new ArrayList<>(rows.subList(0, rows.size() - 1));
+        tensors.forEach(tensor -> tables.addAll(tensor.pieces()));
         if (outputs.hasMoments()) {
-            tables.add(LabelMoments.table(parts.isDamped()));
+            tables.add(parts.revertible(LabelMoments.table(parts.isDamped())));
         }
-        tables.add(ParameterTable.sparse(Formula.BIAS, margins).updatedBy(update(margins, false)));
+        tables.add(rows.get(rows.size() - 1));
         return new EmbeddingFormula(
-                tables.stream().map(last).toList(),
+                List.copyOf(tables),
+                tensors,
                 outputs,
+                stages.get(0).outputs().heads().size(),
                 inputs,
                 body.has(Body.Trait.PAIRS),
                 net,
-                netTensors,
-                netOutputs,
+                net == null ? 0 : net.tensors(inputs.slots(), inputs.width()).size(),
+                net == null ? 0 : outputsOf(net, inputs, outputs.margins()),
                 steps.l2(),
                 parts.isDamped());
+    }
+
+    /** Those of the features, one for each rank, and then the bias. */
+    private List<ParameterTable> rowTablesOf(Architecture shape) {
+        int margins = shape.outputs().margins();
+        List<ParameterTable> tables = new ArrayList<>();
+        shape.inputs(body, rank)
+                .widths()
+                .forEach(width -> tables.add(embeddings(
+                        Formula.WEIGHTS + (tables.isEmpty() ? "" : "." + width), margins, width, SPREAD, seed)));
+        tables.add(ParameterTable.sparse(Formula.BIAS, margins).updatedBy(update(margins, false)));
+        tables.replaceAll(parts::revertible);
+        return tables;
+    }
+
+    private List<ParameterTable> tensorsOf(Architecture shape) {
+        Net net = shape.net(body);
+        Inputs inputs = shape.inputs(body, rank);
+        List<ParameterTable> tensors =
+                new ArrayList<>(net == null ? List.of() : net.tensors(inputs.slots(), inputs.width()));
+        tensors.addAll(inputs.tensors());
+        if (EmbeddingFormula.hasGains(shape.outputs(), inputs)) {
+            tensors.add(ParameterTable.dense(
+                            EmbeddingFormula.GAINS, 1, shape.outputs().margins())
+                    .initializedBy(Initializer.constant(1)));
+        }
+        return tensors;
     }
 
     private static int outputsOf(Net net, Inputs inputs, int margins) {

@@ -13,7 +13,7 @@ import dev.flinkps.ml.internal.table.Names;
 import dev.flinkps.ml.internal.table.TableRow;
 import dev.flinkps.ml.internal.text.BadLine;
 import dev.flinkps.ml.internal.text.Numbers;
-import dev.flinkps.table.Keys;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -35,6 +35,7 @@ public final class EventReader {
     private final Map<String, Place> places = new HashMap<>();
     private @Nullable TableRow bound;
     private int boundColumns;
+    private final List<String> values = new ArrayList<>();
 
     public EventReader(FeaturePlan plan) {
         this.plan = plan;
@@ -97,12 +98,11 @@ public final class EventReader {
     public long[] keysOf(TableRow row) throws BadLine {
         long[] keys = new long[plan.groups.size()];
         for (int group = 0; group < plan.groups(); group++) {
-            long key = Keys.of("") ^ plan.groups.get(group).tag();
-            for (String column : plan.groups.get(group).by()) {
-                String name = nameOf(column, row);
-                key = name.isEmpty() || key == 0 ? 0 : Keys.extend(key + name.length(), name);
+            values.clear();
+            for (String column : plan.columnsOf(group)) {
+                values.add(nameOf(column, row));
             }
-            keys[group] = key == FeaturePlan.TOTALS ? key + 1 : key;
+            keys[group] = plan.keyOf(group, values);
         }
         return keys;
     }

@@ -171,6 +171,20 @@ public final class FeaturePlan {
         return groups.size() - 1;
     }
 
+    /** The key of a row in the group whose columns have these names, in the order of {@link #columnsOf}. It is 0 if one is empty. */
+    public long keyOf(int group, List<String> values) {
+        long key = Keys.of("") ^ groups.get(group).tag();
+        for (String name : values) {
+            key = name.isEmpty() || key == 0 ? 0 : Keys.extend(key + name.length(), name);
+        }
+        return key == TOTALS ? key + 1 : key;
+    }
+
+    /** Those that a group goes by. */
+    public List<String> columnsOf(int group) {
+        return groups.get(group).by();
+    }
+
     public List<String> names() {
         return features.stream().map(Feature::name).toList();
     }

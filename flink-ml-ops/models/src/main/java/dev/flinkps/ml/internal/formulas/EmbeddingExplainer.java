@@ -5,7 +5,6 @@ import dev.flinkps.ml.internal.batch.ColumnBatch;
 import dev.flinkps.ml.internal.nets.Net;
 import dev.flinkps.ml.internal.vectors.Vectors;
 import dev.flinkps.worker.Rows;
-import dev.flinkps.worker.Tensor;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.List;
@@ -44,7 +43,7 @@ final class EmbeddingExplainer {
         margins = formula.outputs().margins();
         width = inputs.width();
         netOutputs = formula.netOutputs();
-        tensors = formula.tensorsIn(rows).stream().map(Tensor::values).toList();
+        tensors = formula.valuesOf(formula.piecesIn(rows));
         gains = formula.gainsAmong(tensors);
         chunk = new Chunk(inputs.fields().size(), inputs.fields()::placeOf);
         chunk.fill(batch, 0, 1);

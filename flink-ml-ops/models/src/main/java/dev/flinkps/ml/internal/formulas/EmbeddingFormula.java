@@ -8,6 +8,7 @@ import dev.flinkps.table.ParameterTable;
 import dev.flinkps.worker.Request;
 import dev.flinkps.worker.Rows;
 import dev.flinkps.worker.Tensor;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Set;
@@ -20,6 +21,7 @@ import org.jspecify.annotations.Nullable;
  * The tables are these rows, with a table for each rank; the tensors of the net and of the histories; with several margins their {@link #GAINS};
  * the labels' moments if a head needs them; and the bias.
  *
+ * @param firstHeads how many heads it had before it gained any
  * @param netTensors how many the net has
  * @param netOutputs how many numbers it gives for an example
  * @param hasPairs whether the pairs of a factorization machine add to the margin
@@ -28,7 +30,9 @@ import org.jspecify.annotations.Nullable;
  */
 public record EmbeddingFormula(
         @Override List<ParameterTable> tables,
+        List<GrownTensor> tensors,
         Outputs outputs,
+        int firstHeads,
         Inputs inputs,
         boolean hasPairs,
         @Nullable Net net,
@@ -95,16 +99,34 @@ public record EmbeddingFormula(
         return tables.size() - (outputs.hasMoments() ? 2 : 1);
     }
 
-    List<Tensor> tensorsIn(Rows[] rows) {
-        return IntStream.range(featureTables(), endOfTensors())
-                .mapToObj(table -> Tensor.of(tables.get(table), rows[table]))
+    /** The pieces of each of the {@link #tensors}. */
+    List<List<Tensor>> piecesIn(Rows[] rows) {
+        List<List<Tensor>> pieces = new ArrayList<>();
+        int first = featureTables();
+        for (GrownTensor tensor : tensors) {
+            pieces.add(IntStream.range(first, first + tensor.pieces().size())
+                    .mapToObj(table -> Tensor.of(tables.get(table), rows[table]))
+                    .toList());
+            first += tensor.pieces().size();
+        }
+        return pieces;
+    }
+
+    List<float[]> valuesOf(List<List<Tensor>> pieces) {
+        return IntStream.range(0, tensors.size())
+                .mapToObj(at -> tensors.get(at).values(pieces.get(at)))
                 .toList();
     }
 
+    @Override
+    public Rows featureRows(ColumnBatch batch, Rows[] rows) {
+        return RankedRows.of(this, batch, rows);
+    }
+
     /** Of the tensors' values, those of the gains. */
-    float[] gainsAmong(List<float[]> tensors) {
+    float[] gainsAmong(List<float[]> values) {
         if (hasGains(outputs, inputs)) {
-            return tensors.get(tensors.size() - 1);
+            return values.get(values.size() - 1);
         }
         float[] ones = new float[outputs.margins()];
         Arrays.fill(ones, 1);

@@ -79,7 +79,7 @@ final class EmbeddingPass implements Formula.Pass {
         private final boolean learns;
         private final Rows features;
         private final Rows bias;
-        private final List<Tensor> tensors;
+        private final List<List<Tensor>> pieces;
         private final List<float[]> values;
         private final List<float[]> byTensors;
         private final float[] gains;
@@ -107,10 +107,10 @@ final class EmbeddingPass implements Formula.Pass {
             bias = rows[rows.length - 1];
             scores = new double[batch.rows()][];
             moments = formula.outputs().momentsIn(rows[rows.length - 2]);
-            tensors = formula.tensorsIn(rows);
-            values = tensors.stream().map(Tensor::values).toList();
-            byTensors = tensors.stream()
-                    .map(tensor -> new float[learns ? tensor.size() : 0])
+            pieces = formula.piecesIn(rows);
+            values = formula.valuesOf(pieces);
+            byTensors = values.stream()
+                    .map(tensor -> new float[learns ? tensor.length : 0])
                     .toList();
             gains = formula.gainsAmong(values);
             byGains = formula.gainsAmong(byTensors);
@@ -136,10 +136,10 @@ final class EmbeddingPass implements Formula.Pass {
         }
 
         private void pushShared() {
-            for (int i = 0; i < tensors.size(); i++) {
-                tensors.get(i).push(byTensors.get(i));
+            for (int i = 0; i < pieces.size(); i++) {
+                formula.tensors().get(i).push(byTensors.get(i), pieces.get(i));
                 if (formula.damped()) {
-                    tensors.get(i).pushExtra(0, learned);
+                    pieces.get(i).forEach(piece -> piece.pushExtra(0, learned));
                 }
             }
             for (HeadOutput head : formula.outputs().heads()) {

@@ -8,6 +8,7 @@ import dev.flinkps.worker.Request;
 import dev.flinkps.worker.Rows;
 import java.util.List;
 import java.util.SplittableRandom;
+import org.jspecify.annotations.Nullable;
 
 /** The arithmetic of one model, for training and scoring alike. Its methods get the rows of each of its tables. */
 public interface Formula extends Readout {
@@ -50,6 +51,11 @@ public interface Formula extends Readout {
     }
 
     Pass open();
+
+    /** The rows of a batch's features, by their numbers. Null if the model requests them in another order. */
+    default @Nullable Rows featureRows(ColumnBatch batch, Rows[] rows) {
+        return tables().get(0).name().equals(WEIGHTS) ? rows[0] : null;
+    }
 
     /** None unless the model has named heads. */
     default List<HeadOutput> heads() {

@@ -32,7 +32,8 @@ public record HeadOutput(
         int unitAt,
         double weight,
         int parent,
-        int givenAt)
+        int givenAt,
+        boolean isDropped)
         implements Readout {
     private static final double LARGEST_LOG_SIZE = 10;
 

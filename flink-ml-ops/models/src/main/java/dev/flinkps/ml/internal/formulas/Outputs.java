@@ -39,7 +39,8 @@ public record Outputs(List<HeadOutput> heads) implements Serializable {
                     all + heads.size(),
                     spec.weight(),
                     parent,
-                    parent < 0 ? -1 : heads.get(parent).first()));
+                    parent < 0 ? -1 : heads.get(parent).first(),
+                    spec.isDropped()));
             first += marginsOf(spec);
         }
         return new Outputs(List.copyOf(heads));
@@ -54,8 +55,14 @@ public record Outputs(List<HeadOutput> heads) implements Serializable {
         return kind == HeadSpec.Kind.CLASS ? spec.classes().size() : kind == HeadSpec.Kind.AMOUNT ? 2 : 1;
     }
 
+    /** The same with only the first heads, for the shapes of their tables. */
+    public Outputs upTo(int count) {
+        return new Outputs(heads.subList(0, count));
+    }
+
     public int margins() {
-        return heads.get(0).unitAt();
+        HeadOutput last = heads.get(heads.size() - 1);
+        return last.first() + last.margins();
     }
 
     public boolean hasMoments() {

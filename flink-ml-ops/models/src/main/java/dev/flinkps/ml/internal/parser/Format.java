@@ -73,7 +73,7 @@ public final class Format implements Serializable {
     private Format(Spec spec, LabelRule labels) {
         this.spec = spec;
         this.labels = labels;
-        kind = FormatKind.valueOf(spec.get(FORMAT).toUpperCase(Locale.ROOT));
+        kind = FormatKind.valueOf(spec.get(FORMAT).toUpperCase(Locale.ROOT).replace('-', '_'));
     }
 
     /** The format that a spec's {@link ColumnSettings} describe, for binary labels. */
@@ -197,6 +197,17 @@ public final class Format implements Serializable {
                 SCHEMA, SchemaSettler.settle(named, earlier, sample, warnings).toJson());
     }
 
+    /** For a stream that is resumed with other settings than the earlier ones. */
+    public Format revisedOn(TableSample sample, Format earlier, boolean hasLabels, Consumer<String> warnings) {
+        Roles roles = Roles.of(this);
+        new FeatureColumns(roles).requireIn(sample, warnings);
+        Format named = has(FEEDBACK)
+                ? new FeatureColumns(roles).withOwners(warnings)
+                : hasLabels ? HeadKinds.settle(roles, sample) : this;
+        return named.with(
+                SCHEMA, SchemaSettler.revise(named, earlier, sample, warnings).toJson());
+    }
+
     public Spec spec() {
         return spec;
     }
@@ -212,8 +223,8 @@ public final class Format implements Serializable {
     /** The columns that a setting names, as they count. No column's name has a comma here, not even after a backslash. */
     public List<String> names(Setting<?> setting) {
         return spec.text(setting).stream()
-                .flatMap(list -> Arrays.stream(list.split(",", -1)))
-                .map(Cells::normalized)
+                .flatMap(list -> Arrays.stream(list.split("(?<!\\\\),", -1)))
+                .map(name -> Cells.normalized(name.replace("\\,", ",")))
                 .toList();
     }
 
@@ -230,7 +241,8 @@ public final class Format implements Serializable {
         if (schema == null && has(SCHEMA)) {
             schema = Schema.fromJson(spec.get(SCHEMA));
         } else if (schema == null
-                && (is(FormatKind.PARQUET) || NEEDING_SCHEMA.stream().anyMatch(this::has))) {
+                && ((isTyped() && !is(FormatKind.JSON))
+                        || NEEDING_SCHEMA.stream().anyMatch(this::has))) {
             // Nothing is stored that could say which syntax a model has learned.
             schema = SchemaSettler.settle(this, Schema.EMPTY.withSyntax(Syntax.FIRST), new TableSample(), unused -> {});
         }
@@ -251,7 +263,12 @@ public final class Format implements Serializable {
 
     /** Whether numbers have one spelling in it. */
     public boolean isTyped() {
-        return is(FormatKind.JSON) || is(FormatKind.PARQUET);
+        return isJson() || is(FormatKind.PARQUET);
+    }
+
+    /** Whether its records are JSON objects, or become those. */
+    public boolean isJson() {
+        return kind.isJson();
     }
 
     public LabelRule labels() {

@@ -20,7 +20,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
 
-/** The table of formats. A constant's name, in lower case, is the word for it in {@code ColumnSettings.FORMAT}. */
+/** The table of formats. A constant's name, in lower case and with hyphens, is the word for it in {@code ColumnSettings.FORMAT}. */
 @SuppressWarnings("ImmutableEnumChecker") // The lists are immutable, and the functions have no state.
 public enum FormatKind {
     CSV(TableParser::csv, ColumnSettings.ALL, "csv", "tsv"),
@@ -31,6 +31,10 @@ public enum FormatKind {
             "json",
             "jsonl",
             "ndjson"),
+    /** These two reach a parser as the JSON of their rows. */
+    AVRO(FormatKind::ofJson, ColumnSettings.ALL, "avro"),
+    PROTOBUF(FormatKind::ofJson, ColumnSettings.ALL),
+    DEBEZIUM_JSON(FormatKind::ofJson, ColumnSettings.ALL),
     PARQUET(FormatKind::onlyInFiles, ColumnSettings.ALL, "parquet"),
     LIBSVM(LibSvmParser::new, List.of(POSITIVE, CLASSES, WEIGHT), "svm", "libsvm"),
     LIBFFM(LibSvmParser::new, List.of(POSITIVE, CLASSES), "ffm", "libffm"),
@@ -54,6 +58,15 @@ public enum FormatKind {
                 .findAny();
     }
 
+    private static RecordParser ofJson(Format format) {
+        return TableParser.json(format, Map.of());
+    }
+
+    /** Whether its parser takes JSON objects. */
+    public boolean isJson() {
+        return this == JSON || this == AVRO || this == PROTOBUF || this == DEBEZIUM_JSON;
+    }
+
     private static RecordParser onlyInFiles(Format format) {
         throw new BadInputException("Parquet comes in files, and not as single records.");
     }
@@ -68,6 +81,6 @@ public enum FormatKind {
 
     @Override
     public String toString() {
-        return name().toLowerCase(Locale.ROOT);
+        return name().toLowerCase(Locale.ROOT).replace('_', '-');
     }
 }

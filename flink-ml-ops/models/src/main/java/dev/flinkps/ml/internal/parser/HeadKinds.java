@@ -51,11 +51,14 @@ final class HeadKinds {
     }
 
     private HeadSpec settle(HeadSpec head, String column) {
+        if (head.isDropped()) {
+            return head;
+        }
         String about = "Head " + BadLine.quoted(head.name());
         if (sample.rows() > 0
                 && !sample.cells().containsKey(column)
                 && roles.schema().placeOf(column) < 0
-                && !(roles.format().is(FormatKind.JSON) && head.kind().isPresent())) {
+                && !(roles.format().isJson() && head.kind().isPresent())) {
             throw new BadInputException(about + " has no column " + BadLine.quoted(column) + ". The columns are "
                     + BadLine.quoted(List.copyOf(sample.cells().keySet())) + ".");
         }

@@ -56,7 +56,7 @@ final class HeadLabels {
     void bind(List<String> names) {
         List<String> columns = roles.labelNames(names);
         for (int head = 0; head < slots.length; head++) {
-            slots[head] = names.indexOf(columns.get(head));
+            slots[head] = heads.get(head).isDropped() ? -1 : names.indexOf(columns.get(head));
             marks[head] = slots[head] < 0 ? Numbers.UNKNOWN : spellings.of(Column.of(columns.get(head), Kind.NUMBER));
         }
     }

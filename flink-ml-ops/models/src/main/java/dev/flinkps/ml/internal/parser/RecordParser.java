@@ -25,6 +25,11 @@ public interface RecordParser {
         return null;
     }
 
+    /** If the last record gave null but was no header, the name under which such records are counted. */
+    default @Nullable String leftOutAs() {
+        return null;
+    }
+
     /** From now on, a record that seems to misspell one of these columns is bad. */
     default void expect(ExpectedColumns columns) {}
 

@@ -11,6 +11,7 @@ import dev.flinkps.ml.internal.table.Kind;
 import dev.flinkps.ml.internal.table.Names;
 import dev.flinkps.ml.internal.table.Schema;
 import dev.flinkps.ml.internal.text.Cells;
+import dev.flinkps.ml.spec.ColumnSettings;
 import dev.flinkps.ml.spec.Setting;
 import java.util.Arrays;
 import java.util.List;
@@ -56,7 +57,7 @@ public record Roles(Format format, Schema schema) {
     public List<String> namesInOrder() {
         return schema.isSampled()
                 ? schema.columns().stream()
-                        .filter(column -> !column.reading().derived())
+                        .filter(column -> !column.reading().derived() && column.kind() != Kind.RESERVED)
                         .map(Column::name)
                         .toList()
                 : List.of();
@@ -124,6 +125,7 @@ public record Roles(Format format, Schema schema) {
     /** The columns of each cross. */
     public List<List<String>> crosses(List<String> names) {
         return format.names(CROSS).stream()
+                .filter(cross -> !cross.equals(ColumnSettings.NO_CROSS))
                 .map(cross -> Arrays.stream(cross.split(":", -1))
                         .map(given -> nameOf(Cells.normalized(given), names))
                         .toList())

@@ -27,6 +27,7 @@ import dev.flinkps.ml.spec.Setting;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -91,7 +92,7 @@ public final class RowReader implements TableParser.Meaning {
     }
 
     static boolean mayMeetClicks(Format format) {
-        return format.is(FormatKind.JSON)
+        return format.isJson()
                 && !format.labelsComeLater()
                 && !format.has(FEEDBACK)
                 && (format.labels() == LabelRule.BINARY_OR_NONE || format.labels() == LabelRule.NUMBER_OR_NONE);
@@ -240,7 +241,15 @@ public final class RowReader implements TableParser.Meaning {
         List<String> cells = new ArrayList<>(cellSlots.length);
         for (int slot : cellSlots) {
             try {
-                cells.add(slot < 0 ? "" : Names.ofCell(single(row, slot)));
+                String text = slot < 0 ? "" : single(row, slot);
+                String name = Names.ofCell(text);
+                Optional<Column> column = name.isEmpty() && !text.isEmpty()
+                        ? roles.schema().column(row.names().get(slot))
+                        : Optional.empty();
+                cells.add(
+                        column.filter(known -> known.reading().codes()).isPresent()
+                                ? column.get().nameOf(text)
+                                : name);
             } catch (BadLine e) {
                 throw e.inColumn(format.cells().get(cells.size()));
             }
@@ -309,6 +318,7 @@ public final class RowReader implements TableParser.Meaning {
         weightMark = markOf(names, weight);
         if (fresh) {
             List<String> ignored = roles.listed(IGNORE, names);
+            NewColumns news = roles.schema().isClosed() ? new NewColumns(format) : null;
             encoder = new RowEncoder(
                     row,
                     roles.schema(),
@@ -317,6 +327,7 @@ public final class RowReader implements TableParser.Meaning {
                     roles.crosses(names),
                     slot -> slot == label
                             || slot == weight
+                            || (news != null && news.isLeftOut(names.get(slot)))
                             || (slot == id && roles.schema().placeOf(names.get(slot)) < 0)
                             || ignored.stream().anyMatch(name -> Names.isOrHolds(name, names.get(slot))));
             if (format.hasNames()) {

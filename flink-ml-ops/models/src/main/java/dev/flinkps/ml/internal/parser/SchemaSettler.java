@@ -10,6 +10,8 @@ import static dev.flinkps.ml.spec.ColumnSettings.LABEL;
 import static dev.flinkps.ml.spec.ColumnSettings.MISSING;
 import static dev.flinkps.ml.spec.ColumnSettings.MULTI;
 import static dev.flinkps.ml.spec.ColumnSettings.NUMERIC;
+import static dev.flinkps.ml.spec.ColumnSettings.SEQUENCE;
+import static dev.flinkps.ml.spec.ColumnSettings.SHARE;
 import static dev.flinkps.ml.spec.ColumnSettings.USER;
 import static dev.flinkps.ml.spec.ColumnSettings.WEIGHT;
 
@@ -22,11 +24,13 @@ import dev.flinkps.ml.internal.table.TableSample;
 import dev.flinkps.ml.internal.text.BadLine;
 import dev.flinkps.ml.internal.text.Cells;
 import dev.flinkps.ml.spec.Setting;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /** Gives a format its schema: from what the user has said of the columns, and from a sample of the data. */
@@ -49,6 +53,7 @@ public final class SchemaSettler {
     private final List<String> names;
     private final Consumer<String> warnings;
     private final Map<String, Kind> declared = new LinkedHashMap<>();
+    private boolean revises;
 
     /** The format's schema is empty, or that of a model which is to learn on. */
     private SchemaSettler(Roles roles, TableSample sample, Consumer<String> warnings) {
@@ -85,6 +90,54 @@ public final class SchemaSettler {
         return new SchemaSettler(new Roles(format, earlier), sample, warnings).settle();
     }
 
+    /**
+     * For a stream that is resumed: the earlier schema with the columns that the format names now, and no others of the sample. Each field keeps its
+     * number.
+     */
+    public static Schema revise(Format format, Format earlier, TableSample sample, Consumer<String> warnings) {
+        Roles before = Roles.of(earlier);
+        Schema schema = before.schema();
+        Roles roles = new Roles(format, schema);
+        List<String> ignored = roles.listed(IGNORE, List.of());
+        List<String> named = Stream.of(CATEGORICAL, NUMERIC, MULTI, DATES, SEQUENCE, SHARE)
+                .flatMap(setting -> format.names(setting).stream())
+                .map(given -> roles.nameOf(given.replaceFirst(":.*", "").strip(), List.of()))
+                .toList();
+        // An ignored column that is named now is settled as a new one, and then put back in its place.
+        Predicate<Column> comesBack = column -> column.kind() == Kind.IGNORED
+                && named.stream().anyMatch(name -> Names.isOrHolds(name, column.name()))
+                && ignored.stream().noneMatch(name -> Names.isOrHolds(name, column.name()));
+        SchemaSettler settler = new SchemaSettler(
+                new Roles(
+                        format,
+                        schema.withColumns(schema.columns().stream()
+                                .map(column -> comesBack.test(column)
+                                        ? Column.of(" was " + column.name(), Kind.RESERVED)
+                                        : column)
+                                .toList())),
+                sample,
+                warnings);
+        settler.revises = true;
+        Schema settled = settler.settle();
+        List<Column> columns = new ArrayList<>();
+        schema.columns()
+                .forEach(column -> columns.add(settled.column(column.name()).orElse(column)));
+        before.crosses(List.of()).forEach(cross -> reserve(Schema.reservedFor(cross), columns));
+        // Waiting examples have the entries of maps that the schema lacks under the next number.
+        reserve(" " + columns.size(), columns);
+        settled.columns().stream()
+                .filter(column -> schema.placeOf(column.name()) < 0 && settler.declared.containsKey(column.name()))
+                .forEach(columns::add);
+        roles.crosses(List.of()).forEach(cross -> reserve(Schema.reservedFor(cross), columns));
+        return schema.withColumns(columns);
+    }
+
+    private static void reserve(String name, List<Column> columns) {
+        if (columns.stream().noneMatch(column -> column.name().equals(name))) {
+            columns.add(Column.of(name, Kind.RESERVED));
+        }
+    }
+
     private Schema settle() {
         int label = roles.label(names);
         if (!format.heads().isEmpty()) {
@@ -111,7 +164,7 @@ public final class SchemaSettler {
             declareUserAndItem(new UserItemColumns(roles));
         }
         char separator = format.isTyped() ? RowReader.TYPED : sample.separator();
-        new ExpectedColumns(roles).requireInRecords(names, sample.rows());
+        new ExpectedColumns(roles).requireInRecords(names, revises ? 0 : sample.rows());
         Schema sampled = sample.settle(
                 withNewRoles(roles.schema()),
                 declared,
@@ -199,7 +252,8 @@ public final class SchemaSettler {
     private static void requireKind(Column column, Setting<?> setting, Kind kind) {
         if (column.kind().isFeature() && !column.kind().suits(kind)) {
             throw new BadInputException("The model has learned column " + BadLine.quoted(column.name()) + " as "
-                    + column.kind().description() + ", which the setting " + setting + " cannot change.");
+                    + column.kind().description() + ", which the setting " + setting
+                    + " cannot change. Send it under a new name, and drop this one with the setting `ignore`.");
         }
     }
 
@@ -207,15 +261,16 @@ public final class SchemaSettler {
         if (sample.rows() == 0 || roles.schema().placeOf(name) >= 0 || format.isOnlyScored()) {
             return;
         }
-        if (!format.is(FormatKind.JSON)) {
+        if (!format.isJson()) {
             throw new BadInputException("There is no column " + BadLine.quoted(name) + " for the setting " + setting
                     + ", only " + BadLine.quoted(names) + ".");
         }
         if (roles.listed(MISSING, names).contains(name)) {
             return;
         }
-        String problem = "The setting " + setting + " names " + BadLine.quoted(name) + ", which none of the first "
-                + sample.rows() + " records has. They have " + BadLine.quoted(names) + ".";
+        String problem = "The setting " + setting + " names " + BadLine.quoted(name) + ", which none of the "
+                + (revises ? "latest " : "first ") + sample.rows() + " records has. They have " + BadLine.quoted(names)
+                + ".";
         // A stream's records may have their ids in their keys.
         if (sample.rows() >= TELLING_RECORDS && !setting.equals(ID)) {
             throw new BadInputException(
@@ -265,6 +320,7 @@ public final class SchemaSettler {
         for (Column column : schema.columns()
                 .subList(roles.schema().columns().size(), schema.columns().size())) {
             if (column.kind() == Kind.CATEGORY
+                    && !revises
                     && !declared.containsKey(column.name())
                     && sample.mayHoldLists(column.name())) {
                 warnings.accept(

@@ -58,10 +58,11 @@ public class TableParser implements RecordParser {
     }
 
     public static RecordParser json(Format format, Map<String, String> partitions) {
-        return new TableParser(
+        RecordParser rows = new TableParser(
                 new JsonSplitter(format.names(IGNORE), Roles.of(format).schema()),
                 partitions,
                 RowReader.ofTypedValues(format));
+        return format.is(FormatKind.DEBEZIUM_JSON) ? new DebeziumParser(rows) : rows;
     }
 
     /** For records that stand alone. Their columns are those that were named, or else those of the schema. */

@@ -21,4 +21,9 @@ public interface UnparsedRecord {
     default boolean isAbsent() {
         return false;
     }
+
+    /** If it has given null but is no header, the name under which such records are counted. */
+    default @Nullable String leftOutAs() {
+        return null;
+    }
 }

@@ -42,12 +42,16 @@ public final class ItemFilter implements Predicate<RowCells> {
                     columns.contains(name),
                     "\"filter\" names the column " + BadLine.quoted(name)
                             + (columns.isEmpty()
-                                    ? ", but the items have none. Give them to serve with --items."
+                                    ? ", but the items have none. Give the server a catalogue that has them."
                                     : ", but the items have only "
                                             + BadLine.quoted(
                                                     columns.stream().sorted().toList()) + "."));
             if (entry.getValue().isObject()) {
                 Require.that(!entry.getValue().isEmpty(), about(name));
+                Require.that(
+                        entry.getValue().path("min").asDouble(Double.NEGATIVE_INFINITY)
+                                <= entry.getValue().path("max").asDouble(Double.POSITIVE_INFINITY),
+                        "In \"filter\", the column " + BadLine.quoted(name) + " has a \"min\" above its \"max\".");
                 entry.getValue()
                         .properties()
                         .forEach(part ->

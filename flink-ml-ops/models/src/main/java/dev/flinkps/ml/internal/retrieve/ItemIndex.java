@@ -15,7 +15,6 @@ import java.util.Collection;
 import java.util.IdentityHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Queue;
 import java.util.Set;
@@ -36,9 +35,9 @@ final class ItemIndex {
     private final OwnItems own;
     private final boolean offersUnknown;
     private final Consumer<String> problems;
-    private Map<Catalogue.Item, Candidate> candidates = new IdentityHashMap<>();
+    private IdentityHashMap<Catalogue.Item, Candidate> candidates = new IdentityHashMap<>();
     private VectorIndex<Candidate> vectors = new VectorIndex<>(1);
-    private @Nullable Sides model;
+    private @Nullable TowerInputs model;
 
     /** @param offersUnknown whether an item is offered even if the model knows nothing of it */
     ItemIndex(Catalogue catalogue, OwnItems own, boolean offersUnknown, Consumer<String> problems) {
@@ -68,8 +67,8 @@ final class ItemIndex {
      * Gives all items their vectors in another state of the model. A large index changes in place, unless most vectors are new.
      * Otherwise {@link #vectors} is another object afterwards, and the old one stays as it was.
      */
-    void follow(Sides next, Runnable meanwhile) {
-        Sides before = model;
+    void follow(TowerInputs next, Runnable meanwhile) {
+        TowerInputs before = model;
         boolean readsAlike = before != null
                 && before.towers().width() == next.towers().width()
                 && before.scorer()
@@ -106,7 +105,7 @@ final class ItemIndex {
         vectors.recentre();
     }
 
-    private boolean hasMovedFar(Sides next) {
+    private boolean hasMovedFar(TowerInputs next) {
         List<Candidate> sample = candidates.values().stream()
                 .filter(candidate -> candidate.isIndexed)
                 .limit(SAMPLED)
@@ -120,7 +119,7 @@ final class ItemIndex {
                 > moved.length;
     }
 
-    private void refresh(Collection<Catalogue.Item> items, Sides current, boolean rereads) {
+    private void refresh(Collection<Catalogue.Item> items, TowerInputs current, boolean rereads) {
         LongFunction<Optional<NamedItem>> met = own.of(current);
         List<Candidate> batch = new ArrayList<>();
         for (Catalogue.Item item : items) {
@@ -162,7 +161,7 @@ final class ItemIndex {
             Catalogue.Item item,
             RowCells cells,
             @Nullable Candidate known,
-            Sides current,
+            TowerInputs current,
             LongFunction<Optional<NamedItem>> met) {
         try {
             SparseExample example = current.itemOf(item.name(), cells);

@@ -13,14 +13,14 @@ import org.jspecify.annotations.Nullable;
 
 /** The items that a model has met: those in the table beside it, and any that interactions have named. */
 public final class OwnItems {
-    private final Function<Sides, Optional<LookupTable>> tables;
+    private final Function<TowerInputs, Optional<LookupTable>> tables;
     private volatile Long2ObjectMap<NamedItem> inInteractions = Long2ObjectMaps.emptyMap();
     private @Nullable Long2ObjectMap<NamedItem> interactionsListed;
     private @Nullable LookupTable listed;
     private long changesListed;
 
     /** @param tables finds the table beside a model */
-    public OwnItems(Function<Sides, Optional<LookupTable>> tables) {
+    public OwnItems(Function<TowerInputs, Optional<LookupTable>> tables) {
         this.tables = tables;
     }
 
@@ -30,7 +30,7 @@ public final class OwnItems {
     }
 
     /** Finds an item by its key. */
-    LongFunction<Optional<NamedItem>> of(Sides model) {
+    LongFunction<Optional<NamedItem>> of(TowerInputs model) {
         Optional<LookupTable> table = tables.apply(model);
         return key -> table.flatMap(present -> NamedItem.in(present, key))
                 .or(() -> Optional.ofNullable(inInteractions.get(key)));
@@ -41,13 +41,13 @@ public final class OwnItems {
     }
 
     /** Whether the table has been read once, if there is one. */
-    boolean areKnown(Sides model) {
+    boolean areKnown(TowerInputs model) {
         return tables.apply(model).stream().allMatch(table -> table.time().isPresent());
     }
 
     /** Makes them the catalogue's items, unless they are the same as at the last call. */
     @SuppressWarnings("ReferenceEquality") // A table is opened once.
-    void listIn(Catalogue catalogue, Sides model) {
+    void listIn(Catalogue catalogue, TowerInputs model) {
         LookupTable table = tables.apply(model).orElse(null);
         if (catalogue.isWhole()
                 && table == listed

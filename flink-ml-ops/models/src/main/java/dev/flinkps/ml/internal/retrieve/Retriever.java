@@ -38,15 +38,15 @@ public final class Retriever implements AutoCloseable {
 
     /** One state of the model, with an index that suits it. */
     public final class View {
-        private final Sides model;
+        private final TowerInputs model;
         private final VectorIndex<Candidate> vectors;
 
-        private View(Sides model, VectorIndex<Candidate> vectors) {
+        private View(TowerInputs model, VectorIndex<Candidate> vectors) {
             this.model = model;
             this.vectors = vectors;
         }
 
-        public Sides model() {
+        public TowerInputs model() {
             return model;
         }
 
@@ -101,7 +101,7 @@ public final class Retriever implements AutoCloseable {
         }
     }
 
-    private final Supplier<Optional<Sides>> models;
+    private final Supplier<Optional<TowerInputs>> models;
     private final Catalogue catalogue;
     private final boolean listsOwnItems;
     private final OwnItems own;
@@ -123,7 +123,10 @@ public final class Retriever implements AutoCloseable {
      * @param given null for the items that the model has met
      */
     public Retriever(
-            Supplier<Optional<Sides>> models, @Nullable Catalogue given, OwnItems own, Consumer<String> problems) {
+            Supplier<Optional<TowerInputs>> models,
+            @Nullable Catalogue given,
+            OwnItems own,
+            Consumer<String> problems) {
         this.models = models;
         this.own = own;
         this.problems = problems;
@@ -159,7 +162,7 @@ public final class Retriever implements AutoCloseable {
     public void catchUp() {
         changing.lock();
         try {
-            Sides next = models.get().orElse(null);
+            TowerInputs next = models.get().orElse(null);
             if (next == null || !own.areKnown(next)) {
                 return;
             }
@@ -268,9 +271,12 @@ public final class Retriever implements AutoCloseable {
     @Override
     public void close() {
         closed = true;
-        LockSupport.unpark(follower);
         // Whoever holds the lock gives up at its next step.
         changing.lock();
-        changing.unlock();
+        try {
+            LockSupport.unpark(follower);
+        } finally {
+            changing.unlock();
+        }
     }
 }

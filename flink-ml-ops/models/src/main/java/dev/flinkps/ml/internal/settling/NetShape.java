@@ -2,9 +2,9 @@ package dev.flinkps.ml.internal.settling;
 
 import static dev.flinkps.ml.learn.ModelSettings.AMOUNTS;
 import static dev.flinkps.ml.learn.ModelSettings.CROSS_LAYERS;
-import static dev.flinkps.ml.learn.ModelSettings.EARLIER_FIELDS;
 import static dev.flinkps.ml.learn.ModelSettings.EXPERTS;
 import static dev.flinkps.ml.learn.ModelSettings.FIELDS;
+import static dev.flinkps.ml.learn.ModelSettings.GROWTH;
 import static dev.flinkps.ml.learn.ModelSettings.HIDDEN;
 import static dev.flinkps.ml.learn.ModelSettings.ITEM_FIELDS;
 import static dev.flinkps.ml.learn.ModelSettings.MODEL;
@@ -19,8 +19,10 @@ import dev.flinkps.ml.internal.design.Body;
 import dev.flinkps.ml.internal.given.Require;
 import dev.flinkps.ml.learn.ModelKind;
 import dev.flinkps.ml.learn.ModelShape;
+import dev.flinkps.ml.spec.ColumnSettings;
 import dev.flinkps.ml.spec.Setting;
 import dev.flinkps.ml.spec.Spec;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -33,6 +35,28 @@ final class NetShape {
     private NetShape() {}
 
     static Spec settle(Spec given, RecordFormat format, List<SparseExample> sample, Origin origin) {
+        Spec spec = withInputs(given, format, sample, origin).without(List.of(GROWTH));
+        Spec earlier = origin.spec();
+        if (!earlier.find(MODEL).equals(spec.find(MODEL)) || spec.get(MODEL).retrieves()) {
+            return spec;
+        }
+        List<Integer> growth = new ArrayList<>(earlier.find(GROWTH).orElse(List.of()));
+        if (!sizesOf(earlier).equals(sizesOf(spec))) {
+            Require.that(
+                    !spec.has(NET),
+                    "A `net` of your own cannot gain inputs or heads. Train a new model beside this one.");
+            growth.addAll(sizesOf(earlier));
+        }
+        return growth.isEmpty() ? spec : spec.with(GROWTH, growth);
+    }
+
+    private static List<Integer> sizesOf(Spec spec) {
+        return List.of(
+                spec.get(FIELDS).size(),
+                Math.max(1, new ModelShape(spec).heads().size()));
+    }
+
+    private static Spec withInputs(Spec given, RecordFormat format, List<SparseExample> sample, Origin origin) {
         ModelKind kind = given.get(MODEL);
         // A model of another kind is refused elsewhere, and with a clearer message.
         Spec earlier = origin.spec().find(MODEL).equals(Optional.of(kind)) ? origin.spec() : Spec.EMPTY;
@@ -68,8 +92,10 @@ final class NetShape {
         List<Integer> kept = earlier.find(FIELDS)
                 .map(learned -> renumbered(learned, RecordFormat.of(earlier), format))
                 .orElse(List.of());
-        // A checkpoint's tables cannot grow.
-        List<Integer> all = origin.isRestore() && !kept.isEmpty()
+        // A restore has no sample, and gains only the fields that its schema has gained.
+        List<Integer> all = origin.isRestore()
+                        && !kept.isEmpty()
+                        && format.spec().find(ColumnSettings.SCHEMA).equals(earlier.find(ColumnSettings.SCHEMA))
                 ? kept
                 : Stream.concat(kept.stream(), fieldsOf(format, sample).stream())
                         .distinct()
@@ -81,13 +107,7 @@ final class NetShape {
                         + (format.isTable()
                                 ? ", or name the columns with `categorical`, `numeric` and `multi`."
                                 : "."));
-        spec = spec.with(FIELDS, all);
-        if (origin.isRestore()) {
-            return spec;
-        }
-        return kept.isEmpty() || kept.size() == all.size()
-                ? spec.without(List.of(EARLIER_FIELDS))
-                : spec.with(EARLIER_FIELDS, kept.size());
+        return spec.with(FIELDS, all);
     }
 
     private static Spec withRanks(Spec spec, RecordFormat format) {
@@ -140,14 +160,19 @@ final class NetShape {
     private static List<Integer> renumbered(List<Integer> learned, RecordFormat earlier, RecordFormat now) {
         List<RecordFormat.Field> before = earlier.fields();
         List<RecordFormat.Field> after = now.fields();
+        List<String> names = after.stream().map(RecordFormat.Field::name).toList();
         List<Integer> found = before.isEmpty()
                 ? learned
                 : learned.stream()
-                        .map(field -> after.indexOf(before.get(field)))
+                        .map(field -> field < names.size()
+                                        && names.get(field)
+                                                .equals(before.get(field).name())
+                                ? field
+                                : after.indexOf(before.get(field)))
                         .toList();
         Require.that(
                 !found.contains(-1),
-                "The model has an input for each `cross` of its training, so those cannot change.");
+                "The model has an input for each `cross` of its training, so those change only in a stream with `resume`.");
         return found;
     }
 }

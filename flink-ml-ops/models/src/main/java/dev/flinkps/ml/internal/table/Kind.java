@@ -23,7 +23,9 @@ public enum Kind {
     VECTOR("list of numbers"),
     TIME("time"),
     /** Whatever comes: the sample had no value, or words as well as decimals. */
-    OPEN("words or numbers");
+    OPEN("words or numbers"),
+    /** No column. It holds the number of a cross, or one that is no longer used, since waiting examples have their fields by number. */
+    RESERVED("cross");
 
     private final String description;
 
@@ -36,7 +38,7 @@ public enum Kind {
     }
 
     public boolean isFeature() {
-        return this != LABEL && this != ID && this != WEIGHT && this != IGNORED;
+        return this != LABEL && this != ID && this != WEIGHT && this != IGNORED && this != RESERVED;
     }
 
     /** Whether a cell's first feature is its name, which a model either knows or does not. */

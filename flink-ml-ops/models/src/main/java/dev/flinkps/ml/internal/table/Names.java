@@ -79,7 +79,7 @@ public final class Names {
     }
 
     /** In a column of texts. */
-    static String ofText(String text) {
+    public static String ofText(String text) {
         if (text.equalsIgnoreCase("true") || text.equalsIgnoreCase("false")) {
             return text.toLowerCase(Locale.ROOT);
         }

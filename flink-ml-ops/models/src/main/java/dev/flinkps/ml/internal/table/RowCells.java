@@ -10,6 +10,7 @@ import java.util.BitSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -45,6 +46,14 @@ public record RowCells(List<String> names, List<String> texts, String marks) {
 
     public static RowCells of(String name, String text) {
         return new RowCells(List.of(name), List.of(text), "");
+    }
+
+    /** With one more cell, whose number would have a point. */
+    public RowCells plus(String name, String text) {
+        return new RowCells(
+                Stream.concat(names.stream(), Stream.of(name)).toList(),
+                Stream.concat(texts.stream(), Stream.of(text)).toList(),
+                marks.isEmpty() ? "" : marks + ".");
     }
 
     /** The same cells, but only those of some columns. */

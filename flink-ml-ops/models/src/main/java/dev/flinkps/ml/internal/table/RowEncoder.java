@@ -54,6 +54,8 @@ public final class RowEncoder {
     private final IntPredicate isLeftOut;
     private final List<int[]> crosses;
     private final long[] crossKeys;
+    private final int[] crossFields;
+    private final int otherField;
     private final Features features = new Features();
     private final ByField words;
 
@@ -113,6 +115,9 @@ public final class RowEncoder {
         crossKeys = crosses.stream()
                 .mapToLong(names -> Keys.of(String.join(":", names)))
                 .toArray();
+        crossFields = schema.fieldsOf(crosses);
+        otherField = Math.max(
+                schema.columns().size(), Arrays.stream(crossFields).max().orElse(0) + (crosses.isEmpty() ? 0 : 1));
         firstOf = new int[crosses.isEmpty() ? 0 : schema.columns().size()];
         crossed = new boolean[schema.columns().size()];
         this.crosses.forEach(cross -> Arrays.stream(cross).forEach(field -> crossed[field] = true));
@@ -162,7 +167,7 @@ public final class RowEncoder {
             int first = features.size;
             features.prefix = "";
             addCross(crosses.get(cross), 0, crossKeys[cross], 1, first + MAX_CROSSED);
-            addCell(firstOf.length + cross, first);
+            addCell(crossFields[cross], first);
         }
         int size = listed.size;
         return new CodedRow(
@@ -248,11 +253,7 @@ public final class RowEncoder {
                 read(requireNonNull(encoders[slot]), slot);
             }
         }
-        addCell(otherField(), first);
-    }
-
-    private int otherField() {
-        return schema.columns().size() + crosses.size();
+        addCell(otherField, first);
     }
 
     private void addCross(int[] columns, int depth, long key, float value, int limit) throws BadLine {
@@ -290,7 +291,7 @@ public final class RowEncoder {
             Column column = schema.column(name)
                     .orElseGet(() -> Column.of(name, Names.isRowIndex(name) ? Kind.IGNORED : Kind.OPEN));
             if (column.kind().isFeature() && !isLeftOut.test(slot)) {
-                int field = schema.placeOf(name) < 0 ? otherField() : schema.placeOf(name);
+                int field = schema.placeOf(name) < 0 ? otherField : schema.placeOf(name);
                 encoders[slot] = new ColumnEncoder(column, schema, field, spellings.of(column), raw);
                 if (field < crossed.length) {
                     words.encoders[field] = encoders[slot];

@@ -20,7 +20,7 @@ public final class Schema {
     static final int MAX_COLUMNS = 5000;
 
     /** Also the version of the way in which cells become features. See {@link Column#suitsFirstVersion}. */
-    private static final int VERSION = 4;
+    private static final int VERSION = 5;
 
     private static final ObjectMapper JSON = new ObjectMapper();
 
@@ -29,9 +29,15 @@ public final class Schema {
     private final List<Column> columns;
     private final boolean sampled;
     private final Syntax syntax;
+    private final boolean closed;
     private final Map<String, Integer> places = new HashMap<>();
 
     Schema(List<Column> columns, boolean sampled, Syntax syntax) {
+        this(columns, sampled, syntax, false);
+    }
+
+    private Schema(List<Column> columns, boolean sampled, Syntax syntax, boolean closed) {
+        this.closed = closed;
         this.syntax = syntax;
         this.sampled = sampled;
         this.columns = List.copyOf(columns);
@@ -60,7 +66,20 @@ public final class Schema {
     }
 
     public Schema withSyntax(Syntax other) {
-        return new Schema(columns, sampled, other);
+        return new Schema(columns, sampled, other, closed);
+    }
+
+    /** Whether the columns that it lacks give no features, unless they are entries of a map. */
+    public boolean isClosed() {
+        return closed;
+    }
+
+    public Schema closed() {
+        return new Schema(columns, sampled, syntax, true);
+    }
+
+    public Schema withColumns(List<Column> others) {
+        return new Schema(others, sampled, syntax, closed);
     }
 
     /** An id is no feature, and must match that of another feed, so it always has the newest spelling. */
@@ -88,17 +107,19 @@ public final class Schema {
 
     /** The same schema, in which a column that gave features has a role that gives none. It keeps its place, and so do all others. */
     public Schema withRole(String name, Kind role) {
-        return with(Column.of(name, role));
+        // A net keeps the inputs that a history had.
+        return with(column(name)
+                .map(Column::reading)
+                .filter(reading -> reading.length() > 0)
+                .map(Column.of(name, role)::read)
+                .orElse(Column.of(name, role)));
     }
 
     /** With this column in place of the one that has its name. */
     public Schema with(Column changed) {
-        return new Schema(
-                columns.stream()
-                        .map(column -> column.name().equals(changed.name()) ? changed : column)
-                        .toList(),
-                sampled,
-                syntax);
+        return withColumns(columns.stream()
+                .map(column -> column.name().equals(changed.name()) ? changed : column)
+                .toList());
     }
 
     public String toJson() {
@@ -106,10 +127,14 @@ public final class Schema {
         int version = syntax == Syntax.FIRST && columns.stream().allMatch(Column::suitsFirstVersion)
                 ? 1
                 : columns.stream().allMatch(column -> column.reading().owner().isEmpty()) ? 2 : 3;
-        version = columns.stream().anyMatch(column -> column.reading().derived()) ? VERSION : version;
+        version = columns.stream().anyMatch(column -> column.reading().derived()) ? 4 : version;
+        version = closed || columns.stream().anyMatch(column -> column.kind() == Kind.RESERVED) ? VERSION : version;
         ObjectNode schema = JSON.createObjectNode().put("version", version).put("sampled", sampled);
         if (syntax == Syntax.SECOND) {
             schema.put("syntax", 2);
+        }
+        if (closed) {
+            schema.put("closed", true);
         }
         ArrayNode list = schema.putArray("columns");
         for (Column column : columns) {
@@ -156,11 +181,27 @@ public final class Schema {
             return new Schema(
                     columns,
                     schema.required("sampled").asBoolean(),
-                    schema.path("syntax").asInt() == 2 ? Syntax.SECOND : Syntax.FIRST);
+                    schema.path("syntax").asInt() == 2 ? Syntax.SECOND : Syntax.FIRST,
+                    schema.path("closed").asBoolean());
         } catch (BadInputException e) {
             throw e;
         } catch (JsonProcessingException | IllegalArgumentException e) {
             throw new BadInputException("The schema is damaged: it is not as train saves it.", e);
         }
+    }
+
+    /** The field of each cross. Those for which no place is reserved follow the columns. */
+    public int[] fieldsOf(List<List<String>> crosses) {
+        int[] fields = new int[crosses.size()];
+        for (int cross = 0, next = columns.size(); cross < fields.length; cross++) {
+            int place = placeOf(reservedFor(crosses.get(cross)));
+            fields[cross] = place >= 0 ? place : next++;
+        }
+        return fields;
+    }
+
+    /** No column has such a name, since blanks around a name do not count. */
+    public static String reservedFor(List<String> cross) {
+        return " " + String.join(":", cross);
     }
 }

@@ -206,7 +206,7 @@ public final class TableRow {
         return namedSlots().stream().mapToObj(names::get).toList();
     }
 
-    boolean isFilled(int slot) {
+    public boolean isFilled(int slot) {
         return ends[slot] > starts[slot];
     }
 

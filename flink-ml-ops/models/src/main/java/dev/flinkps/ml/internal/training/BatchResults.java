@@ -45,7 +45,8 @@ final class BatchResults<O> {
         this.shift = shift;
         this.collector = collector;
         if (formula.heads().size() > 1) {
-            formula.heads()
+            formula.heads().stream()
+                    .filter(one -> !one.isDropped())
                     .forEach(one -> heads.add(new OfHead(
                             one.name(),
                             one.number(),
@@ -68,7 +69,7 @@ final class BatchResults<O> {
                 head.add(batch, row, scores[row]);
             }
         }
-        for (int row = 0; heads.size() > 1 && row < scores.length; row++) {
+        for (int row = 0; formula.heads().size() > 1 && row < scores.length; row++) {
             Tally all = batch.isHeldOut(row) ? allHeldOut : allLearned;
             SparseExample example = batch.example(row);
             for (HeadOutput head : formula.heads()) {
@@ -80,7 +81,10 @@ final class BatchResults<O> {
 
     void report(Step<O> step) {
         heads.forEach(head -> head.report(step));
-        if (heads.size() > 1) {
+        if (formula.heads().size() > 1) {
+            formula.heads().stream()
+                    .filter(HeadOutput::isDropped)
+                    .forEach(head -> step.record(LabelTally.metricOf(head.name(), LabelTally.DROPPED), 1, 1));
             step.record(FormulaWorker.LOSS, allLearned.loss, allLearned.count);
             step.record(FormulaWorker.VALIDATION_LOSS, allHeldOut.loss, allHeldOut.count);
         }

@@ -30,6 +30,9 @@ public class FormulaWorker<O> implements Worker<SparseExample, O> {
     public static final String VALIDATION_ACCURACY = "validation_accuracy";
     public static final String OUTLIERS = "outliers";
 
+    /** So a fast stream has its columns counted in only some batches. */
+    private static final long NANOS_FOR_A_COUNTED_ROW = 20_000;
+
     private final Head head;
     private final Formula formula;
 
@@ -51,6 +54,7 @@ public class FormulaWorker<O> implements Worker<SparseExample, O> {
     private transient @Nullable LabelSpread spread;
     private transient Formula.@Nullable Pass pass;
     private transient @Nullable RequestedBatches batches;
+    private transient long countedUntilNanos;
 
     public FormulaWorker(
             Head head,
@@ -116,11 +120,18 @@ public class FormulaWorker<O> implements Worker<SparseExample, O> {
         }
         for (int table = 0; shift != 0 && table < rows.length; table++) {
             if (formula.tables().get(table).name().equals(Formula.BIAS)) {
-                rows[table] = new ShiftedRows(rows[table], shift);
+                rows[table] = new ShiftedRows(rows[table], new float[] {shift});
             }
         }
-        BatchResults<O> results =
-                new BatchResults<>(head, formula, shift, collectors == null ? null : collectors.get());
+        ScoreCollector<O> collector = collectors == null ? null : collectors.get();
+        if (collector != null && (countedUntilNanos == 0 || System.nanoTime() - countedUntilNanos >= 0)) {
+            countedUntilNanos = System.nanoTime() + NANOS_FOR_A_COUNTED_ROW * batch.rows();
+            collector.setColumns(ColumnCounts.of(
+                    batch,
+                    formula.featureRows(batch, rows),
+                    formula.tables().get(0).width()));
+        }
+        BatchResults<O> results = new BatchResults<>(head, formula, shift, collector);
         if (pass instanceof Formula.TwoSteps steps) {
             learnGuarded(steps, batch, rows, results, step);
         } else {

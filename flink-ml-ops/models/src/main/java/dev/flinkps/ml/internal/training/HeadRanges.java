@@ -22,7 +22,11 @@ final class HeadRanges {
     private final List<HeadOutput> guarded;
     private final List<LabelRange> ranges;
 
-    private HeadRanges(List<HeadOutput> heads, WorkerContext context, double reach, boolean damped) {
+    /** Examples from before a resume lack the labels of the heads that it has added. */
+    private final int fewestLabels;
+
+    private HeadRanges(List<HeadOutput> heads, int fewestLabels, WorkerContext context, double reach, boolean damped) {
+        this.fewestLabels = fewestLabels;
         this.heads = heads;
         guarded = heads.stream()
                 .filter(head -> Head.of(head.kind()).isRegression())
@@ -38,7 +42,7 @@ final class HeadRanges {
     static @Nullable HeadRanges of(Formula formula, WorkerContext context, double reach, boolean damped) {
         return formula instanceof EmbeddingFormula model
                         && (!model.heads().isEmpty() || model.outputs().margins() > 1)
-                ? new HeadRanges(model.outputs().heads(), context, reach, damped)
+                ? new HeadRanges(model.outputs().heads(), model.firstHeads(), context, reach, damped)
                 : null;
     }
 
@@ -71,7 +75,8 @@ final class HeadRanges {
     }
 
     private void requireLabelForEach(SparseExample example) {
-        if (Math.max(1, example.heads()) != heads.size() && example.hasLabel()) {
+        if ((Math.max(1, example.heads()) > heads.size() || Math.max(1, example.heads()) < fewestLabels)
+                && example.hasLabel()) {
             throw new BadInputException("The model has " + heads.size() + " heads, but an example has "
                     + Math.max(1, example.heads()) + " labels. Give it one for each, with NaN where it has none.");
         }

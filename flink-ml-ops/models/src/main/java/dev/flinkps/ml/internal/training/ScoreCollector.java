@@ -10,6 +10,9 @@ public interface ScoreCollector<O> {
     /** Where the scores of one of several heads go. */
     ScoreCollector<O> head(String name);
 
+    /** What a sample of the batches shows of their columns. */
+    void setColumns(ColumnCounts counts);
+
     O build();
 
     /** Travels with the worker. */

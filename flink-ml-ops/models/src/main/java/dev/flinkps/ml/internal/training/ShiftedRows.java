@@ -2,11 +2,11 @@ package dev.flinkps.ml.internal.training;
 
 import dev.flinkps.worker.Rows;
 
-/** Rows whose values read as higher by a constant. */
-record ShiftedRows(Rows rows, float shift) implements Rows {
+/** Rows whose values read as higher by a constant for each column. */
+public record ShiftedRows(Rows rows, float[] shifts) implements Rows {
     @Override
     public float value(int position, int column) {
-        return rows.value(position, column) + shift;
+        return rows.value(position, column) + shifts[column];
     }
 
     @Override

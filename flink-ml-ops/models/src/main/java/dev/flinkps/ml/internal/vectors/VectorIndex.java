@@ -8,7 +8,6 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.IdentityHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Random;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
@@ -208,7 +207,7 @@ public final class VectorIndex<T extends Member> {
     /** Sets the reach with which these queries would find nearly all of their best members. They should be recent and real ones. */
     public void calibrate(List<float[]> queries) {
         Layout now = layout;
-        Map<Cluster, Integer> numbers = new IdentityHashMap<>();
+        IdentityHashMap<Cluster, Integer> numbers = new IdentityHashMap<>();
         now.grouped.forEach(cluster -> numbers.put(cluster, numbers.size()));
         List<Best<T>> exact = queries.stream()
                 .map(query -> new Best<T>(LONG_LIST, any -> true))

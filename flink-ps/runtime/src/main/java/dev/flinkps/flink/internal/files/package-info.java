@@ -1,2 +1,2 @@
-/** Paths and folders on Flink's file systems. It may use {@code data}, {@code flink.io}, {@code internal.folder} and Flink. */
+/** Paths and folders on Flink's file systems. It may use {@code internal.publish}, {@code data}, {@code flink.io}, {@code internal.folder} and Flink. */
 package dev.flinkps.flink.internal.files;

@@ -33,6 +33,9 @@ public final class LoopSettings implements Cloneable {
     public boolean overwrite;
     public boolean fastPull = true;
     public boolean resetsSlots;
+    /** By table, what the row of key 0 is to have gained in all restores together. */
+    public final Map<String, float[]> shifts = new TreeMap<>();
+
     public @Nullable String slotSharingGroup;
     public RunId runId = RunId.random();
     public Map<String, String> properties = new TreeMap<>();

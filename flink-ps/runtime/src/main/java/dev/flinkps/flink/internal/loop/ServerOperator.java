@@ -9,6 +9,7 @@ import dev.flinkps.flink.internal.TraceChunk;
 import dev.flinkps.flink.internal.WireType;
 import dev.flinkps.flink.internal.feedback.WorkerLink;
 import dev.flinkps.flink.internal.files.FlinkFolder;
+import dev.flinkps.flink.internal.files.ForgottenWatch;
 import dev.flinkps.flink.internal.job.LoopSettings;
 import dev.flinkps.flink.internal.job.PublishSettings;
 import dev.flinkps.flink.internal.publish.VersionRouter;
@@ -35,6 +36,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.TreeMap;
+import java.util.stream.Stream;
 import org.apache.flink.api.common.state.KeyedStateStore;
 import org.apache.flink.api.common.state.ValueState;
 import org.apache.flink.api.common.state.ValueStateDescriptor;
@@ -71,6 +74,7 @@ public final class ServerOperator extends AbstractStreamOperator<Addressed<ToWor
     private final ModelFiles files;
     private final boolean recording;
     private final boolean resetsSlots;
+    private final TreeMap<String, float[]> shifts;
     private final int plannedServers;
     private final @Nullable PublishSettings publishing;
     private transient @Nullable Running running;
@@ -84,6 +88,7 @@ public final class ServerOperator extends AbstractStreamOperator<Addressed<ToWor
         cacheBytes = settings.cacheBytes;
         recording = settings.trace != null;
         resetsSlots = settings.resetsSlots;
+        shifts = new TreeMap<>(settings.shifts);
         plannedServers = settings.servers;
     }
 
@@ -95,6 +100,12 @@ public final class ServerOperator extends AbstractStreamOperator<Addressed<ToWor
         Running server = new Running(context.getKeyedStateStore(), context.isRestored());
         running = server;
         Fatal.ifBadInput(context.isRestored() ? server::restore : server::warmStart);
+        Fatal.ifBadInput(() -> server.forgotten =
+                new ForgottenWatch(Stream.of(files.output(), publishing == null ? null : publishing.directory)
+                        .filter(Objects::nonNull)
+                        .toList()));
+        server.forgetIfAsked();
+        server.owned.shift(server.tables, shifts, context.isRestored() && !server.restoredWithoutRows);
         server.run = server.owned.settleRun(files.run(), context.isRestored(), server.shardState);
         server.meters = new ServerMeters(getMetricGroup(), server.tables, server.machine);
         if (publishing != null && !server.restoredWithoutRows) {
@@ -139,6 +150,9 @@ public final class ServerOperator extends AbstractStreamOperator<Addressed<ToWor
     public void close() throws Exception {
         if (running != null && running.router != null) {
             running.router.close();
+        }
+        if (running != null && running.forgotten != null) {
+            running.forgotten.close();
         }
         super.close();
     }
@@ -186,6 +200,7 @@ public final class ServerOperator extends AbstractStreamOperator<Addressed<ToWor
         private int bundling = -1;
         private @Nullable ServerMeters meters;
         private @Nullable VersionRouter router;
+        private @Nullable ForgottenWatch forgotten;
         private long lastMessageMillis = System.nanoTime() / 1_000_000;
         /** Known to server 0 alone. */
         private @Nullable String run;
@@ -235,6 +250,15 @@ public final class ServerOperator extends AbstractStreamOperator<Addressed<ToWor
             owned.reportRestored(machine.progress());
         }
 
+        void forgetIfAsked() {
+            ForgottenWatch watch = requireNonNull(forgotten);
+            if (watch.hasNews()) {
+                tables.all()
+                        .forEach(
+                                table -> table.forget(watch.keysOf(table.shape().name())));
+            }
+        }
+
         void receive(ToServer message) {
             if (message instanceof ToServer.Introduce introduce) {
                 WorkerLink.connect(introduce.token(), firstShard)
@@ -272,6 +296,7 @@ public final class ServerOperator extends AbstractStreamOperator<Addressed<ToWor
                 throw new BadInputException(
                         "This checkpoint was taken after training had ended, and leaves the rows to the saved model. Warm-start from that model.");
             }
+            forgetIfAsked();
             rowsEmitted &= !(message instanceof ToServer.Push);
             long nanos = System.nanoTime();
             requireNonNull(meters).onReceive(message, nanos);
@@ -290,6 +315,7 @@ public final class ServerOperator extends AbstractStreamOperator<Addressed<ToWor
             // The checkpoint that Flink takes as the job ends is deleted moments later, and the model has the rows.
             boolean withoutRows = restoredWithoutRows || (saved && inputEnded && !savepoint);
             if (!withoutRows) {
+                forgetIfAsked();
                 tables.flush();
             }
             List<byte[]> shards = machine.snapshot();

@@ -5,12 +5,17 @@ import dev.flinkps.flink.internal.task.LatestAccumulator;
 import dev.flinkps.internal.placement.Sharding;
 import dev.flinkps.internal.protocol.ServerPlan;
 import dev.flinkps.internal.shards.ServerTables;
+import dev.flinkps.internal.store.TableShard;
 import dev.flinkps.metric.Progress;
 import java.io.IOException;
+import java.util.Arrays;
+import java.util.Map;
 import java.util.Objects;
 import org.apache.flink.api.common.TaskInfo;
 import org.apache.flink.api.common.state.KeyedStateStore;
 import org.apache.flink.api.common.state.ValueState;
+import org.apache.flink.api.common.state.ValueStateDescriptor;
+import org.apache.flink.api.common.typeutils.base.array.FloatPrimitiveArraySerializer;
 import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
 import org.jspecify.annotations.Nullable;
 
@@ -70,6 +75,28 @@ public final class OwnedShards {
         }
         select(0);
         return isRestored && written.value() == null ? null : run.settleIn(state);
+    }
+
+    /** Brings row 0 of each named table up to its total of shifts. Its shard remembers the total that the row has. */
+    public void shift(ServerTables tables, Map<String, float[]> totals, boolean isRestored) throws IOException {
+        for (TableShard table : tables.all()) {
+            float[] total = totals.get(table.shape().name());
+            if (total == null || table.sharding().serverOf(0) != subtask) {
+                continue;
+            }
+            ValueState<float[]> stored = state.getState(new ValueStateDescriptor<>(
+                    "shift of " + table.shape().name(), FloatPrimitiveArraySerializer.INSTANCE));
+            select(table.sharding().shardOf(0));
+            float[] had = Arrays.copyOf(Objects.requireNonNullElse(stored.value(), new float[0]), total.length);
+            stored.update(total);
+            if (isRestored && !Arrays.equals(had, total)) {
+                float[] row = table.read(new long[] {0}, new int[1]);
+                for (int column = 0; column < Math.min(row.length, total.length); column++) {
+                    row[column] += total[column] - had[column];
+                }
+                table.load(0, row);
+            }
+        }
     }
 
     /** Tells the job's client. */

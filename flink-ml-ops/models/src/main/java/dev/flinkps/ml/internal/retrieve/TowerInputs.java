@@ -22,7 +22,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Reads a user or an item by itself, for one state of a model that recommends. Threads may share it. */
-public final class Sides {
+public final class TowerInputs {
     private final String version;
     private final Spec spec;
     private final RecordScorer scorer;
@@ -31,7 +31,7 @@ public final class Sides {
     private final Set<String> itemColumns;
 
     /** The features are those from events, if the model has any. */
-    public Sides(String version, Spec spec, ModelView values, Optional<Features> features) {
+    public TowerInputs(String version, Spec spec, ModelView values, Optional<Features> features) {
         this.version = version;
         this.spec = spec;
         Require.that(Predictor.of(spec).kind().recommends(), "Only mf and two-tower models recommend.");
