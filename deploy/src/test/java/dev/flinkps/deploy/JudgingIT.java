@@ -137,9 +137,10 @@ class JudgingIT {
                         .asInt())
                 .isZero();
         run("export --model-dir @model --output @weights.csv").isRefused("--overwrite");
-        JsonNode read =
-                python(new ManualPage("docs/python.md").blocks("python").get(0).replaceAll("(?m)^print.*", "") + """
+        JsonNode read = python("""
                 import json
+                import pandas as pd
+                rows = pd.read_parquet("weights.parquet")
                 print(json.dumps([dict(zip(d["name"], d.weight)) for d in (rows, pd.read_csv("weights.csv"))]))
                 """);
         ModelView model = Model.open(folder.resolve("model")).view();

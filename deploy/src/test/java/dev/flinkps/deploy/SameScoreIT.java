@@ -35,6 +35,8 @@ import org.junit.jupiter.params.provider.MethodSource;
 /** Every way of scoring gives what {@code predict} gives, for every kind of model. */
 class SameScoreIT {
     private static final int RECORDS = 12;
+    private static final String BY_THE_FORMATS =
+            Processes.ROOT.resolve("deploy/src/test/python/by_the_formats.py").toString();
 
     @TempDir
     static Path folder;
@@ -120,19 +122,15 @@ class SameScoreIT {
     }
 
     @Test
-    void inTheManualsPython() throws Exception {
+    void inPythonThatFollowsTheFormats() throws Exception {
         List<ModelKind> kinds = Stream.of(ModelKind.values())
                 .filter(kind -> kind == ModelKind.LOGISTIC
                         || kind.body() == ModelKind.FM.body()
                         || (kind.hasFields() && !kind.recommends()))
                 .toList();
-        String script = String.join(
-                "", new ManualPage("docs/python.md").blocks("python").subList(1, 3));
-        String calls =
-                "import sys\nfor name in sys.argv[1:]:\n    for line in open('asked.jsonl'):\n        print(Scorer(name).score(json.loads(line)))\n";
         List<Double> scores = numbers(new Processes(folder)
                 .run(Stream.concat(
-                                Stream.of(Processes.python(), "-c", script + calls),
+                                Stream.of(Processes.python(), BY_THE_FORMATS, "asked.jsonl"),
                                 kinds.stream().map(ModelKind::id))
                         .toList()));
         assertThat(scores)
@@ -150,11 +148,8 @@ class SameScoreIT {
                 .toAbsolutePath();
         Path model = sample.resolve("model");
         Path asked = sample.resolve("asked.jsonl");
-        String script = String.join(
-                        "", new ManualPage("docs/python.md").blocks("python").subList(1, 3))
-                + "import sys\nfor line in open(sys.argv[2]):\n    print(Scorer(sys.argv[1]).score(json.loads(line)))\n";
         assertThat(numbers(new Processes(folder)
-                        .run(List.of(Processes.python(), "-c", script, model.toString(), asked.toString()))))
+                        .run(List.of(Processes.python(), BY_THE_FORMATS, asked.toString(), model.toString()))))
                 .hasSize(5)
                 .zipSatisfy(
                         numbers(Run.of("predict --model-dir", model, "--data", asked)
