@@ -12,6 +12,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import org.apache.flink.api.common.JobExecutionResult;
@@ -44,7 +45,7 @@ public final class RunningJob {
     private final @Nullable TrainingReport report;
     private int refusals;
     private JobView.Status last;
-    private @Nullable CompletableFuture<String> drain;
+    private @Nullable CompletableFuture<?> drain;
 
     /** @param explanation puts the cause of a restart into better words */
     public RunningJob(
@@ -81,7 +82,7 @@ public final class RunningJob {
         try (Interruption interruption = new Interruption()) {
             await(() -> {
                 if (interruption.happened()) {
-                    job.cancel().exceptionally(ended -> null).join();
+                    unlessEnded(job::cancel).exceptionally(ended -> null).join();
                 }
             });
         }
@@ -105,11 +106,20 @@ public final class RunningJob {
                                 + drain.handle((path, failure) -> rootMessage(failure))
                                         .join());
                     }
-                    drain = job.stopWithSavepoint(true, savepoints, SavepointFormatType.NATIVE);
+                    drain = unlessEnded(() -> job.stopWithSavepoint(true, savepoints, SavepointFormatType.NATIVE));
                 }
             });
         }
         return drain != null ? End.DRAINED : howItEnded.call();
+    }
+
+    /** An embedded Flink shuts down before it gives its job's result. That fails a request which was about to succeed, and refuses the next. */
+    private static CompletableFuture<?> unlessEnded(Supplier<CompletableFuture<?>> request) {
+        try {
+            return request.get();
+        } catch (IllegalStateException shutDown) {
+            return CompletableFuture.completedFuture(null);
+        }
     }
 
     private static String rootMessage(Throwable failure) {
