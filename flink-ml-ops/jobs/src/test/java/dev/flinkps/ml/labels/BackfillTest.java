@@ -106,7 +106,8 @@ class BackfillTest {
         @Override
         public SparseExample map(SparseExample example) {
             if (!CRASHED.contains(phase)) {
-                LockSupport.parkNanos(1_000_000);
+                // On a busy machine, one checkpoint can take longer than the quick start lasts.
+                LockSupport.parkNanos(passed.size() < IMPRESSIONS / 10 ? 1_000_000 : 10_000_000);
             }
             passed.add(example.id() + " " + example.label());
             return example;
